@@ -1,0 +1,1 @@
+"""From vectors as they are written to self-contained cases."""

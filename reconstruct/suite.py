@@ -1,0 +1,122 @@
+"""A suite, open for reading: the one door through which every command gets its cases."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import UNSET
+
+from ..vectors.errors import VecrunError, counted
+from ..vectors.finding import SuiteFiles
+from ..vectors.jsontext import canonical, dumps
+from ..vectors.limits import MIB, Limits
+from ..vectors.model import INVALID, VALID, Case
+from ..vectors.native import ProfileFinder
+from ..vectors.readers import YAML
+from ..vectors.rules import Rule
+from ..vectors.spec import SuiteSpec
+from .derive import NativeSuite
+
+if TYPE_CHECKING:
+    from ..vectors.mapping import MappedSuite
+
+_HELD_WHOLE = 4 * MIB
+
+
+class Suite:
+    """Cases that can be read more than once, and the rules that they are matched by."""
+
+    def __init__(self, name: str, rules: list[Rule]) -> None:
+        self.name, self.rules = name, rules
+        self.notes: dict[str, None] = {}
+
+    def batches(self) -> Iterator[list[Case]]:
+        raise NotImplementedError
+
+    def cases(self) -> Iterator[Case]:
+        return (case for batch in self.batches() for case in batch)
+
+    @cached_property
+    def codes(self) -> frozenset[str]:
+        """The rejection codes that the whole suite expects. It costs a pass, so ask late."""
+        expected = (case.expected for case in self.cases())
+        return frozenset(w for e in expected if e is not UNSET for w in e.verdicts) - {
+            VALID,
+            INVALID,
+        }
+
+
+class FileSuite(Suite):
+    """A suite in the files that its spec names, as they were when it was opened."""
+
+    def __init__(
+        self,
+        name: str,
+        spec: SuiteSpec,
+        rules: list[Rule],
+        project: Path,
+        limits: Limits,
+        profiles: ProfileFinder,
+    ) -> None:
+        super().__init__(name, rules)
+        self.spec, self.limits, self._profiles = spec, limits, profiles
+        self.files = SuiteFiles(spec, project, limits)
+        self._size = sum(source.size for source in self.files.all())
+        self._held: list[list[Case]] | None = None
+
+    @cached_property
+    def loader(self) -> "NativeSuite | MappedSuite":
+        if self.spec.format == "native":
+            loader = NativeSuite(self.name, self.spec, self.files, self.limits, self._profiles)
+        else:
+            from ..vectors.mapping import MappedSuite
+
+            loader = MappedSuite(self.name, self.spec, self.files, self.limits)
+        self.notes = loader.notes
+        return loader
+
+    def preload(self) -> None:
+        """Hold a small suite whole, so that its errors come before any vector runs."""
+        if self._held is not None or self._size > _HELD_WHOLE:
+            return
+        held: list[list[Case]] = []
+        derived = 0
+        for batch in self._load():
+            held.append(batch)
+            derived += sum(len(canonical(c.question())) for c in batch if c.based_on or c.given)
+            if derived > 8 * _HELD_WHOLE:
+                return
+        self._held = held
+
+    def batches(self) -> Iterator[list[Case]]:
+        return self._load() if self._held is None else iter(self._held)
+
+    def _load(self) -> Iterator[list[Case]]:
+        total = 0
+        # Only YAML's aliases make a written input larger than its file.
+        measured = any(
+            source.size > self.limits.vector_bytes or source.path.suffix.lower() in YAML
+            for source in self.files.all()
+        )
+        for batch in self.loader.batches():
+            if measured:
+                self._check_sizes(batch)
+            total += len(batch)
+            if batch:
+                yield batch
+        if not total:
+            raise VecrunError(f'suite "{self.name}" ({self.files.sources[0].label}) has no vectors')
+        if self.spec.count not in (None, total):
+            raise VecrunError(
+                f'suite "{self.name}" has {counted(total, "vector")}, but count = {self.spec.count}',
+                "if the suite was meant to change, change `count` too",
+            )
+
+    def _check_sizes(self, batch: list[Case]) -> None:
+        most = self.limits.vector_bytes
+        if len(dumps([(case.input, case.expected) for case in batch])) > most:
+            for case in batch:
+                if len(dumps((case.input, case.expected))) > most:
+                    error = self.limits.exceeded("vector_bytes", f'the size of vector "{case.id}"')
+                    raise error.at(case.place)

@@ -1,0 +1,43 @@
+"""The one exception that users see: what is wrong, where, and what to try."""
+
+from collections.abc import Iterable
+
+
+class VecrunError(Exception):
+    """A fault in what vecrun was given, with an optional hint and a stable code."""
+
+    def __init__(self, message: str, hint: str | None = None, code: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+        self.code = code
+
+    def __str__(self) -> str:
+        text = f"{self.code}: {self.message}" if self.code else self.message
+        return f"{text}\nhint: {self.hint}" if self.hint else text
+
+    def at(self, place: str) -> "VecrunError":
+        return VecrunError(f"{place}: {self.message}", self.hint, self.code)
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A hint for a name that is not among `choices`."""
+    import difflib
+    import itertools
+
+    known = list(itertools.islice(choices, 20_000))  # difflib is too slow for a million ids
+    close = [choice for choice in known if choice.lower() == word.lower()]
+    close = close or difflib.get_close_matches(word, known, n=1)
+    if close:
+        return f'did you mean "{close[0]}"?'
+    return f"there are: {listing(known, 25)}" if known else "there are none"
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    shown = list(names)
+    more = f" and {len(shown) - most} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -1,0 +1,168 @@
+"""JMESPath, with a direct route for plain field paths, which also tells absent from null."""
+
+import math
+import re
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+from typing import Any
+
+from .errors import VecrunError, suggest
+from .values import ABSENT, Steps, is_array, is_object
+
+_DOTTED = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
+_FIRST_CHILD_ONLY = {"subexpression", "index_expression", "pipe", "flatten"}
+Node = dict[str, Any]
+
+
+def fold(name: str) -> str:
+    """A column's name, without what people vary."""
+    return " ".join(name.split()).lower()
+
+
+class Expression:
+    """`variables` are the names that it may start from. `folded` is for CSV's `case`."""
+
+    def __init__(self, text: str, variables: Collection[str] | None, folded: bool = False) -> None:
+        self.text = text
+        tree = _parse(text)
+        self.variables: set[str] = set()
+        self.case_fields: set[str] = set()
+        for node, after in _roots(tree):
+            self.variables.add(node["value"])
+            if node["value"] == "case" and after is not None:
+                if folded:
+                    after["value"] = fold(after["value"])
+                self.case_fields.add(after["value"])
+        if variables is not None and (unknown := sorted(self.variables - set(variables))):
+            hint = f'{suggest(unknown[0], variables)} A field is "case.{unknown[0]}"; '
+            raise VecrunError(
+                f'"{text}" starts from "{unknown[0]}", which is not a variable',
+                f"{hint}a constant text is \"'{unknown[0]}'\"",
+            )
+        self.steps = _steps(tree)
+        self.evaluate = self._general(tree) if self.steps is None else _follow(self.steps)
+        """The value in a scope. Only a plain field path can give ABSENT."""
+
+    def _general(self, tree: Node) -> Callable[[Any], Any]:
+        from .functions import interpreter
+
+        visit = interpreter().visit
+
+        def evaluate(scope: Any) -> Any:
+            try:
+                return visit(tree, scope)
+            except (ValueError, TypeError, ArithmeticError) as error:
+                cause = str(error)
+                cause = cause if len(cause) < 300 else f"{cause[:150]} ... {cause[-150:]}"
+                raise VecrunError(f'"{self.text}" cannot be evaluated: {cause}') from None
+
+        return evaluate
+
+
+def _parse(text: str) -> Node:
+    if text == "@":
+        return {"type": "current", "children": []}
+    if _DOTTED.fullmatch(text):
+        fields: list[Node] = [
+            {"type": "field", "value": n, "children": []} for n in text.split(".")
+        ]
+        return {"type": "subexpression", "children": fields}
+    import copy
+
+    return copy.deepcopy(_compile(text))
+
+
+@cache
+def _compile(text: str) -> Node:
+    import jmespath
+
+    try:
+        compiled: Any = jmespath.compile(text)
+    except ValueError as error:
+        hint = 'a name with spaces or dashes is quoted, as in case."public key"'
+        cause = str(error).splitlines()[0].rstrip(":")
+        raise VecrunError(f'"{text}" is not JMESPath: {cause}', hint) from None
+    return compiled.parsed
+
+
+def _roots(node: Node) -> Iterator[tuple[Node, Node | None]]:
+    """Each variable that the expression reads, with the node that names the field taken from it."""
+    kind, children = node["type"], [c for c in node["children"] if is_object(c)]
+    if kind == "field":
+        yield node, None
+    elif kind == "subexpression" and children[0]["type"] == "field" and len(children) > 1:
+        yield children[0], _leading_field(children[1])
+    elif _is_has(node):
+        yield children[0], children[1]
+    elif kind in _FIRST_CHILD_ONLY or kind.endswith("projection"):
+        yield from _roots(children[0])
+    elif kind != "expref":
+        for child in children:
+            yield from _roots(child)
+
+
+def _leading_field(node: Node) -> Node | None:
+    while node["type"] != "field":
+        if node["type"] not in _FIRST_CHILD_ONLY:
+            return None
+        node = node["children"][0]
+    return node
+
+
+def _is_has(node: Node) -> bool:
+    if node["type"] != "function_expression" or node["value"] != "has":
+        return False
+    kinds = [child["type"] for child in node["children"]]
+    return kinds == ["field", "literal"] and isinstance(node["children"][1]["value"], str)
+
+
+def _steps(node: Node) -> Steps | None:
+    if node["type"] in ("current", "identity"):
+        return ()
+    if node["type"] in ("field", "index"):
+        return (node["value"],)
+    if node["type"] not in ("subexpression", "index_expression"):
+        return None
+    steps: Steps = ()
+    for child in node["children"]:
+        if (more := _steps(child)) is None:
+            return None
+        steps += more
+    return steps
+
+
+def _follow(steps: Steps) -> Callable[[Any], Any]:
+    def follow(value: Any) -> Any:
+        try:
+            for step in steps:
+                if type(step) is int and not is_array(value):
+                    return ABSENT
+                value = value[step]
+        except (LookupError, TypeError):
+            return ABSENT
+        return value
+
+    if len(steps) != 2 or not all(isinstance(step, str) for step in steps):
+        return follow
+    first, second = steps
+
+    def follow_two(scope: Any) -> Any:
+        try:
+            return scope[first][second]
+        except (LookupError, TypeError):
+            return ABSENT
+
+    return follow_two
+
+
+def as_json(value: Any) -> Any:
+    """A computed value as JSON: bytes become lower-case hex."""
+    if isinstance(value, bytes):
+        return value.hex()
+    if is_object(value):
+        return {name: as_json(value[name]) for name in value}
+    if is_array(value):
+        return [as_json(member) for member in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise VecrunError(f"an expression gives {value}, which JSON cannot hold")
+    return value

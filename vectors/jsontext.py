@@ -1,0 +1,248 @@
+"""Reading and writing JSON without changing a value.
+
+msgspec does the common case. What it refuses (lone surrogates) or would hide (a repeated member,
+`-0`) goes through the standard library.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from json.encoder import encode_basestring_ascii
+from typing import Any, NamedTuple
+
+import msgspec
+
+from .errors import VecrunError
+from .limits import INTEGER_DIGITS, Limits
+from .values import is_array, is_object, read_fraction
+
+_DECODER = msgspec.json.Decoder(float_hook=read_fraction)
+_ENCODER = msgspec.json.Encoder(decimal_format="number")
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
+_NEGATIVE_ZERO = re.compile(rb"-0(?:[\s,\]}]|$)")
+_ESCAPED_COLON = re.compile(rb"\\u003[aA]")
+_BRACKETS = bytes.maketrans(b"{}", b"[]")
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}:'))
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+
+
+class JsonError(VecrunError):
+    """Text that is not JSON."""
+
+    def __init__(self, cause: str, line: int, column: int) -> None:
+        super().__init__(f"not valid JSON: {cause} (column {column})")
+        self.cause = cause
+        self.line = line
+
+
+class Repeat(NamedTuple):
+    """A member that an object has twice. The object keeps the last value."""
+
+    owner: dict[str, Any]
+    name: str
+    every_value: list[Any]
+
+
+def parse(data: bytes, limits: Limits) -> tuple[Any, list[Repeat]]:
+    values = decode_quickly(_DECODER, [data], limits)
+    return (values[0], []) if values is not None else _parse_carefully(data, limits)
+
+
+def loads(data: bytes, limits: Limits) -> Any:
+    """Parse, and refuse a repeated member."""
+    value, repeats = parse(data, limits)
+    if repeats:
+        raise VecrunError(f'the member "{repeats[0].name}" is repeated')
+    return value
+
+
+def decode_quickly(
+    decoder: "msgspec.json.Decoder[Any] | None", texts: list[bytes], limits: Limits
+) -> list[Any] | None:
+    """Each text's value, or None where one of them needs `parse` to look closer."""
+    try:
+        values = list(map((decoder or _DECODER).decode, texts))
+        # A repeated member is dropped, and its colon with it.
+        colons = _ENCODER.encode(values).count(b":")
+    except (ValueError, RecursionError, VecrunError, msgspec.MsgspecError):
+        return None
+    data = texts[0] if len(texts) == 1 else b"\n".join(texts)
+    if _NEGATIVE_ZERO.search(data) or (b"\\" in data and _ESCAPED_COLON.search(data)):
+        return None
+    structure = _structure(data)
+    if structure.count(b":") != colons or _too_deep(structure, limits.nesting):
+        return None
+    return values
+
+
+def _structure(data: bytes) -> bytes:
+    """Only the brackets, the colons and the quotes that delimit strings."""
+    if b"\\" in data:
+        data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    return data.translate(_BRACKETS, _NOT_STRUCTURE)
+
+
+def _too_deep(structure: bytes, most: int) -> bool:
+    if structure.count(b"[") <= most:
+        return False
+    brackets = structure.translate(None, b":").replace(b'""', b"")
+    if b'"' in brackets:
+        brackets = b"".join(brackets.split(b'"')[::2])
+    for _ in range(most):
+        brackets = brackets.replace(b"[]", b"")
+        if not brackets:
+            return False
+    return True
+
+
+def _parse_carefully(data: bytes, limits: Limits) -> tuple[Any, list[Repeat]]:
+    repeats: list[Repeat] = []
+
+    def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        members = dict(pairs)
+        if len(members) < len(pairs):
+            seen: set[str] = set()
+            name = next(name for name, _ in pairs if name in seen or seen.add(name))
+            repeats.append(Repeat(members, name, [value for _, value in pairs]))
+        return members
+
+    def refusal(literal: str, cause: str) -> JsonError:
+        tokens = re.finditer(rf"{_STRING}|[-\w.+]+", text)
+        start = next((token.start() for token in tokens if token[0].startswith(literal)), 0)
+        return JsonError(cause, text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start))
+
+    def make_integer(literal: str) -> int | Decimal:
+        if len(literal) > INTEGER_DIGITS:
+            raise refusal(literal, f"an integer is past the limit of {INTEGER_DIGITS} digits")
+        return Decimal(literal) if literal == "-0" else int(literal)
+
+    def refuse_constant(literal: str) -> None:
+        raise refusal(literal, f"{literal} is not a number")
+
+    try:
+        text = data.decode()
+        value = json.loads(
+            text,
+            object_pairs_hook=make_object,
+            parse_float=read_fraction,
+            parse_int=make_integer,
+            parse_constant=refuse_constant,
+        )
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        column = error.start - data.rfind(b"\n", 0, error.start)
+        raise JsonError(f"the byte 0x{data[error.start]:02x} is not UTF-8", line, column) from None
+    except json.JSONDecodeError as error:
+        raise JsonError(_cause(error), error.lineno, error.colno) from None
+    except RecursionError:
+        raise limits.exceeded("nesting", "the nesting") from None
+    if _too_deep(_structure(data), limits.nesting):
+        raise limits.exceeded("nesting", "the nesting")
+    return value, repeats
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON has no comments"
+    if (before.endswith(",") and rest.startswith(("]", "}"))) or "trailing comma" in error.msg:
+        return "JSON allows no comma after the last item"
+    if not rest.strip():
+        return "the text ends early" if before else "it is empty"
+    return error.msg[0].lower() + error.msg[1:].removesuffix(" at")
+
+
+def line_finder(data: bytes, value: Any, repeats: list[Repeat]) -> Callable[[Any], int | None]:
+    """A look-up from an object or array inside `value` to the line where it opens."""
+    lines: dict[int, int] = {}
+
+    def find(node: Any) -> int | None:
+        if not lines:
+            lines.update(zip(_containers(value, repeats), _opening_lines(data), strict=False))
+        return lines.get(id(node))
+
+    return find
+
+
+def _containers(value: Any, repeats: list[Repeat]) -> list[int]:
+    shadowed = {id(repeat.owner): repeat.every_value for repeat in repeats}
+    found: list[int] = []
+    waiting = [value]
+    while waiting:
+        node = waiting.pop()
+        if is_object(node):
+            found.append(id(node))
+            waiting.extend(reversed(shadowed.get(id(node)) or node.values()))
+        elif is_array(node):
+            found.append(id(node))
+            waiting.extend(reversed(node))
+    return found
+
+
+def _opening_lines(data: bytes) -> list[int]:
+    outside_strings = re.sub(_STRING.encode(), b"", data).translate(_BRACKETS)
+    rows = enumerate(outside_strings.split(b"\n"), 1)
+    return [number for number, row in rows for _ in range(row.count(b"["))]
+
+
+def dumps(value: Any) -> bytes:
+    """Compact UTF-8 JSON of a value or a Struct."""
+    try:
+        return _ENCODER.encode(value)
+    except UnicodeEncodeError:
+        return _write(builtins(value), sort=False).encode()
+
+
+def dump_lines(values: list[Any]) -> bytes:
+    try:
+        return _ENCODER.encode_lines(values)
+    except UnicodeEncodeError:
+        return b"".join(dumps(value) + b"\n" for value in values)
+
+
+def pretty(value: Any, indent: int = 2) -> str:
+    """Indented JSON, with a final newline."""
+    try:
+        return msgspec.json.format(dumps(value), indent=indent).decode() + "\n"
+    except msgspec.DecodeError:  # msgspec will not pass over an escaped lone surrogate
+        hidden = dumps(value).replace(b"\\\\", b"\\u005c").replace(b"\\ud", b"\\\\ud")
+        text = msgspec.json.format(hidden, indent=indent).decode()
+        return text.replace("\\\\ud", "\\ud").replace("\\u005c", "\\\\") + "\n"
+
+
+def builtins(value: Any) -> Any:
+    return msgspec.to_builtins(value, builtin_types=(Decimal,))
+
+
+def canonical(value: Any) -> bytes:
+    """The bytes that digests are taken of. A stored format: docs/gaps.md defines it."""
+    try:
+        return _CANONICAL.encode(value).encode()
+    except TypeError:  # it holds a Decimal
+        return _write(value, sort=True).encode()
+
+
+def _write(value: Any, sort: bool) -> str:
+    if is_object(value):
+        names = sorted(value) if sort else value
+        members = [f"{encode_basestring_ascii(n)}:{_write(value[n], sort)}" for n in names]
+        return "{" + ",".join(members) + "}"
+    if type(value) in (list, tuple):
+        return "[" + ",".join([_write(member, sort) for member in value]) + "]"
+    if not isinstance(value, Decimal):
+        return json.dumps(value)
+    if not sort or not value:
+        return str(value)
+    sign, digits, exponent = value.as_tuple()
+    written = "".join(map(str, digits))
+    kept = written.rstrip("0")
+    return f"{'-' * sign}{kept}E{int(exponent) + len(written) - len(kept)}"
+
+
+def show(value: Any, width: int = 120) -> str:
+    """A value for a message, cut to `width`."""
+    if value is msgspec.UNSET:
+        return "nothing"
+    text = f"bytes {value.hex()}" if isinstance(value, bytes) else dumps(value).decode()
+    return text if len(text) <= width else text[: width - 3] + "..."

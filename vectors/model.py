@@ -1,0 +1,120 @@
+"""What a vector is, before and after reconstruction."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from .sources import Source
+
+VALID = "valid"
+INVALID = "invalid"
+Word = Annotated[str, Meta(min_length=1)]
+
+
+class Expected(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+    """The verdicts that are acceptable, and the output that must come with `valid`."""
+
+    verdict: Word | Annotated[tuple[Word, ...], Meta(min_length=1)] = VALID
+    output: Any = UNSET
+    output_any_of: Annotated[list[Any], Meta(min_length=1)] | UnsetType = UNSET
+
+    @property
+    def verdicts(self) -> tuple[str, ...]:
+        return (self.verdict,) if isinstance(self.verdict, str) else self.verdict
+
+    @property
+    def outputs(self) -> list[Any]:
+        """The acceptable outputs; none where the output is not checked."""
+        if self.output is not UNSET:
+            return [self.output]
+        return [] if self.output_any_of is UNSET else self.output_any_of
+
+    def meaning(self) -> dict[str, list[Any]]:
+        """The one form that every spelling of this expectation shares."""
+        return {"verdicts": sorted(set(self.verdicts)), "outputs": self.outputs}
+
+
+class Vector(Struct, forbid_unknown_fields=True, gc=False):
+    """A native vector as it is written."""
+
+    id: Word
+    inputs: dict[str, Any] | UnsetType = UNSET
+    input: Any = UNSET
+    input_hex: str | UnsetType = UNSET
+    expected: Expected | UnsetType = UNSET
+    patch: list[dict[str, Any]] | UnsetType = UNSET
+    given: tuple[str, ...] | UnsetType = UNSET
+    tags: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
+    skip: Word | UnsetType = UNSET
+    description: str = ""
+
+
+class Origin(Struct, frozen=True):
+    """The file that vectors came from.
+
+    An anchor is a line number, or the parsed record, whose line is found only when asked for.
+    """
+
+    file: str
+    label: str
+    find_line: Callable[[Any], int | None] | None = None
+
+    @staticmethod
+    def of(source: Source, find_line: Callable[[Any], int | None] | None = None) -> "Origin":
+        return Origin(source.file, source.label, find_line)
+
+    def line(self, anchor: Any) -> int | None:
+        if type(anchor) is int:
+            return anchor
+        return self.find_line(anchor) if self.find_line else None
+
+    def place(self, anchor: Any) -> str:
+        line = self.line(anchor)
+        return f"{self.label}, line {line}" if line else self.label
+
+
+class Case(Struct, frozen=True, gc=False):
+    """A self-contained vector: it runs in any order, process or shard."""
+
+    id: str
+    input: Any
+    expected: Expected | UnsetType
+    origin: Origin
+    anchor: Any = None
+    tags: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
+    skip: str | UnsetType = UNSET
+    given: list[Any] | UnsetType = UNSET
+    canonical_hex: str | None = None
+    based_on: str | None = None
+
+    @property
+    def line(self) -> int | None:
+        return self.origin.line(self.anchor)
+
+    @property
+    def place(self) -> str:
+        return self.origin.place(self.anchor)
+
+    def question(self) -> dict[str, Any]:
+        """All that an implementation is asked, as JSON."""
+        if isinstance(self.input, bytes):
+            asked: dict[str, Any] = {"input_hex": self.input.hex()}
+        else:
+            asked = {"input": self.input}
+        if self.given:
+            asked["given"] = self.given
+        return asked
+
+    def meaning(self) -> dict[str, Any]:
+        """All that decides this case's result, but for its id."""
+        meaning = self.question()
+        if self.expected is not UNSET:
+            meaning["expected"] = self.expected.meaning()
+        if self.requires:
+            meaning["requires"] = sorted(set(self.requires))
+        if self.skip:
+            meaning["skip"] = True
+        return meaning

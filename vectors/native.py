@@ -1,0 +1,142 @@
+"""The loader of vecrun's own format."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct, field
+
+from .errors import VecrunError
+from .keys import Key, load_key
+from .model import Origin, Vector
+from .profile import Profile
+from .readers import Reading
+from .readers.documents import Lines, is_json_lines, read_document, read_lines
+from .shapes import convert
+from .sources import Source
+from .values import is_object
+
+FORMAT = "vecrun/1"
+BATCH = 1024
+ProfileFinder = Callable[[str], Profile]
+
+
+class _Header(Struct, forbid_unknown_fields=True):
+    format: Literal["vecrun/1"]
+    profile: str | msgspec.UnsetType = msgspec.UNSET
+    description: str = ""
+    keys: dict[str, dict[str, Any]] = field(default_factory=dict[str, dict[str, Any]])
+    schema: str = field(default="", name="$schema")
+
+
+class Written(Struct):
+    """Some vectors of one file. `members` holds, for each, those that its profile adds."""
+
+    file: "NativeFile"
+    vectors: list[Vector]
+    anchors: Sequence[Any]
+    members: list[dict[str, Any]] | None
+
+
+class NativeFile:
+    def __init__(self, source: Source, reading: Reading, find_profile: ProfileFinder) -> None:
+        self.source, self._reading = source, reading
+        self._records: list[Any] | None = None  # JSON Lines are read anew on each pass
+        self._has_header = True
+        if is_json_lines(source):
+            self.origin = Origin.of(source)
+            first = next(read_lines(source, reading), None)
+            top = first.values[0] if first else None
+            if not (is_object(top) and "format" in top):
+                self._has_header = False
+                if top is not None and not (is_object(top) and "id" in top):
+                    raise self._not_native([top])
+                top = {"format": FORMAT}
+        else:
+            top = self._read_whole()
+        header = convert(top, _Header, source.label, "member")
+        try:
+            stated = header.profile
+            self.profile = None if stated is msgspec.UNSET else find_profile(stated)
+        except VecrunError as error:
+            raise error.at(source.label) from None
+        self.keys = {name: self._key(name, written) for name, written in header.keys.items()}
+
+    def _read_whole(self) -> dict[str, Any]:
+        if self.source.path.suffix.lower() in (".csv", ".tsv", ".rsp", ".toml"):
+            raise self._not_native(None)
+        document, self.origin = read_document(self.source, self._reading)
+        if not (is_object(document) and "format" in document):
+            raise self._not_native(document)
+        if "vectors" not in document:
+            convert(document, _Header, self.source.label, "member")
+            raise VecrunError(f'{self.source.label}: the member "vectors" is missing')
+        self._records = convert(document["vectors"], list[Any], f"{self.source.label}: vectors")
+        return {name: value for name, value in document.items() if name != "vectors"}
+
+    def _not_native(self, document: Any) -> VecrunError:
+        from .presets import guess_format
+
+        message = f'{self.source.label}: not a native suite (it has no "format": "{FORMAT}")'
+        return VecrunError(message, guess_format(self.source, document))
+
+    def _key(self, name: str, written: dict[str, Any]) -> Key:
+        place = f'{self.source.label}, key "{name}"'
+        key = load_key(name, written, self.profile.key_members if self.profile else (), place)
+        if self.profile:
+            try:
+                ask_profile(self.profile.check_key, key)
+            except VecrunError as error:
+                raise error.at(place) from None
+        return key
+
+    def batches(self) -> Iterator[Written]:
+        if profile := self.profile:
+            keys = self.keys.values()
+            made = ask_profile(lambda: [v for key in keys for v in profile.key_vectors(key)])
+            if made:
+                yield self._check(Lines(made, [None] * len(made)))
+        if self._records is not None:
+            for start in range(0, len(self._records), BATCH):
+                records = self._records[start : start + BATCH]
+                yield self._check(Lines(records, records))
+            return
+        skip = int(self._has_header)
+        for lines in read_lines(self.source, self._reading):
+            yield self._check(Lines(lines.values[skip:], lines.anchors[skip:]))
+            skip = 0
+
+    def _check(self, lines: Lines) -> Written:
+        records, members = lines.values, None
+        if self.profile:
+            added = self.profile.members
+            members = [{n: r[n] for n in added if n in r} if is_object(r) else {} for r in records]
+            records = [
+                {n: value for n, value in r.items() if n not in added} if is_object(r) else r
+                for r in records
+            ]
+        try:
+            vectors = msgspec.convert(records, list[Vector])
+        except (msgspec.ValidationError, UnicodeEncodeError):
+            vectors = [self._check_one(*pair) for pair in zip(records, lines.anchors, strict=True)]
+        return Written(self, vectors, lines.anchors, members)
+
+    def _check_one(self, record: Any, anchor: Any) -> Vector:
+        name = record.get("id") if is_object(record) else None
+        return convert(record, Vector, self.place(name, anchor), "member")
+
+    def place(self, name: object, anchor: Any) -> str:
+        vector = f'vector "{name}"' if isinstance(name, str) else "a vector"
+        return f"{self.origin.place(anchor)}, {vector}"
+
+
+def ask_profile(method: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a user's code, whose faults are errors of the suite rather than of vecrun."""
+    try:
+        return method(*arguments)
+    except ValueError as error:
+        raise VecrunError(str(error)) from None
+    except VecrunError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise VecrunError(f"the profile raised {type(error).__name__}: {error}") from None

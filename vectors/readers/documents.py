@@ -1,0 +1,153 @@
+"""JSON, JSON Lines and YAML: documents, and the records that expressions pick from them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from .. import jsontext
+from ..errors import VecrunError, listing
+from ..model import Origin
+from ..sources import Source
+from ..values import as_list, is_array, is_object
+from . import JSON_LINES, YAML, Reading, Records
+
+
+class Lines(NamedTuple):
+    values: list[Any]
+    anchors: Sequence[Any]
+
+
+def is_json_lines(source: Source) -> bool:
+    return source.path.suffix.lower() in JSON_LINES
+
+
+def read_document(source: Source, reading: Reading) -> tuple[Any, Origin]:
+    """The whole file as one value. JSON Lines, like several YAML documents, give a list."""
+    native = reading.spec.format == "native"
+    if reading.spec.format == "yaml" or (native and source.path.suffix.lower() in YAML):
+        from .yaml_values import read_yaml
+
+        return read_yaml(source, reading)
+    if is_json_lines(source):
+        return _lines_as_document(source, reading)
+    try:
+        return read_json(source, reading)
+    except _MoreThanOneValue:
+        if native:
+            hint = "if it is JSON Lines, end its name in .jsonl"
+            raise VecrunError(f"{source.label}: holds more than one JSON value", hint) from None
+        return _lines_as_document(source, reading)
+
+
+class _MoreThanOneValue(VecrunError):
+    pass
+
+
+def read_json(source: Source, reading: Reading) -> tuple[Any, Origin]:
+    data = source.utf8(reading.spec.encoding)
+    try:
+        value, repeats = jsontext.parse(data, reading.limits)
+    except jsontext.JsonError as error:
+        lined = error.cause == "extra data" and error.line > 1 and _starts_with_a_whole_line(data)
+        kind = _MoreThanOneValue if lined else VecrunError
+        raise kind(f"{source.label}, line {error.line}: {error.message}") from None
+    except VecrunError as error:
+        raise error.at(source.label) from None
+    origin = Origin.of(source, jsontext.line_finder(data, value, repeats))
+    for repeat in repeats[:3]:
+        repeated_member(repeat.name, origin.place(repeat.owner), reading)
+    return value, origin
+
+
+def _starts_with_a_whole_line(data: bytes) -> bool:
+    return data.lstrip().partition(b"\n")[0].rstrip().endswith((b"}", b"]"))
+
+
+def repeated_member(name: str, place: str, reading: Reading) -> None:
+    message = f'{place}: the member "{name}" is repeated'
+    if reading.spec.format == "native":
+        raise VecrunError(message, "keep the one that is meant")
+    reading.notes[f"{message}; its last value is used"] = None
+
+
+def read_lines(source: Source, reading: Reading) -> Iterator[Lines]:
+    first = 1
+    for lines in source.line_blocks(reading.limits, reading.spec.encoding):
+        numbers: Sequence[int] = range(first, first + len(lines))
+        first += len(lines)
+        values = jsontext.decode_quickly(None, lines, reading.limits)
+        if values is None:
+            filled = [(n, line) for n, line in zip(numbers, lines, strict=True) if line.strip()]
+            numbers = [number for number, _ in filled]
+            values = [_parse_line(line, f"{source.label}, line {n}", reading) for n, line in filled]
+        if values:
+            yield Lines(values, numbers)
+
+
+def _parse_line(line: bytes, place: str, reading: Reading) -> Any:
+    try:
+        value, repeats = jsontext.parse(line, reading.limits)
+    except VecrunError as error:
+        raise error.at(place) from None
+    if repeats and len(reading.notes) < 100:
+        repeated_member(repeats[0].name, place, reading)
+    return value
+
+
+def _lines_as_document(source: Source, reading: Reading) -> tuple[Any, Origin]:
+    values: list[Any] = []
+    numbers: dict[int, int] = {}
+    for lines in read_lines(source, reading):
+        values += lines.values
+        numbers.update(zip(map(id, lines.values), lines.anchors, strict=True))
+    return values, Origin.of(source, lambda node: numbers.get(id(node)))
+
+
+def records(source: Source, reading: Reading) -> Iterator[Records]:
+    spec = reading.spec
+    flat = spec.cases in (None, "@") and not spec.groups and not reading.needs_file
+    if flat and spec.format == "json" and is_json_lines(source):
+        index = 0
+        for lines in read_lines(source, reading):
+            yield Records(Origin.of(source), lines.values, lines.anchors, first_index=index)
+            index += len(lines.values)
+        return
+    document, origin = read_document(source, reading)
+    groups: list[tuple[list[Any], str | None]] = [([document], None)]
+    for expression in as_list(spec.groups):
+        groups = [
+            ([*chain, group], keys[index] if keys else None)
+            for chain, _ in groups
+            for found, keys in [_items("groups", expression, chain[-1], origin)]
+            for index, group in enumerate(found)
+        ]
+    if not groups:  # the file's own checks still apply
+        yield Records(origin, [], [], {"file": document})
+    for index, (chain, key) in enumerate(groups):
+        values, keys = _items("cases", spec.cases or "@", chain[-1], origin)
+        scope = {"file": document, "group_index": index, "group_key": key, "groups": chain[1:]}
+        if spec.groups:
+            scope["group"] = chain[-1]
+        # A bare integer would be taken for a line number.
+        anchors = [None if type(value) is int else value for value in values]
+        yield Records(origin, values, anchors, scope, keys=keys)
+
+
+def _items(key: str, text: str, parent: Any, origin: Origin) -> tuple[list[Any], list[str] | None]:
+    """The items that an expression picks, and their names where they are an object's members."""
+    from ..expressions import Expression
+
+    try:
+        found = Expression(text, variables=None).evaluate(parent)
+    except VecrunError as error:
+        raise error.at(f"{origin.label}: {key}") from None
+    if is_array(found):
+        return found, None
+    if is_object(found) and found and all(is_object(v) or is_array(v) for v in found.values()):
+        if key == "groups" or text != "@" or all(map(is_object, found.values())):
+            return list(found.values()), list(found)
+    has = f"its fields: {listing(parent, 30)}" if is_object(parent) else "it is not an object"
+    raise VecrunError(
+        f'{origin.place(None if type(parent) is int else parent)}: {key} = "{text}" gives '
+        f"{jsontext.show(found, 60)}, not a list",
+        f"the expression is evaluated on the document, or on each group; {has}",
+    )

@@ -1,0 +1,185 @@
+"""YAML as JSON values, built from the parser's events so that no value is retyped unseen."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from ..errors import VecrunError
+from ..limits import INTEGER_DIGITS
+from ..model import Origin
+from ..sources import Source
+from ..values import depth, is_array, is_object, read_fraction
+from . import Reading
+from .documents import repeated_member
+
+_CONSTANTS: dict[str, Any] = {"": None, "~": None} | {
+    spelling: value
+    for word, value in (("null", None), ("true", True), ("false", False))
+    for spelling in (word, word.title(), word.upper())
+}
+_INTEGER = re.compile(r"[-+]?[0-9]+")
+_FRACTION = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_PREFIXED = re.compile(r"0x[0-9a-fA-F]+|0o[0-7]+")
+_NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
+# What YAML 1.1 and 1.2 read differently, or what is as likely to be hex as a number.
+_AMBIGUOUS = re.compile(
+    r"[-+]?(0[0-9]+(\.[0-9]*)?|[0-9]+[eE][0-9]+|0x[0-9a-fA-F_]+|0o[0-7]+|0b[01_]+"
+    r"|[0-9][0-9]*_[0-9_]*(\.[0-9_]*)?|[0-9]+(:[0-5]?[0-9])+(\.[0-9]*)?)"
+    r"|yes|Yes|YES|no|No|NO|on|On|ON|off|Off|OFF"
+)
+_TAG = "tag:yaml.org,2002:"
+_TAGGED_TYPES = {"int": ("int",), "float": ("float", "Decimal", "int"), "bool": ("bool",)}
+
+
+def read_yaml(source: Source, reading: Reading) -> tuple[Any, Origin]:
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    parse: Any = getattr(yaml, "parse")  # noqa: B009 - it has no complete type
+    text = source.text(reading.spec.encoding)
+    builder = _Builder(source, reading, parse(text, Loader=loader))
+    try:
+        documents = builder.documents()
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else builder.line
+        cause = ", ".join(filter(None, [error.context, error.problem]))
+        raise VecrunError(f"{source.label}, line {line}: not valid YAML: {cause}") from None
+    except yaml.YAMLError as error:
+        cause = " ".join(str(error).split())
+        raise VecrunError(f"{source.label}: not valid YAML: {cause}") from None
+    documents = [document for document in documents if document is not None]
+    value = documents[0] if len(documents) == 1 else documents
+    if builder.aliased_nodes and depth(value) > reading.limits.nesting:
+        raise reading.limits.exceeded("nesting", "the nesting").at(source.label)
+    return value, Origin.of(source, lambda node: builder.lines.get(id(node)))
+
+
+class _Builder:
+    def __init__(self, source: Source, reading: Reading, events: Iterator[Any]) -> None:
+        self._source, self._reading, self._events = source, reading, events
+        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._nodes = self._characters = 0  # with every alias written out
+        self.aliased_nodes = 0
+        self.lines: dict[int, int] = {}
+        self.line = 1
+
+    @property
+    def _place(self) -> str:
+        return f"{self._source.label}, line {self.line}"
+
+    def documents(self) -> list[Any]:
+        starts = (event for event in self._events if isinstance(event, yaml.DocumentStartEvent))
+        return [self._node(next(self._events), 1) for _ in starts]
+
+    def _node(self, event: Any, level: int) -> Any:
+        line = self.line = event.start_mark.line + 1
+        if type(event) is yaml.AliasEvent:
+            return self._alias(str(event.anchor))
+        nodes, characters = self._nodes, self._characters
+        self._nodes += 1
+        if type(event) is yaml.ScalarEvent:
+            self._characters += len(event.value)
+            value = self._scalar(event)
+        else:
+            if level > self._reading.limits.nesting:
+                raise self._reading.limits.exceeded("nesting", "the nesting").at(self._place)
+            if event.tag not in (None, "!", f"{_TAG}map", f"{_TAG}seq"):
+                raise self._unknown_tag(event.tag)
+            is_mapping = type(event) is yaml.MappingStartEvent
+            value = self._mapping(level) if is_mapping else self._sequence(level)
+            self.lines[id(value)] = line
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._nodes - nodes, self._characters - characters
+        return value
+
+    def _alias(self, name: str) -> Any:
+        if name not in self._anchors:
+            raise VecrunError(f"{self._place}: *{name} names no finished anchor before it")
+        value, nodes, characters = self._anchors[name]
+        self._nodes += nodes
+        self.aliased_nodes += nodes
+        self._characters += characters
+        limits = self._reading.limits
+        if self.aliased_nodes > limits.yaml_nodes:
+            raise limits.exceeded("yaml_nodes", "what the aliases expand to").at(self._place)
+        if self._characters > limits.file_bytes:
+            raise limits.exceeded("file_bytes", "what the aliases expand to").at(self._place)
+        return value
+
+    def _sequence(self, level: int) -> list[Any]:
+        items: list[Any] = []
+        while type(event := next(self._events)) is not yaml.SequenceEndEvent:
+            items.append(self._node(event, level + 1))
+        return items
+
+    def _mapping(self, level: int) -> dict[str, Any]:
+        members: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        while type(key := next(self._events)) is not yaml.MappingEndEvent:
+            self.line = key.start_mark.line + 1
+            if type(key) is not yaml.ScalarEvent:
+                raise VecrunError(f"{self._place}: a key must be text")
+            name = key.value
+            self._characters += len(name)
+            if name in members:
+                repeated_member(name, self._place, self._reading)
+            value = self._node(next(self._events), level + 1)
+            if name != "<<" or key.style:
+                members[name] = value
+                continue
+            for base in value if is_array(value) else [value]:
+                if not is_object(base):
+                    raise VecrunError(f"{self._place}: << merges only mappings")
+                merged = base | merged
+        return merged | members if merged else members
+
+    def _scalar(self, event: Any) -> Any:
+        text, tag = event.value, event.tag
+        if tag in ("!", f"{_TAG}str") or (tag is None and event.style):
+            return text
+        if tag is not None:
+            value = self._typed(text)
+            kind = tag.removeprefix(_TAG)
+            if type(value).__name__ in _TAGGED_TYPES.get(kind, ()) or (kind, value) == (
+                "null",
+                None,
+            ):
+                return (
+                    read_fraction(f"{value}.0") if (kind, type(value)) == ("float", int) else value
+                )
+            raise self._unknown_tag(tag)
+        policy = self._reading.spec.scalars
+        if policy == "text":
+            return _CONSTANTS.get(text, text)
+        if policy is None and _AMBIGUOUS.fullmatch(text):
+            raise VecrunError(
+                f"{self._place}: the unquoted value {text[:80]} is ambiguous: "
+                "YAML parsers read it as different things",
+                'quote it; or give the suite `scalars = "text"` (all but true, false and null '
+                'stays text) or `scalars = "yaml-1.2"`',
+            )
+        return self._typed(text)
+
+    def _typed(self, text: str) -> Any:
+        """By the core schema of YAML 1.2."""
+        if text in _CONSTANTS:
+            return _CONSTANTS[text]
+        if text[0] not in "+-.0123456789":
+            return text
+        if _NOT_FINITE.fullmatch(text):
+            raise VecrunError(
+                f"{self._place}: {text} is a number that JSON cannot hold", "quote it"
+            )
+        if not (_FRACTION.fullmatch(text) or _PREFIXED.fullmatch(text)):
+            return text
+        if len(text) > INTEGER_DIGITS // 2:
+            raise VecrunError(f"{self._place}: a number has too many digits", "quote it")
+        if _PREFIXED.fullmatch(text):
+            return int(text, 0)
+        try:
+            return int(text) if _INTEGER.fullmatch(text) else read_fraction(text)
+        except VecrunError as error:
+            raise error.at(self._place) from None
+
+    def _unknown_tag(self, tag: str) -> VecrunError:
+        return VecrunError(f"{self._place}: {tag.replace(_TAG, '!!')} gives no JSON value here")

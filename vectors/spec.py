@@ -1,0 +1,65 @@
+"""A suite's table in the config: where its files are, and how they become vectors."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from .model import Word
+from .rules import RuleSpec
+
+Texts = Word | Annotated[list[Word], Meta(min_length=1)]
+Command = Annotated[list[str], Meta(min_length=1)]
+Seconds = Annotated[float, Meta(gt=0, le=1_000_000)]
+
+
+class ExpectRule(Struct, frozen=True, forbid_unknown_fields=True):
+    when: str | None = None
+    verdict: Texts | None = None
+    verdict_from: str | None = None
+    output: str | None = None
+    output_any_of: str | None = None
+    skip: Word | None = None
+    error: Word | None = None
+
+    def __post_init__(self) -> None:
+        if self.verdict and self.verdict_from:
+            raise ValueError("a rule takes `verdict` or `verdict_from`, not both")
+        if self.output and self.output_any_of:
+            raise ValueError("a rule takes `output` or `output_any_of`, not both")
+
+
+class FileCheck(Struct, frozen=True, forbid_unknown_fields=True):
+    that: str
+    otherwise: str
+
+
+class SuiteSpec(Struct, frozen=True, forbid_unknown_fields=True):
+    path: Texts
+    format: str = "native"
+    include: Texts | None = None
+    exclude: str | list[str] | None = None
+    listed_in: str | None = None
+    options: dict[str, Any] = field(default_factory=dict[str, Any])
+    count: Annotated[int, Meta(ge=1)] | None = None
+    match: list[RuleSpec] = field(default_factory=list[RuleSpec])
+    generate: Command | None = None
+    generate_timeout: Seconds = 300
+    encoding: str | None = None
+    # for one reader or another
+    cases: str | None = None
+    groups: Texts | None = None
+    scalars: Literal["text", "yaml-1.2"] | None = None
+    delimiter: Annotated[str, Meta(min_length=1, max_length=1)] | None = None
+    pair: str | None = None
+    # the mapping
+    check: list[FileCheck] | None = None
+    where: str | None = None
+    let: dict[str, str] | None = None
+    id: Texts | None = None
+    input: str | dict[str, Any] | None = None
+    tags: Texts | None = None
+    requires: Texts | None = None
+    expect: list[ExpectRule] | None = None
+
+
+MAPPING_KEYS = ("check", "where", "let", "id", "input", "tags", "requires", "expect")

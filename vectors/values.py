@@ -1,0 +1,112 @@
+"""JSON values as vecrun holds them.
+
+A number is an int, a float, or a Decimal where a float would change what was written.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from decimal import Decimal, InvalidOperation
+from typing import Any, TypeGuard
+
+from msgspec import UNSET
+
+from .errors import VecrunError
+
+ABSENT: Any = UNSET
+NUMBERS = (int, float, Decimal)
+Steps = tuple[str | int, ...]
+
+
+def is_object(value: object) -> TypeGuard[dict[str, Any]]:
+    return isinstance(value, dict)
+
+
+def is_array(value: object) -> TypeGuard[list[Any]]:
+    return isinstance(value, list)
+
+
+def as_list(value: str | Iterable[str] | None) -> list[str]:
+    """For the settings that take one text or several."""
+    return [value] if isinstance(value, str) else list(value or ())
+
+
+def read_fraction(literal: str) -> float | Decimal:
+    """The number written with a point or an exponent, never rounded."""
+    nearest = float(literal)
+    if repr(nearest) == literal:
+        return nearest
+    try:
+        written = Decimal(literal)
+    except InvalidOperation:
+        raise VecrunError(f"the number {literal[:40]} has too large an exponent") from None
+    return nearest if Decimal(repr(nearest)) == written else written
+
+
+def same_number(left: Any, right: Any) -> bool:
+    if left == right:
+        return True
+    if int in (type(left), type(right)):
+        return False
+    # 0.1 and 0.10000000000000001 are two correct printings of one double.
+    return float(left) == float(right) and _prints_a_double(left) and _prints_a_double(right)
+
+
+def _prints_a_double(number: float | Decimal) -> bool:
+    if isinstance(number, float):
+        return True
+    digits = len(number.as_tuple().digits)
+    return math.isfinite(float(number)) and Decimal(f"{float(number):.{digits - 1}e}") == number
+
+
+def differences(
+    left: Any, right: Any, strict: bool = False, at: Steps = ()
+) -> Iterator[tuple[Steps, Any, Any]]:
+    """Where two values differ. `strict` also tells 1 from 1.0, and 0.0 from -0.0."""
+    if is_object(left) and is_object(right):
+        for name in left | right:
+            yield from differences(
+                left.get(name, ABSENT), right.get(name, ABSENT), strict, (*at, name)
+            )
+    elif is_array(left) and is_array(right):
+        for index in range(max(len(left), len(right))):
+            yield from differences(item(left, index), item(right, index), strict, (*at, index))
+    elif not same_leaf(left, right, strict):
+        yield at, left, right
+
+
+def item(array: list[Any], index: int) -> Any:
+    return array[index] if index < len(array) else ABSENT
+
+
+def same_leaf(left: Any, right: Any, strict: bool = False) -> bool:
+    if type(left) in NUMBERS and type(right) in NUMBERS:
+        return same_number(left, right) and (not strict or _spelling(left) == _spelling(right))
+    return type(left) is type(right) and left == right
+
+
+def _spelling(number: Any) -> tuple[bool, bool]:
+    return type(number) is int or str(number) == "-0", str(number).startswith("-")
+
+
+def same(left: Any, right: Any) -> bool:
+    return next(differences(left, right), None) is None
+
+
+def pointer(steps: Iterable[str | int]) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
+
+
+def pointer_steps(text: str) -> list[str]:
+    return [step.replace("~1", "/").replace("~0", "~") for step in text.split("/")[1:]]
+
+
+def children(value: Any) -> Iterable[tuple[str | int, Any]]:
+    return value.items() if is_object(value) else enumerate(value) if is_array(value) else ()
+
+
+def depth(value: Any) -> int:
+    levels, layer = 0, [value]
+    while containers := {id(node): node for node in layer if is_object(node) or is_array(node)}:
+        levels += 1
+        layer = [child for node in containers.values() for _, child in children(node)]
+    return levels
