@@ -1,0 +1,1 @@
+"""Starting, talking to and stopping an implementation, and what it answered."""

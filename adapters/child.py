@@ -1,0 +1,154 @@
+"""One child process. Threads serve its pipes, so that nothing it does can block the run."""
+
+import contextlib
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import IO
+
+from .model import ProcessRecord
+
+_BLOCK = 1 << 18
+_STDERR_KEPT = 1 << 15  # of its start, and again of its end
+_POLL = 0.05
+_DRAIN = 0.25  # after its death, how long a grandchild may keep the pipes open
+
+
+class Child:
+    def __init__(
+        self, record: ProcessRecord, environment: dict[str, str], ended: Callable[["Child"], None]
+    ) -> None:
+        self.record, self._ended = record, ended
+        self._began = time.monotonic()
+        self._process = subprocess.Popen(
+            [record.executable or record.command[0], *record.command[1:]],
+            cwd=record.cwd,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=os.name == "posix",
+        )
+        self._to_write: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._printed: queue.Queue[bytes] = queue.Queue(64)
+        self._stderr_start = self._stderr_end = b""
+        self._stderr_size = 0
+        self._died_at: float | None = None
+        self._at_end = self._abandoned = False
+        self.pause = 0.0
+        """Seconds between reads. A pause lets many small replies arrive as one block."""
+        self._serve(self._write, self._process.stdin)
+        self._serve(self._read, self._process.stdout)
+        self._stderr_reader = self._serve(self._read_stderr, self._process.stderr)
+
+    def _serve(self, work: Callable[[int], None], pipe: IO[bytes] | None) -> threading.Thread:
+        def serve() -> None:
+            assert pipe
+            with contextlib.suppress(OSError), pipe:
+                work(pipe.fileno())
+
+        thread = threading.Thread(target=serve, daemon=True)
+        thread.start()
+        return thread
+
+    def _write(self, pipe: int) -> None:
+        while (data := self._to_write.get()) is not None:
+            rest = memoryview(data)
+            while rest:
+                rest = rest[os.write(pipe, rest) :]
+
+    def _read(self, pipe: int) -> None:
+        while not self._abandoned:
+            block = os.read(pipe, _BLOCK)
+            self._printed.put(block)
+            if not block:
+                return
+            if self.pause and len(block) < 1 << 14:
+                time.sleep(self.pause)
+
+    def _read_stderr(self, pipe: int) -> None:
+        while not self._abandoned and (block := os.read(pipe, _BLOCK)):
+            room = _STDERR_KEPT - len(self._stderr_start)
+            self._stderr_start += block[:room]
+            self._stderr_end = (self._stderr_end + block[room:])[-_STDERR_KEPT:]
+            self._stderr_size += len(block)
+
+    def send(self, data: bytes) -> None:
+        self._to_write.put(data)
+
+    def end_input(self) -> None:
+        self._to_write.put(None)
+
+    def read(self, deadline: float) -> bytes | None:
+        """More of its standard output: empty at the end, None once the deadline has passed."""
+        while not self._at_end:
+            # One more look after the deadline, in case it was this process that was slow.
+            late = time.monotonic() > deadline
+            try:
+                block = self._printed.get(timeout=_POLL)
+            except queue.Empty:
+                if self._process.poll() is None:
+                    if late:
+                        return None
+                    continue
+                self._died_at = self._died_at or time.monotonic()
+                self._kill_group()
+                self._at_end = time.monotonic() - self._died_at > _DRAIN
+                continue
+            self._at_end = not block
+            return block if time.monotonic() < deadline + 20 * _POLL else None
+        return b""
+
+    def read_all(self, deadline: float, most: int) -> bytes | None:
+        """All that it prints until it exits, or until that is past `most`. None on a time-out."""
+        printed = bytearray()
+        while (block := self.read(deadline)) and len(printed) <= most:
+            printed += block
+        ended = len(printed) > most or (block is not None and self.wait(deadline))
+        return bytes(printed) if ended else None
+
+    def wait(self, deadline: float) -> bool:
+        try:
+            self._process.wait(max(deadline - time.monotonic(), _POLL))
+        except subprocess.TimeoutExpired:
+            return False
+        return True
+
+    def _kill_group(self) -> None:
+        with contextlib.suppress(OSError):
+            if sys.platform == "win32":
+                self._process.kill()
+            else:
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+    def kill(self) -> None:
+        self._kill_group()
+        self.wait(time.monotonic() + 5)
+
+    def finish(self, work_done: bool = False) -> ProcessRecord:
+        """Leave nothing of it running, and complete its record."""
+        if self._process.poll() is not None:
+            self.record.ending = "finished" if work_done else "died"
+        self.kill()
+        self.end_input()
+        self._stderr_reader.join(_DRAIN)
+        self._abandoned = True
+        with contextlib.suppress(queue.Empty):
+            while True:  # frees the reader if it waits for room
+                self._printed.get_nowait()
+        self.record.exit_status = self._process.returncode
+        self.record.seconds = time.monotonic() - self._began
+        left_out = self._stderr_size - len(self._stderr_start) - len(self._stderr_end)
+        gap = (
+            f"\n[capture is capped: {left_out} bytes left out]\n".encode() if left_out > 0 else b""
+        )
+        captured = self._stderr_start + gap + self._stderr_end
+        self.record.stderr = captured.decode(errors="backslashreplace")
+        self._ended(self)
+        return self.record

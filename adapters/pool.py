@@ -1,0 +1,179 @@
+"""An implementation's live processes, fed in turn, with the answers kept in order."""
+
+import os
+import queue
+import threading
+import time
+from collections import deque
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from ..vectors.limits import Limits
+from .launch import Launcher
+from .model import Answers, Request
+from .spec import Implementation
+from .stream import CANNOT_START, StreamTransport
+from .subject import Subject
+from .transport import Patience, Transport
+
+T = TypeVar("T")
+_BATCH_SECONDS = 0.1
+_LARGEST_BATCH = 1024
+_REQUESTS_TO_EARN_A_WORKER = {"exec": 2, "python": 200, "stream": 200}
+
+
+class _Job:
+    """A batch to answer or, without requests, the order to close."""
+
+    def __init__(self, requests: list[Request] | None) -> None:
+        self.requests = requests
+        self.outcome: Answers | BaseException = Answers()
+        self.seconds = 0.0
+        self.done = threading.Event()
+
+    def answers(self) -> Answers:
+        while not self.done.wait(0.2):  # an endless wait would miss Ctrl-C on Windows
+            pass
+        if isinstance(self.outcome, BaseException):
+            raise self.outcome
+        return self.outcome
+
+
+def _work(transport: Transport, jobs: "queue.SimpleQueue[_Job]") -> None:
+    while True:
+        job, began = jobs.get(), time.monotonic()
+        try:
+            if job.requests is None:
+                transport.close()
+            elif job.requests:
+                job.outcome = transport.ask(job.requests)
+        except BaseException as error:
+            job.outcome = error
+        job.seconds = time.monotonic() - began
+        job.done.set()
+        if job.requests is None:
+            return
+
+
+def cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+class Pool(Subject):
+    """`jobs` is how many processes to use; None adds one a core as the work earns it."""
+
+    def __init__(
+        self,
+        name: str,
+        spec: Implementation,
+        project: Path,
+        limits: Limits,
+        jobs: int | None = None,
+        import_path: tuple[str, ...] = (),
+    ) -> None:
+        super().__init__(name, spec, limits)
+        self.launcher = Launcher(spec, project, limits, import_path)
+        self.processes = self.launcher.records
+        self._jobs, self._most = jobs, jobs or cores()
+        self._patience = Patience()
+        self._first = None if spec.exec else StreamTransport(self.launcher, self._patience)
+        self._workers: list[queue.SimpleQueue[_Job]] = []
+        self._launched = False
+        self._turn = self._sent = 0
+        self._busy_seconds = 0.0
+        self._seconds_each = _BATCH_SECONDS / _LARGEST_BATCH
+
+    def launch(self) -> None:
+        if self._launched:
+            return
+        self._launched = True
+        if self._first:
+            self._first.launch()
+        elif not self.launcher.executable or not self.launcher.cwd.is_dir():
+            self.launcher.new_record(self.launcher.command)
+            self._patience.give_up(CANNOT_START)
+
+    def start(self) -> None:
+        self.launch()
+        if self._first and not self._workers and not self.launcher.stopped:
+            self._first.ready()
+
+    def batch_size(self) -> int:
+        """Small at first, so that a short or slow suite still spreads over the workers."""
+        earned = self._sent // (4 if self._first else 16) + (
+            1 if self._jobs or self.spec.exec else 8
+        )
+        return max(1, min(earned, _LARGEST_BATCH, int(_BATCH_SECONDS / self._seconds_each)))
+
+    def _submit(self, requests: list[Request]) -> _Job:
+        self._sent += len(requests)
+        running = len(self._workers)
+        earned = self._sent > running * _REQUESTS_TO_EARN_A_WORKER[self.spec.kind]
+        wanted = self._jobs or earned or self._busy_seconds > running
+        if not running or (requests and wanted and running < self._most):
+            self._add_worker()
+            self._turn = running
+        else:
+            self._turn = (self._turn + 1) % running
+        self._workers[self._turn].put(job := _Job(requests))
+        return job
+
+    def _add_worker(self) -> None:
+        transport: Transport
+        if not self._first:
+            from .command import CommandTransport
+
+            transport = CommandTransport(self.launcher, self._patience)
+        else:
+            another = StreamTransport(self.launcher, self._patience)
+            transport = another if self._workers else self._first
+        self._workers.append(jobs := queue.SimpleQueue[_Job]())
+        threading.Thread(target=_work, args=(transport, jobs), daemon=True).start()
+
+    def feed(
+        self, batches: Iterator[tuple[T, list[Request]]], last: bool, eager: bool
+    ) -> Generator[tuple[T, Answers]]:
+        self.start()
+        pending: deque[tuple[T, _Job]] = deque()
+        for kept, requests in batches:
+            pending.append((kept, self._submit(requests)))
+            workers = len(self._workers)
+            while len(pending) > (workers - 1 if eager else 4 * workers):
+                # A second answer to a batch's last request shows only in its worker's next batch.
+                for ahead in range(0 if eager else workers + 1):
+                    pending[ahead][1].answers()
+                yield self._take(pending)
+        while pending:
+            if last and not eager and len(pending) <= len(self._workers):
+                self.close()
+            yield self._take(pending)
+
+    def _take(self, pending: deque[tuple[T, _Job]]) -> tuple[T, Answers]:
+        kept, job = pending.popleft()
+        answers = job.answers()
+        if job.requests:
+            self._busy_seconds += job.seconds
+            self._seconds_each = max(job.seconds / len(job.requests), 1e-6)
+        # A copy, since a worker may still amend its own: the judge and the evidence must agree.
+        return kept, Answers(list(answers.observations), list(answers.attempts))
+
+    def close(self) -> None:
+        if self.launcher.stopped:
+            return
+        if self._first and not self._workers:
+            self._first.close()
+        closing = [_Job(None) for _ in self._workers]
+        for jobs, job in zip(self._workers, closing, strict=True):
+            jobs.put(job)
+        for job in closing:
+            job.answers()
+        self._workers = []
+        self.launcher.stop()
+
+    def stop(self) -> None:
+        self.launcher.stop()
+        for jobs in self._workers:
+            jobs.put(_Job(None))
+        self._workers = []

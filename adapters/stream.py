@@ -1,0 +1,238 @@
+"""A long-lived process that answers pipelined requests, a line each.
+
+Under pipelining, the first unanswered request need not be the one that broke the process. So a
+fault is laid on a vector only when it repeats with that vector alone in a fresh process.
+"""
+
+import itertools
+import re
+import time
+
+from ..vectors.errors import VecrunError
+from ..vectors.jsontext import dump_lines
+from .child import Child
+from .launch import Launcher
+from .model import Answers, Attempt, Fault, ProcessRecord, Request
+from .replies import (
+    crash,
+    decode_answers,
+    decode_greeting,
+    decode_reply,
+    describe_exit,
+    with_cause,
+    wrong_id,
+)
+from .transport import Patience, add_fault, add_not_run
+
+_NOT_INSTALLED = re.compile(
+    r"ModuleNotFoundError|No module named|Cannot find (module|package)|can't open file"
+    r"|FileNotFoundError: .*\.py'|Unable to access jarfile"
+)
+_FLUSH = "if it is not merely slow, check that it ends each line with a newline and flushes"
+CANNOT_START = "the implementation cannot start"
+
+
+class StreamTransport:
+    def __init__(self, launcher: Launcher, patience: Patience) -> None:
+        self._launcher, self._patience = launcher, patience
+        self._spec, self._limits = launcher.spec, launcher.limits
+        self._child: Child | None = None
+        self._greeted = False
+        self._lines: list[bytes] = []
+        self._unfinished = bytearray()
+        self._last: tuple[Answers, int, int] | None = None
+        """Where this process's latest answer is: its batch, its index there, its request."""
+
+    def launch(self) -> ProcessRecord:
+        """Start the process without waiting for it."""
+        record, self._child = self._launcher.start()
+        self._greeted, self._lines, self._unfinished, self._last = False, [], bytearray(), None
+        self._start_by = time.monotonic() + self._spec.seconds_to_start
+        if not self._child:
+            self._patience.give_up(CANNOT_START)
+        return record
+
+    def ready(self) -> Child | None:
+        """A process that has greeted, if one can be had."""
+        if not self._child and not self._patience.gave_up:
+            self.launch()
+        if self._child and not self._greeted:
+            self._greet(self._child)
+        return self._child
+
+    def _greet(self, child: Child) -> None:
+        record = child.record
+        fault = self._fill(child, max(self._start_by, time.monotonic()))
+        if fault is None:
+            record.greeting = self._lines.pop(0).decode(errors="surrogateescape")
+            try:
+                decode_greeting(record.greeting, self._limits)
+                self._greeted = True
+                return
+            except VecrunError as error:
+                record.start_fault = error.message
+        self._end(child)
+        if fault and fault.kind == "crash":
+            what = f"it {describe_exit(record.exit_status)} before its greeting"
+            record.start_fault = with_cause(what, record.stderr)
+            record.not_installed = bool(_NOT_INSTALLED.search(record.stderr[-2000:]))
+        elif fault and fault.kind == "timeout":
+            seconds = self._spec.seconds_to_start
+            record.start_fault = f"no greeting within {seconds:g} s (start_timeout); {_FLUSH}"
+        elif fault:
+            record.start_fault = fault.message
+        self._patience.give_up(CANNOT_START)
+
+    def _end(self, child: Child, work_done: bool = False) -> ProcessRecord:
+        self._child = None
+        return child.finish(work_done)
+
+    def _fill(self, child: Child, deadline: float) -> Fault | None:
+        """Wait until there is a whole line."""
+        while not self._lines:
+            block = child.read(deadline)
+            if block is None:
+                child.record.timed_out = True
+                half = ", only part of a line" if self._unfinished else ""
+                hint = f"; {_FLUSH}" if self._spec.stream else "; `timeout` allows more"
+                return Fault("timeout", f"no reply within {self._spec.timeout:g} s{half}{hint}")
+            if not block:
+                if not child.wait(deadline):
+                    return Fault("protocol", "it closed its standard output without answering")
+                return Fault("crash", "")  # described when its standard error is complete
+            *lines, rest = block.split(b"\n")
+            if lines:
+                lines[0] = bytes(self._unfinished + lines[0])
+                self._unfinished.clear()
+            self._unfinished += rest
+            self._lines = list(filter(bytes.strip, lines))
+            if max(len(self._unfinished), *map(len, lines), 0) > self._limits.reply_bytes:
+                error = self._limits.exceeded("reply_bytes", "capture is capped: a reply's size")
+                return Fault("protocol", f"{error.message}; {error.hint}")
+        return None
+
+    def ask(self, requests: list[Request]) -> Answers:
+        answers = Answers()
+        # After a fault, requests go one at a time until one of them accounts for it.
+        unexplained: list[tuple[Fault, ProcessRecord]] = []
+        while (done := len(answers.observations)) < len(requests):
+            if self._patience.gave_up or self._launcher.stopped or not (child := self.ready()):
+                add_not_run(
+                    answers, requests[done:], self._patience.gave_up or "the run was stopped"
+                )
+                break
+            alone = bool(unexplained) and self._last is None
+            sent = requests[done : done + 1] if unexplained else requests[done:]
+            if (fault := self._exchange(child, sent, answers)) is None:
+                continue
+            fault = self._describe(fault, self._end(child))
+            request = requests[len(answers.observations)]
+            # The Python worker answers before it reads on, so its time-outs need no second wait.
+            certain = fault.kind == "timeout" and (self._spec.python or request is sent[-1])
+            if alone or certain:
+                add_fault(answers, request, child.record.number, fault)
+                self._patience.faulted(fault, child.record)
+                if unexplained and unexplained[-1][0].kind == fault.kind:
+                    unexplained.pop()
+                self._report(unexplained)
+            else:
+                answers.attempts.append(Attempt(request.id, child.record.number, fault=fault))
+                self._report(unexplained)
+                unexplained.append((fault, child.record))
+                if self._spec.python:
+                    self._retry_only(request, answers, unexplained)
+        self._report(unexplained)
+        return answers
+
+    def _retry_only(
+        self, request: Request, answers: Answers, unexplained: list[tuple[Fault, ProcessRecord]]
+    ) -> None:
+        """Where only this request can be at fault, a later crash must not pass for the same one."""
+        if not (child := self.ready()):
+            return
+        if (fault := self._exchange(child, [request], answers)) is not None:
+            fault = self._describe(fault, self._end(child))
+            add_fault(answers, request, child.record.number, fault)
+            self._patience.faulted(fault, child.record)
+            unexplained.clear()
+        self._report(unexplained)
+
+    def _report(self, unexplained: list[tuple[Fault, ProcessRecord]]) -> None:
+        for fault, record in unexplained:
+            if not self._patience.gave_up:
+                record.incidents.append(
+                    f"a {fault.kind} did not repeat in a fresh process: {fault.message}"
+                )
+                self._patience.unrepeated(record)
+        unexplained.clear()
+
+    @staticmethod
+    def _describe(fault: Fault, record: ProcessRecord) -> Fault:
+        if fault.kind == "crash":
+            return crash(f"{describe_exit(record.exit_status)} without answering", record.stderr)
+        return Fault(fault.kind, fault.message, record.stderr)
+
+    def _exchange(self, child: Child, requests: list[Request], answers: Answers) -> Fault | None:
+        """Send the requests and take replies until all are answered, or the process is unusable."""
+        child.send(dump_lines(requests))
+        waiting = [request.id for request in requests]
+        repeated = False
+        while waiting:
+            child.pause = 0.001 if len(waiting) > 64 else 0
+            if fault := self._fill(child, time.monotonic() + self._spec.timeout):
+                return wrong_id(waiting[0] - 1, waiting[0]) if repeated else fault
+            lines, self._lines = self._lines[: len(waiting)], self._lines[len(waiting) :]
+            plain = None if repeated else decode_answers(lines, self._limits)
+            if plain and [answer.id for answer in plain] == waiting[: len(plain)]:
+                answers.observations += plain
+                answers.attempts += map(
+                    Attempt, waiting, itertools.repeat(child.record.number), lines
+                )
+                self._answered(answers, waiting, len(plain))
+                continue
+            for line in lines:
+                number, observation = decode_reply(line, self._limits)
+                if number == waiting[0]:
+                    if repeated:
+                        self._answered_twice(child.record)
+                    repeated = False
+                    answers.observations.append(observation)
+                    answers.attempts.append(Attempt(waiting[0], child.record.number, line))
+                    self._answered(answers, waiting, 1)
+                elif self._last and number == self._last[2] and not repeated:
+                    repeated = True  # or a wrong id: the next line tells
+                else:
+                    answers.attempts.append(Attempt(waiting[0], child.record.number, line))
+                    unnumbered = number is None and isinstance(observation, Fault)
+                    return observation if unnumbered else wrong_id(number, waiting[0])  # pyright: ignore[reportReturnType]
+        return None
+
+    def _answered(self, answers: Answers, waiting: list[int], count: int) -> None:
+        self._last = answers, len(answers.observations) - 1, waiting[count - 1]
+        del waiting[:count]
+        self._patience.answered()
+
+    def _answered_twice(self, record: ProcessRecord) -> None:
+        assert self._last
+        answers, index, request = self._last
+        fault = Fault("protocol", "it answered this request more than once")
+        answers.observations[index] = fault
+        answers.attempts.append(Attempt(request, record.number, fault=fault))
+        record.incidents.append("it answered a request more than once")
+
+    def close(self) -> None:
+        if not (child := self._child and self.ready()):
+            return
+        child.end_input()
+        rest = child.read_all(time.monotonic() + self._spec.timeout, 1 << 20)
+        record = self._end(child, work_done=True)
+        extra = b"\n".join([*self._lines, bytes(self._unfinished) + (rest or b"")]).strip()
+        if extra:
+            number, _ = decode_reply(extra.partition(b"\n")[0], self._limits)
+            if self._last and number == self._last[2]:
+                self._answered_twice(record)
+            else:
+                record.incidents.append("it wrote to standard output after its last answer")
+        if rest is None:
+            record.timed_out = True
+            record.incidents.append("it did not exit at the end of its input, and was killed")

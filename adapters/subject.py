@@ -1,0 +1,93 @@
+"""An implementation under test, and what the records of its processes say of it."""
+
+from collections.abc import Generator, Iterator
+from typing import Literal, TypeVar
+
+from ..vectors.errors import VecrunError
+from ..vectors.limits import Limits
+from .model import Answers, Greeting, ProcessRecord, Request
+from .replies import decode_greeting, describe_exit, with_cause
+from .spec import Implementation
+
+T = TypeVar("T")
+Presence = Literal["available", "absent", "broken"]
+
+
+class Subject:
+    """Live processes (`Pool`) and recorded ones (a bundle) answer through this one interface.
+
+    All that a report says of an implementation is derived here from `processes`.
+    """
+
+    def __init__(self, name: str, spec: Implementation, limits: Limits) -> None:
+        self.name, self.spec, self.limits = name, spec, limits
+        self.processes: list[ProcessRecord] = []
+
+    def launch(self) -> None:
+        """Begin to start, so that its start overlaps the loading of suites."""
+
+    def start(self) -> None:
+        """Wait until the first process has greeted, or has failed to."""
+
+    def batch_size(self) -> int:
+        return 1024
+
+    def feed(
+        self, batches: Iterator[tuple[T, list[Request]]], last: bool, eager: bool
+    ) -> Generator[tuple[T, Answers]]:
+        """Each batch's answers, in order, beside whatever the caller sent with the batch.
+
+        `last` says that nothing more will be fed; `eager`, that each batch is wanted at once.
+        """
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Let its processes end in good order."""
+
+    def stop(self) -> None:
+        """Leave nothing running."""
+
+    @property
+    def presence(self) -> Presence:
+        if not self.processes or not self.processes[0].start_fault:
+            return "available"
+        return "absent" if self.spec.optional and self.processes[0].not_installed else "broken"
+
+    @property
+    def greeting(self) -> Greeting:
+        greeted = self.processes and self.presence == "available" and self.processes[0].greeting
+        return decode_greeting(greeted, self.limits) if greeted else Greeting()
+
+    @property
+    def version(self) -> str | None:
+        return self.greeting.version or self.spec.version
+
+    def errors(self) -> dict[str, str]:
+        """Its faults of the run, each said once, with the standard error that goes with it."""
+        found: dict[str, str] = {}
+        if self.presence == "absent":
+            return found
+        greeting = self.greeting
+        if self.spec.version not in (None, self.version):
+            found[f'its version is "{self.version}", but the config says "{self.spec.version}"'] = (
+                ""
+            )
+        for record in self.processes:
+            messages = list(record.incidents)
+            if record.start_fault:
+                again = "" if self.presence == "broken" or self.spec.exec else " again"
+                messages.append(f"cannot start{again}: {record.start_fault}")
+            elif record.greeting and not self._greets_as(record.greeting, greeting):
+                messages.append("its processes do not all greet alike")
+            if record.ending == "finished" and record.exit_status and not self.spec.exec:
+                what = f"it {describe_exit(record.exit_status)} after its last answer"
+                messages.append(with_cause(what, record.stderr))
+            for message in messages:
+                found.setdefault(message, record.stderr)
+        return {f'implementation "{self.name}": {text}': found[text] for text in sorted(found)}
+
+    def _greets_as(self, line: str, greeting: Greeting) -> bool:
+        try:
+            return decode_greeting(line, self.limits) == greeting
+        except VecrunError:
+            return False

@@ -1,0 +1,257 @@
+"""Serves a Python function over the stream protocol.
+
+It runs as a script under any Python from 3.8, which need not have vecrun, so it uses the standard
+library alone. Its one argument is a JSON object of settings.
+"""
+
+from __future__ import annotations
+
+import atexit
+import binascii
+import builtins
+import importlib
+import json
+import os
+import sys
+from json.encoder import encode_basestring_ascii as quoted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+
+class NotPlain(Exception):
+    pass
+
+
+def plain(value: Any) -> Any:
+    """The value as JSON holds it. Nothing is coerced: the parent compares plain data."""
+    kind: Any = type(value)
+    if value is None or issubclass(kind, (str, int)):
+        return value
+    if issubclass(kind, float):
+        if value - value != 0:
+            raise NotPlain(f"{value}, which JSON cannot hold")
+        return value
+    if issubclass(kind, (bytes, bytearray, memoryview)):
+        return bytes(value).hex()
+    if issubclass(kind, (list, tuple)):
+        return [plain(member) for member in value]
+    if not issubclass(kind, dict):
+        raise NotPlain(f"an object of type {kind.__name__}")
+    if not all(isinstance(name, str) for name in value):
+        raise NotPlain("a dict with a key that is not text")
+    return {name: plain(member) for name, member in value.items()}
+
+
+def roomy(convert: Callable[[Any], Any], value: Any) -> Any:
+    """Convert with Python's own limits lifted, but never while the library under test runs."""
+    try:
+        return convert(value)
+    except (ValueError, RecursionError):
+        set_digits = getattr(sys, "set_int_max_str_digits", int)
+        depth, digits = sys.getrecursionlimit(), getattr(sys, "get_int_max_str_digits", int)()
+        sys.setrecursionlimit(depth + 11_000)
+        set_digits(0)
+        try:
+            return convert(value)
+        finally:
+            sys.setrecursionlimit(depth)
+            set_digits(digits)
+
+
+def encode(value: Any) -> str:
+    try:
+        return roomy(lambda whole: json.dumps(plain(whole)), value)
+    except RecursionError:
+        raise NotPlain("itself, or is nested too deeply") from None
+
+
+def load_module(name: str) -> Any:
+    if not name.endswith(".py"):
+        return importlib.import_module(name)
+    from importlib import util
+
+    folder, file = os.path.split(name)
+    sys.path.insert(0, folder)
+    spec = util.spec_from_file_location(file[:-3], name)
+    assert spec and spec.loader
+    module = util.module_from_spec(spec)
+    # A file named like the library that it adapts must not stand in for that library.
+    if (
+        spec.name not in sys.modules
+        and getattr(util.find_spec(spec.name.split(".")[0]), "origin", 0) == name
+    ):
+        sys.modules[spec.name] = module
+    spec.loader.exec_module(module)
+    return module
+
+
+def find_exception(name: str, module: Any) -> type:
+    first, *rest = name.split(".")
+    found: Any = getattr(module, first, None) or getattr(builtins, first, None)
+    for step in rest:
+        found = getattr(found, step, None)
+    if found is None and rest:
+        import pkgutil
+
+        try:
+            found = pkgutil.resolve_name(name)
+        except (AttributeError, ImportError, ValueError):
+            found = None
+    if not (isinstance(found, type) and issubclass(found, BaseException)):
+        sys.exit(
+            f'"{name}" is not an exception class; name it with its module, as in json.JSONDecodeError'
+        )
+    return found
+
+
+class Function:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        where, _, name = settings["target"].rpartition(":")
+        self.module = self.call = load_module(where)
+        for step in name.split("."):
+            self.call = getattr(self.call, step, None)
+        if not callable(self.call):
+            sys.exit(f'{os.path.basename(where)} has no function "{name}"')  # noqa: PTH119
+        self.returns, self.spread = settings["returns"], settings["spread"]
+        self.rejects = [(find_exception(n, self.module), code) for n, code in settings["rejects"]]
+        self.unsupported = [find_exception(n, self.module) for n in settings["unsupported"]]
+
+    def reply(self, request: dict[str, Any]) -> str:
+        """The members of the reply, but for `id`, and the closing brace."""
+        value = (
+            request["input"] if "input" in request else binascii.a2b_base64(request["input_base64"])
+        )
+        arguments, keywords = (value,), {}
+        if self.spread:
+            if not isinstance(value, dict):
+                return member("malformed", "spread = true needs an input that is an object")
+            arguments, keywords = (), request["input"]
+        if "given" in request:
+            keywords = {**keywords, "given": request["given"]}
+        try:
+            result = self.call(*arguments, **keywords)
+        except BaseException as error:
+            return self.raised(error, arguments, keywords)
+        if self.returns == "output":
+            if type(result) is str:
+                return f'"verdict":"valid","output":{quoted(result)}}}'
+            return output_reply(result)
+        if self.returns == "reply":
+            return own_reply(result)
+        if result is True or result is False:
+            return '"verdict":"valid"}' if result else '"verdict":"invalid"}'
+        return member(
+            "malformed", f'returns = "bool" needs True or False, not {type(result).__name__}'
+        )
+
+    def raised(self, error: BaseException, arguments: Any, keywords: Any) -> str:
+        try:
+            text = f"{type(error).__name__}: {error}"[:2000]
+        except Exception:
+            text = type(error).__name__
+        rejected = next(((k, code) for k, code in self.rejects if isinstance(error, k)), None)
+        skipped = next((kind for kind in self.unsupported if isinstance(error, kind)), None)
+        if isinstance(error, TypeError) and not self.accepts(error, arguments, keywords):
+            return member("error", text)  # it was never called, so it rejected nothing
+        if rejected and not (skipped and not _narrower(rejected[0], skipped)):
+            return f'"verdict":{quoted(rejected[1])},{member("detail", text)}'
+        if skipped:
+            return member("unsupported", text)
+        if isinstance(error, SystemExit):
+            raise error
+        import traceback
+
+        frames = error.__traceback__ and error.__traceback__.tb_next
+        lines = traceback.format_exception(type(error), error, frames, limit=-8)
+        return f'"error":{quoted(text)},{member("traceback", "".join(lines)[-4000:])}'
+
+    def accepts(self, error: TypeError, arguments: Any, keywords: Any) -> bool:
+        import inspect
+
+        try:
+            inspect.signature(self.call).bind(*arguments, **keywords)
+        except ValueError:  # some built-in functions have no signature
+            return "argument" not in str(error) or "takes" not in str(error)
+        except TypeError:
+            return False
+        return True
+
+
+def _narrower(kind: type, other: type) -> bool:
+    return kind is not other and issubclass(kind, other)
+
+
+def member(name: str, text: str) -> str:
+    return f'"{name}":{quoted(text)}}}'
+
+
+def output_reply(result: Any) -> str:
+    try:
+        return f'"verdict":"valid","output":{encode(result)}}}'
+    except NotPlain as error:
+        why = f"the output holds {error}; return lists, dicts, text, bytes and finite numbers"
+    # Work that has not run yet, an exception, or something that says no is never an acceptance.
+    pending = any(hasattr(result, name) for name in ("__await__", "__next__", "__anext__"))
+    if pending or isinstance(result, BaseException) or (hasattr(result, "__bool__") and not result):
+        return member("malformed", why)
+    return f'"verdict":"valid",{member("unreadable", why)}'
+
+
+def own_reply(result: Any) -> str:
+    kind: Any = type(result)
+    if not issubclass(kind, dict) or not result or "id" in result:
+        return member(
+            "malformed", 'returns = "reply" needs a dict such as {"verdict": "valid"}, without "id"'
+        )
+    try:
+        return encode(result)[1:]
+    except NotPlain as error:
+        return member("malformed", f"the reply holds {error}")
+
+
+def requests(channel: int) -> Iterator[dict[str, Any]]:
+    unfinished: list[bytes] = []
+    while block := os.read(channel, 1 << 16):
+        lines, newline, rest = block.rpartition(b"\n")
+        if newline:
+            lines = b"".join([*unfinished, lines])
+            unfinished = []
+            yield from roomy(json.loads, b"[" + lines.replace(b"\n", b",") + b"]")
+        unfinished.append(rest)
+
+
+def main() -> None:
+    # The protocol moves to descriptors of its own; what the library prints goes to stderr.
+    incoming, outgoing = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    sys.stderr.reconfigure(errors="backslashreplace")  # pyright: ignore[reportAttributeAccessIssue, reportUnknownMemberType]
+    settings = json.loads(sys.argv.pop())
+    sys.path[:0] = [os.getcwd(), *settings["path"]]  # noqa: PTH109
+    import faulthandler
+
+    faulthandler.enable()
+
+    def send(line: str) -> None:
+        data = line.encode()
+        while (written := os.write(outgoing, data)) < len(data):
+            data = data[written:]
+
+    function = Function(settings)
+    version = getattr(function.module, "__version__", None)
+    send(json.dumps({"vecrun": 1, "version": version if isinstance(version, str) else None}) + "\n")
+    reply = function.reply
+    for request in requests(incoming):
+        send(f'{{"id":{request["id"]},{reply(request)}\n')
+    # A thread that the library left running must not keep the run waiting.
+    getattr(atexit, "_run_exitfuncs")()  # noqa: B009
+    sys.stderr.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

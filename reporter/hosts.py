@@ -1,0 +1,35 @@
+"""Keeps this machine's paths and addresses out of reports, so that two machines' reports agree."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+
+class HostPaths(Struct, frozen=True):
+    project: str = ""
+    tops: tuple[str, ...] = ()
+    """Top-level folders. Text that starts with another, such as a JSON Pointer, is left alone."""
+
+    @staticmethod
+    def around(project: Path, others: Iterable[Path] = ()) -> "HostPaths":
+        usual = [os.environ.get(name, "") for name in ("HOME", "TMPDIR")]
+        usual += [sys.prefix, sys.base_prefix, __file__, "/tmp", "/usr"]
+        paths = [project, Path.cwd(), *others, *map(Path, usual)]
+        tops = {
+            str(Path(*path.parts[:2])) for path in paths if path.is_absolute() and path.parts[1:]
+        }
+        return HostPaths(str(project) if project.parts[1:] else "", tuple(sorted(tops)))
+
+    def scrub(self, text: str) -> str:
+        if " at 0x" in text:
+            text = re.sub(r" at 0x[0-9a-fA-F]{6,}", "", text)
+        if os.sep not in text or not self.tops:
+            return text
+        if self.project:
+            text = text.replace(self.project + os.sep, "")
+        tops = "|".join(map(re.escape, self.tops))
+        return re.sub(rf"(?<![\w.])(?:{tops})(?:[/\\][^\s\"'/\\]+)*[/\\]", ".../", text)

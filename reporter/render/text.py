@@ -1,0 +1,22 @@
+"""Users' text, made safe to show: it is read, never obeyed."""
+
+import re
+
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def visible(text: str) -> str:
+    """Control characters, and all that XML or UTF-8 cannot hold, as escapes. Lines are kept."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return visible(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def for_log(text: str) -> str:
+    """Also harmless to a CI service, which reads `::` at a line's start and `##[` anywhere."""
+    text = re.sub(r"##(vso)?\[", r"##\1\\[", visible(text))
+    return re.sub(r"(?m)^([^\S\n]*)::", r"\1\\::", text)

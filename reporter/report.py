@@ -1,0 +1,169 @@
+"""What a run found. Every report is rendered from these types."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+import msgspec
+from msgspec import UNSET, Struct, field
+
+from ..vectors import jsontext
+from ..vectors.limits import MIB, Limits
+from .gaps import Gap, StaleGap
+from .selection import Selection
+
+Status = Literal["pass", "fail", "skip", "known_interop_gap"]
+STATUSES: tuple[Status, ...] = ("pass", "fail", "skip", "known_interop_gap")
+SCHEMA = "vecrun.report/1"
+_DEEPEST = Limits(nesting=5000)
+
+
+class Mismatch(Struct, frozen=True, omit_defaults=True):
+    """Where an output differs. A side that is UNSET has nothing at `path`."""
+
+    path: str
+    rule: str
+    expected: Any = UNSET
+    observed: Any = UNSET
+
+
+class Result(Struct, omit_defaults=True, gc=False):
+    """One vector under one implementation."""
+
+    id: str
+    implementation: str
+    status: Status
+    suite: str
+    file: str | None = None
+    """Relative to the config's folder or, outside it, to the suite's root."""
+    tags: tuple[str, ...] = ()
+    line: int | None = None
+    gap: str | None = None
+    reason: str | None = None
+    expected: dict[str, Any] | None = None
+    observed: dict[str, Any] | None = None
+    mismatch: Mismatch | None = None
+    canonical_hex: dict[str, str] | None = None
+    """`expected` and `observed`, where both sides gave one and the two differ."""
+    pin: str | None = None
+    """The digest by which a gap can excuse exactly this divergence."""
+    position: int | None = None
+    """In a shard: its place among the suite's selected vectors."""
+    raw: str | None = None
+    """In a bundle: the file that holds the raw answer."""
+    # For people only. They can differ from run to run, so the JSON report leaves them out.
+    stderr: str | None = None
+    detail: Any = UNSET
+
+
+class Counts(Struct):
+    total: int = 0
+    passed: int = field(default=0, name="pass")
+    fail: int = 0
+    skip: int = 0
+    known_interop_gap: int = 0
+
+    def add(self, status: Status, number: int = 1) -> None:
+        name = "passed" if status == "pass" else status
+        setattr(self, name, getattr(self, name) + number)
+        self.total += number
+
+    def of(self, status: Status) -> int:
+        return getattr(self, "passed" if status == "pass" else status)
+
+
+class Row(Struct):
+    """One suite under one implementation: a line of the summary table."""
+
+    suite: str
+    implementation: str
+    counts: Counts = field(default_factory=Counts)
+    selected: int = 0
+    """Before sharding."""
+
+
+class RuntimeContext(Struct):
+    wiring: Literal["registry", "caller_supplied"] = "registry"
+    registry_version: str | None = "1"
+    verifiers_available: list[str] = field(default_factory=list[str])
+    verifier_versions: dict[str, str | None] = field(default_factory=dict[str, str | None])
+    verifiers_absent: list[str] = field(default_factory=list[str])
+    codes_ignored: list[str] = field(default_factory=list[str])
+
+
+class Results:
+    """Results in order. Past a few thousand they spool to disk; each pass reads them back."""
+
+    def __init__(self, results: Iterable[Result] = ()) -> None:
+        self._held: list[Result] = []
+        self._spool: Any = None
+        self._ends = [0]
+        self.extend(results)
+
+    def extend(self, results: Iterable[Result]) -> None:
+        remaining = iter(results)
+        while chunk := list(itertools.islice(remaining, 1024)):
+            self._held += chunk
+            if len(self._held) >= 4096:
+                self._spill()
+
+    def _spill(self) -> None:
+        if self._spool is None:
+            import tempfile
+            import weakref
+
+            self._spool = tempfile.SpooledTemporaryFile(8 * MIB)  # noqa: SIM115
+            weakref.finalize(self, self._spool.close)
+        self._spool.seek(self._ends[-1])
+        self._ends.append(self._ends[-1] + self._spool.write(jsontext.dumps(self._held)))
+        self._held = []
+
+    def chunks(self) -> Iterator[list[Result]]:
+        for start, end in itertools.pairwise(self._ends):
+            self._spool.seek(start)
+            yield msgspec.convert(
+                jsontext.loads(self._spool.read(end - start), _DEEPEST), list[Result]
+            )
+        if self._held:
+            yield self._held
+
+    def __iter__(self) -> Iterator[Result]:
+        return itertools.chain.from_iterable(self.chunks())
+
+
+class Report(Struct):
+    """A whole run. `results` holds the passes too only if the run was asked to keep them."""
+
+    results: Results = field(default_factory=Results)
+    rows: list[Row] = field(default_factory=list[Row])
+    errors: list[str] = field(default_factory=list[str])
+    """Faults of the run. One may end in a line that starts with `hint:`."""
+    stale_gaps: list[StaleGap] = field(default_factory=list[StaleGap])
+    runtime_context: RuntimeContext = field(default_factory=RuntimeContext)
+    task_id: str | None = None
+    selection: Selection = field(default_factory=Selection)
+    gaps: list[Gap] = field(default_factory=list[Gap])
+    strict: bool = False
+    allow_gaps: bool = False
+    interrupted_by: int | None = None
+    """The number of the signal that ended the run."""
+    # For people only.
+    notes: list[str] = field(default_factory=list[str])
+    error_stderr: dict[str, str] = field(default_factory=dict[str, str])
+    """The implementation's standard error, for those of `errors` that have any."""
+
+    @property
+    def summary(self) -> Counts:
+        summary = Counts()
+        for row, status in itertools.product(self.rows, STATUSES):
+            summary.add(status, row.counts.of(status))
+        return summary
+
+    @property
+    def exit_code(self) -> int:
+        if self.interrupted_by:
+            return 128 + self.interrupted_by
+        summary = self.summary
+        if self.errors or summary.fail:
+            return 1
+        return 2 if summary.known_interop_gap and not self.allow_gaps else 0

@@ -1,0 +1,74 @@
+"""Which vectors a run takes, and the digest that names them."""
+
+import hashlib
+
+from msgspec import Struct, field
+
+from ..vectors.jsontext import builtins, canonical
+from ..vectors.model import Case
+from ..vectors.patterns import matches
+from ..vectors.rules import Rule
+
+
+class Shard(Struct, frozen=True):
+    index: int
+    """From 1."""
+    count: int
+
+    def holds(self, vector_id: str) -> bool:
+        digest = hashlib.blake2b(vector_id.encode(errors="surrogatepass"), digest_size=8).digest()
+        return int.from_bytes(digest) % self.count == self.index - 1
+
+
+class Selection(Struct, frozen=True):
+    suites: list[str] = field(default_factory=list[str])
+    implementations: list[str] = field(default_factory=list[str])
+    only: list[str] = field(default_factory=list[str])
+    tags: list[str] = field(default_factory=list[str])
+    shard: Shard | None = None
+    reference: str | None = None
+
+
+class Filter:
+    """Applies `--only` and `--tag`, and remembers which of their patterns matched nothing."""
+
+    def __init__(self, selection: Selection) -> None:
+        self._only, self._tags = selection.only, selection.tags
+        self._idle = {("--only", p) for p in self._only} | {("--tag", p) for p in self._tags}
+
+    def apply(self, cases: list[Case]) -> list[Case]:
+        if not self._only and not self._tags:
+            return cases
+        return [case for case in cases if self._takes(case)]
+
+    def _takes(self, case: Case) -> bool:
+        named = [("--only", p) for p in self._only if matches(p, case.id)]
+        tagged = [("--tag", p) for p in self._tags if any(matches(p, tag) for tag in case.tags)]
+        self._idle.difference_update(named, tagged)
+        return bool(named or not self._only) and bool(tagged or not self._tags)
+
+    def errors(self) -> list[str]:
+        hint = "hint: an id starts with its suite's name; `vecrun list` shows ids and tags"
+        return [
+            f'{flag} "{pattern}" matches no vector\n{hint}' for flag, pattern in sorted(self._idle)
+        ]
+
+
+class TaskDigest:
+    """A sum of digests, so that the order of vectors and of suites makes no difference."""
+
+    def __init__(self) -> None:
+        self._sum = 0
+
+    def _add(self, value: object) -> None:
+        self._sum += int.from_bytes(hashlib.sha256(canonical(value)).digest())
+
+    def add_cases(self, cases: list[Case]) -> None:
+        for case in cases:
+            self._add([case.id, case.meaning()])
+
+    def add_rules(self, suite: str, rules: list[Rule]) -> None:
+        self._add({"suite": suite, "match": builtins(rules)})
+
+    def hexdigest(self) -> str:
+        return hashlib.sha256(b"%x" % self._sum).hexdigest()

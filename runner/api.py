@@ -1,0 +1,99 @@
+"""`run`, for callers in Python."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..adapters.spec import Implementation
+from ..reporter.report import Report
+from ..reporter.selection import Selection
+from ..vectors.errors import VecrunError
+from ..vectors.shapes import convert
+from ..vectors.values import as_list
+from .plan import Options, Plan
+from .project import Project
+
+PathLike = str | os.PathLike[str]
+Supplied = Implementation | Callable[..., Any] | Mapping[str, Any]
+
+
+def run(
+    *paths: PathLike,
+    config: PathLike | None = None,
+    format: str | None = None,
+    implementations: Mapping[str, Supplied] | None = None,
+    registry: bool | Sequence[str] | None = None,
+    suites: Sequence[str] = (),
+    only: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    gaps: PathLike | None = None,
+    strict: bool = False,
+    allow_gaps: bool = False,
+    timeout: float | None = None,
+    jobs: int | None = None,
+) -> Report:
+    """Run the suites at `paths`, or the config's, and return the report.
+
+    The implementations are the config's (`registry` can name some of them) or the caller's own:
+    each an `Implementation`, an importable function, or a dict of the config's keys in which
+    `python` may be such a function. To test one's own on the suites of a config that has
+    implementations too, pass `registry=False`.
+
+    Raises VecrunError where the run cannot be made. Failures are in the report.
+    """
+    own = implementations is not None
+    project = Project(Path(config) if config else None, discover=not (own and paths))
+    if own and (registry or (registry is None and project.implementations)):
+        raise VecrunError(
+            "implementations come both from the registry and from the caller",
+            "leave out `implementations`, or pass registry=False to set the config's aside",
+            code="VERIFIER_WIRING_AMBIGUOUS",
+        )
+    if registry is False and not own:
+        raise VecrunError("registry=False leaves nothing to test", "pass `implementations`")
+    named = [] if registry is None or isinstance(registry, bool) else as_list(registry)
+    options = Options(
+        paths=[os.fspath(path) for path in paths],
+        format=format,
+        selection=Selection(as_list(suites), named, as_list(only), as_list(tags)),
+        implementations={n: _spec(n, s) for n, s in implementations.items()} if own else None,
+        caller_supplied=own,
+        import_path=tuple(str(Path(entry).absolute()) for entry in sys.path) if own else (),
+        gaps=Path(gaps) if gaps else None,
+        strict=strict,
+        allow_gaps=allow_gaps,
+        timeout=timeout,
+        jobs=jobs,
+    )
+    return Plan(project, options).perform()
+
+
+def _spec(name: str, supplied: Supplied) -> Implementation:
+    place = f'implementation "{name}"'
+    table: Any = msgspec.to_builtins(supplied) if isinstance(supplied, Implementation) else supplied
+    table = {"python": table} if callable(table) else table
+    if hasattr(table, "get") and callable(table.get("python")):
+        table = {**table, "python": _target(table["python"], place)}
+    return convert(table, Implementation, place)
+
+
+def _target(function: Any, place: str) -> str:
+    """The name by which another process finds this very function."""
+    module = sys.modules.get(getattr(function, "__module__", None) or "")
+    name = getattr(function, "__qualname__", "")
+    found: Any = module
+    for step in name.split("."):
+        found = getattr(found, step, None)
+    file = getattr(module, "__file__", None)
+    if module is None or found != function or (module.__name__ == "__main__" and not file):
+        raise VecrunError(
+            f"{place}: {name or 'it'} cannot be imported, so it cannot run in another process",
+            "a closure, a lambda or a bound method will not do: define a function at a module's top level",
+        )
+    # A script, or a test module of pytest's, has a name that no import leads to.
+    by_file = module.__name__ == "__main__" or "@pytest_ar" in vars(module)
+    return f"{file if by_file else module.__name__}:{name}"

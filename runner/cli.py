@@ -1,0 +1,102 @@
+"""The command line: which module has each command, and what an error exits with."""
+
+import gc
+import importlib
+import sys
+from typing import NamedTuple
+
+import click
+
+from . import __version__
+from .console import Interrupted, complain, describe, stop_on_signals
+
+
+class _Entry(NamedTuple):
+    target: str
+    cannot: int
+    """The exit code when it cannot do its work. Where 2 means "known gaps", this is 1."""
+
+
+_COMMANDS = {
+    "run": _Entry("run:run", 1),
+    "demo": _Entry("run:demo", 1),
+    "merge": _Entry("merge:merge", 1),
+    "init": _Entry("init:init", 1),
+    "doctor": _Entry("doctor:doctor", 1),
+    "list": _Entry("listing:list_command", 1),
+    "formats": _Entry("listing:formats", 1),
+    "explain": _Entry("explain:explain", 1),
+    "gaps": _Entry("gaps:gaps", 1),
+    "analyze": _Entry("evidence:analyze", 2),
+    "compare": _Entry("evidence:compare", 2),
+    "pack": _Entry("evidence:pack", 2),
+    "crosscheck": _Entry("crosscheck:crosscheck", 1),
+    "regenerate": _Entry("regenerate:regenerate", 2),
+    "diff": _Entry("diff:diff", 2),
+    "record": _Entry("record:record", 2),
+    "lint": _Entry("lint:lint", 2),
+    "schema": _Entry("schema:schema", 1),
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, _, name = _COMMANDS[cmd_name].target.partition(":")
+        return getattr(importlib.import_module(f".commands.{module}", __package__), name)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="vecrun", message="%(prog)s %(version)s")
+def vecrun() -> None:
+    """Feed test vectors to an implementation, and never be falsely green.
+
+    \b
+    Example:
+      vecrun run vectors.json --python adapter.py:decode
+
+    \b
+    Shell completion (also zsh_source, fish_source):
+      eval "$(_VECRUN_COMPLETE=bash_source vecrun)"
+    """
+
+
+def main() -> None:
+    """Each command returns its exit code."""
+    # Parsed vectors hold no cycles, and looking for some takes a third of a large run.
+    gc.set_threshold(1_000_000, 50, 100)
+    stop_on_signals()
+    arguments = sys.argv[1:]
+    name = arguments[0] if arguments else ""
+    code = _COMMANDS[name].cannot if name in _COMMANDS else 1
+    try:
+        code = vecrun.main(arguments, prog_name="vecrun", standalone_mode=False) or 0
+    except click.ClickException as error:
+        _refuse(error, name, arguments[1:])
+    except Interrupted as error:
+        complain(describe(error))
+        code = 128 + error.number
+    except Exception as error:
+        complain(describe(error))
+    sys.exit(code)
+
+
+def _refuse(error: click.ClickException, name: str, arguments: list[str]) -> None:
+    from ..vectors.errors import suggest
+    from .output import write_refusal
+
+    if isinstance(error, click.exceptions.NoArgsIsHelpError):
+        error.show()
+        return
+    known = name in _COMMANDS
+    hint = f"see `vecrun {name} --help`" if known else suggest(name, _COMMANDS)
+    message = (
+        f"{error.format_message()}\nhint: {'see `vecrun --help`' if name[:1] == '-' else hint}"
+    )
+    complain(message)
+    if name in ("run", "demo", "merge", "crosscheck"):
+        write_refusal(message, arguments)

@@ -1,0 +1,78 @@
+"""`vecrun run` and `vecrun demo`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...reporter.report import Report
+from ..plan import Plan
+from ..progress import Progress
+from ..project import BUILTIN, Project
+from . import flags as shared
+
+_DEMO = {"paths": (f"{BUILTIN}envelope",), "python": "vecrun.envelope:handle", "returns": "reply"}
+
+
+@click.command()
+@shared.suite_flags
+@shared.implementation_flags
+@click.option(
+    "--reference", metavar="NAME", help="Expect its answers where a vector expects nothing."
+)
+@shared.filter_flags
+@shared.gaps_flag
+@shared.judging_flags
+@shared.pace_flags
+@shared.report_flags
+@shared.out_flag
+def run(**flags: Any) -> int:
+    """Feed suites to implementations, and classify each vector.
+
+    Without a PATH, the config's suites run. Exits 0 when all passed or skipped, 2 when every
+    divergence is a known gap, and 1 for anything else.
+
+    \b
+    Example:
+      vecrun run cts.json --format jsonpath-cts --python adapter.py:find
+    """
+    return _run("run", flags, flags)
+
+
+@click.command()
+@shared.filter_flags
+@shared.judging_flags
+@shared.pace_flags
+@shared.report_flags
+@shared.out_flag
+def demo(**flags: Any) -> int:
+    """Run the built-in envelope suite on its reference verifier.
+
+    \b
+    Example:
+      vecrun demo --html demo.html
+    """
+    return _run("demo", flags, flags | _DEMO)
+
+
+def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
+    output = shared.output_from(flags)
+    output.rerun = shared.rerun_command(command, typed)
+
+    def make() -> Report:
+        named = [*flags["paths"], flags.get("config"), flags.get("gaps")]
+        output.protect(Path(path) for path in named if path)
+        is_demo = command == "demo"
+        project = Project(flags.get("config"), discover=not is_demo)
+        output.project = project.root
+        plan = Plan(project, shared.options_from(flags), gaps=[] if is_demo else None)
+        output.protect(source.path for source in plan.sources())
+        output.clear()
+        with Progress(plan) as progress:
+            if flags["out"] is None:
+                return plan.perform(output.needs_every_result, [progress])
+            from ..sealing import perform_and_seal
+
+            return perform_and_seal(plan, flags["out"], [progress])
+
+    return output.conduct(make)

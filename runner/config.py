@@ -1,0 +1,58 @@
+"""The config: `vecrun.toml`, or `[tool.vecrun]` in `pyproject.toml`."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+
+from ..vectors.errors import VecrunError
+from ..vectors.limits import Limits
+from ..vectors.shapes import convert, read_toml
+from ..vectors.sources import Source, absolute
+from ..vectors.values import is_object
+
+Tables = dict[str, dict[str, Any]]
+
+
+class Config(Struct, forbid_unknown_fields=True):
+    """The top level. Each named table is checked by its owner, so that errors can name it."""
+
+    strict: bool = False
+    gaps: str | None = None
+    limits: Limits = field(default_factory=Limits)
+    suites: Tables = field(default_factory=Tables)
+    implementations: Tables = field(default_factory=Tables)
+    tolerances: Tables = field(default_factory=Tables)
+    crosschecks: Tables = field(default_factory=Tables)
+    profiles: dict[str, str] = field(default_factory=dict[str, str])
+
+
+def read_config(path: Path) -> tuple[Config, Source]:
+    source = Source(absolute(path), Limits())
+    table: Any = read_toml(source)
+    if path.name == "pyproject.toml":
+        table = table["tool"].get("vecrun") if is_object(table.get("tool")) else None
+        if table is None:
+            raise VecrunError(f"{source.label}: has no [tool.vecrun] table")
+    for section in ("suites", "implementations", "tolerances", "crosschecks"):
+        named = table.get(section) if is_object(table) else None
+        for name, value in named.items() if is_object(named) else ():
+            if not is_object(value):
+                hint = f"each has a name: write [{section}.NAME], and `{name}` below it"
+                raise VecrunError(f"{source.label}: {section}.{name} is not a table", hint)
+    return convert(table, Config, source.label), source
+
+
+def find_config(start: Path) -> Path | None:
+    """The nearest config, in this folder or above it, but not outside its repository."""
+    for folder in (start, *start.parents):
+        if (folder / "vecrun.toml").is_file():
+            return folder / "vecrun.toml"
+        pyproject = folder / "pyproject.toml"
+        if pyproject.is_file() and "vecrun" in (source := Source(pyproject, Limits())).text():
+            tools = read_toml(source).get("tool")
+            if is_object(tools) and "vecrun" in tools:
+                return pyproject
+        if (folder / ".git").exists():
+            break
+    return None

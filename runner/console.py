@@ -1,0 +1,85 @@
+"""The process's edges: printing, signals, and turning any exception into a message."""
+
+import contextlib
+import os
+import signal
+import sys
+from typing import TextIO
+
+from ..reporter.render.text import for_log
+from ..vectors.errors import VecrunError
+
+
+class Interrupted(BaseException):
+    def __init__(self, number: int) -> None:
+        super().__init__(f"the run was stopped by {signal.Signals(number).name}")
+        self.number = number
+
+
+def stop_on_signals() -> None:
+    """The first signal unwinds the command; later ones must not cut its clean-up short."""
+    numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
+    numbers = [n for n in numbers if n == signal.SIGINT or signal.getsignal(n) != signal.SIG_IGN]
+
+    def stop(number: int, _frame: object) -> None:
+        for other in numbers:
+            signal.signal(other, signal.SIG_IGN)
+        raise Interrupted(number)
+
+    for number in numbers:
+        signal.signal(number, stop)
+
+
+def write(data: str | bytes, to_stderr: bool = False) -> None:
+    """Print as it is. Raises VecrunError on a closed pipe or a full disk."""
+    stream: TextIO | None = sys.stderr if to_stderr else sys.stdout
+    if stream is None:
+        return
+    try:
+        encoded = (
+            data if isinstance(data, bytes) else data.encode(stream.encoding, "backslashreplace")
+        )
+        rest = memoryview(encoded)
+        while rest:  # an unbuffered stream may take only a part
+            rest = rest[stream.buffer.write(rest) :]
+        stream.flush()
+    except OSError as error:
+        # Otherwise Python would try again as it exits, and change the exit code.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        name = "standard error" if to_stderr else "standard output"
+        raise VecrunError(f"{name} cannot be written: {error.strerror}") from None
+
+
+def say(text: str, to_stderr: bool = False) -> None:
+    """Print lines that may hold users' text."""
+    write(for_log(text) + "\n", to_stderr)
+
+
+def complain(message: str) -> None:
+    with contextlib.suppress(VecrunError):
+        say(f"error: {message}", to_stderr=True)
+
+
+def wants_colour(to_stderr: bool = False) -> bool:
+    stream: TextIO | None = sys.stderr if to_stderr else sys.stdout
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return not plain and stream is not None and stream.isatty()
+
+
+def describe(error: BaseException) -> str:
+    if os.environ.get("VECRUN_TRACEBACK"):
+        import traceback
+
+        traceback.print_exception(error)
+    if isinstance(error, VecrunError | Interrupted):
+        return str(error)
+    if isinstance(error, OSError):
+        return (
+            f"{error.filename}: {error.strerror}"
+            if error.filename
+            else str(error.strerror or error)
+        )
+    return (
+        f"internal error: {type(error).__name__}: {error}\n"
+        "hint: this is a fault of vecrun's; VECRUN_TRACEBACK=1 shows where"
+    )

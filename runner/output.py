@@ -1,0 +1,156 @@
+"""Delivering a run: its log and its report files, all of which agree with the exit code."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from ..reporter.files import StagedFile
+from ..reporter.hosts import HostPaths
+from ..reporter.render import FORMATS, View, render
+from ..reporter.report import Report
+from ..vectors.errors import VecrunError
+from .console import Interrupted, complain, describe, wants_colour, write
+
+STDOUT = "-"
+
+
+class Output:
+    """`files` maps a report's format to its file. `rerun` and `project` are for the view."""
+
+    def __init__(self, files: dict[str, str], verbose: bool = False) -> None:
+        self.files, self._verbose = dict(files), verbose
+        self.rerun: tuple[str, ...] = ()
+        self.project = Path.cwd()
+        self.log_to_stderr = STDOUT in files.values()
+        self._to_stdout_already = False
+
+    @property
+    def needs_every_result(self) -> bool:
+        return bool(self.files)
+
+    def protect(self, inputs: Iterable[Path]) -> None:
+        """Refuse to write a report over something that the run reads."""
+        targets = {
+            n: Path(f).resolve() for n, f in self.files.items() if f != STDOUT and Path(f).is_file()
+        }
+        read = {path.resolve() for path in inputs} if targets else set[Path]()
+        if clashes := [self.files.pop(name) for name, path in targets.items() if path in read]:
+            raise VecrunError(
+                f"{clashes[0]} is an input of this run, so no report is written to it"
+            )
+
+    def clear(self) -> None:
+        """Remove earlier reports, so that not even a killed run leaves a stale green one."""
+        places = [
+            f if f == STDOUT else os.path.realpath(f)
+            for f in self.files.values()
+            if f != os.devnull
+        ]
+        if len(set(places)) < len(places):
+            self.files = dict([next(iter(self.files.items()))])
+            raise VecrunError("two reports cannot go to the same place")
+        for file in self.files.values():
+            _remove(file)
+
+    def conduct(self, make: Callable[[], Report]) -> int:
+        """Make a run and deliver it. One that cannot be made is delivered too, red."""
+        try:
+            report = make()
+        except (Exception, Interrupted) as error:
+            report = Report()
+            _add_error(report, error)
+        try:
+            self._deliver(report)
+        except (Exception, Interrupted) as error:
+            _add_error(report, error)
+            complain(report.errors[-1])
+            self.write_each(report)
+        return report.exit_code
+
+    def _view(self) -> View:
+        return View(self.rerun, self.project, self._verbose, wants_colour(self.log_to_stderr))
+
+    def _deliver(self, report: Report) -> None:
+        """Nothing is published until everything has been written."""
+        from ..reporter.render.log import render_log
+
+        view, public = self._view(), self._public(report)
+        with contextlib.ExitStack() as cleanup:
+            staged: list[StagedFile] = []
+            for name, file in self.files.items():
+                if file != STDOUT:
+                    staged.append(StagedFile(Path(file), render(name, public, view)))
+                    cleanup.callback(staged[-1].discard)
+            could_not_run = bool(report.errors and not report.rows)
+            write(render_log(report, view), self.log_to_stderr or could_not_run)
+            if os.environ.get("GITHUB_ACTIONS") == "true":
+                self._tell_github(public, view)
+            self._write_stdout(public, view)
+            for file in staged:
+                file.publish()
+
+    def _tell_github(self, report: Report, view: View) -> None:
+        from ..reporter.render import github
+
+        write(github.annotations(report, view), self.log_to_stderr)
+        github.append_step_summary(report, view)
+
+    def _public(self, report: Report) -> Report:
+        """The log may name this machine's paths; a report may not."""
+        from msgspec import structs
+
+        scrub = HostPaths.around(self.project).scrub
+        stderr = {scrub(error): text for error, text in report.error_stderr.items()}
+        errors = [scrub(error) if not report.rows else error for error in report.errors]
+        return structs.replace(report, errors=errors, error_stderr=stderr, notes=[])
+
+    def _write_stdout(self, report: Report, view: View) -> None:
+        for name, file in self.files.items():
+            if file == STDOUT and not self._to_stdout_already:
+                self._to_stdout_already = True
+                for chunk in render(name, report, view):
+                    write(_defused(name, chunk))
+
+    def write_each(self, report: Report) -> None:
+        """Write what still can be written of a red run, and leave nothing older in its place."""
+        view, public = self._view(), self._public(report)
+        for name, file in self.files.items():
+            if file != STDOUT:
+                _remove(file)
+                with contextlib.suppress(Exception):
+                    StagedFile(Path(file), render(name, public, view)).publish()
+        with contextlib.suppress(Exception):
+            self._write_stdout(public, view)
+
+
+def _defused(name: str, chunk: bytes) -> bytes:
+    """On standard output a report is part of a CI log, where `##[` is a command."""
+    return chunk.replace(b"##[", b"##\\u005b" if name == "json" else b"##&#91;")
+
+
+def _remove(file: str) -> None:
+    if file != STDOUT and Path(file).is_file() and not file.startswith("/dev/"):
+        with contextlib.suppress(OSError):
+            Path(file).resolve().unlink()
+
+
+def _add_error(report: Report, error: BaseException) -> None:
+    report.errors.append(describe(error))
+    if isinstance(error, Interrupted):
+        report.interrupted_by = error.number
+
+
+def write_refusal(message: str, arguments: list[str]) -> None:
+    """Red reports for a command line that could not even be parsed."""
+    words = [
+        part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])
+    ]
+    pairs = zip(words, words[1:], strict=False)  # noqa: RUF007
+    files = {
+        f[2:]: file for f, file in pairs if f[:2] == "--" and f[2:] in FORMATS and file[:2] != "--"
+    }
+    output = Output(
+        {name: file for name, file in files.items() if file == STDOUT or words.count(file) == 1}
+    )
+    output.write_each(Report(errors=[message]))

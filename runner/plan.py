@@ -1,0 +1,155 @@
+"""From what the user asked for to a run that is ready: suites open, implementations chosen."""
+
+import datetime
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct, field, structs
+
+from ..adapters.pool import Pool
+from ..adapters.spec import Implementation
+from ..reconstruct.suite import FileSuite
+from ..reporter.feed import Run, Settings, Watcher, takes
+from ..reporter.gaps import Gap
+from ..reporter.hosts import HostPaths
+from ..reporter.report import Report
+from ..reporter.selection import Selection
+from ..vectors.errors import VecrunError, suggest
+from ..vectors.sources import Source
+from ..vectors.values import as_list
+from .project import Project
+
+
+class Options(Struct, frozen=True, kw_only=True):
+    """A run's options, from the command line, the API or pytest."""
+
+    paths: Sequence[str] = ()
+    format: str | None = None
+    selection: Selection = field(default_factory=Selection)
+    implementations: dict[str, Implementation] | None = None
+    """In place of the config's: by flag, or the caller's own. Their paths start here, not there."""
+    caller_supplied: bool = False
+    import_path: tuple[str, ...] = ()
+    gaps: Path | None = None
+    strict: bool = False
+    allow_gaps: bool = False
+    fail_fast: bool = False
+    timeout: float | None = None
+    jobs: int | None = None
+
+
+class Plan:
+    """Making a plan takes a snapshot of every input and starts nothing.
+
+    `gaps` replaces what the gaps file says, for the commands that edit that file.
+    """
+
+    def __init__(self, project: Project, options: Options, gaps: list[Gap] | None = None) -> None:
+        self.project, self.options = project, options
+        selection = options.selection
+        specs = project.choose_suites(options.paths, options.format, selection.suites)
+        pools = [self._pool(name, spec) for name, spec in self._registry().items()]
+        judged = [pool for pool in pools if pool.name != selection.reference]
+        self.notes: list[str] = []
+        self.suites: list[FileSuite] = []
+        strict = options.strict or project.config.strict
+        for name, spec in specs.items():
+            if any(takes(pool, name) for pool in judged):
+                self.suites.append(project.open_suite(name, spec))
+            elif (
+                name in selection.suites
+                or options.paths
+                or (strict and not selection.implementations)
+            ):
+                raise VecrunError(
+                    f'no implementation takes suite "{name}"', "add it to one's `suites`"
+                )
+            elif not selection.implementations:
+                self.notes.append(f'no implementation takes suite "{name}", so it is not run')
+        self.subjects = [
+            p
+            for p in pools
+            if p.name == selection.reference or any(takes(p, s.name) for s in self.suites)
+        ]
+        self.gaps_source: Source | None = None
+        if gaps is None:
+            gaps, self.gaps_source = project.read_gaps(options.gaps)
+        self._note_unknown_implementations(gaps)
+        self.settings = Settings(
+            datetime.datetime.now(datetime.UTC).date(),
+            selection,
+            gaps,
+            strict,
+            options.allow_gaps,
+            options.fail_fast,
+            "caller_supplied" if options.caller_supplied else "registry",
+            sorted({*specs, *project.specs, *self._suites_only_gaps_know(gaps)}),
+            HostPaths.around(project.root, [suite.files.root for suite in self.suites]),
+        )
+
+    def _registry(self) -> dict[str, Implementation]:
+        """The implementations of this run, by name."""
+        selection, own = self.options.selection, self.options.implementations
+        known = dict(self.project.implementations if own is None else own)
+        if selection.reference in self.project.implementations:
+            known.setdefault(selection.reference, self.project.implementations[selection.reference])
+        wanted = [*selection.implementations, *as_list(selection.reference)]
+        for name in wanted:
+            if name not in known:
+                raise VecrunError(f'there is no implementation "{name}"', suggest(name, known))
+        chosen = {
+            n: spec for n, spec in known.items() if n in wanted or not selection.implementations
+        }
+        if not chosen.keys() - {selection.reference}:
+            raise VecrunError(
+                "there is no implementation to test" + (" beside the reference" if chosen else ""),
+                "pass --python, --stream or --exec, or add [implementations.NAME] to vecrun.toml",
+            )
+        return chosen
+
+    def _pool(self, name: str, spec: Implementation) -> Pool:
+        options, project = self.options, self.project
+        if options.timeout:
+            spec = structs.replace(spec, timeout=options.timeout)
+        root = Path.cwd() if name in (options.implementations or ()) else project.root
+        try:
+            return Pool(name, spec, root, project.limits, options.jobs, options.import_path)
+        except VecrunError as error:
+            raise error.at(f'implementation "{name}"') from None
+
+    def _suites_only_gaps_know(self, gaps: list[Gap]) -> set[str]:
+        """With no suites in a config, a PATH is itself a filter, and makes no other's gap stale."""
+        if self.project.specs:
+            return set()
+        entries = [entry for gap in gaps for entry in (*gap.vectors, *gap.pins, *gap.patterns)]
+        names = {entry.partition("/")[0] for entry in entries if "/" in entry}
+        folders = {suite.files.root for suite in self.suites} | {
+            s.files.root.parent for s in self.suites
+        }
+        return names & {file.stem for folder in folders for file in folder.glob("*")}
+
+    def _note_unknown_implementations(self, gaps: list[Gap]) -> None:
+        known = {*self.project.implementations, *(self.options.implementations or ())}
+        for gap in gaps:
+            for name in sorted(set(as_list(gap.implementation)) - known):
+                self.notes.append(
+                    f'gap "{gap.id}" is for "{name}", which is no implementation here'
+                )
+
+    def sources(self) -> list[Source]:
+        """Every file that the run reads."""
+        own = [source for source in (self.project.source, self.gaps_source) if source]
+        return own + [source for suite in self.suites for source in suite.files.all()]
+
+    def perform(self, complete: bool = True, watchers: Sequence[Watcher] = ()) -> Report:
+        try:
+            for subject in self.subjects[:1]:
+                subject.launch()
+            for suite in self.suites:
+                suite.preload()
+            report = Run(self.settings, complete, watchers).perform(self.suites, self.subjects)
+        finally:
+            for subject in self.subjects:
+                subject.stop()
+        report.notes[:0] = self.notes
+        return report
