@@ -21,6 +21,8 @@ class View(Struct, frozen=True):
     """What a result's `file` is relative to."""
     verbose: bool = False
     colour: bool = False
+    encoding: str = "utf-8"
+    """Of the console."""
 
 
 def render(name: str, report: Report, view: View) -> Iterator[bytes]:

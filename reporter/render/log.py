@@ -1,19 +1,151 @@
-"""The log."""
+"""The log: what broke, whether it is new, and what to type next. It ends with the verdict."""
 
-from ..report import STATUSES, Report
+from collections.abc import Iterator
+
+from ...vectors.errors import counted
+from ..report import Report, Result, Status
 from . import View
-from .text import for_log, one_line
+from .grouping import NOT_RUN, Group, group_results, particulars_of, place_of
+from .outcome import TABLE_HEADINGS, has_several, stale_groups, table_of, verdict_of
+from .rerun import rerun_of
+from .text import cut, for_log, tail
+
+_RED, _GREEN, _YELLOW, _CYAN = "1;31", "1;32", "1;33", "36"
+_LABELS: dict[Status, tuple[str, str]] = {
+    "fail": ("FAIL", _RED),
+    "known_interop_gap": ("GAP", _YELLOW),
+    "skip": ("SKIP", _CYAN),
+}
+_INDENT = " " * 6
+_FEW_FAILURES = 10
+"""Up to this many are each explained, even without -v."""
+_EXAMPLES = 3
+_MOST_GROUPS = 10
 
 
 def render_log(report: Report, view: View) -> str:
     """The whole log, ready to print: safe, and coloured if the view says so."""
-    from tabulate import tabulate
+    log = _Log(report, view)
+    sections = [log.notes(), log.groups(), log.stale_gaps(), log.errors(), log.table()]
+    texts = [text for section in sections if (text := "\n".join(section))]
+    colour = {0: _GREEN, 2: _YELLOW}.get(report.exit_code, _RED)
+    separator = "\n\n" if report.rows else "\n"
+    return separator.join([*texts, log.paint(verdict_of(report), colour)]) + "\n"
 
-    lines = [f"note: {note}" for note in report.notes]
-    lines += [
-        f"{r.status} {one_line(r.id)}: {r.reason}" for r in report.results if r.status != "pass"
-    ]
-    lines += [f"error: {error}" for error in report.errors]
-    rows = [[r.suite, r.implementation, *map(r.counts.of, STATUSES)] for r in report.rows]
-    lines.append(tabulate(rows, ["suite", "implementation", *STATUSES], tablefmt="plain"))
-    return for_log("\n".join([*lines, f"(exit {report.exit_code})"])) + "\n"
+
+class _Log:
+    """Each method gives lines that are already safe, as colour can be added only after that."""
+
+    def __init__(self, report: Report, view: View) -> None:
+        self._report, self._view = report, view
+        self._explain_all = view.verbose or report.summary.fail <= _FEW_FAILURES
+
+    def paint(self, text: str, colour: str) -> str:
+        return f"\x1b[{colour}m{text}\x1b[0m" if self._view.colour else text
+
+    def _heading(self, label: str, colour: str, text: str) -> str:
+        return f"{self.paint(label, colour)}{_INDENT[len(label) :]}{for_log(text)}"
+
+    def notes(self) -> Iterator[str]:
+        notes = list(dict.fromkeys(self._report.notes))
+        shown = notes if self._view.verbose else notes[:20]
+        yield from (for_log(f"note: {cut(note, 1000)}") for note in shown)
+        if len(shown) < len(notes):
+            yield f"note: and {len(notes) - len(shown)} more; -v shows all"
+
+    def groups(self) -> Iterator[str]:
+        summary, verbose = self._report.summary, self._view.verbose
+        if summary.passed == summary.total:
+            return
+        groups = group_results(self._report.results, None if verbose else _FEW_FAILURES)
+        for status, (label, colour) in _LABELS.items():
+            alike = [group for group in groups if group.status == status]
+            shown = alike if verbose else _largest(alike)
+            for group in shown:
+                yield self._heading(label, colour, self._title(group))
+                yield from (for_log(_INDENT + line) for line in self._body(group))
+            if hidden := sum(g.count for g in alike) - sum(g.count for g in shown):
+                rest = f"{hidden} more in {counted(len(alike) - len(shown), 'smaller group')}"
+                yield self._heading(label, colour, f"{rest}; -v shows all")
+
+    def _title(self, group: Group) -> str:
+        vectors, first = counted(group.count, "vector"), group.examples[0]
+        if has_several(self._report):
+            vectors += f" under {cut(group.implementation)}"
+        if group.status == "known_interop_gap":
+            return f"{cut(group.title)} ({vectors}): {cut(first.reason or '', 1000)}"
+        if group.title == NOT_RUN:
+            return f"{vectors} not run: {cut((first.observed or {}).get('message', ''), 400)}"
+        return f"{vectors}: {cut(group.title, 400)}"
+
+    def _body(self, group: Group) -> Iterator[str]:
+        verbose = self._view.verbose
+        failed = group.status == "fail" and group.title != NOT_RUN
+        if not failed and not verbose:
+            yield _some([result.id for result in group.examples], group.count)
+            return
+        shown = group.examples if self._explain_all else group.examples[:_EXAMPLES]
+        said: list[str] = []
+        for number, result in enumerate(shown):
+            yield self._name(result)
+            if group.title != NOT_RUN and (self._explain_all or number == 0):
+                lines = particulars_of(result, 40 if verbose else 5)
+                repeated = len(lines) > 3 and lines == said and not verbose
+                yield from (f"  {line}" for line in (["the same"] if repeated else lines))
+                said = lines
+        if len(shown) < group.count:
+            yield f"and {group.count - len(shown)} more; -v shows all"
+        if failed and (command := rerun_of(group.examples, self._report, self._view)):
+            yield f"rerun: {command}"
+
+    def _name(self, result: Result) -> str:
+        name, place = cut(result.id, 2000 if self._view.verbose else 200), place_of(result)
+        return f"{name}  ({cut(place)})" if place and result.status != "skip" else name
+
+    def stale_gaps(self) -> Iterator[str]:
+        for heading, entries in stale_groups(self._report):
+            yield self._heading("STALE", _YELLOW, heading)
+            lines = map(cut, entries) if self._view.verbose else [_some(entries, len(entries))]
+            yield from (for_log(_INDENT + line) for line in lines)
+        if self._report.stale_gaps and not self._report.strict:  # else an error gives the hint
+            yield f"{_INDENT}hint: `vecrun gaps prune` removes what is stale"
+
+    def errors(self) -> Iterator[str]:
+        said: set[str] = set()
+        for error in dict.fromkeys(self._report.errors):
+            yield f"{self.paint('error:', _RED)} {for_log(error)}"
+            stderr = self._report.error_stderr.get(error, "").strip()
+            if stderr not in said and stderr not in error:
+                said.add(stderr)
+                lines = tail(stderr, 100 if self._view.verbose else 12)
+                yield from (for_log(f"{_INDENT} {line}") for line in lines)
+
+    def table(self) -> Iterator[str]:
+        if self._report.rows:
+            from tabulate import tabulate
+
+            yield for_log(
+                tabulate(
+                    table_of(self._report),
+                    TABLE_HEADINGS,
+                    tablefmt="plain",
+                    disable_numparse=True,
+                    colalign=("left", "left", "right", "right", "right", "right"),
+                )
+            )
+
+
+def _largest(groups: list[Group]) -> list[Group]:
+    """So many of each implementation's, lest a bad one hide the others."""
+    seen: dict[str, int] = {}
+    shown: list[Group] = []
+    for group in groups:
+        seen[group.implementation] = seen.get(group.implementation, 0) + 1
+        if seen[group.implementation] <= _MOST_GROUPS or group.title == NOT_RUN:
+            shown.append(group)
+    return shown
+
+
+def _some(names: list[str], count: int) -> str:
+    shown = [cut(name, 100) for name in names[:_EXAMPLES]]
+    return ", ".join(shown) + f" and {count - len(shown)} more" * (count > len(shown))

@@ -20,3 +20,17 @@ def for_log(text: str) -> str:
     """Also harmless to a CI service, which reads `::` at a line's start and `##[` anywhere."""
     text = re.sub(r"##(vso)?\[", r"##\1\\[", visible(text))
     return re.sub(r"(?m)^([^\S\n]*)::", r"\1\\::", text)
+
+
+def cut(text: str, width: int = 200) -> str:
+    """One line of bounded length. Both ends are kept, as ids often differ only at the last."""
+    if len(text) > width:
+        text = f"{text[: width - width // 4 - 3]}...{text[-(width // 4) :]}"
+    return one_line(text)
+
+
+def tail(text: str, most: int) -> list[str]:
+    """The last lines of what a process printed, marked as quoted."""
+    lines = [line.rstrip("\r") for line in text.rstrip().split("\n")] if text.strip() else []
+    left_out = ["| ..."] if len(lines) > most else []
+    return left_out + [f"| {cut(line.expandtabs(4), 300)}" for line in lines[-most:]]

@@ -1,0 +1,77 @@
+"""Two values one above the other, shown around the place where they part."""
+
+import re
+from typing import Any
+
+from msgspec import UNSET
+
+from ...vectors.jsontext import dumps, show
+from .text import one_line
+
+_BEFORE, _AFTER = 32, 48
+_HEX = re.compile(r"(?:[0-9a-fA-F]{2})*")
+
+
+def contrast(expected: Any, observed: Any, any_case: bool = False) -> list[str]:
+    """`any_case` is for hex, where a difference of letter case is not the one to point at."""
+    if isinstance(expected, str) and isinstance(observed, str):
+        return _texts(expected, observed, any_case)
+    if expected is UNSET or observed is UNSET:
+        return _pair(show(expected), show(observed))
+    left, right = dumps(expected).decode(), dumps(observed).decode()
+    at = _first_difference(left, right) if max(len(left), len(right)) > _BEFORE + _AFTER else None
+    return _pair(left, right) if at is None else _pair(_window(left, at), _window(right, at))
+
+
+def contrast_canonical(expected_hex: str, observed_hex: str) -> list[str]:
+    """Canonical bytes are nearly always text, and as text their difference can be read."""
+    if not (_HEX.fullmatch(expected_hex) and _HEX.fullmatch(observed_hex)):
+        return ["canonical_hex is not hex:", *_texts(expected_hex, observed_hex, any_case=True)]
+    at = _first_difference(expected_hex.lower(), observed_hex.lower()) // 2
+    left, right = (
+        bytes.fromhex(side).decode(errors="backslashreplace")
+        for side in (expected_hex, observed_hex)
+    )
+    character = _first_difference(left, right)
+    return [
+        f"the canonical bytes part at byte {at}:",
+        *_pair(_window(left, character), _window(right, character)),
+    ]
+
+
+def _texts(expected: str, observed: str, any_case: bool) -> list[str]:
+    compared = (expected.lower(), observed.lower()) if any_case else (expected, observed)
+    at = _first_difference(*compared)
+    lines = _pair(*(_window(side, at, quoted=True) for side in (expected, observed)))
+    here = expected[at : at + 1], observed[at : at + 1]
+    if max(len(expected), len(observed)) < 16 and "".join(here).isascii():
+        return lines
+    if _HEX.fullmatch(expected) and _HEX.fullmatch(observed):
+        unit, per, which = "byte", 2, ""
+    else:
+        unit, per = "character", 1
+        # Characters that look alike, or like nothing, can be told apart only by number.
+        points = (f"U+{ord(character):04X}" if character else "the end" for character in here)
+        which = "" if "".join(here).isascii() else f" ({' against '.join(points)})"
+    note = f"first difference at {unit} {at // per}{which}"
+    if len(expected) != len(observed):
+        note += f"; {len(expected) // per} {unit}s expected, {len(observed) // per} observed"
+    before = _window(expected[:at], at, quoted=True)
+    column = len("expected: ") + len(one_line(before)) - 1
+    return [*lines, f"{' ' * column}^ {note}" if before.isascii() else note]
+
+
+def _first_difference(left: str, right: str) -> int:
+    pairs = enumerate(zip(left, right, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(left), len(right)))
+
+
+def _window(text: str, at: int, quoted: bool = False) -> str:
+    start = max(0, at - _BEFORE) // 2 * 2  # hex stays in whole bytes
+    end = max(at + _AFTER, _BEFORE + _AFTER) // 2 * 2
+    shown = dumps(text[start:end]).decode() if quoted else text[start:end]
+    return "..." * (start > 0) + shown + "..." * (end < len(text))
+
+
+def _pair(expected: str, observed: str) -> list[str]:
+    return [f"expected: {one_line(expected)}", f"observed: {one_line(observed)}"]

@@ -1,0 +1,130 @@
+"""What kind of divergence a result is, how to explain it, and results gathered by kind."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import UNSET, Struct, field
+
+from ...vectors.jsontext import show
+from ...vectors.model import VALID
+from ...vectors.values import as_list, is_object
+from ..report import Result, Status
+from .contrast import contrast, contrast_canonical
+from .text import cut, tail
+
+NOT_RUN = "not run"
+_MOST_GROUPS = 500
+_EXCEPTION = re.compile(r"[A-Za-z_][\w.$]*(?=: |$)")
+_PARTICULARS = re.compile(r'"[^"]*"|\'[^\']*\'|\b\d+\b')
+_GAP_REMARK = re.compile(
+    r' \((gap ".*" (?:lists it, but not with [\w, ]+|expired on [\d-]+))\)\Z', re.DOTALL
+)
+
+
+def kind_of(result: Result) -> str:
+    """The kind of a divergence, without what is particular to its vector.
+
+    Results of one kind have the same observed verdict, or the same observed error.
+    """
+    observed = result.observed or {}
+    if "error" in observed:
+        return _kind_of_fault(observed["error"], observed.get("message", ""))
+    if result.mismatch:
+        rule = result.mismatch.rule.partition(";")[0]
+        if rule == "an output is expected":
+            return "no output"
+        return "wrong output" if rule == "exact" else f"wrong output ({rule.partition(' (')[0]})"
+    if "verdict" in observed:
+        wanted = as_list((result.expected or {}).get("verdict", VALID))
+        return f"expected {' or '.join(wanted)}, observed {observed['verdict']}"
+    return result.reason or result.status
+
+
+def _kind_of_fault(error: str, message: str) -> str:
+    if error == "not_run":
+        return NOT_RUN
+    if error == "timeout":
+        return error
+    what, _, cause = message.partition("\n")[0].partition(": ")
+    if error == "crash":
+        named = _EXCEPTION.match(cause)
+        return f"crash: {what}: {named[0]}" if named else f"crash: {what}"
+    if error == "exception" and _EXCEPTION.fullmatch(what):
+        return f"exception: {what}"
+    return f"{error}: {_PARTICULARS.sub('...', what.partition(';')[0])[:100]}"
+
+
+def details_of(result: Result) -> list[str]:
+    """A result's whole explanation, as lines that hold no control character."""
+    lines = [cut(kind_of(result), 1000), *particulars_of(result, stderr_lines=40)]
+    if result.gap:
+        lines.append(f'known gap "{cut(result.gap)}": {cut(result.reason or "", 1000)}')
+    return lines
+
+
+def particulars_of(result: Result, stderr_lines: int) -> list[str]:
+    """What the result has to say beyond its kind."""
+    observed, lines = result.observed or {}, list[str]()
+    if "error" in observed:
+        message = observed.get("message", "")
+        if not kind_of(result).endswith(message):
+            lines.append(cut(message, 600))
+    elif mismatch := result.mismatch:
+        lines.append(f"at {cut(mismatch.path) or 'the top'} ({cut(mismatch.rule)})")
+        lines += contrast(mismatch.expected, mismatch.observed, mismatch.rule.startswith("hex"))
+    elif observed.get("output") is not None:
+        lines.append(f"output: {cut(show(observed['output']))}")
+    if result.canonical_hex:
+        lines += contrast_canonical(*(result.canonical_hex[s] for s in ("expected", "observed")))
+    lines += _detail(result, stderr_lines)
+    if result.status == "fail" and (remark := _GAP_REMARK.search(result.reason or "")):
+        lines.append(cut(remark[1], 400))
+    if stderr_lines and (printed := tail(result.stderr or "", stderr_lines)):
+        lines += [f"{'stderr:' if n == 0 else '':7} {line}" for n, line in enumerate(printed)]
+    return lines
+
+
+def _detail(result: Result, most_lines: int) -> list[str]:
+    detail = result.detail
+    if is_object(detail):
+        detail = {name: value for name, value in detail.items() if name != "canonical_hex"}
+    if detail is UNSET or detail in (None, "", {}):
+        return []
+    if isinstance(detail, str) and "\n" in detail.strip() and most_lines:
+        return ["detail:", *tail(detail, most_lines)]
+    return [f"detail: {cut(detail if isinstance(detail, str) else show(detail, 300), 300)}"]
+
+
+def place_of(result: Result) -> str:
+    """`file:line`, as editors and terminals read it."""
+    return f"{result.file}:{result.line}" if result.file and result.line else result.file or ""
+
+
+class Group(Struct):
+    """One implementation's failures of one kind, vectors under one gap, or skips for one reason."""
+
+    status: Status
+    implementation: str
+    title: str
+    """The kind, the gap's id, or the reason."""
+    count: int = 0
+    examples: list[Result] = field(default_factory=list[Result])
+
+
+def group_results(results: Iterable[Result], examples: int | None) -> list[Group]:
+    """All but the passes, the largest group first, with so many examples each (None: all)."""
+    groups: dict[tuple[Status, str, str], Group] = {}
+    for result in results:
+        if result.status == "pass":
+            continue
+        key = result.status, result.implementation, result.gap or kind_of(result)
+        if key not in groups:
+            # A reason that quotes its input would make a group of each vector.
+            if examples is not None and len(groups) >= _MOST_GROUPS and not result.gap:
+                key = result.status, result.implementation, "of other kinds"
+            groups.setdefault(key, Group(*key))
+        group = groups[key]
+        group.count += 1
+        if examples is None or group.count <= examples:
+            group.examples.append(result)
+    return sorted(groups.values(), key=lambda group: (group.title == NOT_RUN, -group.count))

@@ -1,0 +1,79 @@
+"""What every report says of the run as a whole, in the same words."""
+
+import signal
+from collections.abc import Iterator
+
+from ...vectors.errors import counted
+from ..gaps import StaleGap
+from ..report import STATUSES, Report
+from .text import cut
+
+TABLE_HEADINGS = ("suite", "implementation", *STATUSES)
+_STALE_BECAUSE = {
+    "passes": "now passing",
+    "changed": "changed since it was pinned",
+    "matches_nothing": "matching no vector",
+}
+
+
+def verdict_of(report: Report) -> str:
+    """What the exit code means."""
+    shard = report.selection.shard
+    prefix = f"shard {shard.index}/{shard.count}: " if shard else ""
+    return f"{prefix}{_meaning(report)} (exit {report.exit_code})"
+
+
+def _meaning(report: Report) -> str:
+    summary = report.summary
+    if report.interrupted_by:
+        names = {member.value: member.name for member in signal.Signals}
+        return f"the run was stopped by {names.get(report.interrupted_by, 'a signal')}, unfinished"
+    if report.errors and not report.rows:
+        return "the run could not be made"
+    faults = [f"{counted(summary.fail, 'failure')} that no known gap explains"] * bool(summary.fail)
+    faults += [f"{counted(len(report.errors), 'error')} of the run"] * bool(report.errors)
+    if faults:
+        return ", and ".join(faults)
+    if not summary.total:
+        return "it holds no vector"
+    tally = f"{summary.passed} passed" + f", {summary.skip} skipped" * bool(summary.skip)
+    if not summary.known_interop_gap:
+        return f"{tally}, none failed"
+    allowed = ", which --allow-gaps accepts" * report.allow_gaps
+    return f"{tally}, {summary.known_interop_gap} diverged only by known gaps{allowed}"
+
+
+def implementation_label(report: Report, name: str) -> str:
+    """Its name with its version, and with whatever weakens its counts."""
+    context = report.runtime_context
+    words = [name, context.verifier_versions.get(name)]
+    words += ["(absent)"] * (name in context.verifiers_absent)
+    words += ["(codes ignored)"] * (name in context.codes_ignored)
+    return " ".join(cut(word, 80) for word in words if word)
+
+
+def table_of(report: Report) -> list[list[str]]:
+    return [
+        [
+            cut(row.suite, 80),
+            implementation_label(report, row.implementation),
+            *(str(row.counts.of(status)) for status in STATUSES),
+        ]
+        for row in report.rows
+    ]
+
+
+def stale_groups(report: Report) -> Iterator[tuple[str, list[str]]]:
+    """A heading and the entries under it, for each gap and each way in which it is stale."""
+    groups: dict[tuple[str, str, str | None], list[StaleGap]] = {}
+    for stale in report.stale_gaps:
+        groups.setdefault((stale.gap, stale.cause, stale.implementation), []).append(stale)
+    for (gap, cause, implementation), entries in groups.items():
+        under = f" under {cut(implementation)}" if implementation and has_several(report) else ""
+        heading = f"{cut(gap)}: {len(entries)} {_STALE_BECAUSE[cause]}{under}"
+        yield heading, [entry.vector for entry in entries]
+
+
+def has_several(report: Report) -> bool:
+    """Whether a result must name its implementation."""
+    return len({row.implementation for row in report.rows}) > 1

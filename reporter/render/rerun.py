@@ -1,0 +1,48 @@
+"""The command that runs one vector again, written so that it survives being printed and pasted."""
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+
+from ..report import Report, Result
+from . import View
+from .outcome import has_several
+
+_LONGEST_ID = 400
+
+
+def rerun_of(examples: Sequence[Result], report: Report, view: View) -> str:
+    """For the first of `examples` that a pattern can name exactly. Empty if there is no command."""
+    if not view.rerun:
+        return ""
+    exact = (r for r in examples if "*" not in _pattern(r.id, view.encoding))
+    result = next(exact, examples[0])
+    words = list(view.rerun)
+    if report.selection.suites:
+        words += ["--suite", result.suite]
+    if report.selection.implementations or has_several(report):
+        words += ["--implementation", result.implementation]
+    words += ["--only", _pattern(result.id, view.encoding)]
+    return " ".join(_quoted(word, view.encoding) for word in words)
+
+
+def _survives(text: str, encoding: str) -> bool:
+    return text.isprintable() and text.encode(encoding, "replace").decode(encoding) == text
+
+
+def _pattern(vector: str, encoding: str) -> str:
+    """A `*` stands for what no shell can pass on, such as NUL, or no console can show."""
+    if len(vector) > _LONGEST_ID:
+        vector = f"{vector[: _LONGEST_ID // 2]}*{vector[-_LONGEST_ID // 2 :]}"
+    if _survives(vector, encoding):
+        return vector
+    return re.sub(r"\*+", "*", "".join(c if _survives(c, encoding) else "*" for c in vector))
+
+
+def _quoted(word: str, encoding: str) -> str:
+    if _survives(word, encoding):
+        # The log cannot hold `##[`, but a shell joins the two quoted halves again.
+        return re.sub(r"##(vso)?\[", r"##\1''[", shlex.quote(word))
+    escaped = re.sub(rb"[^\w ./=,-]", lambda found: b"\\x%02x" % found[0][0], os.fsencode(word))
+    return f"$'{escaped.decode()}'"
