@@ -15,6 +15,7 @@ from .model import ProcessRecord
 
 _BLOCK = 1 << 18
 _STDERR_KEPT = 1 << 15  # of its start, and again of its end
+_QUEUED = 32  # blocks
 _POLL = 0.05
 _DRAIN = 0.25  # after its death, how long a grandchild may keep the pipes open
 
@@ -36,9 +37,9 @@ class Child:
             start_new_session=os.name == "posix",
         )
         self._to_write: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._printed: queue.Queue[bytes] = queue.Queue(64)
+        self._printed: queue.Queue[bytes] = queue.Queue(_QUEUED)
         self._stderr_start = self._stderr_end = b""
-        self._stderr_size = 0
+        self._stderr_size = self._late_blocks = 0
         self._died_at: float | None = None
         self._at_end = self._abandoned = False
         self.pause = 0.0
@@ -102,7 +103,8 @@ class Child:
                 self._at_end = time.monotonic() - self._died_at > _DRAIN
                 continue
             self._at_end = not block
-            return block if time.monotonic() < deadline + 20 * _POLL else None
+            self._late_blocks = self._late_blocks + 1 if late else 0
+            return block if self._late_blocks <= _QUEUED else None
         return b""
 
     def read_all(self, deadline: float, most: int) -> bytes | None:

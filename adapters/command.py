@@ -9,8 +9,7 @@ from ..vectors.jsontext import dumps
 from .launch import Launcher
 from .model import Answers, Attempt, Fault, Request
 from .replies import decode_attempt
-from .stream import CANNOT_START
-from .transport import Patience, add_fault, add_not_run
+from .transport import CANNOT_START, Patience, add_fault, add_not_run
 
 
 def input_bytes(request: Request) -> bytes:

@@ -28,7 +28,10 @@ INHERITED = (
 )
 _MARK = "VECRUN_LAUNCH"
 # Not run as a file, which would put this folder, with its model.py and spec.py, on the user's path.
-_RUN_WORKER = "import sys;del sys.path[:not sys.path[0]];f=sys.argv.pop(1);exec(compile(open(f,'rb').read(),f,'exec'))"
+_RUN_WORKER = (
+    "import sys; del sys.path[:not sys.path[0]]; "
+    "exec(compile(open(sys.argv[1], 'rb').read(), sys.argv.pop(1), 'exec'))"
+)
 
 
 def command_of(spec: Implementation, project: Path, import_path: tuple[str, ...] = ()) -> list[str]:

@@ -13,9 +13,9 @@ from ..vectors.limits import Limits
 from .launch import Launcher
 from .model import Answers, Request
 from .spec import Implementation
-from .stream import CANNOT_START, StreamTransport
+from .stream import StreamTransport
 from .subject import Subject
-from .transport import Patience, Transport
+from .transport import CANNOT_START, Patience, Transport
 
 T = TypeVar("T")
 _BATCH_SECONDS = 0.1

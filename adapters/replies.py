@@ -19,6 +19,7 @@ _ANSWER = msgspec.json.Decoder(Answer, float_hook=read_fraction)
 _STATEMENTS = ("verdict", "unsupported", "error", "malformed")
 # `malformed`, `unreadable` and `traceback` are how the Python worker says what it saw.
 _MEMBERS = ("id", "output", "detail", "unreadable", "traceback", *_STATEMENTS)
+WRONG_ID = Fault("protocol", "the reply has another request's id; copy `id` from each request")
 UNCAUGHT_EXCEPTION = (
     r"Traceback \(most recent call last\)|^Fatal Python error"
     r'|^  File ".*", line \d+\r?\n(.*\n){0,3}(Syntax|Indentation|Tab)Error'
@@ -36,15 +37,8 @@ def decode_attempt(attempt: Attempt, spec: Implementation, limits: Limits) -> Ob
         return _decode_exit(attempt, attempt.exit_status, spec, limits)
     number, observation = decode_reply(attempt.reply or b"", limits)
     if number not in (None, attempt.request):
-        return wrong_id(number, attempt.request)
+        return WRONG_ID
     return observation
-
-
-def wrong_id(found: int | None, wanted: int) -> Fault:
-    where = "an earlier" if found is not None and 0 < found < wanted else "another"
-    return Fault(
-        "protocol", f"the reply has the id of {where} request; copy `id` from each request"
-    )
 
 
 def decode_answers(lines: list[bytes], limits: Limits) -> list[Answer] | None:

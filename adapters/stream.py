@@ -7,6 +7,7 @@ fault is laid on a vector only when it repeats with that vector alone in a fresh
 import itertools
 import re
 import time
+from typing import NamedTuple
 
 from ..vectors.errors import VecrunError
 from ..vectors.jsontext import dump_lines
@@ -14,22 +15,26 @@ from .child import Child
 from .launch import Launcher
 from .model import Answers, Attempt, Fault, ProcessRecord, Request
 from .replies import (
+    WRONG_ID,
     crash,
     decode_answers,
     decode_greeting,
     decode_reply,
     describe_exit,
     with_cause,
-    wrong_id,
 )
-from .transport import Patience, add_fault, add_not_run
+from .transport import CANNOT_START, Patience, add_not_run
 
 _NOT_INSTALLED = re.compile(
     r"ModuleNotFoundError|No module named|Cannot find (module|package)|can't open file"
     r"|FileNotFoundError: .*\.py'|Unable to access jarfile"
 )
 _FLUSH = "if it is not merely slow, check that it ends each line with a newline and flushes"
-CANNOT_START = "the implementation cannot start"
+
+
+class _Incident(NamedTuple):
+    fault: Fault
+    record: ProcessRecord
 
 
 class StreamTransport:
@@ -38,6 +43,7 @@ class StreamTransport:
         self._spec, self._limits = launcher.spec, launcher.limits
         self._child: Child | None = None
         self._greeted = False
+        self._start_by = 0.0
         self._lines: list[bytes] = []
         self._unfinished = bytearray()
         self._last: tuple[Answers, int, int] | None = None
@@ -113,64 +119,66 @@ class StreamTransport:
 
     def ask(self, requests: list[Request]) -> Answers:
         answers = Answers()
-        # After a fault, requests go one at a time until one of them accounts for it.
-        unexplained: list[tuple[Fault, ProcessRecord]] = []
-        while (done := len(answers.observations)) < len(requests):
-            if self._patience.gave_up or self._launcher.stopped or not (child := self.ready()):
-                add_not_run(
-                    answers, requests[done:], self._patience.gave_up or "the run was stopped"
-                )
-                break
-            alone = bool(unexplained) and self._last is None
-            sent = requests[done : done + 1] if unexplained else requests[done:]
-            if (fault := self._exchange(child, sent, answers)) is None:
-                continue
-            fault = self._describe(fault, self._end(child))
-            request = requests[len(answers.observations)]
-            # The Python worker answers before it reads on, so its time-outs need no second wait.
-            certain = fault.kind == "timeout" and (self._spec.python or request is sent[-1])
-            if alone or certain:
-                add_fault(answers, request, child.record.number, fault)
-                self._patience.faulted(fault, child.record)
-                if unexplained and unexplained[-1][0].kind == fault.kind:
-                    unexplained.pop()
-                self._report(unexplained)
-            else:
-                answers.attempts.append(Attempt(request.id, child.record.number, fault=fault))
-                self._report(unexplained)
-                unexplained.append((fault, child.record))
-                if self._spec.python:
-                    self._retry_only(request, answers, unexplained)
-        self._report(unexplained)
+        while rest := requests[len(answers.observations) :]:
+            if not (child := self._usable()):
+                add_not_run(answers, rest, self._patience.gave_up or "the run was stopped")
+            elif incident := self._try(child, rest, answers):
+                self._investigate(incident, requests[len(answers.observations) :], answers)
         return answers
 
-    def _retry_only(
-        self, request: Request, answers: Answers, unexplained: list[tuple[Fault, ProcessRecord]]
-    ) -> None:
-        """Where only this request can be at fault, a later crash must not pass for the same one."""
-        if not (child := self.ready()):
-            return
-        if (fault := self._exchange(child, [request], answers)) is not None:
-            fault = self._describe(fault, self._end(child))
-            add_fault(answers, request, child.record.number, fault)
-            self._patience.faulted(fault, child.record)
-            unexplained.clear()
-        self._report(unexplained)
+    def _usable(self) -> Child | None:
+        return None if self._patience.gave_up or self._launcher.stopped else self.ready()
 
-    def _report(self, unexplained: list[tuple[Fault, ProcessRecord]]) -> None:
-        for fault, record in unexplained:
-            if not self._patience.gave_up:
-                record.incidents.append(
-                    f"a {fault.kind} did not repeat in a fresh process: {fault.message}"
-                )
-                self._patience.unrepeated(record)
-        unexplained.clear()
-
-    @staticmethod
-    def _describe(fault: Fault, record: ProcessRecord) -> Fault:
+    def _try(self, child: Child, requests: list[Request], answers: Answers) -> _Incident | None:
+        """An exchange, after whose fault the process is gone."""
+        done = len(answers.observations)
+        if (fault := self._exchange(child, requests, answers)) is None:
+            return None
+        record = self._end(child)
         if fault.kind == "crash":
-            return crash(f"{describe_exit(record.exit_status)} without answering", record.stderr)
-        return Fault(fault.kind, fault.message, record.stderr)
+            fault = crash(f"{describe_exit(record.exit_status)} without answering", record.stderr)
+        fault = Fault(fault.kind, fault.message, record.stderr)
+        unanswered = requests[len(answers.observations) - done]
+        answers.attempts.append(Attempt(unanswered.id, record.number, fault=fault))
+        return _Incident(fault, record)
+
+    def _investigate(self, incident: _Incident, suspects: list[Request], answers: Answers) -> None:
+        """Send the unanswered requests one at a time, until one of them repeats the fault."""
+        if self._spec.python:  # the worker answers each request before it looks at the next
+            suspects = suspects[:1]
+        # A second wait would tell nothing new; nor can a process that no longer starts.
+        if (incident.fault.kind == "timeout" and len(suspects) == 1) or not self._usable():
+            self._blame(incident, answers)
+            return
+        for request in suspects:
+            if again := self._alone(request, answers):
+                self._blame(again, answers)
+                if request is suspects[0] or again.fault.message == incident.fault.message:
+                    return
+            if not self._usable():
+                return
+        self._unrepeated(incident)
+
+    def _alone(self, request: Request, answers: Answers) -> _Incident | None:
+        """The fault that this request causes as a fresh process's first, if it causes one."""
+        assert self._child
+        fresh = self._last is None
+        incident = self._try(self._child, [request], answers)
+        if incident is None or fresh or incident.fault.kind == "timeout" or not self._usable():
+            return incident
+        if (again := self._alone(request, answers)) is None:
+            self._unrepeated(incident)
+        return again
+
+    def _blame(self, incident: _Incident, answers: Answers) -> None:
+        answers.observations.append(incident.fault)
+        self._patience.faulted(*incident)
+
+    def _unrepeated(self, incident: _Incident) -> None:
+        fault, record = incident
+        what = {"protocol": "protocol error"}.get(fault.kind, fault.kind)
+        record.incidents.append(f"a {what} did not repeat in a fresh process: {fault.message}")
+        self._patience.unrepeated(record)
 
     def _exchange(self, child: Child, requests: list[Request], answers: Answers) -> Fault | None:
         """Send the requests and take replies until all are answered, or the process is unusable."""
@@ -180,7 +188,7 @@ class StreamTransport:
         while waiting:
             child.pause = 0.001 if len(waiting) > 64 else 0
             if fault := self._fill(child, time.monotonic() + self._spec.timeout):
-                return wrong_id(waiting[0] - 1, waiting[0]) if repeated else fault
+                return WRONG_ID if repeated else fault
             lines, self._lines = self._lines[: len(waiting)], self._lines[len(waiting) :]
             plain = None if repeated else decode_answers(lines, self._limits)
             if plain and [answer.id for answer in plain] == waiting[: len(plain)]:
@@ -203,8 +211,9 @@ class StreamTransport:
                     repeated = True  # or a wrong id: the next line tells
                 else:
                     answers.attempts.append(Attempt(waiting[0], child.record.number, line))
-                    unnumbered = number is None and isinstance(observation, Fault)
-                    return observation if unnumbered else wrong_id(number, waiting[0])  # pyright: ignore[reportReturnType]
+                    if number is None and isinstance(observation, Fault):
+                        return observation
+                    return WRONG_ID
         return None
 
     def _answered(self, answers: Answers, waiting: list[int], count: int) -> None:

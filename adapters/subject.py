@@ -55,8 +55,10 @@ class Subject:
 
     @property
     def greeting(self) -> Greeting:
-        greeted = self.processes and self.presence == "available" and self.processes[0].greeting
-        return decode_greeting(greeted, self.limits) if greeted else Greeting()
+        greeted = self.processes[0].greeting if self.processes else None
+        if greeted is None or self.presence != "available":
+            return Greeting()
+        return decode_greeting(greeted, self.limits)
 
     @property
     def version(self) -> str | None:

@@ -4,6 +4,10 @@ from typing import Protocol
 
 from .model import Answers, Attempt, Fault, ProcessRecord, Request
 
+CANNOT_START = "the implementation cannot start"
+_BEFORE_ANY_ANSWER, _IN_A_ROW = (25, 5), (250, 20)  # faults, and time-outs among them
+_UNREPEATED = 20
+
 
 class Transport(Protocol):
     def ask(self, requests: list[Request]) -> Answers: ...
@@ -12,29 +16,27 @@ class Transport(Protocol):
 
 
 class Patience:
-    """Ends the restarts of an implementation that only crashes or hangs, so that time is bounded."""
-
-    _WEIGHTS = {"timeout": 6}  # noqa: RUF012
-    _BEFORE_ANY_ANSWER, _IN_A_ROW, _UNREPEATED = 24, 240, 20
+    """Bounds the time spent on an implementation that only crashes or hangs."""
 
     def __init__(self) -> None:
         self.gave_up: str | None = None
         self._answered = False
-        self._strain = self._faults = self._unrepeated = 0
+        self._faults = self._timeouts = self._unrepeated = 0
 
     def answered(self) -> None:
         self._answered = True
-        self._strain = self._faults = 0
+        self._faults = self._timeouts = 0
 
     def faulted(self, fault: Fault, record: ProcessRecord) -> None:
-        self._strain += self._WEIGHTS.get(fault.kind, 1)
         self._faults += 1
-        if self._strain >= (self._IN_A_ROW if self._answered else self._BEFORE_ANY_ANSWER):
+        self._timeouts += fault.kind == "timeout"
+        faults, timeouts = _IN_A_ROW if self._answered else _BEFORE_ANY_ANSWER
+        if self._faults >= faults or self._timeouts >= timeouts:
             self.give_up(f"it gave no answer to {self._faults} vectors in a row", record)
 
     def unrepeated(self, record: ProcessRecord) -> None:
         self._unrepeated += 1
-        if self._unrepeated >= self._UNREPEATED:
+        if self._unrepeated >= _UNREPEATED:
             self.give_up("it keeps failing in ways that do not repeat", record)
 
     def give_up(self, why: str, record: ProcessRecord | None = None) -> None:

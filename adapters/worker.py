@@ -27,7 +27,7 @@ class NotPlain(Exception):
 
 def plain(value: Any) -> Any:
     """The value as JSON holds it. Nothing is coerced: the parent compares plain data."""
-    kind: Any = type(value)
+    kind = value.__class__
     if value is None or issubclass(kind, (str, int)):
         return value
     if issubclass(kind, float):
@@ -102,7 +102,7 @@ def find_exception(name: str, module: Any) -> type:
             found = None
     if not (isinstance(found, type) and issubclass(found, BaseException)):
         sys.exit(
-            f'"{name}" is not an exception class; name it with its module, as in json.JSONDecodeError'
+            f'"{name}" is not an exception class; name it with its module: json.JSONDecodeError'
         )
     return found
 
@@ -110,11 +110,15 @@ def find_exception(name: str, module: Any) -> type:
 class Function:
     def __init__(self, settings: dict[str, Any]) -> None:
         where, _, name = settings["target"].rpartition(":")
-        self.module = self.call = load_module(where)
+        os.environ["VECRUN_IMPORTING"] = "1"  # so that a script that calls vecrun does not recurse
+        self.module = load_module(where)
+        del os.environ["VECRUN_IMPORTING"]
+        found: Any = self.module
         for step in name.split("."):
-            self.call = getattr(self.call, step, None)
-        if not callable(self.call):
+            found = getattr(found, step, None)
+        if not callable(found):
             sys.exit(f'{os.path.basename(where)} has no function "{name}"')  # noqa: PTH119
+        self.call: Callable[..., Any] = found
         self.returns, self.spread = settings["returns"], settings["spread"]
         self.rejects = [(find_exception(n, self.module), code) for n, code in settings["rejects"]]
         self.unsupported = [find_exception(n, self.module) for n in settings["unsupported"]]
@@ -124,7 +128,8 @@ class Function:
         value = (
             request["input"] if "input" in request else binascii.a2b_base64(request["input_base64"])
         )
-        arguments, keywords = (value,), {}
+        arguments = (value,)
+        keywords: dict[str, Any] = {}
         if self.spread:
             if not isinstance(value, dict):
                 return member("malformed", "spread = true needs an input that is an object")
@@ -201,7 +206,7 @@ def output_reply(result: Any) -> str:
 
 
 def own_reply(result: Any) -> str:
-    kind: Any = type(result)
+    kind = result.__class__
     if not issubclass(kind, dict) or not result or "id" in result:
         return member(
             "malformed", 'returns = "reply" needs a dict such as {"verdict": "valid"}, without "id"'

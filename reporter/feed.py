@@ -10,7 +10,6 @@ from msgspec import UNSET, Struct, field
 from ..adapters.model import Answers, Fault, Observation, Request, Unsupported
 from ..adapters.subject import Subject
 from ..reconstruct.suite import Suite
-from ..vectors.errors import counted, listing
 from ..vectors.model import Case
 from ..vectors.patterns import matches_any
 from .classify import Skip, Terms, classify, expectation, result_of, skip_before_asking
@@ -83,7 +82,7 @@ class Run:
         self._digested: set[str] = set()
         self._books: dict[str, GapBook] = {}
         self._requests: dict[str, int] = {}
-        self._unannounced: dict[str, list[str]] = {}
+        self._unannounced: list[Result] = []
         self._stopped = False
 
     def perform(self, suites: Sequence[Suite], subjects: Sequence[Subject]) -> Report:
@@ -153,7 +152,7 @@ class Run:
         terms: Terms,
         last: bool,
     ) -> Iterator[tuple[Batch, Sequence[Observation | Skip]]]:
-        """Ask the implementation. Each batch comes back with something to classify for each case."""
+        """Ask the implementation. A batch comes back with something to classify for each case."""
 
         def batches() -> Iterator[tuple[Batch, list[Request]]]:
             for cases, positions in selected:
@@ -253,7 +252,7 @@ class Run:
     def _classify_until_failure(
         self, case: Case, seen: Observation | Skip, terms: Terms
     ) -> Result | None:
-        """What was already answered after the first failure is set aside, so `--jobs` changes nothing."""
+        """Answers that came after the first failure are set aside, so `--jobs` changes nothing."""
         result = classify(
             case, _STOPPED if self._stopped and not isinstance(seen, Skip) else seen, terms
         )
@@ -270,9 +269,11 @@ class Run:
         unannounced = isinstance(seen, Unsupported) or (
             isinstance(seen, Skip) and not seen.announced
         )
-        skipped = result.status == "skip" and unannounced and self.settings.strict
-        if skipped and not matches_any(terms.spec.may_skip or (), result.id):
-            self._unannounced.setdefault(terms.implementation, []).append(result.id)
+        asked_for = result.status == "skip" and unannounced
+        if asked_for and not matches_any(terms.spec.may_skip or (), result.id):
+            result.unannounced = True
+            if self.settings.strict:
+                self._unannounced.append(result)
 
     def finish(self, suites: Sequence[Suite], subjects: Sequence[Subject]) -> Report:
         report, settings = self.report, self.settings
@@ -291,17 +292,11 @@ class Run:
                     f'"{subject.name}": rejection codes are not compared (codes = "ignore")'
                 )
         report.errors += self._filter.errors()
-        for name, vectors in self._unannounced.items():
-            report.errors.append(
-                f'strict: implementation "{name}" skipped {counted(len(vectors), "vector")} that '
-                f"the config does not let it skip: {listing(vectors, 3)}\n"
-                "hint: if that is intended, cover them with its `may_skip` patterns"
-            )
         for name, book in self._books.items():
             read = {row.suite for row in report.rows if row.implementation == name}
             if read:
                 report.stale_gaps += book.unmatched(set(settings.all_suites) - read)
-        conclude(report)
+        conclude(report, self._unannounced)
         return report
 
 

@@ -15,7 +15,8 @@ from .selection import Selection
 Status = Literal["pass", "fail", "skip", "known_interop_gap"]
 STATUSES: tuple[Status, ...] = ("pass", "fail", "skip", "known_interop_gap")
 SCHEMA = "vecrun.report/1"
-_DEEPEST = Limits(nesting=5000)
+WIDEST = Limits(file_bytes=1 << 40, nesting=5010)
+"""For reading back what vecrun wrote, whatever the limits of that run were."""
 
 
 class Mismatch(Struct, frozen=True, omit_defaults=True):
@@ -47,6 +48,8 @@ class Result(Struct, omit_defaults=True, gc=False):
     """`expected` and `observed`, where both sides gave one and the two differ."""
     pin: str | None = None
     """The digest by which a gap can excuse exactly this divergence."""
+    unannounced: bool = False
+    """A skip that only the implementation asked for, and that `may_skip` does not cover."""
     position: int | None = None
     """In a shard: its place among the suite's selected vectors."""
     raw: str | None = None
@@ -122,7 +125,7 @@ class Results:
         for start, end in itertools.pairwise(self._ends):
             self._spool.seek(start)
             yield msgspec.convert(
-                jsontext.loads(self._spool.read(end - start), _DEEPEST), list[Result]
+                jsontext.loads(self._spool.read(end - start), WIDEST), list[Result]
             )
         if self._held:
             yield self._held

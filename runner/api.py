@@ -45,6 +45,9 @@ def run(
 
     Raises VecrunError where the run cannot be made. Failures are in the report.
     """
+    if os.environ.get("VECRUN_IMPORTING"):
+        hint = 'call run() only under `if __name__ == "__main__":`'
+        raise VecrunError("run() was called while its own implementation was being imported", hint)
     own = implementations is not None
     project = Project(Path(config) if config else None, discover=not (own and paths))
     if own and (registry or (registry is None and project.implementations)):
@@ -92,7 +95,7 @@ def _target(function: Any, place: str) -> str:
     if module is None or found != function or (module.__name__ == "__main__" and not file):
         raise VecrunError(
             f"{place}: {name or 'it'} cannot be imported, so it cannot run in another process",
-            "a closure, a lambda or a bound method will not do: define a function at a module's top level",
+            "a closure or a lambda will not do: define the function at a module's top level",
         )
     # A script, or a test module of pytest's, has a name that no import leads to.
     by_file = module.__name__ == "__main__" or "@pytest_ar" in vars(module)

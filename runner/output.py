@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -19,7 +20,9 @@ class Output:
     """`files` maps a report's format to its file. `rerun` and `project` are for the view."""
 
     def __init__(self, files: dict[str, str], verbose: bool = False) -> None:
-        self.files, self._verbose = dict(files), verbose
+        self._suites = [file for file in files.values() if _is_a_suite(file)]
+        self.files = {name: file for name, file in files.items() if file not in self._suites}
+        self._verbose = verbose
         self.rerun: tuple[str, ...] = ()
         self.project = Path.cwd()
         self.log_to_stderr = STDOUT in files.values()
@@ -56,6 +59,9 @@ class Output:
     def conduct(self, make: Callable[[], Report]) -> int:
         """Make a run and deliver it. One that cannot be made is delivered too, red."""
         try:
+            if self._suites:
+                hint = "a report's flag takes the report's file, as in --json report.json"
+                raise VecrunError(f"{self._suites[0]} holds vectors, which would be lost", hint)
             report = make()
         except (Exception, Interrupted) as error:
             report = Report()
@@ -127,6 +133,13 @@ class Output:
 def _defused(name: str, chunk: bytes) -> bytes:
     """On standard output a report is part of a CI log, where `##[` is a command."""
     return chunk.replace(b"##[", b"##\\u005b" if name == "json" else b"##&#91;")
+
+
+def _is_a_suite(file: str) -> bool:
+    if Path(file).is_file():
+        with contextlib.suppress(OSError), Path(file).open("rb") as stream:
+            return bool(re.search(rb'format"?: *"?vecrun/1', stream.read(200)))
+    return False
 
 
 def _remove(file: str) -> None:
