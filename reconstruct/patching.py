@@ -1,14 +1,16 @@
 """The edits that make a derived input: RFC 6902 patches and `$key` references."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..vectors.errors import VecrunError, suggest
+from ..vectors.errors import VecrunError, counted, suggest
 from ..vectors.jsontext import dumps, show
 from ..vectors.keys import Key
 from ..vectors.limits import Limits
 from ..vectors.values import depth, is_array, is_object, pointer_steps, same
 
+_POINTER = re.compile(r"(/([^~/]|~[01])*)*")
 _OPERANDS = {
     "add": "value",
     "replace": "value",
@@ -37,32 +39,64 @@ def resolve_keys(value: Any, keys: Mapping[str, Key], used: set[str]) -> Any:
 
 
 def apply_patch(value: Any, operations: list[dict[str, Any]], limits: Limits) -> Any:
-    import jsonpatch  # pyright: ignore[reportMissingTypeStubs]
-    import jsonpointer  # pyright: ignore[reportMissingTypeStubs]
-
-    library: Any = jsonpatch
-    value = _unshared(value)
+    """A new value that shares with `value` all that the patch leaves alone."""
     for number, operation in enumerate(operations):
         try:
             _check(operation)
-            if operation["op"] == "test":
-                # The library's own test takes true for 1.
-                if not same(found := _value_at(value, operation["path"]), operation["value"]):
-                    raise VecrunError(f"the test fails: the value is {show(found)}")
-                continue
-            if "from" in operation and operation["op"] in ("move", "copy"):
-                _value_at(value, operation["from"])
-            value = library.apply_patch(value, [_unshared(operation)], in_place=True)
-            if operation["op"] == "copy" and len(dumps(value)) > limits.vector_bytes:
-                raise limits.exceeded("vector_bytes", "the size of the patched input")
-            if operation["op"] != "remove" and depth(value) > limits.nesting:
-                raise limits.exceeded("nesting", "the nesting of the patched input")
+            value = _apply(value, operation, limits)
         except VecrunError as error:
             raise error.at(f"patch[{number}]") from None
-        except (library.JsonPatchException, jsonpointer.JsonPointerException, TypeError) as error:
-            what = f'patch[{number}] ({operation["op"]} "{operation["path"]}") does not apply'
-            raise VecrunError(f"{what}: {str(error)[:200]}") from None
     return value
+
+
+def _apply(value: Any, operation: dict[str, Any], limits: Limits) -> Any:
+    """Only single edits go to the library: its `test` takes true for 1, and its `copy` is deep."""
+    kind, path = operation["op"], operation["path"]
+    if kind in ("test", "remove", "replace"):
+        found = _value_at(value, path)
+        if kind == "test":
+            if not same(found, operation["value"]):
+                raise VecrunError(f'the test fails: the value at "{path}" is {show(found)}')
+            return value
+        if kind == "remove":
+            return _edit(value, "remove", path)
+    placed = _value_at(value, operation["from"]) if kind in ("move", "copy") else operation["value"]
+    if kind == "move":
+        if path.startswith(f"{operation['from']}/"):
+            raise VecrunError("a value cannot be moved into itself")
+        value = _edit(value, "remove", operation["from"]) if path else value
+    if path.count("/") + depth(placed) > limits.nesting:
+        raise limits.exceeded("nesting", "the nesting of the patched input")
+    value = _edit(value, "replace" if kind == "replace" else "add", path, placed)
+    if kind == "copy" and len(dumps(value)) > limits.vector_bytes:
+        raise limits.exceeded("vector_bytes", "the size of the patched input")
+    return value
+
+
+def _edit(value: Any, kind: str, path: str, placed: Any = None) -> Any:
+    import jsonpatch  # pyright: ignore[reportMissingTypeStubs]
+
+    if not path:
+        if kind == "remove":
+            raise VecrunError("the whole input cannot be removed")
+        return placed
+    above, _, last = path.rpartition("/")
+    parent = _value_at(value, above)
+    if is_array(parent):
+        if last != "-" and _index(last, len(parent) + 1) is None:
+            raise VecrunError(f'"{path}" is no place in a list of {counted(len(parent), "item")}')
+    elif not is_object(parent):
+        raise VecrunError(f'"{above}" is {show(parent, 60)}, which has no members')
+    elif kind == "replace":
+        kind = "add"  # the same for a member that exists, and the library cannot replace "-"
+    value = value.copy()
+    node = value
+    for step in pointer_steps(above):
+        key: Any = int(step) if is_array(node) else step
+        node[key] = node[key].copy()
+        node = node[key]
+    library: Any = jsonpatch
+    return library.apply_patch(value, [{"op": kind, "path": path, "value": placed}], in_place=True)
 
 
 def _check(operation: dict[str, Any]) -> None:
@@ -73,7 +107,7 @@ def _check(operation: dict[str, Any]) -> None:
         if name not in operation:
             raise VecrunError(f'{kind} needs the member "{name}"')
         text = operation[name]
-        if name != "value" and not (isinstance(text, str) and text[:1] in ("", "/")):
+        if name != "value" and not (isinstance(text, str) and _POINTER.fullmatch(text)):
             raise VecrunError(f'"{name}" is a JSON Pointer such as "/a/0", not {show(text)}')
 
 
@@ -81,15 +115,12 @@ def _value_at(value: Any, path: str) -> Any:
     for step in pointer_steps(path):
         if is_object(value) and step in value:
             value = value[step]
-        elif is_array(value) and step in map(str, range(len(value))):
-            value = value[int(step)]
+        elif is_array(value) and (index := _index(step, len(value))) is not None:
+            value = value[index]
         else:
             raise VecrunError(f'there is nothing at "{path}"')
     return value
 
 
-def _unshared(value: Any) -> Any:
-    """A copy in which no two places are one object, as they can be after YAML's aliases."""
-    if is_object(value):
-        return {name: _unshared(member) for name, member in value.items()}
-    return [_unshared(member) for member in value] if is_array(value) else value
+def _index(step: str, length: int) -> int | None:
+    return int(step) if re.fullmatch(r"0|[1-9][0-9]{0,17}", step) and int(step) < length else None

@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from ..vectors.errors import VecrunError, counted
 from ..vectors.finding import SuiteFiles
-from ..vectors.jsontext import canonical, dumps
+from ..vectors.jsontext import dumps
 from ..vectors.limits import MIB, Limits
 from ..vectors.model import INVALID, VALID, Case
 from ..vectors.native import ProfileFinder
@@ -40,11 +40,8 @@ class Suite:
     @cached_property
     def codes(self) -> frozenset[str]:
         """The rejection codes that the whole suite expects. It costs a pass, so ask late."""
-        expected = (case.expected for case in self.cases())
-        return frozenset(w for e in expected if e is not UNSET for w in e.verdicts) - {
-            VALID,
-            INVALID,
-        }
+        stated = {case.expected.verdicts for case in self.cases() if case.expected is not UNSET}
+        return frozenset(word for words in stated for word in words) - {VALID, INVALID}
 
 
 class FileSuite(Suite):
@@ -84,7 +81,7 @@ class FileSuite(Suite):
         derived = 0
         for batch in self._load():
             held.append(batch)
-            derived += sum(len(canonical(c.question())) for c in batch if c.based_on or c.given)
+            derived += sum(len(dumps(c.question())) for c in batch if c.based_on or c.given)
             if derived > 8 * _HELD_WHOLE:
                 return
         self._held = held
@@ -108,15 +105,15 @@ class FileSuite(Suite):
         if not total:
             raise VecrunError(f'suite "{self.name}" ({self.files.sources[0].label}) has no vectors')
         if self.spec.count not in (None, total):
-            raise VecrunError(
-                f'suite "{self.name}" has {counted(total, "vector")}, but count = {self.spec.count}',
-                "if the suite was meant to change, change `count` too",
-            )
+            found = f'suite "{self.name}" has {counted(total, "vector")}'
+            hint = "if the suite was meant to change, change `count` too"
+            raise VecrunError(f"{found}, but count = {self.spec.count}", hint)
 
     def _check_sizes(self, batch: list[Case]) -> None:
         most = self.limits.vector_bytes
-        if len(dumps([(case.input, case.expected) for case in batch])) > most:
-            for case in batch:
-                if len(dumps((case.input, case.expected))) > most:
+        contents = [(case.input, case.expected or None) for case in batch]
+        if len(dumps(contents)) > most:
+            for case, content in zip(batch, contents, strict=True):
+                if len(dumps(content)) > most:
                     error = self.limits.exceeded("vector_bytes", f'the size of vector "{case.id}"')
                     raise error.at(case.place)

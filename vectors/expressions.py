@@ -1,16 +1,16 @@
 """JMESPath, with a direct route for plain field paths, which also tells absent from null."""
 
-import math
 import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from typing import Any
 
 from .errors import VecrunError, suggest
-from .values import ABSENT, Steps, is_array, is_object
+from .values import ABSENT, NUMBERS, Steps, is_object
 
 _DOTTED = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
 _FIRST_CHILD_ONLY = {"subexpression", "index_expression", "pipe", "flatten"}
+_TAKE_NAMES = {"has", "get", "pick", "omit"}
 Node = dict[str, Any]
 
 
@@ -24,15 +24,15 @@ class Expression:
 
     def __init__(self, text: str, variables: Collection[str] | None, folded: bool = False) -> None:
         self.text = text
-        tree = _parse(text)
+        tree = self._tree = _parse(text)
         self.variables: set[str] = set()
         self.case_fields: set[str] = set()
-        for node, after in _roots(tree):
-            self.variables.add(node["value"])
-            if node["value"] == "case" and after is not None:
+        for variable, names in _roots(tree):
+            self.variables.add(variable)
+            for name in names if variable == "case" else ():
                 if folded:
-                    after["value"] = fold(after["value"])
-                self.case_fields.add(after["value"])
+                    name["value"] = fold(name["value"])
+                self.case_fields.add(name["value"])
         if variables is not None and (unknown := sorted(self.variables - set(variables))):
             hint = f'{suggest(unknown[0], variables)} A field is "case.{unknown[0]}"; '
             raise VecrunError(
@@ -43,6 +43,17 @@ class Expression:
         self.evaluate = self._general(tree) if self.steps is None else _follow(self.steps)
         """The value in a scope. Only a plain field path can give ABSENT."""
 
+    def compares_field_with_number(self) -> bool:
+        """As in ``case.n == `0` ``, which never holds where every field is text."""
+        for node in _nodes(self._tree):
+            if node["type"] == "comparator":
+                sides = node["children"]
+                starts = {steps[0] for side in sides if (steps := _steps(side))}
+                literals = [side["value"] for side in sides if side["type"] == "literal"]
+                if starts & {"case", "group"} and any(type(v) in NUMBERS for v in literals):
+                    return True
+        return False
+
     def _general(self, tree: Node) -> Callable[[Any], Any]:
         from .functions import interpreter
 
@@ -51,7 +62,7 @@ class Expression:
         def evaluate(scope: Any) -> Any:
             try:
                 return visit(tree, scope)
-            except (ValueError, TypeError, ArithmeticError) as error:
+            except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
                 cause = str(error)
                 cause = cause if len(cause) < 300 else f"{cause[:150]} ... {cause[-150:]}"
                 raise VecrunError(f'"{self.text}" cannot be evaluated: {cause}') from None
@@ -78,22 +89,33 @@ def _compile(text: str) -> Node:
 
     try:
         compiled: Any = jmespath.compile(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         hint = 'a name with spaces or dashes is quoted, as in case."public key"'
         cause = str(error).splitlines()[0].rstrip(":")
         raise VecrunError(f'"{text}" is not JMESPath: {cause}', hint) from None
     return compiled.parsed
 
 
-def _roots(node: Node) -> Iterator[tuple[Node, Node | None]]:
-    """Each variable that the expression reads, with the node that names the field taken from it."""
+def _nodes(node: Node) -> Iterator[Node]:
+    yield node
+    for child in node["children"]:
+        if is_object(child):
+            yield from _nodes(child)
+
+
+def _roots(node: Node) -> Iterator[tuple[str, list[Node]]]:
+    """Each variable that the expression reads, with the nodes that name its fields."""
     kind, children = node["type"], [c for c in node["children"] if is_object(c)]
+    on_variable = len(children) > 1 and children[0]["type"] == "field"
     if kind == "field":
-        yield node, None
-    elif kind == "subexpression" and children[0]["type"] == "field" and len(children) > 1:
-        yield children[0], _leading_field(children[1])
-    elif _is_has(node):
-        yield children[0], children[1]
+        yield node["value"], []
+    elif on_variable and kind == "subexpression":
+        field = _leading_field(children[1])
+        yield children[0]["value"], [field] if field else []
+    elif on_variable and kind == "function_expression" and node["value"] in _TAKE_NAMES:
+        names = children[1]["children"] if children[1]["type"] == "multi_select_list" else children
+        yield children[0]["value"], [name for name in names if _is_text(name)]
+        yield from _roots(children[1])
     elif kind in _FIRST_CHILD_ONLY or kind.endswith("projection"):
         yield from _roots(children[0])
     elif kind != "expref":
@@ -109,11 +131,8 @@ def _leading_field(node: Node) -> Node | None:
     return node
 
 
-def _is_has(node: Node) -> bool:
-    if node["type"] != "function_expression" or node["value"] != "has":
-        return False
-    kinds = [child["type"] for child in node["children"]]
-    return kinds == ["field", "literal"] and isinstance(node["children"][1]["value"], str)
+def _is_text(node: Node) -> bool:
+    return node["type"] == "literal" and isinstance(node["value"], str)
 
 
 def _steps(node: Node) -> Steps | None:
@@ -135,7 +154,7 @@ def _follow(steps: Steps) -> Callable[[Any], Any]:
     def follow(value: Any) -> Any:
         try:
             for step in steps:
-                if type(step) is int and not is_array(value):
+                if isinstance(value, str | bytes):  # which Python, unlike JMESPath, can index
                     return ABSENT
                 value = value[step]
         except (LookupError, TypeError):
@@ -153,16 +172,3 @@ def _follow(steps: Steps) -> Callable[[Any], Any]:
             return ABSENT
 
     return follow_two
-
-
-def as_json(value: Any) -> Any:
-    """A computed value as JSON: bytes become lower-case hex."""
-    if isinstance(value, bytes):
-        return value.hex()
-    if is_object(value):
-        return {name: as_json(value[name]) for name in value}
-    if is_array(value):
-        return [as_json(member) for member in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        raise VecrunError(f"an expression gives {value}, which JSON cannot hold")
-    return value

@@ -69,10 +69,9 @@ class SuiteFiles:
         return [*self.sources, *self.companions.values()]
 
     def _relative(self, file: Path) -> str:
-        text = str(file).removeprefix(f"{self.root}{os.sep}")
-        return (os.path.relpath(text, self.root) if text == str(file) else text).replace(
-            os.sep, "/"
-        )
+        inside = str(file).removeprefix(f"{self.root}{os.sep}")  # relpath is slow
+        relative = os.path.relpath(file, self.root) if inside == str(file) else inside
+        return relative.replace(os.sep, "/")
 
     def _read(self, file: Path) -> Source:
         relative = self._relative(file)
@@ -97,7 +96,8 @@ class SuiteFiles:
             raise VecrunError(f"{label_of(path)}: no such file or folder", hint)
         files = sorted({file for pattern in patterns for file in _glob(start, pattern)})
         if not files:
-            raise VecrunError(f"{label_of(start)}: no file matches {listing(patterns)}")
+            message = f"{label_of(start)}: no file matches {listing(patterns)}"
+            raise VecrunError(message, _what_is_there(start))
         return files
 
     def _listed(self, files: list[Path], spec: SuiteSpec) -> list[Path]:
@@ -135,6 +135,15 @@ def _glob(start: Path, pattern: str) -> Iterator[Path]:
     for name in glob.iglob(pattern, root_dir=start, recursive=True):  # noqa: PTH207
         if not (start / name).is_dir():
             yield start / name
+
+
+def _what_is_there(folder: Path) -> str:
+    names = sorted(entry.name for entry in folder.glob("[!.]*"))
+    for name, reader in READERS.items():
+        suffixes = tuple(filter(None, reader.suffixes))
+        if name in ("csv", "rsp") and any(n.lower().endswith(suffixes) for n in names):
+            return f'it looks like {name}: set format = "{name}" in the config, and map its fields'
+    return f"it holds {listing(names) or 'nothing'}; `format` and `include` say which files count"
 
 
 def _exclusions(patterns: list[str]) -> list[str]:

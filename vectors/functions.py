@@ -5,7 +5,9 @@ from typing import Any
 
 from jmespath import Options, functions, visitor
 
-from .values import NUMBERS, is_object
+from .jsontext import dumps, loads, show
+from .limits import Limits
+from .values import FRACTION, NUMBERS, as_json, is_array, is_object, read_fraction
 
 _ANY: Any = {"types": []}
 _TEXT: Any = {"types": ["string"]}
@@ -37,6 +39,40 @@ class _Functions(functions.Functions):
     @functions.signature(_TEXT)
     def _func_trim(self, text: str) -> str:
         return text.strip()
+
+    @functions.signature(_TEXT, _TEXT)
+    def _func_split(self, text: str, separator: str) -> list[str]:
+        return text.split(separator) if text else []
+
+    @functions.signature(_TEXT)
+    def _func_from_json(self, text: str) -> Any:
+        return loads(text.encode(errors="surrogatepass"), Limits())
+
+    @functions.signature(_ANY, _TEXT)
+    def _func_leaves(self, value: Any, name: str) -> list[Any]:
+        below = value[name] if is_object(value) and is_array(value.get(name)) else value
+        if not is_array(below):
+            return [value]
+        return [
+            leaf
+            for item in below
+            for leaf in (self._func_leaves(item, name) if is_object(item) else [item])
+        ]
+
+    # JMESPath's own versions of the next three round a long fraction, or do not know it.
+
+    @functions.signature(_ANY)
+    def _func_to_number(self, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value if type(value) in NUMBERS else None
+        if not FRACTION.fullmatch(text := value.strip()):
+            raise ValueError(f"{show(value, 60)} is not a number")
+        return int(text) if text.lstrip("+-").isdigit() else read_fraction(text)
+
+    @functions.signature(_ANY)
+    def _func_to_string(self, value: Any) -> str:
+        plain = as_json(value)
+        return plain if isinstance(plain, str) else dumps(plain).decode()
 
     @functions.signature(_ANY)
     def _func_type(self, value: Any) -> Any:

@@ -9,6 +9,7 @@ from .sources import Source
 
 VALID = "valid"
 INVALID = "invalid"
+BATCH = 1024  # the cases that are handed on together
 Word = Annotated[str, Meta(min_length=1)]
 
 

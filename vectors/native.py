@@ -8,16 +8,15 @@ from msgspec import Struct, field
 
 from .errors import VecrunError
 from .keys import Key, load_key
-from .model import Origin, Vector
+from .model import BATCH, Origin, Vector
 from .profile import Profile
 from .readers import Reading
-from .readers.documents import Lines, is_json_lines, read_document, read_lines
+from .readers.documents import Lines, anchors_of, is_json_lines, read_document, read_lines
 from .shapes import convert
 from .sources import Source
-from .values import is_object
+from .values import as_json, is_object
 
 FORMAT = "vecrun/1"
-BATCH = 1024
 ProfileFinder = Callable[[str], Profile]
 
 
@@ -42,6 +41,7 @@ class NativeFile:
     def __init__(self, source: Source, reading: Reading, find_profile: ProfileFinder) -> None:
         self.source, self._reading = source, reading
         self._records: list[Any] | None = None  # JSON Lines are read anew on each pass
+        self._key_vectors: list[Any] = []
         self._has_header = True
         if is_json_lines(source):
             self.origin = Origin.of(source)
@@ -90,16 +90,20 @@ class NativeFile:
                 raise error.at(place) from None
         return key
 
-    def batches(self) -> Iterator[Written]:
+    def add_key_vectors(self, key: Key) -> None:
         if profile := self.profile:
-            keys = self.keys.values()
-            made = ask_profile(lambda: [v for key in keys for v in profile.key_vectors(key)])
-            if made:
-                yield self._check(Lines(made, [None] * len(made)))
+            try:
+                self._key_vectors += ask_profile(lambda: as_json(list(profile.key_vectors(key))))
+            except VecrunError as error:
+                raise error.at(f'{self.source.label}, key "{key.name}"') from None
+
+    def batches(self) -> Iterator[Written]:
+        if self._key_vectors:
+            yield self._check(Lines(self._key_vectors, [None] * len(self._key_vectors)))
         if self._records is not None:
             for start in range(0, len(self._records), BATCH):
                 records = self._records[start : start + BATCH]
-                yield self._check(Lines(records, records))
+                yield self._check(Lines(records, anchors_of(records)))
             return
         skip = int(self._has_header)
         for lines in read_lines(self.source, self._reading):

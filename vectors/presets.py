@@ -94,7 +94,7 @@ def guess_format(source: Source, document: Any) -> str:
     from .expressions import Expression
 
     for name, about in packaged_presets().items():
-        scope = {"file": document, "name": source.path.name}
+        scope = {"file": document, "name": source.relative}
         if about.looks_like and Expression(about.looks_like, scope).evaluate(scope) is True:
             return f'it looks like {name}: pass --format {name}, or set format = "{name}"'
     if is_object(document) and "vectors" in document:

@@ -45,6 +45,8 @@ class Source:
                     self.size = len(self._head) + self._copy_rest(stream, limits.file_bytes)
         except OSError as error:
             raise VecrunError(f"{self.label}: cannot be read: {error.strerror}") from None
+        except ValueError:
+            raise VecrunError(f"{self.label}: no file can have this name") from None
         if self.size > limits.file_bytes:
             raise limits.exceeded("file_bytes", "the file's size").at(self.label)
 
@@ -92,7 +94,7 @@ class Source:
                 f"{encoding.upper().removesuffix('-SIG')} text",
                 'save the file as UTF-8; a suite can also state `encoding = "cp1252"`',
             ) from None
-        except LookupError:
+        except (LookupError, ValueError):
             raise VecrunError(f'{self.label}: there is no encoding "{encoding}"') from None
 
     def utf8(self, stated: str | None = None) -> bytes:

@@ -13,11 +13,11 @@ Seconds = Annotated[float, Meta(gt=0, le=1_000_000)]
 
 
 class ExpectRule(Struct, frozen=True, forbid_unknown_fields=True):
-    when: str | None = None
+    when: Word | None = None
     verdict: Texts | None = None
-    verdict_from: str | None = None
-    output: str | None = None
-    output_any_of: str | None = None
+    verdict_from: Word | None = None
+    output: Word | None = None
+    output_any_of: Word | None = None
     skip: Word | None = None
     error: Word | None = None
 
@@ -26,6 +26,9 @@ class ExpectRule(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("a rule takes `verdict` or `verdict_from`, not both")
         if self.output and self.output_any_of:
             raise ValueError("a rule takes `output` or `output_any_of`, not both")
+        stated = self.verdict or self.verdict_from or self.output or self.output_any_of
+        if not (stated or self.skip or self.error):
+            raise ValueError('the rule expects nothing: write verdict = "valid" if that is meant')
 
 
 class FileCheck(Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,22 +41,22 @@ class SuiteSpec(Struct, frozen=True, forbid_unknown_fields=True):
     format: str = "native"
     include: Texts | None = None
     exclude: str | list[str] | None = None
-    listed_in: str | None = None
+    listed_in: Word | None = None
     options: dict[str, Any] = field(default_factory=dict[str, Any])
     count: Annotated[int, Meta(ge=1)] | None = None
     match: list[RuleSpec] = field(default_factory=list[RuleSpec])
     generate: Command | None = None
     generate_timeout: Seconds = 300
-    encoding: str | None = None
+    encoding: Word | None = None
     # for one reader or another
-    cases: str | None = None
+    cases: Word | None = None
     groups: Texts | None = None
     scalars: Literal["text", "yaml-1.2"] | None = None
     delimiter: Annotated[str, Meta(min_length=1, max_length=1)] | None = None
-    pair: str | None = None
+    pair: Word | None = None
     # the mapping
     check: list[FileCheck] | None = None
-    where: str | None = None
+    where: Word | None = None
     let: dict[str, str] | None = None
     id: Texts | None = None
     input: str | dict[str, Any] | None = None

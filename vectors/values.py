@@ -4,9 +4,10 @@ A number is an int, a float, or a Decimal where a float would change what was wr
 """
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal, InvalidOperation
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, cast
 
 from msgspec import UNSET
 
@@ -14,6 +15,7 @@ from .errors import VecrunError
 
 ABSENT: Any = UNSET
 NUMBERS = (int, float, Decimal)
+FRACTION = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 Steps = tuple[str | int, ...]
 
 
@@ -28,6 +30,22 @@ def is_array(value: object) -> TypeGuard[list[Any]]:
 def as_list(value: str | Iterable[str] | None) -> list[str]:
     """For the settings that take one text or several."""
     return [value] if isinstance(value, str) else list(value or ())
+
+
+def as_json(value: Any) -> Any:
+    """A computed value as JSON: bytes become lower-case hex."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, bytes):
+        return value.hex()
+    if is_object(value):
+        return {name: as_json(value[name]) for name in value}
+    if isinstance(value, list | tuple):
+        return [as_json(member) for member in cast("Iterable[Any]", value)]
+    if isinstance(value, float | Decimal) and Decimal(value).is_finite():
+        return value
+    what = value if isinstance(value, float | Decimal) else f"a {type(value).__name__}"
+    raise VecrunError(f"JSON cannot hold {what}")
 
 
 def read_fraction(literal: str) -> float | Decimal:
@@ -52,7 +70,7 @@ def same_number(left: Any, right: Any) -> bool:
 
 
 def _prints_a_double(number: float | Decimal) -> bool:
-    if isinstance(number, float):
+    if not isinstance(number, Decimal):
         return True
     digits = len(number.as_tuple().digits)
     return math.isfinite(float(number)) and Decimal(f"{float(number):.{digits - 1}e}") == number

@@ -53,6 +53,8 @@ def read_json(source: Source, reading: Reading) -> tuple[Any, Origin]:
     except VecrunError as error:
         raise error.at(source.label) from None
     origin = Origin.of(source, jsontext.line_finder(data, value, repeats))
+    if reading.spec.format == "native" and not (is_object(value) and "format" in value):
+        return value, origin  # that it is no native suite is the more useful thing to say
     for repeat in repeats[:3]:
         repeated_member(repeat.name, origin.place(repeat.owner), reading)
     return value, origin
@@ -98,7 +100,8 @@ def _lines_as_document(source: Source, reading: Reading) -> tuple[Any, Origin]:
     numbers: dict[int, int] = {}
     for lines in read_lines(source, reading):
         values += lines.values
-        numbers.update(zip(map(id, lines.values), lines.anchors, strict=True))
+        rows = zip(lines.values, lines.anchors, strict=True)
+        numbers |= {id(value): line for value, line in rows if is_object(value) or is_array(value)}
     return values, Origin.of(source, lambda node: numbers.get(id(node)))
 
 
@@ -112,42 +115,65 @@ def records(source: Source, reading: Reading) -> Iterator[Records]:
             index += len(lines.values)
         return
     document, origin = read_document(source, reading)
-    groups: list[tuple[list[Any], str | None]] = [([document], None)]
-    for expression in as_list(spec.groups):
-        groups = [
-            ([*chain, group], keys[index] if keys else None)
-            for chain, _ in groups
-            for found, keys in [_items("groups", expression, chain[-1], origin)]
-            for index, group in enumerate(found)
-        ]
+    groups = [_Group([document], None)]
+    for text in as_list(spec.groups):
+        picker = _Picker("groups", text, origin)
+        groups = [inner for group in groups for inner in picker.groups(group)]
     if not groups:  # the file's own checks still apply
         yield Records(origin, [], [], {"file": document})
+    picker = _Picker("cases", spec.cases, origin)
     for index, (chain, key) in enumerate(groups):
-        values, keys = _items("cases", spec.cases or "@", chain[-1], origin)
+        values, keys = picker.items(chain[-1])
         scope = {"file": document, "group_index": index, "group_key": key, "groups": chain[1:]}
         if spec.groups:
             scope["group"] = chain[-1]
-        # A bare integer would be taken for a line number.
-        anchors = [None if type(value) is int else value for value in values]
-        yield Records(origin, values, anchors, scope, keys=keys)
+        yield Records(origin, values, anchors_of(values), scope, keys=keys)
 
 
-def _items(key: str, text: str, parent: Any, origin: Origin) -> tuple[list[Any], list[str] | None]:
-    """The items that an expression picks, and their names where they are an object's members."""
-    from ..expressions import Expression
+def anchors_of(values: list[Any]) -> list[Any]:
+    """Parsed records are their own anchors, but a bare integer would pass for a line number."""
+    return [None if type(value) is int else value for value in values]
 
-    try:
-        found = Expression(text, variables=None).evaluate(parent)
-    except VecrunError as error:
-        raise error.at(f"{origin.label}: {key}") from None
-    if is_array(found):
-        return found, None
-    if is_object(found) and found and all(is_object(v) or is_array(v) for v in found.values()):
-        if key == "groups" or text != "@" or all(map(is_object, found.values())):
+
+class _Group(NamedTuple):
+    chain: list[Any]
+    """The document, and each group down to this one."""
+    key: str | None
+
+
+class _Picker:
+    """The expression of `groups` or `cases`."""
+
+    def __init__(self, key: str, text: str | None, origin: Origin) -> None:
+        from ..expressions import Expression
+
+        self._stated, self._origin = text is not None, origin
+        self._setting = f'{key} = "{text or "@"}"'
+        try:
+            self._evaluate = Expression(text or "@", variables=None).evaluate
+        except VecrunError as error:
+            raise error.at(f"{origin.label}: {key}") from None
+
+    def groups(self, parent: _Group) -> Iterator[_Group]:
+        found, keys = self.items(parent.chain[-1])
+        for index, group in enumerate(found):
+            yield _Group([*parent.chain, group], keys[index] if keys else parent.key)
+
+    def items(self, parent: Any) -> tuple[list[Any], list[str] | None]:
+        """What it picks, with the names where those are an object's members."""
+        try:
+            found = self._evaluate(parent)
+        except VecrunError as error:
+            raise error.at(self._place(parent)) from None
+        if is_array(found):
+            return found, None
+        if is_object(found) and (self._stated or all(map(is_object, found.values()))):
             return list(found.values()), list(found)
-    has = f"its fields: {listing(parent, 30)}" if is_object(parent) else "it is not an object"
-    raise VecrunError(
-        f'{origin.place(None if type(parent) is int else parent)}: {key} = "{text}" gives '
-        f"{jsontext.show(found, 60)}, not a list",
-        f"the expression is evaluated on the document, or on each group; {has}",
-    )
+        has = f"its fields: {listing(parent, 30)}" if is_object(parent) else "it is not an object"
+        raise VecrunError(
+            f"{self._place(parent)}: {self._setting} gives {jsontext.show(found, 60)}, not a list",
+            f"the expression is evaluated on the document, or on each group; {has}",
+        )
+
+    def _place(self, parent: Any) -> str:
+        return self._origin.place(anchors_of([parent])[0])

@@ -43,8 +43,7 @@ class FileRecord(dict[str, Any]):
 
 def records(source: Source, reading: Reading) -> Iterator[Records]:
     scope: dict[str, Any] = {}
-    if reading.spec.pair and (
-        pair := reading.companions.get(pair_path(source.path, reading.spec.pair))
-    ):
+    paired = reading.spec.pair and pair_path(source.path, reading.spec.pair)
+    if paired and paired != source.path and (pair := reading.companions.get(paired)):
         scope["pair"] = FileRecord(pair, reading)
     yield Records(Origin.of(source), [FileRecord(source, reading)], [None], scope)

@@ -1,5 +1,7 @@
 """NIST CAVP response files: sections of `[headers]`, then paragraphs of `Key = value`."""
 
+import functools
+import itertools
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -33,13 +35,14 @@ def records(source: Source, reading: Reading) -> Iterator[Records]:
     for number, section in enumerate(sections):
         group = everywhere | _header_fields(section.headers) | {"headers": section.headers}
         index = 0
-        for paragraph in section.paragraphs:
-            if _is_shared(paragraph, section.paragraphs[-1]):
-                group = group | paragraph.fields
-                continue
-            scope = {"group": group, "group_index": number}
-            yield Records(origin, [paragraph.fields], [paragraph.line], scope, index)
-            index += 1
+        is_shared = functools.partial(_is_shared, record=section.paragraphs[-1])
+        for shared, run in itertools.groupby(section.paragraphs, is_shared):
+            lines, values = map(list, zip(*run, strict=True))
+            if shared:
+                group = group | {key: value for fields in values for key, value in fields.items()}
+            else:
+                yield Records(origin, values, lines, {"group": group, "group_index": number}, index)
+                index += len(values)
 
 
 def _is_counter(key: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 import yaml
@@ -10,7 +11,7 @@ from ..errors import VecrunError
 from ..limits import INTEGER_DIGITS
 from ..model import Origin
 from ..sources import Source
-from ..values import depth, is_array, is_object, read_fraction
+from ..values import FRACTION, NUMBERS, depth, is_array, is_object, read_fraction
 from . import Reading
 from .documents import repeated_member
 
@@ -20,7 +21,6 @@ _CONSTANTS: dict[str, Any] = {"": None, "~": None} | {
     for spelling in (word, word.title(), word.upper())
 }
 _INTEGER = re.compile(r"[-+]?[0-9]+")
-_FRACTION = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _PREFIXED = re.compile(r"0x[0-9a-fA-F]+|0o[0-7]+")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 # What YAML 1.1 and 1.2 read differently, or what is as likely to be hex as a number.
@@ -30,13 +30,21 @@ _AMBIGUOUS = re.compile(
     r"|yes|Yes|YES|no|No|NO|on|On|ON|off|Off|OFF"
 )
 _TAG = "tag:yaml.org,2002:"
-_TAGGED_TYPES = {"int": ("int",), "float": ("float", "Decimal", "int"), "bool": ("bool",)}
+_TAGGED_TYPES: dict[str, tuple[type, ...]] = {
+    f"{_TAG}int": (int,),
+    f"{_TAG}float": NUMBERS,
+    f"{_TAG}bool": (bool,),
+    f"{_TAG}null": (type(None),),
+}
+_ESCAPED_SURROGATE = re.compile(r"\\(u|U0000)[dD][89a-fA-F]")
 
 
 def read_yaml(source: Source, reading: Reading) -> tuple[Any, Origin]:
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    parse: Any = getattr(yaml, "parse")  # noqa: B009 - it has no complete type
     text = source.text(reading.spec.encoding)
+    # The parser in C is much faster, but refuses the surrogates that JSON's escapes are made of.
+    in_python = _ESCAPED_SURROGATE.search(text) or not hasattr(yaml, "CSafeLoader")
+    loader = yaml.SafeLoader if in_python else yaml.CSafeLoader
+    parse: Any = getattr(yaml, "parse")  # noqa: B009 - it has no complete type
     builder = _Builder(source, reading, parse(text, Loader=loader))
     try:
         documents = builder.documents()
@@ -44,7 +52,7 @@ def read_yaml(source: Source, reading: Reading) -> tuple[Any, Origin]:
         line = error.problem_mark.line + 1 if error.problem_mark else builder.line
         cause = ", ".join(filter(None, [error.context, error.problem]))
         raise VecrunError(f"{source.label}, line {line}: not valid YAML: {cause}") from None
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         cause = " ".join(str(error).split())
         raise VecrunError(f"{source.label}: not valid YAML: {cause}") from None
     documents = [document for document in documents if document is not None]
@@ -119,7 +127,7 @@ class _Builder:
             self.line = key.start_mark.line + 1
             if type(key) is not yaml.ScalarEvent:
                 raise VecrunError(f"{self._place}: a key must be text")
-            name = key.value
+            name = _text(key)
             self._characters += len(name)
             if name in members:
                 repeated_member(name, self._place, self._reading)
@@ -134,20 +142,15 @@ class _Builder:
         return merged | members if merged else members
 
     def _scalar(self, event: Any) -> Any:
-        text, tag = event.value, event.tag
+        text, tag = _text(event), event.tag
         if tag in ("!", f"{_TAG}str") or (tag is None and event.style):
             return text
         if tag is not None:
             value = self._typed(text)
-            kind = tag.removeprefix(_TAG)
-            if type(value).__name__ in _TAGGED_TYPES.get(kind, ()) or (kind, value) == (
-                "null",
-                None,
-            ):
-                return (
-                    read_fraction(f"{value}.0") if (kind, type(value)) == ("float", int) else value
-                )
-            raise self._unknown_tag(tag)
+            if type(value) not in _TAGGED_TYPES.get(tag, ()):
+                raise self._unknown_tag(tag)
+            widened = tag == f"{_TAG}float" and type(value) is int
+            return read_fraction(f"{value}.0") if widened else value
         policy = self._reading.spec.scalars
         if policy == "text":
             return _CONSTANTS.get(text, text)
@@ -170,12 +173,14 @@ class _Builder:
             raise VecrunError(
                 f"{self._place}: {text} is a number that JSON cannot hold", "quote it"
             )
-        if not (_FRACTION.fullmatch(text) or _PREFIXED.fullmatch(text)):
+        if not (FRACTION.fullmatch(text) or _PREFIXED.fullmatch(text)):
             return text
         if len(text) > INTEGER_DIGITS // 2:
             raise VecrunError(f"{self._place}: a number has too many digits", "quote it")
         if _PREFIXED.fullmatch(text):
             return int(text, 0)
+        if text == "-0":
+            return Decimal(text)
         try:
             return int(text) if _INTEGER.fullmatch(text) else read_fraction(text)
         except VecrunError as error:
@@ -183,3 +188,11 @@ class _Builder:
 
     def _unknown_tag(self, tag: str) -> VecrunError:
         return VecrunError(f"{self._place}: {tag.replace(_TAG, '!!')} gives no JSON value here")
+
+
+def _text(event: Any) -> str:
+    """A scalar's text, in which two escaped halves of a character are joined, as in JSON."""
+    text: str = event.value
+    if event.style != '"' or text.isascii():
+        return text
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")

@@ -1,0 +1,181 @@
+"""Rebuilding one vector: `based_on`, `patch`, `given`, `submission_index` and its profile."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import UNSET, Struct
+
+from ..vectors.errors import VecrunError
+from ..vectors.jsontext import dumps, loads, show
+from ..vectors.keys import Key, read_hex
+from ..vectors.limits import Limits
+from ..vectors.model import Case, Vector
+from ..vectors.native import ask_profile
+from ..vectors.profile import Draft, Profile
+from ..vectors.values import NUMBERS, as_json, is_object
+from .entries import Entries, Entry, show_chain
+from .patching import apply_patch, resolve_keys
+
+_DIRECTIONS = ("based_on", "submission_index")
+
+
+class _Finished(Struct):
+    """What a vector hands on to those that refer to it."""
+
+    message: Any
+    size: int
+    given: tuple[str, ...]
+    draft: Draft
+    links: int
+    canonical_hex: Any
+
+
+class Rebuilder:
+    def __init__(
+        self, prefix: str, entries: Entries, keys: Mapping[str, Key], limits: Limits
+    ) -> None:
+        self._prefix, self._entries, self._keys, self._limits = prefix, entries, keys, limits
+        self.used_keys: set[str] = set()
+        self._finished: dict[str, _Finished] = {}
+        self._kept_bytes = 0
+
+    def case(self, entry: Entry) -> tuple[Case, int]:
+        """The self-contained case, and about how many bytes it asks."""
+        vector, base = entry.vector, entry.base
+        finished = self._finish(entry, keep=False)
+        earlier = [
+            self._finish(self._entries.look_up(name, "given", [entry]), keep=True)
+            for name in finished.given
+        ]
+        size = finished.size * (finished.draft.repeats + 1) + sum(e.size for e in earlier)
+        try:
+            if size > self._limits.vector_bytes:
+                raise self._limits.exceeded("vector_bytes", "the size of the input and its `given`")
+            asked, given = self._request(entry, finished, [other.message for other in earlier])
+        except VecrunError as error:
+            raise error.at(entry.place) from None
+        case = Case(
+            self._prefix + vector.id,
+            asked,
+            vector.expected,
+            entry.file.origin,
+            entry.anchor,
+            vector.tags,
+            vector.requires,
+            vector.skip,
+            given or UNSET,
+            finished.canonical_hex if isinstance(finished.canonical_hex, str) else None,
+            None if base is None else self._prefix + base,
+        )
+        return case, size
+
+    def _finish(self, entry: Entry, keep: bool) -> _Finished:
+        """Walks down the chain and builds back up, so that no depth needs recursion."""
+        if entry.vector.id in self._finished:
+            return self._finished[entry.vector.id]
+        chain, names = [entry], {entry.vector.id}
+        while (base := chain[-1].base) is not None and base not in self._finished:
+            if base in names:
+                raise VecrunError(f"{entry.place}: based_on is a cycle: {show_chain(chain, base)}")
+            chain.append(self._entries.look_up(base, "based_on", chain))
+            names.add(base)
+        finished = None if base is None else self._finished[base]
+        for link in reversed(chain):
+            try:
+                finished = self._build(link, finished)
+                if link is not entry or keep:
+                    self._keep(link.vector.id, finished)
+            except VecrunError as error:
+                raise error.at(link.place) from None
+        assert finished
+        return finished
+
+    def _keep(self, name: str, finished: _Finished) -> None:
+        self._finished[name] = finished
+        self._kept_bytes += finished.size
+        if self._kept_bytes > self._limits.file_bytes:
+            raise self._limits.exceeded("file_bytes", "what based_on expands to")
+
+    def _build(self, entry: Entry, base: _Finished | None) -> _Finished:
+        vector, profile = entry.vector, entry.file.profile
+        _check_alternatives(vector)
+        links = base.links + 1 if base else 0
+        if links > self._limits.chain:
+            raise self._limits.exceeded("chain", "the length of the based_on chain")
+        members = entry.members
+        if base and profile:
+            stated = base.draft.members
+            members = {name: stated[name] for name in profile.inherited if name in stated} | members
+        verdicts = () if vector.expected is UNSET else vector.expected.verdicts
+        draft = Draft(members, self._keys, verdicts, self._repeats(vector))
+        message = self._message(entry, base, draft)
+        size = len(message if isinstance(message, bytes) else dumps(message))
+        given = vector.given if vector.given is not UNSET else base.given if base else ()
+        canonical_hex = entry.members.get("canonical_hex")
+        if canonical_hex is None and base and base.canonical_hex and message == base.message:
+            canonical_hex = base.canonical_hex
+        return _Finished(message, size, given, draft, links, canonical_hex)
+
+    def _repeats(self, vector: Vector) -> int:
+        number = vector.inputs.get("submission_index", 1) if vector.inputs else 1
+        if type(number) in NUMBERS and number > self._limits.submissions:
+            raise self._limits.exceeded("submissions", "submission_index")
+        if type(number) not in NUMBERS or number < 1 or number != int(number):
+            raise VecrunError(f"submission_index is {show(number)}, not a whole number from 1")
+        return int(number) - 1
+
+    def _message(self, entry: Entry, base: _Finished | None, draft: Draft) -> Any:
+        vector, profile = entry.vector, entry.file.profile
+        if vector.input_hex is not UNSET:
+            return read_hex(vector.input_hex, "input_hex")
+        if vector.inputs is UNSET:
+            return vector.input
+        own = {name: value for name, value in vector.inputs.items() if name not in _DIRECTIONS}
+        message = resolve_keys(own, self._keys, self.used_keys)
+        if base and not own:
+            message = base.message
+        elif base:
+            if not (is_object(base.message) and is_object(message)):
+                raise VecrunError("its base's input is not an object, so has no members to replace")
+            message = base.message | message
+        if profile and is_object(message):
+            inputs = dict(message)
+            message = ask_profile(lambda: self._plain(profile.message(inputs, draft)))
+        if vector.patch:
+            if isinstance(message, bytes):
+                raise VecrunError("its input is bytes, which cannot be patched")
+            patch = resolve_keys(vector.patch, self._keys, self.used_keys)
+            message = apply_patch(message, patch, self._limits)
+        return message
+
+    def _request(
+        self, entry: Entry, finished: _Finished, given: list[Any]
+    ) -> tuple[Any, list[Any]]:
+        profile = entry.file.profile
+        if profile and entry.vector.inputs is not UNSET:
+            return ask_profile(self._profile_request, profile, finished, given)
+        given = given + [finished.message] * finished.draft.repeats
+        if any(isinstance(other, bytes) for other in given):
+            hint = 'write the bytes as hex text in "input"'
+            raise VecrunError("`given` is a list of JSON inputs, and cannot hold bytes", hint)
+        return finished.message, given
+
+    def _profile_request(
+        self, profile: Profile, finished: _Finished, given: list[Any]
+    ) -> tuple[Any, list[Any]]:
+        asked, earlier = profile.request(finished.message, given, finished.draft)
+        return self._plain(asked), self._plain(list(earlier))
+
+    def _plain(self, made: Any) -> Any:
+        """Through JSON, so that what a profile makes is as plain as what a file holds."""
+        return made if isinstance(made, bytes) else loads(dumps(as_json(made)), self._limits)
+
+
+def _check_alternatives(vector: Vector) -> None:
+    if sum(form is not UNSET for form in (vector.inputs, vector.input, vector.input_hex)) != 1:
+        raise VecrunError('a vector has exactly one of "inputs", "input" and "input_hex"')
+    if vector.inputs is UNSET and vector.patch is not UNSET:
+        raise VecrunError('"patch" goes with "inputs": a literal input is not interpreted')
+    expected = vector.expected
+    if expected is not UNSET and expected.output is not UNSET and expected.output_any_of:
+        raise VecrunError('"expected" takes "output" or "output_any_of", not both')

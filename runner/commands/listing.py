@@ -1,0 +1,120 @@
+"""`vecrun list` and `vecrun formats`."""
+
+import itertools
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import click
+from msgspec import UNSET
+
+from ...reconstruct.suite import FileSuite
+from ...reporter.render.text import one_line
+from ...reporter.selection import Filter, Selection
+from ...vectors.errors import VecrunError, counted
+from ...vectors.jsontext import builtins, dump_lines, dumps, pretty
+from ...vectors.model import Case
+from ...vectors.presets import packaged_presets
+from ...vectors.readers import READERS
+from ..console import say, write
+from ..project import Project
+from . import flags as shared
+
+_LABEL_WIDTH = 12
+_ONE_LINE = 88
+
+
+@click.command("list")
+@shared.suite_flags
+@shared.filter_flags
+@click.option("--verbose", "-v", is_flag=True, help="Show every vector in full.")
+@click.option("--jsonl", is_flag=True, help="Print every vector in full, as a line of JSON.")
+def list_command(**flags: Any) -> int:
+    """Show the vectors that suites become. No implementation is needed.
+
+    Prints one id a line. Where --only picks a single vector, it is shown in full: its place in
+    the file, its input, and what is expected.
+
+    \b
+    Example:
+      vecrun list cts.json --format jsonpath-cts --only 'cts/basic, root'
+    """
+    project = Project(flags["config"])
+    specs = project.choose_suites(flags["paths"], flags["format"], flags["suite"])
+    suites = [project.open_suite(name, spec) for name, spec in specs.items()]
+    chosen = Filter(Selection(only=list(flags["only"]), tags=list(flags["tag"])))
+    batches = _selected(suites, chosen)
+    first = list(itertools.islice(batches, 2))
+    in_full = flags["verbose"] or (flags["only"] and sum(map(len, first)) == 1)
+    total = 0
+    for cases in itertools.chain(first, batches):
+        total += len(cases)
+        if flags["jsonl"]:
+            # A CI service would obey `##[` in a vector's text.
+            write(dump_lines([_record(case) for case in cases]).replace(b"##", b"#\\u0023"))
+        else:
+            say("\n".join(_in_full(case) if in_full else one_line(case.id) for case in cases))
+    for note in (note for suite in suites for note in suite.notes):
+        say(f"note: {note}", to_stderr=True)
+    if errors := chosen.errors():
+        raise VecrunError(errors[0])
+    if not total:
+        raise VecrunError("no vector matches both --only and --tag")
+    say(counted(total, "vector"), to_stderr=True)
+    return 0
+
+
+def _selected(suites: list[FileSuite], chosen: Filter) -> Iterator[list[Case]]:
+    for suite in suites:
+        suite.preload()
+    return filter(None, (chosen.apply(batch) for suite in suites for batch in suite.batches()))
+
+
+def _record(case: Case) -> dict[str, Any]:
+    stated = {
+        "expected": case.expected and builtins(case.expected),
+        "based_on": case.based_on,
+        "tags": case.tags,
+        "requires": case.requires,
+        "skip": case.skip,
+    }
+    place = {"id": case.id, "file": case.origin.file, "line": case.line}
+    return place | case.question() | {name: value for name, value in stated.items() if value}
+
+
+def _in_full(case: Case) -> str:
+    record = _record(case)
+    rows = {"place": one_line(case.place)}
+    rows |= {name: _value(record[name]) for name in record if name not in ("id", "file", "line")}
+    if case.expected is UNSET:
+        rows["expected"] = "nothing yet"
+    if isinstance(case.input, bytes) and (text := case.input.decode(errors="ignore")).strip():
+        rows["as text"] = _value(text) if text.encode() == case.input else "it is not UTF-8"
+    margin = "\n" + " " * _LABEL_WIDTH
+    lines = [f"  {name}".ljust(_LABEL_WIDTH) + rows[name].replace("\n", margin) for name in rows]
+    return "\n".join([one_line(case.id), *lines])
+
+
+def _value(value: Any) -> str:
+    compact = dumps(value).decode()
+    return compact if len(compact) <= _ONE_LINE else pretty(value).rstrip("\n")
+
+
+@click.command()
+def formats() -> int:
+    """List what `format` can be: the readers and the presets.
+
+    \b
+    Example:
+      vecrun formats
+    """
+    sections = {
+        "Readers (all but native need a mapping in the config)": READERS,
+        "Presets (a reader with its mapping)": packaged_presets(),
+    }
+    width = 2 + max(len(name) for entries in sections.values() for name in entries)
+    for title, entries in sections.items():
+        rows = "\n".join(name.ljust(width) + entry.description for name, entry in entries.items())
+        say(f"{title}:\n{textwrap.indent(rows, '  ')}\n")
+    say('A preset of your own is a TOML file of mapping keys: format = "mine.toml".')
+    return 0
