@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -17,7 +18,7 @@ STDOUT = "-"
 
 
 class Output:
-    """`files` maps a report's format to its file. `rerun` and `project` are for the view."""
+    """`files` names each format's file. `rerun`, `project` and `roots` are for the view."""
 
     def __init__(self, files: dict[str, str], verbose: bool = False) -> None:
         self._suites = [file for file in files.values() if _is_a_suite(file)]
@@ -25,6 +26,7 @@ class Output:
         self._verbose = verbose
         self.rerun: tuple[str, ...] = ()
         self.project = Path.cwd()
+        self.roots: dict[str, Path] = {}
         self.log_to_stderr = STDOUT in files.values()
         self._to_stdout_already = False
 
@@ -75,7 +77,9 @@ class Output:
         return report.exit_code
 
     def _view(self) -> View:
-        return View(self.rerun, self.project, self._verbose, wants_colour(self.log_to_stderr))
+        colour = wants_colour(self.log_to_stderr)
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        return View(self.rerun, self.project, self._verbose, colour, encoding, self.roots)
 
     def _deliver(self, report: Report) -> None:
         """Nothing is published until everything has been written."""
@@ -89,18 +93,18 @@ class Output:
                     staged.append(StagedFile(Path(file), render(name, public, view)))
                     cleanup.callback(staged[-1].discard)
             could_not_run = bool(report.errors and not report.rows)
+            self._tell_github(public, view)
             write(render_log(report, view), self.log_to_stderr or could_not_run)
-            if os.environ.get("GITHUB_ACTIONS") == "true":
-                self._tell_github(public, view)
             self._write_stdout(public, view)
             for file in staged:
                 file.publish()
 
     def _tell_github(self, report: Report, view: View) -> None:
-        from ..reporter.render import github
+        if os.environ.get("GITHUB_ACTIONS") == "true":
+            from ..reporter.render import github
 
-        write(github.annotations(report, view), self.log_to_stderr)
-        github.append_step_summary(report, view)
+            warning = github.append_step_summary(report, view)
+            write(warning + github.annotations(report, view), self.log_to_stderr)
 
     def _public(self, report: Report) -> Report:
         """The log may name this machine's paths; a report may not."""
@@ -128,6 +132,8 @@ class Output:
                     StagedFile(Path(file), render(name, public, view)).publish()
         with contextlib.suppress(Exception):
             self._write_stdout(public, view)
+        with contextlib.suppress(Exception):
+            self._tell_github(public, view)
 
 
 def _defused(name: str, chunk: bytes) -> bytes:

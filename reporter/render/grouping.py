@@ -95,9 +95,10 @@ def _detail(result: Result, most_lines: int) -> list[str]:
     return [f"detail: {cut(detail if isinstance(detail, str) else show(detail, 300), 300)}"]
 
 
-def place_of(result: Result) -> str:
-    """`file:line`, as editors and terminals read it."""
-    return f"{result.file}:{result.line}" if result.file and result.line else result.file or ""
+def place_of(result: Result, file: str | None = None) -> str:
+    """`file:line`, as editors and terminals read it. `file` is another name for the result's."""
+    file = file or result.file or ""
+    return f"{file}:{result.line}" if file and result.line else file
 
 
 class Group(Struct):

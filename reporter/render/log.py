@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...vectors.errors import counted
+from ...vectors.sources import label_of
 from ..report import Report, Result, Status
 from . import View
 from .grouping import NOT_RUN, Group, group_results, particulars_of, place_of
@@ -99,8 +100,11 @@ class _Log:
             yield f"rerun: {command}"
 
     def _name(self, result: Result) -> str:
-        name, place = cut(result.id, 2000 if self._view.verbose else 200), place_of(result)
-        return f"{name}  ({cut(place)})" if place and result.status != "skip" else name
+        name = cut(result.id, 2000 if self._view.verbose else 200)
+        if result.status == "skip" or not result.file:
+            return name
+        file = self._view.locate(result)
+        return f"{name}  ({cut(place_of(result, file and label_of(file)))})"
 
     def stale_gaps(self) -> Iterator[str]:
         for heading, entries in stale_groups(self._report):

@@ -18,13 +18,22 @@ def rerun_of(examples: Sequence[Result], report: Report, view: View) -> str:
         return ""
     exact = (r for r in examples if "*" not in _pattern(r.id, view.encoding))
     result = next(exact, examples[0])
+    command = command_for(result.suite, result.implementation, report, view)
+    return f"{command} {word_for(result.id, view)}"
+
+
+def command_for(suite: str, implementation: str, report: Report, view: View) -> str:
+    """The command as far as `--only`."""
     words = list(view.rerun)
     if report.selection.suites:
-        words += ["--suite", result.suite]
+        words += ["--suite", suite]
     if report.selection.implementations or has_several(report):
-        words += ["--implementation", result.implementation]
-    words += ["--only", _pattern(result.id, view.encoding)]
-    return " ".join(_quoted(word, view.encoding) for word in words)
+        words += ["--implementation", implementation]
+    return " ".join(_quoted(word, view.encoding) for word in [*words, "--only"])
+
+
+def word_for(vector: str, view: View) -> str:
+    return _quoted(_pattern(vector, view.encoding), view.encoding)
 
 
 def _survives(text: str, encoding: str) -> bool:

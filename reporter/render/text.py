@@ -5,6 +5,8 @@ import re
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_MARKUP = re.compile(r'[&<>"]|:(?=:)|#(?=#(?:vso)?\[)')
+_NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 
 
 def visible(text: str) -> str:
@@ -34,3 +36,14 @@ def tail(text: str, most: int) -> list[str]:
     lines = [line.rstrip("\r") for line in text.rstrip().split("\n")] if text.strip() else []
     left_out = ["| ..."] if len(lines) > most else []
     return left_out + [f"| {cut(line.expandtabs(4), 300)}" for line in lines[-most:]]
+
+
+def markup(text: str) -> str:
+    """For XML and HTML. Entities also hide a CI service's commands, should this reach a log."""
+    if not _MARKUP.search(text) and text.isprintable():
+        return text
+    return _MARKUP.sub(lambda found: entities(found[0]), visible(text))
+
+
+def entities(text: str) -> str:
+    return "".join(_NAMED.get(character) or f"&#{ord(character)};" for character in text)

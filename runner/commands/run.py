@@ -66,6 +66,7 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
         project = Project(flags.get("config"), discover=not is_demo)
         output.project = project.root
         plan = Plan(project, shared.options_from(flags), gaps=[] if is_demo else None)
+        output.roots = {suite.name: suite.files.root for suite in plan.suites}
         output.protect(source.path for source in plan.sources())
         output.clear()
         with Progress(plan) as progress:

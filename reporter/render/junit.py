@@ -1,0 +1,109 @@
+"""JUnit XML. Gaps and skips are `skipped`, and a fault of the run is an `error`."""
+
+import hashlib
+import itertools
+from collections.abc import Iterator
+
+from ..report import Counts, Report, Result, Row
+from . import View
+from .grouping import details_of, kind_of, place_of
+from .outcome import stale_groups, verdict_of
+from .rerun import rerun_of
+from .text import cut, markup, tail, visible
+
+
+def render(report: Report, view: View) -> Iterator[bytes]:
+    yield b'<?xml version="1.0" encoding="UTF-8"?>\n'
+    errors = report.errors or [verdict_of(report)] * bool(report.interrupted_by)
+    yield f'<testsuites name="vecrun" {_totals(report.summary, len(errors))}>\n'.encode()
+    # First, so that a service that reads only so many cases still sees them.
+    if errors or report.stale_gaps:
+        yield "".join(_run_suite(errors, report)).encode()
+    results = iter(report.results)
+    for row in report.rows:
+        yield _suite_head(row, report).encode()
+        of_row = itertools.islice(results, row.counts.total)
+        while chunk := list(itertools.islice(of_row, 1024)):
+            yield "".join(_case(result, report, view) for result in chunk).encode()
+        yield b"  </testsuite>\n"
+    yield b"</testsuites>\n"
+
+
+def _totals(counts: Counts, errors: int = 0) -> str:
+    skipped = counts.skip + counts.known_interop_gap
+    return (
+        f'tests="{counts.total + errors}" failures="{counts.fail}" '
+        f'errors="{errors}" skipped="{skipped}"'
+    )
+
+
+def _attribute(text: str) -> str:
+    return '"' + markup(text).replace("\n", "&#10;").replace("\t", "&#9;") + '"'
+
+
+def _outcome(tag: str, kind: str, message: str, lines: list[str]) -> str:
+    """GitLab shows only the element's text, and other services only its message."""
+    attributes = f"type={_attribute(kind)} message={_attribute(message)}"
+    text = markup("\n".join(lines))
+    return f">\n      <{tag} {attributes}>{text}</{tag}>\n    </testcase>\n"
+
+
+def _run_suite(errors: list[str], report: Report) -> Iterator[str]:
+    yield f'  <testsuite name="vecrun" {_totals(Counts(), len(errors))}>\n'
+    for number, error in enumerate(errors, 1):
+        lines = [error, *tail(report.error_stderr.get(error, ""), 40)]
+        yield f'    <testcase classname="vecrun" name="error {number} of the run"'
+        yield _outcome("error", "run", cut(error.partition("\n")[0], 1000), lines)
+    if report.stale_gaps:
+        text = "\n".join(
+            f"stale gap {heading}\n" + "\n".join(f"  {cut(entry)}" for entry in entries)
+            for heading, entries in stale_groups(report)
+        )
+        yield f"    <system-out>{markup(text)}</system-out>\n"
+    yield "  </testsuite>\n"
+
+
+def _suite_head(row: Row, report: Report) -> str:
+    context = report.runtime_context
+    properties = {
+        "exit_code": str(report.exit_code),
+        "version": context.verifier_versions.get(row.implementation),
+        "codes": "ignore" if row.implementation in context.codes_ignored else None,
+    }
+    listed = "".join(
+        f'      <property name="{name}" value={_attribute(value)}/>\n'
+        for name, value in properties.items()
+        if value
+    )
+    name = _attribute(f"{row.suite}.{row.implementation}")
+    return (
+        f"  <testsuite name={name} {_totals(row.counts)}>\n"
+        f"    <properties>\n{listed}    </properties>\n"
+    )
+
+
+def _name(vector: str) -> str:
+    """Two ids can look alike once escaped, and GitLab keeps only the first of two equal names."""
+    shown = vector if vector.isprintable() else visible(vector)
+    if shown == vector:
+        return vector
+    return f"{shown} ({hashlib.sha256(vector.encode(errors='surrogatepass')).hexdigest()[:8]})"
+
+
+def _case(result: Result, report: Report, view: View) -> str:
+    classname = _attribute(f"{result.suite}.{result.implementation}")
+    head = f"    <testcase classname={classname} name={_attribute(_name(result.id))}"
+    if result.status == "pass":
+        return head + "/>\n"
+    head += f" file={_attribute(result.file)}" if result.file else ""
+    head += f' line="{result.line}"' if result.line else ""
+    reason = cut(result.reason or "", 1000)
+    if result.status == "skip":
+        return head + _outcome("skipped", "skip", reason, [reason])
+    lines = [*details_of(result), cut(place_of(result))]
+    if result.gap:
+        message = f"known gap {cut(result.gap)}: {reason}"
+        return head + _outcome("skipped", result.status, message, lines)
+    if command := rerun_of([result], report, view):
+        lines.append(f"rerun: {command}")
+    return head + _outcome("failure", cut(kind_of(result)), reason, lines)

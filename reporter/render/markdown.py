@@ -1,0 +1,96 @@
+"""Markdown, for a pull request or a step summary. Users' text appears only as code."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from ...vectors.errors import counted
+from ..report import Report, Status
+from . import View
+from .grouping import NOT_RUN, Group, group_results, particulars_of, place_of
+from .outcome import TABLE_HEADINGS, has_several, stale_groups, table_of, verdict_of
+from .rerun import rerun_of
+from .text import cut, entities, markup, tail
+
+_SECTIONS: dict[Status, str] = {
+    "fail": "Failures",
+    "known_interop_gap": "Known gaps",
+    "skip": "Skipped",
+}
+_EXAMPLES = 10
+
+
+def render(report: Report, view: View) -> Iterator[bytes]:
+    return (block.encode() for block in blocks(report, view))
+
+
+def blocks(report: Report, view: View) -> Iterator[str]:
+    """The most important first. The document is well formed wherever it is cut between two."""
+    sign = {0: "✅", 2: "⚠️"}.get(report.exit_code, "❌")
+    yield f"## {sign} vecrun: {verdict_of(report)}\n\n"
+    if report.rows:
+        yield _table(report)
+    if report.errors:
+        yield "### Errors\n\n"
+    for error in report.errors:
+        yield _preformatted([f"error: {error}", *tail(report.error_stderr.get(error, ""), 20)])
+    most = None if view.verbose else _EXAMPLES
+    groups = group_results(report.results, most)
+    for status, heading in _SECTIONS.items():
+        if alike := [group for group in groups if group.status == status]:
+            yield f"### {heading}\n\n"
+            for group in alike:
+                yield _title(group, report) + _preformatted(list(_body(group, report, view)))
+    if report.stale_gaps:
+        yield "### Stale gaps\n\n`vecrun gaps prune` removes them.\n\n"
+    for heading, entries in stale_groups(report):
+        shown = [cut(entry) for entry in entries[:most]]
+        yield f"{_code(heading)}\n\n" + _preformatted(shown + _more(len(entries) - len(shown)))
+
+
+def _table(report: Report) -> str:
+    rows = [TABLE_HEADINGS, ["---", "---", *["--:"] * 4]]
+    rows += [[_code(suite), _code(name), *counts] for suite, name, *counts in table_of(report)]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + "\n"
+
+
+def _title(group: Group, report: Report) -> str:
+    under = f" under {_code(cut(group.implementation))}" if has_several(report) else ""
+    title = f"**{counted(group.count, 'vector')}**{under}: {_code(cut(group.title, 400))}"
+    if group.status == "known_interop_gap":
+        title += f", {_code(cut(group.examples[0].reason or '', 1000))}"
+        link = next((gap.link for gap in report.gaps if gap.id == group.title), None)
+        if link and link.startswith(("https://", "http://")):
+            title += f" ([link]({quote(link, safe=':/?#=&%+@~,;', errors='replace')}))"
+    return title + "\n\n"
+
+
+def _body(group: Group, report: Report, view: View) -> Iterator[str]:
+    explained = group.status != "skip" and group.title != NOT_RUN
+    if group.title == NOT_RUN:
+        yield from particulars_of(group.examples[0], 0)
+    for number, result in enumerate(group.examples):
+        place = place_of(result) if explained else ""
+        yield cut(result.id, 400) + (f"  ({cut(place)})" if place else "")
+        if explained:
+            stderr_lines = 20 if view.verbose or number == 0 else 0
+            yield from (f"  {line}" for line in particulars_of(result, stderr_lines))
+    yield from _more(group.count - len(group.examples))
+    if explained and (command := rerun_of(group.examples, report, view)):
+        yield f"rerun: {command}"
+
+
+def _more(number: int) -> list[str]:
+    return [f"and {number} more"] if number else []
+
+
+def _code(line: str) -> str:
+    """A code span; as HTML where the text could end the span, a table's cell, or pass for a tag."""
+    if line.strip() and not re.search(r"[`|<\\]|::|##", line):
+        return f"`{line}`"
+    return "<code>" + re.sub(r"[!-/:-@\[-`{-~]", lambda found: entities(found[0]), line) + "</code>"
+
+
+def _preformatted(lines: list[str]) -> str:
+    text = markup("\n".join(lines))
+    return f"<pre>\n{text}\n</pre>\n\n"
