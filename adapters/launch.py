@@ -57,7 +57,7 @@ class Launcher:
     def __init__(
         self, spec: Implementation, project: Path, limits: Limits, import_path: tuple[str, ...] = ()
     ) -> None:
-        self.spec, self.limits, self._project = spec, limits, project
+        self.spec, self.limits, self.project = spec, limits, project
         self.command = command_of(spec, project, import_path)
         self.cwd = absolute(project / expand_variables(spec.cwd))
         passed = (*INHERITED, *(spec.pass_env or ()))
@@ -73,7 +73,7 @@ class Launcher:
     def _find_executable(self, program: str) -> str | None:
         if not Path(program).is_absolute() and Path(program).name == program:
             return shutil.which(program, path=self.environment.get("PATH"))
-        places = [absolute(folder / program) for folder in (self.cwd, self._project)]
+        places = [absolute(folder / program) for folder in (self.cwd, self.project)]
         return next((str(place) for place in places if place.exists()), None)
 
     def new_record(self, command: list[str]) -> ProcessRecord:

@@ -1,0 +1,184 @@
+"""`vecrun explain`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec import UNSET, structs
+
+from ...adapters.command import input_bytes
+from ...adapters.model import Request
+from ...adapters.pool import Pool
+from ...adapters.replies import describe_exit
+from ...reconstruct.suite import Suite
+from ...reporter.feed import takes
+from ...reporter.render.grouping import details_of
+from ...reporter.render.text import cut, one_line, tail
+from ...vectors.errors import VecrunError, listing, suggest
+from ...vectors.jsontext import dumps, show
+from ...vectors.model import Case
+from ..console import complain, say
+from ..plan import Plan
+from ..project import Project
+from ..replay import Replay
+from ..trial import Trial
+from . import flags as shared
+
+_WIDEST = 4096
+_LONGEST_CHAIN = 20
+Field = tuple[str, list[str]]
+
+
+@click.command()
+@click.argument("vector", metavar="ID")
+@shared.suite_flags
+@shared.implementation_flags
+@shared.gaps_flag
+@click.option(
+    "--save", type=shared.FILE, metavar="DIR", help="Write the request there, for a debugger."
+)
+def explain(vector: str, save: Path | None, **flags: Any) -> int:
+    """Run one vector, and show all that was sent, answered and decided.
+
+    It ends with a shell command that repeats the request without vecrun. Exits 0 whatever the
+    vector's status is, and 1 if it could not be tried.
+
+    \b
+    Example:
+      vecrun explain toml/invalid/control/bare-cr
+    """
+    plan = Plan(Project(flags["config"]), shared.options_from(flags))
+    suite, case = _find(plan, vector)
+    say(_layout(f"vector {one_line(case.id)}", _vector_fields(suite, case)))
+    code = 0
+    for subject in (subject for subject in plan.subjects if takes(subject, suite.name)):
+        try:
+            trial = Trial(plan.settings, suite, subject, case, last=True)
+            subject.close()
+        finally:
+            subject.stop()
+        name = one_line(" ".join(filter(None, [subject.name, subject.version])))
+        fields = [*_exchange_fields(subject, trial), *_gap_fields(trial, case)]
+        say(_layout(f"\nimplementation {name}: {trial.result.status}", iter(fields)))
+        if trial.request:
+            say(_replay(Replay(subject.launcher, trial.request, save), subject))
+        for error in subject.errors():
+            complain(error)
+            code = 1
+    return code
+
+
+def _find(plan: Plan, vector: str) -> tuple[Suite, Case]:
+    """By its whole id or, where only one suite has it, by the id in its file."""
+    for suite in (suite for suite in plan.suites if vector.startswith(f"{suite.name}/")):
+        suite.preload()
+        if case := next((case for case in suite.cases() if case.id == vector), None):
+            return suite, case
+    found = [(s, c) for s in plan.suites for c in s.cases() if c.id == f"{s.name}/{vector}"]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        hint = f"name one of them: {listing(case.id for _, case in found)}"
+        raise VecrunError(f'several suites have a vector "{vector}"', hint)
+    ids = (case.id for suite in plan.suites for case in suite.cases())
+    raise VecrunError(f'there is no vector "{vector}"', suggest(vector, ids))
+
+
+def _layout(title: str, fields: Iterator[Field]) -> str:
+    lines = [
+        f"  {'' if number else name + ':':10}{line}"
+        for name, values in fields
+        for number, line in enumerate(values)
+    ]
+    return "\n".join([title, *lines])
+
+
+def _vector_fields(suite: Suite, case: Case) -> Iterator[Field]:
+    yield "file", [one_line(case.place)]
+    yield "based_on", _chain(suite, case)
+    for name, words in (("tags", case.tags), ("requires", case.requires)):
+        yield name, [one_line(", ".join(words))] if words else []
+    yield "expected", [show(case.expected, _WIDEST)]
+
+
+def _chain(suite: Suite, case: Case) -> list[str]:
+    """Its bases, the nearest first."""
+    if not case.based_on:
+        return []
+    bases = {c.id: (c.based_on, c.origin, c.anchor) for c in suite.cases()}
+    chain: list[str] = []
+    base = case.based_on
+    while base:
+        chain.append(f"{suite.name}/{base}")
+        base = bases[chain[-1]][0]
+
+    def shown(names: list[str]) -> list[str]:
+        return [one_line(f"{name} ({bases[name][1].place(bases[name][2])})") for name in names]
+
+    if len(chain) <= _LONGEST_CHAIN:
+        return shown(chain)
+    half = _LONGEST_CHAIN // 2
+    return [*shown(chain[:half]), f"... {len(chain) - 2 * half} more ...", *shown(chain[-half:])]
+
+
+def _text(data: bytes) -> str:
+    shown = one_line(data[:_WIDEST].decode(errors="backslashreplace"))
+    return f"{shown}... ({len(data)} bytes)" if len(data) > _WIDEST else shown or "(empty)"
+
+
+def _request_fields(subject: Pool, request: Request) -> Iterator[Field]:
+    if not subject.spec.exec:
+        yield "request", [_text(dumps(request))]
+        return
+    yield "request", [_text(input_bytes(request))]
+    yield "given", [] if request.given is UNSET else [_text(dumps(request.given))]
+
+
+def _exchange_fields(subject: Pool, trial: Trial) -> Iterator[Field]:
+    if trial.request:
+        yield from _request_fields(subject, trial.request)
+    for attempt in trial.attempts:
+        if attempt.reply is not None:
+            yield "reply", [_text(attempt.reply)]
+        if attempt.exit_status is not None:
+            yield "exit", [f"it {describe_exit(attempt.exit_status)}"]
+    if trial.request and all(attempt.reply is None for attempt in trial.attempts):
+        yield "reply", ["none"]
+    result = trial.result
+    printed = subject.processes[-1].stderr if subject.processes else ""
+    traceback = result.stderr if result.stderr and result.stderr != printed else ""
+    yield "stderr", tail(printed + traceback, 200)
+    if result.status in ("pass", "skip"):
+        yield "why", [cut(result.reason, _WIDEST)] if result.reason else []
+    else:
+        yield "why", details_of(structs.replace(result, stderr=None, gap=None))
+
+
+def _gap_fields(trial: Trial, case: Case) -> Iterator[Field]:
+    result = trial.result
+    listed = trial.terms.gaps.listing(case.id)
+    for gap in listed:
+        state = "applies" if gap.id == result.gap else "lists it, but does not apply"
+        if result.status == "pass":
+            state = "is stale, since the vector passes"
+        lines = [f"{gap.id} {state}: {gap.reason}", f"it excuses {show(gap.observed, _WIDEST)}"]
+        lines += [f"it pins {gap.pins[case.id]}"] if case.id in gap.pins else []
+        lines += [
+            f"{name}: {getattr(gap, name)}" for name in ("link", "expires") if getattr(gap, name)
+        ]
+        yield "gap", [one_line(line) for line in lines]
+    if result.pin:
+        yield "gap", [] if listed else ["none lists it"]
+        yield "pin", [result.pin]
+
+
+def _replay(replay: Replay, subject: Pool) -> str:
+    lines = ["", "replay it without vecrun:", f"  {replay.command()}"]
+    if subject.spec.python:
+        lines += ["step through it:", f"  {replay.command(debug=True)}"]
+    elif not replay.files:
+        lines.append(
+            "for a debugger that needs standard input, --save DIR puts the request in a file"
+        )
+    return "\n".join(lines + [f"saved {one_line(str(file))}" for file in replay.files.values()])

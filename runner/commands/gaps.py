@@ -1,0 +1,254 @@
+"""`vecrun gaps accept`, `prune` and `list`."""
+
+import datetime
+from typing import Any
+
+import click
+
+from ...reporter.conclude import conclude, is_conclusion
+from ...reporter.files import write_file
+from ...reporter.gaps import Gap, StaleGap
+from ...reporter.gaps_file import rewrite, toml_can_hold
+from ...reporter.ratchet import Ratchet
+from ...reporter.render.grouping import kind_of
+from ...reporter.render.text import cut, one_line
+from ...reporter.report import Report, Result
+from ...vectors.errors import VecrunError, counted, listing
+from ...vectors.patterns import can_match_below
+from ...vectors.sources import label_of
+from ...vectors.values import as_list
+from ..console import complain, say
+from ..plan import Plan
+from ..progress import Progress
+from ..project import Project
+from . import flags as shared
+
+_run_flags = shared.together(
+    shared.suite_flags,
+    shared.implementation_flags,
+    click.option("--reference", metavar="NAME", help="As for `vecrun run`."),
+    shared.filter_flags,
+    shared.gaps_flag,
+    shared.jobs_flag,
+)
+
+
+@click.group()
+def gaps() -> None:
+    """Keep the known gaps: accept today's failures, prune what is stale.
+
+    \b
+    Example:
+      vecrun gaps accept --reason "No support for dates yet"
+    """
+
+
+class _Edit:
+    """A run, and the gaps file that is to be changed after it."""
+
+    def __init__(self, flags: shared.Flags, may_create: bool) -> None:
+        project = Project(flags["config"])
+        self._path = project.gaps_path(flags["gaps"])
+        self.label = label_of(self._path)
+        new = may_create and not self._path.exists()
+        self.plan = plan = Plan(project, shared.options_from(flags), [] if new else None)
+        self.report = self._perform()
+        specs = project.implementations | {subject.name: subject.spec for subject in plan.subjects}
+        suites_of = {name: spec.suites for name, spec in specs.items()}
+        self.ratchet = Ratchet(self.report, suites_of, self._was_run)
+
+    def _perform(self) -> Report:
+        with Progress(self.plan) as progress:
+            report = self.plan.perform(False, [progress])
+        # Stale gaps are what these commands are for; any other error still counts.
+        report.errors = [error for error in report.errors if not is_conclusion(error)]
+        report.strict = False
+        conclude(report)
+        for error in report.errors:
+            complain(error)
+        if report.errors:
+            raise VecrunError(f"the run has errors, so {self.label} was not changed")
+        return report
+
+    def _was_run(self, implementation: str, pattern: str) -> bool:
+        selection = self.plan.settings.selection
+        spec = next(s.spec for s in self.plan.subjects if s.name == implementation)
+        read = {row.suite for row in self.report.rows if row.implementation == implementation}
+        unread = set(self.plan.settings.all_suites if spec.suites is None else spec.suites) - read
+        filtered = selection.tags or (selection.only and pattern not in selection.only)
+        return not filtered and not any(can_match_below(pattern, f"{name}/") for name in unread)
+
+    def save(self) -> None:
+        if self.ratchet.gaps == self.report.gaps:
+            return
+        source = self.plan.gaps_source
+        present = self._path.read_bytes() if self._path.exists() else None
+        if present != (source.read() if source else None):
+            raise VecrunError(f"{self.label} was changed during the run", "run the command again")
+        try:
+            text = rewrite(source.text() if source else "", self.ratchet.gaps)
+        except VecrunError as error:
+            raise error.at(self.label) from None
+        write_file(self._path, text.encode(source.encoding() if source else "utf-8"))
+
+
+def _today() -> datetime.date:
+    return datetime.datetime.now(datetime.UTC).date()
+
+
+@gaps.command()
+@click.option("--reason", required=True, metavar="TEXT", help="Why these failures are known.")
+@click.option("--link", metavar="URL", help="Where the gap is tracked.")
+@click.option(
+    "--expires",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="YYYY-MM-DD",
+    help="The last day on which the gap excuses anything.",
+)
+@_run_flags
+def accept(reason: str, link: str | None, expires: datetime.datetime | None, **flags: Any) -> int:
+    """Run, and record each failure as a known gap.
+
+    Each is pinned: it fails again if the vector or the wrong answer changes.
+
+    \b
+    Example:
+      vecrun gaps accept --only 'toml/*bom*' --reason "Does not skip a BOM"
+    """
+    model = Gap("new", reason, {}, link, expires.date() if expires else None)
+    if not reason.strip():
+        raise VecrunError("--reason is blank", "say why these failures are known")
+    if not toml_can_hold(reason + (link or "")):
+        raise VecrunError("--reason and --link must be UTF-8 text")
+    if model.expired(_today()):
+        raise VecrunError(f"--expires {model.expires} is past, so the gap would excuse nothing")
+    edit = _Edit(flags, may_create=True)
+    failures: list[Result] = []
+    left_out: dict[str, list[str]] = {}
+    for result in (result for result in edit.report.results if result.status == "fail"):
+        if why := _why_unacceptable(result):
+            left_out.setdefault(why, []).append(cut(result.id))
+        else:
+            failures.append(result)
+    edit.ratchet.withdraw(_superseded(edit.report, failures))
+    accepted = edit.ratchet.accept(failures, model)
+    edit.save()
+    for gap, results in accepted.items():
+        kinds = listing(dict.fromkeys(cut(kind_of(result)) for result in results), 3)
+        name = cut(results[0].implementation)
+        say(f"{cut(gap)}: {counted(len(results), 'vector')} of {name}: {kinds}")
+    if failures:
+        say(f"recorded {counted(len(failures), 'failure')} in {edit.label}")
+    elif not left_out:
+        say(f"no failures to accept; {edit.label} was not changed")
+    for why, vectors in left_out.items():
+        complain(f"{counted(len(vectors), 'failure')} not recorded ({listing(vectors, 3)}): {why}")
+    return 1 if left_out else 0
+
+
+def _why_unacceptable(result: Result) -> str | None:
+    if not result.pin:
+        return "no gap excuses a vector that was not run"
+    if not toml_can_hold(result.id):
+        return "TOML cannot hold the lone surrogate in the id\nhint: list it under `patterns`"
+    if not toml_can_hold((result.observed or {}).get("verdict", "")):
+        return "TOML cannot hold the lone surrogate in the verdict"
+    return None
+
+
+def _superseded(report: Report, failures: list[Result]) -> list[StaleGap]:
+    """The pins, changed or expired, that no longer excuse these failures."""
+    versions = report.runtime_context.verifier_versions
+    return [
+        StaleGap(gap.id, result.id, "changed", result.implementation)
+        for gap in report.gaps
+        for result in (failures if gap.pins else ())
+        if result.id in gap.pins
+        and gap.applies_to(result.implementation, versions.get(result.implementation))
+    ]
+
+
+@gaps.command()
+@_run_flags
+def prune(**flags: Any) -> int:
+    """Run, and remove the entries that are stale.
+
+    What another implementation, another version or a vector that was not run may still need stays.
+
+    \b
+    Example:
+      vecrun gaps prune
+    """
+    edit = _Edit(flags, may_create=False)
+    read = tuple(f"{suite.name}/" for suite in edit.plan.suites)
+    # Without a config's list of suites, one that was not read may still exist.
+    unsure = [
+        stale
+        for stale in edit.report.stale_gaps
+        if not edit.plan.project.specs and not stale.vector.startswith(read)
+    ]
+    edit.ratchet.withdraw(set(edit.report.stale_gaps).difference(unsure))
+    edit.save()
+    before = {gap.id: gap for gap in edit.report.gaps}
+    after = {gap.id: gap for gap in edit.ratchet.gaps}
+    for name in before | after:
+        if name not in after:
+            say(f"{cut(name)}: removed")
+        elif after[name] != before.get(name):
+            was = f"was {_extent(before[name])}" if name in before else "split off"
+            say(f"{cut(name)}: now {_extent(after[name])} ({was})")
+    if before != after:
+        say(f"pruned {edit.label}")
+    elif not edit.report.stale_gaps:
+        say(f"nothing is stale; {edit.label} was not changed")
+    for gap, pattern in sorted(edit.ratchet.kept):
+        complain(
+            f'gap "{cut(gap)}": the pattern "{cut(pattern)}" is stale, but stays: it can match '
+            "vectors that were not run\nhint: prune with every suite and no filter"
+        )
+    for stale in unsure:
+        complain(
+            f'gap "{cut(stale.gap)}": "{cut(stale.vector)}" stays: its suite was not run\n'
+            "hint: give that suite's PATH too or, if it is gone, delete the entry"
+        )
+    return 1 if edit.ratchet.kept or unsure else 0
+
+
+def _size(gap: Gap) -> str:
+    sizes = (len({*gap.vectors, *gap.pins}), "vector"), (len(gap.patterns), "pattern")
+    return " and ".join(counted(number, noun) for number, noun in sizes if number)
+
+
+def _audience(gap: Gap) -> str:
+    versions = f" at {listing(as_list(gap.versions))}" if gap.versions else ""
+    return one_line((listing(as_list(gap.implementation)) or "every implementation") + versions)
+
+
+def _extent(gap: Gap) -> str:
+    return f"{_size(gap)} of {_audience(gap)}"
+
+
+@gaps.command("list")
+@shared.config_flag
+@shared.gaps_flag
+def list_gaps(**flags: Any) -> int:
+    """Show each gap with its size, link and expiry. It runs nothing.
+
+    \b
+    Example:
+      vecrun gaps list
+    """
+    project = Project(flags["config"])
+    known, _ = project.read_gaps(flags["gaps"])
+    today = _today()
+    for gap in known:
+        lines = [f"{one_line(gap.id)}: {_extent(gap)}", f"  reason:  {one_line(gap.reason)}"]
+        if gap.link:
+            lines.append(f"  link:    {one_line(gap.link)}")
+        if gap.expires:
+            left = f"in {counted((gap.expires - today).days, 'day')}"
+            state = "expired: it excuses nothing" if gap.expired(today) else left
+            lines.append(f"  expires: {gap.expires} ({state})")
+        say("\n".join(lines) + "\n")
+    say(f"{counted(len(known), 'known gap')} in {label_of(project.gaps_path(flags['gaps']))}")
+    return 0

@@ -1,0 +1,72 @@
+"""`vecrun init`."""
+
+import contextlib
+import os
+import shlex
+from pathlib import Path
+
+import click
+
+from ...vectors.errors import VecrunError
+from ..config import find_config
+from ..console import say
+
+_STARTERS = Path(__file__).parent.parent / "starters"
+_ADAPTERS = {
+    "python": {"adapter.py": "adapter.py"},
+    "node": {"adapter.mjs": "adapter.mjs"},
+    "rust": {
+        "adapter/Cargo.toml": "manifest.toml",
+        "adapter/.gitignore": "gitignore",
+        "adapter/src/main.rs": "main.rs",
+        "adapter/src/json.rs": "json.rs",
+    },
+}
+
+
+@click.command()
+@click.argument("folder", default=".", type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--language",
+    type=click.Choice(list(_ADAPTERS), case_sensitive=False),
+    default="python",
+    show_default=True,
+    help="The adapter's language.",
+)
+def init(folder: Path, language: str) -> int:
+    """Write a config, sample vectors and an adapter that passes them.
+
+    It overwrites nothing. FOLDER is this one by default.
+
+    \b
+    Example:
+      vecrun init conformance --language node
+    """
+    starters = {"vecrun.toml": ["config.toml", f"{language}.toml"], "ports.json": ["ports.json"]}
+    starters |= {name: [starter] for name, starter in _ADAPTERS[language].items()}
+    files = {
+        folder / name: b"".join((_STARTERS / part).read_bytes() for part in parts)
+        for name, parts in starters.items()
+    }
+    hint = "name another folder, as in `vecrun init conformance`"
+    for file in files:
+        if os.path.lexists(file):
+            raise VecrunError(f"{file} already exists, so nothing was written", hint)
+    if find_config(folder.absolute()) == folder.absolute() / "pyproject.toml":
+        message = f"{folder / 'pyproject.toml'} has [tool.vecrun], which a vecrun.toml would hide"
+        raise VecrunError(message, hint)
+    _create_all(files)
+    enter = "" if folder.samefile(".") else f"cd {shlex.quote(str(folder))} && "
+    say("\n".join([*(f"wrote {file}" for file in files), "", f"next: {enter}vecrun run"]))
+    return 0
+
+
+def _create_all(files: dict[Path, bytes]) -> None:
+    """All or none, so that a second try does not stumble over the first."""
+    with contextlib.ExitStack() as undo:
+        for file, content in files.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with file.open("xb") as stream:
+                undo.callback(file.unlink)
+                stream.write(content)
+        undo.pop_all()
