@@ -1,5 +1,6 @@
 """An implementation's live processes, fed in turn, with the answers kept in order."""
 
+import itertools
 import os
 import queue
 import threading
@@ -141,16 +142,16 @@ class Pool(Subject):
             pending.append((kept, self._submit(requests)))
             workers = len(self._workers)
             while len(pending) > (workers - 1 if eager else 4 * workers):
-                # A second answer to a batch's last request shows only in its worker's next batch.
-                for ahead in range(0 if eager else workers + 1):
-                    pending[ahead][1].answers()
-                yield self._take(pending)
+                yield self._take(pending, eager)
         while pending:
             if last and not eager and len(pending) <= len(self._workers):
                 self.close()
-            yield self._take(pending)
+            yield self._take(pending, eager)
 
-    def _take(self, pending: deque[tuple[T, _Job]]) -> tuple[T, Answers]:
+    def _take(self, pending: deque[tuple[T, _Job]], eager: bool) -> tuple[T, Answers]:
+        # A second answer to a batch's last request shows only in its worker's next batch.
+        for _, ahead in itertools.islice(pending, 0 if eager else len(self._workers) + 1):
+            ahead.answers()
         kept, job = pending.popleft()
         answers = job.answers()
         if job.requests:

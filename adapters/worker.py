@@ -237,9 +237,6 @@ def main() -> None:
     sys.stderr.reconfigure(errors="backslashreplace")  # pyright: ignore[reportAttributeAccessIssue, reportUnknownMemberType]
     settings = json.loads(sys.argv.pop())
     sys.path[:0] = [os.getcwd(), *settings["path"]]  # noqa: PTH109
-    import faulthandler
-
-    faulthandler.enable()
 
     def send(line: str) -> None:
         data = line.encode()

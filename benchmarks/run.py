@@ -1,0 +1,150 @@
+"""vecrun against what one would use without it, side by side: `run.py [--rounds N] [WORD...]`."""
+
+import argparse
+import multiprocessing
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from tabulate import tabulate
+from workloads import write_workloads
+
+SUITES = Path(os.environ.get("VECRUN_SUITES", "../shared/suites")).resolve()
+
+
+class Command(NamedTuple):
+    words: str
+    proof: str
+    """A pattern in its output that shows that the work was done."""
+    exit_code: int = 0
+
+
+def run(suite: str, implementation: str, passes: int, more: str = "", code: int = 0) -> Command:
+    words = f"vecrun run --suite {suite} --implementation {implementation} {more}"
+    return Command(words, rf"\s{passes}\s", code)
+
+
+def bare(arguments: str, passes: int) -> Command:
+    return Command(f"python bare_loops.py {arguments}", rf"^{passes}$")
+
+
+SHA_LOOP = bare("sha256 sha256.json", 100_000)
+# The work, the command, its baseline, and the ratios that it must hold and aims for.
+BENCHMARKS = [
+    ("100,000 SHA-256, python", run("sha256", "python", 100_000), SHA_LOOP, 4, 1.5),
+    ("100,000 SHA-256, Node stream", run("sha256", "node", 100_000), SHA_LOOP, 6, 3),
+    (
+        "20,000 Ed25519",
+        run("ed25519", "ed25519", 20_000),
+        bare("ed25519 ed25519.json", 20_000),
+        0.8,
+        0.55,
+    ),
+    (
+        "1,299 JSON Schema cases",
+        run("schema", "jsonschema", 1293, code=1),
+        bare("json_schema schema", 1293),
+        1.8,
+        1,
+    ),
+    (
+        "demo, against pytest",
+        Command("vecrun demo", "exit 0"),
+        Command("pytest -q test_empty.py", "1 passed"),
+        1.5,
+        1,
+    ),
+    (
+        "1,000,000 lines, against 100,000",
+        run("large", "python", 1_000_000),
+        run("small", "python", 100_000),
+        12,
+        10,
+    ),
+    (
+        "diff of 100,000, against a load",
+        Command("vecrun diff sha256.json edited.json", "100", 1),
+        Command("vecrun list sha256.json --only sha256/v0", "v0"),
+        3,
+        None,
+    ),
+    ("100,000 SHA-256, through a mapping", run("mapped", "python", 100_000), SHA_LOOP, None, None),
+    (
+        "100,000 SHA-256, with --json",
+        run("sha256", "python", 100_000, "--json r.json"),
+        SHA_LOOP,
+        None,
+        None,
+    ),
+]
+
+
+def measure(command: Command, folder: Path) -> tuple[float, float]:
+    """Wall seconds, and the peak MiB of the largest process."""
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "VECRUN_SUITES": str(SUITES),
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",  # our development plugins would slow the baseline
+    }
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    began = time.perf_counter()
+    with subprocess.Popen(
+        command.words.split(), cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
+    ) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    seconds = time.perf_counter() - began
+    if process.returncode != command.exit_code or not re.search(command.proof, output):
+        sys.exit(f"{command.words} did not do its work (exit {process.returncode}):\n{output}")
+    return seconds, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+
+
+def compare(ours: Command, theirs: Command, folder: Path, rounds: int) -> list[str]:
+    """After one round to warm up, the two take turns; the medians are compared."""
+    taken = [(*measure(ours, folder), measure(theirs, folder)[0]) for _ in range(rounds + 1)][1:]
+    seconds, memory, baseline = map(statistics.median, zip(*taken, strict=True))
+    return [
+        f"{seconds:.2f} s",
+        f"{baseline:.2f} s",
+        f"{seconds / baseline:.2f}x",
+        f"{memory:.0f} MiB",
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="only the benchmarks whose name holds one")
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    if not hasattr(os, "wait4"):
+        sys.exit("the benchmarks need a POSIX system")
+    rows = []
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        # In a process of its own: a child's peak memory would otherwise start from ours.
+        writer = multiprocessing.Process(target=write_workloads, args=(folder,))
+        writer.start()
+        writer.join()
+        (folder / "schema").symlink_to(SUITES / "json-schema/tests/draft2020-12")
+        for work, ours, theirs, must, aim in BENCHMARKS:
+            if arguments.words and not any(word in work for word in arguments.words):
+                continue
+            if ("Node" in work and not shutil.which("node")) or (
+                "Schema" in work and not SUITES.is_dir()
+            ):
+                print(f"{work}: skipped, for want of Node or of the public suites")
+                continue
+            rows.append([work, *compare(ours, theirs, folder, arguments.rounds), must, aim])
+    print(tabulate(rows, ["Work", "vecrun", "Against", "Ratio", "Peak", "Must", "Aim"], "github"))
+
+
+if __name__ == "__main__":
+    main()

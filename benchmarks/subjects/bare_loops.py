@@ -1,0 +1,52 @@
+"""The loops that one would write by hand: `bare_loops.py NAME PATH`. Each prints its passes."""
+
+import json
+import sys
+
+
+def load(path: str) -> list[dict]:
+    with open(path, "rb") as file:  # noqa: PTH123 - importing pathlib would slow the baseline
+        return json.load(file)
+
+
+def sha256(path: str) -> int:
+    from sha256 import digest
+
+    return sum(digest(v["inputs"]) == v["expected"]["output"] for v in load(path)["vectors"])
+
+
+def ed25519(path: str) -> int:
+    from cryptography.exceptions import InvalidSignature
+    from ed25519 import verify
+
+    passes = 0
+    for vector in load(path)["vectors"]:
+        try:
+            verify(vector["inputs"])
+            verdict = "valid"
+        except InvalidSignature:
+            verdict = "invalid"
+        passes += verdict == vector["expected"]["verdict"]
+    return passes
+
+
+def json_schema(path: str) -> int:
+    import re
+    from pathlib import Path
+
+    from schema_validator import validate
+
+    passes = 0
+    for file in sorted(Path(path).glob("*.json")):
+        for group in load(str(file)):
+            for test in group["tests"]:
+                try:
+                    valid = validate({"schema": group["schema"], "data": test["data"]})
+                except re.error:
+                    continue
+                passes += valid == test["valid"]
+    return passes
+
+
+if __name__ == "__main__":
+    print(globals()[sys.argv[1]](sys.argv[2]))

@@ -1,0 +1,86 @@
+"""The files that the benchmarks run on, made from a fixed seed."""
+
+import hashlib
+import json
+import random
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+CONFIG = """
+[suites.sha256]
+path = "sha256.json"
+[suites.mapped]
+path = "sha256.json"
+format = "json"
+cases = "vectors"
+id = "case.id"
+input = { message = "case.inputs.message" }
+expect = [{ output = "case.expected.output" }]
+[suites.small]
+path = "small.jsonl"
+[suites.large]
+path = "large.jsonl"
+[suites.ed25519]
+path = "ed25519.json"
+[suites.schema]
+path = "${VECRUN_SUITES}/json-schema/tests/draft2020-12"
+format = "json-schema-test-suite"
+
+[implementations.python]
+python = "sha256.py:digest"
+[implementations.node]
+stream = ["node", "sha256.mjs"]
+[implementations.ed25519]
+python = "ed25519.py:verify"
+rejects = ["cryptography.exceptions.InvalidSignature"]
+[implementations.jsonschema]
+python = "schema_validator.py:validate"
+returns = "bool"
+pass_env = ["VECRUN_SUITES"]
+"""
+
+
+def sha256_vectors(count: int) -> Iterator[dict]:
+    source = random.Random(1)
+    for number in range(count):
+        message = source.randbytes(source.randrange(65))
+        expected = {"output": hashlib.sha256(message).hexdigest()}
+        yield {"id": f"v{number}", "inputs": {"message": message.hex()}, "expected": expected}
+
+
+def ed25519_vectors(count: int) -> Iterator[dict]:
+    source = random.Random(2)
+    for number in range(count):
+        key, message = (
+            Ed25519PrivateKey.from_private_bytes(source.randbytes(32)),
+            source.randbytes(32),
+        )
+        forged = number % 10 == 0
+        inputs = {
+            "key": key.public_key().public_bytes_raw().hex(),
+            "message": message.hex(),
+            "signature": key.sign(message + b"!" * forged).hex(),
+        }
+        verdict = "invalid" if forged else "valid"
+        yield {"id": f"v{number}", "inputs": inputs, "expected": {"verdict": verdict}}
+
+
+def write_workloads(folder: Path) -> None:
+    shutil.copytree(Path(__file__).with_name("subjects"), folder, dirs_exist_ok=True)
+    (folder / "vecrun.toml").write_text(CONFIG)
+    (folder / "test_empty.py").write_text("def test_empty():\n    pass\n")
+    edited = list(sha256_vectors(100_000))
+    for vector in edited[::1000]:
+        vector["expected"] = {"verdict": "invalid"}
+    for name, vectors in (
+        ("sha256.json", sha256_vectors(100_000)),
+        ("edited.json", reversed(edited)),
+        ("ed25519.json", ed25519_vectors(20_000)),
+    ):
+        (folder / name).write_text(json.dumps({"format": "vecrun/1", "vectors": list(vectors)}))
+    for name, count in (("small.jsonl", 100_000), ("large.jsonl", 1_000_000)):
+        with (folder / name).open("w") as file:
+            file.writelines(json.dumps(vector) + "\n" for vector in sha256_vectors(count))
