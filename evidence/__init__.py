@@ -1,0 +1,1 @@
+"""Sealed bundles, their offline analysis, comparisons and cross-checks."""

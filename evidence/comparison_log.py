@@ -1,0 +1,57 @@
+"""A comparison for people: what got worse and better first, the verdict last."""
+
+from msgspec import structs
+
+from ..reporter.render.text import one_line
+from ..vectors.errors import counted
+from ..vectors.jsontext import show
+from .comparison import Change, Comparison, Standing
+
+_SHOWN = 20
+
+
+def describe_comparison(comparison: Comparison, verbose: bool) -> str:
+    most = None if verbose else _SHOWN
+    lines: list[str] = []
+    for title, vectors in (("regressions", comparison.regressions), ("fixes", comparison.fixes)):
+        lines.append(f"{title}: {len(vectors)}")
+        lines += [_describe_vector(comparison, vector) for vector in vectors[:most]]
+        lines += _rest(len(vectors), most)
+    told = {*comparison.regressions, *comparison.fixes}
+    for kind, changes in structs.asdict(comparison.differences).items():
+        if others := [key for key in changes if key not in told]:
+            lines.append(f"other differences in {kind}: {len(others)}")
+            lines += [f"  {key}: {_arrow(changes[key])}" for key in others[:most]]
+            lines += _rest(len(others), most)
+    delta = "" if comparison.delta is None else f", delta {comparison.delta:+.6g}"
+    lines += [
+        "",
+        f"left   {_describe_standing(comparison.left)}",
+        f"right  {_describe_standing(comparison.right)}",
+        f"{comparison.relation}{delta}, trace {comparison.trace}",
+    ]
+    return "\n".join(map(one_line, lines))
+
+
+def _rest(count: int, most: int | None) -> list[str]:
+    return [f"  and {count - most} more; --verbose shows all"] if most and count > most else []
+
+
+def _arrow(change: Change) -> str:
+    return f"{show(change.left)} -> {show(change.right)}"
+
+
+def _describe_vector(comparison: Comparison, vector: str) -> str:
+    found = comparison.differences
+    status = found.verification[vector]
+    why = found.verification_evidence.get(vector) or found.outputs.get(vector)
+    line = f"  {vector}: {status.left or 'absent'} -> {status.right or 'absent'}"
+    return f"{line} ({_arrow(why)})" if why else line
+
+
+def _describe_standing(side: Standing) -> str:
+    passes = f"{side.summary.passed} of {counted(side.summary.total, 'vector')} passed"
+    if side.score is not None:
+        return f"{side.implementation}: score {side.score:.6g} ({passes})"
+    why = side.errors[0].partition("\n")[0] if side.errors else "nothing was judged"
+    return f"{side.implementation}: no score ({why})"

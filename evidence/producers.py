@@ -1,0 +1,129 @@
+"""Running a cross-check's producers, and reading back what each one printed."""
+
+import re
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from ..adapters.child import Child
+from ..adapters.launch import Launcher
+from ..adapters.model import Fault
+from ..adapters.replies import crash, describe_exit
+from ..adapters.spec import Implementation
+from ..vectors import jsontext
+from ..vectors.errors import VecrunError
+from ..vectors.finding import expand_variables
+from ..vectors.sources import Source
+from ..vectors.values import is_object
+from .bundle import Bundle
+from .crosscheck_spec import variable_of
+from .policy import Policy, StoredCrosscheck
+from .records import STDERR, StoredProcess, fingerprint
+from .staging import Staging
+
+PROCESS = "process.json"
+STDOUT = "stdout.txt"
+
+
+class Product(NamedTuple):
+    process: StoredProcess
+    document: dict[str, Any] | None
+    fault: Fault | None
+    raw: str
+    """The file that best shows what happened."""
+
+
+def produce(
+    staging: Staging, check: StoredCrosscheck, name: str, sources: dict[str, Source], project: Path
+) -> None:
+    """It gets copies of its own, so that it cannot change what another reads, or the evidence."""
+    with tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True) as scratch:
+        copies: dict[str, str] = {}
+        for input_name, file in check.spec.inputs.items():
+            copy = Path(scratch, input_name, sources[file].path.name)
+            copy.parent.mkdir()
+            with copy.open("wb") as stream:
+                stream.writelines(sources[file].blocks())
+            copies[input_name] = str(copy)
+        launcher = Launcher(_implementation(check, name, copies), project, check.limits)
+        executable = fingerprint(launcher.executable)
+        try:
+            record, child = launcher.start()
+            printed = _collect(child, check.limits.reply_bytes) if child else b""
+        finally:
+            launcher.stop()
+    folder = check.raw[name]
+    process = StoredProcess.of(structs.replace(record, stderr=""), executable)
+    members = {n: v for n, v in jsontext.builtins(process).items() if n != "stderr"}
+    staging.write_json(f"{folder}/{PROCESS}", members)
+    staging.append(f"{folder}/{STDOUT}", [printed])
+    staging.append(f"{folder}/{STDERR}", [record.stderr.encode()])
+
+
+def _implementation(check: StoredCrosscheck, name: str, copies: dict[str, str]) -> Implementation:
+    spec, producer = check.spec, check.spec.producers[name]
+
+    def fill(word: str) -> str:
+        return re.sub(r"(?<!\$)\{([\w-]+)\}", lambda found: copies.get(found[1], found[0]), word)
+
+    variables = {variable_of(input_name): copy for input_name, copy in copies.items()}
+    return Implementation(
+        exec=[fill(word) for word in producer.exec],
+        timeout=producer.timeout or spec.timeout,
+        cwd=producer.cwd or spec.cwd,
+        env=(producer.env or {}) | variables,
+        pass_env=producer.pass_env,
+    )
+
+
+def check_variables(check: StoredCrosscheck) -> None:
+    """Refuse an unset `${VAR}` before any producer has spent its time."""
+    for producer in check.spec.producers.values():
+        for word in (*producer.exec, producer.cwd or check.spec.cwd):
+            expand_variables(word)
+
+
+def _collect(child: Child, most: int) -> bytes:
+    """Unlike a vector's, a producer's output is kept when it runs out of time."""
+    child.end_input()
+    deadline, printed = time.monotonic() + child.record.timeout, bytearray()
+    while (block := child.read(deadline)) and len(printed) <= most:
+        printed += block
+    child.record.timed_out = len(printed) <= most and (block is None or not child.wait(deadline))
+    child.finish(work_done=True)
+    return bytes(printed[: most + 1])
+
+
+def read_product(bundle: Bundle, check: StoredCrosscheck, policy: Policy, name: str) -> Product:
+    folder = check.raw[name]
+    process = bundle.document(f"{folder}/{PROCESS}", StoredProcess)
+    stderr = bundle.read(f"{folder}/{STDERR}").decode(errors="backslashreplace")
+    printed = bundle.read(f"{folder}/{STDOUT}")
+
+    def failed(fault: Fault, file: str, document: dict[str, Any] | None = None) -> Product:
+        public = Fault(fault.kind, check.settings.host.scrub(fault.message), stderr)
+        return Product(process, document, public, f"{folder}/{file}")
+
+    if process.start_fault:
+        return failed(Fault("not_run", f"it cannot start: {process.start_fault}"), PROCESS)
+    if process.timed_out:
+        message = f"it did not exit within {process.timeout:g} s; `timeout` allows more"
+        return failed(Fault("timeout", message), PROCESS)
+    if len(printed) > check.limits.reply_bytes:
+        error = check.limits.exceeded("reply_bytes", "capture is capped: the size of its output")
+        return failed(Fault("protocol", f"{error.message}; {error.hint}"), STDOUT)
+    if process.exit_status != 0:
+        return failed(crash(describe_exit(process.exit_status), stderr), STDERR)
+    try:
+        document = jsontext.loads(printed, check.limits)
+        if not is_object(document):
+            raise VecrunError(f"it is {jsontext.show(document, 60)}")
+    except VecrunError as error:
+        message = f"standard output is not exactly one JSON object: {error.message}"
+        return failed(Fault("protocol", message), STDOUT)
+    if breach := policy.breach(name, document):
+        return failed(Fault("protocol", breach), STDOUT, document)
+    return Product(process, document, None, f"{folder}/{STDOUT}")

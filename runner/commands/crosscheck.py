@@ -1,0 +1,102 @@
+"""`vecrun crosscheck`."""
+
+import datetime
+from typing import Any
+
+import click
+from msgspec import structs
+
+from ...evidence.crosscheck_spec import REFERENCE, CrosscheckSpec
+from ...reporter.feed import Settings
+from ...reporter.hosts import HostPaths
+from ...reporter.report import Report
+from ...reporter.selection import Selection
+from ...vectors.errors import VecrunError, suggest
+from ...vectors.finding import expand_variables
+from ...vectors.shapes import convert
+from ...vectors.sources import Source, absolute
+from .. import __version__
+from ..output import Output
+from ..project import Project
+from . import flags as shared
+
+
+@click.command()
+@click.argument("name")
+@click.option(
+    "--out", type=shared.FILE, metavar="DIR", required=True, help="The new folder for its bundle."
+)
+@shared.config_flag
+@shared.gaps_flag
+@shared.judging_flags
+@shared.report_flags
+def crosscheck(**flags: Any) -> int:
+    """Compare programs that each print one JSON document, as [crosschecks.NAME] says.
+
+    Exits 0 when the reference matches its anchors and each candidate matches the reference, 2 when
+    every divergence is a known gap, and 1 for anything else.
+
+    \b
+    Example:
+      vecrun crosscheck quadrature --out evidence/
+    """
+    output = shared.output_from(flags)
+    return output.conduct(lambda: _perform(flags, output))
+
+
+def _perform(flags: shared.Flags, output: Output) -> Report:
+    from ...evidence.analysis import summarize
+    from ...evidence.manifest import SETTINGS
+    from ...evidence.policy import Policy, StoredCrosscheck
+    from ...evidence.producers import check_variables, produce
+    from ...evidence.staging import Staging
+    from ..sealing import keep_reports_out
+
+    keep_reports_out(output, flags["out"])
+    output.protect(path for path in (flags["config"], flags["gaps"]) if path)
+    name, project = flags["name"], Project(flags["config"])
+    output.project = project.root
+    spec = _spec(project, name)
+    paths = {file: absolute(project.root / expand_variables(file)) for file in spec.files}
+    own = [project.gaps_path(flags["gaps"]), *([project.source.path] if project.source else [])]
+    output.protect([*own, *paths.values()])
+    output.clear()
+    sources = {file: Source(path, project.limits) for file, path in paths.items()}
+    gaps, gaps_source = project.read_gaps(flags["gaps"])
+    settings = Settings(
+        datetime.datetime.now(datetime.UTC).date(),
+        Selection(reference=REFERENCE),
+        gaps,
+        flags["strict"] or project.config.strict,
+        flags["allow_gaps"],
+        all_suites=sorted({*project.specs, *project.config.crosschecks}),
+        host=HostPaths.around(project.root, paths.values()),
+    )
+    with Staging(flags["out"]) as staging:
+        files = {file: staging.copy(source, "inputs/sources") for file, source in sources.items()}
+        raw = {producer: staging.place("raw", producer) for producer in spec.producers}
+        check = StoredCrosscheck(
+            name, spec, settings, project.limits, project.tolerances, files, raw
+        )
+        try:
+            Policy(check, lambda file: sources[file].read())
+            check_variables(check)
+        except VecrunError as error:
+            raise error.at(project.place("crosschecks", name)) from None
+        staging.copy_settings_files(project.source, gaps_source)
+        staging.write_json(SETTINGS, structs.replace(check, spec=spec.without_variables()))
+        with staging.timing("implementations"):
+            for producer in spec.producers:
+                produce(staging, check, producer, sources, project.root)
+        report = summarize(staging, "crosscheck")
+        staging.publish("crosscheck", __version__)
+    report.notes.append(f"the evidence is sealed in {staging.label}")
+    return report
+
+
+def _spec(project: Project, name: str) -> CrosscheckSpec:
+    tables = project.config.crosschecks
+    if name not in tables:
+        hint = suggest(name, tables) if tables else f"add [crosschecks.{name}] to vecrun.toml"
+        raise VecrunError(f'there is no crosscheck "{name}"', hint)
+    return convert(tables[name], CrosscheckSpec, project.place("crosschecks", name))

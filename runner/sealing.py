@@ -1,0 +1,51 @@
+"""`--out DIR`: a run that leaves its evidence as a bundle."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ..evidence.analysis import summarize
+from ..evidence.recording import Recorder
+from ..evidence.staging import Staging
+from ..reporter.feed import Watcher
+from ..reporter.report import Report
+from ..vectors.errors import VecrunError
+from . import __version__
+from .output import STDOUT, Output
+from .plan import Plan
+
+
+def perform_and_seal(plan: Plan, out: Path, watchers: Sequence[Watcher] = ()) -> Report:
+    """The report is the bundle's own summary."""
+    with Staging(out) as staging:
+        recorder = Recorder(staging, plan.subjects)
+        with staging.timing("implementations"):
+            live = plan.perform(complete=False, watchers=[*watchers, recorder])
+        staging.copy_settings_files(plan.project.source, plan.gaps_source)
+        recorder.finish(plan.settings, plan.project.limits, plan.suites)
+        report = summarize(staging, "run")
+        if (report.rows, report.errors) != (live.rows, live.errors):
+            raise RuntimeError("the recorded evidence does not give the run's own results")
+        staging.publish("run", __version__)
+    report.notes = [*live.notes, f"the evidence is sealed in {staging.label}"]
+    return report
+
+
+def refuse_inside(file: str | Path, bundles: Iterable[Path]) -> None:
+    for bundle in bundles:
+        if file != STDOUT and Path(file).resolve().is_relative_to(bundle.resolve()):
+            raise VecrunError(
+                f"writing {file} would alter the bundle {bundle}", "name a file outside it"
+            )
+
+
+def keep_reports_out(output: Output, bundle: Path) -> None:
+    """Refuse reports inside a bundle, and see to it that not even the refusal is written there."""
+    refusals: list[VecrunError] = []
+    for name, file in list(output.files.items()):
+        try:
+            refuse_inside(file, [bundle])
+        except VecrunError as error:
+            del output.files[name]
+            refusals.append(error)
+    if refusals:
+        raise refusals[0]
