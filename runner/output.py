@@ -34,8 +34,14 @@ class Output:
     def needs_every_result(self) -> bool:
         return bool(self.files)
 
+    def _refuse_to_overwrite_vectors(self) -> None:
+        if self._suites:
+            hint = "a report's flag takes the report's file, as in --json report.json"
+            raise VecrunError(f"{self._suites[0]} holds vectors, which would be lost", hint)
+
     def protect(self, inputs: Iterable[Path]) -> None:
         """Refuse to write a report over something that the run reads."""
+        self._refuse_to_overwrite_vectors()
         targets = {
             n: Path(f).resolve() for n, f in self.files.items() if f != STDOUT and Path(f).is_file()
         }
@@ -61,9 +67,7 @@ class Output:
     def conduct(self, make: Callable[[], Report]) -> int:
         """Make a run and deliver it. One that cannot be made is delivered too, red."""
         try:
-            if self._suites:
-                hint = "a report's flag takes the report's file, as in --json report.json"
-                raise VecrunError(f"{self._suites[0]} holds vectors, which would be lost", hint)
+            self._refuse_to_overwrite_vectors()
             report = make()
         except (Exception, Interrupted) as error:
             report = Report()

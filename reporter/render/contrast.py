@@ -18,9 +18,15 @@ def contrast(expected: Any, observed: Any, any_case: bool = False) -> list[str]:
         return _texts(expected, observed, any_case)
     if expected is UNSET or observed is UNSET:
         return _pair(show(expected), show(observed))
-    left, right = dumps(expected).decode(), dumps(observed).decode()
-    at = _first_difference(left, right) if max(len(left), len(right)) > _BEFORE + _AFTER else None
-    return _pair(left, right) if at is None else _pair(_window(left, at), _window(right, at))
+    return _pair(*around_difference(dumps(expected).decode(), dumps(observed).decode()))
+
+
+def around_difference(left: str, right: str) -> tuple[str, str]:
+    """Long texts, cut to the place where they part."""
+    if max(len(left), len(right)) <= _BEFORE + _AFTER:
+        return left, right
+    at = _first_difference(left, right)
+    return _window(left, at), _window(right, at)
 
 
 def contrast_canonical(expected_hex: str, observed_hex: str) -> list[str]:
