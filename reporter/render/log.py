@@ -83,7 +83,7 @@ class _Log:
         verbose = self._view.verbose
         failed = group.status == "fail" and group.title != NOT_RUN
         if not failed and not verbose:
-            yield _some([result.id for result in group.examples], group.count)
+            yield from _some([result.id for result in group.examples], group.count)
             return
         shown = group.examples if self._explain_all else group.examples[:_EXAMPLES]
         said: list[str] = []
@@ -109,7 +109,7 @@ class _Log:
     def stale_gaps(self) -> Iterator[str]:
         for heading, entries in stale_groups(self._report):
             yield self._heading("STALE", _YELLOW, heading)
-            lines = map(cut, entries) if self._view.verbose else [_some(entries, len(entries))]
+            lines = map(cut, entries) if self._view.verbose else _some(entries, len(entries))
             yield from (for_log(_INDENT + line) for line in lines)
         if self._report.stale_gaps and not self._report.strict:  # else an error gives the hint
             yield f"{_INDENT}hint: `vecrun gaps prune` removes what is stale"
@@ -150,6 +150,9 @@ def _largest(groups: list[Group]) -> list[Group]:
     return shown
 
 
-def _some(names: list[str], count: int) -> str:
-    shown = [cut(name, 100) for name in names[:_EXAMPLES]]
-    return ", ".join(shown) + f" and {count - len(shown)} more" * (count > len(shown))
+def _some(names: list[str], count: int) -> list[str]:
+    """The first few, on one line if they fit and no comma of their own would confuse them."""
+    shown = [cut(name) for name in names[:_EXAMPLES]]
+    more = [f"and {count - len(shown)} more"] * (count > len(shown))
+    line = " ".join([", ".join(shown), *more])
+    return [line] if len(line) < 100 and "," not in "".join(shown) else shown + more

@@ -1,6 +1,5 @@
 """The command that runs one vector again, written so that it survives being printed and pasted."""
 
-import os
 import re
 import shlex
 from collections.abc import Sequence
@@ -16,7 +15,7 @@ def rerun_of(examples: Sequence[Result], report: Report, view: View) -> str:
     """For the first of `examples` that a pattern can name exactly. Empty if there is no command."""
     if not view.rerun:
         return ""
-    exact = (r for r in examples if "*" not in _pattern(r.id, view.encoding))
+    exact = (r for r in examples if "*" not in _pattern(r.id))
     result = next(exact, examples[0])
     command = command_for(result.suite, result.implementation, report, view)
     return f"{command} {word_for(result.id, view)}"
@@ -33,25 +32,22 @@ def command_for(suite: str, implementation: str, report: Report, view: View) -> 
 
 
 def word_for(vector: str, view: View) -> str:
-    return _quoted(_pattern(vector, view.encoding), view.encoding)
+    return _quoted(_pattern(vector), view.encoding)
 
 
-def _survives(text: str, encoding: str) -> bool:
-    return text.isprintable() and text.encode(encoding, "replace").decode(encoding) == text
-
-
-def _pattern(vector: str, encoding: str) -> str:
-    """A `*` stands for what no shell can pass on, such as NUL, or no console can show."""
+def _pattern(vector: str) -> str:
+    """A `*` stands for what cannot be pasted into every shell, such as NUL or a tab."""
     if len(vector) > _LONGEST_ID:
         vector = f"{vector[: _LONGEST_ID // 2]}*{vector[-_LONGEST_ID // 2 :]}"
-    if _survives(vector, encoding):
+    if vector.isprintable():
         return vector
-    return re.sub(r"\*+", "*", "".join(c if _survives(c, encoding) else "*" for c in vector))
+    return re.sub(r"\*+", "*", "".join(c if c.isprintable() else "*" for c in vector))
 
 
 def _quoted(word: str, encoding: str) -> str:
-    if _survives(word, encoding):
+    if word.isprintable() and word.encode(encoding, "replace").decode(encoding) == word:
         # The log cannot hold `##[`, but a shell joins the two quoted halves again.
         return re.sub(r"##(vso)?\[", r"##\1''[", shlex.quote(word))
-    escaped = re.sub(rb"[^\w ./=,-]", lambda found: b"\\x%02x" % found[0][0], os.fsencode(word))
+    data = word.encode(errors="surrogateescape")
+    escaped = re.sub(rb"[^\w ./=,-]", lambda found: b"\\x%02x" % found[0][0], data)
     return f"$'{escaped.decode()}'"

@@ -19,6 +19,7 @@ function element(tag, properties, ...children) {
   return made;
 }
 const span = (className, ...children) => element("span", { className }, ...children);
+const tally = (status, count) => span(`count ${status}`, `${number(count)} ${WORDS[status]}`);
 const button = (onclick, ...children) => element("button", { type: "button", onclick }, ...children);
 
 function entry(map, key, make) {
@@ -122,7 +123,7 @@ function matrixRow(axis, { name, cells }) {
     if (!counts) return;
     const present = ["pass", "fail", "known_interop_gap", "skip"].filter((s) => counts[s]);
     const bar = present.map((s) => element("span", { className: s, style: `flex: ${counts[s]}` }));
-    const words = present.map((s) => span(`count ${s}`, `${number(counts[s])} ${WORDS[s]} `));
+    const words = present.flatMap((s) => [tally(s, counts[s]), " "]);
     cell.append(button(() => narrow(only, column), span("bar", ...bar), ...words));
   });
   return row;
@@ -147,7 +148,7 @@ function drawKinds() {
 function kindRow({ kind, status, column, count }) {
   const only = { label: kind.title, takes: (_, result) => result.kind === kind };
   const cells = [
-    span(`count ${status}`, `${number(count)} ${WORDS[status]} `),
+    tally(status, count),
     span("", kind.title),
     span("place", implementations.length > 1 ? implementations[column] : ""),
   ];
@@ -230,7 +231,7 @@ function start() {
   byId("implementation").append(new Option("any implementation", ""), ...options);
   byId("implementation").hidden = byId("disagreement").hidden = !several;
   byId("disagreement").append(` (${number(vectors.filter((v) => v.disputed).length)})`);
-  byId("vectors").style.setProperty("--columns", implementations.length);
+  byId("explorer").style.setProperty("--columns", implementations.length);
   byId("axis").onchange = drawMatrix;
   byId("filters").oninput = drawVectors;
   byId("scope").onclick = () => narrow(null);
