@@ -1,0 +1,62 @@
+"""The manual's files and commands, run as they are printed."""
+
+import re
+import shlex
+
+import pytest
+from support import REPOSITORY, SUITES, needs, needs_suites
+
+BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
+GUIDE = (REPOSITORY / "docs/getting-started.md").read_text(encoding="utf-8").split("\n## ")
+README = (REPOSITORY / "README.md").read_text(encoding="utf-8")
+
+
+def follow(work, text):
+    """Write each named block, and run each `$` line. What is shown below it must be printed."""
+    commands = 0
+    for name, language, content in BLOCK.findall(text):
+        if name:
+            work.write(name, content)
+        for step in f"\n{content}".split("\n$ ")[1:] if language == "console" else ():
+            command, *shown = step.strip().splitlines()
+            finished = work.command(*shlex.split(command))
+            stated = re.search(r"\(exit (\d)\)", step)
+            assert finished.code == (int(stated[1]) if stated else 0), finished
+            assert all(line in finished.log for line in shown), finished
+            commands += 1
+    return commands
+
+
+def test_the_readme(work):
+    assert follow(work, README) == 2
+
+
+@needs("node")
+def test_the_readmes_log_is_real(work):
+    log = work.vecrun("run", "--config", REPOSITORY / "examples/envelope-node/vecrun.toml").log
+    assert set(BLOCK.findall(README)[0][2].splitlines()) <= set(log.splitlines())
+
+
+@needs_suites
+def test_a_library_under_a_public_suite(work):
+    work.write("cts/cts.json", (SUITES / "jsonpath/cts.json").read_bytes())
+    assert follow(work, GUIDE[1]) == 3
+
+
+@needs("node")
+def test_a_suite_of_ones_own(work):
+    assert follow(work, GUIDE[2]) == 2
+
+
+def test_an_upgrade(work):
+    assert follow(work, GUIDE[3]) == 4
+
+
+@pytest.mark.parametrize(
+    "page",
+    [*REPOSITORY.glob("*.md"), *sorted(REPOSITORY.glob("docs/*.md"))],
+    ids=lambda page: page.name,
+)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
