@@ -59,6 +59,12 @@ class Batch(NamedTuple):
     """By index: the cases that are not sent."""
     requests: list[Request]
 
+    @property
+    def asked(self) -> list[Case]:
+        if not self.settled:
+            return self.cases
+        return [case for index, case in enumerate(self.cases) if index not in self.settled]
+
 
 def takes(subject: Subject, suite: str) -> bool:
     return subject.spec.suites is None or suite in subject.spec.suites
@@ -91,7 +97,7 @@ class Run:
         judged = [subject for subject in subjects if subject is not reference]
         try:
             for number, suite in enumerate(suites):
-                if reference:
+                if reference and takes(reference, suite.name):
                     suite = Referenced(suite, self._answers_of(reference, suite))
                 for subject in (s for s in judged if takes(s, suite.name)):
                     last = not any(takes(subject, later.name) for later in suites[number + 1 :])
@@ -165,10 +171,8 @@ class Run:
 
         with contextlib.closing(subject.feed(batches(), last, self.settings.fail_fast)) as fed:
             for batch, answers in fed:
-                if self._watchers:
-                    asked = [c for i, c in enumerate(batch.cases) if i not in batch.settled]
-                    for watcher in self._watchers:
-                        watcher.answered(subject, asked, batch.requests, answers)
+                for watcher in self._watchers:
+                    watcher.answered(subject, batch.asked, batch.requests, answers)
                 if not batch.settled:
                     yield batch, answers.observations
                     continue

@@ -9,6 +9,7 @@ from msgspec import UNSET, Struct, field
 
 from ..vectors import jsontext
 from ..vectors.limits import MIB, Limits
+from ..vectors.values import item
 from .gaps import Gap, StaleGap
 from .selection import Selection
 
@@ -117,21 +118,47 @@ class Results:
 
             self._spool = tempfile.SpooledTemporaryFile(8 * MIB)  # noqa: SIM115
             weakref.finalize(self, self._spool.close)
+        asides = [
+            (n, r.stderr, [] if r.detail is UNSET else [r.detail])
+            for n, r in enumerate(self._held)
+            if r.observed
+        ]
         self._spool.seek(self._ends[-1])
-        self._ends.append(self._ends[-1] + self._spool.write(jsontext.dumps(self._held)))
+        size = self._spool.write(jsontext.dumps(asides) + b"\n" + _stable_lines(self._held))
+        self._ends.append(self._ends[-1] + size)
         self._held = []
 
-    def chunks(self) -> Iterator[list[Result]]:
+    def _spooled(self) -> Iterator[list[bytes]]:
+        """For each chunk: a line with what is for people only, and the lines of the JSON report."""
         for start, end in itertools.pairwise(self._ends):
             self._spool.seek(start)
-            yield msgspec.convert(
-                jsontext.loads(self._spool.read(end - start), WIDEST), list[Result]
-            )
+            yield self._spool.read(end - start).split(b"\n", 1)
+
+    def json_lines(self) -> Iterator[bytes]:
+        """Some lines at a time, without what can differ between two runs of one task."""
+        yield from (lines for _, lines in self._spooled())
+        if self._held:
+            yield _stable_lines(self._held)
+
+    def chunks(self) -> Iterator[list[Result]]:
+        for asides, lines in self._spooled():
+            written = jsontext.loads(b"[%s]" % lines[:-1].replace(b"\n", b","), WIDEST)
+            results = msgspec.convert(written, list[Result])
+            for index, stderr, detail in jsontext.loads(asides, WIDEST):
+                results[index].stderr, results[index].detail = stderr, item(detail, 0)
+            yield results
         if self._held:
             yield self._held
 
     def __iter__(self) -> Iterator[Result]:
         return itertools.chain.from_iterable(self.chunks())
+
+
+def _stable_lines(results: list[Result]) -> bytes:
+    replace = msgspec.structs.replace
+    return jsontext.dump_lines(
+        [replace(r, stderr=None, detail=UNSET) if r.observed else r for r in results]
+    )
 
 
 class Report(Struct):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import UNSET, Struct, structs
+from msgspec import Struct
 
 from ...vectors import jsontext
 from ...vectors.errors import VecrunError
@@ -38,16 +38,10 @@ def render(report: Report, view: View) -> Iterator[bytes]:
     head = _Head(SCHEMA, report.exit_code, summary=report.summary, **copied)
     yield jsontext.pretty(head).rstrip()[:-1].rstrip().encode() + b',\n  "results": ['
     separator = b"\n    "
-    for chunk in report.results.chunks():
-        lines = jsontext.dump_lines([stable(r) if r.observed else r for r in chunk])
+    for lines in report.results.json_lines():
         yield separator + lines[:-1].replace(b"\n", b",\n    ")
         separator = b",\n    "
     yield b"\n  ]\n}\n"
-
-
-def stable(result: Result) -> Result:
-    """Without what can differ between two runs of one task."""
-    return structs.replace(result, stderr=None, detail=UNSET)
 
 
 def read_report(document: Any, place: str) -> Report:
