@@ -75,6 +75,7 @@ class Plan:
         if gaps is None:
             gaps, self.gaps_source = project.read_gaps(options.gaps)
         self._note_unknown_implementations(gaps)
+        configured = [*project.specs, *project.config.crosschecks]
         self.settings = Settings(
             datetime.datetime.now(datetime.UTC).date(),
             selection,
@@ -83,7 +84,7 @@ class Plan:
             options.allow_gaps,
             options.fail_fast,
             "caller_supplied" if options.caller_supplied else "registry",
-            sorted({*specs, *project.specs, *self._suites_only_gaps_know(gaps)}),
+            sorted({*specs, *configured, *self._suites_only_gaps_know(gaps)}),
             HostPaths.around(project.root, [suite.files.root for suite in self.suites]),
         )
 
