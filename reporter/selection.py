@@ -4,7 +4,7 @@ import hashlib
 
 from msgspec import Struct, field
 
-from ..vectors.jsontext import builtins, canonical
+from ..vectors.jsontext import builtins, canonical_each
 from ..vectors.model import Case
 from ..vectors.patterns import matches
 from ..vectors.rules import Rule
@@ -60,15 +60,15 @@ class TaskDigest:
     def __init__(self) -> None:
         self._sum = 0
 
-    def _add(self, value: object) -> None:
-        self._sum += int.from_bytes(hashlib.sha256(canonical(value)).digest())
+    def _add(self, values: list[object]) -> None:
+        sha256, number = hashlib.sha256, int.from_bytes
+        self._sum += sum([number(sha256(data).digest()) for data in canonical_each(values)])
 
     def add_cases(self, cases: list[Case]) -> None:
-        for case in cases:
-            self._add([case.id, case.meaning()])
+        self._add([(case.id, case.meaning()) for case in cases])
 
     def add_rules(self, suite: str, rules: list[Rule]) -> None:
-        self._add({"suite": suite, "match": builtins(rules)})
+        self._add([{"suite": suite, "match": builtins(rules)}])
 
     def hexdigest(self) -> str:
         return hashlib.sha256(b"%x" % self._sum).hexdigest()

@@ -4,7 +4,9 @@ msgspec does the common case. What it refuses (lone surrogates) or would hide (a
 `-0`) goes through the standard library.
 """
 
+import contextlib
 import json
+import math
 import re
 from collections.abc import Callable
 from decimal import Decimal
@@ -221,6 +223,16 @@ def canonical(value: Any) -> bytes:
         return _CANONICAL.encode(value).encode()
     except TypeError:  # it holds a Decimal
         return _write(value, sort=True).encode()
+
+
+def canonical_each(values: list[Any]) -> list[bytes]:
+    """The same for many values, in one call of the encoder, with a NaN between each two."""
+    separated = [part for value in values for part in (value, math.nan)][:-1]
+    with contextlib.suppress(TypeError):
+        parts = _CANONICAL.encode(separated).encode()[1:-1].split(b",NaN,")
+        if len(parts) == len(values):  # otherwise some text holds the separator
+            return parts
+    return [canonical(value) for value in values]
 
 
 def _write(value: Any, sort: bool) -> str:

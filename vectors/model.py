@@ -33,7 +33,9 @@ class Expected(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
 
     def meaning(self) -> dict[str, list[Any]]:
         """The one form that every spelling of this expectation shares."""
-        return {"verdicts": sorted(set(self.verdicts)), "outputs": self.outputs}
+        verdict = self.verdict
+        verdicts = [verdict] if isinstance(verdict, str) else sorted(set(verdict))
+        return {"verdicts": verdicts, "outputs": self.outputs}
 
 
 class Vector(Struct, forbid_unknown_fields=True, gc=False):
