@@ -15,7 +15,7 @@ from ..reporter.classify import Terms
 from ..reporter.conclude import conclude, is_conclusion
 from ..reporter.feed import Run, takes
 from ..reporter.gaps import StaleGap
-from ..reporter.report import STATUSES, Report, Row
+from ..reporter.report import STATUSES, Report, Result, Row
 from ..reporter.selection import Selection, Shard
 from ..vectors.model import Case
 from .console import describe
@@ -40,6 +40,7 @@ class Tally(Struct):
     absent: list[str] = field(default_factory=list[str])
     strict: bool = False
     error_stderr: dict[str, str] = field(default_factory=dict[str, str])
+    unannounced: list[Result] = field(default_factory=list[Result])
 
     def encode(self) -> str:
         """ASCII, because xdist cannot carry a lone surrogate."""
@@ -66,7 +67,7 @@ def add_up(tallies: list[Tally], ran: bool) -> Report:
                 rows.setdefault(key, Row(*key)).counts.add(status, row.counts.of(status))
     report.rows = list(rows.values())
     if ran:
-        conclude(report)
+        conclude(report, (result for tally in tallies for result in tally.unannounced))
     return report
 
 
@@ -112,14 +113,17 @@ class ConfigRun:
     def _feed(
         self, subject: Pool, suites: dict[FileSuite, list[Case]], whole: bool
     ) -> Generator[Judged]:
-        for number, (suite, cases) in enumerate(suites.items(), 1):
+        # Every suite, selected or not: only then is it plain which gaps match nothing.
+        for suite in self._plan.suites:
             key = suite.name, subject.name
-            if key not in self._lanes:
+            if key not in self._lanes and takes(subject, suite.name):
                 self._lanes[key] = terms, row = self._run.terms(suite, subject), Row(*key)
                 terms.gaps.see(self._cases[suite.name])
                 self._run.report.rows.append(row)
+        for number, (suite, cases) in enumerate(suites.items(), 1):
+            terms, row = self._lanes[suite.name, subject.name]
             last = whole and number == len(suites)
-            yield from judge_cases(self._run, subject, *self._lanes[key], cases, last)
+            yield from judge_cases(self._run, subject, terms, row, cases, last)
 
     def judge(self, task: Task) -> Judged | None:
         """None where an error of the run came first."""
@@ -154,4 +158,9 @@ class ConfigRun:
             report.runtime_context.verifiers_absent,
             report.strict,
             report.error_stderr,
+            [
+                Result(result.id, result.implementation, result.status, result.suite)
+                for _, _, result in self._judged.values()
+                if result.unannounced
+            ],
         )

@@ -110,8 +110,8 @@ def _chain(suite: Suite, case: Case) -> list[str]:
     chain: list[str] = []
     base = case.based_on
     while base:
-        chain.append(f"{suite.name}/{base}")
-        base = bases[chain[-1]][0]
+        chain.append(base)
+        base = bases[base][0]
 
     def shown(names: list[str]) -> list[str]:
         return [one_line(f"{name} ({bases[name][1].place(bases[name][2])})") for name in names]

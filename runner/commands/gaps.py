@@ -4,6 +4,7 @@ import datetime
 from typing import Any
 
 import click
+from msgspec import structs
 
 from ...reporter.conclude import conclude, is_conclusion
 from ...reporter.files import write_file
@@ -11,7 +12,7 @@ from ...reporter.gaps import Gap, StaleGap
 from ...reporter.gaps_file import rewrite, toml_can_hold
 from ...reporter.ratchet import Ratchet
 from ...reporter.render.grouping import kind_of
-from ...reporter.render.text import cut, one_line
+from ...reporter.render.text import cut, one_line, tail
 from ...reporter.report import Report, Result
 from ...vectors.errors import VecrunError, counted, listing
 from ...vectors.patterns import can_match_below
@@ -61,12 +62,12 @@ class _Edit:
         with Progress(self.plan) as progress:
             report = self.plan.perform(False, [progress])
         # Stale gaps are what these commands are for; any other error still counts.
-        report.errors = [error for error in report.errors if not is_conclusion(error)]
-        report.strict = False
-        conclude(report)
-        for error in report.errors:
-            complain(error)
-        if report.errors:
+        errors = [error for error in report.errors if not is_conclusion(error)]
+        rest = structs.replace(report, errors=errors, stale_gaps=[])
+        conclude(rest, (result for result in report.results if result.unannounced))
+        for error in rest.errors:
+            complain("\n".join([error, *tail(report.error_stderr.get(error, ""), 20)]))
+        if rest.errors:
             raise VecrunError(f"the run has errors, so {self.label} was not changed")
         return report
 
