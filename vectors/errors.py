@@ -2,6 +2,12 @@
 
 from collections.abc import Iterable
 
+_PASTED = {
+    ("```",): "remove the ``` lines around the text",
+    ("\u00a0",): "there is a no-break space (U+00A0) here: type a plain one",
+    ("\u201c", "\u201d"): 'there are curly quotes here: type plain ones (")',
+}
+
 
 class VecrunError(Exception):
     """A fault in what vecrun was given, with an optional hint and a stable code."""
@@ -41,3 +47,12 @@ def listing(names: Iterable[str], most: int = 12) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def pasting_hint(text: str, line: int) -> str | None:
+    """What is hard to see in a line that does not parse, or in the one above it."""
+    near = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])
+    for marks, hint in _PASTED.items():
+        if any(mark in near for mark in marks):
+            return hint
+    return None

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from .errors import VecrunError, suggest
-from .values import ABSENT, NUMBERS, Steps, is_object
+from .values import ABSENT, Steps, is_object
 
 _DOTTED = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
 _FIRST_CHILD_ONLY = {"subexpression", "index_expression", "pipe", "flatten"}
@@ -43,16 +43,13 @@ class Expression:
         self.evaluate = self._general(tree) if self.steps is None else _follow(self.steps)
         """The value in a scope. Only a plain field path can give ABSENT."""
 
-    def compares_field_with_number(self) -> bool:
-        """As in ``case.n == `0` ``, which never holds where every field is text."""
+    def comparisons(self) -> Iterator[tuple[Steps, Any]]:
+        """Each field path that it compares with a constant, and that constant."""
         for node in _nodes(self._tree):
             if node["type"] == "comparator":
-                sides = node["children"]
-                starts = {steps[0] for side in sides if (steps := _steps(side))}
-                literals = [side["value"] for side in sides if side["type"] == "literal"]
-                if starts & {"case", "group"} and any(type(v) in NUMBERS for v in literals):
-                    return True
-        return False
+                for field, constant in (node["children"], node["children"][::-1]):
+                    if constant["type"] == "literal" and (steps := _steps(field)):
+                        yield steps, constant["value"]
 
     def _general(self, tree: Node) -> Callable[[Any], Any]:
         from .functions import interpreter

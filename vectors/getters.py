@@ -8,7 +8,7 @@ from .errors import VecrunError
 from .expressions import Expression
 from .jsontext import show
 from .spec import SuiteSpec
-from .values import ABSENT, as_json, is_array, is_object
+from .values import ABSENT, NUMBERS, as_json, is_array, is_object
 
 VARIABLES = (
     *("case", "group", "file", "path", "index", "group_index"),
@@ -28,6 +28,7 @@ class Compiler:
         self.expressions: list[Expression] = []
         self.optional_paths: list[Expression] = []
         """The field paths that some records may lack, but not all."""
+        self.keywords: dict[str, set[str]] = {}
 
     def compile(self, key: str, text: Any) -> Expression:
         try:
@@ -35,13 +36,20 @@ class Compiler:
                 hint = 'a constant is a JMESPath literal: "`3`", or "\'text\'"'
                 raise VecrunError(f"{text!r} is not an expression", hint)
             expression = Expression(text, self._variables, folded=self._spec.format == "csv")
-            if self._spec.format in ("csv", "rsp") and expression.compares_field_with_number():
-                hint = "quote the number, as in \"case.n == '0'\", or use to_number(case.n)"
-                raise VecrunError(f'"{text}" compares text with a number', hint)
+            if self._spec.format in ("csv", "rsp"):
+                self._note_comparisons(expression)
         except VecrunError as error:
             raise error.at(f'suite "{self._suite}", {key}') from None
         self.expressions.append(expression)
         return expression
+
+    def _note_comparisons(self, expression: Expression) -> None:
+        for steps, constant in expression.comparisons():
+            if steps[0] in ("case", "group") and type(constant) in NUMBERS:
+                hint = "quote the number, as in \"case.n == '0'\", or use to_number(case.n)"
+                raise VecrunError(f'"{expression.text}" compares text with a number', hint)
+            if steps[0] == "case" and len(steps) == 2 and isinstance(constant, str):
+                self.keywords.setdefault(str(steps[1]), set()).add(constant)
 
     def define(self, variable: str, text: str) -> Expression:
         """A variable of `let`, which the expressions compiled after it can read."""

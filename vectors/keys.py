@@ -4,7 +4,7 @@ import base64
 from collections.abc import Mapping
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from .errors import VecrunError, suggest
 from .shapes import convert
@@ -23,7 +23,7 @@ _FORMS = ("public_key_hex", "seed_hex", "public_key_pem", "public_key_jwk")
 class _KeySpec(Struct, forbid_unknown_fields=True):
     algorithm: str
     public_key_hex: str
-    seed_hex: str | None = None
+    seed_hex: str | UnsetType = UNSET
 
 
 class Key(Struct, frozen=True):
@@ -83,7 +83,7 @@ def load_key(name: str, written: dict[str, Any], added: tuple[str, ...], place: 
             message = f'unknown algorithm "{spec.algorithm}"'
             raise VecrunError(message, suggest(algorithm, _JWK_CURVES))
         public_key = read_hex(spec.public_key_hex, "public_key_hex")
-        seed = None if spec.seed_hex is None else read_hex(spec.seed_hex, "seed_hex")
+        seed = None if spec.seed_hex is UNSET else read_hex(spec.seed_hex, "seed_hex")
         imported = _import_public(algorithm, public_key)
         if seed is not None and _derive_public(algorithm, seed) != imported:
             message = "public_key_hex is not the key that seed_hex gives"

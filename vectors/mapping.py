@@ -35,7 +35,9 @@ class MappedSuite:
         self.notes: dict[str, None] = {}
         fields = frozenset(field for e in compiler.expressions for field in e.case_fields)
         needs_file = any("file" in e.variables for e in compiler.expressions)
-        self._reading = Reading(spec, limits, self.notes, files.companions, fields, needs_file)
+        self._reading = Reading(
+            spec, limits, self.notes, files.companions, fields, needs_file, compiler.keywords
+        )
 
     def _no_input(self, _scope: Scope) -> None:
         """Raised at the first record, so that the message can show the fields to choose from."""
@@ -80,6 +82,7 @@ class MappedSuite:
                 scope = common | records.scope
                 if number == 0:
                     self._check_file(source, scope)
+                self._reading.refuse_near_misses(records)
                 empty = empty and not records.values
                 yield records, scope
             if empty:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from .errors import VecrunError, suggest
+from .errors import VecrunError, pasting_hint, suggest
 from .sources import Source
 
 T = TypeVar("T")
@@ -24,10 +24,14 @@ _PLAIN_WORDS = {
 def read_toml(source: Source) -> dict[str, Any]:
     import tomllib
 
+    text = source.text()
+    text = text if "\n" in text else text.replace("\r", "\n")
     try:
-        return tomllib.loads(source.text())
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise VecrunError(f"{source.label}: not valid TOML: {error}") from None
+        line = re.search(r"at line (\d+)", str(error))
+        hint = pasting_hint(text, int(line[1])) if line else None
+        raise VecrunError(f"{source.label}: not valid TOML: {error}", hint) from None
 
 
 def convert(value: Any, shape: type[T], place: str, noun: str = "key") -> T:

@@ -103,9 +103,10 @@ class Source:
     def line_blocks(self, limits: Limits, stated: str | None = None) -> Iterator[list[bytes]]:
         """The file's lines in UTF-8, some at a time."""
         plain = self.encoding(stated) == "utf-8"
+        newline = b"\r" if b"\n" not in self._head and b"\r" in self._head else b"\n"
         unfinished: list[bytes] = []
         for block in self.blocks() if plain else [self.utf8(stated)]:
-            *lines, rest = block.split(b"\n")
+            *lines, rest = block.split(newline)
             if lines:
                 lines[0] = b"".join([*unfinished, lines[0]])
                 unfinished = []

@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from ..errors import VecrunError, counted, listing
@@ -21,19 +22,14 @@ def records(source: Source, reading: Reading) -> Iterator[Records]:
     text = source.text(reading.spec.encoding)
     stated = re.match(r"sep=(.)\r?\n", text)  # as Excel writes it
     candidates = reading.spec.delimiter or (stated[1] if stated else _DELIMITERS)
-    delimiter, above = _find_header(text, candidates, reading.fields, int(bool(stated)))
-    rows = itertools.islice(_rows(text, delimiter, source.label), above, None)
-    header_line, header = next(rows, (1, list[str]()))
-    if above > bool(stated):
+    delimiter, header_line = _find_header(text, candidates, reading.fields, int(bool(stated)))
+    spaced = _is_spaced(text, header_line, delimiter)
+    rows = _rows(text, delimiter, spaced, source.label)
+    header = next((cells for line, cells in rows if line == header_line), list[str]())
+    if header_line > 1 + bool(stated):
         reading.notes[f"{source.label}: the header is taken from line {header_line}"] = None
-    names = [fold(cell) for cell in header]
-    if repeated := sorted({name for name in names if name and names.count(name) > 1}):
-        message = f"{source.label}, line {header_line}: two columns are named {listing(repeated)}"
-        raise VecrunError(message, "letter case and outer spaces do not tell columns apart")
-    while names and not names[-1]:
-        names.pop()
-    values: list[dict[str, str]] = []
-    lines: list[int] = []
+    names = _names(header, f"{source.label}, line {header_line}")
+    found = Records(Origin.of(source), [], lines := list[int]())
     for line, cells in rows:
         # A short row may leave out only the last columns, and only if nothing reads them.
         lacking = names[len(cells) :]
@@ -44,14 +40,42 @@ def records(source: Source, reading: Reading) -> Iterator[Records]:
                 f"but the header on line {header_line} has {len(names)}",
                 f"quote a cell that holds {delimiter!r}; `delimiter` states another separator",
             )
-        values.append({name: cell for name, cell in zip(names, cells, strict=False) if name})
+        found.values.append({name: cell for name, cell in zip(names, cells, strict=False) if name})
         lines.append(line)
-    yield Records(Origin.of(source), values, lines)
+    _note_outer_spaces(found, [name for name in names if name in reading.fields], reading)
+    yield found
 
 
-def _rows(text: str, delimiter: str, label: str) -> Iterator[tuple[int, list[str]]]:
+def _names(header: list[str], place: str) -> list[str]:
+    names = [fold(cell) for cell in header]
+    if repeated := sorted(name for name, times in Counter(names).items() if name and times > 1):
+        message = f"{place}: two columns are named {listing(repeated)}"
+        raise VecrunError(message, "letter case and outer spaces do not tell columns apart")
+    while names and not names[-1]:
+        names.pop()
+    return names
+
+
+def _is_spaced(text: str, header_line: int, delimiter: str) -> bool:
+    """Whether the file is typed as `a, b, c`, so that those spaces are no part of any cell."""
+    header = next(itertools.islice(io.StringIO(text, newline=""), header_line - 1, None), "")
+    return delimiter != " " and 0 < header.count(delimiter) == header.count(f"{delimiter} ")
+
+
+def _note_outer_spaces(found: Records, columns: list[str], reading: Reading) -> None:
+    """They may be the very thing under test, so they stay."""
+    for row, line in zip(found.values, found.anchors, strict=True):
+        for name in columns:
+            if row[name] != row[name].strip():
+                place = f'{found.origin.place(line)}: the cell under "{name}"'
+                reading.notes[f"{place} has outer spaces, which are kept; trim() drops them"] = None
+                return
+
+
+def _rows(text: str, delimiter: str, spaced: bool, label: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty, each with the line where it starts."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
     line = 1
     try:
         for cells in reader:
@@ -65,25 +89,22 @@ def _rows(text: str, delimiter: str, label: str) -> Iterator[tuple[int, list[str
 
 
 def _find_header(text: str, delimiters: str, wanted: frozenset[str], skip: int) -> tuple[str, int]:
-    """The delimiter, and how many rows stand above the header.
+    """The delimiter, and the line of the header.
 
     The header is the first row with most of the columns that the mapping names; where it names
     none, the first with several cells.
     """
-    best = (-1, False, 0, 0), delimiters[0], skip
+    best = (-1, False, 0, 0), delimiters[0], 1
     for delimiter in delimiters:
         try:
-            rows = itertools.islice(enumerate(_rows(text, delimiter, "")), skip, _HEADER_WITHIN)
-            for above, (_, cells) in rows:
+            for line, cells in itertools.islice(
+                _rows(text, delimiter, True, ""), skip, _HEADER_WITHIN
+            ):
                 names = {fold(cell) for cell in cells} - {""}
-                score = (
-                    len(names & wanted),
-                    len(names) > 1 and not names & wanted,
-                    -above,
-                    len(names),
-                )
+                named = len(names & wanted)
+                score = named, len(names) > 1 and not named, -line, len(names)
                 if score > best[0]:
-                    best = score, delimiter, above
+                    best = score, delimiter, line
         except VecrunError:
             continue  # if this is the delimiter, reading the rows says what is wrong
     return best[1], best[2]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .. import jsontext
-from ..errors import VecrunError, listing
+from ..errors import VecrunError, listing, pasting_hint
 from ..model import Origin
 from ..sources import Source
 from ..values import as_list, is_array, is_object
@@ -49,7 +49,8 @@ def read_json(source: Source, reading: Reading) -> tuple[Any, Origin]:
     except jsontext.JsonError as error:
         lined = error.cause == "extra data" and error.line > 1 and _starts_with_a_whole_line(data)
         kind = _MoreThanOneValue if lined else VecrunError
-        raise kind(f"{source.label}, line {error.line}: {error.message}") from None
+        hint = pasting_hint(data.decode(errors="replace"), error.line)
+        raise kind(f"{source.label}, line {error.line}: {error.message}", hint) from None
     except VecrunError as error:
         raise error.at(source.label) from None
     origin = Origin.of(source, jsontext.line_finder(data, value, repeats))
@@ -88,6 +89,10 @@ def read_lines(source: Source, reading: Reading) -> Iterator[Lines]:
 def _parse_line(line: bytes, place: str, reading: Reading) -> Any:
     try:
         value, repeats = jsontext.parse(line, reading.limits)
+    except jsontext.JsonError as error:
+        opens = line.strip() in (b"[", b"{") and "if it is one JSON value, end its name in .json"
+        hint = opens or pasting_hint(line.decode(errors="replace"), 1)
+        raise VecrunError(f"{place}: {error.message}", hint) from None
     except VecrunError as error:
         raise error.at(place) from None
     if repeats and len(reading.notes) < 100:

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from ..errors import VecrunError
+from ..errors import VecrunError, pasting_hint
 from ..limits import INTEGER_DIGITS
 from ..model import Origin
 from ..sources import Source
@@ -51,11 +51,15 @@ def read_yaml(source: Source, reading: Reading) -> tuple[Any, Origin]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else builder.line
         cause = ", ".join(filter(None, [error.context, error.problem]))
-        raise VecrunError(f"{source.label}, line {line}: not valid YAML: {cause}") from None
+        tabbed = re.search(r"(?m)^ *\t", text) and "indent with spaces, not tabs"
+        message = f"{source.label}, line {line}: not valid YAML: {cause}"
+        raise VecrunError(message, pasting_hint(text, line) or tabbed) from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         cause = " ".join(str(error).split())
         raise VecrunError(f"{source.label}: not valid YAML: {cause}") from None
     documents = [document for document in documents if document is not None]
+    if not documents:
+        raise VecrunError(f"{source.label}: it is empty")
     value = documents[0] if len(documents) == 1 else documents
     if builder.aliased_nodes and depth(value) > reading.limits.nesting:
         raise reading.limits.exceeded("nesting", "the nesting").at(source.label)
