@@ -1,0 +1,1 @@
+"""For those who publish vectors: regenerating, diffing, recording and checking them."""

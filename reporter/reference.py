@@ -1,6 +1,7 @@
 """One implementation's answers as the expectation, for vectors that have none."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from msgspec import UNSET, structs
 
@@ -44,6 +45,11 @@ class Referenced(Suite):
                 self.unanswered[case.id] = Fault("not_run", message, found.stderr)
             else:
                 self.unanswered[case.id] = Unsupported(f"the reference skips it: {found.reason}")
+
+    @cached_property
+    def codes(self) -> frozenset[str]:
+        """Only the written ones: the reference's would vary with the filters and the shard."""
+        return self._suite.codes
 
     def batches(self) -> Iterator[list[Case]]:
         for cases in self._suite.batches():

@@ -1,0 +1,39 @@
+"""Keys that are equal where cases hold the same. Many are encoded in one step, which is quick.
+
+`1` is not `1.0` here: an implementation sees which it is.
+"""
+
+from typing import Any
+
+import msgspec
+
+from ..vectors.jsontext import builtins, canonical, dumps
+from ..vectors.model import Case
+
+_SORTED = msgspec.json.Encoder(decimal_format="number", order="sorted")
+
+
+def _keys(values: list[Any]) -> list[bytes]:
+    try:
+        return _SORTED.encode_lines(values).split(b"\n")[:-1]
+    except UnicodeEncodeError:  # a lone surrogate
+        if len(values) == 1:
+            return [canonical(builtins(values[0]))]
+        return [key for value in values for key in _keys([value])]
+
+
+def question_keys(cases: list[Case]) -> list[bytes]:
+    return _keys([(c.input, type(c.input) is bytes, c.given or 0) for c in cases])
+
+
+def content_keys(cases: list[Case]) -> list[bytes]:
+    demands = _keys([(c.expected or 0, c.requires, c.skip or 0) for c in cases])
+    return list(map(bytes.__add__, question_keys(cases), demands))
+
+
+def spelled_apart(olds: list[Any], news: list[Any]) -> set[int]:
+    """The indexes of the pairs that differ although Python finds them equal, as `true` and `1`."""
+    if dumps(olds) == dumps(news):
+        return set()
+    pairs = enumerate(zip(_keys(olds), _keys(news), strict=True))
+    return {index for index, (old, new) in pairs if old != new}

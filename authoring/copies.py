@@ -1,0 +1,26 @@
+"""A suite's files in another folder: generated, edited, or as git has them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import structs
+
+from ..reconstruct.suite import FileSuite
+from ..vectors.finding import suite_paths
+from ..vectors.spec import SuiteSpec
+
+Opener = Callable[[str, SuiteSpec], FileSuite]
+
+
+def copy_of(path: Path, mirror: Path) -> Path:
+    """A mirror stands for the whole file system, so that a `pair` can lie above its suite."""
+    return mirror / path.relative_to(path.anchor)
+
+
+def spec_in(mirror: Path, spec: SuiteSpec, project: Path) -> SuiteSpec:
+    return structs.replace(spec, path=[str(copy_of(p, mirror)) for p in suite_paths(spec, project)])
+
+
+def uncounted(spec: SuiteSpec) -> SuiteSpec:
+    """`count` is of one version only."""
+    return structs.replace(spec, count=None)

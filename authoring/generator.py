@@ -1,0 +1,96 @@
+"""Running a suite's generator, and loading what it wrote."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from ..adapters.launch import Launcher
+from ..adapters.replies import describe_exit
+from ..adapters.spec import Implementation
+from ..reconstruct.suite import FileSuite
+from ..reporter.render.text import tail
+from ..vectors.errors import VecrunError
+from ..vectors.finding import is_glob, suite_paths, suite_root
+from ..vectors.limits import Limits
+from ..vectors.sources import absolute, label_of
+from ..vectors.spec import SuiteSpec
+from .copies import Opener, copy_of, spec_in
+
+_OUT = "{out}"
+_LINES_SHOWN = 15
+
+
+class Generated(NamedTuple):
+    suite: FileSuite
+    files: dict[Path, bytes]
+    """By where they belong."""
+    strays: list[str]
+    """What else it wrote."""
+
+
+def generate(
+    name: str, spec: SuiteSpec, project: Path, limits: Limits, open_suite: Opener
+) -> Generated:
+    command = spec.generate or []
+    if not any(_OUT in word for word in command):
+        hint = 'pass the folder to write to, as in generate = ["python", "gen.py", "{out}"]'
+        raise VecrunError(f"`generate` has no {_OUT}", hint)
+    with tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True) as folder:
+        mirror, root = absolute(folder), _folder_of(spec, project)
+        out = copy_of(root, mirror)
+        out.mkdir(parents=True, exist_ok=True)
+        _run([word.replace(_OUT, str(out)) for word in command], spec, project, limits)
+        try:
+            suite = open_suite(name, spec_in(mirror, spec, project))
+        except VecrunError as error:
+            message = error.message.replace(label_of(out), _OUT)
+            hint = f"{_OUT} stands for the folder {label_of(root)}"
+            raise VecrunError(f"the generator did not write the suite: {message}", hint) from None
+        sources = {source.path: source for source in suite.files.all()}
+        for path, source in sources.items():
+            source.label = os.path.join(_OUT, os.path.relpath(path, out))  # noqa: PTH118
+        strays = [f for f in sorted(out.rglob("*")) if f not in sources and not f.is_dir()]
+        return Generated(
+            suite,
+            {root.anchor / p.relative_to(mirror): source.read() for p, source in sources.items()},
+            [file.relative_to(out).as_posix() for file in strays],
+        )
+
+
+def _folder_of(spec: SuiteSpec, project: Path) -> Path:
+    """A path that does not exist yet is a folder unless it ends like a file."""
+    return suite_root(
+        [
+            path if path.exists() or is_glob(path) or path.suffix[1:].isalpha() else path / "*"
+            for path in suite_paths(spec, project)
+        ]
+    )
+
+
+def _run(command: list[str], spec: SuiteSpec, project: Path, limits: Limits) -> None:
+    seconds = spec.generate_timeout
+    # Unlike an implementation, a generator is the project's own build step: it sees every variable.
+    launcher = Launcher(
+        Implementation(exec=command, timeout=seconds, pass_env=["*"]), project, limits
+    )
+    try:
+        record, child = launcher.start()
+        if not child:
+            raise VecrunError(f"the generator cannot start: {record.start_fault}")
+        child.end_input()
+        deadline, printed = time.monotonic() + seconds, b""
+        while block := child.read(deadline):
+            printed = (printed + block)[-4096:]
+        ended = block is not None and child.wait(deadline)
+        child.finish(work_done=True)
+    finally:
+        launcher.stop()
+    said = record.stderr or printed.decode(errors="backslashreplace")
+    quoted = "".join(f"\n  {line}" for line in tail(said, _LINES_SHOWN))
+    if not ended:
+        message = f"the generator timed out after {seconds:g} s{quoted}"
+        raise VecrunError(message, "`generate_timeout` allows more")
+    if record.exit_status:
+        raise VecrunError(f"the generator {describe_exit(record.exit_status)}{quoted}")

@@ -1,0 +1,59 @@
+"""`vecrun lint`."""
+
+from typing import Any
+
+import click
+
+from ...vectors.errors import counted
+from ...vectors.jsontext import pretty
+from ..project import Project
+from . import flags as shared
+from .diff import deliver, json_flag, say_lines, verbose_flag
+
+
+@click.command()
+@shared.suite_flags
+@click.option("--strict", is_flag=True, help="Exit 1 on advice too.")
+@json_flag
+@verbose_flag
+def lint(**flags: Any) -> int:
+    """Check suites for contradictions, duplicates, unused parts and weakness.
+
+    Exits 1 on a contradiction (with --strict, on any finding), 2 when a suite cannot be read, and
+    otherwise 0.
+
+    \b
+    Example:
+      vecrun lint vectors.json --strict
+    """
+    from ...authoring.lint import lint_suite
+
+    project, output = Project(flags["config"]), shared.output_from(flags)
+    specs = project.choose_suites(flags["paths"], flags["format"], flags["suite"])
+    suites = [project.open_suite(name, spec) for name, spec in specs.items()]
+    sources = [source for suite in suites for source in suite.files.all()]
+    output.protect(source.path for source in (*sources, project.source) if source)
+    output.clear()
+    lints = [lint_suite(suite) for suite in suites]
+    kinds = [finding.kind for each in lints for finding in each.findings]
+    contradictions = kinds.count("contradiction")
+    code = int(bool(kinds if flags["strict"] else contradictions))
+    for each in lints:
+        for kind in dict.fromkeys(finding.kind for finding in each.findings):
+            label = kind.upper() if kind == "contradiction" else kind
+            lines = [f"{label}  {each.suite}: {f.message}" for f in each.findings if f.kind == kind]
+            say_lines(lines, flags["verbose"], output.log_to_stderr)
+    closing = [
+        f"{each.suite}: accepting everything passes {each.accept_all_passes} of {each.judged}, "
+        f"rejecting everything passes {each.reject_all_passes} of {each.judged}"
+        for each in lints
+    ]
+    advice = counted(len(kinds) - contradictions, "piece")
+    totals = f"{counted(contradictions, 'contradiction')}, {advice} of advice"
+    closing.append(f"{totals if kinds else 'nothing found'} (exit {code})")
+    say_lines(closing, to_stderr=output.log_to_stderr)
+    for file in output.files.values():
+        deliver(
+            file, pretty({"schema": "vecrun.lint/1", "exit_code": code, "suites": lints}).encode()
+        )
+    return code

@@ -1,0 +1,94 @@
+"""`vecrun record`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...reconstruct.suite import FileSuite
+from ...vectors.errors import VecrunError, counted, listing
+from ..console import say
+from ..plan import Plan
+from ..project import Project
+from . import flags as shared
+from .diff import say_lines, verbose_flag
+
+if TYPE_CHECKING:
+    from ...authoring.record import Recording
+
+
+@click.command()
+@shared.suite_flags
+@shared.implementation_flags
+@click.option("--update", is_flag=True, help="Also rewrite the expectations that it does not meet.")
+@click.option("--partial", is_flag=True, help="Record the rest where it errs on some vectors.")
+@shared.filter_flags
+@shared.gaps_flag
+@shared.jobs_flag
+@verbose_flag
+def record(**flags: Any) -> int:
+    """Write a trusted implementation's answers into a native suite.
+
+    It fills in the vectors that expect nothing, and leaves the rest of each file as it was. An
+    error is never recorded. Exits 0 when written or when there is nothing to write, and 2 when
+    it could not, in which case nothing has changed.
+
+    \b
+    Example:
+      vecrun record --implementation reference --update
+    """
+    from ...authoring.changes import SuiteDiff
+    from ...authoring.diff import Diff
+    from ...authoring.diff_render import as_text
+    from ...authoring.record import Recording
+    from ...authoring.replacement import Replacement
+    from ...authoring.rewrite import rewrite
+
+    project, verbose = Project(flags["config"]), flags["verbose"]
+    plan = Plan(project, shared.options_from(flags))
+    if len(plan.subjects) != 1 or not (flags["implementation"] or plan.options.implementations):
+        hint = f"pass --implementation with one of: {listing(project.implementations)}"
+        raise VecrunError("name the one implementation to trust", hint)
+    suites = _native_suites(plan)
+    recording = Recording(plan.settings, plan.subjects[0], flags["update"])
+    recording.ask(suites)
+    _account_for(recording, flags["partial"], verbose)
+    if not recording.expectations:
+        met = f"it meets {counted(recording.confirmed, 'expectation')}"
+        say(f"nothing to record: {met if flags['update'] else 'no expectation is missing'}")
+        return 0
+    files, diffs = Replacement(), list[SuiteDiff]()
+    for suite in suites:
+        if any(vector.startswith(f"{suite.name}/") for vector in recording.expectations):
+            new = rewrite(suite, recording.expectations, project.root, project.open_suite, files)
+            diffs.append(SuiteDiff(suite, new))
+            if suite.spec.generate:
+                say(f'note: `vecrun regenerate` will overwrite suite "{suite.name}"')
+    say(as_text(Diff(diffs, plan.settings.gaps), verbose))
+    files.carry_out()
+    say_lines(files.lines(), verbose)
+    say(f"recorded {counted(len(recording.expectations), 'expectation')}")
+    return 0
+
+
+def _native_suites(plan: Plan) -> list[FileSuite]:
+    native = [suite for suite in plan.suites if suite.spec.format == "native"]
+    if others := [f'"{suite.name}"' for suite in plan.suites if suite not in native]:
+        message = f"only a native suite can be recorded into, not {listing(others)}"
+        if not native or plan.options.selection.suites:
+            raise VecrunError(message, "`vecrun run --reference NAME` compares without recording")
+        say(f"note: {message}")
+    return native
+
+
+def _account_for(recording: "Recording", partial: bool, verbose: bool) -> None:
+    """Say which vectors got no usable answer, and refuse to go on where that is not intended."""
+    unrecorded = recording.faults | recording.left
+    say_lines([f"not recorded  {vector}: {why}" for vector, why in unrecorded.items()], verbose)
+    if unrecorded and not (recording.expectations or recording.confirmed):
+        raise VecrunError("the implementation gave no answer to record, so nothing is written")
+    if recording.faults and not partial:
+        raise VecrunError(
+            f"the implementation erred on {counted(len(recording.faults), 'vector')}, so nothing "
+            "is written",
+            "--partial records the others; if an exception is a rejection, name it in `rejects`",
+        )

@@ -1,0 +1,67 @@
+"""`vecrun regenerate`."""
+
+from pathlib import Path
+
+import click
+
+from ...vectors.errors import VecrunError
+from ..console import say
+from ..project import Project
+from . import flags as shared
+from .diff import say_lines, verbose_flag
+
+
+@click.command()
+@shared.config_flag
+@click.option("--suite", multiple=True, metavar="NAME", help="Only this suite. Repeatable.")
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if the files would change.")
+@shared.gaps_flag
+@verbose_flag
+def regenerate(
+    config: Path | None, suite: tuple[str, ...], check: bool, gaps: Path | None, verbose: bool
+) -> int:
+    """Replace suites' files with what their generators write.
+
+    Each suite that has `generate` is made twice, loaded and compared before any file is replaced.
+    Exits 0 when written or up to date, 1 when --check finds drift, and 2 when nothing could be
+    done, in which case nothing has changed.
+
+    \b
+    Example:
+      vecrun regenerate --check
+    """
+    from ...authoring.diff import Diff
+    from ...authoring.diff_render import as_text
+    from ...authoring.regenerate import Regeneration
+
+    project = Project(config)
+    known_gaps, _ = project.read_gaps(gaps)
+    work = Regeneration(project.specs, project.root, project.limits, project.open_suite)
+    for name in _generated(project, suite):
+        work.add(name)
+    diff = Diff(work.diffs, known_gaps)
+    say_lines([f"note: {note}" for note in work.notes])
+    say(as_text(diff, verbose))
+    if not work.files.files:
+        say("up to date, byte for byte")
+        return 0
+    change = "meaning" if diff else "bytes only (such as layout, order, tags or descriptions)"
+    if check:
+        say_lines(work.files.lines(("missing:", "no longer generated:", "differs:")), verbose)
+        say(f"drift: a change of {change}; `vecrun regenerate` writes it (exit 1)")
+        return 1
+    work.files.carry_out()
+    say_lines(work.files.lines(), verbose)
+    say(f"regenerated: a change of {change}")
+    return 0
+
+
+def _generated(project: Project, names: tuple[str, ...]) -> list[str]:
+    hint = 'give the suite one in the config: generate = ["python", "gen.py", "{out}"]'
+    specs = project.choose_suites(names=names) if project.specs else {}
+    for name in names:
+        if name in specs and not specs[name].generate:
+            raise VecrunError(f'suite "{name}" has no generator', hint)
+    if not (generated := [name for name, spec in specs.items() if spec.generate]):
+        raise VecrunError("no suite has a generator", hint)
+    return generated

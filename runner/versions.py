@@ -1,0 +1,128 @@
+"""Opening two versions of a project's suites: at two paths, or now and in a git commit."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import structs
+
+from ..authoring.copies import copy_of, spec_in, uncounted
+from ..reconstruct.suite import FileSuite
+from ..vectors.errors import VecrunError, listing, suggest
+from ..vectors.finding import suite_paths
+from ..vectors.rules import resolve_rules
+from ..vectors.sources import absolute, label_of
+from ..vectors.spec import SuiteSpec
+from .project import Project
+
+
+class Versions:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.pairs: list[tuple[FileSuite | None, FileSuite | None]] = []
+        self.notes: list[str] = []
+
+    def add_paths(self, old: str, new: str, format: str | None, names: Sequence[str]) -> None:
+        """Both are read under one name and mapping, so that their ids can be compared."""
+        project = self._project
+        if len(names) > 1:
+            raise VecrunError("with two paths, --suite names one suite")
+        if names and names[0] not in project.specs:
+            raise VecrunError(f'there is no suite "{names[0]}"', suggest(names[0], project.specs))
+        (_, old_spec), (name, spec) = (project.suite_at(path, format) for path in (old, new))
+        places = [old_spec.path, spec.path]
+        known = names[0] if names else self._configured(new) or self._configured(old)
+        if not (known or format):
+            known = self._only_reader(name, spec)
+        if known:
+            name, spec = known, spec if format else project.specs[known]
+        before, after = (
+            project.open_suite(name, structs.replace(uncounted(spec), path=path)) for path in places
+        )
+        if Path(old).is_file() and Path(new).is_file():
+            # A mapping's ids can hold the file's stem: take the one that the gaps know.
+            stem = Path(old if known and known == self._configured(old) else new).stem
+            for source in (*before.files.sources, *after.files.sources):
+                source.relative = stem + source.path.suffix
+        self.pairs.append((before, after))
+
+    def _only_reader(self, name: str, native: SuiteSpec) -> str | None:
+        """For files that are not native: the config's one mapped suite."""
+        mapped = [n for n, spec in self._project.specs.items() if spec.format != "native"]
+        try:
+            if mapped:
+                _ = self._project.open_suite(name, native).loader
+        except VecrunError as error:
+            if len(mapped) > 1:
+                hint = f"--suite reads both paths with the mapping of one of: {listing(mapped)}"
+                raise VecrunError(error.message, hint) from None
+            self.notes.append(f'both are read as suite "{mapped[0]}", since {error.message}')
+            return mapped[0]
+        return None
+
+    def _configured(self, path: str) -> str | None:
+        """The suite that is at this path or, failing that, holds it."""
+        where, holders = absolute(path), list[str]()
+        for name, spec in self._project.specs.items():
+            try:
+                paths = suite_paths(spec, self._project.root)
+            except VecrunError:  # a variable that only this other suite needs
+                continue
+            if where in paths:
+                return name
+            if any(where.is_relative_to(p) or where.match(str(p)) for p in paths):
+                holders.append(name)
+        return holders[0] if len(holders) == 1 else None
+
+    def add_commit(
+        self, ref: str, paths: Sequence[str], format: str | None, names: Sequence[str]
+    ) -> None:
+        """The old side is read with the commit's own config, but none of the commit's code runs."""
+        from ..authoring.history import Commit
+
+        project = self._project
+        specs = project.choose_suites(paths, format, names)
+        with tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True) as folder:
+            mirror = absolute(folder)
+            commit = Commit(ref, project.root, mirror)
+            commit.extract_settings()
+            earlier = project if paths else self._earlier_project(ref, mirror)
+            for name in specs if names or paths else specs | earlier.specs:
+                owner = earlier if name in earlier.specs else project
+                spec, old = (specs if owner is project else owner.specs)[name], None
+                if commit.extract_suite(spec, project.root):
+                    old = self._open_old(name, spec, owner, ref, mirror)
+                else:
+                    self.notes.append(f'{ref} has no files of suite "{name}"')
+                new = project.open_suite(name, uncounted(specs[name])) if name in specs else None
+                if old or new:
+                    self.pairs.append((old, new))
+
+    def _earlier_project(self, ref: str, mirror: Path) -> Project:
+        config = self._project.source
+        if config and (copy := copy_of(config.path, mirror)).is_file():
+            try:
+                return Project(copy)
+            except VecrunError as error:
+                why = error.message.replace(label_of(copy), config.label)
+                self.notes.append(f"today's config reads both versions, as in {ref}, {why}")
+        return self._project
+
+    def _open_old(
+        self, name: str, spec: SuiteSpec, owner: Project, ref: str, mirror: Path
+    ) -> FileSuite:
+        project = self._project
+        copied = structs.replace(spec_in(mirror, uncounted(spec), project.root), match=[])
+        try:
+            suite = project.open_suite(name, copied)
+        except VecrunError as error:
+            message = error.message.replace(label_of(copy_of(project.root, mirror)), ".")
+            raise VecrunError(f"in {ref}: {message}", error.hint) from None
+        suite.rules = resolve_rules(spec.match, owner.tolerances, owner.place("suites", name))
+        for source in suite.files.all():
+            original = project.root.anchor / source.path.relative_to(mirror)
+            source.label = f"{ref}:{label_of(original)}"
+            if not source.path.resolve().is_relative_to(mirror.resolve()):
+                message = f"{source.label} is reached by a link, so git has no version of it"
+                raise VecrunError(message, "choose the other suites with --suite")
+        return suite

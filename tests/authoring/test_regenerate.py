@@ -1,0 +1,141 @@
+import json
+
+import pytest
+from support import REPOSITORY
+
+GENERATOR = """
+import json, os, pathlib, sys, time
+out = pathlib.Path(sys.argv[1])
+def write(name, output, indent=None):
+    vector = {"id": name, "input": name, "expected": {"output": output}}
+    (out / name).parent.mkdir(exist_ok=True)
+    (out / name).write_text(json.dumps({"format": "vecrun/1", "vectors": [vector]}, indent=indent))
+"""
+
+
+def project(work, body, path="v/a.json", more=""):
+    work.write("gen.py", GENERATOR + body)
+    generate = 'generate = ["python", "gen.py", "{out}"]'
+    work.write("vecrun.toml", f'[suites.s]\npath = "{path}"\n{generate}\n{more}')
+
+
+def committed(work, name="a.json", output=1):
+    work.suite(f"v/{name}", [{"id": name, "input": name, "expected": {"output": output}}])
+
+
+def snapshot(work):
+    return {p: p.read_bytes() for p in work.path.rglob("*") if p.is_file()}
+
+
+def test_the_envelope_suite_is_what_its_generator_makes(work):
+    done = work.vecrun("regenerate", "--check", "--config", REPOSITORY / "vecrun.toml")
+    assert done.code == 0 and "byte for byte" in done.stdout, done
+
+
+@pytest.mark.parametrize(("output", "words"), [(1, "bytes only"), (2, "a change of meaning")])
+def test_check_tells_meaning_from_bytes_and_writes_nothing(work, output, words):
+    project(work, f'write("a.json", {output})')
+    committed(work)
+    before = snapshot(work)
+    done = work.vecrun("regenerate", "--check")
+    assert done.code == 1 and words in done.stdout.splitlines()[-1], done
+    assert snapshot(work) == before
+    assert work.vecrun("regenerate").code == 0
+    assert json.loads(work.read("v/a.json"))["vectors"][0]["expected"] == {"output": output}
+    assert work.vecrun("regenerate", "--check").code == 0
+
+
+def test_only_the_suites_files_are_touched(work):
+    body = 'write("a.json", 1); write("sub/b.json", 1); write("README", 1); write("own.json", 5)'
+    project(work, body, "v", 'exclude = "own.json"')
+    for name in ("a.json", "stale.json", "own.json", "README"):
+        committed(work, name)
+    kept = work.read("v/own.json"), work.read("v/README")
+    done = work.vecrun("regenerate")
+    assert done.code == 0 and "removed  s/stale.json" in done.stdout, done
+    names = {file.name for file in snapshot(work)} - {"gen.py", "vecrun.toml"}
+    assert names == {"a.json", "b.json", "own.json", "README"}
+    assert (work.read("v/own.json"), work.read("v/README")) == kept
+
+
+@pytest.mark.parametrize("path", ["v", "v/a.json", "v/*.json"])
+def test_a_suite_that_does_not_exist_yet(work, path):
+    project(work, 'write("a.json", 1)', path)
+    assert work.vecrun("regenerate").code == 0
+    assert "vectors" in work.read("v/a.json")
+
+
+def test_a_pair_above_the_suites_folder(work):
+    body = """
+(out / "a.txt").write_text("1")
+(out / "../want").mkdir()
+(out / "../want/a.json").write_text("2")
+"""
+    mapping = 'format = "files"\npair = "../want/{stem}.json"\ninput = "case.text"\n'
+    project(work, body, "v", mapping + 'expect = [{ output = "pair.json" }]')
+    assert work.vecrun("regenerate").code == 0
+    assert work.read("want/a.json") == "2"
+
+
+@pytest.mark.parametrize(
+    ("body", "more", "words"),
+    [
+        ('write("a.json", 2); sys.exit("no entropy")', "", "no entropy"),
+        ('write("a.json", 2); time.sleep(60)', "generate_timeout = 0.3", "timed out"),
+        ('(out / "a.json").write_text("{")', "", "{out}/a.json, line 1"),
+        ('write("other.json", 2)', "", "did not write"),
+        ('write("a.json", os.urandom(8).hex())', "", "not deterministic"),
+        ('write("a.json", 2)', "count = 2", "count"),
+        ('out = pathlib.Path("v"); write("a.json", 2)', "", "put back"),
+        (
+            'write("a.json", 2)',
+            '[suites.t]\npath = "t.json"\ngenerate = ["no-such-generator", "{out}"]',
+            "not found",
+        ),
+    ],
+)
+def test_a_bad_generator_loses_nothing(work, tmp_path_factory, body, more, words):
+    project(work, body, more=more)
+    committed(work)
+    before = snapshot(work)
+    done = work.vecrun("regenerate", env={"TMPDIR": str(tmp_path_factory.mktemp("t"))})
+    assert done.code == 2 and words in done.stderr, done
+    assert snapshot(work) == before
+
+
+def test_a_file_that_cannot_be_written_keeps_the_others_as_they_were(work):
+    project(work, 'write("a.json", 2); write("sub/b.json", 2)', "v")
+    committed(work)
+    work.write("v/sub", "a file where a folder is needed")
+    before = snapshot(work)
+    assert work.vecrun("regenerate").code == 2
+    assert snapshot(work) == before
+
+
+def test_a_broken_suite_is_repaired_but_a_stranger_is_not_deleted(work):
+    project(work, 'write("a.json", 1)', "v")
+    work.write("v/a.json", "<<<<<<< HEAD")
+    assert work.vecrun("regenerate").code == 0
+    stranger = work.write("v/package.json", {"name": "x"})
+    assert work.vecrun("regenerate").code == 2
+    assert stranger.exists()
+
+
+def test_another_suites_file_is_not_deleted(work):
+    project(work, 'write("a.json", 1)', "v", '[suites.t]\npath = "v/t.json"')
+    committed(work, "t.json")
+    assert work.vecrun("regenerate").code == 2
+    assert (work.path / "v/t.json").exists()
+
+
+def test_no_generator_is_not_green(work):
+    work.write("vecrun.toml", '[suites.s]\npath = "v"')
+    assert work.vecrun("regenerate", "--check").code == 2
+
+
+def test_the_generator_is_not_deleted_as_a_stale_vector(work):
+    mapping = 'format = "files"\ninput = "case.text"\nexpect = [{ verdict = "valid" }]'
+    project(work, 'write("a.json", 1)', ".", mapping)
+    before = snapshot(work)
+    assert work.vecrun("regenerate").code == 2
+    assert snapshot(work) == before
