@@ -57,7 +57,10 @@ def read_fraction(literal: str) -> float | Decimal:
         written = Decimal(literal)
     except InvalidOperation:
         raise VecrunError(f"the number {literal[:40]} has too large an exponent") from None
-    return nearest if Decimal(repr(nearest)) == written else written
+    if Decimal(repr(nearest)) == written:
+        return nearest
+    # Without a point, 1.2345678901234567e16 would be written out, and read back, as an integer.
+    return written if written.as_tuple().exponent else Decimal(f"{written}.0")
 
 
 def same_number(left: Any, right: Any) -> bool:
