@@ -264,7 +264,7 @@ def _gather(report: Report, check: StoredCrosscheck, trials: list[_Trial]) -> No
                 f'producer "{trial.name}": nothing in its document was compared\n'
                 "hint: the documents are empty, or `match` ignores all of them"
             )
-    conclude(report, [])
+    conclude(report)
 
 
 def _notes(

@@ -107,6 +107,8 @@ class Policy:
                     f'{file}: the reference "{error.ref}" cannot be resolved',
                     "nothing is fetched; put what it refers to under $defs",
                 ) from None
+            except RecursionError:
+                raise VecrunError(f"{file}: its references go round in a circle") from None
             if errors:
                 return f"its document breaks {file}: {listing(errors, 3)}"
         for member in ("name", "version", "revision") if self._spec.identity else ():

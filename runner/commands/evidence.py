@@ -35,6 +35,15 @@ def _exit_1_on_contradiction(command: Callable[..., int]) -> Callable[..., int]:
     return guarded
 
 
+def _cleared_output(flags: shared.Flags, *bundles: Path) -> Output:
+    output = shared.output_from(flags)
+    for bundle in bundles:
+        keep_reports_out(output, bundle)
+    output.protect(bundles)
+    output.clear()
+    return output
+
+
 @click.command()
 @click.argument("path", type=shared.FILE, metavar="BUNDLE")
 @shared.report_flags
@@ -49,9 +58,7 @@ def analyze(path: Path, **flags: Any) -> int:
     Example:
       vecrun analyze evidence/ --html report.html
     """
-    output = shared.output_from(flags)
-    keep_reports_out(output, path)
-    output.clear()
+    output = _cleared_output(flags, path)
     try:
         with analysis.naming(str(path)), open_bundle(path) as bundle:
             report = analysis.analyze(bundle, __version__)
@@ -99,9 +106,7 @@ def compare(**flags: Any) -> int:
     from ...evidence.comparison_log import describe_comparison
 
     file: str | None = flags["json"]
-    if file is not None:
-        refuse_inside(file, [flags["left"], flags["right"]])
-        Output({"json": file}).clear()
+    _cleared_output(flags, flags["left"], flags["right"])
     with contextlib.ExitStack() as cleanup:
         sides: list[comparing.Side] = []
         for name in ("left", "right"):

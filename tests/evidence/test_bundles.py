@@ -114,6 +114,10 @@ def test_a_moved_red_run_holds_and_renders(work, bundle):
     assert "<failure" in work.read("r.xml")
     assert work.vecrun("analyze", "b", "--json", "b/summary.json").code == 2
     assert contents(bundle) == before
+    suite = work.suite("s.json", VECTORS).read_bytes()
+    assert work.vecrun("analyze", "b", "--json", "s.json").code == 2
+    assert work.vecrun("compare", "b", "b", "--json", "s.json").code == 2
+    assert work.read("s.json").encode() == suite
 
 
 def list_as(bundle, path):
@@ -271,7 +275,7 @@ def test_any_value_and_any_name_survive(work):
           {"id": "bytes", "input_hex": "00ff", "expected": {"output": "00ff"}},
           {"id": "long", "input": 0.12345678901234567890123, "expected": {"output": 1e400}},
           {"id": "null", "input": null, "expected": {"output": null}},
-          {"id": "open", "input": [-0, 18446744073709551617]}]}""",
+          {"id": "open", "input": [-0, 18446744073709551617, 1.2345678901234567e16]}]}""",
     )
     names = ["../up", "Lib", "lib"]
     tables = "".join(f'[implementations."{name}"]\npython = "echo.py:echo"\n' for name in names)
