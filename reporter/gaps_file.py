@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 import tomlkit
+from msgspec import structs
+from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import KeyType, SingleKey
 
 from ..vectors.errors import VecrunError
@@ -15,6 +17,11 @@ from .gaps import Gap
 
 _HEADER = re.compile(r"""^[ \t]*\[\[[ \t]*(?:gap|"gap"|'gap')[ \t]*\]\]""", re.MULTILINE)
 _INVISIBLE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
+_QUOTED = r""""(?:[^"\\]|\\.)*"|'[^']*'"""
+_PIN_LINE = re.compile(
+    rf"(?P<start>(?P<prefix>\s*(?:pins\s*\.\s*)?)(?P<key>{_QUOTED})\s*=\s*)(?:{_QUOTED})"
+)
+_MOST_ADDED_INLINE = 20
 _ORDER = ("id", "reason", "link", "expires", "implementation", "versions", "observed")
 
 
@@ -36,7 +43,7 @@ def rewrite(text: str, wanted: list[Gap]) -> str:
         edited = _rewrite(text.replace("\r\n", "\n"), wanted)
         if _gaps_in(edited) == wanted:
             return edited.replace("\n", newline)
-    except (ValueError, KeyError, msgspec.ValidationError):
+    except (ValueError, LookupError, TOMLKitError, msgspec.ValidationError):
         pass
     raise VecrunError(
         "its layout cannot be edited safely, so it was left as it is",
@@ -104,6 +111,10 @@ def _sections(text: str) -> tuple[str, list[_Section]]:
 
 
 def _edit(text: str, old: Gap, new: Gap) -> str:
+    if old.pins != new.pins and (edited := _edit_pin_lines(text, old.pins, new.pins)):
+        text, old = edited, structs.replace(old, pins=new.pins)
+    if old == new:
+        return text
     document = tomlkit.parse(text)
     tables: Any = document["gap"]
     table = tables[0]
@@ -118,13 +129,40 @@ def _edit(text: str, old: Gap, new: Gap) -> str:
             table[name] = tomlkit.value(_written(after, one_a_line=True))
         elif before:
             del table[name]
-    if "pins" not in table:
-        return tomlkit.dumps(document) + _pins_table(new.pins)
-    if new.pins:
-        _edit_pins(table["pins"], old.pins, new.pins)
-    else:
-        del table["pins"]
-    return tomlkit.dumps(document).rstrip("\n") + "\n"
+    as_table: dict[str, str] = {}
+    if old.pins != new.pins:
+        if old.pins and new.pins and len(new.pins.keys() - old.pins.keys()) <= _MOST_ADDED_INLINE:
+            _edit_inline_pins(table["pins"], old.pins, new.pins)
+        else:
+            table.pop("pins", None)
+            as_table = new.pins
+    return tomlkit.dumps(document).rstrip("\n") + "\n" + _pins_table(as_table)
+
+
+def _edit_pin_lines(text: str, before: dict[str, str], after: dict[str, str]) -> str | None:
+    """None unless each pin has a line. tomlkit would take quadratic time to add thousands."""
+    lines = [line + "\n" for line in text.split("\n")[:-1]]
+    found = {
+        vector: (number, line)
+        for number, line in enumerate(map(_PIN_LINE.match, lines))
+        if line and _parses(line[0]) and (vector := _key_of(line["key"])) in before
+    }
+    if not found or len(found) != len(before):
+        return None
+    for vector, (number, line) in found.items():
+        pin = after.get(vector)
+        if pin != before[vector]:
+            rest = line.string[line.end() :]
+            lines[number] = "" if pin is None else f"{line['start']}{_written(pin)}{rest}"
+    number, line = max(found.values(), key=lambda place: place[0])
+    added = {vector: pin for vector, pin in after.items() if vector not in before}
+    lines[number] += _pin_lines(added, line["prefix"])
+    edited = "".join(lines)
+    return edited if after else re.sub(r"\n+[ \t]*\[gap\.pins\][ \t]*\n", "\n", edited)
+
+
+def _key_of(quoted: str) -> str:
+    return next(iter(tomllib.loads(f"{quoted} = 0")))
 
 
 def _edit_array(array: Any, before: list[str], after: list[str]) -> None:
@@ -137,7 +175,7 @@ def _edit_array(array: Any, before: list[str], after: list[str]) -> None:
             array.append(tomlkit.value(_written(entry)))
 
 
-def _edit_pins(pins: Any, before: dict[str, str], after: dict[str, str]) -> None:
+def _edit_inline_pins(pins: Any, before: dict[str, str], after: dict[str, str]) -> None:
     for vector, pin in after.items():
         if vector not in before:
             pins[SingleKey(vector, KeyType.Basic, original=_written(vector))] = pin
@@ -157,8 +195,11 @@ def _new_table(gap: Gap) -> str:
 
 
 def _pins_table(pins: dict[str, str]) -> str:
-    lines = [f"{_written(vector)} = {_written(pin)}\n" for vector, pin in pins.items()]
-    return "".join(["\n[gap.pins]\n", *lines]) if pins else ""
+    return f"\n[gap.pins]\n{_pin_lines(pins)}" if pins else ""
+
+
+def _pin_lines(pins: dict[str, str], prefix: str = "") -> str:
+    return "".join(f"{prefix}{_written(name)} = {_written(pin)}\n" for name, pin in pins.items())
 
 
 def _written(value: Any, one_a_line: bool = False) -> str:

@@ -89,6 +89,23 @@ def test_a_changed_pin_is_replaced_on_its_own_line(work):
     assert work.run().code == 2
 
 
+@pytest.mark.parametrize(
+    "pins",
+    [
+        'pins = { "s/a" = "00", "s/good" = "00" } # kept',
+        'pins."s/a" = "00" # kept\npins."s/good" = "00"',
+        "[gap.pins]\n  's/a' = '00' # kept\n  's/good' = '00'",
+    ],
+)
+def test_pins_are_edited_in_any_layout(work, pins):
+    text = gap("G", 'implementation = "old"', pins)
+    project(work, [GOOD, LAX | {"id": "a"}, LAX | {"id": "b"}], gaps=text)
+    assert accept(work, reason="r").code == work.vecrun("gaps", "prune").code == 0
+    assert [sorted(g["pins"]) for g in written(work)] == [["s/a", "s/b"]]
+    assert "# kept" in work.read("known-gaps.toml")
+    assert work.run().code == 2
+
+
 def test_any_id_and_reason_make_valid_toml(work):
     ids = ['"\\', "a.b = 'c'", "\x00\x1b\x7f\r\n[[gap]]\n#", "*", "é\u2028\U0001f600"]
     reason = 'a """ \x1b\n[[gap]]'
