@@ -45,10 +45,10 @@ class NativeSuite:
             raise VecrunError(f"{file.source.label}, {message}", "the files share their keys")
 
     def batches(self) -> Iterator[list[Case]]:
-        seen: set[str] = set()
+        seen: set[int] = set()  # hashes take less memory than ids; a clash is looked into
         for batch in self._entries.written():
             total = len(seen) + len(batch.vectors)
-            seen.update([vector.id for vector in batch.vectors])
+            seen.update([hash(vector.id) for vector in batch.vectors])
             if len(seen) < total:
                 self._entries.refuse_repeated_id()
             if batch.file.profile is None and _stand_alone(batch.vectors):

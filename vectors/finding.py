@@ -97,7 +97,7 @@ class SuiteFiles:
         files = sorted({file for pattern in patterns for file in _glob(start, pattern)})
         if not files:
             message = f"{label_of(start)}: no file matches {listing(patterns)}"
-            raise VecrunError(message, _what_is_there(start))
+            raise VecrunError(message, _what_is_there(start, patterns))
         return files
 
     def _listed(self, files: list[Path], spec: SuiteSpec) -> list[Path]:
@@ -137,8 +137,12 @@ def _glob(start: Path, pattern: str) -> Iterator[Path]:
             yield start / name
 
 
-def _what_is_there(folder: Path) -> str:
+def _what_is_there(folder: Path, patterns: list[str]) -> str:
     names = sorted(entry.name for entry in folder.glob("[!.]*"))
+    anchored = [pattern for pattern in patterns if not pattern.startswith("*")]
+    for near in (*(folder / name for name in names), folder.parent):
+        if any(any(_glob(near, pattern)) for pattern in anchored):
+            return f'did you mean "{label_of(near)}"?'
     for name, reader in READERS.items():
         suffixes = tuple(filter(None, reader.suffixes))
         if name in ("csv", "rsp") and any(n.lower().endswith(suffixes) for n in names):

@@ -29,6 +29,8 @@ class Compiler:
         self.optional_paths: list[Expression] = []
         """The field paths that some records may lack, but not all."""
         self.keywords: dict[str, set[str]] = {}
+        self.tested_fields: set[str] = set()
+        """The members of `case` that conditions read."""
 
     def compile(self, key: str, text: Any) -> Expression:
         try:
@@ -69,13 +71,18 @@ class Compiler:
     def required(self, key: str, text: str, keep_bytes: bool = False) -> Getter:
         expression = self.compile(key, text)
         evaluate = self._as_json(expression, keep_bytes)
+        needs_pair = "pair" in expression.variables
 
         def get(scope: Scope) -> Any:
-            value = evaluate(scope)
-            if value is ABSENT:
-                unpaired = "pair" in expression.variables and "pair" not in scope
-                why = f" (there is no file {self._spec.pair or 'to pair with'})" if unpaired else ""
-                raise VecrunError(f'{key} = "{text}" is absent{why}')
+            if needs_pair and "pair" not in scope:
+                why = (
+                    f"there is no file {self._spec.pair}"
+                    if self._spec.pair
+                    else "`pair` is not set"
+                )
+                raise VecrunError(f'{key} = "{text}" is absent ({why})')
+            if (value := evaluate(scope)) is ABSENT:
+                raise VecrunError(f'{key} = "{text}" is absent')
             return value
 
         return get
@@ -110,7 +117,9 @@ class Compiler:
         return get
 
     def condition(self, key: str, text: str) -> Callable[[Scope], bool]:
-        evaluate = self.compile(key, text).evaluate
+        expression = self.compile(key, text)
+        self.tested_fields |= expression.case_fields
+        evaluate = expression.evaluate
 
         def holds(scope: Scope) -> bool:
             value = evaluate(scope)

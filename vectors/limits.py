@@ -20,6 +20,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     yaml_nodes: Positive = 5_000_000
     chain: Positive = 100_000
     submissions: Positive = 100_000
+    faults: Positive = 25
 
     def exceeded(self, name: str, what: str) -> VecrunError:
         return VecrunError(

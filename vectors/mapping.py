@@ -32,6 +32,7 @@ class MappedSuite:
         self._requires = [compiler.compile("requires", text) for text in as_list(spec.requires)]
         self._decide = compile_rules(spec.expect or [], compiler)
         self._optional_paths = compiler.optional_paths
+        self._tested_fields = compiler.tested_fields
         self.notes: dict[str, None] = {}
         fields = frozenset(field for e in compiler.expressions for field in e.case_fields)
         needs_file = any("file" in e.variables for e in compiler.expressions)
@@ -74,6 +75,7 @@ class MappedSuite:
 
     def _groups(self) -> Iterator[tuple[Records, Scope]]:
         reader = READERS[self._spec.format]
+        unmet = set(self._tested_fields)
         for source in self._files.sources:
             path = source.relative.removesuffix(source.path.suffix)
             common = {"path": path, "group_index": 0, "options": self._spec.options}
@@ -83,10 +85,16 @@ class MappedSuite:
                 if number == 0:
                     self._check_file(source, scope)
                 self._reading.refuse_near_misses(records)
+                unmet -= {name for name in unmet if _any_has(records, name)}
                 empty = empty and not records.values
                 yield records, scope
             if empty:
                 self.notes[f"{source.label}: has no records"] = None
+        if unmet:  # no error, because a part of a suite may well have no case of some kind
+            names = listing(f'"{name}"' for name in sorted(unmet))
+            self.notes[f'suite "{self._name}": a condition reads {names}, which no record has'] = (
+                None
+            )
 
     def _check_file(self, source: Source, scope: Scope) -> None:
         try:
@@ -122,6 +130,10 @@ class MappedSuite:
             name = f"{first}#{taken[first]}"
         taken[name] = 1
         return name
+
+
+def _any_has(records: Records, name: str) -> bool:
+    return any(is_object(record) and name in record for record in records.values)
 
 
 def _note_seen(

@@ -11,6 +11,7 @@ from .errors import VecrunError
 from .limits import MIB, Limits
 
 _KEPT_IN_MEMORY = 32 * MIB
+_ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -74,6 +75,9 @@ class Source:
 
     def encoding(self, stated: str | None = None) -> str:
         start = self._head[:4]
+        if start.startswith(_ARCHIVES):
+            hint = "unpack it; save a spreadsheet as CSV"
+            raise VecrunError(f"{self.label}: is compressed, or a spreadsheet, not text", hint)
         for mark, name in _MARKS:
             if start.startswith(mark):
                 return name

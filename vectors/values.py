@@ -67,7 +67,8 @@ def same_number(left: Any, right: Any) -> bool:
     if left == right:
         return True
     if int in (type(left), type(right)):
-        return False
+        # JavaScript prints the double 1.2345678901234568e20 as 123456789012345680000.
+        return type(left) is float and Decimal(repr(left)) == right
     # 0.1 and 0.10000000000000001 are two correct printings of one double.
     return float(left) == float(right) and _prints_a_double(left) and _prints_a_double(right)
 

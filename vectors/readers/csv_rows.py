@@ -34,7 +34,7 @@ def records(source: Source, reading: Reading) -> Iterator[Records]:
         # A short row may leave out only the last columns, and only if nothing reads them.
         lacking = names[len(cells) :]
         needed = lacking and (not reading.fields or reading.fields.intersection(lacking))
-        if needed or any(cell.strip() for cell in cells[len(names) :]):
+        if needed or "".join(cells[len(names) :]).strip():
             raise VecrunError(
                 f"{source.label}, line {line}: the row has {counted(len(cells), 'cell')}, "
                 f"but the header on line {header_line} has {len(names)}",
@@ -79,7 +79,7 @@ def _rows(text: str, delimiter: str, spaced: bool, label: str) -> Iterator[tuple
     line = 1
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells):
+            if "".join(cells).strip():
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

@@ -1,0 +1,165 @@
+from decimal import Decimal
+
+import pytest
+from listing import configure, listed, refusal
+
+VALID, INVALID = {"verdict": "valid"}, {"verdict": "invalid"}
+
+
+def test_groups_without_ids_null_results_codes_and_either_way(work):
+    cases = [
+        {"expression": "a", "result": None},
+        {"expression": "b.", "error": "syntax"},
+        {"expression": "c", "bench": "full"},
+        {"expression": "d", "can_fail": True, "result": False},
+    ]
+    keys = """
+        format = "json"
+        groups = "@"
+        cases = "cases"
+        where = "!has(case, 'bench')"
+        input = { given = "group.given", query = { text = "case.expression" } }
+        expect = [
+          { when = "has(case, 'error')", verdict_from = "case.error" },
+          { when = "case.can_fail", verdict = ["valid", "invalid"], output = "case.result" },
+          { output = "case.result" },
+        ]
+    """
+    configure(work, "t.json", [{"given": None, "cases": cases}, {"cases": cases[:1]}], keys)
+    suite = listed(work)
+    assert suite.each("expected") == {
+        "t/0/0": VALID | {"output": None},
+        "t/0/1": {"verdict": "syntax"},
+        "t/0/3": {"verdict": ["valid", "invalid"], "output": False},
+        "t/1/0": VALID | {"output": None},
+    }
+    assert suite.inputs[0] == {"given": None, "query": {"text": "a"}}
+    assert suite.inputs[3] == {"query": {"text": "a"}}
+    assert "`where` dropped 1 record" in suite.notes
+
+
+def test_groups_within_groups_and_repeated_ids(work):
+    inner = {"name": "in", "tests": [{"x": 1}, {"x": 2}]}
+    keys = """
+        format = "json"
+        groups = ["parts", "sections"]
+        cases = "tests"
+        id = ["groups[0].name", "group.name"]
+        input = "[file.version, case.x]"
+    """
+    configure(work, "t.json", {"version": 7, "parts": [{"name": "out", "sections": [inner]}]}, keys)
+    assert listed(work).each("input") == {"out/in": [7, 1], "out/in#2": [7, 2]}
+
+
+def test_groups_of_uneven_depth(work):
+    tree = {"cases": [{"n": 1}, {"cases": [{"n": 2}, {"cases": [{"n": 3}]}]}]}
+    keys = 'format = "json"\ncases = "leaves(@, \'cases\')"\ninput = "case.n"'
+    configure(work, "t.json", tree, keys)
+    assert listed(work).inputs == [1, 2, 3]
+
+
+def test_named_groups_of_rows(work):
+    rows = [["{a}", "1"], ["{b}", ["x", "y"]], ["{", False]]
+    keys = """
+        format = "json"
+        groups = "@"
+        cases = "testcases"
+        id = ["group_key", "case[0]"]
+        input = "case[0]"
+        expect = [
+          { when = "case[1] == `false`", verdict = "invalid" },
+          { output_any_of = "to_array(case[1])" },
+        ]
+    """
+    configure(work, "t.json", {"Level 1": {"testcases": rows}}, keys)
+    assert listed(work).each("expected") == {
+        "Level 1/{a}": VALID | {"output_any_of": ["1"]},
+        "Level 1/{b}": VALID | {"output_any_of": ["x", "y"]},
+        "Level 1/{": INVALID,
+    }
+
+
+def test_a_condition_on_a_field_that_no_record_has_is_noted(work):
+    rules = '[{ when = "case.fial || case.x == `2`", verdict = "invalid" }, { verdict = "valid" }]'
+    configure(work, "t.json", [{"x": 1}], f'format = "json"\ninput = "case"\nexpect = {rules}')
+    assert 'a condition reads "fial", which no record has' in listed(work).notes
+
+
+def test_members_as_records(work):
+    keys = 'format = "yaml"\ncases = "@"\nid = "key"\ninput = "key"\nexpect = [{ output = "case" }]'
+    configure(work, "t.yaml", "mouse: mice\nox: oxen", keys)
+    assert listed(work).each("expected")["ox"] == VALID | {"output": "oxen"}
+
+
+@pytest.mark.parametrize("name", ["t.jsonl", "t.json"])
+def test_lines_with_tags_features_skips_and_a_repeated_member(work, name):
+    lines = '{"x": 1, "x": 2, "ok": true, "t": ["a", "b"]}\n{"x": 3, "ok": false, "needs": "big"}\n'
+    keys = """
+        format = "json"
+        input = "case.x"
+        tags = ["case.t", "'all'"]
+        requires = "case.needs"
+        expect = [{ when = "case.x == `4`", skip = "later" }, { verdict_from = "case.ok" }]
+    """
+    configure(work, name, lines + '{"x": 4}', keys)
+    suite = listed(work)
+    first, second, third = suite.vectors.values()
+    assert (first["input"], first["expected"], first["tags"]) == (2, VALID, ["a", "b", "all"])
+    assert (second["line"], second["expected"], second["requires"]) == (2, INVALID, ["big"])
+    assert third["skip"] == "later"
+    assert 'line 1: the member "x" is repeated' in suite.notes
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ("get(case, 'a b')", " X,Y "),
+        ("pick(case, ['n', 'none'])", {"n": "0010"}),
+        ("keys(omit(case, ['n', 'long']))", ["a b", "json"]),
+        ("split(lower(trim(case.\"a b\")), ',')", ["x", "y"]),
+        ("to_number(case.n)", 10),
+        ("to_number(case.long)", Decimal("0.12345678901234567890123")),
+        ("to_string(to_number(case.long))", "0.12345678901234567890123"),
+        ("from_json(case.json)", [None]),
+        ("twice", ["0010", "0010"]),
+    ],
+)
+def test_functions(work, expression, value):
+    record = {"a b": " X,Y ", "n": "0010", "long": "0.12345678901234567890123", "json": "[null]"}
+    keys = f"format = 'json'\nlet.twice = '[case.n, case.n]'\ninput = '''{expression}'''"
+    configure(work, "t.json", [record], keys)
+    assert listed(work).inputs == [value]
+
+
+@pytest.mark.parametrize(
+    ("keys", "parts"),
+    [
+        ("", ['no "input"', "the record has: x, ok"]),
+        (
+            'input = "case.x"\nexpect = [{ output = "case.y" }]',
+            ["t.json, line 2, record 0", 'output = "case.y" is absent', "the record has: x, ok"],
+        ),
+        ('input = { x = "case.z" }', ['nor any other has "case.z"', "the record has: x, ok"]),
+        ('input = "x"', ["not a variable", '"case.x"']),
+        ('input = "case.x["', ["is not JMESPath"]),
+        ('input = "nothing(case)"', ["Unknown function"]),
+        ('input = "to_number(case.ok)"', ['"FALSE" is not a number']),
+        ("input = { x = 1 }", ["is not an expression"]),
+        ('input = "case"\nwhere = "case.ok"', ['gives "FALSE", not true, false or null']),
+        ('input = "case"\nexpect = [{ when = "case.no", verdict = "valid" }]', ["no rule"]),
+        ('input = "case"\nexpect = [{ when = "case.no" }]', ["expects nothing"]),
+        ('input = "case"\nexpect = [{ output = "" }]', ["not empty"]),
+        ('input = "case"\nexpect = [{ ouput = "case.x" }]', ['did you mean "output"']),
+        ('input = "case"\nexpect = [{ output_any_of = "case.x" }]', ["not a list of outputs"]),
+        ('input = "case"\nexpect = [{ verdict_from = "case" }]', ["not a verdict"]),
+        ('input = "case"\ncases = "tests"', ['cases = "tests" gives nothing']),
+        ('input = "case"\nid = "case"', ["not text"]),
+        ('input = "case"\nlet.a = "`true`"\nwhere = "a"', ["not a variable"]),
+        ('input = "case"\ndelimiter = ";"', ['does not take "delimiter"']),
+        ('input = "options"\noptions.day = 2001-02-03', ["JSON cannot hold a date"]),
+    ],
+)
+def test_mappings_that_would_hide_a_typo(work, keys, parts):
+    configure(work, "t.json", [{"x": 1, "ok": "FALSE"}], f'format = "json"\n{keys}')
+    message = refusal(work)
+    assert [part for part in parts if part not in message] == [], message
