@@ -9,7 +9,7 @@ from ..vectors.jsontext import dumps
 from .launch import Launcher
 from .model import Answers, Attempt, Fault, Request
 from .replies import decode_attempt
-from .transport import CANNOT_START, Patience, add_fault, add_not_run
+from .transport import CANNOT_START, Patience, add_not_run
 
 
 def input_bytes(request: Request) -> bytes:
@@ -32,7 +32,7 @@ class CommandTransport:
                 add_not_run(answers, [request], self._patience.gave_up)
             elif request.given and "given" not in self._files:
                 message = "the vector has `given`, which the command takes only as the file {given}"
-                add_fault(answers, request, None, Fault("protocol", message))
+                add_not_run(answers, [request], message)
             else:
                 attempt = self._attempt(request)
                 answers.attempts.append(attempt)

@@ -36,7 +36,9 @@ _RUN_WORKER = (
 
 def command_of(spec: Implementation, project: Path, import_path: tuple[str, ...] = ()) -> list[str]:
     if not spec.python:
-        return [expand_variables(word) for word in spec.stream or spec.exec or ()]
+        # A word with spaces is a script for some shell, whose variables are its own.
+        words = spec.stream or spec.exec or ()
+        return [word if len(word.split()) > 1 else expand_variables(word) for word in words]
     where, _, name = expand_variables(spec.python).rpartition(":")
     settings = {
         "target": f"{absolute(project / where) if where.endswith('.py') else where}:{name}",

@@ -78,7 +78,7 @@ class Pool(Subject):
         self.launcher = Launcher(spec, project, limits, import_path)
         self.processes = self.launcher.records
         self._jobs, self._most = jobs, jobs or cores()
-        self._patience = Patience()
+        self._patience = Patience(limits.faults)
         self._first = None if spec.exec else StreamTransport(self.launcher, self._patience)
         self._workers: list[queue.SimpleQueue[_Job]] = []
         self._launched = False
@@ -104,7 +104,7 @@ class Pool(Subject):
     def batch_size(self) -> int:
         """Small at first, so that a short or slow suite still spreads over the workers."""
         earned = self._sent // (4 if self._first else 16) + (
-            1 if self._jobs or self.spec.exec else 8
+            1 if (self._jobs or 1) > 1 or self.spec.exec else 8
         )
         return max(1, min(earned, _LARGEST_BATCH, int(_BATCH_SECONDS / self._seconds_each)))
 

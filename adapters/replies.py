@@ -19,11 +19,12 @@ _ANSWER = msgspec.json.Decoder(Answer, float_hook=read_fraction)
 _STATEMENTS = ("verdict", "unsupported", "error", "malformed")
 # `malformed`, `unreadable` and `traceback` are how the Python worker says what it saw.
 _MEMBERS = ("id", "output", "detail", "unreadable", "traceback", *_STATEMENTS)
-WRONG_ID = Fault("protocol", "the reply has another request's id; copy `id` from each request")
+WRONG_ID = Fault("protocol", "the reply has another id; answer in order, with each request's `id`")
 UNCAUGHT_EXCEPTION = (
     r"Traceback \(most recent call last\)|^Fatal Python error"
     r'|^  File ".*", line \d+\r?\n(.*\n){0,3}(Syntax|Indentation|Tab)Error'
-    r"|python[\d.]*(\.exe)?: (can't open file|No module named|Error while finding module)"
+    r"|^\S*python[\d.]*(\.exe)?: |^SyntaxError: (Non-UTF-8|encoding problem|source code)"
+    r'|^  File ".*", line \d+, in '
     r"|^Node\.js v\d|^\s+at .*\(node:internal/"
     r'|^Exception in thread "|^Error: (Could not find or load main class|Unable to access jarfile)'
     r"|^panic: |^fatal error: |^goroutine \d+ \[|^thread '.*' (\(\d+\) )?panicked at"

@@ -31,7 +31,7 @@ class Implementation(
     stdout: Literal["json", "text", "hex"] | None = None
     reject_codes: list[Annotated[int, Meta(ge=1)]] | None = None
     crash_pattern: str | None = None
-    suites: list[str] | None = None
+    suites: Annotated[list[str], Meta(min_length=1)] | None = None
     timeout: Seconds = 10
     start_timeout: Seconds | None = None
     cwd: str = "."

@@ -81,7 +81,8 @@ class StreamTransport:
         if fault and fault.kind == "crash":
             what = f"it {describe_exit(record.exit_status)} before its greeting"
             record.start_fault = with_cause(what, record.stderr)
-            record.not_installed = bool(_NOT_INSTALLED.search(record.stderr[-2000:]))
+            missing = _NOT_INSTALLED.search(record.start_fault)
+            record.not_installed = bool(missing) and (record.exit_status or 0) > 0
         elif fault and fault.kind == "timeout":
             seconds = self._spec.seconds_to_start
             record.start_fault = f"no greeting within {seconds:g} s (start_timeout); {_FLUSH}"
@@ -150,14 +151,24 @@ class StreamTransport:
         if (incident.fault.kind == "timeout" and len(suspects) == 1) or not self._usable():
             self._blame(incident, answers)
             return
-        for request in suspects:
+        for tried, request in enumerate(suspects, 1):
             if again := self._alone(request, answers):
                 self._blame(again, answers)
-                if request is suspects[0] or again.fault.message == incident.fault.message:
+                if tried == 1 or self._loses_replies(suspects[:tried]):
                     return
             if not self._usable():
                 return
         self._unrepeated(incident)
+
+    def _loses_replies(self, requests: list[Request]) -> bool:
+        """Whether the last request's fault takes earlier replies with it, as from a buffer.
+
+        If it does not, the earlier request that went unanswered had a fault of its own.
+        """
+        answers = Answers()
+        if (child := self._usable()) and self._try(child, requests, answers):
+            return len(answers.observations) < len(requests) - 1
+        return False
 
     def _alone(self, request: Request, answers: Answers) -> _Incident | None:
         """The fault that this request causes as a fresh process's first, if it causes one."""
@@ -177,7 +188,10 @@ class StreamTransport:
     def _unrepeated(self, incident: _Incident) -> None:
         fault, record = incident
         what = {"protocol": "protocol error"}.get(fault.kind, fault.kind)
-        record.incidents.append(f"a {what} did not repeat in a fresh process: {fault.message}")
+        record.incidents.append(
+            f"a {what} did not repeat in a fresh process: {fault.message}\n"
+            "hint: it may be flaky, keep state between requests, or misbehave just after an answer"
+        )
         self._patience.unrepeated(record)
 
     def _exchange(self, child: Child, requests: list[Request], answers: Answers) -> Fault | None:

@@ -12,6 +12,7 @@ import builtins
 import importlib
 import json
 import os
+import re
 import sys
 from json.encoder import encode_basestring_ascii as quoted
 
@@ -19,6 +20,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
+
+# How Python says that a call does not fit the function's signature.
+MISFIT = (
+    r"\(\) (missing (\d+ )?required|takes |got (an unexpected keyword|multiple values|some pos))"
+)
+OWN_PATH = list(sys.path)
 
 
 class NotPlain(Exception):
@@ -139,7 +146,7 @@ class Function:
         try:
             result = self.call(*arguments, **keywords)
         except BaseException as error:
-            return self.raised(error, arguments, keywords)
+            return self.raised(error)
         if self.returns == "output":
             if type(result) is str:
                 return f'"verdict":"valid","output":{quoted(result)}}}'
@@ -152,14 +159,14 @@ class Function:
             "malformed", f'returns = "bool" needs True or False, not {type(result).__name__}'
         )
 
-    def raised(self, error: BaseException, arguments: Any, keywords: Any) -> str:
+    def raised(self, error: BaseException) -> str:
         try:
             text = f"{type(error).__name__}: {error}"[:2000]
         except Exception:
             text = type(error).__name__
         rejected = next(((k, code) for k, code in self.rejects if isinstance(error, k)), None)
         skipped = next((kind for kind in self.unsupported if isinstance(error, kind)), None)
-        if isinstance(error, TypeError) and not self.accepts(error, arguments, keywords):
+        if isinstance(error, TypeError) and re.search(MISFIT, text):
             return member("error", text)  # it was never called, so it rejected nothing
         if rejected and not (skipped and not _narrower(rejected[0], skipped)):
             return f'"verdict":{quoted(rejected[1])},{member("detail", text)}'
@@ -167,22 +174,15 @@ class Function:
             return member("unsupported", text)
         if isinstance(error, SystemExit):
             raise error
+        # The user's folder may hold a token.py, or the like, which must not stand in for Python's.
+        users_path, sys.path = sys.path, OWN_PATH
         import traceback
+
+        sys.path = users_path
 
         frames = error.__traceback__ and error.__traceback__.tb_next
         lines = traceback.format_exception(type(error), error, frames, limit=-8)
         return f'"error":{quoted(text)},{member("traceback", "".join(lines)[-4000:])}'
-
-    def accepts(self, error: TypeError, arguments: Any, keywords: Any) -> bool:
-        import inspect
-
-        try:
-            inspect.signature(self.call).bind(*arguments, **keywords)
-        except ValueError:  # some built-in functions have no signature
-            return "argument" not in str(error) or "takes" not in str(error)
-        except TypeError:
-            return False
-        return True
 
 
 def _narrower(kind: type, other: type) -> bool:

@@ -1,6 +1,7 @@
 """Running a suite's generator, and loading what it wrote."""
 
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -12,7 +13,7 @@ from ..adapters.spec import Implementation
 from ..reconstruct.suite import FileSuite
 from ..reporter.render.text import tail
 from ..vectors.errors import VecrunError
-from ..vectors.finding import is_glob, suite_paths, suite_root
+from ..vectors.finding import fill, is_glob, suite_paths, suite_root
 from ..vectors.limits import Limits
 from ..vectors.sources import absolute, label_of
 from ..vectors.spec import SuiteSpec
@@ -41,7 +42,8 @@ def generate(
         mirror, root = absolute(folder), _folder_of(spec, project)
         out = copy_of(root, mirror)
         out.mkdir(parents=True, exist_ok=True)
-        _run([word.replace(_OUT, str(out)) for word in command], spec, project, limits)
+        places: dict[str, object] = {"out": out, "python": sys.executable}
+        _run([fill(word, places) for word in command], spec, project, limits)
         try:
             suite = open_suite(name, spec_in(mirror, spec, project))
         except VecrunError as error:

@@ -8,9 +8,10 @@ from ..adapters.model import Fault, Observation
 from ..adapters.subject import Subject
 from ..reconstruct.suite import Suite
 from ..reporter.classify import Skip, Terms, classify
-from ..reporter.feed import Run, Settings
 from ..reporter.reference import as_expectation
+from ..reporter.run import Run
 from ..reporter.selection import Filter
+from ..reporter.settings import Settings
 from ..vectors.errors import VecrunError
 from ..vectors.model import Case, Expected
 
@@ -52,7 +53,7 @@ class Recording:
             for cases in suite.batches()
         )
         selected = ((cases, range(len(cases))) for cases in wanted)
-        for batch, seen in self._run.observe(selected, self._subject, terms, last=False):
+        for batch, seen in self._run.feeder.observe(selected, self._subject, terms, last=False):
             for case, observation in zip(batch.cases, seen, strict=True):
                 self._take(case, observation, terms)
 

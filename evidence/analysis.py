@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Generator, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..reporter.render import View, render
 from ..reporter.report import WIDEST, Report
@@ -30,57 +30,47 @@ _FIRST_MEMBERS: dict[tuple[str, ...], str] = {
 }
 
 
-class Analysis(NamedTuple):
-    report: Report
-    crosscheck: dict[str, Any] | None = None
-    """What the summary of a cross-check says beside the report."""
-
-    def summary(self) -> Iterator[bytes]:
-        chunks = render("json", self.report, View())
-        if self.crosscheck:
-            member = jsontext.pretty({"crosscheck": self.crosscheck}).strip()[1:-1].strip()
-            before, results, after = next(chunks).partition(b'\n  "results"')
-            yield before + f"\n  {member},".encode() + results + after
-        yield from chunks
+def _summary(report: Report) -> Iterator[bytes]:
+    return render("json", report, View())
 
 
-def _rebuild(bundle: Bundle, kind: Kind, listener: Listener) -> Analysis:
+def _rebuild(bundle: Bundle, kind: Kind, listener: Listener) -> Report:
     if kind == "run":
-        return Analysis(replay(bundle, listener))
+        return replay(bundle, listener)
     from .crosscheck import judge
 
-    return Analysis(*judge(bundle, listener))
+    return judge(bundle, listener)
 
 
 def summarize(staging: Staging, kind: Kind) -> Report:
     """Write the summary from the files alone, so that a later analysis finds the same."""
     with staging.timing("analysis"):
-        analysis = _rebuild(staging.written(), kind, Listener())
-        staging.append(SUMMARY, analysis.summary())
-    return analysis.report
+        report = _rebuild(staging.written(), kind, Listener())
+        staging.append(SUMMARY, _summary(report))
+    return report
 
 
 def analyze(bundle: Bundle, version: str, listener: Listener | None = None) -> Report:
     """The report that the raw files give. `version` is this vecrun's."""
     manifest = bundle.verify()
     try:
-        analysis = _rebuild(bundle, manifest.kind, listener or Listener())
-        if entry_of(SUMMARY, analysis.summary()) not in manifest.files:
-            _compare_summaries(bundle, analysis, same_release=manifest.vecrun == version)
+        report = _rebuild(bundle, manifest.kind, listener or Listener())
+        if entry_of(SUMMARY, _summary(report)) not in manifest.files:
+            _compare_summaries(bundle, report, same_release=manifest.vecrun == version)
             if manifest.vecrun != version:
-                analysis.report.notes.append(
+                report.notes.append(
                     f"vecrun {manifest.vecrun} made this bundle, so messages are not compared"
                 )
     except VecrunError as error:
         raise Contradiction(error.message, error.hint) from None
     except ValueError as error:
         raise Contradiction(f"a stored value cannot be decoded: {error}") from None
-    return analysis.report
+    return report
 
 
-def _compare_summaries(bundle: Bundle, analysis: Analysis, same_release: bool) -> None:
+def _compare_summaries(bundle: Bundle, report: Report, same_release: bool) -> None:
     stated = bundle.document(SUMMARY, object)
-    rebuilt = jsontext.loads(b"".join(analysis.summary()), WIDEST)
+    rebuilt = jsontext.loads(b"".join(_summary(report)), WIDEST)
     for at, said, given in differences(stated, rebuilt):
         if same_release or not _may_change_between_releases(at, said, given):
             vector = _vector_at(rebuilt["results"], at)

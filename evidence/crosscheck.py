@@ -185,8 +185,7 @@ def _coverage(section: str, reference: Product, candidate: Product) -> str:
     return "reference_only" if in_reference else "candidate_only"
 
 
-def judge(bundle: Bundle, listener: Listener) -> tuple[Report, dict[str, Any]]:
-    """The report, and what the summary says beside it."""
+def judge(bundle: Bundle, listener: Listener) -> Report:
     check = bundle.document(SETTINGS, StoredCrosscheck)
     spec, settings = check.spec, check.settings
     if check.files.keys() != set(spec.files) or check.raw.keys() != spec.producers.keys():
@@ -222,7 +221,7 @@ def judge(bundle: Bundle, listener: Listener) -> tuple[Report, dict[str, Any]]:
     report.notes += _notes(check, trials, coverage)
     for trial in trials:
         listener.saw(trial.name, trial.seen)
-    return report, {
+    report.crosscheck = {
         "name": check.name,
         "checks": checks,
         "policy": {
@@ -236,6 +235,7 @@ def judge(bundle: Bundle, listener: Listener) -> tuple[Report, dict[str, Any]]:
         "coverage": coverage,
         "failures": [failure for trial in trials for failure in trial.failures],
     }
+    return report
 
 
 def _gather(report: Report, check: StoredCrosscheck, trials: list[_Trial]) -> None:

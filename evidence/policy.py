@@ -11,7 +11,7 @@ from msgspec import Struct
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import EMPTY_REGISTRY
 
-from ..reporter.feed import Settings
+from ..reporter.settings import Settings
 from ..vectors import jsontext
 from ..vectors.errors import VecrunError, listing
 from ..vectors.limits import Limits

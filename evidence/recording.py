@@ -9,7 +9,8 @@ from ..adapters.model import Answers, Request
 from ..adapters.pool import Pool
 from ..adapters.subject import Subject
 from ..reconstruct.suite import FileSuite
-from ..reporter.feed import Settings, Watcher
+from ..reporter.feed import Watcher
+from ..reporter.settings import Settings
 from ..vectors.jsontext import dump_lines, dumps
 from ..vectors.limits import Limits
 from ..vectors.model import Case

@@ -8,7 +8,7 @@ from msgspec import UNSET, Struct, UnsetType, structs
 
 from ..adapters.model import Attempt, Fault, ProcessRecord
 from ..adapters.spec import Implementation
-from ..reporter.feed import Settings
+from ..reporter.settings import Settings
 from ..vectors.limits import Limits
 from ..vectors.model import Case, Expected, Origin
 from ..vectors.rules import Rule

@@ -10,8 +10,9 @@ from ..adapters.model import Answer, Answers, Attempt, Fault, Observation, Reque
 from ..adapters.replies import decode_answers, decode_attempt
 from ..adapters.subject import Subject
 from ..reconstruct.suite import Suite
-from ..reporter.feed import Run, Watcher
+from ..reporter.feed import Watcher
 from ..reporter.report import Report, Result, Results
+from ..reporter.run import Run
 from ..vectors.limits import Limits
 from ..vectors.model import Case
 from .bundle import Bundle

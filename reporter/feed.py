@@ -1,43 +1,20 @@
-"""The run itself: each suite's selected cases go to each implementation, and are classified."""
+"""Feeding cases to an implementation, in batches, but for those that are not to be sent."""
 
 import contextlib
-import datetime
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from msgspec import UNSET, Struct, field
+from msgspec import UNSET
 
-from ..adapters.model import Answers, Fault, Observation, Request, Unsupported
+from ..adapters.model import Answers, Fault, Observation, Request
 from ..adapters.subject import Subject
-from ..reconstruct.suite import Suite
 from ..vectors.model import Case
-from ..vectors.patterns import matches_any
-from .classify import Skip, Terms, classify, expectation, result_of, skip_before_asking
-from .conclude import conclude
-from .gaps import Gap, GapBook
-from .hosts import HostPaths
-from .matching import Matcher
+from .classify import Skip, Terms, expectation, skip_before_asking
 from .reference import Referenced
-from .report import Report, Result, Row, RuntimeContext
-from .selection import Filter, Selection, TaskDigest
+from .report import Row
+from .settings import Settings
 
-REGISTRY_VERSION = "1"
-_STOPPED = Fault("not_run", "the run stopped at its first failure (--fail-fast)")
-
-
-class Settings(Struct, frozen=True):
-    """With the cases and the raw answers, all that decides a report. A bundle stores it."""
-
-    today: datetime.date
-    selection: Selection = field(default_factory=Selection)
-    gaps: list[Gap] = field(default_factory=list[Gap])
-    strict: bool = False
-    allow_gaps: bool = False
-    fail_fast: bool = False
-    wiring: Literal["registry", "caller_supplied"] = "registry"
-    all_suites: list[str] = field(default_factory=list[str])
-    """Every suite that the project has, read by this run or not."""
-    host: HostPaths = field(default_factory=HostPaths)
+STOPPED = Fault("not_run", "the run stopped at its first failure (--fail-fast)")
 
 
 class Watcher:
@@ -70,86 +47,12 @@ def takes(subject: Subject, suite: str) -> bool:
     return subject.spec.suites is None or suite in subject.spec.suites
 
 
-class Run:
-    """`complete` keeps a result for each pass and works out the task's id, as report files need."""
-
-    def __init__(
-        self, settings: Settings, complete: bool = True, watchers: Sequence[Watcher] = ()
-    ) -> None:
-        self.settings, self._complete, self._watchers = settings, complete, watchers
-        self.report = Report(
-            selection=settings.selection,
-            gaps=settings.gaps,
-            strict=settings.strict,
-            allow_gaps=settings.allow_gaps,
-        )
-        self._filter = Filter(settings.selection)
-        self._task = TaskDigest()
-        self._digested: set[str] = set()
-        self._books: dict[str, GapBook] = {}
+class Feeder:
+    def __init__(self, settings: Settings, watchers: Sequence[Watcher]) -> None:
+        self._settings, self._watchers = settings, watchers
         self._requests: dict[str, int] = {}
-        self._unannounced: list[Result] = []
-        self._stopped = False
-
-    def perform(self, suites: Sequence[Suite], subjects: Sequence[Subject]) -> Report:
-        """Raises VecrunError where a suite proves broken. It leaves no process either way."""
-        reference = next((s for s in subjects if s.name == self.settings.selection.reference), None)
-        judged = [subject for subject in subjects if subject is not reference]
-        try:
-            for number, suite in enumerate(suites):
-                if reference and takes(reference, suite.name):
-                    suite = Referenced(suite, self._answers_of(reference, suite))
-                for subject in (s for s in judged if takes(s, suite.name)):
-                    last = not any(takes(subject, later.name) for later in suites[number + 1 :])
-                    self._feed(suite, subject, last)
-            for subject in subjects:
-                subject.close()
-        finally:
-            for subject in subjects:
-                subject.stop()
-        return self.finish(suites, subjects)
-
-    def terms(self, suite: Suite, subject: Subject) -> Terms:
-        subject.start()
-        if subject.name not in self._books:
-            self._books[subject.name] = GapBook(self.settings.gaps, subject.name, subject.version)
-        return Terms(
-            suite,
-            subject.name,
-            subject.spec,
-            subject.greeting,
-            subject.presence == "absent",
-            Matcher(suite.rules),
-            self._books[subject.name],
-            self.settings.today,
-        )
-
-    def _feed(self, suite: Suite, subject: Subject, last: bool) -> None:
-        terms = self.terms(suite, subject)
-        self.report.rows.append(row := Row(suite.name, subject.name))
-        for batch, observations in self.observe(self._selected(terms, row), subject, terms, last):
-            self.report.results.extend(self.judge(batch, observations, terms, row))
-
-    def _selected(self, terms: Terms, row: Row) -> Iterator[tuple[list[Case], Sequence[int]]]:
-        """The cases of this run and shard, with their places among the selected."""
-        suite, shard = terms.suite, self.settings.selection.shard
-        digest = self._complete and suite.name not in self._digested
-        self._digested.add(suite.name)
-        for whole in suite.batches():
-            terms.gaps.see(whole)
-            cases = self._filter.apply(whole)
-            if digest and cases:
-                self._task.add_cases(
-                    suite.written(cases) if isinstance(suite, Referenced) else cases
-                )
-            positions: Sequence[int] = range(row.selected, row.selected + len(cases))
-            row.selected += len(cases)
-            if shard:
-                held = [index for index, case in enumerate(cases) if shard.holds(case.id)]
-                cases, positions = [cases[i] for i in held], [positions[i] for i in held]
-            yield cases, positions
-        if digest and row.selected:
-            self._task.add_rules(suite.name, suite.rules)
+        self.stopped = False
+        """Once set, nothing more is sent."""
 
     def observe(
         self,
@@ -164,12 +67,12 @@ class Run:
             for cases, positions in selected:
                 start = 0
                 while start < len(cases):
-                    end = start + (len(cases) if self._stopped else subject.batch_size())
+                    end = start + (len(cases) if self.stopped else subject.batch_size())
                     batch = self._batch(cases[start:end], positions[start:end], terms)
                     yield batch, batch.requests
                     start = end
 
-        with contextlib.closing(subject.feed(batches(), last, self.settings.fail_fast)) as fed:
+        with contextlib.closing(subject.feed(batches(), last, self._settings.fail_fast)) as fed:
             for batch, answers in fed:
                 for watcher in self._watchers:
                     watcher.answered(subject, batch.asked, batch.requests, answers)
@@ -185,7 +88,7 @@ class Run:
             terms.absent or terms.spec.verdicts is not None or terms.greeting.verdicts is not None
         )
         for index, case in enumerate(cases):
-            if any_may or self._stopped or case.skip or case.requires or case.expected is UNSET:
+            if any_may or self.stopped or case.skip or case.requires or case.expected is UNSET:
                 outcome = skip_before_asking(case, terms) or self._instead_of_asking(case, terms)
                 if outcome:
                     settled[index] = outcome
@@ -201,118 +104,10 @@ class Run:
         return Batch(cases, positions, settled, requests)
 
     def _instead_of_asking(self, case: Case, terms: Terms) -> Observation | None:
-        if self._stopped:
-            return _STOPPED
-        if case.expected is UNSET and terms.implementation != self.settings.selection.reference:
+        if self.stopped:
+            return STOPPED
+        if case.expected is UNSET and terms.implementation != self._settings.selection.reference:
             if isinstance(terms.suite, Referenced):
                 return terms.suite.unanswered[case.id]
             expectation(case)
         return None
-
-    def _answers_of(
-        self, reference: Subject, suite: Suite
-    ) -> Iterator[tuple[Case, Observation | Skip]]:
-        """What the reference says to the selected cases that expect nothing."""
-        terms, shard = self.terms(suite, reference), self.settings.selection.shard
-        open_cases = (
-            [
-                c
-                for c in self._filter.apply(cases)
-                if c.expected is UNSET and (not shard or shard.holds(c.id))
-            ]
-            for cases in suite.batches()
-        )
-        selected = ((cases, range(len(cases))) for cases in open_cases)
-        for batch, observations in self.observe(selected, reference, terms, last=False):
-            yield from zip(batch.cases, observations, strict=True)
-
-    def judge(
-        self, batch: Batch, observations: Sequence[Observation | Skip], terms: Terms, row: Row
-    ) -> list[Result]:
-        """Classify and count a batch. Returns the results that are to be kept."""
-        pairs = zip(batch.cases, observations, strict=True)
-        if self.settings.fail_fast:
-            found = [self._classify_until_failure(*pair, terms) for pair in pairs]
-        else:
-            found = [classify(case, observation, terms) for case, observation in pairs]
-        plain_passes = found.count(None)
-        row.counts.add("pass", plain_passes)
-        kept: list[Result] = []
-        if self._complete or terms.gaps.gaps or plain_passes < len(found):
-            for index, (case, result) in enumerate(zip(batch.cases, found, strict=True)):
-                if result:
-                    self._note(result, observations[index], terms, row)
-                if terms.gaps.gaps:
-                    status, pin = (result.status, result.pin) if result else ("pass", None)
-                    self.report.stale_gaps += terms.gaps.stale(case.id, status, pin)
-                if self._complete or (result and result.status != "pass"):
-                    kept.append(result := result or result_of(case, "pass", terms))
-                    if self.settings.selection.shard:
-                        result.position = batch.positions[index]
-        for watcher in self._watchers:
-            watcher.judged(row)
-        return kept
-
-    def _classify_until_failure(
-        self, case: Case, seen: Observation | Skip, terms: Terms
-    ) -> Result | None:
-        """Answers that came after the first failure are set aside, so `--jobs` changes nothing."""
-        result = classify(
-            case, _STOPPED if self._stopped and not isinstance(seen, Skip) else seen, terms
-        )
-        self._stopped |= result is not None and result.status == "fail"
-        return result
-
-    def _note(self, result: Result, seen: Observation | Skip, terms: Terms, row: Row) -> None:
-        row.counts.add(result.status)
-        if result.observed and not result.mismatch:
-            scrub = self.settings.host.scrub
-            for name in result.observed.keys() & {"message", "unsupported"}:
-                result.observed[name] = scrub(result.observed[name])
-                result.reason = result.reason if result.gap else scrub(result.reason or "")
-        unannounced = isinstance(seen, Unsupported) or (
-            isinstance(seen, Skip) and not seen.announced
-        )
-        asked_for = result.status == "skip" and unannounced
-        if asked_for and not matches_any(terms.spec.may_skip or (), result.id):
-            result.unannounced = True
-            if self.settings.strict:
-                self._unannounced.append(result)
-
-    def finish(self, suites: Sequence[Suite], subjects: Sequence[Subject]) -> Report:
-        report, settings = self.report, self.settings
-        report.runtime_context = runtime_context(subjects, settings.wiring)
-        report.task_id = self._task.hexdigest() if self._complete else None
-        report.notes += [note for suite in suites for note in suite.notes]
-        for subject in subjects:
-            for error, stderr in subject.errors().items():
-                report.errors.append(settings.host.scrub(error))
-                report.error_stderr[report.errors[-1]] = stderr
-            if subject.presence == "absent":
-                why = subject.processes[0].start_fault
-                report.notes.append(f'optional implementation "{subject.name}" is absent: {why}')
-            if subject.spec.codes == "ignore":
-                report.notes.append(
-                    f'"{subject.name}": rejection codes are not compared (codes = "ignore")'
-                )
-        report.errors += self._filter.errors()
-        for name, book in self._books.items():
-            read = {row.suite for row in report.rows if row.implementation == name}
-            if read:
-                report.stale_gaps += book.unmatched(set(settings.all_suites) - read)
-        conclude(report, self._unannounced)
-        return report
-
-
-def runtime_context(
-    subjects: Sequence[Subject], wiring: Literal["registry", "caller_supplied"]
-) -> RuntimeContext:
-    available = [subject for subject in subjects if subject.presence == "available"]
-    return RuntimeContext(
-        wiring,
-        REGISTRY_VERSION if wiring == "registry" else None,
-        [subject.name for subject in available],
-        {subject.name: subject.version for subject in available},
-        [subject.name for subject in subjects if subject.presence == "absent"],
-        [subject.name for subject in subjects if subject.spec.codes == "ignore"],
-    )

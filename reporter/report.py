@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 import msgspec
-from msgspec import UNSET, Struct, field
+from msgspec import UNSET, Struct, UnsetType, field
 
 from ..vectors import jsontext
 from ..vectors.limits import MIB, Limits
 from ..vectors.values import item
 from .gaps import Gap, StaleGap
 from .selection import Selection
+from .settings import Wiring
 
 Status = Literal["pass", "fail", "skip", "known_interop_gap"]
 STATUSES: tuple[Status, ...] = ("pass", "fail", "skip", "known_interop_gap")
@@ -87,7 +88,7 @@ class Row(Struct):
 
 
 class RuntimeContext(Struct):
-    wiring: Literal["registry", "caller_supplied"] = "registry"
+    wiring: Wiring = "registry"
     registry_version: str | None = "1"
     verifiers_available: list[str] = field(default_factory=list[str])
     verifier_versions: dict[str, str | None] = field(default_factory=dict[str, str | None])
@@ -177,6 +178,8 @@ class Report(Struct):
     allow_gaps: bool = False
     interrupted_by: int | None = None
     """The number of the signal that ended the run."""
+    crosscheck: dict[str, Any] | UnsetType = UNSET
+    """What a cross-check says beside its results."""
     # For people only.
     notes: list[str] = field(default_factory=list[str])
     error_stderr: dict[str, str] = field(default_factory=dict[str, str])

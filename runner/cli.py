@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import click
 
+from ..vectors.errors import suggest
 from . import __version__
 from .console import Interrupted, complain, describe, stop_on_signals
 
@@ -75,28 +76,29 @@ def main() -> None:
     code = _COMMANDS[name].cannot if name in _COMMANDS else 1
     try:
         code = vecrun.main(arguments, prog_name="vecrun", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
     except click.ClickException as error:
-        _refuse(error, name, arguments[1:])
+        _refuse(f"{error.format_message()}\nhint: {_usage_hint(name)}", arguments)
     except Interrupted as error:
-        complain(describe(error))
+        _refuse(describe(error), arguments, error.number)
         code = 128 + error.number
     except Exception as error:
         complain(describe(error))
     sys.exit(code)
 
 
-def _refuse(error: click.ClickException, name: str, arguments: list[str]) -> None:
-    from ..vectors.errors import suggest
+def _usage_hint(name: str) -> str:
+    if name in _COMMANDS:
+        return f"see `vecrun {name} --help`"
+    return "see `vecrun --help`" if name.startswith("-") else suggest(name, _COMMANDS)
+
+
+def _refuse(message: str, arguments: list[str], signal: int | None = None) -> None:
+    """Say why, and leave no earlier report standing for this run."""
+    from ..reporter.report import Report
     from .output import write_refusal
 
-    if isinstance(error, click.exceptions.NoArgsIsHelpError):
-        error.show()
-        return
-    known = name in _COMMANDS
-    hint = f"see `vecrun {name} --help`" if known else suggest(name, _COMMANDS)
-    message = (
-        f"{error.format_message()}\nhint: {'see `vecrun --help`' if name[:1] == '-' else hint}"
-    )
     complain(message)
-    if name in ("run", "demo", "merge", "crosscheck"):
-        write_refusal(message, arguments)
+    if arguments and arguments[0] in ("run", "demo", "merge", "crosscheck"):
+        write_refusal(Report(errors=[message], interrupted_by=signal), arguments[1:])

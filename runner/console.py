@@ -18,7 +18,9 @@ class Interrupted(BaseException):
 
 def stop_on_signals() -> None:
     """The first signal unwinds the command; later ones must not cut its clean-up short."""
-    numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
+    numbers = [
+        getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, n)
+    ]
     numbers = [n for n in numbers if n == signal.SIGINT or signal.getsignal(n) != signal.SIG_IGN]
 
     def stop(number: int, _frame: object) -> None:

@@ -15,14 +15,16 @@ from ..vectors.errors import VecrunError
 from .console import Interrupted, complain, describe, wants_colour, write
 
 STDOUT = "-"
+_SOURCE_SUFFIXES = {".py", ".js", ".mjs", ".toml", ".yaml", ".yml", ".csv", ".rsp"}
 
 
 class Output:
     """`files` names each format's file. `rerun`, `project` and `roots` are for the view."""
 
     def __init__(self, files: dict[str, str], verbose: bool = False) -> None:
-        self._suites = [file for file in files.values() if _is_a_suite(file)]
-        self.files = {name: file for name, file in files.items() if file not in self._suites}
+        files = {name: STDOUT if file == "/dev/stdout" else file for name, file in files.items()}
+        self._sources = [file for file in files.values() if _is_source(file)]
+        self.files = {name: file for name, file in files.items() if file not in self._sources}
         self._verbose = verbose
         self.rerun: tuple[str, ...] = ()
         self.project = Path.cwd()
@@ -34,14 +36,14 @@ class Output:
     def needs_every_result(self) -> bool:
         return bool(self.files)
 
-    def _refuse_to_overwrite_vectors(self) -> None:
-        if self._suites:
+    def _refuse_to_overwrite_sources(self) -> None:
+        if self._sources:
             hint = "a report's flag takes the report's file, as in --json report.json"
-            raise VecrunError(f"{self._suites[0]} holds vectors, which would be lost", hint)
+            raise VecrunError(f"{self._sources[0]} is no report, and would be lost", hint)
 
     def protect(self, inputs: Iterable[Path]) -> None:
         """Refuse to write a report over something that the run reads."""
-        self._refuse_to_overwrite_vectors()
+        self._refuse_to_overwrite_sources()
         targets = {
             n: Path(f).resolve() for n, f in self.files.items() if f != STDOUT and Path(f).is_file()
         }
@@ -64,12 +66,17 @@ class Output:
         for file in self.files.values():
             _remove(file)
 
+    def spare_strangers(self) -> None:
+        """A run that could not be made may not know its inputs, and `--json FILE` may name one."""
+        self.files = {name: file for name, file in self.files.items() if not _is_stranger(file)}
+
     def conduct(self, make: Callable[[], Report]) -> int:
         """Make a run and deliver it. One that cannot be made is delivered too, red."""
         try:
-            self._refuse_to_overwrite_vectors()
+            self._refuse_to_overwrite_sources()
             report = make()
         except (Exception, Interrupted) as error:
+            self.spare_strangers()
             report = Report()
             _add_error(report, error)
         try:
@@ -145,11 +152,23 @@ def _defused(name: str, chunk: bytes) -> bytes:
     return chunk.replace(b"##[", b"##\\u005b" if name == "json" else b"##&#91;")
 
 
-def _is_a_suite(file: str) -> bool:
+def _start_of(file: str) -> bytes:
     if Path(file).is_file():
         with contextlib.suppress(OSError), Path(file).open("rb") as stream:
-            return bool(re.search(rb'format"?: *"?vecrun/1', stream.read(200)))
-    return False
+            return stream.read(512)
+    return b""
+
+
+def _is_source(file: str) -> bool:
+    start = _start_of(file)
+    is_suite = re.search(rb'format"?: *"?vecrun/1', start[:200])
+    return bool(is_suite or (start and Path(file).suffix in _SOURCE_SUFFIXES))
+
+
+def _is_stranger(file: str) -> bool:
+    """JSON of some size that is no report of ours."""
+    start = _start_of(file)
+    return len(start) == 512 and start.lstrip()[:1] in b"[{" and b"vecrun.report/" not in start
 
 
 def _remove(file: str) -> None:
@@ -164,16 +183,19 @@ def _add_error(report: Report, error: BaseException) -> None:
         report.interrupted_by = error.number
 
 
-def write_refusal(message: str, arguments: list[str]) -> None:
-    """Red reports for a command line that could not even be parsed."""
+def write_refusal(report: Report, arguments: list[str]) -> None:
+    """Write a red report to the files named by a command line that was never parsed."""
     words = [
         part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])
     ]
     pairs = zip(words, words[1:], strict=False)  # noqa: RUF007
     files = {
-        f[2:]: file for f, file in pairs if f[:2] == "--" and f[2:] in FORMATS and file[:2] != "--"
+        f[2:]: file
+        for f, file in pairs
+        if f[:2] == "--" and f[2:] in FORMATS and file[:2] not in ("--", "")
     }
     output = Output(
         {name: file for name, file in files.items() if file == STDOUT or words.count(file) == 1}
     )
-    output.write_each(Report(errors=[message]))
+    output.spare_strangers()
+    output.write_each(report)

@@ -9,14 +9,16 @@ from msgspec import Struct, field, structs
 from ..adapters.pool import Pool
 from ..adapters.spec import Implementation
 from ..reconstruct.suite import FileSuite
-from ..reporter.feed import Run, Settings, Watcher, takes
+from ..reporter.feed import Watcher, takes
 from ..reporter.gaps import Gap
 from ..reporter.hosts import HostPaths
 from ..reporter.report import Report
+from ..reporter.run import Run
 from ..reporter.selection import Selection
+from ..reporter.settings import Settings
 from ..vectors.errors import VecrunError, suggest
 from ..vectors.sources import Source
-from ..vectors.values import as_list
+from ..vectors.values import as_list, is_object
 from .project import Project
 
 
@@ -46,6 +48,8 @@ class Plan:
 
     def __init__(self, project: Project, options: Options, gaps: list[Gap] | None = None) -> None:
         self.project, self.options = project, options
+        if not 0 < (options.timeout or 1) <= 1e6 or (options.jobs or 1) < 1:
+            raise VecrunError("the time-out and the number of jobs must be positive numbers")
         selection = options.selection
         specs = project.choose_suites(options.paths, options.format, selection.suites)
         pools = [self._pool(name, spec) for name, spec in self._registry().items()]
@@ -71,6 +75,12 @@ class Plan:
             for p in pools
             if p.name == selection.reference or any(takes(p, s.name) for s in self.suites)
         ]
+        for name in (pool.name for pool in pools if pool not in self.subjects):
+            idle = f'implementation "{name}" takes none of the suites'
+            if name in selection.implementations:
+                raise VecrunError(f"{idle} of this run", "see its `suites` in the config")
+            if not selection.suites:
+                self.notes.append(f"{idle}, so it is not run")
         self.gaps_source: Source | None = None
         if gaps is None:
             gaps, self.gaps_source = project.read_gaps(options.gaps)
@@ -131,6 +141,9 @@ class Plan:
 
     def _note_unknown_implementations(self, gaps: list[Gap]) -> None:
         known = {*self.project.implementations, *(self.options.implementations or ())}
+        for table in self.project.config.crosschecks.values():
+            candidates = table.get("candidates")
+            known |= {"reference", *(candidates if is_object(candidates) else ())}
         for gap in gaps:
             for name in sorted(set(as_list(gap.implementation)) - known):
                 self.notes.append(

@@ -85,6 +85,8 @@ class Project:
 
     def suite_at(self, path: str, format: str | None = None) -> tuple[str, SuiteSpec]:
         """The name and the spec of a PATH. A configured suite of that name and path is itself."""
+        if not path:
+            raise VecrunError("a PATH is empty", "is it a variable that is not set?")
         where = absolute(_builtin_path(path))
         name = (split_glob(where)[0] if is_glob(where) else where).stem
         known = self.specs.get(name)

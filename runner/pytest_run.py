@@ -13,9 +13,10 @@ from ..adapters.pool import Pool
 from ..reconstruct.suite import FileSuite
 from ..reporter.classify import Terms
 from ..reporter.conclude import conclude, is_conclusion
-from ..reporter.feed import Run, takes
+from ..reporter.feed import takes
 from ..reporter.gaps import StaleGap
 from ..reporter.report import STATUSES, Report, Result, Row
+from ..reporter.run import Run
 from ..reporter.selection import Selection, Shard
 from ..vectors.model import Case
 from .console import describe

@@ -7,8 +7,10 @@ from ..adapters.model import Answers, Attempt, Observation, Request
 from ..adapters.subject import Subject
 from ..reconstruct.suite import Suite
 from ..reporter.classify import Skip, Terms
-from ..reporter.feed import Run, Settings, Watcher
+from ..reporter.feed import Watcher
 from ..reporter.report import Result, Row
+from ..reporter.run import Run
+from ..reporter.settings import Settings
 from ..vectors.model import Case
 
 
@@ -22,7 +24,7 @@ def judge_cases(
     run: Run, subject: Subject, terms: Terms, row: Row, cases: list[Case], last: bool
 ) -> Generator[Judged]:
     """`run` must be a complete one, which keeps a result for each pass."""
-    for batch, seen in run.observe(iter([(cases, range(len(cases)))]), subject, terms, last):
+    for batch, seen in run.feeder.observe(iter([(cases, range(len(cases)))]), subject, terms, last):
         yield from map(Judged, batch.cases, seen, run.judge(batch, seen, terms, row))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from ...vectors import jsontext
 from ...vectors.errors import VecrunError
@@ -28,6 +28,7 @@ class _Head(Struct):
     strict: bool
     allow_gaps: bool
     gaps: list[Gap]
+    crosscheck: dict[str, Any] | UnsetType = UNSET
 
 
 _COPIED = [name for name in _Head.__struct_fields__ if name in Report.__struct_fields__]

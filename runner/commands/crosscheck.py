@@ -7,10 +7,10 @@ import click
 from msgspec import structs
 
 from ...evidence.crosscheck_spec import REFERENCE, CrosscheckSpec
-from ...reporter.feed import Settings
 from ...reporter.hosts import HostPaths
 from ...reporter.report import Report
 from ...reporter.selection import Selection
+from ...reporter.settings import Settings
 from ...vectors.errors import VecrunError, suggest
 from ...vectors.finding import expand_variables
 from ...vectors.shapes import convert

@@ -15,7 +15,9 @@ from . import flags as shared
 
 _LINES_SHOWN = 40
 verbose_flag = click.option("--verbose", "-v", is_flag=True, help="Cut no list short.")
-json_flag = click.option("--json", metavar="FILE", help="Write JSON; - is standard output.")
+json_flag = click.option(
+    "--json", type=shared.FILE_OR_STDOUT, metavar="FILE", help="Write JSON; - is standard output."
+)
 
 
 def say_lines(lines: Sequence[str], verbose: bool = True, to_stderr: bool = False) -> None:
@@ -39,7 +41,12 @@ def deliver(file: str, data: bytes) -> None:
 @click.option("--against", metavar="GIT-REF", help="Compare the suites with this commit's.")
 @shared.gaps_flag
 @json_flag
-@click.option("--markdown", metavar="FILE", help="Write Markdown; - is standard output.")
+@click.option(
+    "--markdown",
+    type=shared.FILE_OR_STDOUT,
+    metavar="FILE",
+    help="Write Markdown; - is standard output.",
+)
 @verbose_flag
 def diff(**flags: Any) -> int:
     """Say what a change to vectors means.

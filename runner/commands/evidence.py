@@ -86,7 +86,7 @@ def analyze(path: Path, **flags: Any) -> int:
 @click.option("--fail-on-regression", is_flag=True, help="Exit 1 if a pass became anything else.")
 @click.option(
     "--json",
-    type=click.Path(readable=False),
+    type=shared.FILE_OR_STDOUT,
     metavar="FILE",
     help="Write the comparison; - is standard output.",
 )

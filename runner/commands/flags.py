@@ -18,7 +18,6 @@ from ..plan import Options
 
 F = TypeVar("F", bound=Callable[..., Any])
 Flags = dict[str, Any]
-FILE = click.Path(path_type=Path, readable=False)
 _RERUN_WITH = (
     "config",
     "format",
@@ -33,6 +32,18 @@ _RERUN_WITH = (
 )
 
 
+class _PathType(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        # In `--json $UNSET --strict`, the next flag would become the file and lose its effect.
+        if value == "" or str(value).startswith("--"):
+            self.fail(f'a path is needed, not "{value}"', param, ctx)
+        return super().convert(value, param, ctx)
+
+
+FILE = _PathType(path_type=Path, readable=False)
+FILE_OR_STDOUT = _PathType(readable=False)
+
+
 def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         for decorator in reversed(decorators):
@@ -44,6 +55,17 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 def _several(flag: str, metavar: str, text: str) -> Callable[[Any], Any]:
     return click.option(flag, multiple=True, metavar=metavar, help=f"{text} Repeatable.")
+
+
+def _once(flag: str, metavar: str, text: str) -> Callable[[Any], Any]:
+    """For a flag whose earlier value must not be dropped unseen."""
+
+    def only(_context: click.Context, _flag: click.Parameter, values: list[str]) -> str | None:
+        if len(values) > 1:
+            raise click.BadParameter("give it once; the config can name several implementations")
+        return values[0] if values else None
+
+    return click.option(flag, multiple=True, callback=only, metavar=metavar, help=text)
 
 
 def _shard(_context: click.Context, _flag: click.Parameter, text: str | None) -> Shard | None:
@@ -72,9 +94,9 @@ filter_flags = together(
     _several("--tag", "TAG", "Only the vectors with this tag."),
 )
 implementation_flags = together(
-    click.option("--python", metavar="TARGET", help="Test file.py:function or module:function."),
-    click.option("--stream", metavar="'ARGV'", help="Test a process that speaks JSON lines."),
-    click.option("--exec", metavar="'ARGV'", help="Test a command, run once a vector."),
+    _once("--python", "TARGET", "Test file.py:function or module:function."),
+    _once("--stream", "'ARGV'", "Test a process that speaks JSON lines."),
+    _once("--exec", "'ARGV'", "Test a command, run once a vector."),
     click.option(
         "--returns", type=click.Choice(["output", "bool", "reply"]), help="What --python returns."
     ),
@@ -111,7 +133,7 @@ report_flags = together(
     *(
         click.option(
             f"--{name}",
-            type=click.Path(readable=False),
+            type=FILE_OR_STDOUT,
             metavar="FILE",
             help=f"Write the {title} report; - is standard output.",
         )

@@ -29,7 +29,7 @@ def exit_zero():
 def crash_once():
     if not Path("crashed").exists():
         Path("crashed").touch()
-        os._exit(9)
+        flood_and_die()  # just as a later vector may, which must not hide this crash
 
 
 def hang():

@@ -99,7 +99,7 @@ def test_replies_lost_in_a_buffer_do_not_shift_the_blame(work):
 
 @pytest.mark.parametrize("kind", ["python", "stream"])
 def test_a_crash_that_does_not_repeat_is_an_error_of_the_run(work, kind):
-    arrange(work, kind, {1: "crash_once", 3: "segfault"})
+    arrange(work, kind, {1: "crash_once", 3: "flood_and_die"})
     run = work.run()
     assert (run.code, faults(run)) == (1, {"s/v3": "crash"})
     assert "did not repeat" in run.report["errors"][0]

@@ -227,7 +227,7 @@ def test_a_command_never_loses_given_or_an_unreadable_output(work):
         "later": {"input": "pass", "given": ["first"], "expected": {}},
     }
     configure(work, 'exec = ["python", "-"]', vectors)
-    assert [r["observed"]["error"] for r in work.run().report["results"]] == ["protocol"] * 2
+    assert [r["observed"]["error"] for r in work.run().report["results"]] == ["protocol", "not_run"]
     vectors["later"]["expected"] = {"output": ["print('x')"]}
     configure(work, 'exec = ["python", "-c", "print(open(\'{given}\').read())"]', vectors)
     assert work.run().statuses["s/later"] == "pass"

@@ -52,6 +52,9 @@ def project(work):
         ("--config none.toml", 1, "none.toml"),
         ("none.json", 1, "none.json"),
         ("--stict", 1, "--strict"),
+        ("--tag easy --junit --strict", 1, "a path is needed"),
+        ("--python builtins:str --python builtins:int", 1, "give it once"),
+        ("--timeout nan", 1, "positive"),
         ("--jobs 0", 1, "--jobs"),
         ("--shard 3/2", 1, "I/N"),
         ("--python a:b --exec c", 1, "VERIFIER_WIRING_AMBIGUOUS"),
@@ -129,6 +132,12 @@ def test_several_suites_and_implementations(project):
     ]
     assert rows == [("s", "abs", 1), ("t", "abs", 1), ("t", "int", 0)]
     assert project.run("--implementation", "int").code == 0
+    assert (
+        project.run(
+            "--suite", "s", "--tag", "easy", "--implementation", "abs", "--implementation", "int"
+        ).code
+        == 1
+    )
 
 
 def test_reports_follow_the_published_schemas(project):
@@ -166,10 +175,13 @@ def test_a_report_on_standard_output_moves_the_log(project):
     assert "s/minus" in run.stderr
 
 
-@pytest.mark.parametrize("target", ["s.json", "vecrun.toml"])
+@pytest.mark.parametrize("target", ["s.json", "vecrun.toml", "adapter.py", "foreign.json"])
 def test_a_report_never_replaces_an_input(project, target):
+    project.write("adapter.py", "def f(n): return n")
+    project.write("foreign.json", VECTORS * 10)
     before = project.read(target)
-    assert project.vecrun("run", "--tag", "easy", "--json", target).code == 1
+    flags = ["--format", "json"] if target == "foreign.json" else ["--tag", "easy"]
+    assert project.vecrun("run", "--json", target, *flags).code == 1
     assert project.read(target) == before
 
 

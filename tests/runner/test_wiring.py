@@ -49,7 +49,7 @@ def test_a_missing_implementation_is_absent_only_if_optional(project, missing):
 
 
 def test_an_optional_implementation_that_is_broken_is_an_error(project):
-    project.write("broken.py", "1 / 0")
+    project.write("broken.py", "print('No module named speedups, going on')\n1 / 0")
     project.write(
         "vecrun.toml", f'{CONFIG}[implementations.b]\npython = "broken.py:f"\noptional = true'
     )

@@ -1,0 +1,27 @@
+"""How a run is to be judged."""
+
+import datetime
+from typing import Literal
+
+from msgspec import Struct, field
+
+from .gaps import Gap
+from .hosts import HostPaths
+from .selection import Selection
+
+Wiring = Literal["registry", "caller_supplied"]
+
+
+class Settings(Struct, frozen=True):
+    """With the cases and the raw answers, all that decides a report. A bundle stores it."""
+
+    today: datetime.date
+    selection: Selection = field(default_factory=Selection)
+    gaps: list[Gap] = field(default_factory=list[Gap])
+    strict: bool = False
+    allow_gaps: bool = False
+    fail_fast: bool = False
+    wiring: Wiring = "registry"
+    all_suites: list[str] = field(default_factory=list[str])
+    """Every suite that the project has, read by this run or not."""
+    host: HostPaths = field(default_factory=HostPaths)
