@@ -38,7 +38,7 @@ def toml_can_hold(text: str) -> bool:
 
 def rewrite(text: str, wanted: list[Gap]) -> str:
     """`text`, a valid gaps file, changed to hold `wanted`, which keeps its gaps' order."""
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
     try:
         edited = _rewrite(text.replace("\r\n", "\n"), wanted)
         if _gaps_in(edited) == wanted:
@@ -79,6 +79,11 @@ def _rewrite(text: str, wanted: list[Gap]) -> str:
     return edited.rstrip("\n") + "\n" if edited else ""
 
 
+def _lines(text: str) -> list[str]:
+    """`splitlines` would also cut at characters that a TOML string may hold."""
+    return [line + "\n" for line in text.split("\n")[:-1]]
+
+
 def _parses(text: str) -> bool:
     try:
         tomllib.loads(text)
@@ -98,7 +103,7 @@ def _sections(text: str) -> tuple[str, list[_Section]]:
             cuts.append(header.start())
     sections: list[_Section] = []
     for begin, end in zip(cuts[1:], [*cuts[2:], len(text)], strict=False):
-        lines = [line + "\n" for line in text[begin:end].split("\n")[:-1]]
+        lines = _lines(text[begin:end])
         count = len(lines)
         while lines[count - 1].strip()[:1] in ("", "#"):
             count -= 1
@@ -141,7 +146,7 @@ def _edit(text: str, old: Gap, new: Gap) -> str:
 
 def _edit_pin_lines(text: str, before: dict[str, str], after: dict[str, str]) -> str | None:
     """None unless each pin has a line. tomlkit would take quadratic time to add thousands."""
-    lines = [line + "\n" for line in text.split("\n")[:-1]]
+    lines = _lines(text)
     found = {
         vector: (number, line)
         for number, line in enumerate(map(_PIN_LINE.match, lines))

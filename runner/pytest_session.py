@@ -11,8 +11,8 @@ from msgspec import UNSET
 
 from ..adapters.model import Answer, Unreadable
 from ..reporter.render.grouping import details_of, place_of
-from ..reporter.render.outcome import stale_groups
-from ..reporter.render.text import cut, for_log, tail
+from ..reporter.render.outcome import error_lines, stale_groups
+from ..reporter.render.text import cut, for_log
 from ..reporter.report import Report
 from ..vectors.errors import listing
 from ..vectors.jsontext import builtins, dumps, show
@@ -22,6 +22,7 @@ from .trial import Judged
 
 _DEEPEST_VALUE = 100
 _LARGEST_INTEGER_BITS = 8000  # Python's JSON reader stops at 4,300 digits
+_RUNS_NOTHING = ("collectonly", "setuponly", "showfixtures", "show_fixtures_per_test", "cacheshow")
 _ORDERLY = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 
@@ -151,14 +152,24 @@ class VectorSession:
             return (yield)
         for path, tally in tallies.items():
             self._tallies[path].append(tally)
-        dry = any(self._config.getoption(name, False) for name in ("collectonly", "setuponly"))
+        dry = any(self._config.getoption(name, False) for name in _RUNS_NOTHING)
         self._reports = [add_up(some, whole and not dry) for some in self._tallies.values()]
         failed = any(report.errors for report in self._reports)
         if failed and session.exitstatus in _ORDERLY:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        self._add_errors_to_junit()
         yield
         self._tell(failed, int(session.exitstatus))
         return None
+
+    def _add_errors_to_junit(self) -> None:
+        """Or `--junitxml` would be green. No other plugin is told, as these are no items."""
+        plugins: set[Any] = self._config.pluginmanager.get_plugins()
+        errors = [error_lines(r, error, 20) for r in self._reports for error in r.errors]
+        for writer in (plugin for plugin in plugins if type(plugin).__name__ == "LogXML"):
+            for number, lines in enumerate(errors, 1):
+                name, text = f"vecrun::error {number} of the run", for_log("\n".join(lines))
+                writer.pytest_collectreport(pytest.CollectReport(name, "failed", text, []))
 
     def _tell(self, failed: bool, status: int) -> None:
         terminal: Any = self._config.pluginmanager.get_plugin("terminalreporter")
@@ -175,5 +186,4 @@ def _remarks(report: Report) -> Iterator[str]:
     for heading, entries in stale_groups(report):
         yield f"stale: {heading}: {listing(entries, 3)}"
     for error in report.errors:
-        yield f"error: {error}"
-        yield from (f"stderr: {line}" for line in tail(report.error_stderr.get(error, ""), 20))
+        yield "error: " + "\n".join(error_lines(report, error, 20))

@@ -35,8 +35,7 @@ def kind_of(result: Result) -> str:
             return "no output"
         return "wrong output" if rule == "exact" else f"wrong output ({rule.partition(' (')[0]})"
     if "verdict" in observed:
-        wanted = as_list((result.expected or {}).get("verdict", VALID))
-        return f"expected {' or '.join(wanted)}, observed {observed['verdict']}"
+        return f"expected {' or '.join(_wanted(result))}, observed {observed['verdict']}"
     return result.reason or result.status
 
 
@@ -81,7 +80,20 @@ def particulars_of(result: Result, stderr_lines: int) -> list[str]:
         lines.append(cut(remark[1], 400))
     if stderr_lines and (printed := tail(result.stderr or "", stderr_lines)):
         lines += [f"{'stderr:' if n == 0 else '':7} {line}" for n, line in enumerate(printed)]
+    if _may_be_a_rejection(result):
+        lines.append("hint: if this exception is how it rejects an input, name it in `rejects`")
     return lines
+
+
+def _may_be_a_rejection(result: Result) -> bool:
+    """Whether a Python function raised where it had to reject. Only that gives a traceback."""
+    raised = (result.observed or {}).get("error") == "exception"
+    traced = "Traceback (most recent call last)" in (result.stderr or "")
+    return result.status == "fail" and raised and traced and VALID not in _wanted(result)
+
+
+def _wanted(result: Result) -> list[str]:
+    return as_list((result.expected or {}).get("verdict", VALID))
 
 
 def _detail(result: Result, most_lines: int) -> list[str]:

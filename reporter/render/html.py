@@ -12,9 +12,17 @@ from ...vectors.jsontext import dumps
 from ..report import STATUSES, Report, Result
 from . import View
 from .grouping import kind_of, particulars_of
-from .outcome import TABLE_HEADINGS, implementation_label, stale_groups, table_of, verdict_of
+from .outcome import (
+    TABLE_HEADINGS,
+    error_lines,
+    implementation_label,
+    stale_groups,
+    status_of,
+    table_of,
+    verdict_of,
+)
 from .rerun import command_for, word_for
-from .text import cut, markup, one_line, tail
+from .text import cut, markup, one_line
 
 
 def render(report: Report, view: View) -> Iterator[bytes]:
@@ -33,8 +41,8 @@ def render(report: Report, view: View) -> Iterator[bytes]:
     parts = environment.from_string(page).generate(
         report=report,
         verdict=verdict_of(report),
-        outcome={0: "pass", 2: "known_interop_gap"}.get(report.exit_code, "fail"),
-        errors=["\n".join([e, *tail(report.error_stderr.get(e, ""), 40)]) for e in report.errors],
+        outcome=status_of(report),
+        errors=["\n".join(error_lines(report, error, 40)) for error in report.errors],
         stale=[(heading, [*map(cut, entries)]) for heading, entries in stale_groups(report)],
         headings=TABLE_HEADINGS,
         table=table_of(report),

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from ..report import Counts, Report, Result, Row
 from . import View
 from .grouping import details_of, kind_of, place_of
-from .outcome import stale_groups, verdict_of
+from .outcome import error_lines, stale_groups, verdict_of
 from .rerun import rerun_of
-from .text import cut, markup, tail, visible
+from .text import cut, markup, visible
 
 
 def render(report: Report, view: View) -> Iterator[bytes]:
@@ -51,9 +51,9 @@ def _outcome(tag: str, kind: str, message: str, lines: list[str]) -> str:
 def _run_suite(errors: list[str], report: Report) -> Iterator[str]:
     yield f'  <testsuite name="vecrun" {_totals(Counts(), len(errors))}>\n'
     for number, error in enumerate(errors, 1):
-        lines = [error, *tail(report.error_stderr.get(error, ""), 40)]
+        lines = error_lines(report, error, 40)
         yield f'    <testcase classname="vecrun" name="error {number} of the run"'
-        yield _outcome("error", "run", cut(error.partition("\n")[0], 1000), lines)
+        yield _outcome("error", "run", cut(lines[0], 1000), lines)
     if report.stale_gaps:
         text = "\n".join(
             f"stale gap {heading}\n" + "\n".join(f"  {cut(entry)}" for entry in entries)

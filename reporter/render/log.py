@@ -7,16 +7,20 @@ from ...vectors.sources import label_of
 from ..report import Report, Result, Status
 from . import View
 from .grouping import NOT_RUN, Group, group_results, particulars_of, place_of
-from .outcome import TABLE_HEADINGS, has_several, stale_groups, table_of, verdict_of
+from .outcome import TABLE_HEADINGS, has_several, stale_groups, status_of, table_of, verdict_of
 from .rerun import rerun_of
 from .text import cut, for_log, tail
 
-_RED, _GREEN, _YELLOW, _CYAN = "1;31", "1;32", "1;33", "36"
-_LABELS: dict[Status, tuple[str, str]] = {
-    "fail": ("FAIL", _RED),
-    "known_interop_gap": ("GAP", _YELLOW),
-    "skip": ("SKIP", _CYAN),
+_COLOURS: dict[Status, str] = {
+    "pass": "1;32",
+    "fail": "1;31",
+    "known_interop_gap": "1;33",
+    "skip": "36",
 }
+_LABELS: dict[Status, str] = {"fail": "FAIL", "known_interop_gap": "GAP", "skip": "SKIP"}
+_NEXT_STEPS = (
+    "hint: `vecrun explain ID` shows one in full; `vecrun gaps accept` records them as known"
+)
 _INDENT = " " * 6
 _FEW_FAILURES = 10
 """Up to this many are each explained, even without -v."""
@@ -29,9 +33,8 @@ def render_log(report: Report, view: View) -> str:
     log = _Log(report, view)
     sections = [log.notes(), log.groups(), log.stale_gaps(), log.errors(), log.table()]
     texts = [text for section in sections if (text := "\n".join(section))]
-    colour = {0: _GREEN, 2: _YELLOW}.get(report.exit_code, _RED)
     separator = "\n\n" if report.rows else "\n"
-    return separator.join([*texts, log.paint(verdict_of(report), colour)]) + "\n"
+    return separator.join([*texts, log.paint(verdict_of(report), status_of(report))]) + "\n"
 
 
 class _Log:
@@ -41,11 +44,11 @@ class _Log:
         self._report, self._view = report, view
         self._explain_all = view.verbose or report.summary.fail <= _FEW_FAILURES
 
-    def paint(self, text: str, colour: str) -> str:
-        return f"\x1b[{colour}m{text}\x1b[0m" if self._view.colour else text
+    def paint(self, text: str, status: Status) -> str:
+        return f"\x1b[{_COLOURS[status]}m{text}\x1b[0m" if self._view.colour else text
 
-    def _heading(self, label: str, colour: str, text: str) -> str:
-        return f"{self.paint(label, colour)}{_INDENT[len(label) :]}{for_log(text)}"
+    def _heading(self, label: str, status: Status, text: str) -> str:
+        return f"{self.paint(label, status)}{_INDENT[len(label) :]}{for_log(text)}"
 
     def notes(self) -> Iterator[str]:
         notes = list(dict.fromkeys(self._report.notes))
@@ -59,15 +62,22 @@ class _Log:
         if summary.passed == summary.total:
             return
         groups = group_results(self._report.results, None if verbose else _FEW_FAILURES)
-        for status, (label, colour) in _LABELS.items():
+        for status, label in _LABELS.items():
             alike = [group for group in groups if group.status == status]
             shown = alike if verbose else _largest(alike)
             for group in shown:
-                yield self._heading(label, colour, self._title(group))
+                yield self._heading(label, status, self._title(group))
                 yield from (for_log(_INDENT + line) for line in self._body(group))
             if hidden := sum(g.count for g in alike) - sum(g.count for g in shown):
                 rest = f"{hidden} more in {counted(len(alike) - len(shown), 'smaller group')}"
-                yield self._heading(label, colour, f"{rest}; -v shows all")
+                yield self._heading(label, status, f"{rest}; -v shows all")
+            if status == "fail" and self._can_accept(alike):
+                yield _INDENT + _NEXT_STEPS
+
+    def _can_accept(self, failures: list[Group]) -> bool:
+        """`gaps accept` refuses a run with errors, and makes no demo or cross-check."""
+        plain_run = self._view.rerun[:2] == ("vecrun", "run") and not self._report.errors
+        return plain_run and any(group.examples[0].pin for group in failures)
 
     def _title(self, group: Group) -> str:
         vectors, first = counted(group.count, "vector"), group.examples[0]
@@ -108,7 +118,7 @@ class _Log:
 
     def stale_gaps(self) -> Iterator[str]:
         for heading, entries in stale_groups(self._report):
-            yield self._heading("STALE", _YELLOW, heading)
+            yield self._heading("STALE", "known_interop_gap", heading)
             lines = map(cut, entries) if self._view.verbose else _some(entries, len(entries))
             yield from (for_log(_INDENT + line) for line in lines)
         if self._report.stale_gaps and not self._report.strict:  # else an error gives the hint
@@ -117,7 +127,7 @@ class _Log:
     def errors(self) -> Iterator[str]:
         said: set[str] = set()
         for error in dict.fromkeys(self._report.errors):
-            yield f"{self.paint('error:', _RED)} {for_log(error)}"
+            yield f"{self.paint('error:', 'fail')} {for_log(error)}"
             stderr = self._report.error_stderr.get(error, "").strip()
             if stderr not in said and stderr not in error:
                 said.add(stderr)

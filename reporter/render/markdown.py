@@ -8,15 +8,24 @@ from ...vectors.errors import counted
 from ..report import Report, Status
 from . import View
 from .grouping import NOT_RUN, Group, group_results, particulars_of, place_of
-from .outcome import TABLE_HEADINGS, has_several, stale_groups, table_of, verdict_of
+from .outcome import (
+    TABLE_HEADINGS,
+    error_lines,
+    has_several,
+    stale_groups,
+    status_of,
+    table_of,
+    verdict_of,
+)
 from .rerun import rerun_of
-from .text import cut, entities, markup, tail
+from .text import cut, entities, markup
 
 _SECTIONS: dict[Status, str] = {
     "fail": "Failures",
     "known_interop_gap": "Known gaps",
     "skip": "Skipped",
 }
+_SIGNS: dict[Status, str] = {"pass": "✅", "known_interop_gap": "⚠️", "fail": "❌"}
 _EXAMPLES = 10
 
 
@@ -26,14 +35,14 @@ def render(report: Report, view: View) -> Iterator[bytes]:
 
 def blocks(report: Report, view: View) -> Iterator[str]:
     """The most important first. The document is well formed wherever it is cut between two."""
-    sign = {0: "✅", 2: "⚠️"}.get(report.exit_code, "❌")
-    yield f"## {sign} vecrun: {verdict_of(report)}\n\n"
+    yield f"## {_SIGNS[status_of(report)]} vecrun: {verdict_of(report)}\n\n"
     if report.rows:
         yield _table(report)
     if report.errors:
         yield "### Errors\n\n"
     for error in report.errors:
-        yield _preformatted([f"error: {error}", *tail(report.error_stderr.get(error, ""), 20)])
+        first, *rest = error_lines(report, error, 20)
+        yield _preformatted([f"error: {first}", *rest])
     most = None if view.verbose else _EXAMPLES
     groups = group_results(report.results, most)
     for status, heading in _SECTIONS.items():

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ...vectors.errors import counted
 from ..gaps import StaleGap
-from ..report import STATUSES, Report
-from .text import cut
+from ..report import STATUSES, Report, Status
+from .text import cut, tail
 
 TABLE_HEADINGS = ("suite", "implementation", *STATUSES)
 _STALE_BECAUSE = {
@@ -41,6 +41,18 @@ def _meaning(report: Report) -> str:
         return f"{tally}, none failed"
     allowed = ", which --allow-gaps accepts" * report.allow_gaps
     return f"{tally}, {summary.known_interop_gap} diverged only by known gaps{allowed}"
+
+
+def status_of(report: Report) -> Status:
+    """The status whose colour the run as a whole takes."""
+    if report.exit_code == 0:
+        return "pass"
+    return "known_interop_gap" if report.exit_code == 2 else "fail"
+
+
+def error_lines(report: Report, error: str, stderr_lines: int) -> list[str]:
+    """An error of the run, and the end of what the implementation printed before it."""
+    return [*error.split("\n"), *tail(report.error_stderr.get(error, ""), stderr_lines)]
 
 
 def implementation_label(report: Report, name: str) -> str:

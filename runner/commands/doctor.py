@@ -77,7 +77,7 @@ def doctor(**flags: Any) -> int:
         for state, lines in findings:
             say("\n".join(f"  {'' if n else state:9}{line}" for n, line in enumerate(lines)))
         ailing += any(finding.state == "PROBLEM" for finding in findings)
-    if not any(subject.presence != "absent" for subject in plan.subjects):
+    if all(subject.presence == "absent" for subject in plan.subjects):
         raise VecrunError("no implementation is installed")
     say(f"\nproblems in {counted(ailing, 'implementation')}" if ailing else "\nno problem found")
     return 1 if ailing else 0

@@ -1,6 +1,6 @@
 """`vecrun explain`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +60,7 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
             subject.stop()
         name = one_line(" ".join(filter(None, [subject.name, subject.version])))
         fields = [*_exchange_fields(subject, trial), *_gap_fields(trial, case)]
-        say(_layout(f"\nimplementation {name}: {trial.result.status}", iter(fields)))
+        say(_layout(f"\nimplementation {name}: {trial.result.status}", fields))
         if trial.request:
             say(_replay(Replay(subject.launcher, trial.request, save), subject))
         for error in subject.errors():
@@ -81,11 +81,17 @@ def _find(plan: Plan, vector: str) -> tuple[Suite, Case]:
     if found:
         hint = f"name one of them: {listing(case.id for _, case in found)}"
         raise VecrunError(f'several suites have a vector "{vector}"', hint)
-    ids = (case.id for suite in plan.suites for case in suite.cases())
-    raise VecrunError(f'there is no vector "{vector}"', suggest(vector, ids))
+    raise VecrunError(f'there is no vector "{vector}"', _hint(plan, vector))
 
 
-def _layout(title: str, fields: Iterator[Field]) -> str:
+def _hint(plan: Plan, vector: str) -> str:
+    ids = [case.id for suite in plan.suites for case in suite.cases()]
+    if holding := [f'"{cut(name)}"' for name in ids if vector in name]:
+        return f"it is part of {listing(holding, 5)}"
+    return suggest(vector, ids)
+
+
+def _layout(title: str, fields: Iterable[Field]) -> str:
     lines = [
         f"  {'' if number else name + ':':10}{line}"
         for name, values in fields

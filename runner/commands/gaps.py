@@ -12,9 +12,11 @@ from ...reporter.gaps import Gap, StaleGap
 from ...reporter.gaps_file import rewrite, toml_can_hold
 from ...reporter.ratchet import Ratchet
 from ...reporter.render.grouping import kind_of
-from ...reporter.render.text import cut, one_line, tail
+from ...reporter.render.outcome import error_lines
+from ...reporter.render.text import cut, one_line
 from ...reporter.report import Report, Result
 from ...vectors.errors import VecrunError, counted, listing
+from ...vectors.jsontext import show
 from ...vectors.patterns import can_match_below
 from ...vectors.sources import label_of
 from ...vectors.values import as_list
@@ -54,6 +56,8 @@ class _Edit:
         new = may_create and not self._path.exists()
         self.plan = plan = Plan(project, shared.options_from(flags), [] if new else None)
         self.report = self._perform()
+        self._stand_ins = {s.name for s in plan.suites if plan.options.paths} & set(project.specs)
+        """Suites of the config in whose place a PATH was run, which may be only a part of one."""
         specs = project.implementations | {subject.name: subject.spec for subject in plan.subjects}
         suites_of = {name: spec.suites for name, spec in specs.items()}
         self.ratchet = Ratchet(self.report, suites_of, self._was_run)
@@ -66,7 +70,7 @@ class _Edit:
         rest = structs.replace(report, errors=errors, stale_gaps=[])
         conclude(rest, (result for result in report.results if result.unannounced))
         for error in rest.errors:
-            complain("\n".join([error, *tail(report.error_stderr.get(error, ""), 20)]))
+            complain("\n".join(error_lines(report, error, 20)))
         if rest.errors:
             raise VecrunError(f"the run has errors, so {self.label} was not changed")
         return report
@@ -75,9 +79,19 @@ class _Edit:
         selection = self.plan.settings.selection
         spec = next(s.spec for s in self.plan.subjects if s.name == implementation)
         read = {row.suite for row in self.report.rows if row.implementation == implementation}
-        unread = set(self.plan.settings.all_suites if spec.suites is None else spec.suites) - read
+        taken = self.plan.settings.all_suites if spec.suites is None else spec.suites
+        unread = set(taken) - (read - self._stand_ins)
         filtered = selection.tags or (selection.only and pattern not in selection.only)
         return not filtered and not any(can_match_below(pattern, f"{name}/") for name in unread)
+
+    def may_match_elsewhere(self, stale: StaleGap) -> bool:
+        """Whether an entry that matched nothing may be for vectors that this run did not read."""
+        if stale.cause != "matches_nothing":
+            return False
+        if self.plan.project.specs:
+            return any(can_match_below(stale.vector, f"{name}/") for name in self._stand_ins)
+        # Without a config's list of suites, one that was not read may still exist.
+        return not stale.vector.startswith(tuple(f"{suite.name}/" for suite in self.plan.suites))
 
     def save(self) -> None:
         if self.ratchet.gaps == self.report.gaps:
@@ -181,13 +195,7 @@ def prune(**flags: Any) -> int:
       vecrun gaps prune
     """
     edit = _Edit(flags, may_create=False)
-    read = tuple(f"{suite.name}/" for suite in edit.plan.suites)
-    # Without a config's list of suites, one that was not read may still exist.
-    unsure = [
-        stale
-        for stale in edit.report.stale_gaps
-        if not edit.plan.project.specs and not stale.vector.startswith(read)
-    ]
+    unsure = [stale for stale in edit.report.stale_gaps if edit.may_match_elsewhere(stale)]
     edit.ratchet.withdraw(set(edit.report.stale_gaps).difference(unsure))
     edit.save()
     before = {gap.id: gap for gap in edit.report.gaps}
@@ -207,10 +215,12 @@ def prune(**flags: Any) -> int:
             f'gap "{cut(gap)}": the pattern "{cut(pattern)}" is stale, but stays: it can match '
             "vectors that were not run\nhint: prune with every suite and no filter"
         )
-    for stale in unsure:
+    if unsure:
+        entries = listing((f'"{cut(s.vector)}" of gap "{cut(s.gap)}"' for s in unsure), 3)
+        hint = "give that suite's PATH too or, if it is gone, delete the entry"
         complain(
-            f'gap "{cut(stale.gap)}": "{cut(stale.vector)}" stays: its suite was not run\n'
-            "hint: give that suite's PATH too or, if it is gone, delete the entry"
+            f"what is for a suite that was not run whole stays: {entries}\n"
+            f"hint: {'prune with no PATH' if edit.plan.project.specs else hint}"
         )
     return 1 if edit.ratchet.kept or unsure else 0
 
@@ -244,6 +254,7 @@ def list_gaps(**flags: Any) -> int:
     today = _today()
     for gap in known:
         lines = [f"{one_line(gap.id)}: {_extent(gap)}", f"  reason:  {one_line(gap.reason)}"]
+        lines.append(f"  excuses: {cut(show(gap.observed))}")
         if gap.link:
             lines.append(f"  link:    {one_line(gap.link)}")
         if gap.expires:

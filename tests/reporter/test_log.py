@@ -70,6 +70,15 @@ def test_many_failures_fit_on_a_screen_and_verbose_shows_all(work):
     assert sorted(named) == sorted(v["id"] for v in accepted + raised + outputs)
 
 
+def test_the_log_says_what_to_try_next(work):
+    project(work, [vector("refused", "bad", verdict="invalid"), vector("broken", "bug")])
+    refused, broken = work.vecrun("run").stdout.split("s/broken")
+    assert ("`rejects`" in refused, "`rejects`" in broken) == (True, False)
+    assert "`vecrun gaps accept`" in broken
+    work.vecrun("gaps", "accept", "--reason", "known")
+    assert "hint" not in work.vecrun("run", "-v").stdout
+
+
 def test_a_kind_for_each_vector_still_gives_a_short_log(work):
     project(work, [vector(f"v{n}", {"verdict": f"code-{n}"}) for n in range(700)])
     log = work.vecrun("run").stdout

@@ -139,5 +139,6 @@ def test_what_cannot_be_explained_exits_1(work):
     project(work, 'stream = ["./nowhere"]', {"id": "first", "input": 1})
     unknown = work.vecrun("explain", "s/frist")
     assert (unknown.code, 'did you mean "s/first"' in unknown.stderr) == (1, True)
+    assert 'it is part of "s/first"' in work.vecrun("explain", "ir").stderr
     broken = work.vecrun("explain", "s/first")
     assert (broken.code, "cannot start" in broken.stderr) == (1, True)

@@ -235,10 +235,22 @@ def test_prune_leaves_what_belongs_to_a_suite_that_was_not_run(work):
     assert written(work)[0]["vectors"] == ["t/lax"]
 
 
+def test_prune_of_one_file_leaves_what_the_rest_of_its_suite_needs(work):
+    text = gap("G", 'vectors = ["s/good", "s/lax"]') + gap("P", 'patterns = ["s/*"]')
+    project(work, [GOOD, LAX], gaps=text)
+    work.suite("part/s.json", [GOOD])
+    pruned = work.vecrun("gaps", "prune", "part/s.json")
+    assert (pruned.code, "prune with no PATH" in pruned.stderr) == (1, True)
+    listed, patterned = written(work)
+    assert (listed["vectors"], patterned["patterns"]) == (["s/lax"], ["s/*"])
+
+
 def test_an_expired_pin_is_listed_as_such_and_can_be_renewed(work):
     project(work, [LAX])
     accept(work, "--expires", "2999-01-01")
     work.write("known-gaps.toml", work.read("known-gaps.toml").replace("2999", "2001", 1))
-    assert "2001-01-01 (expired" in work.vecrun("gaps", "list").stdout
+    listed = work.vecrun("gaps", "list").stdout
+    assert "2001-01-01 (expired" in listed
+    assert 'excuses: {"verdict":"valid"}' in listed
     assert accept(work).code == 0
     assert ["expires" in g for g in written(work)] == [False]

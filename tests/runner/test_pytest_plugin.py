@@ -1,6 +1,7 @@
 import importlib.util
 import json
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
@@ -154,9 +155,17 @@ def test_strict_fails_the_run_with_no_extra_item(work, spread):
 )
 def test_what_fails_a_whole_run_exits_1(work, vectors, flags, words, items):
     project(work, vectors)
-    ran = run_pytest(work, "vecrun.toml", *flags)
+    ran = run_pytest(work, "vecrun.toml", "--junitxml", "junit.xml", *flags)
     assert (ran.code, len(ran.tests)) == (1, items)
     assert words in ran.stdout
+    [suite] = ElementTree.fromstring(work.read("junit.xml"))
+    assert suite.get("errors") == "1"
+    assert words in suite.findtext("testcase/error")
+
+
+def test_asking_pytest_a_question_is_no_empty_run(work):
+    project(work, [passing("a")])
+    assert run_pytest(work, "vecrun.toml", "--fixtures").code == 0
 
 
 def test_an_exit_status_after_the_last_answer_fails_the_run(work):
