@@ -1,5 +1,6 @@
 """Why a vector's input changed although the vector is written as before."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import UNSET
@@ -31,7 +32,10 @@ def indirect_causes(old: Suite, new: Suite, changed: list[Case]) -> dict[str, tu
     if not suspects:
         return {}
     ids = {case.id for case in changed}
-    was, now = (_written(loader, suspects) for loader in (before, after))
+    was, now = (
+        {v.id: (v, recipe) for v, recipe in recipes(loader) if v.id in suspects}
+        for loader in (before, after)
+    )
     causes: dict[str, tuple[str, ...]] = {}
     for name, (vector, recipe) in now.items():
         if any(differences(was[name][1], recipe, strict=True)):
@@ -47,16 +51,14 @@ def indirect_causes(old: Suite, new: Suite, changed: list[Case]) -> dict[str, tu
     return causes
 
 
-def _written(loader: NativeSuite, names: dict[str, Case]) -> dict[str, tuple[Vector, list[Any]]]:
-    """Each named vector, with all of it that goes into its input."""
-    found: dict[str, tuple[Vector, list[Any]]] = {}
+def recipes(loader: NativeSuite) -> Iterator[tuple[Vector, list[Any]]]:
+    """Each vector as it is written, with all of it that goes into its input."""
     for batch in (batch for file in loader.files for batch in file.batches()):
         for index, v in enumerate(batch.vectors):
-            if v.id in names:
-                given = v.given if v.given is UNSET else list(v.given)
-                members = batch.members[index] if batch.members else {}
-                found[v.id] = v, [v.inputs, v.input, v.input_hex, v.patch, given, members]
-    return found
+            given = v.given if v.given is UNSET else list(v.given)
+            parts = {"inputs": v.inputs, "input": v.input, "hex": v.input_hex, "patch": v.patch}
+            stated = {name: p for name, p in (parts | {"given": given}).items() if p is not UNSET}
+            yield v, [stated, batch.members[index] if batch.members else {}]
 
 
 def _keys_in(value: Any) -> list[Any]:

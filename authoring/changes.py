@@ -120,10 +120,7 @@ class SuiteDiff:
         alike: list[Pair] = []
         for pair in pairs:
             old, new = pair
-            if old.expected == new.expected and (old.requires, old.skip) == (
-                new.requires,
-                new.skip,
-            ):
+            if (old.expected, old.requires, old.skip) == (new.expected, new.requires, new.skip):
                 alike.append(pair)
             else:
                 self._note(old, new, same_input=True)

@@ -17,6 +17,7 @@ from .diff import Diff
 from .expectations import Difference
 
 SCHEMA = "vecrun.diff/1"
+HEADING = "## Changes to the test vectors"
 _SHOWN = 40
 _PATHS_SHOWN = 6
 _MARKDOWN_SIZE = 60_000  # GitHub refuses a comment of more than 65,536 characters
@@ -91,7 +92,7 @@ def as_text(diff: Diff, everything: bool) -> str:
 
 
 def as_markdown(diff: Diff) -> bytes:
-    lines = ["## Changes to the test vectors", "", f"**{_totals(diff)}**"]
+    lines = [HEADING, "", f"**{_totals(diff)}**"]
     room, heading = _MARKDOWN_SIZE, ""
     for label, entries, left_out in _sections(diff, everything=False):
         if label != heading:

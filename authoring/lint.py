@@ -1,6 +1,6 @@
 """Checks of a suite that need no implementation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any, Literal
 
 from msgspec import Struct, field
@@ -12,10 +12,11 @@ from ..vectors.jsontext import show
 from ..vectors.model import INVALID, VALID, Case, Expected
 from ..vectors.rules import Rule
 from ..vectors.values import NUMBERS, children, pointer_steps
-from .causes import native_loader
 from .content import question_keys
 from .expectations import Expectations, accepts, as_written, checked_outputs
+from .unused_keys import unused_keys
 
+SCHEMA = "vecrun.lint/1"
 Kind = Literal[
     "contradiction", "duplicate", "overlap", "no-expectation", "unused-key", "unused-rule", "weak"
 ]
@@ -44,7 +45,7 @@ class Lint(Struct):
     findings: list[Finding] = field(default_factory=list[Finding])
 
 
-def lint_suite(suite: Suite) -> Lint:
+def lint_suite(suite: Suite, reopen: Callable[[], Suite]) -> Lint:
     lint, idle_rules = Lint(suite.name), list(suite.rules)
     first: dict[bytes, Case] = {}
     twins: dict[bytes, list[Case]] = {}
@@ -70,7 +71,8 @@ def lint_suite(suite: Suite) -> Lint:
         message = f"nothing is expected of {counted(len(unexpected), 'vector')}"
         message += f": {listing(unexpected, _NAMED)}"
         lint.findings.append(Finding("no-expectation", message, unexpected))
-    lint.findings += _unused_keys(suite)
+    for name in unused_keys(suite, reopen):
+        lint.findings.append(Finding("unused-key", f'no vector uses the key "{name}"'))
     for rule in idle_rules if lint.judged else ():
         what = _ACTS_ON[rule.kind][1] if rule.kind in _ACTS_ON else "value"
         message = f'the match rule at "{rule.at}" matches nothing: no expected output has any'
@@ -126,12 +128,3 @@ def _satisfiable(expectations: list[Expected], matcher: Matcher) -> bool:
         for candidates in demands
         for candidate in candidates
     )
-
-
-def _unused_keys(suite: Suite) -> Iterator[Finding]:
-    loader = native_loader(suite)
-    # A profile can use a key that no vector names.
-    if loader and not any(file.profile for file in loader.files):
-        for name in loader.keys:
-            if name not in loader.used_keys:
-                yield Finding("unused-key", f'no vector uses the key "{name}"')

@@ -1,7 +1,6 @@
 """What regenerating suites would change. Nothing is replaced until `files` is carried out."""
 
 import contextlib
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from ..vectors.spec import SuiteSpec
 from .changes import SuiteDiff
 from .copies import Opener, uncounted
 from .generator import Generated, generate
-from .replacement import Replacement, content_of
+from .replacement import Replacement, content_of, set_aside
 
 
 class Regeneration:
@@ -110,10 +109,8 @@ def _restore(present: dict[Path, bytes]) -> None:
     changed = {p: now for p, data in present.items() if (now := content_of(p)) != data}
     if not changed:
         return
-    kept = Path(tempfile.mkdtemp(prefix="vecrun-"))
-    for number, (path, now) in enumerate(changed.items(), 1):
-        if now is not None:
-            write_file(kept / f"{number}-{path.name}", now)
+    kept = set_aside(changed)
+    for path in changed:
         write_file(path, present[path])
     raise VecrunError(
         f"{listing(map(label_of, changed))} changed while the generator ran, and has been put "

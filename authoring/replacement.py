@@ -1,15 +1,78 @@
 """Replacing several files: all of them, or none."""
 
 import contextlib
+import os
+import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
-from ..reporter.files import StagedFile
-from ..vectors.errors import VecrunError
+from ..reporter.files import StagedFile, write_file
+from ..vectors.errors import VecrunError, listing
 from ..vectors.sources import label_of
 
 
 def content_of(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
+
+
+def set_aside(contents: Mapping[Path, bytes | None]) -> Path:
+    """A new temporary folder that holds what would otherwise be lost."""
+    folder = Path(tempfile.mkdtemp(prefix="vecrun-"))
+    for number, (path, content) in enumerate(contents.items(), 1):
+        if content is not None:
+            write_file(folder / f"{number}-{path.name}", content)
+    return folder
+
+
+class _Step:
+    """One file's change. The old content is staged too, so going back needs no room on the disk."""
+
+    def __init__(
+        self, path: Path, old: bytes | None, new: bytes | None, cleanup: contextlib.ExitStack
+    ) -> None:
+        self.path, self.old = path, old
+        # A file is removed by renaming it, so that a link can come back as a link.
+        self._hidden = path.with_name(f".vecrun-{os.urandom(6).hex()}.tmp")
+        for folder in reversed([folder for folder in path.parents if not folder.exists()]):
+            cleanup.callback(_remove_if_empty, folder)
+        self._new = self._old = None
+        if new is None:
+            cleanup.callback(self._hidden.unlink, missing_ok=True)
+            return
+        self._new = StagedFile(path, [new])
+        cleanup.callback(self._new.discard)
+        if old is not None:
+            self._old = StagedFile(path, [old])
+            cleanup.callback(self._old.discard)
+
+    def take(self) -> None:
+        if self._new:
+            self._new.publish()
+            return
+        try:
+            self.path.rename(self._hidden)
+        except OSError as error:
+            message = f"{label_of(self.path)}: cannot be removed: {error.strerror}"
+            raise VecrunError(message) from None
+
+    def undo(self) -> bool:
+        """Whether the file is as it was."""
+        with contextlib.suppress(OSError, VecrunError):
+            if content_of(self.path) == self.old:
+                return True
+            if self._old:
+                self._old.publish()
+            elif self._new:
+                self.path.unlink()
+            else:
+                self._hidden.rename(self.path)
+            return True
+        return False
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        folder.rmdir()
 
 
 class Replacement:
@@ -24,26 +87,26 @@ class Replacement:
             raise VecrunError(message, "choose one with --suite")
 
     def carry_out(self) -> None:
-        """The old contents are staged too, so that going back needs no room on the disk."""
         with contextlib.ExitStack() as cleanup:
-
-            def staged(path: Path, data: bytes | None) -> StagedFile | None:
-                if data is None:
-                    return None
-                file = StagedFile(path, [data])
-                cleanup.callback(file.discard)
-                return file
-
-            steps = [(p, staged(p, old), staged(p, new)) for p, (old, new) in self.files.items()]
-            for path, (old, _) in self.files.items():
-                if content_of(path) != old:
-                    message = f"{label_of(path)}: changed while vecrun ran, so nothing is written"
-                    raise VecrunError(message, "run the command again")
-            with contextlib.ExitStack() as undo:
-                for path, old, new in steps:
-                    undo.callback(_put, path, old)
-                    _put(path, new)
-                undo.pop_all()
+            steps = [_Step(path, old, new, cleanup) for path, (old, new) in self.files.items()]
+            for step in steps:
+                if content_of(step.path) != step.old:
+                    raise VecrunError(
+                        f"{label_of(step.path)}: changed while vecrun ran, so nothing is written",
+                        "run the command again",
+                    )
+            begun: list[_Step] = []
+            try:
+                for step in steps:
+                    begun.append(step)
+                    step.take()
+            except BaseException as error:
+                if stuck := {step.path: step.old for step in reversed(begun) if not step.undo()}:
+                    raise VecrunError(
+                        f"{error}\nand {listing(map(label_of, stuck))} could not be put back",
+                        f"the earlier contents are in {set_aside(stuck)}",
+                    ) from None
+                raise
 
     def lines(self, verbs: tuple[str, str, str] = ("created", "removed", "wrote")) -> list[str]:
         """A line a file, by whether it is new, gone or changed."""
@@ -51,10 +114,3 @@ class Replacement:
             f"{verbs[0 if old is None else 1 if new is None else 2]} {label_of(path)}"
             for path, (old, new) in self.files.items()
         ]
-
-
-def _put(path: Path, content: StagedFile | None) -> None:
-    if content:
-        content.publish()
-    else:
-        path.unlink(missing_ok=True)

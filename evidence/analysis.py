@@ -10,7 +10,16 @@ from ..vectors import jsontext
 from ..vectors.errors import VecrunError
 from ..vectors.values import ABSENT, Steps, differences, pointer
 from .bundle import Bundle
-from .manifest import SUMMARY, Contradiction, Kind, entry_of
+from .manifest import (
+    SETTINGS,
+    SUMMARY,
+    Contradiction,
+    Copying,
+    Kind,
+    Manifest,
+    entry_of,
+    refuse_files,
+)
 from .replay import replay
 from .seen import Listener
 from .staging import Staging
@@ -55,6 +64,7 @@ def analyze(bundle: Bundle, version: str, listener: Listener | None = None) -> R
     manifest = bundle.verify()
     try:
         report = _rebuild(bundle, manifest.kind, listener or Listener())
+        _account_for_files(bundle, manifest)
         if entry_of(SUMMARY, _summary(report)) not in manifest.files:
             _compare_summaries(bundle, report, same_release=manifest.vecrun == version)
             if manifest.vecrun != version:
@@ -66,6 +76,21 @@ def analyze(bundle: Bundle, version: str, listener: Listener | None = None) -> R
     except ValueError as error:
         raise Contradiction(f"a stored value cannot be decoded: {error}") from None
     return report
+
+
+def _account_for_files(bundle: Bundle, manifest: Manifest) -> None:
+    """The manifest must agree with the run too: each file is one that it copied or wrote."""
+    copies = bundle.document(SETTINGS, Copying).copies
+    digests = {entry.path: entry.sha256 for entry in manifest.files}
+    sourced = {provenance.path for provenance in manifest.provenance}
+    faults = {
+        "missing, or not as the run copied it": {
+            path for path, digest in copies.items() if digests.get(path) != digest
+        },
+        "extra, no part of the run": digests.keys() - copies.keys() - bundle.opened - {SUMMARY},
+        "a copy without provenance, or the reverse": copies.keys() ^ sourced,
+    }
+    refuse_files(faults)
 
 
 def _compare_summaries(bundle: Bundle, report: Report, same_release: bool) -> None:

@@ -1,5 +1,6 @@
 """Reading a bundle, from a folder or a zip, and checking it against its manifest."""
 
+import contextlib
 import io
 import os
 import stat
@@ -18,7 +19,16 @@ from ..vectors.errors import VecrunError, listing
 from ..vectors.limits import MIB
 from ..vectors.shapes import convert
 from ..vectors.values import is_object, read_fraction
-from .manifest import MANIFEST, SCHEMA, Contradiction, Manifest, blocks, entry_of, is_canonical
+from .manifest import (
+    MANIFEST,
+    SCHEMA,
+    Contradiction,
+    Manifest,
+    blocks,
+    entry_of,
+    is_canonical,
+    refuse_files,
+)
 
 T = TypeVar("T")
 _LARGEST_MANIFEST = 256 * MIB
@@ -36,6 +46,8 @@ class Bundle:
         self._found = found
         self.sizes = {path: size for path, mode, size in found if stat.S_ISREG(mode)}
         """Of its plain files, which are all that can be opened."""
+        self.opened: set[str] = set()
+        """The files that have been read for their meaning."""
 
     def __enter__(self) -> Self:
         return self
@@ -49,6 +61,7 @@ class Bundle:
     def open(self, path: str) -> IO[bytes]:
         if path not in self.sizes:
             raise Contradiction(f"{path} is missing")
+        self.opened.add(path)
         return self._open(path)
 
     def read(self, path: str) -> bytes:
@@ -79,7 +92,7 @@ class Bundle:
                 altered.append(f"{entry.path} (size {self.sizes[entry.path]}, not {entry.size})")
                 continue
             try:
-                with self.open(entry.path) as stream:
+                with self._open(entry.path) as stream:
                     if entry_of(entry.path, blocks(stream)) != entry:
                         altered.append(f"{entry.path} (another SHA-256)")
             except _DAMAGED:
@@ -122,8 +135,7 @@ class Bundle:
             "missing": expected.keys() - present.keys(),
             "extra, not in the manifest": (present.keys() - expected.keys()) or stray,
         }
-        if said := [f"{what}: {listing(sorted(paths))}" for what, paths in faults.items() if paths]:
-            raise Contradiction("; ".join(said))
+        refuse_files(faults)
 
 
 def _parse(data: bytes, shape: type[T], place: str) -> T:
@@ -176,6 +188,17 @@ class _Zip(Bundle):
 
     def __exit__(self, *_: object) -> None:
         self._archive.close()
+
+
+def enclosing_bundle(path: Path) -> Path | None:
+    """The folder above `path` that is a bundle."""
+    for folder in path.parents:
+        with contextlib.suppress(OSError):
+            if (manifest := folder / MANIFEST).is_file():
+                with manifest.open("rb") as stream:
+                    if SCHEMA.encode() in stream.read(64):
+                        return folder
+    return None
 
 
 def open_bundle(path: Path) -> Bundle:

@@ -1,7 +1,10 @@
 """A comparison for people: what got worse and better first, the verdict last."""
 
+from sys import maxsize
+
 from msgspec import structs
 
+from ..reporter.render.contrast import around_difference
 from ..reporter.render.text import one_line
 from ..vectors.errors import counted
 from ..vectors.jsontext import show
@@ -23,7 +26,7 @@ def describe_comparison(comparison: Comparison, verbose: bool) -> str:
             lines.append(f"other differences in {kind}: {len(others)}")
             lines += [f"  {key}: {_arrow(changes[key])}" for key in others[:most]]
             lines += _rest(len(others), most)
-    delta = "" if comparison.delta is None else f", delta {comparison.delta:+.6g}"
+    delta = f", delta {comparison.delta:+.6g}" if comparison.delta else ""
     lines += [
         "",
         f"left   {_describe_standing(comparison.left)}",
@@ -38,7 +41,7 @@ def _rest(count: int, most: int | None) -> list[str]:
 
 
 def _arrow(change: Change) -> str:
-    return f"{show(change.left)} -> {show(change.right)}"
+    return " -> ".join(around_difference(show(change.left, maxsize), show(change.right, maxsize)))
 
 
 def _describe_vector(comparison: Comparison, vector: str) -> str:

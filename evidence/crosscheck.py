@@ -28,6 +28,7 @@ from .producers import Product, read_product
 from .seen import Listener, Seen
 
 _WHOLE = "document"
+_FIELDS_IN_DETAIL = 4
 _NO_REFERENCE = Fault("not_run", "the reference gave no usable document")
 
 
@@ -145,14 +146,24 @@ class _Trial:
                 result.reason = f'fixture "{failures[0].fixture}": {result.reason}'
 
 
+def _describe(failure: Failure) -> str:
+    values = f"expected {show(failure.expected)}, observed {show(failure.observed)}"
+    return f"at {failure.field} ({failure.rule}): {values}"
+
+
+def overview(report: Report) -> list[str]:
+    """A line for each failing field, where there are more than the log is sure to explain."""
+    assert report.crosscheck
+    failures: list[Failure] = [f for f in report.crosscheck["failures"] if not f.gap]
+    lines = [f"{f.producer}: {f.vector}: {_describe(f)}" for f in failures]
+    return lines if len(lines) > _FIELDS_IN_DETAIL else []
+
+
 def _for_people(failures: list[Failure], pin: str | None) -> str:
-    first, *others = failures
-    lines = [
-        f"also at {f.field} ({f.rule}): expected {show(f.expected)}, observed {show(f.observed)}"
-        for f in others[:3]
-    ]
-    if others[3:]:
-        lines.append(f"and {counted(len(others) - 3, 'more field')}, listed in summary.json")
+    first, *others = failures[:_FIELDS_IN_DETAIL]
+    lines = [f"also {_describe(failure)}" for failure in others]
+    if rest := len(failures[_FIELDS_IN_DETAIL:]):
+        lines.append(f"and {counted(rest, 'more field')}, listed in summary.json")
     fixture = f'fixture "{first.fixture}", ' * (first.fixture is not None)
     return "\n".join([*lines, f"{fixture}{first.raw}, pin {pin}"])
 
@@ -176,10 +187,8 @@ def _anchor(reference: _Trial, policy: Policy, optional: list[str]) -> None:
 def _coverage(section: str, reference: Product, candidate: Product) -> str:
     if reference.fault or candidate.fault:
         return "not_run"
-    in_reference, in_candidate = (
-        _has(reference.document, section),
-        _has(candidate.document, section),
-    )
+    in_reference = _has(reference.document, section)
+    in_candidate = _has(candidate.document, section)
     if in_reference == in_candidate:
         return "compared" if in_reference else "unsupported"
     return "reference_only" if in_reference else "candidate_only"
@@ -264,6 +273,8 @@ def _gather(report: Report, check: StoredCrosscheck, trials: list[_Trial]) -> No
                 f'producer "{trial.name}": nothing in its document was compared\n'
                 "hint: the documents are empty, or `match` ignores all of them"
             )
+    if reference.fault and not report.errors:
+        report.errors.append(f"{_NO_REFERENCE.message}, so no candidate was judged")
     conclude(report)
 
 

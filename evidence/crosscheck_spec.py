@@ -64,6 +64,8 @@ class CrosscheckSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defau
         for section in self.optional:
             if not section.startswith("/"):
                 raise ValueError(f'`optional` lists JSON Pointers: write "/{section}"')
+            if "*" in section.split("/"):
+                raise ValueError(f'`optional` names sections without *, unlike "{section}"')
 
     @property
     def producers(self) -> dict[str, Producer]:

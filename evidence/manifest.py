@@ -1,12 +1,13 @@
 """A bundle's table of contents, and the error for evidence that does not hold."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Set as AbstractSet
 from typing import IO, Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from ..vectors.errors import VecrunError
+from ..vectors.errors import VecrunError, listing
 from ..vectors.limits import MIB
 
 SCHEMA = "vecrun.bundle/1"
@@ -20,6 +21,12 @@ class Contradiction(VecrunError):
     """The evidence contradicts itself. Any other error means that it cannot be judged."""
 
 
+def refuse_files(faults: Mapping[str, AbstractSet[str]]) -> None:
+    """`faults` has the paths, if any, of which each thing is wrong."""
+    if said := [f"{what}: {listing(sorted(paths))}" for what, paths in faults.items() if paths]:
+        raise Contradiction("; ".join(said))
+
+
 class Entry(Struct, frozen=True):
     path: str
     size: Annotated[int, Meta(ge=0)]
@@ -31,6 +38,13 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     source: str
     """Where the file was when it was read."""
     redacted: bool = False
+
+
+class Copying(Struct, frozen=True):
+    """What the settings of every kind of bundle hold."""
+
+    copies: dict[str, str]
+    """The SHA-256 of each copied input, as the run read it."""
 
 
 class Host(Struct, frozen=True):

@@ -33,6 +33,7 @@ class StoredCrosscheck(Struct, frozen=True):
     """From each file's name in `spec` to its copy in the bundle."""
     raw: dict[str, str]
     """Each producer's folder."""
+    copies: dict[str, str]
 
 
 class Policy:

@@ -1,7 +1,7 @@
 """Writing a live run's evidence as it goes."""
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import structs
 
@@ -26,6 +26,7 @@ from .records import (
     StoredRun,
     StoredSuite,
     fingerprint,
+    standard_errors,
 )
 from .staging import Staging
 
@@ -53,6 +54,7 @@ class Recorder(Watcher):
             limits,
             [self._store_suite(suite) for suite in suites],
             [self._store_implementation(pool) for pool in self._pools],
+            self._staging.copies,
         )
         self._staging.write_json(SETTINGS, stored)
 
@@ -69,12 +71,5 @@ class Recorder(Watcher):
         processes = (dumps(StoredProcess.of(p, executable)) + b"\n" for p in pool.processes)
         self._staging.append(f"{folder}/{ANSWERS}", [])
         self._staging.append(f"{folder}/{PROCESSES}", processes)
-        self._staging.append(f"{folder}/{STDERR}", _standard_errors(pool))
+        self._staging.append(f"{folder}/{STDERR}", standard_errors(pool.processes))
         return StoredImplementation(pool.name, folder, structs.replace(pool.spec, env=None))
-
-
-def _standard_errors(subject: Subject) -> Iterator[bytes]:
-    for process in subject.processes:
-        if process.stderr:
-            text = process.stderr.removesuffix("\n")
-            yield f"--- process {process.number} ---\n{text}\n".encode(errors="backslashreplace")

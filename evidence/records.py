@@ -1,6 +1,7 @@
 """The stored forms of a run: its settings, its cases, its attempts and its processes."""
 
 import base64
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,7 @@ class StoredRun(Struct, frozen=True):
     limits: Limits
     suites: list[StoredSuite]
     implementations: list[StoredImplementation]
+    copies: dict[str, str]
 
 
 class StoredCase(Struct, omit_defaults=True, gc=False):
@@ -130,6 +132,14 @@ class StoredProcess(ProcessRecord):
         if executable:
             stored.executable_size, stored.executable_sha256 = executable.size, executable.sha256
         return stored
+
+
+def standard_errors(processes: Iterable[ProcessRecord]) -> Iterator[bytes]:
+    """The content of stderr.txt."""
+    for process in processes:
+        if process.stderr:
+            text = process.stderr.removesuffix("\n")
+            yield f"--- process {process.number} ---\n{text}\n".encode(errors="backslashreplace")
 
 
 def fingerprint(executable: str | None) -> Entry | None:

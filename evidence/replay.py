@@ -20,12 +20,14 @@ from .manifest import SETTINGS, Contradiction
 from .records import (
     ANSWERS,
     PROCESSES,
+    STDERR,
     StoredAttempt,
     StoredCase,
     StoredImplementation,
     StoredProcess,
     StoredRun,
     StoredSuite,
+    standard_errors,
 )
 from .seen import Listener, Seen
 
@@ -43,6 +45,16 @@ class _RecordedSuite(Suite):
             yield [record.case() for record in records]
 
 
+def _processes(bundle: Bundle, folder: str) -> list[StoredProcess]:
+    path = f"{folder}/{PROCESSES}"
+    processes = [process for records in bundle.records(path, StoredProcess) for process in records]
+    if any(process.number != number for number, process in enumerate(processes, 1)):
+        raise Contradiction(f"{path} does not number its processes in order")
+    if bundle.read(f"{folder}/{STDERR}") != b"".join(standard_errors(processes)):
+        raise Contradiction(f"{folder}/{STDERR} is not what {PROCESSES} says was printed")
+    return processes
+
+
 class _Recorded(Subject):
     """`partial` is for a run that stopped early: it asked more, or less, than was judged."""
 
@@ -51,8 +63,7 @@ class _Recorded(Subject):
     ) -> None:
         super().__init__(stored.name, stored.spec, limits)
         self.path, self._partial = f"{stored.raw}/{ANSWERS}", partial
-        for records in bundle.records(f"{stored.raw}/{PROCESSES}", StoredProcess):
-            self.processes += records
+        self.processes += _processes(bundle, stored.raw)
         self._attempts = itertools.chain.from_iterable(bundle.records(self.path, StoredAttempt))
         self._next = next(self._attempts, None)
         self.vectors: list[str | None] = []
@@ -74,11 +85,30 @@ class _Recorded(Subject):
         last = None
         while self._next and self._next.request <= request:
             if self._next.request == request:
+                self._check_attempt(self._next, last)
                 last = self._next
             else:
                 self._refuse_leftover()
             self._next = next(self._attempts, None)
         return last
+
+    def _check_attempt(self, stored: StoredAttempt, earlier: StoredAttempt | None) -> None:
+        fault, number = None, stored.process
+        replied = stored.reply is not None or stored.reply_base64 is not None
+        if earlier and earlier.vector != stored.vector:
+            fault = f'an attempt before it is at "{earlier.vector}"'
+        elif number is None:
+            fault = "no process gave it" if replied else None
+        elif not 0 < number <= len(self.processes):
+            fault = f"{PROCESSES} has no process {number}"
+        elif replied:
+            process = self.processes[number - 1]
+            if self.spec.exec and process.exit_status != stored.exit_status:
+                fault = f"{PROCESSES} gives process {number} another exit status"
+            elif not self.spec.exec and process.greeting is None:
+                fault = f"process {number} never greeted"
+        if fault:
+            raise Contradiction(f'{self.path} has an answer to "{stored.vector}", but {fault}')
 
     def _refuse_leftover(self) -> None:
         if self._next and not self._partial:
@@ -112,8 +142,8 @@ class _Recorded(Subject):
             return Seen(case.id, output, observation.verdict, attempt.exit_status, False)
         kind = observation.kind if isinstance(observation, Fault) else None
         status = attempt.exit_status
-        if kind == "crash" and 0 < (attempt.process or 0) <= len(self.processes):
-            status = self.processes[(attempt.process or 0) - 1].exit_status
+        if kind == "crash" and attempt.process:
+            status = self.processes[attempt.process - 1].exit_status
         return Seen(case.id, UNSET, None, status, kind == "timeout")
 
     def tell_ending(self, listener: Listener) -> None:

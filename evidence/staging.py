@@ -46,6 +46,8 @@ class Staging:
         self._places: dict[tuple[str, str], str] = {}
         self._taken: set[str] = set()
         self._copied: dict[str, Path] = {}
+        self.copies: dict[str, str] = {}
+        """The SHA-256 of each input that has been copied."""
 
     def __enter__(self) -> Self:
         self._require_free()
@@ -105,7 +107,7 @@ class Staging:
         if path not in self._copied:
             self._copied[path] = source.path
             self.append(path, source.blocks())
-            self._provenance.append(Provenance(path, str(source.path)))
+            self._note_copy(Provenance(path, str(source.path)), source.blocks())
         return path
 
     def copy_settings_files(self, config: Source | None, gaps: Source | None) -> None:
@@ -123,7 +125,11 @@ class Staging:
             if _withhold_variables(document := tomlkit.parse(text)):
                 content = tomlkit.dumps(document).encode()  # pyright: ignore[reportUnknownMemberType]
         self.append(path := self.place("inputs/config", source.path.name), [content])
-        self._provenance.append(Provenance(path, str(source.path), content != source.read()))
+        self._note_copy(Provenance(path, str(source.path), content != source.read()), [content])
+
+    def _note_copy(self, provenance: Provenance, content: Iterable[bytes]) -> None:
+        self._provenance.append(provenance)
+        self.copies[provenance.path] = entry_of(provenance.path, content).sha256
 
     def written(self) -> Folder:
         return Folder(self._root)

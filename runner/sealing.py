@@ -1,14 +1,16 @@
 """`--out DIR`: a run that leaves its evidence as a bundle."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..evidence.analysis import summarize
+from ..evidence.bundle import enclosing_bundle
 from ..evidence.recording import Recorder
 from ..evidence.staging import Staging
 from ..reporter.feed import Watcher
 from ..reporter.report import Report
 from ..vectors.errors import VecrunError
+from ..vectors.sources import label_of
 from . import __version__
 from .output import STDOUT, Output
 from .plan import Plan
@@ -16,6 +18,7 @@ from .plan import Plan
 
 def perform_and_seal(plan: Plan, out: Path, watchers: Sequence[Watcher] = ()) -> Report:
     """The report is the bundle's own summary."""
+    refuse_inside(out)
     with Staging(out) as staging:
         recorder = Recorder(staging, plan.subjects)
         with staging.timing("implementations"):
@@ -30,20 +33,23 @@ def perform_and_seal(plan: Plan, out: Path, watchers: Sequence[Watcher] = ()) ->
     return report
 
 
-def refuse_inside(file: str | Path, bundles: Iterable[Path]) -> None:
-    for bundle in bundles:
-        if file != STDOUT and Path(file).resolve().is_relative_to(bundle.resolve()):
-            raise VecrunError(
-                f"writing {file} would alter the bundle {bundle}", "name a file outside it"
-            )
+def refuse_inside(file: str | Path, *bundles: Path) -> None:
+    """Refuse a place in any sealed bundle, and in `bundles`, which may be broken or yet to come."""
+    if file == STDOUT:
+        return
+    place = Path(file).resolve()
+    named = (bundle for bundle in bundles if place.is_relative_to(bundle.resolve()))
+    if bundle := next(named, None) or enclosing_bundle(place):
+        message = f"writing {file} would alter the bundle {label_of(bundle)}"
+        raise VecrunError(message, "name a place outside it")
 
 
-def keep_reports_out(output: Output, bundle: Path) -> None:
+def keep_reports_out(output: Output, *bundles: Path) -> None:
     """Refuse reports inside a bundle, and see to it that not even the refusal is written there."""
     refusals: list[VecrunError] = []
     for name, file in list(output.files.items()):
         try:
-            refuse_inside(file, [bundle])
+            refuse_inside(file, *bundles)
         except VecrunError as error:
             del output.files[name]
             refusals.append(error)

@@ -3,15 +3,15 @@
 import hashlib
 import json
 
-import jsonschema
-from support import REPOSITORY
+from published import validate
 
 
 def sealed(work, out, *arguments, **keywords):
-    """A run into a bundle, which must hold."""
+    """A run into a bundle, which must hold and meet the published schemas."""
     finished = work.run(*arguments, "--out", out, **keywords)
     analyzed = work.vecrun("analyze", out)
     assert analyzed.code == 0, (finished, analyzed)
+    validate_bundle(work.path / out)
     return finished
 
 
@@ -31,16 +31,28 @@ def replace_in(file, old, new):
 
 
 def reseal(bundle, **members):
-    """Bring the manifest up to date with edited files."""
-    manifest = json.loads((bundle / "manifest.json").read_text()) | members
-    for entry in manifest["files"]:
-        content = (bundle / entry["path"]).read_bytes()
-        entry.update(size=len(content), sha256=hashlib.sha256(content).hexdigest())
+    """Bring the manifest up to date with files that were edited, added or removed."""
+    files = [
+        {"path": path, "size": len(content), "sha256": hashlib.sha256(content).hexdigest()}
+        for path, content in contents(bundle).items()
+        if path != "manifest.json"
+    ]
+    manifest = json.loads((bundle / "manifest.json").read_text()) | members | {"files": files}
     (bundle / "manifest.json").write_text(json.dumps(manifest))
 
 
-def validate(name, *documents):
-    schema = json.loads((REPOSITORY / f"evidence/schemas/{name}.json").read_text())
-    assert documents
-    for document in documents:
-        jsonschema.validate(document, schema)
+def validate_bundle(bundle):
+    for pattern, schema in {
+        "manifest.json": "bundle-manifest",
+        "inputs/settings.json": "bundle-settings",
+        "inputs/cases/*": "bundle-case",
+        "raw/*/answers.jsonl": "bundle-answer",
+        "raw/*/process*": "bundle-process",
+    }.items():
+        for file in bundle.glob(pattern):
+            if file.suffix == ".json":
+                validate(schema, json.loads(file.read_bytes()))
+            elif documents := lines(file)[:50]:
+                validate(schema, *documents)
+    if crosscheck := json.loads((bundle / "summary.json").read_bytes()).get("crosscheck"):
+        validate("crosscheck", crosscheck)

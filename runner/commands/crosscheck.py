@@ -19,6 +19,7 @@ from .. import __version__
 from ..output import Output
 from ..project import Project
 from . import flags as shared
+from .printing import say_lines
 
 
 @click.command()
@@ -46,13 +47,15 @@ def crosscheck(**flags: Any) -> int:
 
 def _perform(flags: shared.Flags, output: Output) -> Report:
     from ...evidence.analysis import summarize
+    from ...evidence.crosscheck import overview
     from ...evidence.manifest import SETTINGS
     from ...evidence.policy import Policy, StoredCrosscheck
     from ...evidence.producers import check_variables, produce
     from ...evidence.staging import Staging
-    from ..sealing import keep_reports_out
+    from ..sealing import keep_reports_out, refuse_inside
 
     keep_reports_out(output, flags["out"])
+    refuse_inside(flags["out"])
     output.protect(path for path in (flags["config"], flags["gaps"]) if path)
     name, project = flags["name"], Project(flags["config"])
     output.project = project.root
@@ -74,22 +77,23 @@ def _perform(flags: shared.Flags, output: Output) -> Report:
     )
     with Staging(flags["out"]) as staging:
         files = {file: staging.copy(source, "inputs/sources") for file, source in sources.items()}
+        staging.copy_settings_files(project.source, gaps_source)
         raw = {producer: staging.place("raw", producer) for producer in spec.producers}
         check = StoredCrosscheck(
-            name, spec, settings, project.limits, project.tolerances, files, raw
+            name, spec, settings, project.limits, project.tolerances, files, raw, staging.copies
         )
         try:
             Policy(check, lambda file: sources[file].read())
             check_variables(check)
         except VecrunError as error:
             raise error.at(project.place("crosschecks", name)) from None
-        staging.copy_settings_files(project.source, gaps_source)
         staging.write_json(SETTINGS, structs.replace(check, spec=spec.without_variables()))
         with staging.timing("implementations"):
             for producer in spec.producers:
                 produce(staging, check, producer, sources, project.root)
         report = summarize(staging, "crosscheck")
         staging.publish("crosscheck", __version__)
+    say_lines(overview(report), flags["verbose"], output.log_to_stderr)
     report.notes.append(f"the evidence is sealed in {staging.label}")
     return report
 

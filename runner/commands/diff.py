@@ -1,39 +1,13 @@
 """`vecrun diff`."""
 
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
-from ...reporter.files import write_file
-from ...reporter.render.text import one_line
-from ..console import say, write
-from ..output import STDOUT
+from ..console import say
 from ..project import Project
 from . import flags as shared
-
-_LINES_SHOWN = 40
-verbose_flag = click.option("--verbose", "-v", is_flag=True, help="Cut no list short.")
-json_flag = click.option(
-    "--json", type=shared.FILE_OR_STDOUT, metavar="FILE", help="Write JSON; - is standard output."
-)
-
-
-def say_lines(lines: Sequence[str], verbose: bool = True, to_stderr: bool = False) -> None:
-    """Each stays one line, whatever the users' text in it holds."""
-    shown = [one_line(line) for line in (lines if verbose else lines[:_LINES_SHOWN])]
-    if len(shown) < len(lines):
-        shown.append(f"... and {len(lines) - len(shown)} more; --verbose shows all")
-    if shown:
-        say("\n".join(shown), to_stderr)
-
-
-def deliver(file: str, data: bytes) -> None:
-    if file == STDOUT:
-        write(data.replace(b"##[", b"##\\u005b"))  # which a CI service would take for a command
-    else:
-        write_file(Path(file), data)
+from .printing import deliver, discard_earlier, json_flag, say_lines, verbose_flag
 
 
 @click.command()
@@ -68,7 +42,9 @@ def diff(**flags: Any) -> int:
     paths, against = flags["paths"], flags["against"]
     if against is None and len(paths) != 2:
         raise click.UsageError("give two paths, OLD and NEW, or --against GIT-REF")
-    project, output = Project(flags["config"]), shared.output_from(flags)
+    output = shared.output_from(flags)
+    discard_earlier(output, diff_render.SCHEMA, diff_render.HEADING)
+    project = Project(flags["config"])
     gaps, gaps_source = project.read_gaps(flags["gaps"])
     versions = Versions(project)
     if against is None:

@@ -11,16 +11,16 @@ import click
 from ...evidence import analysis
 from ...evidence.bundle import open_bundle
 from ...evidence.manifest import Contradiction
-from ...reporter.files import StagedFile
 from ...reporter.report import Report
 from ...vectors import jsontext
 from ...vectors.errors import VecrunError, counted
 from ...vectors.sources import absolute
 from .. import __version__
-from ..console import complain, say, write
-from ..output import STDOUT, Output
+from ..console import complain, say
+from ..output import Output
 from ..sealing import keep_reports_out, refuse_inside
 from . import flags as shared
+from .printing import deliver, json_flag
 
 
 def _exit_1_on_contradiction(command: Callable[..., int]) -> Callable[..., int]:
@@ -37,8 +37,7 @@ def _exit_1_on_contradiction(command: Callable[..., int]) -> Callable[..., int]:
 
 def _cleared_output(flags: shared.Flags, *bundles: Path) -> Output:
     output = shared.output_from(flags)
-    for bundle in bundles:
-        keep_reports_out(output, bundle)
+    keep_reports_out(output, *bundles)
     output.protect(bundles)
     output.clear()
     return output
@@ -84,12 +83,7 @@ def analyze(path: Path, **flags: Any) -> int:
 @click.option("--left-implementation", metavar="NAME", help="The same, for LEFT alone.")
 @click.option("--right-implementation", metavar="NAME", help="The same, for RIGHT alone.")
 @click.option("--fail-on-regression", is_flag=True, help="Exit 1 if a pass became anything else.")
-@click.option(
-    "--json",
-    type=shared.FILE_OR_STDOUT,
-    metavar="FILE",
-    help="Write the comparison; - is standard output.",
-)
+@json_flag
 @click.option("--verbose", "-v", is_flag=True, help="Show every difference in the log.")
 @_exit_1_on_contradiction
 def compare(**flags: Any) -> int:
@@ -105,8 +99,7 @@ def compare(**flags: Any) -> int:
     from ...evidence import comparison as comparing
     from ...evidence.comparison_log import describe_comparison
 
-    file: str | None = flags["json"]
-    _cleared_output(flags, flags["left"], flags["right"])
+    output = _cleared_output(flags, flags["left"], flags["right"])
     with contextlib.ExitStack() as cleanup:
         sides: list[comparing.Side] = []
         for name in ("left", "right"):
@@ -115,15 +108,9 @@ def compare(**flags: Any) -> int:
             with analysis.naming(f"{name} ({flags[name]})"), open_bundle(flags[name]) as bundle:
                 side.settle(analysis.analyze(bundle, __version__, side))
         comparison = comparing.compare(*sides)
-        document = jsontext.pretty(comparison).encode() if file is not None else b""
-        staged = None if file in (None, STDOUT) else StagedFile(Path(str(file)), [document])
-        if staged:
-            cleanup.callback(staged.discard)
-        say(describe_comparison(comparison, flags["verbose"]), file == STDOUT)
-        if staged:
-            staged.publish()
-        elif file == STDOUT:
-            write(document.replace(b"##[", b"##\\u005b"))  # a command to a CI service
+    say(describe_comparison(comparison, flags["verbose"]), output.log_to_stderr)
+    for file in output.files.values():
+        deliver(file, jsontext.pretty(comparison).encode())
     return 1 if flags["fail_on_regression"] and comparison.regressions else 0
 
 
@@ -141,7 +128,7 @@ def pack(path: Path, file: Path | None) -> int:
     from ...evidence import packing
 
     file = file or Path(f"{absolute(path) if path.name in ('', '..') else path}.zip")
-    refuse_inside(file, [path])
+    refuse_inside(file, path)
     with contextlib.ExitStack() as cleanup:
         with analysis.naming(str(path)):
             bundle = cleanup.enter_context(open_bundle(path))

@@ -1,5 +1,6 @@
 """`vecrun lint`."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -8,7 +9,7 @@ from ...vectors.errors import counted
 from ...vectors.jsontext import pretty
 from ..project import Project
 from . import flags as shared
-from .diff import deliver, json_flag, say_lines, verbose_flag
+from .printing import deliver, discard_earlier, json_flag, say_lines, verbose_flag
 
 
 @click.command()
@@ -26,15 +27,17 @@ def lint(**flags: Any) -> int:
     Example:
       vecrun lint vectors.json --strict
     """
-    from ...authoring.lint import lint_suite
+    from ...authoring.lint import SCHEMA, lint_suite
 
-    project, output = Project(flags["config"]), shared.output_from(flags)
+    output = shared.output_from(flags)
+    discard_earlier(output, SCHEMA)
+    project = Project(flags["config"])
     specs = project.choose_suites(flags["paths"], flags["format"], flags["suite"])
     suites = [project.open_suite(name, spec) for name, spec in specs.items()]
     sources = [source for suite in suites for source in suite.files.all()]
     output.protect(source.path for source in (*sources, project.source) if source)
     output.clear()
-    lints = [lint_suite(suite) for suite in suites]
+    lints = [lint_suite(s, partial(project.open_suite, s.name, s.spec)) for s in suites]
     kinds = [finding.kind for each in lints for finding in each.findings]
     contradictions = kinds.count("contradiction")
     code = int(bool(kinds if flags["strict"] else contradictions))
@@ -53,7 +56,5 @@ def lint(**flags: Any) -> int:
     closing.append(f"{totals if kinds else 'nothing found'} (exit {code})")
     say_lines(closing, to_stderr=output.log_to_stderr)
     for file in output.files.values():
-        deliver(
-            file, pretty({"schema": "vecrun.lint/1", "exit_code": code, "suites": lints}).encode()
-        )
+        deliver(file, pretty({"schema": SCHEMA, "exit_code": code, "suites": lints}).encode())
     return code

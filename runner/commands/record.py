@@ -10,7 +10,7 @@ from ..console import say
 from ..plan import Plan
 from ..project import Project
 from . import flags as shared
-from .diff import say_lines, verbose_flag
+from .printing import say_lines, say_written, verbose_flag
 
 if TYPE_CHECKING:
     from ...authoring.record import Recording
@@ -65,8 +65,8 @@ def record(**flags: Any) -> int:
                 say(f'note: `vecrun regenerate` will overwrite suite "{suite.name}"')
     say(as_text(Diff(diffs, plan.settings.gaps), verbose))
     files.carry_out()
-    say_lines(files.lines(), verbose)
-    say(f"recorded {counted(len(recording.expectations), 'expectation')}")
+    closing = f"recorded {counted(len(recording.expectations), 'expectation')}"
+    say_written(files.lines(), closing, verbose)
     return 0
 
 

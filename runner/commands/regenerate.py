@@ -8,7 +8,7 @@ from ...vectors.errors import VecrunError
 from ..console import say
 from ..project import Project
 from . import flags as shared
-from .diff import say_lines, verbose_flag
+from .printing import say_lines, say_written, verbose_flag
 
 
 @click.command()
@@ -51,8 +51,7 @@ def regenerate(
         say(f"drift: a change of {change}; `vecrun regenerate` writes it (exit 1)")
         return 1
     work.files.carry_out()
-    say_lines(work.files.lines(), verbose)
-    say(f"regenerated: a change of {change}")
+    say_written(work.files.lines(), f"regenerated: a change of {change}", verbose)
     return 0
 
 

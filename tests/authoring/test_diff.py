@@ -3,6 +3,7 @@ import re
 import shutil
 
 import pytest
+from published import validate
 from support import REPOSITORY, SUITES, needs, needs_posix, needs_suites
 
 # RFC 8032, section 7.1, tests 1 and 2.
@@ -28,6 +29,7 @@ def diff(work, *arguments, **keywords):
     done = work.vecrun("diff", *arguments, "--json", "-", **keywords)
     assert done.code < 2, done
     done.report = json.loads(done.stdout)
+    validate("diff", done.report)
     assert done.report["exit_code"] == done.code
     done.changes = {change["id"]: change for change in done.report["changes"]}
     done.kinds = {name: " ".join(change["kinds"]) for name, change in done.changes.items()}
@@ -288,3 +290,11 @@ def test_against_never_compares_a_linked_file_with_itself(work):
     work.suite("real/a.json", [vector("a", 2)])
     assert diff(work, "relative", "--against", "HEAD").kinds == {"relative/a": "input_changed"}
     assert work.vecrun("diff", "absolute", "--against", "HEAD").code == 2
+
+
+def test_no_earlier_report_outlives_a_diff_that_cannot_judge(work):
+    work.suite("s.json", [vector("a", 1)])
+    reports = "--json", "d.json", "--markdown", "d.md"
+    assert work.vecrun("diff", "s.json", "s.json", *reports).code == 0
+    assert work.vecrun("diff", "s.json", "absent.json", *reports).code == 2
+    assert [file.name for file in work.path.iterdir()] == ["s.json"]

@@ -1,6 +1,9 @@
+import hashlib
 import json
 
 import pytest
+from published import validate
+from support import REPOSITORY
 
 # RFC 8032, section 7.1, test 1.
 KEY = {
@@ -11,7 +14,8 @@ KEY = {
 
 def lint(work, *arguments):
     done = work.vecrun("lint", *arguments, "--json", "-")
-    (done.suite,) = json.loads(done.stdout)["suites"]
+    validate("lint", report := json.loads(done.stdout))
+    (done.suite,) = report["suites"]
     done.found = [(finding["kind"], *finding["vectors"]) for finding in done.suite["findings"]]
     return done
 
@@ -72,6 +76,36 @@ def test_unused_keys_and_rules_are_advice_unless_strict(work):
     assert lint(work, "--strict").code == 1
 
 
+def test_a_key_that_an_envelope_suite_only_lists_is_unused(work):
+    suite = json.loads((REPOSITORY / "envelope/suite/envelope.json").read_text())
+    # RFC 8032, section 7.1, test SHA(abc).
+    seed = "833fe62409237b9d62ec77587520911e9a759cec1d19755b7da901b96dca3d42"
+    public = "ec172b93ad5e563bf4932c70e1245034c35467ef2efd4d64ebf819683467e2bf"
+    sigil = "sg1" + hashlib.sha256(bytes.fromhex(public)).hexdigest()[:40]
+    suite["keys"]["spare"] = KEY | {"seed_hex": seed, "public_key_hex": public, "sigil": sigil}
+    work.write("s.json", suite)
+    findings = lint(work, "s.json").suite["findings"]
+    assert [finding["message"] for finding in findings] == ['no vector uses the key "spare"']
+
+
+def test_a_key_that_a_profile_looks_up_is_used(work):
+    work.write(
+        "p.py",
+        """
+        from vecrun.runner import Profile
+
+        class Signed(Profile):
+            def message(self, inputs, draft):
+                return inputs | {"by": draft.keys["signer"].public_key.hex()}
+        """,
+    )
+    work.write("vecrun.toml", '[profiles]\nsigned = "p.py:Signed"')
+    vectors = [{"id": "a", "inputs": {}, "expected": {"output": 1}}]
+    work.suite("s.json", vectors, profile="signed", keys={"signer": KEY, "spare": KEY})
+    findings = lint(work, "s.json").suite["findings"]
+    assert [finding["message"] for finding in findings] == ['no vector uses the key "spare"']
+
+
 def test_weakness_is_what_trivial_implementations_really_pass(work):
     verdicts = ["valid", "invalid", "invalid", "code", ["valid", "invalid"]]
     expected = [{"output": 1}, *({"verdict": verdict} for verdict in verdicts)]
@@ -93,4 +127,6 @@ def test_a_suite_that_catches_nothing_is_weak(work):
 
 def test_an_unreadable_suite_cannot_be_judged(work):
     work.write("s.json", "{")
-    assert work.vecrun("lint", "s.json").code == 2
+    earlier = work.write("r.json", {"schema": "vecrun.lint/1", "exit_code": 0})
+    assert work.vecrun("lint", "s.json", "--json", "r.json").code == 2
+    assert not earlier.exists()

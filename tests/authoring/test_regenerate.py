@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from support import REPOSITORY
+from support import REPOSITORY, needs_posix
 
 GENERATOR = """
 import json, os, pathlib, sys, time
@@ -110,6 +110,43 @@ def test_a_file_that_cannot_be_written_keeps_the_others_as_they_were(work):
     before = snapshot(work)
     assert work.vecrun("regenerate").code == 2
     assert snapshot(work) == before
+
+
+FAILING_DISK = """
+    import os, sys
+
+    failed = []
+
+    def refuse(event, arguments):
+        if event == "os.rename":
+            name = os.path.basename(arguments[1])
+            if name == "z.json" or (failed and name == os.environ["STUCK"]):
+                failed.append(name)
+                raise OSError(5, "Input/output error")
+
+    sys.addaudithook(refuse)
+"""
+
+
+@needs_posix
+@pytest.mark.parametrize("stuck", ["", "a.json"])
+def test_a_failed_rename_undoes_the_earlier_ones(work, tmp_path_factory, stuck):
+    project(work, 'write("a.json", 2); write("sub/b.json", 2); write("z.json", 2)', "v")
+    work.write("site/sitecustomize.py", FAILING_DISK)
+    committed(work)
+    committed(work, "../linked.json")
+    (work.path / "v/link.json").symlink_to("../linked.json")
+    before, temporary = snapshot(work), tmp_path_factory.mktemp("t")
+    variables = {"PYTHONPATH": "site", "PYTHONDONTWRITEBYTECODE": "1", "TMPDIR": str(temporary)}
+    done = work.vecrun("regenerate", env=variables | {"STUCK": stuck})
+    assert done.code == 2 and "z.json: cannot be written" in done.stderr, done
+    assert (work.path / "v/link.json").is_symlink() and not (work.path / "v/sub").exists()
+    after = snapshot(work)
+    if stuck:
+        (saved,) = temporary.glob("*/*")
+        assert "v/a.json could not be put back" in done.stderr and str(saved.parent) in done.stderr
+        after[work.path / "v/a.json"] = saved.read_bytes()
+    assert after == before
 
 
 def test_a_broken_suite_is_repaired_but_a_stranger_is_not_deleted(work):

@@ -13,7 +13,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from bundles import contents, lines, replace_in, reseal, sealed, validate
+from bundles import contents, lines, replace_in, reseal, sealed, validate_bundle
 from support import BIN, Workspace, environment, needs_posix
 
 STORED = Path(__file__).parent / "stored"
@@ -95,15 +95,8 @@ def test_processes_and_inputs_are_recorded_without_secrets(original):
     copy = original / sources["s.json"]["path"]
     assert copy.read_bytes() == (original.parent / "s.json").read_bytes()
     live, analysis, total = manifest["timings"].values()
+    validate_bundle(original)
     assert live > 0 and analysis > 0 and live + analysis <= total
-
-
-def test_a_bundle_meets_the_published_schemas(original):
-    validate("bundle-manifest", json.loads((original / "manifest.json").read_text()))
-    validate("bundle-settings", json.loads((original / "inputs/settings.json").read_text()))
-    validate("bundle-case", *lines(original / "inputs/cases/s.jsonl"))
-    validate("bundle-answer", *lines(original / "raw/lib/answers.jsonl"))
-    validate("bundle-process", *lines(original / "raw/lib/processes.jsonl"))
 
 
 def test_a_moved_red_run_holds_and_renders(work, bundle):
@@ -159,6 +152,7 @@ def test_the_inventory_and_digests_must_be_exact(work, bundle, damage, said):
         ("raw/lib/answers.jsonl", ":4}", ":5}", "the raw files give"),
         ("raw/lib/answers.jsonl", '"s/one"', '"s/four"', 'no answer to "s/one"'),
         ("raw/lib/answers.jsonl", '"request":1', '"request"', "answers.jsonl, line 1"),
+        ("raw/lib/answers.jsonl", '"process":1', '"process":99', "has no process 99"),
         ("inputs/cases/s.jsonl", '"input":1', '"input":9', "/task_id"),
     ],
 )
@@ -169,6 +163,25 @@ def test_new_digests_do_not_hide_an_edit(work, bundle, file, old, new, said):
     finished = work.vecrun("analyze", "b", "--json", "r.json")
     assert finished.code == 1 and said in finished.stderr, finished
     assert json.loads(work.read("r.json"))["exit_code"] == 1
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "said"),
+    [
+        ("inputs/sources/s/s.json", "{}", "not as the run copied it: inputs/sources/s/s.json"),
+        ("inputs/config", None, "copied it: inputs/config/vecrun.toml"),
+        ("raw/other/answers.jsonl", "", "no part of the run: raw/other/answers.jsonl"),
+        ("raw/lib/stderr.txt", "", "stderr.txt is not what processes.jsonl says"),
+    ],
+)
+def test_a_new_manifest_does_not_hide_another_file(work, bundle, file, content, said):
+    if content is None:
+        shutil.rmtree(bundle / file)
+    else:
+        work.write(f"b/{file}", content)
+    reseal(bundle)
+    finished = work.vecrun("analyze", "b")
+    assert finished.code == 1 and said in finished.stderr, finished
 
 
 def test_another_release_may_word_reasons_otherwise_but_not_judge_otherwise(work, bundle):
@@ -218,13 +231,17 @@ def test_bundles_of_the_first_release_still_open(work, name, counts):
     finished = work.vecrun("analyze", STORED / name, "--json", "-")
     assert finished.code == 0, finished
     assert list(json.loads(finished.stdout)["summary"].values()) == counts
+    shutil.unpack_archive(STORED / name, work.path / "b")
+    validate_bundle(work.path / "b")
 
 
-def test_nothing_is_written_over_or_into_a_bundle(work, bundle):
+def test_nothing_is_written_over_or_into_a_bundle(work, bundle, original):
     before = contents(bundle)
     project(work)
     assert "exists already" in work.vecrun("run", *RUN, "--out", "b").stderr
     assert work.vecrun("run", *RUN, "--out", "b", "--json", "b/summary.json").code == 1
+    assert "would alter the bundle b" in work.vecrun("run", *RUN, "--out", "b/raw/new").stderr
+    assert work.vecrun("analyze", original, "--json", "b/summary.json").code == 2
     assert contents(bundle) == before
 
 

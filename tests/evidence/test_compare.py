@@ -4,7 +4,8 @@ import json
 import shutil
 
 import pytest
-from bundles import contents, replace_in, reseal, validate
+from bundles import contents, replace_in, reseal
+from published import validate
 from support import Workspace, needs_posix
 
 LIBRARY = """

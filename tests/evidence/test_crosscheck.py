@@ -6,7 +6,7 @@ import shutil
 import threading
 
 import pytest
-from bundles import contents, replace_in, reseal, sealed, validate
+from bundles import contents, replace_in, reseal, sealed, validate_bundle
 from support import REPOSITORY, SUITES, needs, needs_suites
 
 PRINTER = "import sys; sys.stdout.buffer.write(open(sys.argv[1], 'rb').read())"
@@ -65,8 +65,7 @@ def test_agreement_within_a_tolerance_is_counted(work):
     assert facts["coverage"] == {"/extra": {"port": "unsupported"}}
     assert facts["policy"]["tolerances"] == {"energy": {"absolute": 1e-9, "rationale": "libm"}}
     assert facts["producers"]["port"]["implementation"] == IDENTITY
-    validate("bundle-settings", json.loads(work.read("b/inputs/settings.json")))
-    validate("bundle-process", json.loads(work.read("b/raw/port/process.json")))
+    validate_bundle(work.path / "b")
     assert work.vecrun("analyze", "b").code == 0
     replace_in(work.path / "b/raw/port/stdout.txt", '"steps": 3', '"steps": 4')
     reseal(work.path / "b")
@@ -77,7 +76,7 @@ def test_each_field_that_differs_is_named(work):
     configure(work, document(energy=1.001, steps=True))
     finished = check(work)
     assert finished.failed == [("port", "x/cases/spin")]
-    validate("crosscheck", finished.facts)
+    validate_bundle(work.path / "b")
     energy, steps = finished.facts["failures"]
     assert energy.pop("rule").startswith("tolerance energy")
     assert energy == {
@@ -92,6 +91,14 @@ def test_each_field_that_differs_is_named(work):
     assert (steps["field"], steps["rule"]) == ("/cases/1/steps", "exact")
     for text in ("/cases/1/energy", "tolerance energy", "/cases/1/steps", "raw/port/stdout.txt"):
         assert text in finished.stdout
+
+
+def test_the_log_names_each_of_many_fields(work):
+    names = [f"n{number}" for number in range(30)]
+    zeros = document(**dict.fromkeys(names, 0))
+    configure(work, document(**dict.fromkeys(names, 1)), zeros, zeros)
+    log = check(work).stdout
+    assert [name for name in names if f"at /{name} (exact)" not in log] == []
 
 
 def test_producers_that_drift_alike_fail(work):
@@ -155,6 +162,7 @@ def test_a_producer_that_fails_is_published_as_such(work, command, more, error):
 def test_without_a_reference_no_candidate_passes(work):
     configure(work, document(), reference=b"nothing")
     assert check(work).report["summary"]["pass"] == 0
+    assert "port: no score" in work.vecrun("compare", "b", "b").stdout
 
 
 def test_ignoring_everything_is_not_green(work):
@@ -211,6 +219,7 @@ def test_a_pinned_gap_excuses_that_divergence_only(work):
         ("anchors", "anchor", 'did you mean "anchors"'),
         ('tolerance = "energy"', 'tolerance = "energi"', 'did you mean "energy"'),
         ('"anchor.json"', '"anchor.json", at = "/case"', "has nothing at /case"),
+        ('"/extra"', '"/cases/*/steps"', "without *"),
         ("[crosschecks.x]", "[tolerances.energy]\n[crosschecks.x]", "both in its file"),
     ],
 )
