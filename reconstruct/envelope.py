@@ -45,27 +45,23 @@ class EnvelopeProfile(Profile):
 
     def request(self, message: Any, given: list[Any], draft: Draft) -> tuple[Any, list[Any]]:
         accepted = [*given, message] if draft.repeats else given
-        pairs = {_texts(envelope, "from", "nonce"): None for envelope in accepted}
+        pairs = {(_text(one, "from"), _text(one, "nonce")): None for one in accepted}
         births = [envelope for envelope in given if envelope.get("type") == "birth"]
         asked = {
             "op": "verify",
             "envelope": message,
             "keys": {key.members["sigil"]: key.public_key.hex() for key in _known_keys(draft)},
             "replay_cache": [list(pair) for pair in pairs],
-            "traces": dict(_texts(envelope, "id", "trace") for envelope in given),
-            "lineage": [
-                [birth["from"], _texts(birth.get("payload"), "child", "child")[0]]
-                for birth in births
-            ],
+            "traces": {_text(envelope, "id"): _text(envelope, "trace") for envelope in given},
+            "lineage": [[birth["from"], _text(birth.get("payload"), "child")] for birth in births],
         }
         return asked, []
 
 
-def _texts(envelope: Any, first: str, second: str) -> tuple[str, str]:
-    for name in (first, second):
-        if not (is_object(envelope) and isinstance(envelope.get(name), str)):
-            raise ValueError(f'an envelope that counts as accepted before has no "{name}"')
-    return envelope[first], envelope[second]
+def _text(owner: Any, name: str) -> str:
+    if not (is_object(owner) and isinstance(owner.get(name), str)):
+        raise ValueError(f'an envelope that counts as accepted before has no "{name}"')
+    return owner[name]
 
 
 def _known_keys(draft: Draft) -> list[Key]:

@@ -39,7 +39,7 @@ def _compile(rule: ExpectRule, compiler: Compiler) -> Decider:
     stated = tuple(rule.verdict) if isinstance(rule.verdict, list) else rule.verdict or VALID
     refusal = rule.error and compiler.message("error", rule.error)
     verdict_from = rule.verdict_from and compiler.required("verdict_from", rule.verdict_from)
-    output = rule.output and compiler.required("output", rule.output)
+    output = compiler.value("output", rule.output) if rule.output else None
     any_of = rule.output_any_of and compiler.required("output_any_of", rule.output_any_of)
 
     def apply(scope: Scope) -> Outcome:
@@ -65,5 +65,6 @@ def _verdict(value: Any, rule: ExpectRule) -> str | tuple[str, ...]:
     words = value if is_array(value) else [value]
     if not words or not all((isinstance(w, str) and w) or type(w) in NUMBERS for w in words):
         what = f'verdict_from = "{rule.verdict_from}" gives {show(value, 60)}'
-        raise VecrunError(f"{what}, not a verdict")
+        hint = "a verdict is a word, a list of words, or a boolean; `when` leaves other records out"
+        raise VecrunError(f"{what}, not a verdict", hint)
     return tuple(map(str, words)) if is_array(value) else str(value)

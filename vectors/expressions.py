@@ -11,6 +11,7 @@ from .values import ABSENT, Steps, is_object
 _DOTTED = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
 _FIRST_CHILD_ONLY = {"subexpression", "index_expression", "pipe", "flatten"}
 _TAKE_NAMES = {"has", "get", "pick", "omit"}
+_CONSTANTS = {"true": True, "false": False, "null": None}
 Node = dict[str, Any]
 
 
@@ -26,18 +27,20 @@ class Expression:
         self.text = text
         tree = self._tree = _parse(text)
         self.variables: set[str] = set()
-        self.case_fields: set[str] = set()
-        for variable, names in _roots(tree):
-            self.variables.add(variable)
-            for name in names if variable == "case" else ():
+        self.fields: set[tuple[str, str]] = set()
+        """The members that it names of `case` and `group`, each with its variable."""
+        for root, names in _reads(tree):
+            self.variables.add(variable := root["value"])
+            for name in names if variable in ("case", "group") else ():
                 if folded:
                     name["value"] = fold(name["value"])
-                self.case_fields.add(name["value"])
+                self.fields.add((variable, name["value"]))
         if variables is not None and (unknown := sorted(self.variables - set(variables))):
-            hint = f'{suggest(unknown[0], variables)} A field is "case.{unknown[0]}"; '
+            word = unknown[0]
             raise VecrunError(
-                f'"{text}" starts from "{unknown[0]}", which is not a variable',
-                f"{hint}a constant text is \"'{unknown[0]}'\"",
+                f'"{text}" starts from "{word}", which is not a variable',
+                f'a field is "case.{word}", and a constant text "\'{word}\'"; '
+                f"as to variables, {suggest(word, variables)}",
             )
         self.steps = _steps(tree)
         self.evaluate = self._general(tree) if self.steps is None else _follow(self.steps)
@@ -75,9 +78,23 @@ def _parse(text: str) -> Node:
             {"type": "field", "value": n, "children": []} for n in text.split(".")
         ]
         return {"type": "subexpression", "children": fields}
-    import copy
+    return _as_meant(_compile(text))
 
-    return copy.deepcopy(_compile(text))
+
+def _as_meant(node: Node) -> Node:
+    """A copy, without two traps of JMESPath that make a condition false for every record.
+
+    It reads `!a.b` as `(!a).b`, and the `true` of `a == true` as the name of a field.
+    """
+    children = [_as_meant(child) if is_object(child) else child for child in node["children"]]
+    if node["type"] == "subexpression" and children[0]["type"] == "not_expression":
+        path = node | {"children": [*children[0]["children"], *children[1:]]}
+        return children[0] | {"children": [_as_meant(path)]}
+    if node["type"] == "comparator":
+        for child in children:
+            if child["type"] == "field" and child["value"] in _CONSTANTS:
+                child.update(type="literal", value=_CONSTANTS[child["value"]])
+    return node | {"children": children}
 
 
 @cache
@@ -100,32 +117,23 @@ def _nodes(node: Node) -> Iterator[Node]:
             yield from _nodes(child)
 
 
-def _roots(node: Node) -> Iterator[tuple[str, list[Node]]]:
-    """Each variable that the expression reads, with the nodes that name its fields."""
+def _reads(node: Node) -> Iterator[tuple[Node, list[Node]]]:
+    """The node of each name that it looks up in its scope, with those that name its members."""
     kind, children = node["type"], [c for c in node["children"] if is_object(c)]
     on_variable = len(children) > 1 and children[0]["type"] == "field"
     if kind == "field":
-        yield node["value"], []
-    elif on_variable and kind == "subexpression":
-        field = _leading_field(children[1])
-        yield children[0]["value"], [field] if field else []
+        yield node, []
+    elif on_variable and kind in ("subexpression", "pipe"):
+        yield children[0], [member for member, _ in _reads(children[1])]
     elif on_variable and kind == "function_expression" and node["value"] in _TAKE_NAMES:
         names = children[1]["children"] if children[1]["type"] == "multi_select_list" else children
-        yield children[0]["value"], [name for name in names if _is_text(name)]
-        yield from _roots(children[1])
+        yield children[0], [name for name in names if _is_text(name)]
+        yield from _reads(children[1])
     elif kind in _FIRST_CHILD_ONLY or kind.endswith("projection"):
-        yield from _roots(children[0])
+        yield from _reads(children[0])
     elif kind != "expref":
         for child in children:
-            yield from _roots(child)
-
-
-def _leading_field(node: Node) -> Node | None:
-    while node["type"] != "field":
-        if node["type"] not in _FIRST_CHILD_ONLY:
-            return None
-        node = node["children"][0]
-    return node
+            yield from _reads(child)
 
 
 def _is_text(node: Node) -> bool:

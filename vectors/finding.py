@@ -8,7 +8,7 @@ from pathlib import Path
 from .errors import VecrunError, listing, suggest
 from .limits import Limits
 from .patterns import matches_any
-from .readers import READERS
+from .readers import READERS, mapping_hint, reader_for
 from .sources import Source, absolute, label_of
 from .spec import SuiteSpec
 from .values import as_list
@@ -143,14 +143,14 @@ def _what_is_there(folder: Path, patterns: list[str]) -> str:
     for near in (*(folder / name for name in names), folder.parent):
         if any(any(_glob(near, pattern)) for pattern in anchored):
             return f'did you mean "{label_of(near)}"?'
-    for name, reader in READERS.items():
-        suffixes = tuple(filter(None, reader.suffixes))
-        if name in ("csv", "rsp") and any(n.lower().endswith(suffixes) for n in names):
-            return f'it looks like {name}: set format = "{name}" in the config, and map its fields'
+    if formats := {"csv", "rsp"}.intersection(map(reader_for, names)):
+        return mapping_hint(min(formats))
     return f"it holds {listing(names) or 'nothing'}; `format` and `include` say which files count"
 
 
 def _exclusions(patterns: list[str]) -> list[str]:
     """A pattern also excludes what is below it, and `**/` can stand for no folder at all."""
-    forms = {form.strip("/") for p in patterns for form in (p, p.replace("**/", ""))}
+    forms = {
+        form.removeprefix("./").strip("/") for p in patterns for form in (p, p.replace("**/", ""))
+    }
     return [text for form in forms for text in (form, f"{form}/*")]

@@ -59,6 +59,11 @@ class _Functions(functions.Functions):
             for leaf in (self._func_leaves(item, name) if is_object(item) else [item])
         ]
 
+    @functions.signature(_ANY)
+    def _func_length(self, value: Any) -> int:
+        """Of a file's bytes too."""
+        return len(value)
+
     # JMESPath's own versions of the next three round a long fraction, or do not know it.
 
     @functions.signature(_ANY)
@@ -80,6 +85,15 @@ class _Functions(functions.Functions):
         return "number" if type(value) in NUMBERS else standard._func_type(value)
 
 
+class _Interpreter(visitor.TreeInterpreter):
+    def visit_not_expression(self, node: Any, value: Any) -> bool:
+        standard: Any = super()
+        operand = standard.visit(node["children"][0], value)
+        if isinstance(operand, str) and operand.strip().lower() == "false":
+            raise ValueError(f"the text {show(operand)} would count as true; compare it instead")
+        return standard._is_false(operand)
+
+
 @cache
 def interpreter() -> Any:
-    return visitor.TreeInterpreter(Options(custom_functions=_Functions()))
+    return _Interpreter(Options(custom_functions=_Functions()))

@@ -28,15 +28,11 @@ class Compiler:
         self.expressions: list[Expression] = []
         self.optional_paths: list[Expression] = []
         """The field paths that some records may lack, but not all."""
-        self.keywords: dict[str, set[str]] = {}
-        self.tested_fields: set[str] = set()
-        """The members of `case` that conditions read."""
+        self.keywords: dict[tuple[str, str], set[str]] = {}
+        """The texts that each member of `case` or `group` is compared with, where all is text."""
 
-    def compile(self, key: str, text: Any) -> Expression:
+    def compile(self, key: str, text: str) -> Expression:
         try:
-            if not isinstance(text, str):
-                hint = 'a constant is a JMESPath literal: "`3`", or "\'text\'"'
-                raise VecrunError(f"{text!r} is not an expression", hint)
             expression = Expression(text, self._variables, folded=self._spec.format == "csv")
             if self._spec.format in ("csv", "rsp"):
                 self._note_comparisons(expression)
@@ -47,11 +43,16 @@ class Compiler:
 
     def _note_comparisons(self, expression: Expression) -> None:
         for steps, constant in expression.comparisons():
-            if steps[0] in ("case", "group") and type(constant) in NUMBERS:
+            if steps[0] not in ("case", "group"):
+                continue
+            if type(constant) in NUMBERS:
                 hint = "quote the number, as in \"case.n == '0'\", or use to_number(case.n)"
                 raise VecrunError(f'"{expression.text}" compares text with a number', hint)
-            if steps[0] == "case" and len(steps) == 2 and isinstance(constant, str):
-                self.keywords.setdefault(str(steps[1]), set()).add(constant)
+            if type(constant) is bool and self._spec.format == "csv":
+                hint = "every cell is text: quote the word, as in \"case.ok == 'TRUE'\""
+                raise VecrunError(f'"{expression.text}" compares text with a boolean', hint)
+            if len(steps) == 2 and isinstance(constant, str):
+                self.keywords.setdefault((steps[0], str(steps[1])), set()).add(constant)
 
     def define(self, variable: str, text: str) -> Expression:
         """A variable of `let`, which the expressions compiled after it can read."""
@@ -60,12 +61,6 @@ class Compiler:
             raise VecrunError(message, "choose another name")
         expression = self.compile("let", text)
         self._variables.append(variable)
-        return expression
-
-    def optional(self, key: str, text: Any) -> Expression:
-        expression = self.compile(key, text)
-        if expression.steps:
-            self.optional_paths.append(expression)
         return expression
 
     def required(self, key: str, text: str, keep_bytes: bool = False) -> Getter:
@@ -99,13 +94,27 @@ class Compiler:
 
         return get
 
-    def input(self, written: str | dict[str, Any]) -> Getter:
+    def value(self, key: str, written: Any, keep_bytes: bool = False) -> Getter:
+        """An expression, a constant that is not text, or a list or table of such values."""
         if isinstance(written, str):
-            return self.required("input", written, keep_bytes=True)
-        members = [
-            (name, self.input(t) if is_object(t) else self._as_json(self.optional("input", t)))
-            for name, t in written.items()
-        ]
+            return self.required(key, written, keep_bytes)
+        if is_object(written):
+            return self._table(key, written)
+        if is_array(written):
+            items = [self.value(key, item) for item in written]
+            return lambda scope: [item(scope) for item in items]
+        return lambda _: as_json(written)
+
+    def _member(self, key: str, written: Any) -> Getter:
+        if not isinstance(written, str):
+            return self.value(key, written)
+        expression = self.compile(key, written)
+        if expression.steps:
+            self.optional_paths.append(expression)
+        return self._as_json(expression)
+
+    def _table(self, key: str, written: dict[str, Any]) -> Getter:
+        members = [(name, self._member(key, member)) for name, member in written.items()]
 
         def get(scope: Scope) -> dict[str, Any]:
             found: dict[str, Any] = {}
@@ -117,9 +126,7 @@ class Compiler:
         return get
 
     def condition(self, key: str, text: str) -> Callable[[Scope], bool]:
-        expression = self.compile(key, text)
-        self.tested_fields |= expression.case_fields
-        evaluate = expression.evaluate
+        evaluate = self.compile(key, text).evaluate
 
         def holds(scope: Scope) -> bool:
             value = evaluate(scope)

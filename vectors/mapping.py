@@ -6,14 +6,17 @@ from .errors import VecrunError, counted, listing
 from .expecting import compile_rules
 from .expressions import Expression
 from .finding import SuiteFiles
-from .getters import Compiler, Scope, words
+from .getters import Compiler, Getter, Scope, words
 from .jsontext import show
 from .limits import Limits
 from .model import BATCH, Case
 from .readers import READERS, Reading, Records
 from .sources import Source
 from .spec import SuiteSpec
+from .typos import TypoWatch
 from .values import ABSENT, as_list, is_array, is_object
+
+_Unseen = dict[Expression, VecrunError | None]
 
 
 class MappedSuite:
@@ -26,19 +29,19 @@ class MappedSuite:
         ]
         self._where = compiler.condition("where", spec.where) if spec.where else None
         self._let = [(v, compiler.define(v, text)) for v, text in (spec.let or {}).items()]
-        self._id_parts = [compiler.optional("id", text) for text in as_list(spec.id)]
-        self._input = self._no_input if spec.input is None else compiler.input(spec.input)
+        self._id_parts = [compiler.compile("id", text) for text in as_list(spec.id)]
+        self._input: Getter = self._no_input
+        if spec.input is not None:
+            self._input = compiler.value("input", spec.input, keep_bytes=True)
         self._tags = [compiler.compile("tags", text) for text in as_list(spec.tags)]
         self._requires = [compiler.compile("requires", text) for text in as_list(spec.requires)]
         self._decide = compile_rules(spec.expect or [], compiler)
-        self._optional_paths = compiler.optional_paths
-        self._tested_fields = compiler.tested_fields
+        self._compiler = compiler
         self.notes: dict[str, None] = {}
-        fields = frozenset(field for e in compiler.expressions for field in e.case_fields)
+        named = (field for e in compiler.expressions for field in e.fields)
+        fields = frozenset(name for variable, name in named if variable == "case")
         needs_file = any("file" in e.variables for e in compiler.expressions)
-        self._reading = Reading(
-            spec, limits, self.notes, files.companions, fields, needs_file, compiler.keywords
-        )
+        self._reading = Reading(spec, limits, self.notes, files.companions, fields, needs_file)
 
     def _no_input(self, _scope: Scope) -> None:
         """Raised at the first record, so that the message can show the fields to choose from."""
@@ -47,7 +50,7 @@ class MappedSuite:
 
     def batches(self) -> Iterator[list[Case]]:
         taken: dict[str, int] = {}
-        unseen: dict[Expression, VecrunError | None] = dict.fromkeys(self._optional_paths)
+        unseen: _Unseen = dict.fromkeys(self._compiler.optional_paths)
         cases: list[Case] = []
         dropped = 0
         for records, scope in self._groups():
@@ -69,13 +72,16 @@ class MappedSuite:
                     cases = []
         if error := next(filter(None, unseen.values()), None):
             raise error
+        if dropped and not taken:
+            every = f'where = "{self._spec.where}" dropped every record ({dropped})'
+            raise VecrunError(f'suite "{self._name}" has no vectors: {every}')
         if dropped:
             self.notes[f'suite "{self._name}": `where` dropped {counted(dropped, "record")}'] = None
         yield cases
 
     def _groups(self) -> Iterator[tuple[Records, Scope]]:
         reader = READERS[self._spec.format]
-        unmet = set(self._tested_fields)
+        typos = TypoWatch(self._compiler)
         for source in self._files.sources:
             path = source.relative.removesuffix(source.path.suffix)
             common = {"path": path, "group_index": 0, "options": self._spec.options}
@@ -84,17 +90,12 @@ class MappedSuite:
                 scope = common | records.scope
                 if number == 0:
                     self._check_file(source, scope)
-                self._reading.refuse_near_misses(records)
-                unmet -= {name for name in unmet if _any_has(records, name)}
+                typos.look_at(records)
                 empty = empty and not records.values
                 yield records, scope
             if empty:
                 self.notes[f"{source.label}: has no records"] = None
-        if unmet:  # no error, because a part of a suite may well have no case of some kind
-            names = listing(f'"{name}"' for name in sorted(unmet))
-            self.notes[f'suite "{self._name}": a condition reads {names}, which no record has'] = (
-                None
-            )
+        self.notes.update(dict.fromkeys(typos.notes(self._name)))
 
     def _check_file(self, source: Source, scope: Scope) -> None:
         try:
@@ -109,9 +110,15 @@ class MappedSuite:
             value = expression.evaluate(scope)
             scope[variable] = None if value is ABSENT else value
         expected, skip = self._decide(scope)
+        try:
+            asked = self._input(scope)
+        except VecrunError:
+            if not skip or self._spec.input is None:
+                raise
+            asked = None  # a record is often switched off because it is unfinished
         return Case(
             self._id(scope, taken),
-            self._input(scope),
+            asked,
             expected,
             records.origin,
             records.anchors[index],
@@ -132,13 +139,7 @@ class MappedSuite:
         return name
 
 
-def _any_has(records: Records, name: str) -> bool:
-    return any(is_object(record) and name in record for record in records.values)
-
-
-def _note_seen(
-    unseen: dict[Expression, VecrunError | None], scope: Scope, records: Records, index: int
-) -> None:
+def _note_seen(unseen: _Unseen, scope: Scope, records: Records, index: int) -> None:
     """Strike off the field paths that this record has; keep an error ready for the others."""
     for expression, error in list(unseen.items()):
         if expression.evaluate(scope) is not ABSENT:
@@ -152,6 +153,8 @@ def _about(
     error: VecrunError, scope: Scope, records: Records, index: int, with_line: bool = True
 ) -> VecrunError:
     """`with_line` is off for an error that may never be raised: finding a line costs a pass."""
+    if error.message.startswith(f"{records.origin.label}, line "):
+        return error  # a file that is read only when asked for has named its own fault
     record, anchor = scope["case"], records.anchors[index]
     known = anchor if with_line or type(anchor) is int else None
     place = f"{records.origin.place(known)}, record {scope['index']}"

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from .errors import VecrunError, listing, suggest
 from .finding import expand_variables
 from .limits import Limits
-from .readers import JSON_LINES, READERS, YAML
+from .readers import READERS, mapping_hint, reader_for
 from .shapes import convert, read_toml
 from .sources import Source
 from .spec import MAPPING_KEYS, SuiteSpec
@@ -101,7 +101,4 @@ def guess_format(source: Source, document: Any) -> str:
         return 'add that member; for a file of another kind, set format = "json" and map its fields'
     if is_object(document) and str(document.get("schema")).startswith("vecrun."):
         return "it looks like a report of vecrun's: keep reports outside the suite's folder"
-    suffix = source.path.suffix.lower()
-    readers = {".csv": "csv", ".tsv": "csv", ".rsp": "rsp"} | dict.fromkeys(YAML, "yaml")
-    reader = readers.get(suffix, "json" if suffix in (".json", *JSON_LINES) else "files")
-    return f'it looks like {reader}: set format = "{reader}" in the config, and map its fields'
+    return mapping_hint(reader_for(source.path.name))

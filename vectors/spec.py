@@ -16,7 +16,7 @@ class ExpectRule(Struct, frozen=True, forbid_unknown_fields=True):
     when: Word | None = None
     verdict: Texts | None = None
     verdict_from: Word | None = None
-    output: Word | None = None
+    output: Word | Annotated[dict[str, Any], Meta(min_length=1)] | None = None
     output_any_of: Word | None = None
     skip: Word | None = None
     error: Word | None = None
@@ -26,9 +26,6 @@ class ExpectRule(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("a rule takes `verdict` or `verdict_from`, not both")
         if self.output and self.output_any_of:
             raise ValueError("a rule takes `output` or `output_any_of`, not both")
-        stated = self.verdict or self.verdict_from or self.output or self.output_any_of
-        if not (stated or self.skip or self.error):
-            raise ValueError('the rule expects nothing: write verdict = "valid" if that is meant')
 
 
 class FileCheck(Struct, frozen=True, forbid_unknown_fields=True):

@@ -82,7 +82,62 @@ def test_named_groups_of_rows(work):
 def test_a_condition_on_a_field_that_no_record_has_is_noted(work):
     rules = '[{ when = "case.fial || case.x == `2`", verdict = "invalid" }, { verdict = "valid" }]'
     configure(work, "t.json", [{"x": 1}], f'format = "json"\ninput = "case"\nexpect = {rules}')
-    assert 'a condition reads "fial", which no record has' in listed(work).notes
+    assert 'the mapping reads "fial", which no record has' in listed(work).notes
+
+
+def test_other_fields_that_nothing_has_are_noted(work):
+    keys = """
+        format = "json"
+        groups = "@"
+        id = "case.nmae"
+        input = "[case.x, group.kye]"
+        tags = "case.tgas"
+        expect = [{ output = "case.y || case.x" }]
+    """
+    configure(work, "t.json", [[{"x": 1}]], keys)
+    suite = listed(work)
+    assert list(suite.vectors) == ["t/0/0"]
+    assert '"nmae", "tgas", "y", which no record has' in suite.notes
+    assert '"kye", which no group has' in suite.notes
+
+
+@pytest.mark.parametrize(
+    ("when", "taken"),
+    [
+        ("!case.a.ok", [1, 2]),
+        ("!!case.a.ok", [0]),
+        ("!case.a.ok && has(case.a, 'ok')", [1]),
+        ("case.a.ok == true", [0]),
+        ("case.a.ok == false", [1]),
+        ("case.a.ok != null", [0, 1]),
+    ],
+)
+def test_conditions_mean_what_they_say(work, when, taken):
+    records = [{"a": {"ok": True}}, {"a": {"ok": False}}, {"a": {}}]
+    configure(work, "t.json", records, f'format = "json"\ninput = "index"\nwhere = "{when}"')
+    assert listed(work).inputs == taken
+
+
+def test_constants_output_tables_and_the_default_verdict(work):
+    keys = """
+        format = "json"
+        input = { url = "case.url", strict = true, args = [2, "case.url"] }
+        expect = [
+          { when = "case.todo", skip = "unfinished" },
+          { when = "has(case, 'host')", output = { host = "case.host", port = "case.port" } },
+          { when = "case.ok" },
+        ]
+    """
+    records = [{"url": "a", "host": "h", "port": None}, {"url": "b", "host": "i"}]
+    configure(work, "t.json", [*records, {"url": "c", "ok": True}, {"todo": True}], keys)
+    suite = listed(work)
+    assert suite.inputs[0] == {"url": "a", "strict": True, "args": [2, "a"]}
+    assert list(suite.each("expected").values())[:3] == [
+        VALID | {"output": {"host": "h", "port": None}},
+        VALID | {"output": {"host": "i"}},
+        VALID,
+    ]
+    assert suite.vectors["t/0/3"]["skip"] == "unfinished"
 
 
 def test_members_as_records(work):
@@ -144,10 +199,11 @@ def test_functions(work, expression, value):
         ('input = "case.x["', ["is not JMESPath"]),
         ('input = "nothing(case)"', ["Unknown function"]),
         ('input = "to_number(case.ok)"', ['"FALSE" is not a number']),
-        ("input = { x = 1 }", ["is not an expression"]),
+        ('input = "case"\nwhere = "!case.ok"', ['the text "FALSE" would count as true']),
+        ('input = "case"\nwhere = "case.no"', ['where = "case.no" dropped every record']),
+        ('input = "case"\nexpect = [{ output = { y = "case.y" } }]', ['other has "case.y"']),
         ('input = "case"\nwhere = "case.ok"', ['gives "FALSE", not true, false or null']),
         ('input = "case"\nexpect = [{ when = "case.no", verdict = "valid" }]', ["no rule"]),
-        ('input = "case"\nexpect = [{ when = "case.no" }]', ["expects nothing"]),
         ('input = "case"\nexpect = [{ output = "" }]', ["not empty"]),
         ('input = "case"\nexpect = [{ ouput = "case.x" }]', ['did you mean "output"']),
         ('input = "case"\nexpect = [{ output_any_of = "case.x" }]', ["not a list of outputs"]),

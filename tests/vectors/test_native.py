@@ -107,6 +107,11 @@ def test_yaml_never_retypes_unseen(work, written, as_1_2):
     assert listed(work).inputs == [as_1_2]
 
 
+def test_a_yaml_key_can_be_an_anchor(work):
+    work.write("s.yaml", "format: vecrun/1\nvectors: [{id: a, input: {&k x: 1, z: *k}}]")
+    assert listed(work, "s.yaml").inputs == [{"x": 1, "z": "x"}]
+
+
 def test_yaml_aliases_merges_and_tags(work):
     content = """
         format: vecrun/1

@@ -62,6 +62,49 @@ def test_omit_hides_a_column_in_any_letter_case(work):
     assert listed(work).inputs == [{"x": "1"}]
 
 
+def test_columns_are_found_in_any_letter_case_by_any_expression(work):
+    keys = "format = 'csv'\ninput = '[case.{a: Key}, case | KEY]'"
+    configure(work, "t.csv", "Key\n1", keys)
+    assert listed(work).inputs == [[{"a": "1"}, "1"]]
+
+
+def test_a_row_of_empty_cells_is_a_record_when_quoted_and_noted_when_not(work):
+    configure(work, "t.csv", 'in,out\n"",""\n,\n\nf,Zg==\n', "format = 'csv'\ninput = 'case.in'")
+    suite = listed(work)
+    assert suite.inputs == ["", "f"]
+    assert "line 3: empty cells alone are no record" in suite.notes
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "where", "message"),
+    [
+        ("csv", "ok\nTRUE", "case.ok == `true`", "compares text with a boolean"),
+        ("rsp", "[PR = True]\nCOUNT = 0", "group.PR == 'true'", 'PR is "True", but the mapping'),
+    ],
+)
+def test_comparisons_that_could_never_hold(work, name, content, where, message):
+    configure(work, f"t.{name}", content, f'format = "{name}"\ninput = "case"\nwhere = "{where}"')
+    assert message in refusal(work)
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "records"),
+    [
+        (["n=1", "p=2 q=3", "e=4 Result=P", "n=5", "e=6 Result=F"], ["e Result", "e Result"]),
+        (["Qx=1 Qy=2 Result=P", "Msg=1 S=2 Result=F"], ["Qx Qy Result", "Msg S Result"]),
+        (["Len=0 MD=1", "Len=8 MD=2", "Seed=3"], ["Len MD", "Len MD", "Seed"]),
+        (["COUNT=0", "n=1", "S=2", "COUNT=1", "n=3", "S=4"], ["COUNT n S", "COUNT n S"]),
+        (["COUNT=0 K=1", "K=2"], ["COUNT K", "K"]),
+        (["K=1 P=2", "FAIL K=3"], ["K P", "FAIL K"]),
+        (["Title", "K=1", "FAIL", "K=2", "FAIL"], ["K FAIL", "K FAIL"]),
+    ],
+)
+def test_rsp_loses_no_record(work, paragraphs, records):
+    content = "\n\n".join(paragraph.replace(" ", "\n") for paragraph in ["[X]", *paragraphs])
+    configure(work, "t.rsp", content, "format = 'rsp'\ninput = 'case'")
+    assert [" ".join(record) for record in listed(work).inputs] == records
+
+
 def test_text_is_not_compared_with_a_number(work):
     configure(work, "t.rsp", "Len = 0", "format = 'rsp'\ninput = 'case'\nwhere = 'case.Len != `0`'")
     assert "compares text with a number" in refusal(work)
@@ -141,6 +184,36 @@ def test_files_and_their_pairs(work):
     suite = listed(work)
     assert suite.each("input_hex") == {"deep/y_one": "efbbbfff0d", "n_empty": ""}
     assert suite.vectors["deep/y_one"]["expected"]["output"] == ["[1]", [1], "5b315d"]
+
+
+def test_a_broken_pair_is_not_taken_for_a_missing_one(work):
+    rules = """[{ when = "has(pair, 'json')", output = "pair.json" }, { verdict = "invalid" }]"""
+    keys = f"format = 'files'\npair = 'a.out'\ninput = 'case.text'\nexpect = {rules}"
+    configure(work, "a.in", "1", keys)
+    work.write("a.out", "[1,]")
+    assert "a.out, line 1: not valid JSON" in refusal(work)
+
+
+def test_a_pair_that_no_file_has_is_noted(work):
+    keys = "format = 'files'\npair = 'a.ot'\nwhere = '!pair'\ninput = 'length(case.bytes)'"
+    configure(work, "a.in", "é", keys)
+    suite = listed(work)
+    assert suite.inputs == [2]
+    assert "reads `pair`, but no file has one" in suite.notes
+
+
+def test_text_keeps_line_ends_and_tells_of_a_dropped_mark(work):
+    configure(work, "a.in", b"\xef\xbb\xbfa\r\n", "format = 'files'\ninput = 'case.text'")
+    suite = listed(work)
+    assert suite.inputs == ["a\r\n"]
+    assert "a.in: `text` drops a byte order mark" in suite.notes
+
+
+def test_an_exclusion_may_start_with_a_dot(work):
+    work.write("vecrun.toml", FILES + '    exclude = "./old"')
+    work.write("cases/n_new.in", "1")
+    work.write("cases/old/n_old.in", "1")
+    assert list(listed(work).vectors) == ["n_new"]
 
 
 @pytest.mark.parametrize("lonely", ["y_one.in", "y_one.out"])

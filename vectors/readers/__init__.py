@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, field
 
-from ..errors import VecrunError
 from ..limits import Limits
 from ..model import Origin
 from ..sources import Source
@@ -25,22 +24,6 @@ class Reading(Struct):
     fields: frozenset[str] = frozenset()
     """The members of `case` that the mapping names."""
     needs_file: bool = False
-    keywords: Mapping[str, set[str]] = field(default_factory=dict[str, set[str]])
-    """For each member of `case`, the texts that the mapping compares it with."""
-
-    def refuse_near_misses(self, records: "Records") -> None:
-        """A `true` where the mapping asks for `TRUE` would fall to another rule unseen."""
-        for name, keywords in self.keywords.items():
-            folded = {word.strip().lower(): word for word in sorted(keywords)}
-            for record, anchor in zip(records.values, records.anchors, strict=True):
-                value = record.get(name)
-                near = isinstance(value, str) and value not in keywords
-                if near and (word := folded.get(value.strip().lower())) is not None:
-                    raise VecrunError(
-                        f'{records.origin.place(anchor)}: {name} is "{value}", '
-                        f'but the mapping compares it with "{word}"',
-                        "to take both, compare lower(trim(...)); to tell them apart, name both",
-                    )
 
 
 class Records(Struct):
@@ -80,3 +63,13 @@ READERS = {
     "rsp": Reader("rsp", (".rsp",), (), "records of NIST CAVP response files"),
     "files": Reader("files", ("",), ("pair",), "one file a vector, or a pair of files"),
 }
+
+
+def reader_for(name: str) -> str:
+    """The reader of other people's files that a file's name suggests."""
+    mapped = (item for item in READERS.items() if item[0] != "native")
+    return next(format for format, reader in mapped if name.lower().endswith(reader.suffixes))
+
+
+def mapping_hint(format: str) -> str:
+    return f'it looks like {format}: set format = "{format}" in the config, and map its fields'

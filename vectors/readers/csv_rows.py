@@ -30,7 +30,11 @@ def records(source: Source, reading: Reading) -> Iterator[Records]:
         reading.notes[f"{source.label}: the header is taken from line {header_line}"] = None
     names = _names(header, f"{source.label}, line {header_line}")
     found = Records(Origin.of(source), [], lines := list[int]())
+    empty: list[int] = []
     for line, cells in rows:
+        if len(cells) < len(names) and not "".join(cells).strip():
+            empty.append(line)
+            continue
         # A short row may leave out only the last columns, and only if nothing reads them.
         lacking = names[len(cells) :]
         needed = lacking and (not reading.fields or reading.fields.intersection(lacking))
@@ -42,6 +46,9 @@ def records(source: Source, reading: Reading) -> Iterator[Records]:
             )
         found.values.append({name: cell for name, cell in zip(names, cells, strict=False) if name})
         lines.append(line)
+    if empty:  # a spreadsheet's padding, or else the vector of the empty input
+        rows_at = f"{source.label}, line {listing(map(str, empty), 5)}"
+        reading.notes[f'{rows_at}: empty cells alone are no record; write "" to make one'] = None
     _note_outer_spaces(found, [name for name in names if name in reading.fields], reading)
     yield found
 
@@ -73,15 +80,18 @@ def _note_outer_spaces(found: Records, columns: list[str], reading: Reading) -> 
 
 
 def _rows(text: str, delimiter: str, spaced: bool, label: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not empty, each with the line where it starts."""
+    """Each row, with the line where it starts. A row of separators alone has no cells."""
     lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
-    line = 1
+    line, start = 1, 0
     try:
         for cells in reader:
-            if "".join(cells).strip():
+            end = lines.tell()
+            if "".join(cells).strip() or '"' in text[start:end]:
                 yield line, cells
-            line = reader.line_num + 1
+            elif len(cells) > 1:
+                yield line, []
+            line, start = reader.line_num + 1, end
     except csv.Error as error:
         cause = "a quote is never closed" if "end of data" in str(error) else str(error)
         hint = 'inside a quoted cell, write a quote as ""'
@@ -103,7 +113,7 @@ def _find_header(text: str, delimiters: str, wanted: frozenset[str], skip: int) 
                 names = {fold(cell) for cell in cells} - {""}
                 named = len(names & wanted)
                 score = named, len(names) > 1 and not named, -line, len(names)
-                if score > best[0]:
+                if names and score > best[0]:
                     best = score, delimiter, line
         except VecrunError:
             continue  # if this is the delimiter, reading the rows says what is wrong

@@ -175,6 +175,10 @@ class _Picker:
         if is_object(found) and (self._stated or all(map(is_object, found.values()))):
             return list(found.values()), list(found)
         has = f"its fields: {listing(parent, 30)}" if is_object(parent) else "it is not an object"
+        if is_array(parent):
+            has = "it is a list: `[]` flattens lists of lists"
+        elif not self._stated:
+            has += '; if it is one record itself, write cases = "[@]"'
         raise VecrunError(
             f"{self._place(parent)}: {self._setting} gives {jsontext.show(found, 60)}, not a list",
             f"the expression is evaluated on the document, or on each group; {has}",

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import VecrunError
 from ..finding import pair_path
 from ..model import Origin
 from ..sources import Source
@@ -22,20 +21,26 @@ class FileRecord(dict[str, Any]):
 
     def __missing__(self, name: str) -> Any:
         if name == "text":
-            return self._source.text(self._reading.spec.encoding)
+            return self._text()
         if name == "json":
             self[name] = read_json(self._source, self._reading)[0]
             return self[name]
         raise KeyError(name)
 
+    def _text(self) -> str:
+        stated = self._reading.spec.encoding
+        if (found := self._source.encoding(stated)) != (stated or "utf-8"):
+            # The mark, or the encoding, may be the very thing under test.
+            how = "drops a byte order mark" if found == "utf-8-sig" else f"decodes {found.upper()}"
+            note = f"{self._source.label}: `text` {how}; `bytes` gives the file as it is"
+            self._reading.notes[note] = None
+        return self._source.text(stated)
+
     def get(self, name: str, default: Any = None) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
         return self[name] if name in _VIEWS else super().get(name, default)
 
     def __contains__(self, name: object) -> bool:
-        try:
-            return isinstance(name, str) and self.get(name, self) is not self
-        except VecrunError:
-            return False
+        return name == "name" or name in _VIEWS
 
     def __iter__(self) -> Iterator[str]:
         return iter(("name", *_VIEWS))

@@ -133,6 +133,8 @@ class _Builder:
                 raise VecrunError(f"{self._place}: a key must be text")
             name = _text(key)
             self._characters += len(name)
+            if key.anchor:
+                self._anchors[key.anchor] = name, 1, len(name)
             if name in members:
                 repeated_member(name, self._place, self._reading)
             value = self._node(next(self._events), level + 1)
@@ -191,7 +193,8 @@ class _Builder:
             raise error.at(self._place) from None
 
     def _unknown_tag(self, tag: str) -> VecrunError:
-        return VecrunError(f"{self._place}: {tag.replace(_TAG, '!!')} gives no JSON value here")
+        message = f"{self._place}: {tag.replace(_TAG, '!!')} gives no JSON value here"
+        return VecrunError(message, "remove the tag, or leave the file out with `exclude`")
 
 
 def _text(event: Any) -> str:
