@@ -1,19 +1,28 @@
 """A suite's files in another folder: generated, edited, or as git has them."""
 
-from collections.abc import Callable
+import contextlib
+import tempfile
+from collections.abc import Callable, Generator
 from pathlib import Path
 
 from msgspec import structs
 
 from ..reconstruct.suite import FileSuite
 from ..vectors.finding import suite_paths
+from ..vectors.sources import absolute
 from ..vectors.spec import SuiteSpec
 
 Opener = Callable[[str, SuiteSpec], FileSuite]
 
 
-def copy_of(path: Path, mirror: Path) -> Path:
+@contextlib.contextmanager
+def empty_mirror() -> Generator[Path]:
     """A mirror stands for the whole file system, so that a `pair` can lie above its suite."""
+    with tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True) as folder:
+        yield absolute(folder)
+
+
+def copy_of(path: Path, mirror: Path) -> Path:
     return mirror / path.relative_to(path.anchor)
 
 

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from sys import maxsize
 from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from ..reporter.render.contrast import around_difference
+from ..reporter.render.contrast import arrow
 from ..reporter.render.text import for_log, one_line
 from ..vectors.errors import counted, listing
-from ..vectors.jsontext import dump_lines, pretty, show
+from ..vectors.jsontext import dump_lines, pretty
 from .changes import Change, SuiteDiff
 from .diff import Diff
-from .expectations import Difference
 
 SCHEMA = "vecrun.diff/1"
 HEADING = "## Changes to the test vectors"
@@ -64,15 +62,10 @@ def _entry(suite: SuiteDiff, change: Change, everything: bool) -> _Entry:
         details.append(f"its input changed only through its {listing(change.through)}")
     found = list(suite.differences(change))
     shown = found if everything else found[:_PATHS_SHOWN]
-    details += map(_described, shown)
+    details += [f"{each.path}: {arrow(each.old, each.new)}" for each in shown]
     if len(found) > len(shown):
         details.append(f"and {counted(len(found) - len(shown), 'more path')}")
     return _Entry(new if old == new else f"{old} -> {new}", details)
-
-
-def _described(difference: Difference) -> str:
-    old, new = around_difference(show(difference.old, maxsize), show(difference.new, maxsize))
-    return f"{difference.path}: {old} -> {new}"
 
 
 def _totals(diff: Diff) -> str:

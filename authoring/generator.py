@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +14,9 @@ from ..reporter.render.text import tail
 from ..vectors.errors import VecrunError
 from ..vectors.finding import fill, is_glob, suite_paths, suite_root
 from ..vectors.limits import Limits
-from ..vectors.sources import absolute, label_of
+from ..vectors.sources import label_of
 from ..vectors.spec import SuiteSpec
-from .copies import Opener, copy_of, spec_in
+from .copies import Opener, copy_of, empty_mirror, spec_in
 
 _OUT = "{out}"
 _LINES_SHOWN = 15
@@ -38,8 +37,8 @@ def generate(
     if not any(_OUT in word for word in command):
         hint = 'pass the folder to write to, as in generate = ["python", "gen.py", "{out}"]'
         raise VecrunError(f"`generate` has no {_OUT}", hint)
-    with tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True) as folder:
-        mirror, root = absolute(folder), _folder_of(spec, project)
+    with empty_mirror() as mirror:
+        root = _folder_of(spec, project)
         out = copy_of(root, mirror)
         out.mkdir(parents=True, exist_ok=True)
         places: dict[str, object] = {"out": out, "python": sys.executable}

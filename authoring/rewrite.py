@@ -1,7 +1,6 @@
 """A native suite with new expectations written in, proved by loading it again."""
 
 import codecs
-import tempfile
 from collections.abc import Mapping
 from itertools import zip_longest
 from pathlib import Path
@@ -16,13 +15,13 @@ from ..vectors.model import Case, Expected
 from ..vectors.native import NativeFile
 from ..vectors.readers import YAML
 from ..vectors.readers.documents import is_json_lines
-from ..vectors.sources import Source, absolute
+from ..vectors.sources import Source
 from ..vectors.spec import SuiteSpec
-from .causes import native_loader
-from .copies import Opener, copy_of, spec_in
+from .copies import Opener, copy_of, empty_mirror, spec_in
 from .expectations import as_written
 from .json_edits import json_edits
 from .replacement import Replacement
+from .written import native_loader
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -43,8 +42,7 @@ def rewrite(
     """Add the edited files to `files`, and return the suite that they make."""
     loader = native_loader(suite)
     assert loader
-    with tempfile.TemporaryDirectory(prefix="vecrun-") as folder:
-        mirror = absolute(folder)
+    with empty_mirror() as mirror:
         for file in loader.files:
             edited = _edited(file, suite, expectations)
             files.add(file.source.path, file.source.read(), edited)

@@ -7,7 +7,7 @@ from ..reconstruct.suite import Suite
 from ..vectors.errors import VecrunError
 from ..vectors.jsontext import dumps
 from ..vectors.keys import Key
-from .causes import native_loader, recipes
+from .written import native_loader, recipe, written_vectors
 
 
 def unused_keys(suite: Suite, reopen: Callable[[], Suite]) -> list[str]:
@@ -24,16 +24,16 @@ def unused_keys(suite: Suite, reopen: Callable[[], Suite]) -> list[str]:
         for key in file.keys.values()
         for vector in file.profile.key_vectors(key)
     }
-    for vector, recipe in recipes(loader):
+    for vector, members in written_vectors(loader):
         if idle and vector.id not in yielded:
-            written = dumps([recipe, vector.expected or None]).lower()
+            written = dumps([recipe(vector, members), vector.expected or None]).lower()
             idle = [key for key in idle if not any(s in written for s in _spellings(key))]
     profiled = any(file.profile for file in loader.files)
     return [k.name for k in idle if not profiled or _loads_without(k, native_loader(reopen()))]
 
 
 def _spellings(key: Key) -> Iterator[bytes]:
-    """How a vector can hold a key without `$key`. An envelope's sigil is such a member."""
+    """The forms that a key has without `$key`. A profile may add one, such as a sigil."""
     yield from (data.hex().encode() for data in (key.public_key, key.seed) if data)
     yield from (dumps(text).lower() for text in key.members.values() if isinstance(text, str))
 

@@ -1,14 +1,11 @@
 """A comparison for people: what got worse and better first, the verdict last."""
 
-from sys import maxsize
-
 from msgspec import structs
 
-from ..reporter.render.contrast import around_difference
-from ..reporter.render.text import one_line
+from ..reporter.render.contrast import arrow
+from ..reporter.render.text import cut, one_line
 from ..vectors.errors import counted
-from ..vectors.jsontext import show
-from .comparison import Change, Comparison, Standing
+from .comparison import Comparison, Standing
 
 _SHOWN = 20
 
@@ -22,9 +19,9 @@ def describe_comparison(comparison: Comparison, verbose: bool) -> str:
         lines += _rest(len(vectors), most)
     told = {*comparison.regressions, *comparison.fixes}
     for kind, changes in structs.asdict(comparison.differences).items():
-        if others := [key for key in changes if key not in told]:
+        if others := [(key, change) for key, change in changes.items() if key not in told]:
             lines.append(f"other differences in {kind}: {len(others)}")
-            lines += [f"  {key}: {_arrow(changes[key])}" for key in others[:most]]
+            lines += [f"  {key}: {arrow(c.left, c.right)}" for key, c in others[:most]]
             lines += _rest(len(others), most)
     delta = f", delta {comparison.delta:+.6g}" if comparison.delta else ""
     lines += [
@@ -40,21 +37,17 @@ def _rest(count: int, most: int | None) -> list[str]:
     return [f"  and {count - most} more; --verbose shows all"] if most and count > most else []
 
 
-def _arrow(change: Change) -> str:
-    return " -> ".join(around_difference(show(change.left, maxsize), show(change.right, maxsize)))
-
-
 def _describe_vector(comparison: Comparison, vector: str) -> str:
     found = comparison.differences
     status = found.verification[vector]
     why = found.verification_evidence.get(vector) or found.outputs.get(vector)
     line = f"  {vector}: {status.left or 'absent'} -> {status.right or 'absent'}"
-    return f"{line} ({_arrow(why)})" if why else line
+    return f"{line} ({arrow(why.left, why.right)})" if why else line
 
 
 def _describe_standing(side: Standing) -> str:
     passes = f"{side.summary.passed} of {counted(side.summary.total, 'vector')} passed"
     if side.score is not None:
         return f"{side.implementation}: score {side.score:.6g} ({passes})"
-    why = side.errors[0].partition("\n")[0] if side.errors else "nothing was judged"
+    why = cut(side.errors[0].partition("\n")[0], 200) if side.errors else "nothing was judged"
     return f"{side.implementation}: no score ({why})"

@@ -1,7 +1,6 @@
 """Judging a cross-check: the reference by its anchors, and the candidates by the reference."""
 
 import hashlib
-from collections.abc import Iterable
 from typing import Any
 
 from msgspec import UNSET, Struct, field
@@ -168,10 +167,6 @@ def _for_people(failures: list[Failure], pin: str | None) -> str:
     return "\n".join([*lines, f"{fixture}{first.raw}, pin {pin}"])
 
 
-def _ignoring(sections: Iterable[str]) -> list[Rule]:
-    return [Rule(section, "ignore") for section in sections]
-
-
 def _has(document: Any, section: str) -> bool:
     return value_at(document, section) is not ABSENT
 
@@ -180,8 +175,9 @@ def _anchor(reference: _Trial, policy: Policy, optional: list[str]) -> None:
     printed = reference.product.document
     for anchor, document in policy.anchors:
         unchecked = [s for s in optional if not (_has(document, s) and _has(printed, s))]
+        ignored = [Rule(section, "ignore") for section in unchecked]
         prefix = f"anchor/{anchor.file.rpartition('/')[2]}/"
-        reference.match(document, policy.rules + _ignoring(unchecked), anchor.at, prefix)
+        reference.match(document, policy.rules + ignored, anchor.at, prefix)
 
 
 def _coverage(section: str, reference: Product, candidate: Product) -> str:
@@ -217,11 +213,13 @@ def judge(bundle: Bundle, listener: Listener) -> Report:
             covered[trial.name] = _coverage(section, reference.product, trial.product)
             if covered[trial.name] == "unsupported":
                 trial.note(section[1:], Unsupported(f"unsupported: neither side prints {section}"))
-    report = Report(gaps=settings.gaps, strict=settings.strict, allow_gaps=settings.allow_gaps)
-    anchors = [[anchor.at, document] for anchor, document in policy.anchors]
-    task = [check.name, policy.inputs, anchors, builtins(policy.rules), sorted(spec.optional)]
-    report.task_id = hashlib.sha256(canonical(task)).hexdigest()
-    report.selection = settings.selection
+    report = Report(
+        task_id=_task_id(check, policy),
+        selection=settings.selection,
+        gaps=settings.gaps,
+        strict=settings.strict,
+        allow_gaps=settings.allow_gaps,
+    )
     _gather(report, check, trials)
     checks = Checks(
         sum(trial.facts.checks.exact for trial in trials),
@@ -245,6 +243,12 @@ def judge(bundle: Bundle, listener: Listener) -> Report:
         "failures": [failure for trial in trials for failure in trial.failures],
     }
     return report
+
+
+def _task_id(check: StoredCrosscheck, policy: Policy) -> str:
+    anchors = [[anchor.at, document] for anchor, document in policy.anchors]
+    task = [check.name, policy.inputs, anchors, builtins(policy.rules), sorted(check.spec.optional)]
+    return hashlib.sha256(canonical(task)).hexdigest()
 
 
 def _gather(report: Report, check: StoredCrosscheck, trials: list[_Trial]) -> None:

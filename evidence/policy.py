@@ -17,9 +17,9 @@ from ..vectors.errors import VecrunError, listing
 from ..vectors.limits import Limits
 from ..vectors.rules import Tolerance, resolve_rules
 from ..vectors.shapes import convert
-from ..vectors.values import ABSENT, is_object, pointer
+from ..vectors.values import ABSENT, is_object, pointer, pointer_steps
 from .crosscheck_spec import CrosscheckSpec, Part
-from .fixtures import is_within, value_at
+from .fixtures import is_ruled, is_within, value_at
 
 
 class StoredCrosscheck(Struct, frozen=True):
@@ -64,12 +64,8 @@ class Policy:
         except VecrunError as error:
             raise error.at(file) from None
 
-    def _with_floats(self, file: str) -> Any:
-        """For settings, where the nearest double is meant."""
-        return json.loads(jsontext.dumps(self._document(file)))
-
     def _tolerances(self, part: Part) -> dict[str, Tolerance]:
-        table = value_at(self._with_floats(part.file), part.at)
+        table = value_at(_with_floats(self._document(part.file)), part.at)
         if not is_object(table):
             raise VecrunError(f"{part.file} has no table of tolerances at {part.at or 'its top'}")
         return {
@@ -83,10 +79,15 @@ class Policy:
         optional = any(is_within(anchor.at, section) for section in self._spec.optional)
         if value_at(document, anchor.at) is ABSENT and not optional:
             raise VecrunError(f"the anchor {anchor.file} has nothing at {anchor.at}")
+        if anchor.at and is_ruled(self.rules, "ignore", tuple(pointer_steps(anchor.at))):
+            raise VecrunError(
+                f"the anchor {anchor.file} would check nothing: `match` ignores {anchor.at}",
+                "remove the anchor, or narrow the rule",
+            )
         return document
 
     def _validator(self, file: str) -> Any:
-        schema = self._with_floats(file)
+        schema = _with_floats(self._document(file))
         if not is_object(schema) or not isinstance(schema.get("$schema", ""), str):
             raise VecrunError(f"{file} is not a JSON Schema")
         kind: Any = validators.validator_for(schema, Draft202012Validator)
@@ -100,7 +101,7 @@ class Policy:
     def breach(self, producer: str, document: dict[str, Any]) -> str | None:
         """How the document falls short of its schema, or of naming its implementation."""
         if file := self._spec.producers[producer].schema or self._spec.schema:
-            plain = json.loads(jsontext.dumps(document))
+            plain = _with_floats(document)
             try:
                 errors = sorted(map(_describe, self._validators[file].iter_errors(plain)))
             except Unresolvable as error:
@@ -117,6 +118,11 @@ class Policy:
             if not isinstance(text, str) or not text.strip():
                 return f"its document has no text at /implementation/{member} (identity = true)"
         return None
+
+
+def _with_floats(value: Any) -> Any:
+    """For tolerances and jsonschema, which take the nearest double of a long number."""
+    return json.loads(jsontext.dumps(value))
 
 
 def _describe(error: ValidationError) -> str:

@@ -142,8 +142,8 @@ class Staging:
         python = f"{platform.python_implementation()} {platform.python_version()}"
         system = f"{platform.system()} {platform.release()}"
         host = Host(platform.node(), system, platform.machine(), python)
-        seconds = [*self._seconds.values(), time.monotonic() - self._began]
-        timings = Timings(*(round(phase, 6) for phase in seconds))
+        seconds = self._seconds | {"total": time.monotonic() - self._began}
+        timings = Timings(**{f"{phase}_seconds": round(s, 6) for phase, s in seconds.items()})
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
         manifest = Manifest(SCHEMA, kind, version, now, host, timings, self._provenance, files)
         self.write_json(MANIFEST, manifest)

@@ -1,12 +1,11 @@
 """Opening two versions of a project's suites: at two paths, or now and in a git commit."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import structs
 
-from ..authoring.copies import copy_of, spec_in, uncounted
+from ..authoring.copies import copy_of, empty_mirror, spec_in, uncounted
 from ..reconstruct.suite import FileSuite
 from ..vectors.errors import VecrunError, listing, suggest
 from ..vectors.finding import suite_paths
@@ -82,8 +81,7 @@ class Versions:
 
         project = self._project
         specs = project.choose_suites(paths, format, names)
-        with tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True) as folder:
-            mirror = absolute(folder)
+        with empty_mirror() as mirror:
             commit = Commit(ref, project.root, mirror)
             commit.extract_settings()
             earlier = project if paths else self._earlier_project(ref, mirror)

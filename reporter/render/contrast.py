@@ -1,6 +1,7 @@
 """Two values one above the other, shown around the place where they part."""
 
 import re
+import sys
 from typing import Any
 
 from msgspec import UNSET
@@ -19,6 +20,11 @@ def contrast(expected: Any, observed: Any, any_case: bool = False) -> list[str]:
     if expected is UNSET or observed is UNSET:
         return _pair(show(expected), show(observed))
     return _pair(*around_difference(dumps(expected).decode(), dumps(observed).decode()))
+
+
+def arrow(old: Any, new: Any) -> str:
+    """A change of value, on one line."""
+    return " -> ".join(around_difference(show(old, sys.maxsize), show(new, sys.maxsize)))
 
 
 def around_difference(left: str, right: str) -> tuple[str, str]:

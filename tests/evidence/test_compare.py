@@ -152,6 +152,15 @@ def test_what_cannot_be_compared_exits_2(runs, arguments, said):
     assert finished.code == 2 and said in finished.stderr, finished
 
 
+def test_the_log_shows_where_long_outputs_part(work):
+    work.suite("s.json", [{"id": "a", "input": "." * 300 + "end", "expected": {}}])
+    for name in ("lower", "upper"):
+        work.write("a.py", f"{name} = lambda text: text.{name}()")
+        work.vecrun("run", "s.json", "--python", f"a.py:{name}", "--out", name)
+    log = work.vecrun("compare", "lower", "upper").stdout
+    assert 'end" -> ' in log and 'END"' in log, log
+
+
 def test_two_implementations_of_one_bundle(runs):
     sides = ("--left-implementation", "old", "--right-implementation", "new")
     assert compared(runs, "both", "both", *sides)["delta"] == 0.25

@@ -219,6 +219,7 @@ def test_a_pinned_gap_excuses_that_divergence_only(work):
         ("anchors", "anchor", 'did you mean "anchors"'),
         ('tolerance = "energy"', 'tolerance = "energi"', 'did you mean "energy"'),
         ('"anchor.json"', '"anchor.json", at = "/case"', "has nothing at /case"),
+        ('"anchor.json"', '"anchor.json", at = "/implementation"', "would check nothing"),
         ('"/extra"', '"/cases/*/steps"', "without *"),
         ("[crosschecks.x]", "[tolerances.energy]\n[crosschecks.x]", "both in its file"),
     ],
