@@ -17,6 +17,7 @@ _BLOCK = 1 << 18
 _STDERR_KEPT = 1 << 15  # of its start, and again of its end
 _QUEUED = 32  # blocks
 _POLL = 0.05
+_GATHERED, _LONGEST_PAUSE = 64, 0.02  # replies, and seconds
 _DRAIN = 0.25  # after its death, how long a grandchild may keep the pipes open
 
 
@@ -42,8 +43,7 @@ class Child:
         self._stderr_size = self._late_blocks = 0
         self._died_at: float | None = None
         self._at_end = self._abandoned = False
-        self.pause = 0.0
-        """Seconds between reads. A pause lets many small replies arrive as one block."""
+        self._lines_due, self._seconds_each = 0, 0.0
         self._serve(self._write, self._process.stdin)
         self._serve(self._read, self._process.stdout)
         self._stderr_reader = self._serve(self._read_stderr, self._process.stderr)
@@ -67,11 +67,15 @@ class Child:
     def _read(self, pipe: int) -> None:
         while not self._abandoned:
             block = os.read(pipe, _BLOCK)
-            self._printed.put(block)
             if not block:
+                self._printed.put(block)
                 return
-            if self.pause and len(block) < 1 << 14:
-                time.sleep(self.pause)
+            # Waking for each small reply would cost more than the reply, so let some gather.
+            self._lines_due -= block.count(b"\n")
+            pause = min(min(self._lines_due / 2, _GATHERED) * self._seconds_each, _LONGEST_PAUSE)
+            self._printed.put(block)
+            if pause > 0 and len(block) < 1 << 15:
+                time.sleep(pause)
 
     def _read_stderr(self, pipe: int) -> None:
         while not self._abandoned and (block := os.read(pipe, _BLOCK)):
@@ -80,7 +84,9 @@ class Child:
             self._stderr_end = (self._stderr_end + block[room:])[-_STDERR_KEPT:]
             self._stderr_size += len(block)
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytes, replies: int = 0, seconds_each: float = 0.0) -> None:
+        """The estimates only pace the reading."""
+        self._lines_due, self._seconds_each = replies, seconds_each
         self._to_write.put(data)
 
     def end_input(self) -> None:

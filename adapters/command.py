@@ -76,5 +76,8 @@ class CommandTransport:
             )
         return Attempt(request.id, record.number, fault=fault)
 
+    def ready(self) -> None:
+        pass
+
     def close(self) -> None:
         pass

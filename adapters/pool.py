@@ -1,4 +1,4 @@
-"""An implementation's live processes, fed in turn, with the answers kept in order."""
+"""An implementation's live processes, with the answers kept in order."""
 
 import itertools
 import os
@@ -27,8 +27,8 @@ _REQUESTS_TO_EARN_A_WORKER = {"exec": 2, "python": 200, "stream": 200}
 class _Job:
     """A batch to answer or, without requests, the order to close."""
 
-    def __init__(self, requests: list[Request] | None) -> None:
-        self.requests = requests
+    def __init__(self, worker: "_Worker", requests: list[Request] | None) -> None:
+        self.worker, self.requests = worker, requests
         self.outcome: Answers | BaseException = Answers()
         self.seconds = 0.0
         self.done = threading.Event()
@@ -41,20 +41,49 @@ class _Job:
         return self.outcome
 
 
-def _work(transport: Transport, jobs: "queue.SimpleQueue[_Job]") -> None:
-    while True:
-        job, began = jobs.get(), time.monotonic()
-        try:
+class _Worker:
+    """A transport, and the thread that does its jobs in turn."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+        self._jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
+        self._given = self._done = 0  # each is counted by one thread only
+        self.starting = True
+        threading.Thread(target=self._work, daemon=True).start()
+
+    def backlog(self) -> tuple[bool, int]:
+        """Results come in order, so a batch given to one that is still starting holds up all."""
+        return self.starting, self._given - self._done
+
+    def give(self, requests: list[Request] | None) -> _Job:
+        self._given += len(requests or ())
+        self._jobs.put(job := _Job(self, requests))
+        return job
+
+    def _work(self) -> None:
+        while True:
+            job, began = self._jobs.get(), time.monotonic()
+            try:
+                if job.requests is None:
+                    self._transport.close()
+                elif job.requests:
+                    job.outcome = self._transport.ask(job.requests)
+                elif self.starting:
+                    self._transport.ready()
+            except BaseException as error:
+                job.outcome = error
+            job.seconds = time.monotonic() - began
+            self._done += len(job.requests or ())
+            self.starting = False
+            job.done.set()
             if job.requests is None:
-                transport.close()
-            elif job.requests:
-                job.outcome = transport.ask(job.requests)
-        except BaseException as error:
-            job.outcome = error
-        job.seconds = time.monotonic() - began
-        job.done.set()
-        if job.requests is None:
-            return
+                return
+
+
+def _next_job(pending: deque[tuple[T, _Job]]) -> _Job | None:
+    """The job that the first one's worker does after it."""
+    later = (job for _, job in itertools.islice(pending, 1, None) if job.requests)
+    return next((job for job in later if job.worker is pending[0][1].worker), None)
 
 
 def cores() -> int:
@@ -80,9 +109,9 @@ class Pool(Subject):
         self._jobs, self._most = jobs, jobs or cores()
         self._patience = Patience(limits.faults)
         self._first = None if spec.exec else StreamTransport(self.launcher, self._patience)
-        self._workers: list[queue.SimpleQueue[_Job]] = []
+        self._workers: list[_Worker] = []
         self._launched = False
-        self._turn = self._sent = 0
+        self._sent = 0
         self._busy_seconds = 0.0
         self._seconds_each = _BATCH_SECONDS / _LARGEST_BATCH
 
@@ -115,11 +144,10 @@ class Pool(Subject):
         wanted = self._jobs or earned or self._busy_seconds > running
         if not running or (requests and wanted and running < self._most):
             self._add_worker()
-            self._turn = running
-        else:
-            self._turn = (self._turn + 1) % running
-        self._workers[self._turn].put(job := _Job(requests))
-        return job
+            if self._jobs or self.spec.exec or not running:
+                return self._workers[-1].give(requests)
+            self._workers[-1].give([])  # only to start it
+        return min(self._workers, key=_Worker.backlog).give(requests)
 
     def _add_worker(self) -> None:
         transport: Transport
@@ -130,8 +158,7 @@ class Pool(Subject):
         else:
             another = StreamTransport(self.launcher, self._patience)
             transport = another if self._workers else self._first
-        self._workers.append(jobs := queue.SimpleQueue[_Job]())
-        threading.Thread(target=_work, args=(transport, jobs), daemon=True).start()
+        self._workers.append(_Worker(transport))
 
     def feed(
         self, batches: Iterator[tuple[T, list[Request]]], last: bool, eager: bool
@@ -140,18 +167,23 @@ class Pool(Subject):
         pending: deque[tuple[T, _Job]] = deque()
         for kept, requests in batches:
             pending.append((kept, self._submit(requests)))
-            workers = len(self._workers)
-            while len(pending) > (workers - 1 if eager else 4 * workers):
+            while len(pending) > self._most_pending(eager):
                 yield self._take(pending, eager)
         while pending:
-            if last and not eager and len(pending) <= len(self._workers):
+            if last and not eager and not _next_job(pending):
                 self.close()
             yield self._take(pending, eager)
 
+    def _most_pending(self, eager: bool) -> int:
+        if eager:
+            return len(self._workers) - 1
+        # While a worker starts, keep work back for it.
+        return len(self._workers) * (1 if self._workers[-1].starting else 4)
+
     def _take(self, pending: deque[tuple[T, _Job]], eager: bool) -> tuple[T, Answers]:
         # A second answer to a batch's last request shows only in its worker's next batch.
-        for _, ahead in itertools.islice(pending, 0 if eager else len(self._workers) + 1):
-            ahead.answers()
+        if not eager and (following := _next_job(pending)):
+            following.answers()
         kept, job = pending.popleft()
         answers = job.answers()
         if job.requests:
@@ -165,16 +197,13 @@ class Pool(Subject):
             return
         if self._first and not self._workers:
             self._first.close()
-        closing = [_Job(None) for _ in self._workers]
-        for jobs, job in zip(self._workers, closing, strict=True):
-            jobs.put(job)
-        for job in closing:
+        for job in [worker.give(None) for worker in self._workers]:
             job.answers()
         self._workers = []
         self.launcher.stop()
 
     def stop(self) -> None:
         self.launcher.stop()
-        for jobs in self._workers:
-            jobs.put(_Job(None))
+        for worker in self._workers:
+            worker.give(None)
         self._workers = []

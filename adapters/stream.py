@@ -43,7 +43,7 @@ class StreamTransport:
         self._spec, self._limits = launcher.spec, launcher.limits
         self._child: Child | None = None
         self._greeted = False
-        self._start_by = 0.0
+        self._start_by = self._seconds_each = 0.0
         self._lines: list[bytes] = []
         self._unfinished = bytearray()
         self._last: tuple[Answers, int, int] | None = None
@@ -196,11 +196,11 @@ class StreamTransport:
 
     def _exchange(self, child: Child, requests: list[Request], answers: Answers) -> Fault | None:
         """Send the requests and take replies until all are answered, or the process is unusable."""
-        child.send(dump_lines(requests))
+        began = time.monotonic()
+        child.send(dump_lines(requests), len(requests), self._seconds_each)
         waiting = [request.id for request in requests]
         repeated = False
         while waiting:
-            child.pause = 0.001 if len(waiting) > 64 else 0
             if fault := self._fill(child, time.monotonic() + self._spec.timeout):
                 return WRONG_ID if repeated else fault
             lines, self._lines = self._lines[: len(waiting)], self._lines[len(waiting) :]
@@ -228,6 +228,7 @@ class StreamTransport:
                     if number is None and isinstance(observation, Fault):
                         return observation
                     return WRONG_ID
+        self._seconds_each = (time.monotonic() - began) / len(requests)
         return None
 
     def _answered(self, answers: Answers, waiting: list[int], count: int) -> None:

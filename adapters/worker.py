@@ -83,7 +83,7 @@ def load_module(name: str) -> Any:
     folder, file = os.path.split(name)
     sys.path.insert(0, folder)
     spec = util.spec_from_file_location(file[:-3], name)
-    assert spec and spec.loader
+    assert spec
     module = util.module_from_spec(spec)
     # A file named like the library that it adapts must not stand in for that library.
     if (
@@ -91,7 +91,9 @@ def load_module(name: str) -> Any:
         and getattr(util.find_spec(spec.name.split(".")[0]), "origin", 0) == name
     ):
         sys.modules[spec.name] = module
-    spec.loader.exec_module(module)
+    # From source: cached bytecode misses an edit made within a second that keeps the size.
+    with open(name, "rb") as source:  # noqa: PTH123
+        exec(compile(source.read(), name, "exec", dont_inherit=True), vars(module))
     return module
 
 

@@ -71,7 +71,7 @@ BENCHMARKS = [
     (
         "diff of 100,000, against a load",
         Command("vecrun diff sha256.json edited.json", "100", 1),
-        Command("vecrun list sha256.json --only sha256/v0", "v0"),
+        Command("vecrun list sha256.json", "v99999"),
         3,
         None,
     ),
@@ -96,7 +96,12 @@ def measure(command: Command, folder: Path) -> tuple[float, float]:
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     began = time.perf_counter()
     with subprocess.Popen(
-        command.words.split(), cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
+        command.words.split(),
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
     ) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)

@@ -9,6 +9,15 @@ from .comparison import Comparison, Standing
 
 _SHOWN = 20
 
+_IN_WORDS = {
+    "left_better": "the left passes more",
+    "right_better": "the right passes more",
+    "equal": "both pass as many",
+    "incomparable": "a side has no score",
+    "same": "every answer is the same",
+    "different": "some answers differ",
+}
+
 
 def describe_comparison(comparison: Comparison, verbose: bool) -> str:
     most = None if verbose else _SHOWN
@@ -28,7 +37,8 @@ def describe_comparison(comparison: Comparison, verbose: bool) -> str:
         "",
         f"left   {_describe_standing(comparison.left)}",
         f"right  {_describe_standing(comparison.right)}",
-        f"{comparison.relation}{delta}, trace {comparison.trace}",
+        f"{comparison.relation}{delta}: {_IN_WORDS[comparison.relation]}, "
+        f"and {_IN_WORDS[comparison.trace]}",
     ]
     return "\n".join(map(one_line, lines))
 

@@ -194,7 +194,8 @@ class Run:
         for name, book in self._books.items():
             read = {row.suite for row in report.rows if row.implementation == name}
             if read:
-                report.stale_gaps += book.unmatched(set(settings.all_suites) - read)
+                unread = {*settings.all_suites} - read | {*settings.partial_suites}
+                report.stale_gaps += book.unmatched(unread)
         conclude(report, self._unannounced)
         return report
 

@@ -25,3 +25,10 @@ class Settings(Struct, frozen=True):
     all_suites: list[str] = field(default_factory=list[str])
     """Every suite that the project has, read by this run or not."""
     host: HostPaths = field(default_factory=HostPaths)
+    partial_suites: list[str] = field(default_factory=list[str])
+    """Those for which a PATH of the same name stands in, and which may have more vectors."""
+
+
+def today() -> datetime.date:
+    """In UTC, so that a gap expires everywhere at once."""
+    return datetime.datetime.now(datetime.UTC).date()

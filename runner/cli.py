@@ -70,6 +70,7 @@ def main() -> None:
     """Each command returns its exit code."""
     # Parsed vectors hold no cycles, and looking for some takes a third of a large run.
     gc.set_threshold(1_000_000, 50, 100)
+    sys.setswitchinterval(0.001)  # a worker's thread must not wait long to send its next batch
     stop_on_signals()
     arguments = sys.argv[1:]
     name = arguments[0] if arguments else ""
@@ -79,7 +80,7 @@ def main() -> None:
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
     except click.ClickException as error:
-        _refuse(f"{error.format_message()}\nhint: {_usage_hint(name)}", arguments)
+        _refuse(f"{error.format_message()}\nhint: {_usage_hint(error, name)}", arguments)
     except Interrupted as error:
         _refuse(describe(error), arguments, error.number)
         code = 128 + error.number
@@ -88,9 +89,10 @@ def main() -> None:
     sys.exit(code)
 
 
-def _usage_hint(name: str) -> str:
+def _usage_hint(error: click.ClickException, name: str) -> str:
     if name in _COMMANDS:
-        return f"see `vecrun {name} --help`"
+        context = error.ctx if isinstance(error, click.UsageError) else None
+        return f"see `{context.command_path if context else f'vecrun {name}'} --help`"
     return "see `vecrun --help`" if name.startswith("-") else suggest(name, _COMMANDS)
 
 

@@ -1,6 +1,7 @@
 """The process's edges: printing, signals, and turning any exception into a message."""
 
 import contextlib
+import errno
 import os
 import signal
 import sys
@@ -75,6 +76,9 @@ def describe(error: BaseException) -> str:
         traceback.print_exception(error)
     if isinstance(error, VecrunError | Interrupted):
         return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
+        file = error.filename or "a temporary file"
+        return f"{file} cannot be written: {error.strerror}\nhint: TMPDIR moves temporary files"
     if isinstance(error, OSError):
         return (
             f"{error.filename}: {error.strerror}"

@@ -1,6 +1,5 @@
 """From what the user asked for to a run that is ready: suites open, implementations chosen."""
 
-import datetime
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,14 +7,13 @@ from msgspec import Struct, field, structs
 
 from ..adapters.pool import Pool
 from ..adapters.spec import Implementation
-from ..reconstruct.suite import FileSuite
 from ..reporter.feed import Watcher, takes
 from ..reporter.gaps import Gap
 from ..reporter.hosts import HostPaths
 from ..reporter.report import Report
 from ..reporter.run import Run
 from ..reporter.selection import Selection
-from ..reporter.settings import Settings
+from ..reporter.settings import Settings, today
 from ..vectors.errors import VecrunError, suggest
 from ..vectors.sources import Source
 from ..vectors.values import as_list, is_object
@@ -51,52 +49,55 @@ class Plan:
         if not 0 < (options.timeout or 1) <= 1e6 or (options.jobs or 1) < 1:
             raise VecrunError("the time-out and the number of jobs must be positive numbers")
         selection = options.selection
+        self._strict = options.strict or project.config.strict
+        self.notes: list[str] = []
         specs = project.choose_suites(options.paths, options.format, selection.suites)
         pools = [self._pool(name, spec) for name, spec in self._registry().items()]
-        judged = [pool for pool in pools if pool.name != selection.reference]
-        self.notes: list[str] = []
-        self.suites: list[FileSuite] = []
-        strict = options.strict or project.config.strict
-        for name, spec in specs.items():
-            if any(takes(pool, name) for pool in judged):
-                self.suites.append(project.open_suite(name, spec))
-            elif (
-                name in selection.suites
-                or options.paths
-                or (strict and not selection.implementations)
-            ):
-                raise VecrunError(
-                    f'no implementation takes suite "{name}"', "add it to one's `suites`"
-                )
-            elif not selection.implementations:
-                self.notes.append(f'no implementation takes suite "{name}", so it is not run')
-        self.subjects = [
-            p
-            for p in pools
-            if p.name == selection.reference or any(takes(p, s.name) for s in self.suites)
+        self.suites = [
+            project.open_suite(n, s) for n, s in specs.items() if self._is_taken(n, pools)
         ]
-        for name in (pool.name for pool in pools if pool not in self.subjects):
-            idle = f'implementation "{name}" takes none of the suites'
-            if name in selection.implementations:
-                raise VecrunError(f"{idle} of this run", "see its `suites` in the config")
-            if not selection.suites:
-                self.notes.append(f"{idle}, so it is not run")
+        self.subjects = [pool for pool in pools if self._has_work(pool)]
         self.gaps_source: Source | None = None
         if gaps is None:
             gaps, self.gaps_source = project.read_gaps(options.gaps)
         self._note_unknown_implementations(gaps)
         configured = [*project.specs, *project.config.crosschecks]
         self.settings = Settings(
-            datetime.datetime.now(datetime.UTC).date(),
+            today(),
             selection,
             gaps,
-            strict,
+            self._strict,
             options.allow_gaps,
             options.fail_fast,
             "caller_supplied" if options.caller_supplied else "registry",
             sorted({*specs, *configured, *self._suites_only_gaps_know(gaps)}),
             HostPaths.around(project.root, [suite.files.root for suite in self.suites]),
+            [name for name, spec in specs.items() if project.specs.get(name, spec) != spec],
         )
+
+    def _is_taken(self, suite: str, pools: list[Pool]) -> bool:
+        """A suite that nothing takes is left out unseen only where a filter is the cause."""
+        selection = self.options.selection
+        if any(takes(pool, suite) for pool in pools if pool.name != selection.reference):
+            return True
+        idle = f'no implementation takes suite "{suite}"'
+        named = suite in selection.suites or self.options.paths
+        if named or (self._strict and not selection.implementations):
+            raise VecrunError(idle, "add it to one's `suites`")
+        if not selection.implementations:
+            self.notes.append(f"{idle}, so it is not run")
+        return False
+
+    def _has_work(self, pool: Pool) -> bool:
+        selection = self.options.selection
+        if pool.name == selection.reference or any(takes(pool, s.name) for s in self.suites):
+            return True
+        idle = f'implementation "{pool.name}" takes none of the suites'
+        if pool.name in selection.implementations:
+            raise VecrunError(f"{idle} of this run", "see its `suites` in the config")
+        if not selection.suites:
+            self.notes.append(f"{idle}, so it is not run")
+        return False
 
     def _registry(self) -> dict[str, Implementation]:
         """The implementations of this run, by name."""

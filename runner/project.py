@@ -115,9 +115,10 @@ class Project:
         try:
             if where.endswith(".py"):
                 spec = util.spec_from_file_location(f"vecrun_profile_{name}", self.root / where)
-                assert spec and spec.loader
+                assert spec
                 module = sys.modules[spec.name] = util.module_from_spec(spec)
-                spec.loader.exec_module(module)
+                # From source, as cached bytecode can miss a quick edit.
+                exec(compile((self.root / where).read_bytes(), where, "exec"), vars(module))
             else:
                 module = importlib.import_module(where)
             found = getattr(module, attribute)

@@ -1,6 +1,5 @@
 """`vecrun crosscheck`."""
 
-import datetime
 from typing import Any
 
 import click
@@ -10,7 +9,7 @@ from ...evidence.crosscheck_spec import REFERENCE, CrosscheckSpec
 from ...reporter.hosts import HostPaths
 from ...reporter.report import Report
 from ...reporter.selection import Selection
-from ...reporter.settings import Settings
+from ...reporter.settings import Settings, today
 from ...vectors.errors import VecrunError, suggest
 from ...vectors.finding import expand_variables
 from ...vectors.shapes import convert
@@ -67,7 +66,7 @@ def _perform(flags: shared.Flags, output: Output) -> Report:
     sources = {file: Source(path, project.limits) for file, path in paths.items()}
     gaps, gaps_source = project.read_gaps(flags["gaps"])
     settings = Settings(
-        datetime.datetime.now(datetime.UTC).date(),
+        today(),
         Selection(reference=REFERENCE),
         gaps,
         flags["strict"] or project.config.strict,

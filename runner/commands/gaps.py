@@ -15,6 +15,7 @@ from ...reporter.render.grouping import kind_of
 from ...reporter.render.outcome import error_lines
 from ...reporter.render.text import cut, one_line
 from ...reporter.report import Report, Result
+from ...reporter.settings import today
 from ...vectors.errors import VecrunError, counted, listing
 from ...vectors.jsontext import show
 from ...vectors.patterns import can_match_below
@@ -56,8 +57,6 @@ class _Edit:
         new = may_create and not self._path.exists()
         self.plan = plan = Plan(project, shared.options_from(flags), [] if new else None)
         self.report = self._perform()
-        self._stand_ins = {s.name for s in plan.suites if plan.options.paths} & set(project.specs)
-        """Suites of the config in whose place a PATH was run, which may be only a part of one."""
         specs = project.implementations | {subject.name: subject.spec for subject in plan.subjects}
         suites_of = {name: spec.suites for name, spec in specs.items()}
         self.ratchet = Ratchet(self.report, suites_of, self._was_run)
@@ -80,16 +79,14 @@ class _Edit:
         spec = next(s.spec for s in self.plan.subjects if s.name == implementation)
         read = {row.suite for row in self.report.rows if row.implementation == implementation}
         taken = self.plan.settings.all_suites if spec.suites is None else spec.suites
-        unread = set(taken) - (read - self._stand_ins)
+        unread = set(taken) - read.difference(self.plan.settings.partial_suites)
         filtered = selection.tags or (selection.only and pattern not in selection.only)
         return not filtered and not any(can_match_below(pattern, f"{name}/") for name in unread)
 
     def may_match_elsewhere(self, stale: StaleGap) -> bool:
         """Whether an entry that matched nothing may be for vectors that this run did not read."""
-        if stale.cause != "matches_nothing":
+        if stale.cause != "matches_nothing" or self.plan.project.specs:
             return False
-        if self.plan.project.specs:
-            return any(can_match_below(stale.vector, f"{name}/") for name in self._stand_ins)
         # Without a config's list of suites, one that was not read may still exist.
         return not stale.vector.startswith(tuple(f"{suite.name}/" for suite in self.plan.suites))
 
@@ -105,10 +102,6 @@ class _Edit:
         except VecrunError as error:
             raise error.at(self.label) from None
         write_file(self._path, text.encode(source.encoding() if source else "utf-8"))
-
-
-def _today() -> datetime.date:
-    return datetime.datetime.now(datetime.UTC).date()
 
 
 @gaps.command()
@@ -135,7 +128,7 @@ def accept(reason: str, link: str | None, expires: datetime.datetime | None, **f
         raise VecrunError("--reason is blank", "say why these failures are known")
     if not toml_can_hold(reason + (link or "")):
         raise VecrunError("--reason and --link must be UTF-8 text")
-    if model.expired(_today()):
+    if model.expired(today()):
         raise VecrunError(f"--expires {model.expires} is past, so the gap would excuse nothing")
     edit = _Edit(flags, may_create=True)
     failures: list[Result] = []
@@ -217,10 +210,9 @@ def prune(**flags: Any) -> int:
         )
     if unsure:
         entries = listing((f'"{cut(s.vector)}" of gap "{cut(s.gap)}"' for s in unsure), 3)
-        hint = "give that suite's PATH too or, if it is gone, delete the entry"
         complain(
-            f"what is for a suite that was not run whole stays: {entries}\n"
-            f"hint: {'prune with no PATH' if edit.plan.project.specs else hint}"
+            f"what is for a suite that was not run stays: {entries}\n"
+            "hint: give that suite's PATH too or, if it is gone, delete the entry"
         )
     return 1 if edit.ratchet.kept or unsure else 0
 
@@ -251,15 +243,14 @@ def list_gaps(**flags: Any) -> int:
     """
     project = Project(flags["config"])
     known, _ = project.read_gaps(flags["gaps"])
-    today = _today()
     for gap in known:
         lines = [f"{one_line(gap.id)}: {_extent(gap)}", f"  reason:  {one_line(gap.reason)}"]
         lines.append(f"  excuses: {cut(show(gap.observed))}")
         if gap.link:
             lines.append(f"  link:    {one_line(gap.link)}")
         if gap.expires:
-            left = f"in {counted((gap.expires - today).days, 'day')}"
-            state = "expired: it excuses nothing" if gap.expired(today) else left
+            left = f"in {counted((gap.expires - today()).days, 'day')}"
+            state = "expired: it excuses nothing" if gap.expired(today()) else left
             lines.append(f"  expires: {gap.expires} ({state})")
         say("\n".join(lines) + "\n")
     say(f"{counted(len(known), 'known gap')} in {label_of(project.gaps_path(flags['gaps']))}")

@@ -1,6 +1,7 @@
 """The three kinds of implementation, each as its settings describe it."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -231,3 +232,10 @@ def test_a_command_never_loses_given_or_an_unreadable_output(work):
     vectors["later"]["expected"] = {"output": ["print('x')"]}
     configure(work, 'exec = ["python", "-c", "print(open(\'{given}\').read())"]', vectors)
     assert work.run().statuses["s/later"] == "pass"
+
+
+def test_an_edited_adapter_is_never_taken_from_cached_bytecode(work):
+    configure(work, 'python = "adapter.py:f"', {"one": {"input": 0, "expected": {"output": 1}}})
+    for output, code in ((1, 0), (2, 1)):
+        os.utime(work.write("adapter.py", f"def f(_): return {output}"), (1e9, 1e9))
+        assert work.run(env={"PYTHONDONTWRITEBYTECODE": ""}).code == code

@@ -240,9 +240,10 @@ def test_prune_of_one_file_leaves_what_the_rest_of_its_suite_needs(work):
     project(work, [GOOD, LAX], gaps=text)
     work.suite("part/s.json", [GOOD])
     pruned = work.vecrun("gaps", "prune", "part/s.json")
-    assert (pruned.code, "prune with no PATH" in pruned.stderr) == (1, True)
+    assert (pruned.code, "prune with every suite" in pruned.stderr) == (1, True)
     listed, patterned = written(work)
     assert (listed["vectors"], patterned["patterns"]) == (["s/lax"], ["s/*"])
+    assert [stale["vector"] for stale in work.run("part/s.json").report["stale_gaps"]] == ["s/good"]
 
 
 def test_an_expired_pin_is_listed_as_such_and_can_be_renewed(work):
