@@ -48,7 +48,9 @@ class _LazyGroup(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         module, _, name = _COMMANDS[cmd_name].target.partition(":")
-        return getattr(importlib.import_module(f".commands.{module}", __package__), name)
+        command = getattr(importlib.import_module(f".commands.{module}", __package__), name)
+        command.short_help = command.help.partition("\n\n")[0]  # click would cut it short
+        return command
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

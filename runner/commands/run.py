@@ -60,10 +60,10 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
     output.rerun = shared.rerun_command(command, typed)
 
     def make() -> Report:
-        if flags["out"] is not None:
+        if flags["out"] or output.files:
             from ..sealing import keep_reports_out
 
-            keep_reports_out(output, flags["out"])
+            keep_reports_out(output, *filter(None, [flags["out"]]))
         named = [*flags["paths"], flags.get("config"), flags.get("gaps")]
         output.protect(Path(path) for path in named if path)
         is_demo = command == "demo"

@@ -185,6 +185,12 @@ def test_a_report_never_replaces_an_input(project, target):
     assert project.read(target) == before
 
 
+def test_a_report_is_not_written_into_a_bundle(project):
+    project.vecrun("run", "--out", "sealed")
+    assert project.vecrun("run", "--tag", "easy", "--json", "sealed/summary.json").code == 1
+    assert project.vecrun("analyze", "sealed").code == 0
+
+
 def test_every_command_has_help_with_an_example(work):
     listed = work.vecrun("--help").stdout.partition("Commands:")[2]
     names = [line.split()[0] for line in listed.splitlines() if line[2:3].strip()]
