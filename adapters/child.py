@@ -3,6 +3,7 @@
 import contextlib
 import os
 import queue
+import select
 import signal
 import subprocess
 import sys
@@ -18,7 +19,7 @@ _STDERR_KEPT = 1 << 15  # of its start, and again of its end
 _QUEUED = 32  # blocks
 _POLL = 0.05
 _GATHERED, _LONGEST_PAUSE = 64, 0.02  # replies, and seconds
-_DRAIN = 0.25  # after its death, how long a grandchild may keep the pipes open
+_DRAIN = 1  # seconds that a grandchild can delay its end, by writing on or under Windows
 
 
 class Child:
@@ -64,9 +65,19 @@ class Child:
             while rest:
                 rest = rest[os.write(pipe, rest) :]
 
+    def _next_block(self, pipe: int) -> bytes:
+        """Empty at the end, which its death is too, whoever else still holds the pipe."""
+        if sys.platform != "win32":
+            readable = select.poll()
+            readable.register(pipe, select.POLLIN)
+            while not readable.poll(1000 * _POLL):
+                if self._process.poll() is not None and not readable.poll(0):
+                    return b""
+        return os.read(pipe, _BLOCK)
+
     def _read(self, pipe: int) -> None:
         while not self._abandoned:
-            block = os.read(pipe, _BLOCK)
+            block = self._next_block(pipe)
             if not block:
                 self._printed.put(block)
                 return
@@ -78,7 +89,7 @@ class Child:
                 time.sleep(pause)
 
     def _read_stderr(self, pipe: int) -> None:
-        while not self._abandoned and (block := os.read(pipe, _BLOCK)):
+        while not self._abandoned and (block := self._next_block(pipe)):
             room = _STDERR_KEPT - len(self._stderr_start)
             self._stderr_start += block[:room]
             self._stderr_end = (self._stderr_end + block[room:])[-_STDERR_KEPT:]

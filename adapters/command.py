@@ -76,8 +76,8 @@ class CommandTransport:
             )
         return Attempt(request.id, record.number, fault=fault)
 
-    def ready(self) -> None:
-        pass
+    def ready(self) -> bool:
+        return True
 
     def close(self) -> None:
         pass

@@ -44,11 +44,12 @@ class _Job:
 class _Worker:
     """A transport, and the thread that does its jobs in turn."""
 
-    def __init__(self, transport: Transport) -> None:
+    def __init__(self, transport: Transport, spare: bool) -> None:
         self._transport = transport
         self._jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
         self._given = self._done = 0  # each is counted by one thread only
-        self.starting = True
+        self.starting = spare
+        """A spare that has not greeted yet, and may never."""
         threading.Thread(target=self._work, daemon=True).start()
 
     def backlog(self) -> tuple[bool, int]:
@@ -60,6 +61,10 @@ class _Worker:
         self._jobs.put(job := _Job(self, requests))
         return job
 
+    def dismiss_if_idle(self) -> None:
+        if self.starting and isinstance(self._transport, StreamTransport):
+            self._transport.dismiss()
+
     def _work(self) -> None:
         while True:
             job, began = self._jobs.get(), time.monotonic()
@@ -69,12 +74,11 @@ class _Worker:
                 elif job.requests:
                     job.outcome = self._transport.ask(job.requests)
                 elif self.starting:
-                    self._transport.ready()
+                    self.starting = not self._transport.ready()
             except BaseException as error:
                 job.outcome = error
             job.seconds = time.monotonic() - began
             self._done += len(job.requests or ())
-            self.starting = False
             job.done.set()
             if job.requests is None:
                 return
@@ -143,22 +147,25 @@ class Pool(Subject):
         earned = self._sent > running * _REQUESTS_TO_EARN_A_WORKER[self.spec.kind]
         wanted = self._jobs or earned or self._busy_seconds > running
         if not running or (requests and wanted and running < self._most):
-            self._add_worker()
-            if self._jobs or self.spec.exec or not running:
-                return self._workers[-1].give(requests)
-            self._workers[-1].give([])  # only to start it
+            worker = self._add_worker()
+            if not worker.starting:
+                return worker.give(requests)
+            worker.give([])  # only to start it
         return min(self._workers, key=_Worker.backlog).give(requests)
 
-    def _add_worker(self) -> None:
+    def _add_worker(self) -> _Worker:
+        spare = bool(self._first and self._workers and not self._jobs)
         transport: Transport
         if not self._first:
             from .command import CommandTransport
 
             transport = CommandTransport(self.launcher, self._patience)
+        elif self._workers:
+            transport = StreamTransport(self.launcher, self._patience, spare)
         else:
-            another = StreamTransport(self.launcher, self._patience)
-            transport = another if self._workers else self._first
-        self._workers.append(_Worker(transport))
+            transport = self._first
+        self._workers.append(_Worker(transport, spare))
+        return self._workers[-1]
 
     def feed(
         self, batches: Iterator[tuple[T, list[Request]]], last: bool, eager: bool
@@ -197,10 +204,15 @@ class Pool(Subject):
             return
         if self._first and not self._workers:
             self._first.close()
+        for spare in self._workers[1:]:
+            spare.dismiss_if_idle()
         for job in [worker.give(None) for worker in self._workers]:
             job.answers()
         self._workers = []
         self.launcher.stop()
+
+    def abandon(self) -> None:
+        self._patience.give_up("the run was stopped")
 
     def stop(self) -> None:
         self.launcher.stop()

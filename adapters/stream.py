@@ -37,8 +37,17 @@ class _Incident(NamedTuple):
     record: ProcessRecord
 
 
+def _forget_fate(record: ProcessRecord) -> None:
+    """A spare that served no request says nothing of the implementation."""
+    record.start_fault = record.greeting = record.exit_status = None
+    record.timed_out = record.not_installed = False
+
+
 class StreamTransport:
-    def __init__(self, launcher: Launcher, patience: Patience) -> None:
+    """A `spare` is one that nobody asked for: the run does without it if it does not start."""
+
+    def __init__(self, launcher: Launcher, patience: Patience, spare: bool = False) -> None:
+        self._spare, self._dismissed, self._hung = spare, False, False
         self._launcher, self._patience = launcher, patience
         self._spec, self._limits = launcher.spec, launcher.limits
         self._child: Child | None = None
@@ -55,8 +64,20 @@ class StreamTransport:
         self._greeted, self._lines, self._unfinished, self._last = False, [], bytearray(), None
         self._start_by = time.monotonic() + self._spec.seconds_to_start
         if not self._child:
-            self._patience.give_up(CANNOT_START)
+            self._cannot_start(record)
         return record
+
+    def _cannot_start(self, record: ProcessRecord) -> None:
+        if self._spare:
+            _forget_fate(record)
+        else:
+            self._patience.give_up(CANNOT_START)
+
+    def dismiss(self) -> None:
+        """End, from another thread, a spare that was never given a request."""
+        self._dismissed = True
+        if child := self._child:
+            child.kill()
 
     def ready(self) -> Child | None:
         """A process that has greeted, if one can be had."""
@@ -88,7 +109,7 @@ class StreamTransport:
             record.start_fault = f"no greeting within {seconds:g} s (start_timeout); {_FLUSH}"
         elif fault:
             record.start_fault = fault.message
-        self._patience.give_up(CANNOT_START)
+        self._cannot_start(record)
 
     def _end(self, child: Child, work_done: bool = False) -> ProcessRecord:
         self._child = None
@@ -119,12 +140,14 @@ class StreamTransport:
         return None
 
     def ask(self, requests: list[Request]) -> Answers:
-        answers = Answers()
-        while rest := requests[len(answers.observations) :]:
+        answers, self._spare = Answers(), False
+        while rest := requests[(done := len(answers.observations)) :]:
+            # After a time-out, go singly: a second one then needs no second wait to confirm it.
+            sent = rest[:1] if self._hung else rest
             if not (child := self._usable()):
                 add_not_run(answers, rest, self._patience.gave_up or "the run was stopped")
-            elif incident := self._try(child, rest, answers):
-                self._investigate(incident, requests[len(answers.observations) :], answers)
+            elif incident := self._try(child, sent, answers):
+                self._investigate(incident, sent[len(answers.observations) - done :], answers)
         return answers
 
     def _usable(self) -> Child | None:
@@ -183,6 +206,7 @@ class StreamTransport:
 
     def _blame(self, incident: _Incident, answers: Answers) -> None:
         answers.observations.append(incident.fault)
+        self._hung = incident.fault.kind == "timeout"
         self._patience.faulted(*incident)
 
     def _unrepeated(self, incident: _Incident) -> None:
@@ -202,7 +226,9 @@ class StreamTransport:
         repeated = False
         while waiting:
             if fault := self._fill(child, time.monotonic() + self._spec.timeout):
-                return WRONG_ID if repeated else fault
+                if repeated and fault.kind == "crash":
+                    self._answered_twice(child.record)
+                return WRONG_ID if repeated and fault.kind != "crash" else fault
             lines, self._lines = self._lines[: len(waiting)], self._lines[len(waiting) :]
             plain = None if repeated else decode_answers(lines, self._limits)
             if plain and [answer.id for answer in plain] == waiting[: len(plain)]:
@@ -234,6 +260,7 @@ class StreamTransport:
     def _answered(self, answers: Answers, waiting: list[int], count: int) -> None:
         self._last = answers, len(answers.observations) - 1, waiting[count - 1]
         del waiting[:count]
+        self._hung = False
         self._patience.answered()
 
     def _answered_twice(self, record: ProcessRecord) -> None:
@@ -246,6 +273,9 @@ class StreamTransport:
 
     def close(self) -> None:
         if not (child := self._child and self.ready()):
+            return
+        if self._dismissed:
+            _forget_fate(self._end(child))
             return
         child.end_input()
         rest = child.read_all(time.monotonic() + self._spec.timeout, 1 << 20)

@@ -41,6 +41,9 @@ class Subject:
         """
         raise NotImplementedError
 
+    def abandon(self) -> None:
+        """No further answer is wanted."""
+
     def close(self) -> None:
         """Let its processes end in good order."""
 

@@ -5,7 +5,6 @@ from typing import Protocol
 from .model import Answers, Attempt, Fault, ProcessRecord, Request
 
 CANNOT_START = "the implementation cannot start"
-_TIMEOUT_STRAIN = 5  # a time-out takes far longer than a crash
 
 
 class Transport(Protocol):
@@ -22,7 +21,8 @@ class Patience:
     def __init__(self, most: int) -> None:
         self.gave_up: str | None = None
         self._most, self._answered = most, False
-        self._faults = self._strain = self._unrepeated = 0
+        self._faults = self._unrepeated = 0
+        self._strain = 0.0
 
     def answered(self) -> None:
         self._answered = True
@@ -30,8 +30,10 @@ class Patience:
 
     def faulted(self, fault: Fault, record: ProcessRecord) -> None:
         self._faults += 1
-        self._strain += _TIMEOUT_STRAIN if fault.kind == "timeout" else 1
-        if self._strain >= self._most * (10 if self._answered else 1):
+        # Once it has answered it has earned more, but each time-out still costs a long wait.
+        crash, timeout = (0.1, 2.5) if self._answered else (1, 5)
+        self._strain += timeout if fault.kind == "timeout" else crash
+        if round(self._strain, 1) >= self._most:
             self._run_out(f"it gave no answer to {self._faults} vectors in a row", record)
 
     def unrepeated(self, record: ProcessRecord) -> None:

@@ -103,12 +103,12 @@ def find_exception(name: str, module: Any) -> type:
     for step in rest:
         found = getattr(found, step, None)
     if found is None and rest:
-        import pkgutil
-
         try:
-            found = pkgutil.resolve_name(name)
-        except (AttributeError, ImportError, ValueError):
-            found = None
+            found = getattr(importlib.import_module(name.rpartition(".")[0]), rest[-1], None)
+        except (ImportError, ValueError):
+            found = sys.modules.get(first)  # the last steps may be classes, not modules
+            for step in rest:
+                found = getattr(found, step, None)
     if not (isinstance(found, type) and issubclass(found, BaseException)):
         sys.exit(
             f'"{name}" is not an exception class; name it with its module: json.JSONDecodeError'

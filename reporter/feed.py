@@ -1,6 +1,7 @@
 """Feeding cases to an implementation, in batches, but for those that are not to be sent."""
 
 import contextlib
+import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from .report import Row
 from .settings import Settings
 
 STOPPED = Fault("not_run", "the run stopped at its first failure (--fail-fast)")
+_HASTY_BATCH = 16  # a failure is seen only when its whole batch is answered
 
 
 class Watcher:
@@ -63,11 +65,13 @@ class Feeder:
     ) -> Iterator[tuple[Batch, Sequence[Observation | Skip]]]:
         """Ask the implementation. A batch comes back with something to classify for each case."""
 
+        most = _HASTY_BATCH if self._settings.fail_fast else sys.maxsize
+
         def batches() -> Iterator[tuple[Batch, list[Request]]]:
             for cases, positions in selected:
                 start = 0
                 while start < len(cases):
-                    end = start + (len(cases) if self.stopped else subject.batch_size())
+                    end = start + (len(cases) if self.stopped else min(subject.batch_size(), most))
                     batch = self._batch(cases[start:end], positions[start:end], terms)
                     yield batch, batch.requests
                     start = end

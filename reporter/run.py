@@ -82,6 +82,8 @@ class Run:
             self._selected(terms, row), subject, terms, last
         ):
             self.report.results.extend(self.judge(batch, observations, terms, row))
+            if self.feeder.stopped:
+                subject.abandon()
 
     def _selected(self, terms: Terms, row: Row) -> Iterator[tuple[list[Case], Sequence[int]]]:
         """The cases of this run and shard, with their places among the selected."""

@@ -294,3 +294,16 @@ def test_a_full_disk_turns_the_other_reports_red(work):
     assert run.code == 1
     assert "No space left" in run.report["errors"][0]
     assert not list(work.path.glob("*.tmp"))
+
+
+def test_a_process_that_nobody_asked_for_need_not_start(work):
+    arrange(work, "stream", {}, size=3000)
+    lock = "import os\nos.mkdir('lock')\n"
+    work.write("misbehaving.py", lock + work.read("misbehaving.py"))
+    assert work.run("--out", "sealed").code == 0
+    assert work.vecrun("analyze", "sealed").code == 0
+
+
+def test_a_second_answer_just_before_a_crash_is_still_seen(work):
+    arrange(work, "stream", {1: "twice", 2: "segfault"})
+    assert faults(work.run()) == {"s/v1": "protocol", "s/v2": "crash"}
