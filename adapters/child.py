@@ -3,6 +3,7 @@
 import contextlib
 import os
 import queue
+import re
 import select
 import signal
 import subprocess
@@ -24,8 +25,14 @@ _DRAIN = 1  # seconds that a grandchild can delay its end, by writing on or unde
 
 class Child:
     def __init__(
-        self, record: ProcessRecord, environment: dict[str, str], ended: Callable[["Child"], None]
+        self,
+        record: ProcessRecord,
+        environment: dict[str, str],
+        ended: Callable[["Child"], None],
+        telling: str = "",
     ) -> None:
+        """`telling` is a pattern whose first match on standard error survives the cap."""
+        self._telling, self._told = telling, ""
         self.record, self._ended = record, ended
         self._began = time.monotonic()
         self._process = subprocess.Popen(
@@ -92,7 +99,12 @@ class Child:
         while not self._abandoned and (block := self._next_block(pipe)):
             room = _STDERR_KEPT - len(self._stderr_start)
             self._stderr_start += block[:room]
-            self._stderr_end = (self._stderr_end + block[room:])[-_STDERR_KEPT:]
+            end = self._stderr_end + block[room:]
+            if len(end) > _STDERR_KEPT and self._telling and not self._told:
+                text = (self._stderr_start + end).decode(errors="backslashreplace")
+                found = re.search(self._telling, text, re.MULTILINE)
+                self._told = f"{found[0][:_STDERR_KEPT]}\n" if found else ""
+            self._stderr_end = end[-_STDERR_KEPT:]
             self._stderr_size += len(block)
 
     def send(self, data: bytes, replies: int = 0, seconds_each: float = 0.0) -> None:
@@ -164,10 +176,8 @@ class Child:
         self.record.exit_status = self._process.returncode
         self.record.seconds = time.monotonic() - self._began
         left_out = self._stderr_size - len(self._stderr_start) - len(self._stderr_end)
-        gap = (
-            f"\n[capture is capped: {left_out} bytes left out]\n".encode() if left_out > 0 else b""
-        )
-        captured = self._stderr_start + gap + self._stderr_end
+        gap = f"\n[capture is capped: {left_out} bytes left out]\n{self._told}" if left_out else ""
+        captured = self._stderr_start + gap.encode() + self._stderr_end
         self.record.stderr = captured.decode(errors="backslashreplace")
         self._ended(self)
         return self.record

@@ -15,6 +15,7 @@ from ..vectors.patterns import matches_any
 from ..vectors.sources import absolute
 from .child import Child
 from .model import ProcessRecord
+from .replies import crash_pattern
 from .spec import Implementation
 
 INHERITED = (
@@ -102,7 +103,8 @@ class Launcher:
             if record.start_fault:
                 return record, None
             try:
-                child = Child(record, self.environment, self._running.discard)
+                telling = crash_pattern(self.spec) if self.spec.exec else ""
+                child = Child(record, self.environment, self._running.discard, telling)
             except (OSError, ValueError) as error:
                 cause = getattr(error, "strerror", None) or error
                 record.start_fault = f'the program "{record.command[0]}" cannot be run: {cause}'

@@ -110,12 +110,16 @@ def decode_greeting(text: str, limits: Limits) -> Greeting:
     return convert(greeting, Greeting, "its greeting", "member")
 
 
+def crash_pattern(spec: Implementation) -> str:
+    return UNCAUGHT_EXCEPTION if spec.crash_pattern is None else spec.crash_pattern
+
+
 def _decode_exit(
     attempt: Attempt, status: int, spec: Implementation, limits: Limits
 ) -> Observation:
     if status == 0:
         return Answer(attempt.request, VALID, _read_output(attempt.reply or b"", spec, limits))
-    pattern = UNCAUGHT_EXCEPTION if spec.crash_pattern is None else spec.crash_pattern
+    pattern = crash_pattern(spec)
     if status not in ([1] if spec.reject_codes is None else spec.reject_codes):
         return crash(describe_exit(status), attempt.stderr)
     if pattern and re.search(pattern, attempt.stderr, re.MULTILINE):

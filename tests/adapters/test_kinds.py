@@ -239,3 +239,14 @@ def test_an_edited_adapter_is_never_taken_from_cached_bytecode(work):
     for output, code in ((1, 0), (2, 1)):
         os.utime(work.write("adapter.py", f"def f(_): return {output}"), (1e9, 1e9))
         assert work.run(env={"PYTHONDONTWRITEBYTECODE": ""}).code == code
+
+
+def test_a_traceback_inside_a_flood_is_still_no_rejection(work):
+    flood = "import sys; sys.stderr.write('noise\\n' * 50_000)\n"
+    endings = {"crash": "raise ValueError('x' * 300_000)", "rejection": "sys.exit(1)"}
+    vectors = {
+        n: {"input": flood + e, "expected": {"verdict": "invalid"}} for n, e in endings.items()
+    }
+    configure(work, 'exec = ["python", "-"]', vectors)
+    assert work.run("--out", "sealed").statuses == {"s/crash": "fail", "s/rejection": "pass"}
+    assert work.vecrun("analyze", "sealed").code == 0
