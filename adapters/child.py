@@ -136,13 +136,15 @@ class Child:
             return block if self._late_blocks <= _QUEUED else None
         return b""
 
-    def read_all(self, deadline: float, most: int) -> bytes | None:
-        """All that it prints until it exits, or until that is past `most`. None on a time-out."""
-        printed = bytearray()
+    def read_to_end(self, most: int, work_done: bool = True) -> bytes:
+        """End its input and finish it. What it printed is cut just past `most`."""
+        self.end_input()
+        deadline, printed = time.monotonic() + self.record.timeout, bytearray()
         while (block := self.read(deadline)) and len(printed) <= most:
             printed += block
-        ended = len(printed) > most or (block is not None and self.wait(deadline))
-        return bytes(printed) if ended else None
+        self.record.timed_out = len(printed) <= most and (block is None or not self.wait(deadline))
+        self.finish(work_done)
+        return bytes(printed[: most + 1])
 
     def wait(self, deadline: float) -> bool:
         try:

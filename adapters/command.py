@@ -2,13 +2,12 @@
 
 import contextlib
 import tempfile
-import time
 from pathlib import Path
 
 from ..vectors.jsontext import dumps
 from .launch import Launcher
 from .model import Answers, Attempt, Fault, Request
-from .replies import decode_attempt
+from .replies import cut_short, decode_attempt
 from .transport import CANNOT_START, Patience, add_not_run
 
 
@@ -52,32 +51,19 @@ class CommandTransport:
             return self._run(request, command, b"" if "input" in self._files else contents["input"])
 
     def _run(self, request: Request, command: list[str], stdin: bytes) -> Attempt:
-        spec, limits = self._launcher.spec, self._launcher.limits
+        limits = self._launcher.limits
         record, child = self._launcher.start(command)
         if not child:
             self._patience.give_up(CANNOT_START)
             return Attempt(request.id, record.number, fault=Fault("not_run", CANNOT_START))
         child.send(stdin)
-        child.end_input()
-        printed = child.read_all(time.monotonic() + spec.timeout, limits.reply_bytes)
-        child.finish(work_done=True)
-        if printed is None:
-            record.timed_out = True
-            message = f"it did not exit within {spec.timeout:g} s; `timeout` allows more"
-            fault = Fault("timeout", message, record.stderr)
-            self._patience.faulted(fault, record)
-        elif len(printed) > limits.reply_bytes:
-            error = limits.exceeded("reply_bytes", "capture is capped: the size of its output")
-            fault = Fault("protocol", f"{error.message}; {error.hint}", record.stderr)
-        else:
-            self._patience.answered()
-            return Attempt(
-                request.id, record.number, printed, None, record.exit_status, record.stderr
-            )
-        return Attempt(request.id, record.number, fault=fault)
-
-    def ready(self) -> bool:
-        return True
+        printed = child.read_to_end(limits.reply_bytes)
+        if fault := cut_short(record, printed, limits):
+            if record.timed_out:
+                self._patience.faulted(fault, record)
+            return Attempt(request.id, record.number, fault=fault)
+        self._patience.answered()
+        return Attempt(request.id, record.number, printed, None, record.exit_status, record.stderr)
 
     def close(self) -> None:
         pass

@@ -44,13 +44,17 @@ class _Job:
 class _Worker:
     """A transport, and the thread that does its jobs in turn."""
 
-    def __init__(self, transport: Transport, spare: bool) -> None:
+    def __init__(self, transport: Transport, spare: StreamTransport | None = None) -> None:
         self._transport = transport
         self._jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
         self._given = self._done = 0  # each is counted by one thread only
-        self.starting = spare
-        """A spare that has not greeted yet, and may never."""
+        self._spare = spare
         threading.Thread(target=self._work, daemon=True).start()
+
+    @property
+    def starting(self) -> bool:
+        """Whether it is a spare that has not greeted yet, and may never."""
+        return self._spare is not None
 
     def backlog(self) -> tuple[bool, int]:
         """Results come in order, so a batch given to one that is still starting holds up all."""
@@ -62,8 +66,8 @@ class _Worker:
         return job
 
     def dismiss_if_idle(self) -> None:
-        if self.starting and isinstance(self._transport, StreamTransport):
-            self._transport.dismiss()
+        if spare := self._spare:
+            spare.dismiss()
 
     def _work(self) -> None:
         while True:
@@ -73,8 +77,8 @@ class _Worker:
                     self._transport.close()
                 elif job.requests:
                     job.outcome = self._transport.ask(job.requests)
-                elif self.starting:
-                    self.starting = not self._transport.ready()
+                elif self._spare and self._spare.ready():
+                    self._spare = None
             except BaseException as error:
                 job.outcome = error
             job.seconds = time.monotonic() - began
@@ -154,18 +158,17 @@ class Pool(Subject):
         return min(self._workers, key=_Worker.backlog).give(requests)
 
     def _add_worker(self) -> _Worker:
-        spare = bool(self._first and self._workers and not self._jobs)
-        transport: Transport
         if not self._first:
             from .command import CommandTransport
 
-            transport = CommandTransport(self.launcher, self._patience)
+            worker = _Worker(CommandTransport(self.launcher, self._patience))
         elif self._workers:
-            transport = StreamTransport(self.launcher, self._patience, spare)
+            another = StreamTransport(self.launcher, self._patience, spare=not self._jobs)
+            worker = _Worker(another, spare=None if self._jobs else another)
         else:
-            transport = self._first
-        self._workers.append(_Worker(transport, spare))
-        return self._workers[-1]
+            worker = _Worker(self._first)
+        self._workers.append(worker)
+        return worker
 
     def feed(
         self, batches: Iterator[tuple[T, list[Request]]], last: bool, eager: bool

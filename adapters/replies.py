@@ -12,7 +12,16 @@ from ..vectors.limits import Limits
 from ..vectors.model import INVALID, VALID
 from ..vectors.shapes import convert
 from ..vectors.values import ABSENT, is_object, read_fraction
-from .model import Answer, Attempt, Fault, Greeting, Observation, Unreadable, Unsupported
+from .model import (
+    Answer,
+    Attempt,
+    Fault,
+    Greeting,
+    Observation,
+    ProcessRecord,
+    Unreadable,
+    Unsupported,
+)
 from .spec import Implementation
 
 _ANSWER = msgspec.json.Decoder(Answer, float_hook=read_fraction)
@@ -108,6 +117,17 @@ def decode_greeting(text: str, limits: Limits) -> Greeting:
     if type(greeting["vecrun"]) is not int or greeting["vecrun"] != 1:
         raise VecrunError(f"it greets with protocol {jsontext.show(greeting['vecrun'])}, not 1")
     return convert(greeting, Greeting, "its greeting", "member")
+
+
+def cut_short(record: ProcessRecord, printed: bytes, limits: Limits) -> Fault | None:
+    """Why a command was not let run to its end, if it was not."""
+    if record.timed_out:
+        message = f"it did not exit within {record.timeout:g} s; `timeout` allows more"
+        return Fault("timeout", message, record.stderr)
+    if len(printed) > limits.reply_bytes:
+        error = limits.exceeded("reply_bytes", "capture is capped: the size of its output")
+        return Fault("protocol", f"{error.message}; {error.hint}", record.stderr)
+    return None
 
 
 def crash_pattern(spec: Implementation) -> str:

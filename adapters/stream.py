@@ -58,14 +58,13 @@ class StreamTransport:
         self._last: tuple[Answers, int, int] | None = None
         """Where this process's latest answer is: its batch, its index there, its request."""
 
-    def launch(self) -> ProcessRecord:
+    def launch(self) -> None:
         """Start the process without waiting for it."""
         record, self._child = self._launcher.start()
         self._greeted, self._lines, self._unfinished, self._last = False, [], bytearray(), None
         self._start_by = time.monotonic() + self._spec.seconds_to_start
         if not self._child:
             self._cannot_start(record)
-        return record
 
     def _cannot_start(self, record: ProcessRecord) -> None:
         if self._spare:
@@ -111,9 +110,9 @@ class StreamTransport:
             record.start_fault = fault.message
         self._cannot_start(record)
 
-    def _end(self, child: Child, work_done: bool = False) -> ProcessRecord:
+    def _end(self, child: Child) -> ProcessRecord:
         self._child = None
-        return child.finish(work_done)
+        return child.finish()
 
     def _fill(self, child: Child, deadline: float) -> Fault | None:
         """Wait until there is a whole line."""
@@ -277,16 +276,14 @@ class StreamTransport:
         if self._dismissed:
             _forget_fate(self._end(child))
             return
-        child.end_input()
-        rest = child.read_all(time.monotonic() + self._spec.timeout, 1 << 20)
-        record = self._end(child, work_done=True)
-        extra = b"\n".join([*self._lines, bytes(self._unfinished) + (rest or b"")]).strip()
+        self._child, record = None, child.record
+        rest = child.read_to_end(1 << 20)
+        extra = b"\n".join([*self._lines, bytes(self._unfinished) + rest]).strip()
         if extra:
             number, _ = decode_reply(extra.partition(b"\n")[0], self._limits)
             if self._last and number == self._last[2]:
                 self._answered_twice(record)
             else:
                 record.incidents.append("it wrote to standard output after its last answer")
-        if rest is None:
-            record.timed_out = True
+        if record.timed_out:
             record.incidents.append("it did not exit at the end of its input, and was killed")

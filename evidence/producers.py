@@ -2,16 +2,14 @@
 
 import re
 import tempfile
-import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from ..adapters.child import Child
 from ..adapters.launch import Launcher
 from ..adapters.model import Fault
-from ..adapters.replies import crash, describe_exit
+from ..adapters.replies import crash, cut_short, describe_exit
 from ..adapters.spec import Implementation
 from ..vectors import jsontext
 from ..vectors.errors import VecrunError
@@ -52,7 +50,7 @@ def produce(
         executable = fingerprint(launcher.executable)
         try:
             record, child = launcher.start()
-            printed = _collect(child, check.limits.reply_bytes) if child else b""
+            printed = child.read_to_end(check.limits.reply_bytes) if child else b""
         finally:
             launcher.stop()
     folder = check.raw[name]
@@ -86,17 +84,6 @@ def check_variables(check: StoredCrosscheck) -> None:
             expand_variables(word)
 
 
-def _collect(child: Child, most: int) -> bytes:
-    """Unlike a vector's, a producer's output is kept when it runs out of time."""
-    child.end_input()
-    deadline, printed = time.monotonic() + child.record.timeout, bytearray()
-    while (block := child.read(deadline)) and len(printed) <= most:
-        printed += block
-    child.record.timed_out = len(printed) <= most and (block is None or not child.wait(deadline))
-    child.finish(work_done=True)
-    return bytes(printed[: most + 1])
-
-
 def read_product(bundle: Bundle, check: StoredCrosscheck, policy: Policy, name: str) -> Product:
     folder = check.raw[name]
     process = bundle.document(f"{folder}/{PROCESS}", StoredProcess)
@@ -109,12 +96,8 @@ def read_product(bundle: Bundle, check: StoredCrosscheck, policy: Policy, name: 
 
     if process.start_fault:
         return failed(Fault("not_run", f"it cannot start: {process.start_fault}"), PROCESS)
-    if process.timed_out:
-        message = f"it did not exit within {process.timeout:g} s; `timeout` allows more"
-        return failed(Fault("timeout", message), PROCESS)
-    if len(printed) > check.limits.reply_bytes:
-        error = check.limits.exceeded("reply_bytes", "capture is capped: the size of its output")
-        return failed(Fault("protocol", f"{error.message}; {error.hint}"), STDOUT)
+    if fault := cut_short(process, printed, check.limits):
+        return failed(fault, PROCESS if process.timed_out else STDOUT)
     if process.exit_status != 0:
         return failed(crash(describe_exit(process.exit_status), stderr), STDERR)
     try:

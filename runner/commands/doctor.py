@@ -122,8 +122,10 @@ def _probe(subject: Pool, suite: Suite, case: Case) -> _Probe:
     child.end_input()
     printed = child.read(began + spec.seconds_to_start)
     if printed:
-        printed += child.read_all(time.monotonic() + spec.timeout, limits.reply_bytes) or b""
-    child.finish()
+        rest = child.read_to_end(limits.reply_bytes, work_done=False)
+        printed += b"" if child.record.timed_out else rest
+    else:
+        child.finish()
     lines = [line for line in (printed or b"").split(b"\n") if line.strip()][:2]
     replies = [decode_reply(line, limits)[0] == 1 for line in lines]
     try:
