@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+SOURCE := adapters authoring envelope evidence reconstruct reporter runner vectors
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test lint bench
@@ -8,7 +9,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 demo: $(VENV)/.installed
 	$(BIN)/vecrun demo
 
+# The tests start vecrun thousands of times, so it must not compile itself at each start.
 test: $(VENV)/.developing
+	$(BIN)/python -m compileall -q $(SOURCE)
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
 lint: $(VENV)/.developing
