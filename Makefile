@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-SOURCE := adapters authoring envelope evidence reconstruct reporter runner vectors
+SOURCE := adapters authoring base envelope evidence reconstruct reporter runner vectors
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test lint bench
@@ -18,7 +18,7 @@ lint: $(VENV)/.developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright --pythonpath $(BIN)/python
-	$(BIN)/python .ci/import_directions.py
+	$(BIN)/lint-imports --no-cache --no-logo
 
 bench: $(VENV)/.developing
 	$(BIN)/python benchmarks/run.py

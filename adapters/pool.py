@@ -10,11 +10,11 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from ..vectors.limits import Limits
-from .launch import Launcher
+from ..base.limits import Limits
+from .kinds.pipeline import StreamTransport
 from .model import Answers, Request
+from .process.launcher import Launcher
 from .spec import Implementation
-from .stream import StreamTransport
 from .subject import Subject
 from .transport import CANNOT_START, Patience, Transport
 
@@ -159,7 +159,7 @@ class Pool(Subject):
 
     def _add_worker(self) -> _Worker:
         if not self._first:
-            from .command import CommandTransport
+            from .kinds.exec import CommandTransport
 
             worker = _Worker(CommandTransport(self.launcher, self._patience))
         elif self._workers:

@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from ..vectors import jsontext
-from ..vectors.errors import VecrunError, listing, suggest
-from ..vectors.limits import Limits
+from ..base import jsontext
+from ..base.errors import VecrunError, listing, suggest
+from ..base.limits import Limits
+from ..base.shapes import convert
+from ..base.values import ABSENT, is_object, read_fraction
 from ..vectors.model import INVALID, VALID
-from ..vectors.shapes import convert
-from ..vectors.values import ABSENT, is_object, read_fraction
 from .model import (
     Answer,
     Attempt,

@@ -3,8 +3,8 @@
 from collections.abc import Generator, Iterator
 from typing import Literal, TypeVar
 
-from ..vectors.errors import VecrunError
-from ..vectors.limits import Limits
+from ..base.errors import VecrunError
+from ..base.limits import Limits
 from .model import Answers, Greeting, ProcessRecord, Request
 from .replies import decode_greeting, describe_exit, with_cause
 from .spec import Implementation

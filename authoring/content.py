@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from ..vectors.jsontext import builtins, canonical, dumps
+from ..base.jsontext import builtins, canonical, dumps
 from ..vectors.model import Case
 
 _SORTED = msgspec.json.Encoder(decimal_format="number", order="sorted")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from msgspec import structs
 
+from ..base.paths import absolute
 from ..reconstruct.suite import FileSuite
-from ..vectors.finding import suite_paths
-from ..vectors.sources import absolute
+from ..vectors.sources.local import suite_paths
 from ..vectors.spec import SuiteSpec
 
 Opener = Callable[[str, SuiteSpec], FileSuite]

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
-from ..reporter.matching import Matcher
-from ..vectors.errors import listing
-from ..vectors.jsontext import builtins
+from ..base.errors import listing
+from ..base.jsontext import builtins
+from ..reporter.judge.matching import Matcher
 from ..vectors.model import INVALID, VALID, Case, Expected
 from ..vectors.rules import Rule, Tolerance
 

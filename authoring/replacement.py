@@ -6,9 +6,9 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..reporter.files import StagedFile, write_file
-from ..vectors.errors import VecrunError, listing
-from ..vectors.sources import label_of
+from ..base.errors import VecrunError, listing
+from ..base.paths import label_of
+from ..base.writing import StagedFile, write_file
 
 
 def content_of(path: Path) -> bytes | None:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
-from ..vectors.errors import VecrunError
-from ..vectors.finding import SuiteFiles
-from ..vectors.jsontext import dumps
+from ..base.errors import VecrunError
+from ..base.jsontext import dumps
+from ..base.limits import MIB, Limits
 from ..vectors.keys import Key
-from ..vectors.limits import MIB, Limits
 from ..vectors.model import Case, Vector
 from ..vectors.native import NativeFile, ProfileFinder, Written
 from ..vectors.readers import Reading
+from ..vectors.sources.local import SuiteFiles
 from ..vectors.spec import SuiteSpec
 from .entries import Entries, Entry
 from .rebuild import Rebuilder
@@ -26,7 +26,7 @@ class NativeSuite:
         self._prefix = f"{name}/"
         self.notes: dict[str, None] = {}
         reading = Reading(spec, limits, self.notes, {})
-        self.files = [NativeFile(source, reading, profiles) for source in files.sources]
+        self.files = [NativeFile(snapshot, reading, profiles) for snapshot in files.snapshots]
         self.keys: dict[str, Key] = {}
         for file in self.files:
             for key in file.keys.values():
@@ -42,7 +42,7 @@ class NativeSuite:
             file.add_key_vectors(key)
         elif self.keys[key.name] != key:
             message = f'key "{key.name}": another file of the suite defines it differently'
-            raise VecrunError(f"{file.source.label}, {message}", "the files share their keys")
+            raise VecrunError(f"{file.snapshot.label}, {message}", "the files share their keys")
 
     def batches(self) -> Iterator[list[Case]]:
         seen: set[int] = set()  # hashes take less memory than ids; a clash is looked into

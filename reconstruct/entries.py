@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
-from ..vectors.errors import VecrunError, suggest
-from ..vectors.jsontext import show
+from ..base.errors import VecrunError, suggest
+from ..base.jsontext import show
 from ..vectors.model import Vector
 from ..vectors.native import NativeFile, Written
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..vectors.errors import VecrunError, counted, suggest
-from ..vectors.jsontext import dumps, show
+from ..base.errors import VecrunError, counted, suggest
+from ..base.jsontext import dumps, show
+from ..base.limits import Limits
+from ..base.values import depth, is_array, is_object, pointer_steps, same
 from ..vectors.keys import Key
-from ..vectors.limits import Limits
-from ..vectors.values import depth, is_array, is_object, pointer_steps, same
 
 _POINTER = re.compile(r"(/([^~/]|~[01])*)*")
 _OPERANDS = {

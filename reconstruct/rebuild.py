@@ -5,14 +5,14 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
-from ..vectors.errors import VecrunError
-from ..vectors.jsontext import dumps, loads, show
+from ..base.errors import VecrunError
+from ..base.jsontext import dumps, loads, show
+from ..base.limits import Limits
+from ..base.values import NUMBERS, as_json, is_object
 from ..vectors.keys import Key, read_hex
-from ..vectors.limits import Limits
 from ..vectors.model import Case, Vector
 from ..vectors.native import ask_profile
 from ..vectors.profile import Draft, Profile
-from ..vectors.values import NUMBERS, as_json, is_object
 from .entries import Entries, Entry, show_chain
 from .patching import apply_patch, resolve_keys
 

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 
 from msgspec import UNSET
 
-from ..vectors.errors import VecrunError, counted
-from ..vectors.finding import SuiteFiles
-from ..vectors.jsontext import dumps
-from ..vectors.limits import MIB, Limits
+from ..base.errors import VecrunError, counted
+from ..base.jsontext import dumps
+from ..base.limits import MIB, Limits
 from ..vectors.model import INVALID, VALID, Case
 from ..vectors.native import ProfileFinder
 from ..vectors.readers import YAML
 from ..vectors.rules import Rule
+from ..vectors.sources.local import SuiteFiles
 from ..vectors.spec import SuiteSpec
 from .derive import NativeSuite
 
 if TYPE_CHECKING:
-    from ..vectors.mapping import MappedSuite
+    from ..vectors.mapping.suite import MappedSuite
 
 _HELD_WHOLE = 4 * MIB
 
@@ -59,7 +59,7 @@ class FileSuite(Suite):
         super().__init__(name, rules)
         self.spec, self.limits, self._profiles = spec, limits, profiles
         self.files = SuiteFiles(spec, project, limits)
-        self._size = sum(source.size for source in self.files.all())
+        self._size = sum(snapshot.size for snapshot in self.files.all())
         self._held: list[list[Case]] | None = None
 
     @cached_property
@@ -67,7 +67,7 @@ class FileSuite(Suite):
         if self.spec.format == "native":
             loader = NativeSuite(self.name, self.spec, self.files, self.limits, self._profiles)
         else:
-            from ..vectors.mapping import MappedSuite
+            from ..vectors.mapping.suite import MappedSuite
 
             loader = MappedSuite(self.name, self.spec, self.files, self.limits)
         self.notes = loader.notes
@@ -93,8 +93,8 @@ class FileSuite(Suite):
         total = 0
         # Only YAML's aliases make a written input larger than its file.
         measured = any(
-            source.size > self.limits.vector_bytes or source.path.suffix.lower() in YAML
-            for source in self.files.all()
+            snapshot.size > self.limits.vector_bytes or snapshot.path.suffix.lower() in YAML
+            for snapshot in self.files.all()
         )
         for batch in self.loader.batches():
             if measured:
@@ -103,7 +103,9 @@ class FileSuite(Suite):
             if batch:
                 yield batch
         if not total:
-            raise VecrunError(f'suite "{self.name}" ({self.files.sources[0].label}) has no vectors')
+            raise VecrunError(
+                f'suite "{self.name}" ({self.files.snapshots[0].label}) has no vectors'
+            )
         if self.spec.count not in (None, total):
             found = f'suite "{self.name}" has {counted(total, "vector")}'
             hint = "if the suite was meant to change, change `count` too"

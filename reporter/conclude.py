@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..vectors.errors import counted, listing
+from ..base.errors import counted, listing
 from .report import Report, Result
 
 

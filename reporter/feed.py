@@ -10,7 +10,7 @@ from msgspec import UNSET
 from ..adapters.model import Answers, Fault, Observation, Request
 from ..adapters.subject import Subject
 from ..vectors.model import Case
-from .classify import Skip, Terms, expectation, skip_before_asking
+from .judge.classify import Skip, Terms, expectation, skip_before_asking
 from .reference import Referenced
 from .report import Row
 from .settings import Settings

@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec import structs
 
-from ..vectors.errors import VecrunError, listing
+from ..base.errors import VecrunError, listing
 from .conclude import conclude, is_conclusion
 from .report import Report, Result, Results, Row
 from .selection import Shard

@@ -8,7 +8,7 @@ from msgspec import UNSET, structs
 from ..adapters.model import Answer, Fault, Observation, Unreadable, Unsupported
 from ..reconstruct.suite import Suite
 from ..vectors.model import VALID, Case, Expected
-from .classify import Skip
+from .judge.classify import Skip
 
 # Verdicts that report a fault of the implementation rather than a judgement of the input.
 _STRAY = ("", "ok", "error", "exception", "crash", "timeout", "panic", "unsupported")

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import msgspec
 from msgspec import UNSET, Struct, UnsetType, field
 
-from ..vectors import jsontext
-from ..vectors.limits import MIB, Limits
-from ..vectors.values import item
-from .gaps import Gap, StaleGap
+from ..base import jsontext
+from ..base.limits import MIB, Limits
+from ..base.values import item
+from .gaps.book import Gap, StaleGap
 from .selection import Selection
 from .settings import Wiring
 

@@ -4,9 +4,9 @@ import hashlib
 
 from msgspec import Struct, field
 
-from ..vectors.jsontext import builtins, canonical_each
+from ..base.jsontext import builtins, canonical_each
+from ..base.patterns import matches
 from ..vectors.model import Case
-from ..vectors.patterns import matches
 from ..vectors.rules import Rule
 
 

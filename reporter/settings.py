@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from .gaps import Gap
+from .gaps.book import Gap
 from .hosts import HostPaths
 from .selection import Selection
 

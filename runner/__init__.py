@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ..adapters.spec import Implementation
+    from ..base.errors import VecrunError
     from ..reporter.report import Report, Result
-    from ..vectors.errors import VecrunError
     from ..vectors.keys import Key
     from ..vectors.profile import Draft, Profile
     from .api import run
@@ -21,7 +21,7 @@ _HOMES = {
     "Profile": "..vectors.profile",
     "Report": "..reporter.report",
     "Result": "..reporter.report",
-    "VecrunError": "..vectors.errors",
+    "VecrunError": "..base.errors",
     "run": ".api",
 }
 

@@ -9,11 +9,11 @@ from typing import Any
 import msgspec
 
 from ..adapters.spec import Implementation
+from ..base.errors import VecrunError
+from ..base.shapes import convert
+from ..base.values import as_list
 from ..reporter.report import Report
 from ..reporter.selection import Selection
-from ..vectors.errors import VecrunError
-from ..vectors.shapes import convert
-from ..vectors.values import as_list
 from .plan import Options, Plan
 from .project import Project
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import click
 
-from ..vectors.errors import suggest
+from ..base.errors import suggest
 from . import __version__
 from .console import Interrupted, complain, describe, stop_on_signals
 

@@ -5,11 +5,12 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from ..vectors.errors import VecrunError
-from ..vectors.limits import Limits
-from ..vectors.shapes import convert, read_toml
-from ..vectors.sources import Source, absolute
-from ..vectors.values import is_object
+from ..base.errors import VecrunError
+from ..base.limits import Limits
+from ..base.paths import absolute
+from ..base.shapes import convert, read_toml
+from ..base.snapshot import Snapshot
+from ..base.values import is_object
 
 Tables = dict[str, dict[str, Any]]
 
@@ -27,20 +28,20 @@ class Config(Struct, forbid_unknown_fields=True):
     profiles: dict[str, str] = field(default_factory=dict[str, str])
 
 
-def read_config(path: Path) -> tuple[Config, Source]:
-    source = Source(absolute(path), Limits())
-    table: Any = read_toml(source)
+def read_config(path: Path) -> tuple[Config, Snapshot]:
+    snapshot = Snapshot(absolute(path), Limits())
+    table: Any = read_toml(snapshot)
     if path.name == "pyproject.toml":
         table = table["tool"].get("vecrun") if is_object(table.get("tool")) else None
         if table is None:
-            raise VecrunError(f"{source.label}: has no [tool.vecrun] table")
+            raise VecrunError(f"{snapshot.label}: has no [tool.vecrun] table")
     for section in ("suites", "implementations", "tolerances", "crosschecks"):
         named = table.get(section) if is_object(table) else None
         for name, value in named.items() if is_object(named) else ():
             if not is_object(value):
                 hint = f"each has a name: write [{section}.NAME], and `{name}` below it"
-                raise VecrunError(f"{source.label}: {section}.{name} is not a table", hint)
-    return convert(table, Config, source.label), source
+                raise VecrunError(f"{snapshot.label}: {section}.{name} is not a table", hint)
+    return convert(table, Config, snapshot.label), snapshot
 
 
 def find_config(start: Path) -> Path | None:
@@ -49,8 +50,8 @@ def find_config(start: Path) -> Path | None:
         if (folder / "vecrun.toml").is_file():
             return folder / "vecrun.toml"
         pyproject = folder / "pyproject.toml"
-        if pyproject.is_file() and "vecrun" in (source := Source(pyproject, Limits())).text():
-            tools = read_toml(source).get("tool")
+        if pyproject.is_file() and "vecrun" in (snapshot := Snapshot(pyproject, Limits())).text():
+            tools = read_toml(snapshot).get("tool")
             if is_object(tools) and "vecrun" in tools:
                 return pyproject
         if (folder / ".git").exists():

@@ -7,8 +7,8 @@ import signal
 import sys
 from typing import TextIO
 
-from ..reporter.render.text import for_log
-from ..vectors.errors import VecrunError
+from ..base.errors import VecrunError
+from ..base.text import for_log
 
 
 class Interrupted(BaseException):

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ..reporter.files import StagedFile
+from ..base.errors import VecrunError
+from ..base.writing import StagedFile
 from ..reporter.hosts import HostPaths
 from ..reporter.render import FORMATS, View, render
 from ..reporter.report import Report
-from ..vectors.errors import VecrunError
 from .console import Interrupted, complain, describe, wants_colour, write
 
 STDOUT = "-"

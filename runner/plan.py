@@ -7,16 +7,16 @@ from msgspec import Struct, field, structs
 
 from ..adapters.pool import Pool
 from ..adapters.spec import Implementation
+from ..base.errors import VecrunError, suggest
+from ..base.snapshot import Snapshot
+from ..base.values import as_list, is_object
 from ..reporter.feed import Watcher, takes
-from ..reporter.gaps import Gap
+from ..reporter.gaps.book import Gap
 from ..reporter.hosts import HostPaths
 from ..reporter.report import Report
-from ..reporter.run import Run
 from ..reporter.selection import Selection
+from ..reporter.session import Run
 from ..reporter.settings import Settings, today
-from ..vectors.errors import VecrunError, suggest
-from ..vectors.sources import Source
-from ..vectors.values import as_list, is_object
 from .project import Project
 
 
@@ -57,9 +57,9 @@ class Plan:
             project.open_suite(n, s) for n, s in specs.items() if self._is_taken(n, pools)
         ]
         self.subjects = [pool for pool in pools if self._has_work(pool)]
-        self.gaps_source: Source | None = None
+        self.gaps_snapshot: Snapshot | None = None
         if gaps is None:
-            gaps, self.gaps_source = project.read_gaps(options.gaps)
+            gaps, self.gaps_snapshot = project.read_gaps(options.gaps)
         self._note_unknown_implementations(gaps)
         configured = [*project.specs, *project.config.crosschecks]
         self.settings = Settings(
@@ -151,10 +151,10 @@ class Plan:
                     f'gap "{gap.id}" is for "{name}", which is no implementation here'
                 )
 
-    def sources(self) -> list[Source]:
+    def snapshots(self) -> list[Snapshot]:
         """Every file that the run reads."""
-        own = [source for source in (self.project.source, self.gaps_source) if source]
-        return own + [source for suite in self.suites for source in suite.files.all()]
+        own = [snapshot for snapshot in (self.project.snapshot, self.gaps_snapshot) if snapshot]
+        return own + [snapshot for suite in self.suites for snapshot in suite.files.all()]
 
     def perform(self, complete: bool = True, watchers: Sequence[Watcher] = ()) -> Report:
         try:

@@ -6,10 +6,10 @@ import threading
 import time
 from typing import Self
 
+from ..base.errors import VecrunError
+from ..base.text import one_line
 from ..reporter.feed import Watcher
-from ..reporter.render.text import one_line
 from ..reporter.report import Row
-from ..vectors.errors import VecrunError
 from .console import say
 from .plan import Plan
 

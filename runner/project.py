@@ -9,18 +9,19 @@ from typing import Any
 from msgspec import structs
 
 from ..adapters.spec import Implementation
-from ..reconstruct.envelope import EnvelopeProfile
+from ..base.errors import VecrunError, suggest
+from ..base.paths import absolute, expand_variables
+from ..base.shapes import convert
+from ..base.snapshot import Snapshot
+from ..base.values import as_list
+from ..reconstruct.profiles.envelope import EnvelopeProfile
 from ..reconstruct.suite import FileSuite
-from ..reporter.gaps import Gap, load_gaps
-from ..vectors.errors import VecrunError, suggest
-from ..vectors.finding import expand_variables, is_glob, split_glob
+from ..reporter.gaps.book import Gap, load_gaps
 from ..vectors.presets import resolve_spec
 from ..vectors.profile import Profile
 from ..vectors.rules import Tolerance, resolve_rules
-from ..vectors.shapes import convert
-from ..vectors.sources import Source, absolute
+from ..vectors.sources.local import is_glob, split_glob
 from ..vectors.spec import SuiteSpec
-from ..vectors.values import as_list
 from .config import Config, find_config, read_config
 
 BUILTIN = "builtin:"
@@ -32,7 +33,7 @@ class Project:
 
     def __init__(self, config: Path | None = None, discover: bool = True) -> None:
         path = config or (find_config(Path.cwd()) if discover else None)
-        self.config, self.source = read_config(path) if path else (Config(), None)
+        self.config, self.snapshot = read_config(path) if path else (Config(), None)
         self.root = absolute(path).parent if path else Path.cwd()
         self.limits = self.config.limits
         self.limits.make_room()
@@ -44,7 +45,7 @@ class Project:
         self.implementations = {n: self._implementation(n) for n in self.config.implementations}
 
     def place(self, section: str, name: str) -> str:
-        return f"{self.source.label if self.source else 'the config'}, [{section}.{name}]"
+        return f"{self.snapshot.label if self.snapshot else 'the config'}, [{section}.{name}]"
 
     def _spec(self, table: dict[str, Any], place: str) -> SuiteSpec:
         spec = resolve_spec(table, self.root, place)
@@ -135,13 +136,13 @@ class Project:
             stated or self.root / expand_variables(self.config.gaps or "known-gaps.toml")
         )
 
-    def read_gaps(self, stated: Path | None = None) -> tuple[list[Gap], Source | None]:
+    def read_gaps(self, stated: Path | None = None) -> tuple[list[Gap], Snapshot | None]:
         """Only the default file may be missing."""
         path = self.gaps_path(stated)
         if not (stated or self.config.gaps or path.exists()):
             return [], None
-        source = Source(path, self.limits)
-        return load_gaps(source), source
+        snapshot = Snapshot(path, self.limits)
+        return load_gaps(snapshot), snapshot
 
 
 def _builtin_path(path: str) -> str:

@@ -9,7 +9,7 @@ def pytest_configure(config: pytest.Config) -> None:
     start = config.invocation_params.dir
     named = [start / argument.partition("::")[0] for argument in config.args]
     if configs := {path.resolve() for path in named if _is_config(path)}:
-        from .pytest_session import VectorSession
+        from .pytest.hooks import VectorSession
 
         config.pluginmanager.register(VectorSession(config, configs), "vecrun-session")
 

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from msgspec import UNSET
 
-from ..adapters.command import input_bytes
-from ..adapters.launch import Launcher
+from ..adapters.kinds.exec import input_bytes
 from ..adapters.model import Request
-from ..reporter.files import write_file
-from ..vectors.finding import expand_variables
-from ..vectors.jsontext import dumps
-from ..vectors.sources import absolute
+from ..adapters.process.launcher import Launcher
+from ..base.jsontext import dumps
+from ..base.paths import absolute, expand_variables
+from ..base.writing import write_file
 
 _LONGEST_INLINE = 4096
 # `#` too, since a log never shows `##[` as it is.

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from ..adapters.spec import Implementation
-from ..evidence.crosscheck_spec import CrosscheckSpec
-from ..reporter.gaps import Gap
-from ..vectors.jsontext import pretty
+from ..base.jsontext import pretty
+from ..evidence.crosscheck.spec import CrosscheckSpec
+from ..reporter.gaps.book import Gap
 from ..vectors.rules import Tolerance
 from ..vectors.spec import SuiteSpec
 from .config import Config

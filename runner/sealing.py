@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..evidence.analysis import summarize
-from ..evidence.bundle import enclosing_bundle
-from ..evidence.recording import Recorder
-from ..evidence.staging import Staging
+from ..base.errors import VecrunError
+from ..base.paths import label_of
+from ..evidence.bundles.analysis import summarize
+from ..evidence.bundles.reading import enclosing_bundle
+from ..evidence.bundles.recording import Recorder
+from ..evidence.bundles.staging import Staging
 from ..reporter.feed import Watcher
 from ..reporter.report import Report
-from ..vectors.errors import VecrunError
-from ..vectors.sources import label_of
 from . import __version__
 from .output import STDOUT, Output
 from .plan import Plan
@@ -23,7 +23,7 @@ def perform_and_seal(plan: Plan, out: Path, watchers: Sequence[Watcher] = ()) ->
         recorder = Recorder(staging, plan.subjects)
         with staging.timing("implementations"):
             live = plan.perform(complete=False, watchers=[*watchers, recorder])
-        staging.copy_settings_files(plan.project.source, plan.gaps_source)
+        staging.copy_settings_files(plan.project.snapshot, plan.gaps_snapshot)
         recorder.finish(plan.settings, plan.project.limits, plan.suites)
         report = summarize(staging, "run")
         if (report.rows, report.errors) != (live.rows, live.errors):

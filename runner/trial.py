@@ -6,10 +6,10 @@ from typing import NamedTuple
 from ..adapters.model import Answers, Attempt, Observation, Request
 from ..adapters.subject import Subject
 from ..reconstruct.suite import Suite
-from ..reporter.classify import Skip, Terms
 from ..reporter.feed import Watcher
+from ..reporter.judge.classify import Skip, Terms
 from ..reporter.report import Result, Row
-from ..reporter.run import Run
+from ..reporter.session import Run
 from ..reporter.settings import Settings
 from ..vectors.model import Case
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from msgspec import structs
 
 from ..authoring.copies import copy_of, empty_mirror, spec_in, uncounted
+from ..base.errors import VecrunError, listing, suggest
+from ..base.paths import absolute, label_of
 from ..reconstruct.suite import FileSuite
-from ..vectors.errors import VecrunError, listing, suggest
-from ..vectors.finding import suite_paths
 from ..vectors.rules import resolve_rules
-from ..vectors.sources import absolute, label_of
+from ..vectors.sources.local import suite_paths
 from ..vectors.spec import SuiteSpec
 from .project import Project
 
@@ -41,8 +41,8 @@ class Versions:
         if Path(old).is_file() and Path(new).is_file():
             # A mapping's ids can hold the file's stem: take the one that the gaps know.
             stem = Path(old if known and known == self._configured(old) else new).stem
-            for source in (*before.files.sources, *after.files.sources):
-                source.relative = stem + source.path.suffix
+            for snapshot in (*before.files.snapshots, *after.files.snapshots):
+                snapshot.relative = stem + snapshot.path.suffix
         self.pairs.append((before, after))
 
     def _only_reader(self, name: str, native: SuiteSpec) -> str | None:
@@ -77,7 +77,7 @@ class Versions:
         self, ref: str, paths: Sequence[str], format: str | None, names: Sequence[str]
     ) -> None:
         """The old side is read with the commit's own config, but none of the commit's code runs."""
-        from ..authoring.history import Commit
+        from ..authoring.diff.history import Commit
 
         project = self._project
         specs = project.choose_suites(paths, format, names)
@@ -97,7 +97,7 @@ class Versions:
                     self.pairs.append((old, new))
 
     def _earlier_project(self, ref: str, mirror: Path) -> Project:
-        config = self._project.source
+        config = self._project.snapshot
         if config and (copy := copy_of(config.path, mirror)).is_file():
             try:
                 return Project(copy)
@@ -117,10 +117,10 @@ class Versions:
             message = error.message.replace(label_of(copy_of(project.root, mirror)), ".")
             raise VecrunError(f"in {ref}: {message}", error.hint) from None
         suite.rules = resolve_rules(spec.match, owner.tolerances, owner.place("suites", name))
-        for source in suite.files.all():
-            original = project.root.anchor / source.path.relative_to(mirror)
-            source.label = f"{ref}:{label_of(original)}"
-            if not source.path.resolve().is_relative_to(mirror.resolve()):
-                message = f"{source.label} is reached by a link, so git has no version of it"
+        for snapshot in suite.files.all():
+            original = project.root.anchor / snapshot.path.relative_to(mirror)
+            snapshot.label = f"{ref}:{label_of(original)}"
+            if not snapshot.path.resolve().is_relative_to(mirror.resolve()):
+                message = f"{snapshot.label} is reached by a link, so git has no version of it"
                 raise VecrunError(message, "choose the other suites with --suite")
         return suite

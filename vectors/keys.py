@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
-from .errors import VecrunError, suggest
-from .shapes import convert
+from ..base.errors import VecrunError, suggest
+from ..base.shapes import convert
 
 _JWK_CURVES = {
     "ed25519": "Ed25519",

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from .sources import Source
+from ..base.snapshot import Snapshot
 
 VALID = "valid"
 INVALID = "invalid"
@@ -65,8 +65,8 @@ class Origin(Struct, frozen=True):
     find_line: Callable[[Any], int | None] | None = None
 
     @staticmethod
-    def of(source: Source, find_line: Callable[[Any], int | None] | None = None) -> "Origin":
-        return Origin(source.file, source.label, find_line)
+    def of(snapshot: Snapshot, find_line: Callable[[Any], int | None] | None = None) -> "Origin":
+        return Origin(snapshot.file, snapshot.label, find_line)
 
     def line(self, anchor: Any) -> int | None:
         if type(anchor) is int:

@@ -6,15 +6,15 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct, field
 
-from .errors import VecrunError
+from ..base.errors import VecrunError
+from ..base.shapes import convert
+from ..base.snapshot import Snapshot
+from ..base.values import as_json, is_object
 from .keys import Key, load_key
 from .model import BATCH, Origin, Vector
 from .profile import Profile
 from .readers import Reading
 from .readers.documents import Lines, anchors_of, is_json_lines, read_document, read_lines
-from .shapes import convert
-from .sources import Source
-from .values import as_json, is_object
 
 FORMAT = "vecrun/1"
 ProfileFinder = Callable[[str], Profile]
@@ -38,14 +38,14 @@ class Written(Struct):
 
 
 class NativeFile:
-    def __init__(self, source: Source, reading: Reading, find_profile: ProfileFinder) -> None:
-        self.source, self._reading = source, reading
+    def __init__(self, snapshot: Snapshot, reading: Reading, find_profile: ProfileFinder) -> None:
+        self.snapshot, self._reading = snapshot, reading
         self._records: list[Any] | None = None  # JSON Lines are read anew on each pass
         self._key_vectors: list[Any] = []
         self._has_header = True
-        if is_json_lines(source):
-            self.origin = Origin.of(source)
-            first = next(read_lines(source, reading), None)
+        if is_json_lines(snapshot):
+            self.origin = Origin.of(snapshot)
+            first = next(read_lines(snapshot, reading), None)
             top = first.values[0] if first else None
             if not (is_object(top) and "format" in top):
                 self._has_header = False
@@ -54,34 +54,34 @@ class NativeFile:
                 top = {"format": FORMAT}
         else:
             top = self._read_whole()
-        header = convert(top, _Header, source.label, "member")
+        header = convert(top, _Header, snapshot.label, "member")
         try:
             stated = header.profile
             self.profile = None if stated is msgspec.UNSET else find_profile(stated)
         except VecrunError as error:
-            raise error.at(source.label) from None
+            raise error.at(snapshot.label) from None
         self.keys = {name: self._key(name, written) for name, written in header.keys.items()}
 
     def _read_whole(self) -> dict[str, Any]:
-        if self.source.path.suffix.lower() in (".csv", ".tsv", ".rsp", ".toml"):
+        if self.snapshot.path.suffix.lower() in (".csv", ".tsv", ".rsp", ".toml"):
             raise self._not_native(None)
-        document, self.origin = read_document(self.source, self._reading)
+        document, self.origin = read_document(self.snapshot, self._reading)
         if not (is_object(document) and "format" in document):
             raise self._not_native(document)
         if "vectors" not in document:
-            convert(document, _Header, self.source.label, "member")
-            raise VecrunError(f'{self.source.label}: the member "vectors" is missing')
-        self._records = convert(document["vectors"], list[Any], f"{self.source.label}: vectors")
+            convert(document, _Header, self.snapshot.label, "member")
+            raise VecrunError(f'{self.snapshot.label}: the member "vectors" is missing')
+        self._records = convert(document["vectors"], list[Any], f"{self.snapshot.label}: vectors")
         return {name: value for name, value in document.items() if name != "vectors"}
 
     def _not_native(self, document: Any) -> VecrunError:
         from .presets import guess_format
 
-        message = f'{self.source.label}: not a native suite (it has no "format": "{FORMAT}")'
-        return VecrunError(message, guess_format(self.source, document))
+        message = f'{self.snapshot.label}: not a native suite (it has no "format": "{FORMAT}")'
+        return VecrunError(message, guess_format(self.snapshot, document))
 
     def _key(self, name: str, written: dict[str, Any]) -> Key:
-        place = f'{self.source.label}, key "{name}"'
+        place = f'{self.snapshot.label}, key "{name}"'
         key = load_key(name, written, self.profile.key_members if self.profile else (), place)
         if self.profile:
             try:
@@ -95,7 +95,7 @@ class NativeFile:
             try:
                 self._key_vectors += ask_profile(lambda: as_json(list(profile.key_vectors(key))))
             except VecrunError as error:
-                raise error.at(f'{self.source.label}, key "{key.name}"') from None
+                raise error.at(f'{self.snapshot.label}, key "{key.name}"') from None
 
     def batches(self) -> Iterator[Written]:
         if self._key_vectors:
@@ -106,7 +106,7 @@ class NativeFile:
                 yield self._check(Lines(records, anchors_of(records)))
             return
         skip = int(self._has_header)
-        for lines in read_lines(self.source, self._reading):
+        for lines in read_lines(self.snapshot, self._reading):
             yield self._check(Lines(lines.values[skip:], lines.anchors[skip:]))
             skip = 0
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field, structs
 
-from .errors import VecrunError, suggest
+from ..base.errors import VecrunError, suggest
 
 Bound = Annotated[float, Meta(ge=0)]
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import UNSET
 
-from ...vectors.jsontext import dumps, show
-from .text import one_line
+from ...base.jsontext import dumps, show
+from ...base.text import one_line
 
 _BEFORE, _AFTER = 32, 48
 _HEX = re.compile(r"(?:[0-9a-fA-F]{2})*")

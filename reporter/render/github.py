@@ -5,14 +5,14 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...vectors.errors import counted
+from ...base.errors import counted
+from ...base.text import cut, for_log
 from ..report import Report, Result
 from . import View
 from .grouping import NOT_RUN, Group, details_of, group_results
 from .markdown import blocks
 from .outcome import error_lines, has_several, stale_groups
 from .rerun import rerun_of
-from .text import cut, for_log
 
 _MOST_OF_A_LEVEL = 10
 _LONGEST_MESSAGE = 4000

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from msgspec import UNSET, Struct, field
 
-from ...vectors.jsontext import show
+from ...base.jsontext import show
+from ...base.text import cut, tail
+from ...base.values import as_list, is_object
 from ...vectors.model import VALID
-from ...vectors.values import as_list, is_object
 from ..report import Result, Status
 from .contrast import contrast, contrast_canonical
-from .text import cut, tail
 
 NOT_RUN = "not run"
 _MOST_GROUPS = 500

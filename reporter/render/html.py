@@ -8,7 +8,8 @@ from typing import Any
 
 import jinja2
 
-from ...vectors.jsontext import dumps
+from ...base.jsontext import dumps
+from ...base.text import cut, markup, one_line
 from ..report import STATUSES, Report, Result
 from . import View
 from .grouping import kind_of, particulars_of
@@ -22,7 +23,6 @@ from .outcome import (
     verdict_of,
 )
 from .rerun import command_for, word_for
-from .text import cut, markup, one_line
 
 
 def render(report: Report, view: View) -> Iterator[bytes]:

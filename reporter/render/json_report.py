@@ -5,11 +5,11 @@ from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
-from ...vectors import jsontext
-from ...vectors.errors import VecrunError
-from ...vectors.shapes import convert
-from ...vectors.values import is_object
-from ..gaps import Gap, StaleGap
+from ...base import jsontext
+from ...base.errors import VecrunError
+from ...base.shapes import convert
+from ...base.values import is_object
+from ..gaps.book import Gap, StaleGap
 from ..report import SCHEMA, Counts, Report, Result, Results, Row, RuntimeContext
 from ..selection import Selection
 from . import View

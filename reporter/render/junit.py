@@ -4,12 +4,12 @@ import hashlib
 import itertools
 from collections.abc import Iterator
 
+from ...base.text import cut, markup, visible
 from ..report import Counts, Report, Result, Row
 from . import View
 from .grouping import details_of, kind_of, place_of
 from .outcome import error_lines, stale_groups, verdict_of
 from .rerun import rerun_of
-from .text import cut, markup, visible
 
 
 def render(report: Report, view: View) -> Iterator[bytes]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ...vectors.errors import counted
-from ...vectors.sources import label_of
+from ...base.errors import counted
+from ...base.paths import label_of
+from ...base.text import cut, for_log, tail
 from ..report import Report, Result, Status
 from . import View
 from .grouping import NOT_RUN, Group, group_results, particulars_of, place_of
 from .outcome import TABLE_HEADINGS, has_several, stale_groups, status_of, table_of, verdict_of
 from .rerun import rerun_of
-from .text import cut, for_log, tail
 
 _COLOURS: dict[Status, str] = {
     "pass": "1;32",

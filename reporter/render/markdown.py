@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from ...vectors.errors import counted
+from ...base.errors import counted
+from ...base.text import cut, entities, markup
 from ..report import Report, Status
 from . import View
 from .grouping import NOT_RUN, Group, group_results, particulars_of, place_of
@@ -18,7 +19,6 @@ from .outcome import (
     verdict_of,
 )
 from .rerun import rerun_of
-from .text import cut, entities, markup
 
 _SECTIONS: dict[Status, str] = {
     "fail": "Failures",

@@ -3,10 +3,10 @@
 import signal
 from collections.abc import Iterator
 
-from ...vectors.errors import counted
-from ..gaps import StaleGap
+from ...base.errors import counted
+from ...base.text import cut, tail
+from ..gaps.book import StaleGap
 from ..report import STATUSES, Report, Status
-from .text import cut, tail
 
 TABLE_HEADINGS = ("suite", "implementation", *STATUSES)
 _STALE_BECAUSE = {

@@ -5,15 +5,15 @@ from typing import Any
 import click
 from msgspec import structs
 
-from ...evidence.crosscheck_spec import REFERENCE, CrosscheckSpec
+from ...base.errors import VecrunError, suggest
+from ...base.paths import absolute, expand_variables
+from ...base.shapes import convert
+from ...base.snapshot import Snapshot
+from ...evidence.crosscheck.spec import REFERENCE, CrosscheckSpec
 from ...reporter.hosts import HostPaths
 from ...reporter.report import Report
 from ...reporter.selection import Selection
 from ...reporter.settings import Settings, today
-from ...vectors.errors import VecrunError, suggest
-from ...vectors.finding import expand_variables
-from ...vectors.shapes import convert
-from ...vectors.sources import Source, absolute
 from .. import __version__
 from ..output import Output
 from ..project import Project
@@ -45,12 +45,12 @@ def crosscheck(**flags: Any) -> int:
 
 
 def _perform(flags: shared.Flags, output: Output) -> Report:
-    from ...evidence.analysis import summarize
-    from ...evidence.crosscheck import overview
-    from ...evidence.manifest import SETTINGS
-    from ...evidence.policy import Policy, StoredCrosscheck
-    from ...evidence.producers import check_variables, produce
-    from ...evidence.staging import Staging
+    from ...evidence.bundles.analysis import summarize
+    from ...evidence.bundles.manifest import SETTINGS
+    from ...evidence.bundles.staging import Staging
+    from ...evidence.crosscheck.judging import overview
+    from ...evidence.crosscheck.policy import Policy, StoredCrosscheck
+    from ...evidence.crosscheck.producers import check_variables, produce
     from ..sealing import keep_reports_out, refuse_inside
 
     keep_reports_out(output, flags["out"])
@@ -60,11 +60,11 @@ def _perform(flags: shared.Flags, output: Output) -> Report:
     output.project = project.root
     spec = _spec(project, name)
     paths = {file: absolute(project.root / expand_variables(file)) for file in spec.files}
-    own = [project.gaps_path(flags["gaps"]), *([project.source.path] if project.source else [])]
+    own = [project.gaps_path(flags["gaps"]), *([project.snapshot.path] if project.snapshot else [])]
     output.protect([*own, *paths.values()])
     output.clear()
-    sources = {file: Source(path, project.limits) for file, path in paths.items()}
-    gaps, gaps_source = project.read_gaps(flags["gaps"])
+    snapshots = {file: Snapshot(path, project.limits) for file, path in paths.items()}
+    gaps, gaps_snapshot = project.read_gaps(flags["gaps"])
     settings = Settings(
         today(),
         Selection(reference=REFERENCE),
@@ -75,21 +75,23 @@ def _perform(flags: shared.Flags, output: Output) -> Report:
         host=HostPaths.around(project.root, paths.values()),
     )
     with Staging(flags["out"]) as staging:
-        files = {file: staging.copy(source, "inputs/sources") for file, source in sources.items()}
-        staging.copy_settings_files(project.source, gaps_source)
+        files = {
+            file: staging.copy(snapshot, "inputs/sources") for file, snapshot in snapshots.items()
+        }
+        staging.copy_settings_files(project.snapshot, gaps_snapshot)
         raw = {producer: staging.place("raw", producer) for producer in spec.producers}
         check = StoredCrosscheck(
             name, spec, settings, project.limits, project.tolerances, files, raw, staging.copies
         )
         try:
-            Policy(check, lambda file: sources[file].read())
+            Policy(check, lambda file: snapshots[file].read())
             check_variables(check)
         except VecrunError as error:
             raise error.at(project.place("crosschecks", name)) from None
         staging.write_json(SETTINGS, structs.replace(check, spec=spec.without_variables()))
         with staging.timing("implementations"):
             for producer in spec.producers:
-                produce(staging, check, producer, sources, project.root)
+                produce(staging, check, producer, snapshots, project.root)
         report = summarize(staging, "crosscheck")
         staging.publish("crosscheck", __version__)
     say_lines(overview(report), flags["verbose"], output.log_to_stderr)

@@ -34,9 +34,9 @@ def diff(**flags: Any) -> int:
       vecrun diff old.json new.json
       vecrun diff --against origin/main --markdown changes.md
     """
-    from ...authoring import diff_render
-    from ...authoring.changes import SuiteDiff
-    from ...authoring.diff import Diff
+    from ...authoring.diff import render as diff_render
+    from ...authoring.diff.changes import SuiteDiff
+    from ...authoring.diff.summary import Diff
     from ..versions import Versions
 
     paths, against = flags["paths"], flags["against"]
@@ -45,14 +45,16 @@ def diff(**flags: Any) -> int:
     output = shared.output_from(flags)
     discard_earlier(output, diff_render.SCHEMA, diff_render.HEADING)
     project = Project(flags["config"])
-    gaps, gaps_source = project.read_gaps(flags["gaps"])
+    gaps, gaps_snapshot = project.read_gaps(flags["gaps"])
     versions = Versions(project)
     if against is None:
         versions.add_paths(paths[0], paths[1], flags["format"], flags["suite"])
     else:
         versions.add_commit(against, paths, flags["format"], flags["suite"])
-    sources = [s for pair in versions.pairs for suite in pair if suite for s in suite.files.all()]
-    output.protect(source.path for source in (*sources, project.source, gaps_source) if source)
+    snapshots = [s for pair in versions.pairs for suite in pair if suite for s in suite.files.all()]
+    output.protect(
+        snapshot.path for snapshot in (*snapshots, project.snapshot, gaps_snapshot) if snapshot
+    )
     output.clear()
     say_lines([f"note: {note}" for note in versions.notes], to_stderr=output.log_to_stderr)
     found = Diff([SuiteDiff(old, new) for old, new in versions.pairs], gaps)

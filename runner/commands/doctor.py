@@ -11,12 +11,12 @@ from msgspec import UNSET, structs
 from ...adapters.model import Fault, Request
 from ...adapters.pool import Pool
 from ...adapters.replies import decode_greeting, decode_reply
+from ...base.errors import VecrunError, counted
+from ...base.jsontext import dumps
+from ...base.text import cut, one_line, tail
 from ...reconstruct.suite import Suite
 from ...reporter.feed import takes
 from ...reporter.render.grouping import details_of
-from ...reporter.render.text import cut, one_line, tail
-from ...vectors.errors import VecrunError, counted
-from ...vectors.jsontext import dumps
 from ...vectors.model import VALID, Case
 from ..console import say
 from ..plan import Plan

@@ -8,13 +8,13 @@ from typing import Any
 
 import click
 
-from ...evidence import analysis
-from ...evidence.bundle import open_bundle
-from ...evidence.manifest import Contradiction
+from ...base import jsontext
+from ...base.errors import VecrunError, counted
+from ...base.paths import absolute
+from ...evidence.bundles import analysis
+from ...evidence.bundles.manifest import Contradiction
+from ...evidence.bundles.reading import open_bundle
 from ...reporter.report import Report
-from ...vectors import jsontext
-from ...vectors.errors import VecrunError, counted
-from ...vectors.sources import absolute
 from .. import __version__
 from ..console import complain, say
 from ..output import Output
@@ -96,8 +96,8 @@ def compare(**flags: Any) -> int:
     Example:
       vecrun compare before/ after/ --fail-on-regression
     """
-    from ...evidence import comparison as comparing
-    from ...evidence.comparison_log import describe_comparison
+    from ...evidence.compare import comparison as comparing
+    from ...evidence.compare.log import describe_comparison
 
     output = _cleared_output(flags, flags["left"], flags["right"])
     with contextlib.ExitStack() as cleanup:
@@ -125,7 +125,7 @@ def pack(path: Path, file: Path | None) -> int:
     Example:
       vecrun pack evidence/ evidence.zip
     """
-    from ...evidence import packing
+    from ...evidence.bundles import packing
 
     file = file or Path(f"{absolute(path) if path.name in ('', '..') else path}.zip")
     refuse_inside(file, path)

@@ -7,16 +7,16 @@ from typing import Any
 import click
 from msgspec import UNSET, structs
 
-from ...adapters.command import input_bytes
+from ...adapters.kinds.exec import input_bytes
 from ...adapters.model import Request
 from ...adapters.pool import Pool
 from ...adapters.replies import describe_exit
+from ...base.errors import VecrunError, listing, suggest
+from ...base.jsontext import dumps, show
+from ...base.text import cut, one_line, tail
 from ...reconstruct.suite import Suite
 from ...reporter.feed import takes
 from ...reporter.render.grouping import details_of
-from ...reporter.render.text import cut, one_line, tail
-from ...vectors.errors import VecrunError, listing, suggest
-from ...vectors.jsontext import dumps, show
 from ...vectors.model import Case
 from ..console import complain, say
 from ..plan import Plan

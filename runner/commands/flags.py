@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 import click
 
 from ...adapters.spec import Implementation
+from ...base.errors import VecrunError
+from ...base.shapes import convert
 from ...reporter.render import FORMATS
 from ...reporter.selection import Selection, Shard
-from ...vectors.errors import VecrunError
-from ...vectors.shapes import convert
 from ..output import Output
 from ..plan import Options
 

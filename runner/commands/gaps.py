@@ -6,21 +6,21 @@ from typing import Any
 import click
 from msgspec import structs
 
+from ...base.errors import VecrunError, counted, listing
+from ...base.jsontext import show
+from ...base.paths import label_of
+from ...base.patterns import can_match_below
+from ...base.text import cut, one_line
+from ...base.values import as_list
+from ...base.writing import write_file
 from ...reporter.conclude import conclude, is_conclusion
-from ...reporter.files import write_file
-from ...reporter.gaps import Gap, StaleGap
-from ...reporter.gaps_file import rewrite, toml_can_hold
-from ...reporter.ratchet import Ratchet
+from ...reporter.gaps.book import Gap, StaleGap
+from ...reporter.gaps.editing import rewrite, toml_can_hold
+from ...reporter.gaps.ratchet import Ratchet
 from ...reporter.render.grouping import kind_of
 from ...reporter.render.outcome import error_lines
-from ...reporter.render.text import cut, one_line
 from ...reporter.report import Report, Result
 from ...reporter.settings import today
-from ...vectors.errors import VecrunError, counted, listing
-from ...vectors.jsontext import show
-from ...vectors.patterns import can_match_below
-from ...vectors.sources import label_of
-from ...vectors.values import as_list
 from ..console import complain, say
 from ..plan import Plan
 from ..progress import Progress
@@ -93,15 +93,15 @@ class _Edit:
     def save(self) -> None:
         if self.ratchet.gaps == self.report.gaps:
             return
-        source = self.plan.gaps_source
+        snapshot = self.plan.gaps_snapshot
         present = self._path.read_bytes() if self._path.exists() else None
-        if present != (source.read() if source else None):
+        if present != (snapshot.read() if snapshot else None):
             raise VecrunError(f"{self.label} was changed during the run", "run the command again")
         try:
-            text = rewrite(source.text() if source else "", self.ratchet.gaps)
+            text = rewrite(snapshot.text() if snapshot else "", self.ratchet.gaps)
         except VecrunError as error:
             raise error.at(self.label) from None
-        write_file(self._path, text.encode(source.encoding() if source else "utf-8"))
+        write_file(self._path, text.encode(snapshot.encoding() if snapshot else "utf-8"))
 
 
 @gaps.command()

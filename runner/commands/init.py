@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ...vectors.errors import VecrunError
+from ...base.errors import VecrunError
 from ..config import find_config
 from ..console import say
 

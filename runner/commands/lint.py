@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from ...vectors.errors import counted
-from ...vectors.jsontext import pretty
+from ...base.errors import counted
+from ...base.jsontext import pretty
 from ..project import Project
 from . import flags as shared
 from .printing import deliver, discard_earlier, json_flag, say_lines, verbose_flag
@@ -27,15 +27,15 @@ def lint(**flags: Any) -> int:
     Example:
       vecrun lint vectors.json --strict
     """
-    from ...authoring.lint import SCHEMA, lint_suite
+    from ...authoring.lint.checks import SCHEMA, lint_suite
 
     output = shared.output_from(flags)
     discard_earlier(output, SCHEMA)
     project = Project(flags["config"])
     specs = project.choose_suites(flags["paths"], flags["format"], flags["suite"])
     suites = [project.open_suite(name, spec) for name, spec in specs.items()]
-    sources = [source for suite in suites for source in suite.files.all()]
-    output.protect(source.path for source in (*sources, project.source) if source)
+    snapshots = [snapshot for suite in suites for snapshot in suite.files.all()]
+    output.protect(snapshot.path for snapshot in (*snapshots, project.snapshot) if snapshot)
     output.clear()
     lints = [lint_suite(s, partial(project.open_suite, s.name, s.spec)) for s in suites]
     kinds = [finding.kind for each in lints for finding in each.findings]

@@ -8,11 +8,11 @@ from typing import Any
 import click
 from msgspec import UNSET
 
+from ...base.errors import VecrunError, counted
+from ...base.jsontext import builtins, dump_lines, dumps, pretty
+from ...base.text import one_line
 from ...reconstruct.suite import FileSuite
-from ...reporter.render.text import one_line
 from ...reporter.selection import Filter, Selection
-from ...vectors.errors import VecrunError, counted
-from ...vectors.jsontext import builtins, dump_lines, dumps, pretty
 from ...vectors.model import Case
 from ...vectors.presets import packaged_presets
 from ...vectors.readers import READERS

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
+from ...base import jsontext
+from ...base.errors import VecrunError
+from ...base.snapshot import Snapshot
 from ...reporter.merge import merge_shards
 from ...reporter.render.json_report import read_report
 from ...reporter.report import WIDEST, Report
-from ...vectors import jsontext
-from ...vectors.errors import VecrunError
-from ...vectors.sources import Source
 from ..config import find_config
 from . import flags as shared
 
@@ -43,9 +43,9 @@ def merge(reports: tuple[Path, ...], **flags: Any) -> int:
 
 
 def _read(path: Path) -> tuple[str, Report]:
-    source = Source(path, WIDEST)
+    snapshot = Snapshot(path, WIDEST)
     try:
-        document = jsontext.loads(source.utf8(), WIDEST)
+        document = jsontext.loads(snapshot.utf8(), WIDEST)
     except VecrunError as error:
-        raise error.at(source.label) from None
-    return source.label, read_report(document, source.label)
+        raise error.at(snapshot.label) from None
+    return snapshot.label, read_report(document, snapshot.label)

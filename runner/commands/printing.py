@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from ...reporter.files import write_file
-from ...reporter.render.text import one_line
-from ...vectors.errors import VecrunError
+from ...base.errors import VecrunError
+from ...base.text import one_line
+from ...base.writing import write_file
 from ..console import say, write
 from ..output import STDOUT, Output
 from .flags import FILE_OR_STDOUT

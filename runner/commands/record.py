@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...base.errors import VecrunError, counted, listing
 from ...reconstruct.suite import FileSuite
-from ...vectors.errors import VecrunError, counted, listing
 from ..console import say
 from ..plan import Plan
 from ..project import Project
@@ -13,7 +13,7 @@ from . import flags as shared
 from .printing import say_lines, say_written, verbose_flag
 
 if TYPE_CHECKING:
-    from ...authoring.record import Recording
+    from ...authoring.record.recording import Recording
 
 
 @click.command()
@@ -36,12 +36,12 @@ def record(**flags: Any) -> int:
     Example:
       vecrun record --implementation reference --update
     """
-    from ...authoring.changes import SuiteDiff
-    from ...authoring.diff import Diff
-    from ...authoring.diff_render import as_text
-    from ...authoring.record import Recording
+    from ...authoring.diff.changes import SuiteDiff
+    from ...authoring.diff.render import as_text
+    from ...authoring.diff.summary import Diff
+    from ...authoring.record.recording import Recording
+    from ...authoring.record.rewrite import rewrite
     from ...authoring.replacement import Replacement
-    from ...authoring.rewrite import rewrite
 
     project, verbose = Project(flags["config"]), flags["verbose"]
     plan = Plan(project, shared.options_from(flags))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...vectors.errors import VecrunError
+from ...base.errors import VecrunError
 from ..console import say
 from ..project import Project
 from . import flags as shared
@@ -30,9 +30,9 @@ def regenerate(
     Example:
       vecrun regenerate --check
     """
-    from ...authoring.diff import Diff
-    from ...authoring.diff_render import as_text
-    from ...authoring.regenerate import Regeneration
+    from ...authoring.diff.render import as_text
+    from ...authoring.diff.summary import Diff
+    from ...authoring.regenerate.regeneration import Regeneration
 
     project = Project(config)
     known_gaps, _ = project.read_gaps(gaps)

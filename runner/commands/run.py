@@ -71,7 +71,7 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
         output.project = project.root
         plan = Plan(project, shared.options_from(flags), gaps=[] if is_demo else None)
         output.roots = {suite.name: suite.files.root for suite in plan.suites}
-        output.protect(source.path for source in plan.sources())
+        output.protect(snapshot.path for snapshot in plan.snapshots())
         output.clear()
         with Progress(plan) as progress:
             if flags["out"] is None:

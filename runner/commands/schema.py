@@ -2,7 +2,7 @@
 
 import click
 
-from ...vectors.errors import VecrunError, suggest
+from ...base.errors import VecrunError, suggest
 from ..console import say, write
 from ..schemas import published_schemas
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from vecrun.adapters.model import Answer, Fault, Unsupported
 from vecrun.adapters.replies import decode_answers, decode_reply
-from vecrun.reporter.matching import Matcher
-from vecrun.vectors.limits import Limits
+from vecrun.base.limits import Limits
+from vecrun.reporter.judge.matching import Matcher
 from vecrun.vectors.rules import Rule, Tolerance
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)

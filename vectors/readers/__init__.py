@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, field
 
-from ..limits import Limits
+from ...base.limits import Limits
+from ...base.snapshot import Snapshot
 from ..model import Origin
-from ..sources import Source
 from ..spec import SuiteSpec
 
 
@@ -20,7 +20,7 @@ class Reading(Struct):
     limits: Limits
     notes: dict[str, None]
     """An ordered set: a file can be read more than once."""
-    companions: Mapping[Path, Source]
+    companions: Mapping[Path, Snapshot]
     fields: frozenset[str] = frozenset()
     """The members of `case` that the mapping names."""
     needs_file: bool = False
@@ -45,8 +45,8 @@ class Reader(NamedTuple):
     """The config keys that only some readers take."""
     description: str
 
-    def records(self, source: Source, reading: Reading) -> Iterator[Records]:
-        return importlib.import_module(f".{self.module}", __name__).records(source, reading)
+    def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
+        return importlib.import_module(f".{self.module}", __name__).records(snapshot, reading)
 
 
 JSON_LINES = (".jsonl", ".ndjson")

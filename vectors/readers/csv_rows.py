@@ -7,29 +7,29 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ..errors import VecrunError, counted, listing
-from ..expressions import fold
+from ...base.errors import VecrunError, counted, listing
+from ...base.snapshot import Snapshot
+from ..mapping.expressions import fold
 from ..model import Origin
-from ..sources import Source
 from . import Reading, Records
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30  # rows
 
 
-def records(source: Source, reading: Reading) -> Iterator[Records]:
-    csv.field_size_limit(max(csv.field_size_limit(), min(source.size, 2**31 - 1)))
-    text = source.text(reading.spec.encoding)
+def records(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
+    csv.field_size_limit(max(csv.field_size_limit(), min(snapshot.size, 2**31 - 1)))
+    text = snapshot.text(reading.spec.encoding)
     stated = re.match(r"sep=(.)\r?\n", text)  # as Excel writes it
     candidates = reading.spec.delimiter or (stated[1] if stated else _DELIMITERS)
     delimiter, header_line = _find_header(text, candidates, reading.fields, int(bool(stated)))
     spaced = _is_spaced(text, header_line, delimiter)
-    rows = _rows(text, delimiter, spaced, source.label)
+    rows = _rows(text, delimiter, spaced, snapshot.label)
     header = next((cells for line, cells in rows if line == header_line), list[str]())
     if header_line > 1 + bool(stated):
-        reading.notes[f"{source.label}: the header is taken from line {header_line}"] = None
-    names = _names(header, f"{source.label}, line {header_line}")
-    found = Records(Origin.of(source), [], lines := list[int]())
+        reading.notes[f"{snapshot.label}: the header is taken from line {header_line}"] = None
+    names = _names(header, f"{snapshot.label}, line {header_line}")
+    found = Records(Origin.of(snapshot), [], lines := list[int]())
     empty: list[int] = []
     for line, cells in rows:
         if len(cells) < len(names) and not "".join(cells).strip():
@@ -40,14 +40,14 @@ def records(source: Source, reading: Reading) -> Iterator[Records]:
         needed = lacking and (not reading.fields or reading.fields.intersection(lacking))
         if needed or "".join(cells[len(names) :]).strip():
             raise VecrunError(
-                f"{source.label}, line {line}: the row has {counted(len(cells), 'cell')}, "
+                f"{snapshot.label}, line {line}: the row has {counted(len(cells), 'cell')}, "
                 f"but the header on line {header_line} has {len(names)}",
                 f"quote a cell that holds {delimiter!r}; `delimiter` states another separator",
             )
         found.values.append({name: cell for name, cell in zip(names, cells, strict=False) if name})
         lines.append(line)
     if empty:  # a spreadsheet's padding, or else the vector of the empty input
-        rows_at = f"{source.label}, line {listing(map(str, empty), 5)}"
+        rows_at = f"{snapshot.label}, line {listing(map(str, empty), 5)}"
         reading.notes[f'{rows_at}: empty cells alone are no record; write "" to make one'] = None
     _note_outer_spaces(found, [name for name in names if name in reading.fields], reading)
     yield found

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from .. import jsontext
-from ..errors import VecrunError, listing, pasting_hint
+from ...base import jsontext
+from ...base.errors import VecrunError, listing, pasting_hint
+from ...base.snapshot import Snapshot
+from ...base.values import as_list, is_array, is_object
 from ..model import Origin
-from ..sources import Source
-from ..values import as_list, is_array, is_object
 from . import JSON_LINES, YAML, Reading, Records
 
 
@@ -16,44 +16,44 @@ class Lines(NamedTuple):
     anchors: Sequence[Any]
 
 
-def is_json_lines(source: Source) -> bool:
-    return source.path.suffix.lower() in JSON_LINES
+def is_json_lines(snapshot: Snapshot) -> bool:
+    return snapshot.path.suffix.lower() in JSON_LINES
 
 
-def read_document(source: Source, reading: Reading) -> tuple[Any, Origin]:
+def read_document(snapshot: Snapshot, reading: Reading) -> tuple[Any, Origin]:
     """The whole file as one value. JSON Lines, like several YAML documents, give a list."""
     native = reading.spec.format == "native"
-    if reading.spec.format == "yaml" or (native and source.path.suffix.lower() in YAML):
+    if reading.spec.format == "yaml" or (native and snapshot.path.suffix.lower() in YAML):
         from .yaml_values import read_yaml
 
-        return read_yaml(source, reading)
-    if is_json_lines(source):
-        return _lines_as_document(source, reading)
+        return read_yaml(snapshot, reading)
+    if is_json_lines(snapshot):
+        return _lines_as_document(snapshot, reading)
     try:
-        return read_json(source, reading)
+        return read_json(snapshot, reading)
     except _MoreThanOneValue:
         if native:
             hint = "if it is JSON Lines, end its name in .jsonl"
-            raise VecrunError(f"{source.label}: holds more than one JSON value", hint) from None
-        return _lines_as_document(source, reading)
+            raise VecrunError(f"{snapshot.label}: holds more than one JSON value", hint) from None
+        return _lines_as_document(snapshot, reading)
 
 
 class _MoreThanOneValue(VecrunError):
     pass
 
 
-def read_json(source: Source, reading: Reading) -> tuple[Any, Origin]:
-    data = source.utf8(reading.spec.encoding)
+def read_json(snapshot: Snapshot, reading: Reading) -> tuple[Any, Origin]:
+    data = snapshot.utf8(reading.spec.encoding)
     try:
         value, repeats = jsontext.parse(data, reading.limits)
     except jsontext.JsonError as error:
         lined = error.cause == "extra data" and error.line > 1 and _starts_with_a_whole_line(data)
         kind = _MoreThanOneValue if lined else VecrunError
         hint = pasting_hint(data.decode(errors="replace"), error.line)
-        raise kind(f"{source.label}, line {error.line}: {error.message}", hint) from None
+        raise kind(f"{snapshot.label}, line {error.line}: {error.message}", hint) from None
     except VecrunError as error:
-        raise error.at(source.label) from None
-    origin = Origin.of(source, jsontext.line_finder(data, value, repeats))
+        raise error.at(snapshot.label) from None
+    origin = Origin.of(snapshot, jsontext.line_finder(data, value, repeats))
     if reading.spec.format == "native" and not (is_object(value) and "format" in value):
         return value, origin  # that it is no native suite is the more useful thing to say
     for repeat in repeats[:3]:
@@ -72,16 +72,18 @@ def repeated_member(name: str, place: str, reading: Reading) -> None:
     reading.notes[f"{message}; its last value is used"] = None
 
 
-def read_lines(source: Source, reading: Reading) -> Iterator[Lines]:
+def read_lines(snapshot: Snapshot, reading: Reading) -> Iterator[Lines]:
     first = 1
-    for lines in source.line_blocks(reading.limits, reading.spec.encoding):
+    for lines in snapshot.line_blocks(reading.limits, reading.spec.encoding):
         numbers: Sequence[int] = range(first, first + len(lines))
         first += len(lines)
         values = jsontext.decode_quickly(None, lines, reading.limits)
         if values is None:
             filled = [(n, line) for n, line in zip(numbers, lines, strict=True) if line.strip()]
             numbers = [number for number, _ in filled]
-            values = [_parse_line(line, f"{source.label}, line {n}", reading) for n, line in filled]
+            values = [
+                _parse_line(line, f"{snapshot.label}, line {n}", reading) for n, line in filled
+            ]
         if values:
             yield Lines(values, numbers)
 
@@ -100,26 +102,26 @@ def _parse_line(line: bytes, place: str, reading: Reading) -> Any:
     return value
 
 
-def _lines_as_document(source: Source, reading: Reading) -> tuple[Any, Origin]:
+def _lines_as_document(snapshot: Snapshot, reading: Reading) -> tuple[Any, Origin]:
     values: list[Any] = []
     numbers: dict[int, int] = {}
-    for lines in read_lines(source, reading):
+    for lines in read_lines(snapshot, reading):
         values += lines.values
         rows = zip(lines.values, lines.anchors, strict=True)
         numbers |= {id(value): line for value, line in rows if is_object(value) or is_array(value)}
-    return values, Origin.of(source, lambda node: numbers.get(id(node)))
+    return values, Origin.of(snapshot, lambda node: numbers.get(id(node)))
 
 
-def records(source: Source, reading: Reading) -> Iterator[Records]:
+def records(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
     spec = reading.spec
     flat = spec.cases in (None, "@") and not spec.groups and not reading.needs_file
-    if flat and spec.format == "json" and is_json_lines(source):
+    if flat and spec.format == "json" and is_json_lines(snapshot):
         index = 0
-        for lines in read_lines(source, reading):
-            yield Records(Origin.of(source), lines.values, lines.anchors, first_index=index)
+        for lines in read_lines(snapshot, reading):
+            yield Records(Origin.of(snapshot), lines.values, lines.anchors, first_index=index)
             index += len(lines.values)
         return
-    document, origin = read_document(source, reading)
+    document, origin = read_document(snapshot, reading)
     groups = [_Group([document], None)]
     for text in as_list(spec.groups):
         picker = _Picker("groups", text, origin)
@@ -150,7 +152,7 @@ class _Picker:
     """The expression of `groups` or `cases`."""
 
     def __init__(self, key: str, text: str | None, origin: Origin) -> None:
-        from ..expressions import Expression
+        from ..mapping.expressions import Expression
 
         self._stated, self._origin = text is not None, origin
         self._setting = f'{key} = "{text or "@"}"'

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from ..errors import VecrunError
+from ...base.errors import VecrunError
+from ...base.snapshot import Snapshot
+from ...base.values import is_array
 from ..model import Origin
-from ..sources import Source
-from ..values import is_array
 from . import Reading, Records
 
 
@@ -23,9 +23,9 @@ class _Section(NamedTuple):
     paragraphs: list[_Paragraph]
 
 
-def records(source: Source, reading: Reading) -> Iterator[Records]:
-    sections = [s for s in _sections(source, reading.spec.encoding) if s.paragraphs]
-    origin = Origin.of(source)
+def records(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
+    sections = [s for s in _sections(snapshot, reading.spec.encoding) if s.paragraphs]
+    origin = Origin.of(snapshot)
     everywhere: dict[str, Any] = {}
     if len(sections) > 1 and not sections[0].headers:
         preamble = sections[0].paragraphs
@@ -94,10 +94,10 @@ def _joined(paragraphs: list[_Paragraph]) -> list[_Paragraph]:
     return paragraphs[: starts[0]] + [span[0] for span in spans]
 
 
-def _sections(source: Source, encoding: str | None) -> list[_Section]:
+def _sections(snapshot: Snapshot, encoding: str | None) -> list[_Section]:
     sections = [_Section([], [])]
     current: dict[str, Any] | None = None
-    lines = re.split(r"\r*\n|\r", source.text(encoding))
+    lines = re.split(r"\r*\n|\r", snapshot.text(encoding))
     for number, written in enumerate([*lines, ""], 1):
         line = written.strip()
         paragraphs = sections[-1].paragraphs
@@ -107,14 +107,14 @@ def _sections(source: Source, encoding: str | None) -> list[_Section]:
             current = None
         if line.startswith("["):
             if not line.endswith("]"):
-                raise VecrunError(f"{source.label}, line {number}: the header has no closing ]")
+                raise VecrunError(f"{snapshot.label}, line {number}: the header has no closing ]")
             if paragraphs:
                 sections.append(_Section([], []))
             sections[-1].headers.append(line[1:-1])
         elif line and not line.startswith("#"):
             key, equals, value = line.partition("=")
             if not (key := key.strip()):
-                raise VecrunError(f"{source.label}, line {number}: there is no name before =")
+                raise VecrunError(f"{snapshot.label}, line {number}: there is no name before =")
             if current is None or (key in current and _starts_anew(current, key)):
                 current = {}
                 paragraphs.append(_Paragraph(number, current))

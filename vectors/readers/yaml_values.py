@@ -7,11 +7,11 @@ from typing import Any
 
 import yaml
 
-from ..errors import VecrunError, pasting_hint
-from ..limits import INTEGER_DIGITS
+from ...base.errors import VecrunError, pasting_hint
+from ...base.limits import INTEGER_DIGITS
+from ...base.snapshot import Snapshot
+from ...base.values import FRACTION, NUMBERS, depth, is_array, is_object, read_fraction
 from ..model import Origin
-from ..sources import Source
-from ..values import FRACTION, NUMBERS, depth, is_array, is_object, read_fraction
 from . import Reading
 from .documents import repeated_member
 
@@ -39,36 +39,36 @@ _TAGGED_TYPES: dict[str, tuple[type, ...]] = {
 _ESCAPED_SURROGATE = re.compile(r"\\(u|U0000)[dD][89a-fA-F]")
 
 
-def read_yaml(source: Source, reading: Reading) -> tuple[Any, Origin]:
-    text = source.text(reading.spec.encoding)
+def read_yaml(snapshot: Snapshot, reading: Reading) -> tuple[Any, Origin]:
+    text = snapshot.text(reading.spec.encoding)
     # The parser in C is much faster, but refuses the surrogates that JSON's escapes are made of.
     in_python = _ESCAPED_SURROGATE.search(text) or not hasattr(yaml, "CSafeLoader")
     loader = yaml.SafeLoader if in_python else yaml.CSafeLoader
     parse: Any = getattr(yaml, "parse")  # noqa: B009 - it has no complete type
-    builder = _Builder(source, reading, parse(text, Loader=loader))
+    builder = _Builder(snapshot, reading, parse(text, Loader=loader))
     try:
         documents = builder.documents()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else builder.line
         cause = ", ".join(filter(None, [error.context, error.problem]))
         tabbed = re.search(r"(?m)^ *\t", text) and "indent with spaces, not tabs"
-        message = f"{source.label}, line {line}: not valid YAML: {cause}"
+        message = f"{snapshot.label}, line {line}: not valid YAML: {cause}"
         raise VecrunError(message, pasting_hint(text, line) or tabbed) from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         cause = " ".join(str(error).split())
-        raise VecrunError(f"{source.label}: not valid YAML: {cause}") from None
+        raise VecrunError(f"{snapshot.label}: not valid YAML: {cause}") from None
     documents = [document for document in documents if document is not None]
     if not documents:
-        raise VecrunError(f"{source.label}: it is empty")
+        raise VecrunError(f"{snapshot.label}: it is empty")
     value = documents[0] if len(documents) == 1 else documents
     if builder.aliased_nodes and depth(value) > reading.limits.nesting:
-        raise reading.limits.exceeded("nesting", "the nesting").at(source.label)
-    return value, Origin.of(source, lambda node: builder.lines.get(id(node)))
+        raise reading.limits.exceeded("nesting", "the nesting").at(snapshot.label)
+    return value, Origin.of(snapshot, lambda node: builder.lines.get(id(node)))
 
 
 class _Builder:
-    def __init__(self, source: Source, reading: Reading, events: Iterator[Any]) -> None:
-        self._source, self._reading, self._events = source, reading, events
+    def __init__(self, snapshot: Snapshot, reading: Reading, events: Iterator[Any]) -> None:
+        self._snapshot, self._reading, self._events = snapshot, reading, events
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._nodes = self._characters = 0  # with every alias written out
         self.aliased_nodes = 0
@@ -77,7 +77,7 @@ class _Builder:
 
     @property
     def _place(self) -> str:
-        return f"{self._source.label}, line {self.line}"
+        return f"{self._snapshot.label}, line {self.line}"
 
     def documents(self) -> list[Any]:
         starts = (event for event in self._events if isinstance(event, yaml.DocumentStartEvent))

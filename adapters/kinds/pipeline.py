@@ -1,0 +1,289 @@
+"""A long-lived process that answers pipelined requests, a line each.
+
+Under pipelining, the first unanswered request need not be the one that broke the process. So a
+fault is laid on a vector only when it repeats with that vector alone in a fresh process.
+"""
+
+import itertools
+import re
+import time
+from typing import NamedTuple
+
+from ...base.errors import VecrunError
+from ...base.jsontext import dump_lines
+from ..model import Answers, Attempt, Fault, ProcessRecord, Request
+from ..process.child import Child
+from ..process.launcher import Launcher
+from ..replies import (
+    WRONG_ID,
+    crash,
+    decode_answers,
+    decode_greeting,
+    decode_reply,
+    describe_exit,
+    with_cause,
+)
+from ..transport import CANNOT_START, Patience, add_not_run
+
+_NOT_INSTALLED = re.compile(
+    r"ModuleNotFoundError|No module named|Cannot find (module|package)|can't open file"
+    r"|FileNotFoundError: .*\.py'|Unable to access jarfile"
+)
+_FLUSH = "if it is not merely slow, check that it ends each line with a newline and flushes"
+
+
+class _Incident(NamedTuple):
+    fault: Fault
+    record: ProcessRecord
+
+
+def _forget_fate(record: ProcessRecord) -> None:
+    """A spare that served no request says nothing of the implementation."""
+    record.start_fault = record.greeting = record.exit_status = None
+    record.timed_out = record.not_installed = False
+
+
+class StreamTransport:
+    """A `spare` is one that nobody asked for: the run does without it if it does not start."""
+
+    def __init__(self, launcher: Launcher, patience: Patience, spare: bool = False) -> None:
+        self._spare, self._dismissed, self._hung = spare, False, False
+        self._launcher, self._patience = launcher, patience
+        self._spec, self._limits = launcher.spec, launcher.limits
+        self._child: Child | None = None
+        self._greeted = False
+        self._start_by = self._seconds_each = 0.0
+        self._lines: list[bytes] = []
+        self._unfinished = bytearray()
+        self._last: tuple[Answers, int, int] | None = None
+        """Where this process's latest answer is: its batch, its index there, its request."""
+
+    def launch(self) -> None:
+        """Start the process without waiting for it."""
+        record, self._child = self._launcher.start()
+        self._greeted, self._lines, self._unfinished, self._last = False, [], bytearray(), None
+        self._start_by = time.monotonic() + self._spec.seconds_to_start
+        if not self._child:
+            self._cannot_start(record)
+
+    def _cannot_start(self, record: ProcessRecord) -> None:
+        if self._spare:
+            _forget_fate(record)
+        else:
+            self._patience.give_up(CANNOT_START)
+
+    def dismiss(self) -> None:
+        """End, from another thread, a spare that was never given a request."""
+        self._dismissed = True
+        if child := self._child:
+            child.kill()
+
+    def ready(self) -> Child | None:
+        """A process that has greeted, if one can be had."""
+        if not self._child and not self._patience.gave_up:
+            self.launch()
+        if self._child and not self._greeted:
+            self._greet(self._child)
+        return self._child
+
+    def _greet(self, child: Child) -> None:
+        record = child.record
+        fault = self._fill(child, max(self._start_by, time.monotonic()))
+        if fault is None:
+            record.greeting = self._lines.pop(0).decode(errors="surrogateescape")
+            try:
+                decode_greeting(record.greeting, self._limits)
+                self._greeted = True
+                return
+            except VecrunError as error:
+                record.start_fault = error.message
+        self._end(child)
+        if fault and fault.kind == "crash":
+            what = f"it {describe_exit(record.exit_status)} before its greeting"
+            record.start_fault = with_cause(what, record.stderr)
+            missing = _NOT_INSTALLED.search(record.start_fault)
+            record.not_installed = bool(missing) and (record.exit_status or 0) > 0
+        elif fault and fault.kind == "timeout":
+            seconds = self._spec.seconds_to_start
+            record.start_fault = f"no greeting within {seconds:g} s (start_timeout); {_FLUSH}"
+        elif fault:
+            record.start_fault = fault.message
+        self._cannot_start(record)
+
+    def _end(self, child: Child) -> ProcessRecord:
+        self._child = None
+        return child.finish()
+
+    def _fill(self, child: Child, deadline: float) -> Fault | None:
+        """Wait until there is a whole line."""
+        while not self._lines:
+            block = child.read(deadline)
+            if block is None:
+                child.record.timed_out = True
+                half = ", only part of a line" if self._unfinished else ""
+                hint = f"; {_FLUSH}" if self._spec.stream else "; `timeout` allows more"
+                return Fault("timeout", f"no reply within {self._spec.timeout:g} s{half}{hint}")
+            if not block:
+                if not child.wait(deadline):
+                    return Fault("protocol", "it closed its standard output without answering")
+                return Fault("crash", "")  # described when its standard error is complete
+            *lines, rest = block.split(b"\n")
+            if lines:
+                lines[0] = bytes(self._unfinished + lines[0])
+                self._unfinished.clear()
+            self._unfinished += rest
+            self._lines = list(filter(bytes.strip, lines))
+            if max(len(self._unfinished), *map(len, lines), 0) > self._limits.reply_bytes:
+                error = self._limits.exceeded("reply_bytes", "capture is capped: a reply's size")
+                return Fault("protocol", f"{error.message}; {error.hint}")
+        return None
+
+    def ask(self, requests: list[Request]) -> Answers:
+        answers, self._spare = Answers(), False
+        while rest := requests[(done := len(answers.observations)) :]:
+            # After a time-out, go singly: a second one then needs no second wait to confirm it.
+            sent = rest[:1] if self._hung else rest
+            if not (child := self._usable()):
+                add_not_run(answers, rest, self._patience.gave_up or "the run was stopped")
+            elif incident := self._try(child, sent, answers):
+                self._investigate(incident, sent[len(answers.observations) - done :], answers)
+        return answers
+
+    def _usable(self) -> Child | None:
+        return None if self._patience.gave_up or self._launcher.stopped else self.ready()
+
+    def _try(self, child: Child, requests: list[Request], answers: Answers) -> _Incident | None:
+        """An exchange, after whose fault the process is gone."""
+        done = len(answers.observations)
+        if (fault := self._exchange(child, requests, answers)) is None:
+            return None
+        record = self._end(child)
+        if fault.kind == "crash":
+            fault = crash(f"{describe_exit(record.exit_status)} without answering", record.stderr)
+        fault = Fault(fault.kind, fault.message, record.stderr)
+        unanswered = requests[len(answers.observations) - done]
+        answers.attempts.append(Attempt(unanswered.id, record.number, fault=fault))
+        return _Incident(fault, record)
+
+    def _investigate(self, incident: _Incident, suspects: list[Request], answers: Answers) -> None:
+        """Send the unanswered requests one at a time, until one of them repeats the fault."""
+        if self._spec.python:  # the worker answers each request before it looks at the next
+            suspects = suspects[:1]
+        # A second wait would tell nothing new; nor can a process that no longer starts.
+        if (incident.fault.kind == "timeout" and len(suspects) == 1) or not self._usable():
+            self._blame(incident, answers)
+            return
+        for tried, request in enumerate(suspects, 1):
+            if again := self._alone(request, answers):
+                self._blame(again, answers)
+                if tried == 1 or self._loses_replies(suspects[:tried]):
+                    return
+            if not self._usable():
+                return
+        self._unrepeated(incident)
+
+    def _loses_replies(self, requests: list[Request]) -> bool:
+        """Whether the last request's fault takes earlier replies with it, as from a buffer.
+
+        If it does not, the earlier request that went unanswered had a fault of its own.
+        """
+        answers = Answers()
+        if (child := self._usable()) and self._try(child, requests, answers):
+            return len(answers.observations) < len(requests) - 1
+        return False
+
+    def _alone(self, request: Request, answers: Answers) -> _Incident | None:
+        """The fault that this request causes as a fresh process's first, if it causes one."""
+        assert self._child
+        fresh = self._last is None
+        incident = self._try(self._child, [request], answers)
+        if incident is None or fresh or incident.fault.kind == "timeout" or not self._usable():
+            return incident
+        if (again := self._alone(request, answers)) is None:
+            self._unrepeated(incident)
+        return again
+
+    def _blame(self, incident: _Incident, answers: Answers) -> None:
+        answers.observations.append(incident.fault)
+        self._hung = incident.fault.kind == "timeout"
+        self._patience.faulted(*incident)
+
+    def _unrepeated(self, incident: _Incident) -> None:
+        fault, record = incident
+        what = {"protocol": "protocol error"}.get(fault.kind, fault.kind)
+        record.incidents.append(
+            f"a {what} did not repeat in a fresh process: {fault.message}\n"
+            "hint: it may be flaky, keep state between requests, or misbehave just after an answer"
+        )
+        self._patience.unrepeated(record)
+
+    def _exchange(self, child: Child, requests: list[Request], answers: Answers) -> Fault | None:
+        """Send the requests and take replies until all are answered, or the process is unusable."""
+        began = time.monotonic()
+        child.send(dump_lines(requests), len(requests), self._seconds_each)
+        waiting = [request.id for request in requests]
+        repeated = False
+        while waiting:
+            if fault := self._fill(child, time.monotonic() + self._spec.timeout):
+                if repeated and fault.kind == "crash":
+                    self._answered_twice(child.record)
+                return WRONG_ID if repeated and fault.kind != "crash" else fault
+            lines, self._lines = self._lines[: len(waiting)], self._lines[len(waiting) :]
+            plain = None if repeated else decode_answers(lines, self._limits)
+            if plain and [answer.id for answer in plain] == waiting[: len(plain)]:
+                answers.observations += plain
+                answers.attempts += map(
+                    Attempt, waiting, itertools.repeat(child.record.number), lines
+                )
+                self._answered(answers, waiting, len(plain))
+                continue
+            for line in lines:
+                number, observation = decode_reply(line, self._limits)
+                if number == waiting[0]:
+                    if repeated:
+                        self._answered_twice(child.record)
+                    repeated = False
+                    answers.observations.append(observation)
+                    answers.attempts.append(Attempt(waiting[0], child.record.number, line))
+                    self._answered(answers, waiting, 1)
+                elif self._last and number == self._last[2] and not repeated:
+                    repeated = True  # or a wrong id: the next line tells
+                else:
+                    answers.attempts.append(Attempt(waiting[0], child.record.number, line))
+                    if number is None and isinstance(observation, Fault):
+                        return observation
+                    return WRONG_ID
+        self._seconds_each = (time.monotonic() - began) / len(requests)
+        return None
+
+    def _answered(self, answers: Answers, waiting: list[int], count: int) -> None:
+        self._last = answers, len(answers.observations) - 1, waiting[count - 1]
+        del waiting[:count]
+        self._hung = False
+        self._patience.answered()
+
+    def _answered_twice(self, record: ProcessRecord) -> None:
+        assert self._last
+        answers, index, request = self._last
+        fault = Fault("protocol", "it answered this request more than once")
+        answers.observations[index] = fault
+        answers.attempts.append(Attempt(request, record.number, fault=fault))
+        record.incidents.append("it answered a request more than once")
+
+    def close(self) -> None:
+        if not (child := self._child and self.ready()):
+            return
+        if self._dismissed:
+            _forget_fate(self._end(child))
+            return
+        self._child, record = None, child.record
+        rest = child.read_to_end(1 << 20)
+        extra = b"\n".join([*self._lines, bytes(self._unfinished) + rest]).strip()
+        if extra:
+            number, _ = decode_reply(extra.partition(b"\n")[0], self._limits)
+            if self._last and number == self._last[2]:
+                self._answered_twice(record)
+            else:
+                record.incidents.append("it wrote to standard output after its last answer")
+        if record.timed_out:
+            record.incidents.append("it did not exit at the end of its input, and was killed")

@@ -1,0 +1,185 @@
+"""One child process. Threads serve its pipes, so that nothing it does can block the run."""
+
+import contextlib
+import os
+import queue
+import re
+import select
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import IO
+
+from ..model import ProcessRecord
+
+_BLOCK = 1 << 18
+_STDERR_KEPT = 1 << 15  # of its start, and again of its end
+_QUEUED = 32  # blocks
+_POLL = 0.05
+_GATHERED, _LONGEST_PAUSE = 64, 0.02  # replies, and seconds
+_DRAIN = 1  # seconds that a grandchild can delay its end, by writing on or under Windows
+
+
+class Child:
+    def __init__(
+        self,
+        record: ProcessRecord,
+        environment: dict[str, str],
+        ended: Callable[["Child"], None],
+        telling: str = "",
+    ) -> None:
+        """`telling` is a pattern whose first match on standard error survives the cap."""
+        self._telling, self._told = telling, ""
+        self.record, self._ended = record, ended
+        self._began = time.monotonic()
+        self._process = subprocess.Popen(
+            [record.executable or record.command[0], *record.command[1:]],
+            cwd=record.cwd,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=os.name == "posix",
+        )
+        self._to_write: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._printed: queue.Queue[bytes] = queue.Queue(_QUEUED)
+        self._stderr_start = self._stderr_end = b""
+        self._stderr_size = self._late_blocks = 0
+        self._died_at: float | None = None
+        self._at_end = self._abandoned = False
+        self._lines_due, self._seconds_each = 0, 0.0
+        self._serve(self._write, self._process.stdin)
+        self._serve(self._read, self._process.stdout)
+        self._stderr_reader = self._serve(self._read_stderr, self._process.stderr)
+
+    def _serve(self, work: Callable[[int], None], pipe: IO[bytes] | None) -> threading.Thread:
+        def serve() -> None:
+            assert pipe
+            with contextlib.suppress(OSError), pipe:
+                work(pipe.fileno())
+
+        thread = threading.Thread(target=serve, daemon=True)
+        thread.start()
+        return thread
+
+    def _write(self, pipe: int) -> None:
+        while (data := self._to_write.get()) is not None:
+            rest = memoryview(data)
+            while rest:
+                rest = rest[os.write(pipe, rest) :]
+
+    def _next_block(self, pipe: int) -> bytes:
+        """Empty at the end, which its death is too, whoever else still holds the pipe."""
+        if sys.platform != "win32":
+            readable = select.poll()
+            readable.register(pipe, select.POLLIN)
+            while not readable.poll(1000 * _POLL):
+                if self._process.poll() is not None and not readable.poll(0):
+                    return b""
+        return os.read(pipe, _BLOCK)
+
+    def _read(self, pipe: int) -> None:
+        while not self._abandoned:
+            block = self._next_block(pipe)
+            if not block:
+                self._printed.put(block)
+                return
+            # Waking for each small reply would cost more than the reply, so let some gather.
+            self._lines_due -= block.count(b"\n")
+            pause = min(min(self._lines_due / 2, _GATHERED) * self._seconds_each, _LONGEST_PAUSE)
+            self._printed.put(block)
+            if pause > 0 and len(block) < 1 << 15:
+                time.sleep(pause)
+
+    def _read_stderr(self, pipe: int) -> None:
+        while not self._abandoned and (block := self._next_block(pipe)):
+            room = _STDERR_KEPT - len(self._stderr_start)
+            self._stderr_start += block[:room]
+            end = self._stderr_end + block[room:]
+            if len(end) > _STDERR_KEPT and self._telling and not self._told:
+                text = (self._stderr_start + end).decode(errors="backslashreplace")
+                found = re.search(self._telling, text, re.MULTILINE)
+                self._told = f"{found[0][:_STDERR_KEPT]}\n" if found else ""
+            self._stderr_end = end[-_STDERR_KEPT:]
+            self._stderr_size += len(block)
+
+    def send(self, data: bytes, replies: int = 0, seconds_each: float = 0.0) -> None:
+        """The estimates only pace the reading."""
+        self._lines_due, self._seconds_each = replies, seconds_each
+        self._to_write.put(data)
+
+    def end_input(self) -> None:
+        self._to_write.put(None)
+
+    def read(self, deadline: float) -> bytes | None:
+        """More of its standard output: empty at the end, None once the deadline has passed."""
+        while not self._at_end:
+            # One more look after the deadline, in case it was this process that was slow.
+            late = time.monotonic() > deadline
+            try:
+                block = self._printed.get(timeout=_POLL)
+            except queue.Empty:
+                if self._process.poll() is None:
+                    if late:
+                        return None
+                    continue
+                self._died_at = self._died_at or time.monotonic()
+                self._kill_group()
+                self._at_end = time.monotonic() - self._died_at > _DRAIN
+                continue
+            self._at_end = not block
+            self._late_blocks = self._late_blocks + 1 if late else 0
+            return block if self._late_blocks <= _QUEUED else None
+        return b""
+
+    def read_to_end(self, most: int, work_done: bool = True) -> bytes:
+        """End its input and finish it. What it printed is cut just past `most`."""
+        self.end_input()
+        deadline, printed = time.monotonic() + self.record.timeout, bytearray()
+        while (block := self.read(deadline)) and len(printed) <= most:
+            printed += block
+        self.record.timed_out = len(printed) <= most and (block is None or not self.wait(deadline))
+        self.finish(work_done)
+        return bytes(printed[: most + 1])
+
+    def wait(self, deadline: float) -> bool:
+        try:
+            self._process.wait(max(deadline - time.monotonic(), _POLL))
+        except subprocess.TimeoutExpired:
+            return False
+        return True
+
+    def _kill_group(self) -> None:
+        with contextlib.suppress(OSError):
+            if sys.platform == "win32":
+                self._process.kill()
+            else:
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+    def kill(self) -> None:
+        self._kill_group()
+        self.wait(time.monotonic() + 5)
+
+    def finish(self, work_done: bool = False) -> ProcessRecord:
+        """Leave nothing of it running, and complete its record."""
+        if self._process.poll() is not None:
+            self.record.ending = "finished" if work_done else "died"
+        self.kill()
+        self.end_input()
+        self._stderr_reader.join(_DRAIN)
+        self._abandoned = True
+        with contextlib.suppress(queue.Empty):
+            while True:  # frees the reader if it waits for room
+                self._printed.get_nowait()
+        self.record.exit_status = self._process.returncode
+        self.record.seconds = time.monotonic() - self._began
+        left_out = self._stderr_size - len(self._stderr_start) - len(self._stderr_end)
+        gap = f"\n[capture is capped: {left_out} bytes left out]\n{self._told}" if left_out else ""
+        captured = self._stderr_start + gap.encode() + self._stderr_end
+        self.record.stderr = captured.decode(errors="backslashreplace")
+        self._ended(self)
+        return self.record

@@ -1,0 +1,1 @@
+"""`vecrun diff`: what a change to vectors means."""

@@ -1,0 +1,165 @@
+"""Two versions of a suite, compared by meaning."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from ...base.jsontext import canonical
+from ...base.values import differences, pointer
+from ...reconstruct.suite import Suite
+from ...vectors.model import BATCH, Case
+from ..content import content_keys, question_keys, spelled_apart
+from ..expectations import Difference, Expectations, rule_changes
+from .causes import indirect_causes
+
+KINDS = ("added", "removed", "renamed", "input_changed", "expectation_changed")
+Pair = tuple[Case, Case]
+
+
+class Change(Struct, gc=False):
+    """What became of one vector. An added one is its own `old`, a removed one its own `new`."""
+
+    old: Case
+    new: Case
+    kinds: tuple[str, ...]
+    loosened: str | None = None
+    through: tuple[str, ...] = ()
+    """What changed its input, where the vector itself is written as before."""
+
+
+class SuiteDiff:
+    """A suite that exists on one side only is None on the other."""
+
+    def __init__(self, old: Suite | None, new: Suite | None) -> None:
+        current = new or old
+        assert current
+        self.name = current.name
+        self.rules = rule_changes(old.rules, new.rules) if old and new else []
+        self.changes: list[Change] = []
+        self.respelled: list[str] = []
+        """Vectors that mean the same, but whose pins no longer hold."""
+        self.unchanged = 0
+        self._expectations = Expectations(current.rules)
+        self._olds = {c.id: c for batch in old.batches() for c in batch} if old else {}
+        self._news: list[Case] = []
+        for batch in new.batches() if new else ():
+            self._pair_the_stayers(batch)
+        self._pair_the_rest()
+        inputs = [change for change in self.changes if "input_changed" in change.kinds]
+        if old and new and inputs:
+            causes = indirect_causes(old, new, [change.new for change in inputs])
+            for change in inputs if causes else ():
+                change.through = causes.get(change.new.id, ())
+
+    def __bool__(self) -> bool:
+        return bool(self.changes or self.rules)
+
+    def _pair_the_stayers(self, batch: list[Case]) -> None:
+        """Those that kept both their id and their input, which is nearly all."""
+        known, others = self._olds, self._news
+        pairs: list[Pair] = []
+        for new in batch:
+            old = known.get(new.id)
+            if old is not None and old.input == new.input and old.given == new.given:
+                pairs.append((old, new))
+            else:
+                others.append(new)
+        if apart := spelled_apart(
+            [(old.input, old.given or 0) for old, _ in pairs],
+            [(new.input, new.given or 0) for _, new in pairs],
+        ):
+            others += [pairs[index][1] for index in sorted(apart)]
+            pairs = [pair for index, pair in enumerate(pairs) if index not in apart]
+        for old, _ in pairs:
+            del known[old.id]
+        self._note_equal_inputs(pairs)
+
+    def _pair_the_rest(self) -> None:
+        """Content counts before ids, as one insertion shifts every id that is a position."""
+        olds, news = list(self._olds.values()), self._news
+        if olds and news:
+            old_keys, new_keys = question_keys(olds), question_keys(news)
+            asked_before, asked_now = set(old_keys), set(new_keys)
+            if not asked_before.isdisjoint(asked_now):
+                if len(asked_before) < len(olds) or len(asked_now) < len(news):
+                    # Among equal inputs, those that also expect the same belong together.
+                    olds, news = self._pair_by(olds, content_keys(olds), news, content_keys(news))
+                    old_keys, new_keys = question_keys(olds), question_keys(news)
+                olds, news = self._pair_by(olds, old_keys, news, new_keys)
+        for new in news:
+            if old := self._olds.pop(new.id, None):
+                self._note(old, new, old.input == new.input and not any(_of_inputs(old, new)))
+            else:
+                self.changes.append(Change(new, new, ("added",)))
+        self.changes += [Change(old, old, ("removed",)) for old in self._olds.values()]
+
+    def _pair_by(
+        self, olds: list[Case], old_keys: list[bytes], news: list[Case], new_keys: list[bytes]
+    ) -> tuple[list[Case], list[Case]]:
+        """Pair, in order, the cases that have equal keys. Returns those that are left."""
+        first = dict(zip(reversed(old_keys), reversed(olds), strict=True))
+        later: dict[bytes, list[Case]] = {}
+        if len(first) < len(olds):
+            for key, old in zip(reversed(old_keys), reversed(olds), strict=True):
+                if old is not first[key]:
+                    later.setdefault(key, []).append(old)
+        pairs: list[Pair] = []
+        single: list[Case] = []
+        for key, new in zip(new_keys, news, strict=True):
+            old = first.pop(key, None) or (later[key].pop() if later.get(key) else None)
+            if old is None:
+                single.append(new)
+            else:
+                pairs.append((old, new))
+                del self._olds[old.id]
+        for start in range(0, len(pairs), BATCH):
+            self._note_equal_inputs(pairs[start : start + BATCH])
+        return list(self._olds.values()), single
+
+    def _note_equal_inputs(self, pairs: list[Pair]) -> None:
+        alike: list[Pair] = []
+        for pair in pairs:
+            old, new = pair
+            if (old.expected, old.requires, old.skip) == (new.expected, new.requires, new.skip):
+                alike.append(pair)
+            else:
+                self._note(old, new, same_input=True)
+        if apart := spelled_apart(
+            [old.expected or 0 for old, _ in alike], [new.expected or 0 for _, new in alike]
+        ):
+            for index in sorted(apart):
+                self._note(*alike[index], same_input=True)
+            alike = [pair for index, pair in enumerate(alike) if index not in apart]
+        renamed = [Change(old, new, ("renamed",)) for old, new in alike if old.id != new.id]
+        self.changes += renamed
+        self.unchanged += len(alike) - len(renamed)
+
+    def _note(self, old: Case, new: Case, same_input: bool) -> None:
+        kinds = () if old.id == new.id else ("renamed",)
+        if not same_input:
+            kinds += ("input_changed",)
+        if self._expectations.differ(old, new):
+            loosened = self._expectations.loosening(old, new)
+            self.changes.append(Change(old, new, (*kinds, "expectation_changed"), loosened))
+        elif kinds:
+            self.changes.append(Change(old, new, kinds))
+        else:
+            self.unchanged += 1
+            if old.expected and new.expected and _pinned_form(old) != _pinned_form(new):
+                self.respelled.append(new.id)
+
+    def differences(self, change: Change) -> Iterator[Difference]:
+        """Worked out only for the changes that are shown."""
+        if "input_changed" in change.kinds:
+            yield from _of_inputs(change.old, change.new)
+        if "expectation_changed" in change.kinds:
+            yield from self._expectations.differences(change.old, change.new)
+
+
+def _pinned_form(case: Case) -> bytes:
+    return canonical(case.expected and case.expected.meaning())
+
+
+def _of_inputs(old: Case, new: Case) -> Iterable[Difference]:
+    found = differences(old.question(), new.question(), strict=True)
+    return (Difference(pointer(steps), before, after) for steps, before, after in found)

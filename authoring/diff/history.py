@@ -1,0 +1,108 @@
+"""Files as a git commit has them. The work tree and the index are left alone."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from ...base.errors import VecrunError
+from ...base.paths import absolute, label_of
+from ...vectors.sources.local import is_glob, split_glob, suite_paths
+from ...vectors.spec import SuiteSpec
+from ..copies import copy_of
+
+_LINK, _SUBMODULE = "120000", "160000"
+
+
+class Commit:
+    """`mirror` is an empty folder, which `extract` fills."""
+
+    def __init__(self, ref: str, inside: Path, mirror: Path) -> None:
+        self._mirror = mirror
+        self.top = absolute(inside / _git(inside, "rev-parse", "--show-cdup").strip())
+        try:
+            verify = "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}"
+            self._id = _git(inside, *verify).strip()
+        except VecrunError:
+            hint = "a shallow clone lacks earlier commits and other branches: fetch it first"
+            raise VecrunError(f'git has no commit "{ref}" in {self.top}', hint) from None
+
+    def extract_settings(self) -> None:
+        """The config, and the presets that it can name."""
+        self._extract(lambda mode, path: path.suffix == ".toml" and mode != _SUBMODULE)
+
+    def extract_suite(self, spec: SuiteSpec, project: Path) -> bool:
+        """Whether the commit has anything of it."""
+        starts = [split_glob(p)[0] if is_glob(p) else p for p in suite_paths(spec, project)]
+        for start in starts:
+            if not start.is_relative_to(self.top):
+                message = (
+                    f"{label_of(start)} is outside the git repository, which has no version of it"
+                )
+                raise VecrunError(message, "choose the other suites with --suite")
+        self._extract_below([self.top] if spec.pair else starts, starts)
+        paths = (copy_of(path, self._mirror) for path in suite_paths(spec, project))
+        return any(_exists(path) for path in paths)
+
+    def _extract_below(self, starts: list[Path], submodules: list[Path]) -> None:
+        def wanted(mode: str, path: Path) -> bool:
+            return _related(path, submodules if mode == _SUBMODULE else starts)
+
+        if _LINK in self._extract(wanted):  # it can lead anywhere
+            self._extract(lambda mode, _: mode != _SUBMODULE)
+
+    def _extract(self, wanted: Callable[[str, Path], bool]) -> set[str]:
+        """Returns the modes of what it extracted."""
+        modes: set[str] = set()
+        names: list[str] = []
+        for entry in _git(self.top, "ls-tree", "-r", "-z", self._id).split("\0")[:-1]:
+            about, _, name = entry.partition("\t")
+            mode, _, target = about.split()
+            path = self.top / name
+            if not wanted(mode, path):
+                continue
+            modes.add(mode)
+            if mode != _SUBMODULE:
+                names.append(name)
+            elif (path / ".git").exists():
+                Commit(target, path, self._mirror)._extract_below([path], [])
+            else:
+                message = f"the submodule {label_of(path)} is not checked out"
+                raise VecrunError(message, "run `git submodule update --init`")
+        # A checkout through an index of our own applies the filters that the work tree had.
+        with tempfile.TemporaryDirectory(prefix="vecrun-") as folder:
+            index = {"GIT_INDEX_FILE": str(absolute(folder) / "index")}
+            _git(self.top, "read-tree", self._id, env=index)
+            prefix = f"--prefix={copy_of(self.top, self._mirror).as_posix()}/"
+            listed = "".join(f"{name}\0" for name in names)
+            _git(self.top, "checkout-index", "-f", "-z", prefix, "--stdin", text=listed, env=index)
+        return modes
+
+
+def _related(path: Path, starts: Iterable[Path]) -> bool:
+    return any(path.is_relative_to(start) or start.is_relative_to(path) for start in starts)
+
+
+def _exists(path: Path) -> bool:
+    if not is_glob(path):
+        return path.exists()
+    start, pattern = split_glob(path)
+    return any(start.glob(pattern))
+
+
+def _git(folder: Path, *words: str, text: str = "", env: dict[str, str] | None = None) -> str:
+    try:
+        done = subprocess.run(
+            ["git", *words],
+            cwd=folder,
+            env=os.environ | (env or {}),
+            input=os.fsencode(text),
+            capture_output=True,
+        )
+    except FileNotFoundError:
+        raise VecrunError("--against needs git, which was not found") from None
+    if done.returncode:
+        said = done.stderr.decode(errors="backslashreplace").strip().removeprefix("fatal: ")
+        raise VecrunError(f"git {words[0]}, in {folder}: {said}")
+    return os.fsdecode(done.stdout)

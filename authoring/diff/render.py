@@ -1,0 +1,133 @@
+"""A diff as text, as JSON, and as Markdown for a pull request."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from ...base.errors import counted, listing
+from ...base.jsontext import dump_lines, pretty
+from ...base.text import for_log, one_line
+from ...reporter.render.contrast import arrow
+from .changes import Change, SuiteDiff
+from .summary import Diff
+
+SCHEMA = "vecrun.diff/1"
+HEADING = "## Changes to the test vectors"
+_SHOWN = 40
+_PATHS_SHOWN = 6
+_MARKDOWN_SIZE = 60_000  # GitHub refuses a comment of more than 65,536 characters
+
+
+class _Entry(NamedTuple):
+    subject: str
+    details: list[str]
+
+
+class _Section(NamedTuple):
+    label: str
+    entries: list[_Entry]
+    left_out: int
+
+
+def _sections(diff: Diff, everything: bool) -> Iterator[_Section]:
+    """What a reviewer must not miss comes first."""
+    most = None if everything else _SHOWN
+    groups: dict[tuple[str, ...], list[tuple[SuiteDiff, list[Change]]]] = {}
+    for suite in diff.suites:
+        own: dict[tuple[str, ...], list[Change]] = {}
+        for change in suite.changes:
+            own.setdefault(("LOOSENED",) if change.loosened else change.kinds, []).append(change)
+        for kinds, changes in own.items():
+            groups.setdefault(kinds, []).append((suite, changes))
+        for rule in suite.rules:
+            detail = f"{rule.old or 'no rule'} -> {rule.new or 'no rule'}"
+            entry = _Entry(f'{suite.name}: the match rule at "{rule.at}"', [detail])
+            yield _Section("LOOSENED" if rule.loosened else "rule changed", [entry], 0)
+    for kinds in sorted(groups, key=lambda k: (k != ("LOOSENED",), "renamed" in k, k)):
+        pairs = ((suite, change) for suite, changes in groups[kinds] for change in changes)
+        entries = [_entry(*pair, everything) for pair in islice(pairs, most)]
+        total = sum(len(changes) for _, changes in groups[kinds])
+        yield _Section(", ".join(kinds).replace("_", " "), entries, total - len(entries))
+    if gaps := [_Entry(f"{g.gap}: {g.vector}", [g.effect]) for g in diff.gaps[:most]]:
+        yield _Section("GAP AFFECTED", gaps, len(diff.gaps) - len(gaps))
+
+
+def _entry(suite: SuiteDiff, change: Change, everything: bool) -> _Entry:
+    old, new = change.old.id, change.new.id
+    details = [change.loosened] if change.loosened else []
+    if change.through:
+        details.append(f"its input changed only through its {listing(change.through)}")
+    found = list(suite.differences(change))
+    shown = found if everything else found[:_PATHS_SHOWN]
+    details += [f"{each.path}: {arrow(each.old, each.new)}" for each in shown]
+    if len(found) > len(shown):
+        details.append(f"and {counted(len(found) - len(shown), 'more path')}")
+    return _Entry(new if old == new else f"{old} -> {new}", details)
+
+
+def _totals(diff: Diff) -> str:
+    if not diff:
+        return f"no change of meaning in {counted(diff.summary['unchanged'], 'vector')}"
+    return ", ".join(f"{n} {name.replace('_', ' ')}" for name, n in diff.summary.items() if n)
+
+
+def as_text(diff: Diff, everything: bool) -> str:
+    lines: list[str] = []
+    for label, entries, left_out in _sections(diff, everything):
+        for subject, details in entries:
+            lines += [f"{label}  {subject}", *(f"    {detail}" for detail in details)]
+        if left_out:
+            lines.append(f"{label}  ... and {left_out} more; --verbose shows all")
+    return "\n".join(map(one_line, [*lines, "", _totals(diff)] if lines else [_totals(diff)]))
+
+
+def as_markdown(diff: Diff) -> bytes:
+    lines = [HEADING, "", f"**{_totals(diff)}**"]
+    room, heading = _MARKDOWN_SIZE, ""
+    for label, entries, left_out in _sections(diff, everything=False):
+        if label != heading:
+            heading = label
+            lines += ["", f"### {':warning: ' * label.isupper()}{label.capitalize()}", ""]
+        for subject, details in entries:
+            item = "\n".join([f"- {_code(subject)}", *(f"  - {_code(d)}" for d in details)])
+            if len(item) > room:
+                left_out += 1
+            else:
+                room -= len(item) + 1
+                lines.append(item)
+        if left_out:
+            lines.append(f"- and {left_out} more, which the JSON report lists")
+    return "\n".join([*lines, ""]).encode()
+
+
+def _code(text: str) -> str:
+    """In a code span neither Markdown, HTML nor a mention is obeyed."""
+    text = for_log(one_line(text))
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+
+
+def as_json(diff: Diff) -> bytes:
+    """A change a line."""
+    rules = [{"suite": s.name} | structs.asdict(rule) for s in diff.suites for rule in s.rules]
+    head = {"schema": SCHEMA, "exit_code": int(bool(diff)), "summary": diff.summary}
+    opening = pretty(head | {"rules": rules, "gaps": diff.gaps}).rstrip()[:-1].rstrip()
+    lines = dump_lines([_as_member(s, change) for s in diff.suites for change in s.changes])
+    changes = lines[:-1].replace(b"\n", b",\n    ")
+    return b'%s,\n  "changes": [\n    %s\n  ]\n}\n' % (opening.encode(), changes)
+
+
+def _as_member(suite: SuiteDiff, change: Change) -> dict[str, Any]:
+    member: dict[str, Any] = {"id": change.new.id, "kinds": change.kinds}
+    if change.old.id != change.new.id:
+        member["old_id"] = change.old.id
+    if change.loosened:
+        member["loosened"] = change.loosened
+    if change.through:
+        member["through"] = change.through
+    if found := list(suite.differences(change)):
+        member["differences"] = found
+    return member

@@ -1,0 +1,1 @@
+"""`vecrun lint`: the checks of a suite that need no implementation."""

@@ -1,0 +1,1 @@
+"""`vecrun record`: writing a trusted implementation's answers into a suite."""

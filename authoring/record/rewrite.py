@@ -1,0 +1,105 @@
+"""A native suite with new expectations written in, proved by loading it again."""
+
+import codecs
+from collections.abc import Mapping
+from itertools import zip_longest
+from pathlib import Path
+
+from msgspec import structs
+
+from ...base.errors import VecrunError
+from ...base.jsontext import canonical
+from ...base.snapshot import Snapshot
+from ...base.writing import write_file
+from ...reconstruct.suite import FileSuite
+from ...vectors.model import Case, Expected
+from ...vectors.native import NativeFile
+from ...vectors.readers import YAML
+from ...vectors.readers.documents import is_json_lines
+from ...vectors.spec import SuiteSpec
+from ..copies import Opener, copy_of, empty_mirror, spec_in
+from ..expectations import as_written
+from ..replacement import Replacement
+from ..written import native_loader
+from .json_edits import json_edits
+
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+def rewrite(
+    suite: FileSuite,
+    expectations: Mapping[str, Expected],
+    project: Path,
+    open_suite: Opener,
+    files: Replacement,
+) -> FileSuite:
+    """Add the edited files to `files`, and return the suite that they make."""
+    loader = native_loader(suite)
+    assert loader
+    with empty_mirror() as mirror:
+        for file in loader.files:
+            edited = _edited(file, suite, expectations)
+            files.add(file.snapshot.path, file.snapshot.read(), edited)
+            write_file(copy_of(file.snapshot.path, mirror), edited)
+        paths = [str(snapshot.path) for snapshot in suite.files.snapshots]
+        spec = structs.replace(suite.spec, path=paths, exclude=None, listed_in=None)
+        new = open_suite(suite.name, spec_in(mirror, spec, project))
+    for snapshot, original in zip(new.files.snapshots, suite.files.snapshots, strict=True):
+        snapshot.label = original.label
+    try:
+        for before, after in zip_longest(suite.cases(), new.cases()):
+            wanted = before and structs.replace(
+                before, expected=expectations.get(before.id, before.expected)
+            )
+            if _content(wanted) != _content(after):
+                case = before or after
+                raise VecrunError(f'{case.place}: vector "{case.id}" would not be as intended')
+    except VecrunError as error:
+        raise VecrunError(
+            f"the answers cannot be written in, so nothing is changed: {error.message}",
+            "a vector that a profile makes, or that shares YAML with another, must be edited by "
+            "hand; --only chooses the others",
+        ) from None
+    return new
+
+
+def _content(case: Case | None) -> bytes:
+    return canonical(case and [case.id, case.meaning(), case.tags])
+
+
+def _edited(file: NativeFile, suite: FileSuite, expectations: Mapping[str, Expected]) -> bytes:
+    snapshot, prefix = file.snapshot, f"{suite.name}/"
+    vectors = [vector for batch in file.batches() for vector in batch.vectors]
+    new = {v.id: as_written(e) for v in vectors if (e := expectations.get(prefix + v.id))}
+    if not new:
+        return snapshot.read()
+    mark, encoding = _encoding(snapshot, suite.spec)
+    text = snapshot.read().removeprefix(mark).decode(encoding)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    ascii_only = text.isascii() or not encoding.lower().startswith("utf")
+    if snapshot.path.suffix.lower() in YAML:
+        from .yaml_edits import YamlEditor
+
+        editor = YamlEditor(text, newline, ascii_only, suite.spec.scalars == "text")
+        edits = editor.edits(new, {v.id: as_written(v.expected) for v in vectors if v.expected})
+    else:
+        edits = json_edits(text, new, is_json_lines(snapshot), newline, ascii_only)
+    pieces: list[str] = []
+    done = 0
+    for start, end, replacement in edits:
+        pieces += [text[done:start], replacement]
+        done = end
+    return mark + "".join([*pieces, text[done:]]).encode(encoding)
+
+
+def _encoding(snapshot: Snapshot, spec: SuiteSpec) -> tuple[bytes, str]:
+    """The file's byte order mark, and a codec that neither adds nor drops one."""
+    data = snapshot.read()
+    marked = (pair for pair in _MARKS.items() if data.startswith(pair[0]))
+    return next(marked, (b"", snapshot.encoding(spec.encoding).removesuffix("-sig")))

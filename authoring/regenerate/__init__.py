@@ -1,0 +1,1 @@
+"""`vecrun regenerate`: replacing a suite with its generator's output."""

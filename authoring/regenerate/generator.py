@@ -1,0 +1,100 @@
+"""Running a suite's generator, and loading what it wrote."""
+
+import os
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from ...adapters.process.launcher import Launcher
+from ...adapters.replies import describe_exit
+from ...adapters.spec import Implementation
+from ...base.errors import VecrunError
+from ...base.limits import Limits
+from ...base.paths import fill, label_of
+from ...base.text import tail
+from ...reconstruct.suite import FileSuite
+from ...vectors.sources.local import is_glob, suite_paths, suite_root
+from ...vectors.spec import SuiteSpec
+from ..copies import Opener, copy_of, empty_mirror, spec_in
+
+_OUT = "{out}"
+_LINES_SHOWN = 15
+
+
+class Generated(NamedTuple):
+    suite: FileSuite
+    files: dict[Path, bytes]
+    """By where they belong."""
+    strays: list[str]
+    """What else it wrote."""
+
+
+def generate(
+    name: str, spec: SuiteSpec, project: Path, limits: Limits, open_suite: Opener
+) -> Generated:
+    command = spec.generate or []
+    if not any(_OUT in word for word in command):
+        hint = 'pass the folder to write to, as in generate = ["python", "gen.py", "{out}"]'
+        raise VecrunError(f"`generate` has no {_OUT}", hint)
+    with empty_mirror() as mirror:
+        root = _folder_of(spec, project)
+        out = copy_of(root, mirror)
+        out.mkdir(parents=True, exist_ok=True)
+        places: dict[str, object] = {"out": out, "python": sys.executable}
+        _run([fill(word, places) for word in command], spec, project, limits)
+        try:
+            suite = open_suite(name, spec_in(mirror, spec, project))
+        except VecrunError as error:
+            message = error.message.replace(label_of(out), _OUT)
+            hint = f"{_OUT} stands for the folder {label_of(root)}"
+            raise VecrunError(f"the generator did not write the suite: {message}", hint) from None
+        snapshots = {snapshot.path: snapshot for snapshot in suite.files.all()}
+        for path, snapshot in snapshots.items():
+            snapshot.label = os.path.join(_OUT, os.path.relpath(path, out))  # noqa: PTH118
+        strays = [f for f in sorted(out.rglob("*")) if f not in snapshots and not f.is_dir()]
+        return Generated(
+            suite,
+            {
+                root.anchor / p.relative_to(mirror): snapshot.read()
+                for p, snapshot in snapshots.items()
+            },
+            [file.relative_to(out).as_posix() for file in strays],
+        )
+
+
+def _folder_of(spec: SuiteSpec, project: Path) -> Path:
+    """A path that does not exist yet is a folder unless it ends like a file."""
+    return suite_root(
+        [
+            path if path.exists() or is_glob(path) or path.suffix[1:].isalpha() else path / "*"
+            for path in suite_paths(spec, project)
+        ]
+    )
+
+
+def _run(command: list[str], spec: SuiteSpec, project: Path, limits: Limits) -> None:
+    seconds = spec.generate_timeout
+    # Unlike an implementation, a generator is the project's own build step: it sees every variable.
+    launcher = Launcher(
+        Implementation(exec=command, timeout=seconds, pass_env=["*"]), project, limits
+    )
+    try:
+        record, child = launcher.start()
+        if not child:
+            raise VecrunError(f"the generator cannot start: {record.start_fault}")
+        child.end_input()
+        deadline, printed = time.monotonic() + seconds, b""
+        while block := child.read(deadline):
+            printed = (printed + block)[-4096:]
+        ended = block is not None and child.wait(deadline)
+        child.finish(work_done=True)
+    finally:
+        launcher.stop()
+    said = record.stderr or printed.decode(errors="backslashreplace")
+    quoted = "".join(f"\n  {line}" for line in tail(said, _LINES_SHOWN))
+    if not ended:
+        message = f"the generator timed out after {seconds:g} s{quoted}"
+        raise VecrunError(message, "`generate_timeout` allows more")
+    if record.exit_status:
+        raise VecrunError(f"the generator {describe_exit(record.exit_status)}{quoted}")

@@ -1,0 +1,1 @@
+"""What every other folder builds on: errors, limits, JSON values, files and tables."""

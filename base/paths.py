@@ -1,0 +1,31 @@
+"""Paths as users write them, and as messages show them."""
+
+import os
+import re
+from pathlib import Path
+
+from .errors import VecrunError
+
+
+def absolute(path: str | Path) -> Path:
+    """Without `..`, but with links left alone: a linked suite keeps the name it was given."""
+    return Path(os.path.normpath(Path(path).absolute()))
+
+
+def label_of(path: Path) -> str:
+    """A path as its user would type it."""
+    return str(absolute(path)).removeprefix(f"{Path.cwd()}{os.sep}")
+
+
+def expand_variables(text: str) -> str:
+    def value(found: re.Match[str]) -> str:
+        if not os.environ.get(found[1]):
+            raise VecrunError(f'"{text}" needs the variable {found[1]}, which is not set')
+        return os.environ[found[1]]
+
+    return re.sub(r"\$\{(\w+)\}", value, text)
+
+
+def fill(template: str, values: dict[str, object]) -> str:
+    """`template` with each `{name}` that `values` knows replaced."""
+    return re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), template)

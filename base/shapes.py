@@ -1,0 +1,82 @@
+"""Checking what users wrote against a declared shape, with errors that they can act on."""
+
+import re
+from typing import Any, TypeVar
+
+import msgspec
+
+from .errors import VecrunError, pasting_hint, suggest
+from .snapshot import Snapshot
+
+T = TypeVar("T")
+_PLAIN_WORDS = {
+    "`str`": "text",
+    "`int`": "an integer",
+    "`float`": "a number",
+    "`decimal.Decimal`": "a number",
+    "`bool`": "true or false",
+    "`array`": "a list",
+    "`object`": "a table",
+    "`null`": "null",
+}
+
+
+def read_toml(snapshot: Snapshot) -> dict[str, Any]:
+    import tomllib
+
+    text = snapshot.text()
+    text = text if "\n" in text else text.replace("\r", "\n")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        hint = pasting_hint(text, int(line[1])) if line else None
+        raise VecrunError(f"{snapshot.label}: not valid TOML: {error}", hint) from None
+
+
+def convert(value: Any, shape: type[T], place: str, noun: str = "key") -> T:
+    """`value` as a `shape`. `noun` is what the file's format calls a name in a table."""
+    try:
+        return msgspec.convert(value, shape)
+    except UnicodeEncodeError:
+        raise VecrunError(f"{place}: a {noun}'s name holds a lone surrogate") from None
+    except msgspec.ValidationError as error:
+        cause, _, path = str(error).partition(" - at `$")
+        path = path.rstrip("`").lstrip(".")
+        inside = f" in {path}" if path else ""
+        if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
+            hint = suggest(unknown[1], _names_at(shape, path))
+            raise VecrunError(f'{place}: unknown {noun} "{unknown[1]}"{inside}', hint) from None
+        if missing := re.fullmatch(r"Object missing required field `(.*)`", cause):
+            raise VecrunError(f'{place}: the {noun} "{missing[1]}" is missing{inside}') from None
+        if invalid := re.fullmatch(r"Invalid enum value '(.*)'", cause, re.DOTALL):
+            hint = suggest(invalid[1], _names_at(shape, path))
+            raise VecrunError(f'{place}: {path} cannot be "{invalid[1]}"', hint) from None
+        raise VecrunError(f"{place}: {path + ': ' if path else ''}{_plain(cause)}") from None
+
+
+def _plain(cause: str) -> str:
+    cause = cause.replace(" | null`", "`").replace(" | ", "` or `")
+    for name, words in _PLAIN_WORDS.items():
+        cause = cause.replace(name, words)
+    return cause[0].lower() + cause[1:].replace(" of length >= 1", " that is not empty")
+
+
+def _names_at(shape: type, path: str) -> list[str]:
+    """The keys or the values that are allowed at a path of msgspec's, such as `match[0].as`."""
+    from msgspec import inspect
+
+    def alternatives(kind: Any) -> list[Any]:
+        if isinstance(kind, inspect.UnionType):
+            return [inner for option in kind.types for inner in alternatives(option)]
+        inner = getattr(kind, "item_type", None) or getattr(kind, "value_type", None)
+        return alternatives(inner) if inner else [kind]
+
+    def fields(kinds: list[Any]) -> list[Any]:
+        return [field for kind in kinds for field in getattr(kind, "fields", ())]
+
+    kinds = alternatives(inspect.type_info(shape))
+    for step in re.findall(r"[A-Za-z_]\w*", path):
+        kinds = [k for f in fields(kinds) if f.encode_name == step for k in alternatives(f.type)]
+    words = [str(word) for kind in kinds for word in getattr(kind, "values", ())]
+    return words + [field.encode_name for field in fields(kinds)]

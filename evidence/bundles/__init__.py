@@ -1,0 +1,1 @@
+"""Writing a bundle, reading it, and checking that it holds."""

@@ -1,0 +1,189 @@
+"""A run made again from its bundle: the same feed and classifier, with recorded answers."""
+
+import itertools
+from collections.abc import Generator, Iterator, Sequence
+from typing import TypeVar
+
+from msgspec import UNSET, structs
+
+from ...adapters.model import Answer, Answers, Attempt, Fault, Observation, Request, Unreadable
+from ...adapters.replies import decode_answers, decode_attempt
+from ...adapters.subject import Subject
+from ...base.limits import Limits
+from ...reconstruct.suite import Suite
+from ...reporter.feed import Watcher
+from ...reporter.report import Report, Result, Results
+from ...reporter.session import Run
+from ...vectors.model import Case
+from .manifest import SETTINGS, Contradiction
+from .reading import Bundle
+from .seen import Listener, Seen
+from .stored import (
+    ANSWERS,
+    PROCESSES,
+    STDERR,
+    StoredAttempt,
+    StoredCase,
+    StoredImplementation,
+    StoredProcess,
+    StoredRun,
+    StoredSuite,
+    standard_errors,
+)
+
+T = TypeVar("T")
+_UNASKED = Fault("not_run", "the bundle has no answer to it")
+
+
+class _RecordedSuite(Suite):
+    def __init__(self, bundle: Bundle, stored: StoredSuite) -> None:
+        super().__init__(stored.name, stored.match)
+        self._bundle, self._path = bundle, stored.cases
+
+    def batches(self) -> Iterator[list[Case]]:
+        for records in self._bundle.records(self._path, StoredCase):
+            yield [record.case() for record in records]
+
+
+def _processes(bundle: Bundle, folder: str) -> list[StoredProcess]:
+    path = f"{folder}/{PROCESSES}"
+    processes = [process for records in bundle.records(path, StoredProcess) for process in records]
+    if any(process.number != number for number, process in enumerate(processes, 1)):
+        raise Contradiction(f"{path} does not number its processes in order")
+    if bundle.read(f"{folder}/{STDERR}") != b"".join(standard_errors(processes)):
+        raise Contradiction(f"{folder}/{STDERR} is not what {PROCESSES} says was printed")
+    return processes
+
+
+class _Recorded(Subject):
+    """`partial` is for a run that stopped early: it asked more, or less, than was judged."""
+
+    def __init__(
+        self, bundle: Bundle, stored: StoredImplementation, limits: Limits, partial: bool
+    ) -> None:
+        super().__init__(stored.name, stored.spec, limits)
+        self.path, self._partial = f"{stored.raw}/{ANSWERS}", partial
+        self.processes += _processes(bundle, stored.raw)
+        self._attempts = itertools.chain.from_iterable(bundle.records(self.path, StoredAttempt))
+        self._next = next(self._attempts, None)
+        self.vectors: list[str | None] = []
+        """The ids that the latest batch's answers were recorded for."""
+
+    def feed(
+        self, batches: Iterator[tuple[T, list[Request]]], last: bool, eager: bool
+    ) -> Generator[tuple[T, Answers]]:
+        for kept, requests in batches:
+            deciding = [self._last_attempt(request.id) for request in requests]
+            self.vectors = [stored and stored.vector for stored in deciding]
+            attempts = [
+                stored.attempt() if stored else Attempt(request.id, None, fault=_UNASKED)
+                for stored, request in zip(deciding, requests, strict=True)
+            ]
+            yield kept, Answers(list(self._decode(attempts)), attempts)
+
+    def _last_attempt(self, request: int) -> StoredAttempt | None:
+        last = None
+        while self._next and self._next.request <= request:
+            if self._next.request == request:
+                self._check_attempt(self._next, last)
+                last = self._next
+            else:
+                self._refuse_leftover()
+            self._next = next(self._attempts, None)
+        return last
+
+    def _check_attempt(self, stored: StoredAttempt, earlier: StoredAttempt | None) -> None:
+        fault, number = None, stored.process
+        replied = stored.reply is not None or stored.reply_base64 is not None
+        if earlier and earlier.vector != stored.vector:
+            fault = f'an attempt before it is at "{earlier.vector}"'
+        elif number is None:
+            fault = "no process gave it" if replied else None
+        elif not 0 < number <= len(self.processes):
+            fault = f"{PROCESSES} has no process {number}"
+        elif replied:
+            process = self.processes[number - 1]
+            if self.spec.exec and process.exit_status != stored.exit_status:
+                fault = f"{PROCESSES} gives process {number} another exit status"
+            elif not self.spec.exec and process.greeting is None:
+                fault = f"process {number} never greeted"
+        if fault:
+            raise Contradiction(f'{self.path} has an answer to "{stored.vector}", but {fault}')
+
+    def _refuse_leftover(self) -> None:
+        if self._next and not self._partial:
+            raise Contradiction(
+                f'{self.path} answers request {self._next.request} ("{self._next.vector}"), '
+                "which the run does not make at that point"
+            )
+
+    def _decode(self, attempts: list[Attempt]) -> Sequence[Observation]:
+        lines = [a.reply for a in attempts if a.reply and not a.fault and a.exit_status is None]
+        plain = decode_answers(lines, self.limits) if len(lines) == len(attempts) else None
+        if plain and [answer.id for answer in plain] == [a.request for a in attempts]:
+            return plain
+        return [decode_attempt(attempt, self.spec, self.limits) for attempt in attempts]
+
+    def close(self) -> None:
+        self._refuse_leftover()
+
+    def check_vectors(self, cases: list[Case]) -> None:
+        for case, vector in zip(cases, self.vectors, strict=True):
+            if vector != case.id and not (vector is None and self._partial):
+                instead = f', but one to "{vector}" in its place' if vector else ""
+                raise Contradiction(f'{self.path} has no answer to "{case.id}"{instead}')
+
+    def seen(self, case: Case, observation: Observation, attempt: Attempt) -> Seen:
+        if isinstance(observation, Answer):
+            output = observation.output
+            if isinstance(output, Unreadable):
+                printed = (attempt.reply or b"").decode(errors="backslashreplace")
+                output = {"unreadable": printed if self.spec.exec else output.why}
+            return Seen(case.id, output, observation.verdict, attempt.exit_status, False)
+        kind = observation.kind if isinstance(observation, Fault) else None
+        status = attempt.exit_status
+        if kind == "crash" and attempt.process:
+            status = self.processes[attempt.process - 1].exit_status
+        return Seen(case.id, UNSET, None, status, kind == "timeout")
+
+    def tell_ending(self, listener: Listener) -> None:
+        ended = [] if self.spec.exec else self.processes
+        statuses = {p.exit_status for p in ended if p.ending == "finished" or p.start_fault}
+        hung = any(p.timed_out and (p.incidents or p.start_fault) for p in ended)
+        listener.ended(self.name, sorted(status for status in statuses if status), hung)
+
+
+class _Auditor(Watcher):
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+
+    def answered(
+        self, subject: Subject, cases: list[Case], requests: list[Request], answers: Answers
+    ) -> None:
+        assert isinstance(subject, _Recorded)
+        subject.check_vectors(cases)
+        seen = map(subject.seen, cases, answers.observations, answers.attempts)
+        self._listener.saw(subject.name, seen)
+
+
+def replay(bundle: Bundle, listener: Listener) -> Report:
+    stored = bundle.document(SETTINGS, StoredRun)
+    stored.limits.make_room()
+    suites = [_RecordedSuite(bundle, suite) for suite in stored.suites]
+    subjects = [
+        _Recorded(bundle, implementation, stored.limits, stored.settings.fail_fast)
+        for implementation in stored.implementations
+    ]
+    report = Run(stored.settings, watchers=[_Auditor(listener)]).perform(suites, subjects)
+    for subject in subjects:
+        subject.tell_ending(listener)
+    if report.summary.fail or report.summary.known_interop_gap:
+        files = {subject.name: subject.path for subject in subjects}
+        report.results = Results(_with_raw(result, files) for result in report.results)
+    return report
+
+
+def _with_raw(result: Result, files: dict[str, str]) -> Result:
+    if result.status in ("pass", "skip"):
+        return result
+    return structs.replace(result, raw=files[result.implementation])

@@ -1,0 +1,166 @@
+"""Building a bundle beside its place, and moving it there whole."""
+
+import contextlib
+import datetime
+import hashlib
+import os
+import platform
+import re
+import shutil
+import time
+from collections.abc import Generator, Iterable
+from pathlib import Path
+from typing import Any, Self
+
+from ...base import jsontext
+from ...base.errors import VecrunError
+from ...base.paths import absolute, label_of
+from ...base.snapshot import Snapshot
+from ...base.values import is_array, is_object
+from .manifest import (
+    MANIFEST,
+    SCHEMA,
+    Entry,
+    Host,
+    Kind,
+    Manifest,
+    Provenance,
+    Timings,
+    blocks,
+    entry_of,
+)
+from .reading import Folder
+
+_PLAIN = re.compile(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w.+-]{0,98}[\w+-])?", re.ASCII)
+_WITHHELD = "(not recorded)"
+
+
+class Staging:
+    """Leaving it before `publish` removes all that was written."""
+
+    def __init__(self, target: Path) -> None:
+        self._target, self.label = absolute(target), label_of(target)
+        self._root = self._target.with_name(f".vecrun-{os.urandom(6).hex()}.tmp")
+        self._began = time.monotonic()
+        self._seconds = {"implementations": 0.0, "analysis": 0.0}
+        self._provenance: list[Provenance] = []
+        self._places: dict[tuple[str, str], str] = {}
+        self._taken: set[str] = set()
+        self._copied: dict[str, Path] = {}
+        self.copies: dict[str, str] = {}
+        """The SHA-256 of each input that has been copied."""
+
+    def __enter__(self) -> Self:
+        self._require_free()
+        with self._writing():
+            self._root.mkdir(parents=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        shutil.rmtree(self._root, ignore_errors=True)
+
+    def _require_free(self) -> None:
+        if os.path.lexists(self._target):
+            hint = "a bundle is never written over; remove it, or name a new folder"
+            raise VecrunError(f"{self.label} exists already", hint)
+
+    @contextlib.contextmanager
+    def _writing(self) -> Generator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise VecrunError(f"{self.label}: cannot be written: {error.strerror}") from None
+
+    @contextlib.contextmanager
+    def timing(self, phase: str) -> Generator[None]:
+        began = time.monotonic()
+        yield
+        self._seconds[phase] += time.monotonic() - began
+
+    def place(self, folder: str, *names: str) -> str:
+        """A path below `folder` for users' names, distinct on any file system."""
+        for name in names:
+            if (folder, name) not in self._places:
+                path = f"{folder}/{name}"
+                if not _PLAIN.fullmatch(name) or path.lower() in self._taken:
+                    digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
+                    readable = re.sub(r"[^A-Za-z0-9-]", "_", name)[:40]
+                    path = f"{folder}/{readable}~{digest[:12]}"
+                self._taken.add(path.lower())
+                self._places[folder, name] = path
+            folder = self._places[folder, name]
+        return folder
+
+    def append(self, path: str, chunks: Iterable[bytes]) -> None:
+        file = self._root / path
+        with self._writing():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with file.open("ab") as stream:
+                stream.writelines(chunks)
+
+    def write_json(self, path: str, value: Any) -> None:
+        self.append(path, [jsontext.pretty(value).encode()])
+
+    def copy(self, snapshot: Snapshot, folder: str) -> str:
+        path = self.place(folder, *snapshot.relative.split("/"))
+        if self._copied.get(path, snapshot.path) != snapshot.path:  # a namesake from another folder
+            path = self.place(f"{folder}/~{len(self._copied)}", snapshot.path.name)
+        if path not in self._copied:
+            self._copied[path] = snapshot.path
+            self.append(path, snapshot.blocks())
+            self._note_copy(Provenance(path, str(snapshot.path)), snapshot.blocks())
+        return path
+
+    def copy_settings_files(self, config: Snapshot | None, gaps: Snapshot | None) -> None:
+        if config:
+            self._copy_config(config)
+        if gaps:
+            self.copy(gaps, "inputs/gaps")
+
+    def _copy_config(self, snapshot: Snapshot) -> None:
+        """The values in its `env` tables may be secrets, so they are left out."""
+        content = snapshot.read()
+        if "env" in (text := snapshot.text()):
+            import tomlkit
+
+            if _withhold_variables(document := tomlkit.parse(text)):
+                content = tomlkit.dumps(document).encode()  # pyright: ignore[reportUnknownMemberType]
+        self.append(path := self.place("inputs/config", snapshot.path.name), [content])
+        self._note_copy(Provenance(path, str(snapshot.path), content != snapshot.read()), [content])
+
+    def _note_copy(self, provenance: Provenance, content: Iterable[bytes]) -> None:
+        self._provenance.append(provenance)
+        self.copies[provenance.path] = entry_of(provenance.path, content).sha256
+
+    def written(self) -> Folder:
+        return Folder(self._root)
+
+    def publish(self, kind: Kind, version: str) -> None:
+        written, files = self.written(), list[Entry]()
+        for path in sorted(written.sizes):
+            with written.open(path) as stream:
+                files.append(entry_of(path, blocks(stream)))
+        python = f"{platform.python_implementation()} {platform.python_version()}"
+        system = f"{platform.system()} {platform.release()}"
+        host = Host(platform.node(), system, platform.machine(), python)
+        seconds = self._seconds | {"total": time.monotonic() - self._began}
+        timings = Timings(**{f"{phase}_seconds": round(s, 6) for phase, s in seconds.items()})
+        now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+        manifest = Manifest(SCHEMA, kind, version, now, host, timings, self._provenance, files)
+        self.write_json(MANIFEST, manifest)
+        self._require_free()
+        with self._writing():
+            self._root.rename(self._target)
+
+
+def _withhold_variables(node: Any) -> bool:
+    """Whether there were any."""
+    if is_array(node):
+        return any([_withhold_variables(member) for member in node])  # noqa: C419 - visits all
+    if not is_object(node):
+        return False
+    variables = node.get("env")
+    names = [n for n, v in variables.items() if isinstance(v, str)] if is_object(variables) else []
+    for name in names:
+        node["env"][name] = _WITHHELD
+    return _withhold_variables(list(node.values())) or bool(names)

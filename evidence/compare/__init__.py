@@ -1,0 +1,1 @@
+"""`vecrun compare`: two sealed runs, side by side."""

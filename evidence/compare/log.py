@@ -1,0 +1,63 @@
+"""A comparison for people: what got worse and better first, the verdict last."""
+
+from msgspec import structs
+
+from ...base.errors import counted
+from ...base.text import cut, one_line
+from ...reporter.render.contrast import arrow
+from .comparison import Comparison, Standing
+
+_SHOWN = 20
+
+_IN_WORDS = {
+    "left_better": "the left passes more",
+    "right_better": "the right passes more",
+    "equal": "both pass as many",
+    "incomparable": "a side has no score",
+    "same": "every answer is the same",
+    "different": "some answers differ",
+}
+
+
+def describe_comparison(comparison: Comparison, verbose: bool) -> str:
+    most = None if verbose else _SHOWN
+    lines: list[str] = []
+    for title, vectors in (("regressions", comparison.regressions), ("fixes", comparison.fixes)):
+        lines.append(f"{title}: {len(vectors)}")
+        lines += [_describe_vector(comparison, vector) for vector in vectors[:most]]
+        lines += _rest(len(vectors), most)
+    told = {*comparison.regressions, *comparison.fixes}
+    for kind, changes in structs.asdict(comparison.differences).items():
+        if others := [(key, change) for key, change in changes.items() if key not in told]:
+            lines.append(f"other differences in {kind}: {len(others)}")
+            lines += [f"  {key}: {arrow(c.left, c.right)}" for key, c in others[:most]]
+            lines += _rest(len(others), most)
+    delta = f", delta {comparison.delta:+.6g}" if comparison.delta else ""
+    lines += [
+        "",
+        f"left   {_describe_standing(comparison.left)}",
+        f"right  {_describe_standing(comparison.right)}",
+        f"{comparison.relation}{delta}: {_IN_WORDS[comparison.relation]}, "
+        f"and {_IN_WORDS[comparison.trace]}",
+    ]
+    return "\n".join(map(one_line, lines))
+
+
+def _rest(count: int, most: int | None) -> list[str]:
+    return [f"  and {count - most} more; --verbose shows all"] if most and count > most else []
+
+
+def _describe_vector(comparison: Comparison, vector: str) -> str:
+    found = comparison.differences
+    status = found.verification[vector]
+    why = found.verification_evidence.get(vector) or found.outputs.get(vector)
+    line = f"  {vector}: {status.left or 'absent'} -> {status.right or 'absent'}"
+    return f"{line} ({arrow(why.left, why.right)})" if why else line
+
+
+def _describe_standing(side: Standing) -> str:
+    passes = f"{side.summary.passed} of {counted(side.summary.total, 'vector')} passed"
+    if side.score is not None:
+        return f"{side.implementation}: score {side.score:.6g} ({passes})"
+    why = cut(side.errors[0].partition("\n")[0], 200) if side.errors else "nothing was judged"
+    return f"{side.implementation}: no score ({why})"

@@ -1,0 +1,1 @@
+"""`vecrun crosscheck`: programs that each print one document, compared with a reference."""

@@ -1,0 +1,80 @@
+"""Cutting a pair of documents into the parts that are counted as vectors."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ...base.values import ABSENT, Steps, is_array, is_object, item, pointer_steps
+from ...vectors.rules import Rule
+
+
+class Fixture(NamedTuple):
+    name: str
+    at: Steps
+    expected: Any
+    observed: Any
+
+
+def _child(value: Any, step: str | int) -> Any:
+    if is_object(value):
+        return value.get(step, ABSENT) if isinstance(step, str) else ABSENT
+    index = str(step)
+    is_index = index.isascii() and index.isdigit()
+    return item(value, int(index)) if is_array(value) and is_index else ABSENT
+
+
+def value_at(document: Any, place: str) -> Any:
+    for step in pointer_steps(place):
+        document = _child(document, step)
+    return document
+
+
+def is_within(place: str, section: str) -> bool:
+    return f"{place}/".startswith(f"{section}/")
+
+
+def _id_of(value: Any) -> str | None:
+    name = _child(value, "id")
+    return str(name) if type(name) in (str, int) else None
+
+
+def nearest_id(place: str, *documents: Any) -> str | None:
+    """The `id` of the innermost object around `place`, by the first document that has one there."""
+    nearest, values = None, list(documents)
+    for step in pointer_steps(place):
+        values = [_child(value, step) for value in values]
+        nearest = next((name for v in values if (name := _id_of(v)) is not None), nearest)
+    return nearest
+
+
+def is_ruled(rules: list[Rule], kind: str, at: Steps) -> bool:
+    for steps in (pointer_steps(rule.at) for rule in rules if rule.kind == kind):
+        pairs = zip(steps, at, strict=False)
+        if len(steps) <= len(at) and all(wanted in ("*", str(step)) for wanted, step in pairs):
+            return True
+    return False
+
+
+def fixtures(expected: Any, observed: Any, rules: list[Rule], place: str = "") -> Iterator[Fixture]:
+    """Each top-level member or, of a list of objects with ids, each item. They cover `place`."""
+    sections: list[Steps] = [tuple(pointer_steps(place))]
+    if not place:
+        sections = [(name,) for name in {**expected, **(observed if is_object(observed) else {})}]
+    for at in sections:
+        want, got = expected, observed
+        for step in at:
+            want, got = _child(want, step), _child(got, step)
+        parts = _items(Fixture("/".join(map(str, at)), at, want, got), rules)
+        yield from (part for part in parts if not is_ruled(rules, "ignore", part.at))
+
+
+def _items(section: Fixture, rules: list[Rule]) -> Iterator[Fixture]:
+    want, got = section.expected, section.observed
+    has_ids = is_array(want) and want and all(_id_of(member) is not None for member in want)
+    comparable = got is ABSENT or is_array(got)
+    if not has_ids or not comparable or is_ruled(rules, "unordered", section.at):
+        yield section
+        return
+    for index in range(max(len(want), len(got or ()))):
+        pair = item(want, index), _child(got, index)
+        name = _id_of(pair[0]) or _id_of(pair[1]) or index
+        yield Fixture(f"{section.name}/{name}", (*section.at, index), *pair)

@@ -1,0 +1,298 @@
+"""Judging a cross-check: the reference by its anchors, and the candidates by the reference."""
+
+import hashlib
+from typing import Any
+
+from msgspec import UNSET, Struct, field
+
+from ...adapters.model import Answer, Fault, Greeting, Observation, Unsupported
+from ...adapters.spec import Implementation
+from ...base.errors import counted
+from ...base.jsontext import builtins, canonical, show
+from ...base.values import ABSENT
+from ...reconstruct.suite import Suite
+from ...reporter.conclude import conclude
+from ...reporter.gaps.book import GapBook
+from ...reporter.judge.classify import Terms, classify, result_of
+from ...reporter.judge.matching import Matcher
+from ...reporter.report import Mismatch, Report, Result, Row, RuntimeContext
+from ...vectors.model import VALID, Case, Expected, Origin
+from ...vectors.rules import Rule
+from ..bundles.manifest import SETTINGS, Contradiction
+from ..bundles.reading import Bundle
+from ..bundles.seen import Listener, Seen
+from .fixtures import Fixture, fixtures, nearest_id, value_at
+from .policy import Policy, StoredCrosscheck
+from .producers import Product, read_product
+from .spec import REFERENCE
+
+_WHOLE = "document"
+_FIELDS_IN_DETAIL = 4
+_NO_REFERENCE = Fault("not_run", "the reference gave no usable document")
+
+
+class Checks(Struct):
+    exact: int = 0
+    numerical: int = 0
+
+
+class ProducerFacts(Struct):
+    implementation: Any
+    """What its document says of it."""
+    raw: str
+    checks: Checks = field(default_factory=Checks)
+
+
+class Failure(Struct, omit_defaults=True):
+    """One field that differs. A side that has nothing there is left out."""
+
+    producer: str
+    vector: str
+    fixture: str | None
+    field: str
+    rule: str
+    raw: str
+    expected: Any = UNSET
+    observed: Any = UNSET
+    gap: str | None = None
+
+
+class _Found(Matcher):
+    """Hands the classifier a mismatch that was found in the context of the whole document."""
+
+    first: Mismatch | None = None
+
+    def mismatch(self, outputs: list[Any], observed: Any) -> Mismatch | None:
+        return self.first
+
+
+class _Trial:
+    """One producer's vectors, classified as those of any run are."""
+
+    def __init__(
+        self, check: StoredCrosscheck, policy: Policy, name: str, product: Product
+    ) -> None:
+        self.name, self.product = name, product
+        self._suite, self._inputs = check.name, policy.inputs
+        stated = value_at(product.document, "/implementation/version")
+        self.version = stated if isinstance(stated, str) else None
+        self.book = GapBook(check.settings.gaps, name, self.version)
+        self._found = _Found([])
+        spec = Implementation(exec=check.spec.producers[name].exec)
+        suite, today = Suite(check.name, policy.rules), check.settings.today
+        self._terms = Terms(suite, name, spec, Greeting(), False, self._found, self.book, today)
+        self.facts = ProducerFacts((product.document or {}).get("implementation"), product.raw)
+        self.cases: list[Case] = []
+        self.results: list[Result] = []
+        self.failures: list[Failure] = []
+        self.seen: list[Seen] = []
+        self._ids: set[str] = set()
+
+    def note(
+        self, name: str, observation: Observation, expected: Any = UNSET, output: Any = UNSET
+    ) -> Result:
+        vector, number = f"{self._suite}/{name}", 1
+        while vector in self._ids:
+            vector = f"{self._suite}/{name}#{(number := number + 1)}"
+        self._ids.add(vector)
+        case = Case(vector, self._inputs, Expected(VALID, expected), Origin("", ""))
+        result = classify(case, observation, self._terms) or result_of(case, "pass", self._terms)
+        result.file = None
+        if result.status not in ("pass", "skip"):
+            result.raw = self.product.raw
+        self.cases.append(case)
+        self.results.append(result)
+        process, verdict = self.product.process, VALID if isinstance(observation, Answer) else None
+        self.seen.append(Seen(vector, output, verdict, process.exit_status, process.timed_out))
+        return result
+
+    def match(self, expected: Any, rules: list[Rule], place: str = "", prefix: str = "") -> None:
+        """Judge its document, or the part at `place`, against another."""
+        matcher, fault = Matcher(rules), self.product.fault
+        for fixture in fixtures(expected, None if fault else self.product.document, rules, place):
+            if fault:
+                self.note(prefix + fixture.name, fault)
+            else:
+                found = list(matcher.mismatches(fixture.expected, fixture.observed, fixture.at))
+                self._note_fixture(prefix + fixture.name, fixture, found, expected)
+        self.facts.checks.exact += matcher.exact_checks
+        self.facts.checks.numerical += matcher.numerical_checks
+
+    def _note_fixture(self, name: str, fixture: Fixture, found: list[Mismatch], whole: Any) -> None:
+        # Only the fields that differ, so that noise within a tolerance does not undo a pin.
+        wanted = {m.path: m.expected for m in found if m.expected is not ABSENT}
+        printed = {m.path: m.observed for m in found if m.observed is not ABSENT}
+        self._found.first = found[0] if found else None
+        result = self.note(name, Answer(0, VALID, printed), wanted, fixture.observed)
+        failures = [
+            Failure(
+                self.name,
+                result.id,
+                nearest_id(m.path, whole, self.product.document),
+                m.path,
+                m.rule,
+                self.product.raw,
+                m.expected,
+                m.observed,
+                result.gap,
+            )
+            for m in found
+        ]
+        self.failures += failures
+        if failures:
+            result.detail = _for_people(failures, result.pin)
+            if not result.gap and failures[0].fixture is not None:
+                result.reason = f'fixture "{failures[0].fixture}": {result.reason}'
+
+
+def _describe(failure: Failure) -> str:
+    values = f"expected {show(failure.expected)}, observed {show(failure.observed)}"
+    return f"at {failure.field} ({failure.rule}): {values}"
+
+
+def overview(report: Report) -> list[str]:
+    """A line for each failing field, where there are more than the log is sure to explain."""
+    assert report.crosscheck
+    failures: list[Failure] = [f for f in report.crosscheck["failures"] if not f.gap]
+    lines = [f"{f.producer}: {f.vector}: {_describe(f)}" for f in failures]
+    return lines if len(lines) > _FIELDS_IN_DETAIL else []
+
+
+def _for_people(failures: list[Failure], pin: str | None) -> str:
+    first, *others = failures[:_FIELDS_IN_DETAIL]
+    lines = [f"also {_describe(failure)}" for failure in others]
+    if rest := len(failures[_FIELDS_IN_DETAIL:]):
+        lines.append(f"and {counted(rest, 'more field')}, listed in summary.json")
+    fixture = f'fixture "{first.fixture}", ' * (first.fixture is not None)
+    return "\n".join([*lines, f"{fixture}{first.raw}, pin {pin}"])
+
+
+def _has(document: Any, section: str) -> bool:
+    return value_at(document, section) is not ABSENT
+
+
+def _anchor(reference: _Trial, policy: Policy, optional: list[str]) -> None:
+    printed = reference.product.document
+    for anchor, document in policy.anchors:
+        unchecked = [s for s in optional if not (_has(document, s) and _has(printed, s))]
+        ignored = [Rule(section, "ignore") for section in unchecked]
+        prefix = f"anchor/{anchor.file.rpartition('/')[2]}/"
+        reference.match(document, policy.rules + ignored, anchor.at, prefix)
+
+
+def _coverage(section: str, reference: Product, candidate: Product) -> str:
+    if reference.fault or candidate.fault:
+        return "not_run"
+    in_reference = _has(reference.document, section)
+    in_candidate = _has(candidate.document, section)
+    if in_reference == in_candidate:
+        return "compared" if in_reference else "unsupported"
+    return "reference_only" if in_reference else "candidate_only"
+
+
+def judge(bundle: Bundle, listener: Listener) -> Report:
+    check = bundle.document(SETTINGS, StoredCrosscheck)
+    spec, settings = check.spec, check.settings
+    if check.files.keys() != set(spec.files) or check.raw.keys() != spec.producers.keys():
+        raise Contradiction(f"{SETTINGS} does not place each file and producer that it names")
+    check.limits.make_room()
+    policy = Policy(check, lambda file: bundle.read(check.files[file]))
+    trials = [
+        _Trial(check, policy, n, read_product(bundle, check, policy, n)) for n in spec.producers
+    ]
+    reference, *candidates = trials
+    for trial in trials:
+        unjudged = _NO_REFERENCE if reference.product.fault else None
+        trial.note(_WHOLE, trial.product.fault or unjudged or Answer(0, VALID))
+    _anchor(reference, policy, spec.optional)
+    coverage: dict[str, dict[str, str]] = {section: {} for section in spec.optional}
+    for trial in candidates:
+        if not reference.product.fault:
+            trial.match(reference.product.document, policy.rules)
+        for section, covered in coverage.items():
+            covered[trial.name] = _coverage(section, reference.product, trial.product)
+            if covered[trial.name] == "unsupported":
+                trial.note(section[1:], Unsupported(f"unsupported: neither side prints {section}"))
+    report = Report(
+        task_id=_task_id(check, policy),
+        selection=settings.selection,
+        gaps=settings.gaps,
+        strict=settings.strict,
+        allow_gaps=settings.allow_gaps,
+    )
+    _gather(report, check, trials)
+    checks = Checks(
+        sum(trial.facts.checks.exact for trial in trials),
+        sum(trial.facts.checks.numerical for trial in trials),
+    )
+    report.notes += _notes(check, trials, coverage)
+    for trial in trials:
+        listener.saw(trial.name, trial.seen)
+    report.crosscheck = {
+        "name": check.name,
+        "checks": checks,
+        "policy": {
+            "match": spec.match,
+            "tolerances": policy.tolerances,
+            "optional": spec.optional,
+            "anchors": [{"file": check.files[a.file], "at": a.at} for a in spec.anchors],
+            "identity": spec.identity,
+        },
+        "producers": {trial.name: trial.facts for trial in trials},
+        "coverage": coverage,
+        "failures": [failure for trial in trials for failure in trial.failures],
+    }
+    return report
+
+
+def _task_id(check: StoredCrosscheck, policy: Policy) -> str:
+    anchors = [[anchor.at, document] for anchor, document in policy.anchors]
+    task = [check.name, policy.inputs, anchors, builtins(policy.rules), sorted(check.spec.optional)]
+    return hashlib.sha256(canonical(task)).hexdigest()
+
+
+def _gather(report: Report, check: StoredCrosscheck, trials: list[_Trial]) -> None:
+    started = [trial for trial in trials if not trial.product.process.start_fault]
+    report.runtime_context = RuntimeContext(
+        verifiers_available=[trial.name for trial in started],
+        verifier_versions={trial.name: trial.version for trial in started},
+    )
+    every_case = [case for trial in trials for case in trial.cases]
+    reference = trials[0].product
+    for trial in trials:
+        report.rows.append(row := Row(check.name, trial.name, selected=len(trial.results)))
+        report.results.extend(trial.results)
+        for result in trial.results:
+            row.counts.add(result.status)
+            report.stale_gaps += trial.book.stale(result.id, result.status, result.pin)
+        trial.book.see(every_case)
+        if not reference.fault:  # without its document, it is not known which vectors there are
+            report.stale_gaps += trial.book.unmatched(set(check.settings.all_suites) - {check.name})
+        fault = trial.product.fault
+        if fault and fault.kind == "not_run":
+            report.errors.append(f'producer "{trial.name}": {fault.message}')
+        usable = not fault and not reference.fault
+        if usable and trial.name != REFERENCE and row.counts.total - row.counts.skip == 1:
+            report.errors.append(
+                f'producer "{trial.name}": nothing in its document was compared\n'
+                "hint: the documents are empty, or `match` ignores all of them"
+            )
+    if reference.fault and not report.errors:
+        report.errors.append(f"{_NO_REFERENCE.message}, so no candidate was judged")
+    conclude(report)
+
+
+def _notes(
+    check: StoredCrosscheck, trials: list[_Trial], coverage: dict[str, dict[str, str]]
+) -> list[str]:
+    notes = [
+        f"{trial.name}: {trial.facts.checks.exact} exact and "
+        f"{trial.facts.checks.numerical} numerical checks against "
+        + ("its anchors" if trial.name == REFERENCE else "the reference")
+        for trial in trials
+    ]
+    if not check.spec.anchors:
+        notes[0] = "the reference has no anchors, so producers that drift alike go unnoticed"
+    for section, covered in coverage.items():
+        notes += [f"{name}: optional section {section}: {how}" for name, how in covered.items()]
+    return notes

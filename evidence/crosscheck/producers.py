@@ -1,0 +1,116 @@
+"""Running a cross-check's producers, and reading back what each one printed."""
+
+import re
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from ...adapters.model import Fault
+from ...adapters.process.launcher import Launcher
+from ...adapters.replies import crash, cut_short, describe_exit
+from ...adapters.spec import Implementation
+from ...base import jsontext
+from ...base.errors import VecrunError
+from ...base.paths import expand_variables
+from ...base.snapshot import Snapshot
+from ...base.values import is_object
+from ..bundles.reading import Bundle
+from ..bundles.staging import Staging
+from ..bundles.stored import STDERR, StoredProcess, fingerprint
+from .policy import Policy, StoredCrosscheck
+from .spec import variable_of
+
+PROCESS = "process.json"
+STDOUT = "stdout.txt"
+
+
+class Product(NamedTuple):
+    process: StoredProcess
+    document: dict[str, Any] | None
+    fault: Fault | None
+    raw: str
+    """The file that best shows what happened."""
+
+
+def produce(
+    staging: Staging,
+    check: StoredCrosscheck,
+    name: str,
+    snapshots: dict[str, Snapshot],
+    project: Path,
+) -> None:
+    """It gets copies of its own, so that it cannot change what another reads, or the evidence."""
+    with tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True) as scratch:
+        copies: dict[str, str] = {}
+        for input_name, file in check.spec.inputs.items():
+            copy = Path(scratch, input_name, snapshots[file].path.name)
+            copy.parent.mkdir()
+            with copy.open("wb") as stream:
+                stream.writelines(snapshots[file].blocks())
+            copies[input_name] = str(copy)
+        launcher = Launcher(_implementation(check, name, copies), project, check.limits)
+        executable = fingerprint(launcher.executable)
+        try:
+            record, child = launcher.start()
+            printed = child.read_to_end(check.limits.reply_bytes) if child else b""
+        finally:
+            launcher.stop()
+    folder = check.raw[name]
+    process = StoredProcess.of(structs.replace(record, stderr=""), executable)
+    members = {n: v for n, v in jsontext.builtins(process).items() if n != "stderr"}
+    staging.write_json(f"{folder}/{PROCESS}", members)
+    staging.append(f"{folder}/{STDOUT}", [printed])
+    staging.append(f"{folder}/{STDERR}", [record.stderr.encode()])
+
+
+def _implementation(check: StoredCrosscheck, name: str, copies: dict[str, str]) -> Implementation:
+    spec, producer = check.spec, check.spec.producers[name]
+
+    def fill(word: str) -> str:
+        return re.sub(r"(?<!\$)\{([\w-]+)\}", lambda found: copies.get(found[1], found[0]), word)
+
+    variables = {variable_of(input_name): copy for input_name, copy in copies.items()}
+    return Implementation(
+        exec=[fill(word) for word in producer.exec],
+        timeout=producer.timeout or spec.timeout,
+        cwd=producer.cwd or spec.cwd,
+        env=(producer.env or {}) | variables,
+        pass_env=producer.pass_env,
+    )
+
+
+def check_variables(check: StoredCrosscheck) -> None:
+    """Refuse an unset `${VAR}` before any producer has spent its time."""
+    for producer in check.spec.producers.values():
+        for word in (*producer.exec, producer.cwd or check.spec.cwd):
+            expand_variables(word)
+
+
+def read_product(bundle: Bundle, check: StoredCrosscheck, policy: Policy, name: str) -> Product:
+    folder = check.raw[name]
+    process = bundle.document(f"{folder}/{PROCESS}", StoredProcess)
+    stderr = bundle.read(f"{folder}/{STDERR}").decode(errors="backslashreplace")
+    printed = bundle.read(f"{folder}/{STDOUT}")
+
+    def failed(fault: Fault, file: str, document: dict[str, Any] | None = None) -> Product:
+        public = Fault(fault.kind, check.settings.host.scrub(fault.message), stderr)
+        return Product(process, document, public, f"{folder}/{file}")
+
+    if process.start_fault:
+        return failed(Fault("not_run", f"it cannot start: {process.start_fault}"), PROCESS)
+    if fault := cut_short(process, printed, check.limits):
+        return failed(fault, PROCESS if process.timed_out else STDOUT)
+    if process.exit_status != 0:
+        return failed(crash(describe_exit(process.exit_status), stderr), STDERR)
+    try:
+        document = jsontext.loads(printed, check.limits)
+        if not is_object(document):
+            raise VecrunError(f"it is {jsontext.show(document, 60)}")
+    except VecrunError as error:
+        message = f"standard output is not exactly one JSON object: {error.message}"
+        return failed(Fault("protocol", message), STDOUT)
+    if breach := policy.breach(name, document):
+        return failed(Fault("protocol", breach), STDOUT, document)
+    return Product(process, document, None, f"{folder}/{STDOUT}")

@@ -1,0 +1,1 @@
+"""Known gaps: their file, what they excuse, and how they change."""

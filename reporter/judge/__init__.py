@@ -1,0 +1,1 @@
+"""Deciding the status of one vector."""

@@ -1,0 +1,189 @@
+"""The plugin's hooks and items, in a pytest run that names a config."""
+
+import re
+from collections.abc import Generator, Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import pytest
+from msgspec import UNSET
+
+from ...adapters.model import Answer, Unreadable
+from ...base.errors import listing
+from ...base.jsontext import builtins, dumps, show
+from ...base.text import cut, for_log
+from ...base.values import depth, is_array, is_object
+from ...reporter.render.grouping import details_of, place_of
+from ...reporter.render.outcome import error_lines, stale_groups
+from ...reporter.report import Report
+from ..trial import Judged
+from .config_run import ConfigRun, Tally, Task, add_up
+
+_DEEPEST_VALUE = 100
+_LARGEST_INTEGER_BITS = 8000  # Python's JSON reader stops at 4,300 digits
+_RUNS_NOTHING = ("collectonly", "setuponly", "showfixtures", "show_fixtures_per_test", "cacheshow")
+_ORDERLY = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+
+
+class VectorItem(pytest.Item):
+    def __init__(self, *, run: ConfigRun, task: Task, **keywords: Any) -> None:
+        super().__init__(**keywords)  # pyright: ignore[reportUnknownMemberType]
+        self.run, self.task = run, task
+        self.judged: Judged | None = None
+        self.extra_keyword_matches.update(task.case.tags)
+
+    def runtest(self) -> None:
+        self.judged = self.run.judge(self.task)
+        if self.judged is None:
+            pytest.fail("not run, because of an error of the run", pytrace=False)
+        result = self.judged.result
+        if result.status == "pass":
+            return
+        reason = for_log(cut(result.reason or "", 1000))
+        if result.status == "skip":
+            raise pytest.skip.Exception(reason, _use_item_location=True)
+        if result.gap:
+            pytest.xfail(f"{for_log(cut(result.gap))}: {reason}")  # --runxfail lets it fall through
+        lines = [*details_of(result), cut(place_of(result), 1000)]
+        pytest.fail(for_log("\n".join(lines)), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+    def metadata(self) -> dict[str, Any]:
+        subject, _, case = self.task
+        facts: dict[str, Any] = {"id": case.id, "implementation": subject.name, "status": "fail"}
+        facts["expected"] = None if case.expected is UNSET else builtins(case.expected)
+        facts |= {"observed": {"error": "not_run"}, "gap": None, "reason": None}
+        if self.judged:
+            _, seen, result = self.judged
+            facts |= {n: getattr(result, n) for n in ("status", "observed", "gap", "reason")}
+            if result.status == "pass" and isinstance(seen, Answer):
+                facts["observed"] = {"verdict": seen.verdict}
+                if seen.output is not UNSET and not isinstance(seen.output, Unreadable):
+                    facts["observed"]["output"] = seen.output
+        return {
+            name: show(value, 10_000) if depth(value) > _DEEPEST_VALUE else _portable(value)
+            for name, value in facts.items()
+        }
+
+
+def _portable(value: Any) -> Any:
+    """What xdist or pytest-json-report would choke on, and so lose a failure, becomes text."""
+    if is_object(value):
+        return {_portable(name): _portable(member) for name, member in value.items()}
+    if is_array(value) or type(value) is tuple:
+        return [_portable(member) for member in value]  # pyright: ignore
+    if isinstance(value, str):
+        return value.encode(errors="backslashreplace").decode()
+    huge = isinstance(value, int) and value.bit_length() > _LARGEST_INTEGER_BITS
+    return dumps(value).decode() if huge or isinstance(value, Decimal) else value
+
+
+def _escaped(text: str, also: str) -> str:
+    """Harmless in a log and on a command line. Different texts stay different."""
+    text = "".join(c if c.isprintable() and c != "\\" else ascii(c)[1:-1] for c in text)
+    return re.sub(also, lambda found: f"\\x{ord(found[0]):02x}", text)
+
+
+class ConfigFile(pytest.File):
+    def __init__(self, *, run: ConfigRun, **keywords: Any) -> None:
+        super().__init__(**keywords)  # pyright: ignore[reportUnknownMemberType]
+        self._run = run
+
+    def collect(self) -> Iterator[VectorItem]:
+        for task in self._run.tasks:
+            # As a parameter, in brackets, an id may hold `::`: pytest does not split it there.
+            implementation = _escaped(task.subject.name, r"[:\[#]")
+            vector = _escaped(task.case.id, r"(?<=#)#(?=(vso)?\[)")
+            name = f"{implementation}[{vector}]"
+            yield VectorItem.from_parent(self, name=name, run=self._run, task=task)  # pyright: ignore[reportUnknownMemberType]
+
+
+class VectorSession:
+    """Under xdist there is one in each worker, and the controller's adds up their tallies."""
+
+    def __init__(self, config: pytest.Config, configs: set[Path]) -> None:
+        self._config, self._configs = config, configs
+        self._in_worker = hasattr(config, "workerinput")
+        self._runs: dict[Path, ConfigRun] = {}
+        self._tallies: dict[str, list[Tally]] = {str(path): [] for path in sorted(configs)}
+        self._reports: list[Report] = []
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> ConfigFile | None:
+        if file_path.suffix != ".toml" or (key := file_path.resolve()) not in self._configs:
+            return None
+        if key not in self._runs:
+            self._runs[key] = ConfigRun(file_path, jobs=1 if self._in_worker else None)
+        return ConfigFile.from_parent(parent, path=file_path, run=self._runs[key])  # pyright: ignore[reportUnknownMemberType]
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        if self._in_worker:
+            return  # a worker learns its items one by one
+        items = [item for item in session.items if isinstance(item, VectorItem)]
+        for run in self._runs.values():
+            run.queue(item.task for item in items if item.run is run)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_json_runtest_metadata(self, item: pytest.Item, call: Any) -> dict[str, Any]:
+        return item.metadata() if isinstance(item, VectorItem) and call.when == "call" else {}
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_json_modifyreport(self, json_report: dict[str, Any]) -> None:
+        json_report["vecrun"] = {
+            "errors": _portable([error for report in self._reports for error in report.errors]),
+            "stale_gaps": _portable(builtins([s for r in self._reports for s in r.stale_gaps])),
+        }
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        for path, text in getattr(node, "workeroutput", {}).get("vecrun", {}).items():
+            self._tallies.setdefault(path, []).append(Tally.decode(text))
+
+    # Outermost: other plugins see the final exit status, and these lines end the log.
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
+        whole = session.exitstatus in _ORDERLY and not (session.shouldfail or session.shouldstop)
+        tallies = {str(path): run.finish(gently=whole) for path, run in self._runs.items()}
+        if self._in_worker:
+            output: dict[str, Any] = getattr(self._config, "workeroutput")  # noqa: B009
+            output["vecrun"] = {path: tally.encode() for path, tally in tallies.items()}
+            return (yield)
+        for path, tally in tallies.items():
+            self._tallies[path].append(tally)
+        dry = any(self._config.getoption(name, False) for name in _RUNS_NOTHING)
+        self._reports = [add_up(some, whole and not dry) for some in self._tallies.values()]
+        failed = any(report.errors for report in self._reports)
+        if failed and session.exitstatus in _ORDERLY:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        self._add_errors_to_junit()
+        yield
+        self._tell(failed, int(session.exitstatus))
+        return None
+
+    def _add_errors_to_junit(self) -> None:
+        """Or `--junitxml` would be green. No other plugin is told, as these are no items."""
+        plugins: set[Any] = self._config.pluginmanager.get_plugins()
+        errors = [error_lines(r, error, 20) for r in self._reports for error in r.errors]
+        for writer in (plugin for plugin in plugins if type(plugin).__name__ == "LogXML"):
+            for number, lines in enumerate(errors, 1):
+                name, text = f"vecrun::error {number} of the run", for_log("\n".join(lines))
+                writer.pytest_collectreport(pytest.CollectReport(name, "failed", text, []))
+
+    def _tell(self, failed: bool, status: int) -> None:
+        terminal: Any = self._config.pluginmanager.get_plugin("terminalreporter")
+        lines = [line for report in self._reports for line in _remarks(report)]
+        if terminal and lines:
+            terminal.write_sep("=", "vecrun", red=failed)
+            terminal.write_line(for_log("\n".join(lines)))
+            if failed:
+                terminal.write_sep("=", f"the run failed as a whole (exit {status})", red=True)
+
+
+def _remarks(report: Report) -> Iterator[str]:
+    yield from (f"note: {note}" for note in report.notes)
+    for heading, entries in stale_groups(report):
+        yield f"stale: {heading}: {listing(entries, 3)}"
+    for error in report.errors:
+        yield "error: " + "\n".join(error_lines(report, error, 20))

@@ -1,0 +1,1 @@
+"""How a record of someone else's file becomes a vector."""
