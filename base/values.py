@@ -114,14 +114,6 @@ def same(left: Any, right: Any) -> bool:
     return next(differences(left, right), None) is None
 
 
-def pointer(steps: Iterable[str | int]) -> str:
-    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
-
-
-def pointer_steps(text: str) -> list[str]:
-    return [step.replace("~1", "/").replace("~0", "~") for step in text.split("/")[1:]]
-
-
 def children(value: Any) -> Iterable[tuple[str | int, Any]]:
     return value.items() if is_object(value) else enumerate(value) if is_array(value) else ()
 

@@ -1,15 +1,23 @@
-"""The edits that make a derived input: RFC 6902 patches and `$key` references."""
+"""A vector's `patch` (RFC 6902), applied by the jsonpatch library within our limits.
 
+A long chain of derived vectors must not copy its base at each link. So a patched value shares
+with its base all that the patch leaves alone, and nothing that is shared is ever changed.
+"""
+
+import copy
 import re
-from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
+
+import jsonpatch  # pyright: ignore[reportMissingTypeStubs]
+import jsonpointer  # pyright: ignore[reportMissingTypeStubs]
 
 from ..base.errors import VecrunError, counted, suggest
 from ..base.jsontext import dumps, show
 from ..base.limits import Limits
-from ..base.values import depth, is_array, is_object, pointer_steps, same
-from ..vectors.keys import Key
+from ..base.pointers import value_at
+from ..base.values import ABSENT, depth, is_array, is_object, same
 
+_library: Any = jsonpatch
 _POINTER = re.compile(r"(/([^~/]|~[01])*)*")
 _OPERANDS = {
     "add": "value",
@@ -21,25 +29,27 @@ _OPERANDS = {
 }
 
 
-def resolve_keys(value: Any, keys: Mapping[str, Key], used: set[str]) -> Any:
-    if is_array(value):
-        return [resolve_keys(member, keys, used) for member in value]
-    if not is_object(value):
-        return value
-    if "$key" not in value:
-        return {name: resolve_keys(member, keys, used) for name, member in value.items()}
-    name = value["$key"]
-    if not isinstance(name, str) or name not in keys:
-        raise VecrunError(f"there is no key {show(name)}", suggest(str(name), keys))
-    if value.keys() != {"$key", "as"}:
-        hint = f'write {{"$key": "{name}", "as": "public_key_hex"}}'
-        raise VecrunError('a key reference has the members "$key" and "as", and no others', hint)
-    used.add(name)
-    return keys[name].form(value["as"])
+class _CopyingPointer(jsonpointer.JsonPointer):
+    """Copies each object or array on its way, so that the library edits only our own copies."""
+
+    def walk(self, doc: Any, part: Any) -> Any:
+        standard: Any = super()
+        child = standard.walk(doc, part)
+        if is_object(child) or is_array(child):
+            child = doc[standard.get_part(doc, part)] = child.copy()
+        return child
+
+
+class _Shared(NamedTuple):
+    """A value to insert. The library's deep copy of it is the value itself."""
+
+    value: Any
+
+    def __deepcopy__(self, _memo: object) -> Any:
+        return self.value
 
 
 def apply_patch(value: Any, operations: list[dict[str, Any]], limits: Limits) -> Any:
-    """A new value that shares with `value` all that the patch leaves alone."""
     for number, operation in enumerate(operations):
         try:
             _check(operation)
@@ -50,53 +60,42 @@ def apply_patch(value: Any, operations: list[dict[str, Any]], limits: Limits) ->
 
 
 def _apply(value: Any, operation: dict[str, Any], limits: Limits) -> Any:
-    """Only single edits go to the library: its `test` takes true for 1, and its `copy` is deep."""
     kind, path = operation["op"], operation["path"]
-    if kind in ("test", "remove", "replace"):
-        found = _value_at(value, path)
-        if kind == "test":
-            if not same(found, operation["value"]):
-                raise VecrunError(f'the test fails: the value at "{path}" is {show(found)}')
-            return value
-        if kind == "remove":
-            return _edit(value, "remove", path)
-    placed = _value_at(value, operation["from"]) if kind in ("move", "copy") else operation["value"]
-    if kind == "move":
-        if path.startswith(f"{operation['from']}/"):
-            raise VecrunError("a value cannot be moved into itself")
-        value = _edit(value, "remove", operation["from"]) if path else value
+    origin = operation["from"] if kind in ("move", "copy") else path
+    found = value_at(value, origin)
+    if found is ABSENT and kind != "add":
+        raise VecrunError(f'there is nothing at "{origin}"')
+    if kind == "test":
+        # Numbers are compared as outputs are, which the library cannot do for long fractions.
+        if not same(found, operation["value"]):
+            raise VecrunError(f'the test fails: the value at "{path}" is {show(found)}')
+        return value
+    placed = found if kind in ("move", "copy") else operation.get("value")
     if path.count("/") + depth(placed) > limits.nesting:
         raise limits.exceeded("nesting", "the nesting of the patched input")
-    value = _edit(value, "replace" if kind == "replace" else "add", path, placed)
-    if kind == "copy" and len(dumps(value)) > limits.vector_bytes:
+    edit = operation | {"op": "add" if kind == "copy" else kind, "value": _Shared(placed)}
+    try:
+        patch = _library.JsonPatch([edit], pointer_cls=_CopyingPointer)
+        patched = patch.apply(copy.copy(value), in_place=True)
+    except (_library.JsonPatchException, jsonpointer.JsonPointerException):
+        raise VecrunError(_why_refused(value, operation)) from None
+    if kind == "copy" and len(dumps(patched)) > limits.vector_bytes:
         raise limits.exceeded("vector_bytes", "the size of the patched input")
-    return value
+    return patched
 
 
-def _edit(value: Any, kind: str, path: str, placed: Any = None) -> Any:
-    import jsonpatch  # pyright: ignore[reportMissingTypeStubs]
-
+def _why_refused(value: Any, operation: dict[str, Any]) -> str:
+    path = operation["path"]
     if not path:
-        if kind == "remove":
-            raise VecrunError("the whole input cannot be removed")
-        return placed
-    above, _, last = path.rpartition("/")
-    parent = _value_at(value, above)
+        return "the whole input cannot be removed"
+    if operation["op"] == "move" and path.startswith(f"{operation['from']}/"):
+        return "a value cannot be moved into itself"
+    above = path.rpartition("/")[0]
+    if (parent := value_at(value, above)) is ABSENT:
+        return f'there is nothing at "{above}"'
     if is_array(parent):
-        if last != "-" and _index(last, len(parent) + 1) is None:
-            raise VecrunError(f'"{path}" is no place in a list of {counted(len(parent), "item")}')
-    elif not is_object(parent):
-        raise VecrunError(f'"{above}" is {show(parent, 60)}, which has no members')
-    elif kind == "replace":
-        kind = "add"  # the same for a member that exists, and the library cannot replace "-"
-    value = value.copy()
-    node = value
-    for step in pointer_steps(above):
-        key: Any = int(step) if is_array(node) else step
-        node[key] = node[key].copy()
-        node = node[key]
-    library: Any = jsonpatch
-    return library.apply_patch(value, [{"op": kind, "path": path, "value": placed}], in_place=True)
+        return f'"{path}" is no place in a list of {counted(len(parent), "item")}'
+    return f'"{above}" is {show(parent, 60)}, which has no members'
 
 
 def _check(operation: dict[str, Any]) -> None:
@@ -109,18 +108,3 @@ def _check(operation: dict[str, Any]) -> None:
         text = operation[name]
         if name != "value" and not (isinstance(text, str) and _POINTER.fullmatch(text)):
             raise VecrunError(f'"{name}" is a JSON Pointer such as "/a/0", not {show(text)}')
-
-
-def _value_at(value: Any, path: str) -> Any:
-    for step in pointer_steps(path):
-        if is_object(value) and step in value:
-            value = value[step]
-        elif is_array(value) and (index := _index(step, len(value))) is not None:
-            value = value[index]
-        else:
-            raise VecrunError(f'there is nothing at "{path}"')
-    return value
-
-
-def _index(step: str, length: int) -> int | None:
-    return int(step) if re.fullmatch(r"0|[1-9][0-9]{0,17}", step) and int(step) < length else None

@@ -14,7 +14,7 @@ from ..vectors.model import Case, Vector
 from ..vectors.native import ask_profile
 from ..vectors.profile import Draft, Profile
 from .entries import Entries, Entry, show_chain
-from .patching import apply_patch, resolve_keys
+from .key_references import resolve_keys
 
 _DIRECTIONS = ("based_on", "submission_index")
 
@@ -142,6 +142,8 @@ class Rebuilder:
             inputs = dict(message)
             message = ask_profile(lambda: self._plain(profile.message(inputs, draft)))
         if vector.patch:
+            from .patching import apply_patch
+
             if isinstance(message, bytes):
                 raise VecrunError("its input is bytes, which cannot be patched")
             patch = resolve_keys(vector.patch, self._keys, self.used_keys)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from ...base.jsontext import canonical
-from ...base.values import differences, pointer
+from ...base.pointers import pointer
+from ...base.values import differences
 from ...reconstruct.suite import Suite
 from ...vectors.model import BATCH, Case
 from ..content import content_keys, question_keys, spelled_apart

@@ -7,7 +7,8 @@ from msgspec import Struct, field
 
 from ...base.errors import counted, listing
 from ...base.jsontext import show
-from ...base.values import NUMBERS, children, pointer_steps
+from ...base.pointers import pointer_steps
+from ...base.values import NUMBERS, children
 from ...reconstruct.suite import Suite
 from ...reporter.judge.matching import Matcher
 from ...vectors.model import INVALID, VALID, Case, Expected

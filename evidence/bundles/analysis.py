@@ -6,7 +6,8 @@ from typing import Any
 
 from ...base import jsontext
 from ...base.errors import VecrunError
-from ...base.values import ABSENT, Steps, differences, pointer
+from ...base.pointers import pointer
+from ...base.values import ABSENT, Steps, differences
 from ...reporter.render import View, render
 from ...reporter.report import WIDEST, Report
 from .manifest import (

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ...base.values import ABSENT, Steps, is_array, is_object, item, pointer_steps
+from ...base.pointers import pointer_steps, value_at
+from ...base.values import ABSENT, Steps, is_array, is_object, item
 from ...vectors.rules import Rule
 
 
@@ -14,26 +15,12 @@ class Fixture(NamedTuple):
     observed: Any
 
 
-def _child(value: Any, step: str | int) -> Any:
-    if is_object(value):
-        return value.get(step, ABSENT) if isinstance(step, str) else ABSENT
-    index = str(step)
-    is_index = index.isascii() and index.isdigit()
-    return item(value, int(index)) if is_array(value) and is_index else ABSENT
-
-
-def value_at(document: Any, place: str) -> Any:
-    for step in pointer_steps(place):
-        document = _child(document, step)
-    return document
-
-
 def is_within(place: str, section: str) -> bool:
     return f"{place}/".startswith(f"{section}/")
 
 
 def _id_of(value: Any) -> str | None:
-    name = _child(value, "id")
+    name = value_at(value, ["id"])
     return str(name) if type(name) in (str, int) else None
 
 
@@ -41,7 +28,7 @@ def nearest_id(place: str, *documents: Any) -> str | None:
     """The `id` of the innermost object around `place`, by the first document that has one there."""
     nearest, values = None, list(documents)
     for step in pointer_steps(place):
-        values = [_child(value, step) for value in values]
+        values = [value_at(value, [step]) for value in values]
         nearest = next((name for v in values if (name := _id_of(v)) is not None), nearest)
     return nearest
 
@@ -60,9 +47,7 @@ def fixtures(expected: Any, observed: Any, rules: list[Rule], place: str = "") -
     if not place:
         sections = [(name,) for name in {**expected, **(observed if is_object(observed) else {})}]
     for at in sections:
-        want, got = expected, observed
-        for step in at:
-            want, got = _child(want, step), _child(got, step)
+        want, got = value_at(expected, at), value_at(observed, at)
         parts = _items(Fixture("/".join(map(str, at)), at, want, got), rules)
         yield from (part for part in parts if not is_ruled(rules, "ignore", part.at))
 
@@ -75,6 +60,6 @@ def _items(section: Fixture, rules: list[Rule]) -> Iterator[Fixture]:
         yield section
         return
     for index in range(max(len(want), len(got or ()))):
-        pair = item(want, index), _child(got, index)
+        pair = item(want, index), value_at(got, [index])
         name = _id_of(pair[0]) or _id_of(pair[1]) or index
         yield Fixture(f"{section.name}/{name}", (*section.at, index), *pair)

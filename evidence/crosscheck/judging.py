@@ -9,6 +9,7 @@ from ...adapters.model import Answer, Fault, Greeting, Observation, Unsupported
 from ...adapters.spec import Implementation
 from ...base.errors import counted
 from ...base.jsontext import builtins, canonical, show
+from ...base.pointers import value_at
 from ...base.values import ABSENT
 from ...reconstruct.suite import Suite
 from ...reporter.conclude import conclude
@@ -21,7 +22,7 @@ from ...vectors.rules import Rule
 from ..bundles.manifest import SETTINGS, Contradiction
 from ..bundles.reading import Bundle
 from ..bundles.seen import Listener, Seen
-from .fixtures import Fixture, fixtures, nearest_id, value_at
+from .fixtures import Fixture, fixtures, nearest_id
 from .policy import Policy, StoredCrosscheck
 from .producers import Product, read_product
 from .spec import REFERENCE

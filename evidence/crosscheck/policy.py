@@ -14,11 +14,12 @@ from referencing.jsonschema import EMPTY_REGISTRY
 from ...base import jsontext
 from ...base.errors import VecrunError, listing
 from ...base.limits import Limits
+from ...base.pointers import pointer, pointer_steps, value_at
 from ...base.shapes import convert
-from ...base.values import ABSENT, is_object, pointer, pointer_steps
+from ...base.values import ABSENT, is_object
 from ...reporter.settings import Settings
 from ...vectors.rules import Tolerance, resolve_rules
-from .fixtures import is_ruled, is_within, value_at
+from .fixtures import is_ruled, is_within
 from .spec import CrosscheckSpec, Part
 
 

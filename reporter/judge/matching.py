@@ -6,17 +6,8 @@ from decimal import Context, Decimal
 from typing import Any, NamedTuple
 
 from ...base.jsontext import canonical
-from ...base.values import (
-    ABSENT,
-    NUMBERS,
-    Steps,
-    is_array,
-    is_object,
-    item,
-    pointer,
-    pointer_steps,
-    same_leaf,
-)
+from ...base.pointers import pointer, pointer_steps
+from ...base.values import ABSENT, NUMBERS, Steps, is_array, is_object, item, same_leaf
 from ...vectors.rules import Rule, Tolerance
 from ..report import Mismatch
 from .comparators.toml_test import is_leaf, same_toml_leaf
