@@ -1,8 +1,11 @@
 """What an implementation is asked, and what is observed of it."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from msgspec import UNSET, Struct, field
+
+from ..vectors.model import Case
 
 FaultKind = Literal["crash", "timeout", "exception", "protocol", "not_run"]
 
@@ -16,6 +19,16 @@ class Request(Struct, frozen=True, gc=False):
     given: Any = UNSET
     input_base64: Any = UNSET
     """Bytes, which are written as base64."""
+
+    @staticmethod
+    def for_each(cases: Iterable[tuple[int, Case]], suite: str) -> list["Request"]:
+        """Each case comes with the id that its request is to have."""
+        return [
+            Request(number, suite, UNSET, case.given, case.input)
+            if type(case.input) is bytes
+            else Request(number, suite, case.input, case.given)
+            for number, case in cases
+        ]
 
     @property
     def value(self) -> Any:
@@ -35,16 +48,19 @@ class Unreadable(Struct, frozen=True):
     """Stands for an output that is not plain data. It matters only where an output is expected."""
 
     why: str
+    printed: str | None = None
 
 
 class Unsupported(Struct, frozen=True):
     reason: str
 
 
-class Fault(Struct, frozen=True, omit_defaults=True):
+class Fault(Struct, frozen=True):
     kind: FaultKind
     message: str
     stderr: str = ""
+    summary: str = ""
+    """The message without what is particular to one vector, where it has anything of the kind."""
 
 
 Observation = Answer | Unsupported | Fault
@@ -75,25 +91,3 @@ class Answers(Struct):
 
     observations: list[Observation] = field(default_factory=list[Observation])
     attempts: list[Attempt] = field(default_factory=list[Attempt])
-
-
-class ProcessRecord(Struct):
-    """What is known of one process. It holds the names of variables, never their values."""
-
-    number: int
-    command: list[str]
-    cwd: str
-    variables: list[str]
-    timeout: float
-    executable: str | None = None
-    greeting: str | None = None
-    start_fault: str | None = None
-    not_installed: bool = False
-    ending: Literal["finished", "died", "killed"] = "killed"
-    """`finished`: it ended by itself when its work was done."""
-    exit_status: int | None = None
-    timed_out: bool = False
-    incidents: list[str] = field(default_factory=list[str])
-    """Misbehaviour that no single vector accounts for."""
-    seconds: float = 0.0
-    stderr: str = ""

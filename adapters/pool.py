@@ -10,18 +10,19 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec import structs
+
 from ..base.limits import Limits
-from .kinds.pipeline import StreamTransport
+from .kinds.interface import ImplementationSpec, Probe
 from .model import Answers, Request
 from .process.launcher import Launcher
-from .spec import Implementation
 from .subject import Subject
-from .transport import CANNOT_START, Patience, Transport
+from .transport import Patience, Transport
 
 T = TypeVar("T")
 _BATCH_SECONDS = 0.1
 _LARGEST_BATCH = 1024
-_REQUESTS_TO_EARN_A_WORKER = {"exec": 2, "python": 200, "stream": 200}
+_SLACK_SECONDS = 3
 
 
 class _Job:
@@ -34,7 +35,7 @@ class _Job:
         self.done = threading.Event()
 
     def answers(self) -> Answers:
-        while not self.done.wait(0.2):  # an endless wait would miss Ctrl-C on Windows
+        while not self.done.wait(0.2):  # An endless wait would miss Ctrl-C on Windows.
             pass
         if isinstance(self.outcome, BaseException):
             raise self.outcome
@@ -44,11 +45,11 @@ class _Job:
 class _Worker:
     """A transport, and the thread that does its jobs in turn."""
 
-    def __init__(self, transport: Transport, spare: StreamTransport | None = None) -> None:
+    def __init__(self, transport: Transport) -> None:
         self._transport = transport
         self._jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
-        self._given = self._done = 0  # each is counted by one thread only
-        self._spare = spare
+        self._given = self._done = 0  # Each is counted by one thread only.
+        self._spare = transport if transport.is_spare else None
         threading.Thread(target=self._work, daemon=True).start()
 
     @property
@@ -57,7 +58,7 @@ class _Worker:
         return self._spare is not None
 
     def backlog(self) -> tuple[bool, int]:
-        """Results come in order, so a batch given to one that is still starting holds up all."""
+        """The worker with the least goes first. One that is still starting would hold up all."""
         return self.starting, self._given - self._done
 
     def give(self, requests: list[Request] | None) -> _Job:
@@ -89,7 +90,7 @@ class _Worker:
 
 
 def _next_job(pending: deque[tuple[T, _Job]]) -> _Job | None:
-    """The job that the first one's worker does after it."""
+    """The job that comes after the first pending one, for the same worker."""
     later = (job for _, job in itertools.islice(pending, 1, None) if job.requests)
     return next((job for job in later if job.worker is pending[0][1].worker), None)
 
@@ -100,23 +101,23 @@ def cores() -> int:
 
 
 class Pool(Subject):
-    """`jobs` is how many processes to use; None adds one a core as the work earns it."""
+    """`jobs` is how many workers to use. With None they are added as the work grows."""
 
     def __init__(
         self,
         name: str,
-        spec: Implementation,
+        spec: ImplementationSpec,
         project: Path,
         limits: Limits,
         jobs: int | None = None,
         import_path: tuple[str, ...] = (),
     ) -> None:
         super().__init__(name, spec, limits)
-        self.launcher = Launcher(spec, project, limits, import_path)
+        self.launcher = Launcher(spec.program(project, import_path))
         self.processes = self.launcher.records
         self._jobs, self._most = jobs, jobs or cores()
         self._patience = Patience(limits.faults)
-        self._first = None if spec.exec else StreamTransport(self.launcher, self._patience)
+        self._first = spec.transport(self.launcher, self._patience, limits)
         self._workers: list[_Worker] = []
         self._launched = False
         self._sent = 0
@@ -124,51 +125,40 @@ class Pool(Subject):
         self._seconds_each = _BATCH_SECONDS / _LARGEST_BATCH
 
     def launch(self) -> None:
-        if self._launched:
-            return
-        self._launched = True
-        if self._first:
+        if not self._launched:
+            self._launched = True
             self._first.launch()
-        elif not self.launcher.executable or not self.launcher.cwd.is_dir():
-            self.launcher.new_record(self.launcher.command)
-            self._patience.give_up(CANNOT_START)
 
     def start(self) -> None:
         self.launch()
-        if self._first and not self._workers and not self.launcher.stopped:
+        if not self._workers and not self.launcher.stopped:
             self._first.ready()
 
     def batch_size(self) -> int:
         """Small at first, so that a short or slow suite still spreads over the workers."""
-        earned = self._sent // (4 if self._first else 16) + (
-            1 if (self._jobs or 1) > 1 or self.spec.exec else 8
-        )
-        return max(1, min(earned, _LARGEST_BATCH, int(_BATCH_SECONDS / self._seconds_each)))
+        first = 1 if (self._jobs or 1) > 1 else self._first.first_batch
+        grown = first + self._sent // self._first.batch_share
+        return max(1, min(grown, _LARGEST_BATCH, int(_BATCH_SECONDS / self._seconds_each)))
 
     def _submit(self, requests: list[Request]) -> _Job:
         self._sent += len(requests)
         running = len(self._workers)
-        earned = self._sent > running * _REQUESTS_TO_EARN_A_WORKER[self.spec.kind]
-        wanted = self._jobs or earned or self._busy_seconds > running
+        plenty = self._sent > running * self._first.requests_for_a_worker
+        wanted = self._jobs or plenty or self._busy_seconds > running
         if not running or (requests and wanted and running < self._most):
             worker = self._add_worker()
             if not worker.starting:
                 return worker.give(requests)
-            worker.give([])  # only to start it
+            worker.give([])  # The empty job only makes it start.
         return min(self._workers, key=_Worker.backlog).give(requests)
 
     def _add_worker(self) -> _Worker:
-        if not self._first:
-            from .kinds.exec import CommandTransport
-
-            worker = _Worker(CommandTransport(self.launcher, self._patience))
-        elif self._workers:
-            another = StreamTransport(self.launcher, self._patience, spare=not self._jobs)
-            worker = _Worker(another, spare=None if self._jobs else another)
-        else:
-            worker = _Worker(self._first)
-        self._workers.append(worker)
-        return worker
+        transport = self._first
+        if self._workers:
+            transport = self.spec.transport(self.launcher, self._patience, self.limits)
+            transport.is_spare = self.spec.keeps_running and not self._jobs
+        self._workers.append(_Worker(transport))
+        return self._workers[-1]
 
     def feed(
         self, batches: Iterator[tuple[T, list[Request]]], last: bool, eager: bool
@@ -187,7 +177,7 @@ class Pool(Subject):
     def _most_pending(self, eager: bool) -> int:
         if eager:
             return len(self._workers) - 1
-        # While a worker starts, keep work back for it.
+        # While a worker starts, work is held back so that some is left for it.
         return len(self._workers) * (1 if self._workers[-1].starting else 4)
 
     def _take(self, pending: deque[tuple[T, _Job]], eager: bool) -> tuple[T, Answers]:
@@ -199,13 +189,13 @@ class Pool(Subject):
         if job.requests:
             self._busy_seconds += job.seconds
             self._seconds_each = max(job.seconds / len(job.requests), 1e-6)
-        # A copy, since a worker may still amend its own: the judge and the evidence must agree.
+        # A worker may still amend its own lists, and the judge and the evidence must see the same.
         return kept, Answers(list(answers.observations), list(answers.attempts))
 
     def close(self) -> None:
         if self.launcher.stopped:
             return
-        if self._first and not self._workers:
+        if not self._workers:
             self._first.close()
         for spare in self._workers[1:]:
             spare.dismiss_if_idle()
@@ -213,6 +203,18 @@ class Pool(Subject):
             job.answers()
         self._workers = []
         self.launcher.stop()
+
+    def probed(self, request: Request) -> tuple["Pool", Probe]:
+        """What a probe finds, and a pool for one worker that waits no longer than it must."""
+        spec = self.spec
+        with Launcher(self.launcher.program) as launcher:
+            probe = spec.probe(launcher, request, self.limits)
+        if probe.seconds is not None:
+            enough = round(2 * probe.seconds + _SLACK_SECONDS)
+            timeout = min(spec.timeout, enough) if probe.answered else spec.timeout
+            start_timeout = min(spec.seconds_to_start, enough)
+            spec = structs.replace(spec, start_timeout=start_timeout, timeout=timeout)
+        return Pool(self.name, spec, self.launcher.program.project, self.limits, jobs=1), probe
 
     def abandon(self) -> None:
         self._patience.give_up("the run was stopped")

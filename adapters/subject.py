@@ -3,11 +3,12 @@
 from collections.abc import Generator, Iterator
 from typing import Literal, TypeVar
 
-from ..base.errors import VecrunError
+from ..base.errors import RunError, VecrunError
 from ..base.limits import Limits
-from .model import Answers, Greeting, ProcessRecord, Request
-from .replies import decode_greeting, describe_exit, with_cause
-from .spec import Implementation
+from .kinds.interface import ImplementationSpec
+from .model import Answers, Greeting, Request
+from .process.record import ProcessRecord, describe_exit, with_cause
+from .replies import decode_greeting
 
 T = TypeVar("T")
 Presence = Literal["available", "absent", "broken"]
@@ -19,7 +20,7 @@ class Subject:
     All that a report says of an implementation is derived here from `processes`.
     """
 
-    def __init__(self, name: str, spec: Implementation, limits: Limits) -> None:
+    def __init__(self, name: str, spec: ImplementationSpec, limits: Limits) -> None:
         self.name, self.spec, self.limits = name, spec, limits
         self.processes: list[ProcessRecord] = []
 
@@ -37,7 +38,8 @@ class Subject:
     ) -> Generator[tuple[T, Answers]]:
         """Each batch's answers, in order, beside whatever the caller sent with the batch.
 
-        `last` says that nothing more will be fed; `eager`, that each batch is wanted at once.
+        `last` says that nothing more will be fed. `eager` says that each batch's answers are
+        wanted before the next batch is sent.
         """
         raise NotImplementedError
 
@@ -67,29 +69,29 @@ class Subject:
     def version(self) -> str | None:
         return self.greeting.version or self.spec.version
 
-    def errors(self) -> dict[str, str]:
-        """Its faults of the run, each said once, with the standard error that goes with it."""
-        found: dict[str, str] = {}
+    def errors(self) -> list[RunError]:
+        """Its faults that no single vector accounts for, each said once."""
         if self.presence == "absent":
-            return found
-        greeting = self.greeting
+            return []
+        stderr_of: dict[str, str] = {}
         if self.spec.version not in (None, self.version):
-            found[f'its version is "{self.version}", but the config says "{self.spec.version}"'] = (
-                ""
-            )
+            stated = f'its version is "{self.version}", but the config says "{self.spec.version}"'
+            stderr_of[stated] = ""
+        greeting, keeps_running = self.greeting, self.spec.keeps_running
         for record in self.processes:
             messages = list(record.incidents)
             if record.start_fault:
-                again = "" if self.presence == "broken" or self.spec.exec else " again"
+                again = " again" if keeps_running and self.presence != "broken" else ""
                 messages.append(f"cannot start{again}: {record.start_fault}")
             elif record.greeting and not self._greets_as(record.greeting, greeting):
                 messages.append("its processes do not all greet alike")
-            if record.ending == "finished" and record.exit_status and not self.spec.exec:
+            if keeps_running and record.ending == "finished" and record.exit_status:
                 what = f"it {describe_exit(record.exit_status)} after its last answer"
                 messages.append(with_cause(what, record.stderr))
             for message in messages:
-                found.setdefault(message, record.stderr)
-        return {f'implementation "{self.name}": {text}': found[text] for text in sorted(found)}
+                stderr_of.setdefault(message, record.stderr)
+        found = sorted(stderr_of.items())
+        return [RunError(f'implementation "{self.name}": {m}', stderr=text) for m, text in found]
 
     def _greets_as(self, line: str, greeting: Greeting) -> bool:
         try:

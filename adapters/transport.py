@@ -1,16 +1,36 @@
-"""What the three kinds of implementation share: one way to ask, and one rule for giving up."""
+"""What the kinds of implementation share: one way to ask, and one rule for giving up."""
 
-from typing import Protocol
-
-from .model import Answers, Attempt, Fault, ProcessRecord, Request
+from .model import Answers, Attempt, Fault, Request
+from .process.record import ProcessRecord
 
 CANNOT_START = "the implementation cannot start"
 
 
-class Transport(Protocol):
-    def ask(self, requests: list[Request]) -> Answers: ...
+class Transport:
+    """One worker's way of asking an implementation. Each kind has a subclass."""
 
-    def close(self) -> None: ...
+    requests_for_a_worker = 200
+    """A pool adds a worker each time that it has sent this many more requests."""
+    first_batch, batch_share = 8, 4
+    """A batch holds `first_batch` requests, and one more for each `batch_share` already sent."""
+    is_spare = False
+    """A spare worker is one that the user did not ask for, so it is no fault if it cannot start."""
+
+    def launch(self) -> None:
+        """Begin to start, without waiting."""
+
+    def ready(self) -> bool:
+        """Wait until it has started, and say whether it can take requests."""
+        return True
+
+    def ask(self, requests: list[Request]) -> Answers:
+        raise NotImplementedError
+
+    def dismiss(self) -> None:
+        """End, from another thread, a spare that was never given a request."""
+
+    def close(self) -> None:
+        """Let its process end in good order."""
 
 
 class Patience:
@@ -20,18 +40,19 @@ class Patience:
         self.gave_up: str | None = None
         self._most, self._answered = most, False
         self._faults = self._unrepeated = 0
-        self._strain = 0.0
+        self._fault_weight = 0.0
 
     def answered(self) -> None:
         self._answered = True
-        self._faults = self._strain = 0
+        self._faults = self._fault_weight = 0
 
     def faulted(self, fault: Fault, record: ProcessRecord) -> None:
         self._faults += 1
-        # Once it has answered it has earned more, but each time-out still costs a long wait.
+        # An implementation that has answered before is basically working, so its faults count
+        # for less. A time-out counts for more than a crash, because each costs a long wait.
         crash, timeout = (0.1, 2.5) if self._answered else (1, 5)
-        self._strain += timeout if fault.kind == "timeout" else crash
-        if round(self._strain, 1) >= self._most:
+        self._fault_weight += timeout if fault.kind == "timeout" else crash
+        if round(self._fault_weight, 1) >= self._most:
             self._run_out(f"it gave no answer to {self._faults} vectors in a row", record)
 
     def unrepeated(self, record: ProcessRecord) -> None:

@@ -23,12 +23,11 @@ def _keys(values: list[Any]) -> list[bytes]:
 
 
 def question_keys(cases: list[Case]) -> list[bytes]:
-    return _keys([(c.input, type(c.input) is bytes, c.given or 0) for c in cases])
+    return _keys([case.question() for case in cases])
 
 
 def content_keys(cases: list[Case]) -> list[bytes]:
-    demands = _keys([(c.expected or 0, c.requires, c.skip or 0) for c in cases])
-    return list(map(bytes.__add__, question_keys(cases), demands))
+    return _keys([case.meaning() for case in cases])
 
 
 def spelled_apart(olds: list[Any], news: list[Any]) -> set[int]:

@@ -7,9 +7,10 @@ from msgspec import UNSET, Struct
 
 from ..base.errors import listing
 from ..base.jsontext import builtins
+from ..reporter.judge.comparators import comparator_of
 from ..reporter.judge.matching import Matcher
 from ..vectors.model import INVALID, VALID, Case, Expected
-from ..vectors.rules import Rule, Tolerance
+from ..vectors.rules import Rule
 
 
 class Difference(Struct, frozen=True, gc=False):
@@ -42,7 +43,7 @@ class Expectations:
     """Compares expectations under a suite's rules. A move within a tolerance is still a change."""
 
     def __init__(self, rules: list[Rule]) -> None:
-        exact = [rule for rule in rules if not rule.bounds]
+        exact = [rule for rule in rules if comparator_of(rule).is_equivalence]
         self._matcher = Matcher(exact)
         self._literal = not exact
 
@@ -74,7 +75,7 @@ class Expectations:
 
     def _of_outputs(self, old: list[Any], new: list[Any]) -> Iterator[Difference]:
         if len(old) == len(new) == 1:
-            for found in self._matcher.mismatches(old[0], new[0]):
+            for found in self._matcher.place().mismatches(old[0], new[0]):
                 yield Difference(f"/expected/output{found.path}", found.expected, found.observed)
         elif self._beyond(old, new) or self._beyond(new, old):
             if max(len(old), len(new)) > 1:
@@ -115,30 +116,3 @@ def _wider_verdicts(before: Expected, after: Expected) -> str | None:
     if INVALID in gained and not lost:
         return "any rejection now passes"
     return f"it also accepts {listing(sorted(gained))}" if len(gained) > len(lost) else None
-
-
-class RuleChange(Struct, frozen=True):
-    at: str
-    old: str | None
-    new: str | None
-    loosened: bool
-
-
-def rule_changes(old: list[Rule], new: list[Rule]) -> list[RuleChange]:
-    before, after = ({(r.at, r.kind): r.bounds for r in rules} for rules in (old, new))
-    changes: list[RuleChange] = []
-    for key in before | after:
-        was, now = (_described(key[1], s[key]) if key in s else None for s in (before, after))
-        if was == now:
-            continue
-        if key[1]:
-            loosened = (now is None) == (key[1] == "strict-numbers")
-        else:
-            a, b = (side.get(key) or Tolerance() for side in (before, after))
-            loosened = b.absolute > a.absolute or b.relative > a.relative
-        changes.append(RuleChange(key[0], was, now, loosened))
-    return changes
-
-
-def _described(kind: str | None, bounds: Tolerance | None) -> str | None:
-    return f"absolute {bounds.absolute}, relative {bounds.relative}" if bounds else kind

@@ -1,6 +1,7 @@
 """The one exception that users see: what is wrong, where, and what to try."""
 
 from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
 _PASTED = {
     ("```",): "remove the ``` lines around the text",
@@ -56,3 +57,16 @@ def pasting_hint(text: str, line: int) -> str | None:
         if any(mark in near for mark in marks):
             return hint
     return None
+
+
+class RunError(NamedTuple):
+    """A fault of a run as a whole, which no single vector accounts for. It makes the run red."""
+
+    message: str
+    hint: str | None = None
+    stderr: str = ""
+    """What the implementation printed before it. This is for people, and not for a JSON report."""
+    kind: Literal["stale_gaps", "unannounced_skips", "nothing_judged", "other"] = "other"
+
+    def __str__(self) -> str:
+        return f"{self.message}\nhint: {self.hint}" if self.hint else self.message

@@ -258,3 +258,8 @@ def show(value: Any, width: int = 120) -> str:
         return "nothing"
     text = f"bytes {value.hex()}" if isinstance(value, bytes) else dumps(value).decode()
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def identical(left: Any, right: Any) -> bool:
+    """Whether two values are written alike. To Python's `==`, true is 1 and 1 is 1.0."""
+    return left == right and (dumps(left) == dumps(right) or canonical(left) == canonical(right))

@@ -1,9 +1,11 @@
 """Checking what users wrote against a declared shape, with errors that they can act on."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from .errors import VecrunError, pasting_hint, suggest
 from .snapshot import Snapshot
@@ -80,3 +82,23 @@ def _names_at(shape: type, path: str) -> list[str]:
         kinds = [k for f in fields(kinds) if f.encode_name == step for k in alternatives(f.type)]
     words = [str(word) for kind in kinds for word in getattr(kind, "values", ())]
     return words + [field.encode_name for field in fields(kinds)]
+
+
+def joined(name: str, shapes: Iterable[type[Struct]]) -> type[Any]:
+    """One shape with the keys of all `shapes`. A key that only some of them have is optional."""
+    listed = [msgspec.structs.fields(shape) for shape in shapes]
+    shared = set[str].intersection(*({field.name for field in fields} for fields in listed))
+    keys: dict[str, Any] = {}
+    for key in (field for fields in listed for field in fields):
+        defaults: Any = {"default": key.default, "default_factory": key.default_factory}
+        optional = key.required and key.name not in shared
+        stated = msgspec.field(name=key.encode_name, **{"default": None} if optional else defaults)
+        keys.setdefault(key.name, (key.name, key.type | None if optional else key.type, stated))
+    return msgspec.defstruct(
+        name,
+        keys.values(),
+        frozen=True,
+        kw_only=True,
+        forbid_unknown_fields=True,
+        omit_defaults=True,
+    )

@@ -3,6 +3,7 @@
 A number is an int, a float, or a Decimal where a float would change what was written.
 """
 
+import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator
@@ -84,16 +85,19 @@ def differences(
     left: Any, right: Any, strict: bool = False, at: Steps = ()
 ) -> Iterator[tuple[Steps, Any, Any]]:
     """Where two values differ. `strict` also tells 1 from 1.0, and 0.0 from -0.0."""
-    if is_object(left) and is_object(right):
-        for name in left | right:
-            yield from differences(
-                left.get(name, ABSENT), right.get(name, ABSENT), strict, (*at, name)
-            )
-    elif is_array(left) and is_array(right):
-        for index in range(max(len(left), len(right))):
-            yield from differences(item(left, index), item(right, index), strict, (*at, index))
+    if (is_object(left) and is_object(right)) or (is_array(left) and is_array(right)):
+        for step, one, other in paired_children(left, right):
+            yield from differences(one, other, strict, (*at, step))
     elif not same_leaf(left, right, strict):
         yield at, left, right
+
+
+def paired_children(left: Any, right: Any) -> Iterator[tuple[str | int, Any, Any]]:
+    """Each member of two objects, or item of two arrays. A side that lacks it gives ABSENT."""
+    if is_object(left):
+        return ((name, left.get(name, ABSENT), right.get(name, ABSENT)) for name in left | right)
+    pairs = itertools.zip_longest(left, right, fillvalue=ABSENT)
+    return ((index, one, other) for index, (one, other) in enumerate(pairs))
 
 
 def item(array: list[Any], index: int) -> Any:

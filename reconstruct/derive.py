@@ -1,5 +1,6 @@
 """A native suite: its files, its keys, and its vectors as self-contained cases."""
 
+import operator
 from collections.abc import Iterator
 
 from msgspec import UNSET
@@ -14,9 +15,13 @@ from ..vectors.readers import Reading
 from ..vectors.sources.local import SuiteFiles
 from ..vectors.spec import SuiteSpec
 from .entries import Entries, Entry
-from .rebuild import Rebuilder
+from .rebuild import DIRECTIONS, Rebuilder
 
-_BATCH_BYTES = 8 * MIB  # a few lines can expand to a large case
+_BATCH_BYTES = 8 * MIB  # A few written lines can expand to a large case.
+# The quick path copies these members. A vector with any other, a new one too, is rebuilt.
+_COPIED = ("id", "input", "inputs", "expected", "tags", "requires", "skip", "description")
+_other_members = operator.attrgetter(*(n for n in Vector.__struct_fields__ if n not in _COPIED))
+_NO_OTHER_MEMBERS = _other_members(Vector("any"))
 
 
 class NativeSuite:
@@ -45,7 +50,7 @@ class NativeSuite:
             raise VecrunError(f"{file.snapshot.label}, {message}", "the files share their keys")
 
     def batches(self) -> Iterator[list[Case]]:
-        seen: set[int] = set()  # hashes take less memory than ids; a clash is looked into
+        seen: set[int] = set()  # Hashes take less memory than ids. A clash is looked into.
         for batch in self._entries.written():
             total = len(seen) + len(batch.vectors)
             seen.update([hash(vector.id) for vector in batch.vectors])
@@ -60,14 +65,14 @@ class NativeSuite:
         prefix, origin = self._prefix, batch.file.origin
         return [
             Case(
-                prefix + v.id,
-                v.input if v.inputs is UNSET else v.inputs,
-                v.expected,
-                origin,
-                anchor,
-                v.tags,
-                v.requires,
-                v.skip,
+                id=prefix + v.id,
+                input=v.input if v.inputs is UNSET else v.inputs,
+                expected=v.expected,
+                origin=origin,
+                anchor=anchor,
+                tags=v.tags,
+                requires=v.requires,
+                skip=v.skip,
             )
             for v, anchor in zip(batch.vectors, batch.anchors, strict=True)
         ]
@@ -90,9 +95,9 @@ def _stand_alone(vectors: list[Vector]) -> bool:
     for v in vectors:
         if (
             (v.inputs is UNSET) is (v.input is UNSET)
-            or not (v.patch is v.given is v.input_hex is UNSET)
+            or _other_members(v) != _NO_OTHER_MEMBERS
             or (v.expected is not UNSET and v.expected.output_any_of is not UNSET)
-            or (v.inputs and ("based_on" in v.inputs or "submission_index" in v.inputs))
+            or (v.inputs and not v.inputs.keys().isdisjoint(DIRECTIONS))
         ):
             return False
     return b'"$key"' not in dumps([v.inputs for v in vectors if v.inputs])

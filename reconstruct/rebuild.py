@@ -10,13 +10,13 @@ from ..base.jsontext import dumps, loads, show
 from ..base.limits import Limits
 from ..base.values import NUMBERS, as_json, is_object
 from ..vectors.keys import Key, read_hex
-from ..vectors.model import Case, Vector
+from ..vectors.model import Case, Clue, Vector
 from ..vectors.native import ask_profile
 from ..vectors.profile import Draft, Profile
 from .entries import Entries, Entry, show_chain
 from .key_references import resolve_keys
 
-_DIRECTIONS = ("based_on", "submission_index")
+DIRECTIONS = ("based_on", "submission_index")
 
 
 class _Finished(Struct):
@@ -27,7 +27,7 @@ class _Finished(Struct):
     given: tuple[str, ...]
     draft: Draft
     links: int
-    canonical_hex: Any
+    clue: Clue | None
 
 
 class Rebuilder:
@@ -55,17 +55,17 @@ class Rebuilder:
         except VecrunError as error:
             raise error.at(entry.place) from None
         case = Case(
-            self._prefix + vector.id,
-            asked,
-            vector.expected,
-            entry.file.origin,
-            entry.anchor,
-            vector.tags,
-            vector.requires,
-            vector.skip,
-            given or UNSET,
-            finished.canonical_hex if isinstance(finished.canonical_hex, str) else None,
-            None if base is None else self._prefix + base,
+            id=self._prefix + vector.id,
+            input=asked,
+            expected=vector.expected,
+            origin=entry.file.origin,
+            anchor=entry.anchor,
+            tags=vector.tags,
+            requires=vector.requires,
+            skip=vector.skip,
+            given=given or UNSET,
+            clue=finished.clue,
+            based_on=None if base is None else self._prefix + base,
         )
         return case, size
 
@@ -111,10 +111,13 @@ class Rebuilder:
         message = self._message(entry, base, draft)
         size = len(message if isinstance(message, bytes) else dumps(message))
         given = vector.given if vector.given is not UNSET else base.given if base else ()
-        canonical_hex = entry.members.get("canonical_hex")
-        if canonical_hex is None and base and base.canonical_hex and message == base.message:
-            canonical_hex = base.canonical_hex
-        return _Finished(message, size, given, draft, links, canonical_hex)
+        clue = None
+        if name := profile and profile.clue_member:
+            stated = entry.members.get(name)
+            clue = Clue(name, stated if isinstance(stated, str) else None)
+        if not (clue and clue.hex) and base and base.clue and message == base.message:
+            clue = base.clue
+        return _Finished(message, size, given, draft, links, clue)
 
     def _repeats(self, vector: Vector) -> int:
         number = vector.inputs.get("submission_index", 1) if vector.inputs else 1
@@ -130,7 +133,7 @@ class Rebuilder:
             return read_hex(vector.input_hex, "input_hex")
         if vector.inputs is UNSET:
             return vector.input
-        own = {name: value for name, value in vector.inputs.items() if name not in _DIRECTIONS}
+        own = {name: value for name, value in vector.inputs.items() if name not in DIRECTIONS}
         message = resolve_keys(own, self._keys, self.used_keys)
         if base and not own:
             message = base.message

@@ -1,12 +1,13 @@
 """The whole run, from the reports of its shards."""
 
+import itertools
 from collections import Counter
 
 from msgspec import structs
 
-from ..base.errors import VecrunError, listing
-from .conclude import conclude, is_conclusion
-from .report import Report, Result, Results, Row
+from ..base.errors import RunError, VecrunError, listing
+from .ledger import Ledger, merge_ledgers
+from .report import Report, conclude
 from .selection import Shard
 
 _WHOLE = Shard(1, 1)
@@ -16,40 +17,25 @@ def merge_shards(shards: list[tuple[str, Report]], strict: bool, allow_gaps: boo
     """Each report comes with its file's name. Strictness carries over from the shards."""
     _require_one_whole_run(shards)
     reports = sorted((r for _, r in shards), key=lambda r: (r.selection.shard or _WHOLE).index)
-    first = reports[0]
-    rows = {
-        (r.suite, r.implementation): Row(r.suite, r.implementation, selected=r.selected)
-        for r in first.rows
-    }
-    by_row: dict[tuple[str, str], list[Result]] = {key: [] for key in rows}
-    for result in (result for report in reports for result in report.results):
-        by_row[result.suite, result.implementation].append(result)
-        rows[result.suite, result.implementation].counts.add(result.status)
-    results: list[Result] = []
-    for key, found in by_row.items():
-        if not rows[key].selected == len(found) == len({result.id for result in found}):
-            raise VecrunError(f'the shards do not hold each vector of suite "{key[0]}" just once')
-        found.sort(key=lambda result: result.position or 0)
-        results += (structs.replace(result, position=None, raw=None) for result in found)
-    errors = {
-        error: None for report in reports for error in report.errors if not is_conclusion(error)
-    }
-    merged = Report(
-        Results(results),
-        list(rows.values()),
-        list(errors),
-        [stale for report in reports for stale in report.stale_gaps],
-        first.runtime_context,
-        first.task_id,
-        structs.replace(first.selection, shard=None),
-        first.gaps,
-        strict or any(report.strict for report in reports),
-        allow_gaps,
-    )
-    if any(report.runtime_context != first.runtime_context for report in reports):
-        merged.errors.append("the shards did not all have the same implementations and versions")
-    conclude(merged, (result for result in results if result.unannounced))
-    return merged
+    ledger = merge_ledgers([_before_conclusion(report) for report in reports])
+    ledger.strict, ledger.allow_gaps = strict or ledger.strict, allow_gaps
+    results = iter(ledger.results)
+    for row in ledger.rows:
+        ids = {result.id for result in itertools.islice(results, row.counts.total)}
+        if not row.selected == row.counts.total == len(ids):
+            raise VecrunError(
+                f'the shards do not hold each vector of suite "{row.suite}" just once'
+            )
+    if any(report.runtime_context != reports[0].runtime_context for report in reports):
+        message = "the shards did not all have the same implementations and versions"
+        ledger.run_errors.append(RunError(message))
+    return conclude(ledger)
+
+
+def _before_conclusion(shard: Report) -> Ledger:
+    """The shard without the errors that its own conclusion added: the whole run has its own."""
+    added = conclude(structs.replace(shard, run_errors=[])).errors
+    return structs.replace(shard, run_errors=[e for e in shard.run_errors if str(e) not in added])
 
 
 def _require_one_whole_run(shards: list[tuple[str, Report]]) -> None:

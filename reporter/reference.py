@@ -1,12 +1,10 @@
 """One implementation's answers as the expectation, for vectors that have none."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable
 
 from msgspec import UNSET, structs
 
 from ..adapters.model import Answer, Fault, Observation, Unreadable, Unsupported
-from ..reconstruct.suite import Suite
 from ..vectors.model import VALID, Case, Expected
 from .judge.classify import Skip
 
@@ -29,32 +27,24 @@ def as_expectation(observation: Observation | Skip) -> Expected | Fault | Unsupp
     )
 
 
-class Referenced(Suite):
-    def __init__(self, suite: Suite, answers: Iterable[tuple[Case, Observation | Skip]]) -> None:
-        super().__init__(suite.name, suite.rules)
-        self._suite = suite
-        self._expected: dict[str, Expected] = {}
-        self.unanswered: dict[str, Observation] = {}
-        """What stands for the others' answers where the reference gave none."""
-        for case, observation in answers:
-            found = as_expectation(observation)
-            if isinstance(found, Expected):
-                self._expected[case.id] = found
-            elif isinstance(found, Fault):
-                message = f"the reference gave no answer ({found.kind}: {found.message})"
-                self.unanswered[case.id] = Fault("not_run", message, found.stderr)
-            else:
-                self.unanswered[case.id] = Unsupported(f"the reference skips it: {found.reason}")
+class Reference:
+    """What the reference implementation said to the cases of a suite that expect nothing."""
 
-    @cached_property
-    def codes(self) -> frozenset[str]:
-        """Only the written ones: the reference's would vary with the filters and the shard."""
-        return self._suite.codes
+    def __init__(self, answers: Iterable[tuple[Case, Observation | Skip]]) -> None:
+        self._said = {case.id: as_expectation(observation) for case, observation in answers}
 
-    def batches(self) -> Iterator[list[Case]]:
-        for cases in self._suite.batches():
-            yield [structs.replace(c, expected=self._expected.get(c.id, c.expected)) for c in cases]
+    def with_expectations(self, cases: list[Case]) -> list[Case]:
+        return [
+            structs.replace(case, expected=said) if isinstance(said, Expected) else case
+            for case in cases
+            for said in [self._said.get(case.id)]
+        ]
 
-    def written(self, cases: list[Case]) -> list[Case]:
-        """The cases as their suite has them: the task is the same whatever the reference says."""
-        return [structs.replace(c, expected=UNSET) if c.id in self._expected else c for c in cases]
+    def in_place_of_answer(self, case: Case) -> Observation:
+        """What the other implementations are given where the reference gave no expectation."""
+        said = self._said[case.id]
+        assert not isinstance(said, Expected)
+        if isinstance(said, Unsupported):
+            return Unsupported(f"the reference skips it: {said.reason}")
+        message = f"the reference gave no answer ({said.kind}: {said.message})"
+        return Fault("not_run", message, said.stderr)

@@ -4,7 +4,8 @@ import hashlib
 
 from msgspec import Struct, field
 
-from ..base.jsontext import builtins, canonical_each
+from ..base.errors import RunError
+from ..base.jsontext import canonical_each
 from ..base.patterns import matches
 from ..vectors.model import Case
 from ..vectors.rules import Rule
@@ -47,11 +48,9 @@ class Filter:
         self._idle.difference_update(named, tagged)
         return bool(named or not self._only) and bool(tagged or not self._tags)
 
-    def errors(self) -> list[str]:
-        hint = "hint: an id starts with its suite's name; `vecrun list` shows ids and tags"
-        return [
-            f'{flag} "{pattern}" matches no vector\n{hint}' for flag, pattern in sorted(self._idle)
-        ]
+    def errors(self) -> list[RunError]:
+        hint = "an id starts with its suite's name; `vecrun list` shows ids and tags"
+        return [RunError(f'{flag} "{p}" matches no vector', hint) for flag, p in sorted(self._idle)]
 
 
 class TaskDigest:
@@ -68,7 +67,7 @@ class TaskDigest:
         self._add([(case.id, case.meaning()) for case in cases])
 
     def add_rules(self, suite: str, rules: list[Rule]) -> None:
-        self._add([{"suite": suite, "match": builtins(rules)}])
+        self._add([{"suite": suite, "match": [rule.meaning() for rule in rules]}])
 
     def hexdigest(self) -> str:
         return hashlib.sha256(b"%x" % self._sum).hexdigest()

@@ -1,208 +1,286 @@
-"""The run itself: each suite's selected cases go to each implementation, and are counted."""
+"""The one driver of implementations. It lists its tasks, asks them, and judges the answers.
 
-from collections.abc import Iterator, Sequence
+The command line, the API, pytest, `analyze`, `explain`, `doctor` and `record` each use the steps
+that they need. Leaving a session stops every process that it started.
+"""
 
-from msgspec import UNSET
+import contextlib
+import sys
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Self
 
-from ..adapters.model import Observation, Unsupported
+from ..adapters.model import Answers, Fault, Observation, Request
 from ..adapters.subject import Subject
-from ..base.patterns import matches_any
 from ..reconstruct.suite import Suite
 from ..vectors.model import Case
-from .conclude import conclude
-from .feed import STOPPED, Batch, Feeder, Watcher, takes
-from .gaps.book import GapBook
-from .judge.classify import Skip, Terms, classify, result_of
-from .judge.matching import Matcher
-from .reference import Referenced
-from .report import Report, Result, Row, RuntimeContext
+from .gaps.book import GapBook, MatchedEntries
+from .judge.classify import Skip, expectation, result_of
+from .lane import Lane
+from .ledger import Ledger, RuntimeContext
+from .reference import Reference
+from .results import Result, Row
 from .selection import Filter, TaskDigest
 from .settings import Settings, Wiring
 
 REGISTRY_VERSION = "1"
+_STOPPED = Fault("not_run", "the run stopped at its first failure (--fail-fast)")
+_FAIL_FAST_BATCH = 16  # A failure is seen only when its whole batch has been answered.
 
 
-class Run:
+class Task(NamedTuple):
+    subject: Subject
+    suite: Suite
+    case: Case
+
+
+class Exchange(NamedTuple):
+    """A batch of cases, and what came of asking them."""
+
+    lane: Lane
+    cases: list[Case]
+    seen: Sequence[Observation | Skip]
+    """One for each case."""
+    sent: list[Case]
+    """The cases that were put to the implementation. Each has a request and an observation."""
+    requests: list[Request]
+    answers: Answers
+
+
+class Watcher:
+    """Is told of a run as it goes, for evidence and for signs of progress."""
+
+    def answered(self, exchange: Exchange) -> None:
+        pass
+
+    def judged(self, row: Row) -> None:
+        """The row's counts have grown."""
+
+
+class Session:
     """`complete` keeps a result for each pass and works out the task's id, as report files need."""
 
     def __init__(
-        self, settings: Settings, complete: bool = True, watchers: Sequence[Watcher] = ()
+        self,
+        settings: Settings,
+        suites: Sequence[Suite],
+        subjects: Sequence[Subject],
+        complete: bool = True,
+        watchers: Sequence[Watcher] = (),
     ) -> None:
-        self.settings, self._complete, self._watchers = settings, complete, watchers
-        self.report = Report(
-            selection=settings.selection,
-            gaps=settings.gaps,
-            strict=settings.strict,
-            allow_gaps=settings.allow_gaps,
-        )
-        self._filter = Filter(settings.selection)
-        self._task = TaskDigest()
-        self._digested: set[str] = set()
+        self.suites, self.subjects, self.ledger = suites, subjects, Ledger.under(settings)
+        self._settings, self._complete, self._watchers = settings, complete, watchers
+        self._filter, self._task = Filter(settings.selection), TaskDigest()
+        self._matched = MatchedEntries(settings.gaps)
+        self._read: set[str] = set()
         self._books: dict[str, GapBook] = {}
-        self._unannounced: list[Result] = []
-        self.feeder = Feeder(settings, watchers)
+        self._lanes: dict[tuple[str, str], Lane] = {}
+        self._requests_made = Counter[str]()
+        self._positions: dict[str, int] = {}
+        self._stopped = False
 
-    def perform(self, suites: Sequence[Suite], subjects: Sequence[Subject]) -> Report:
-        """Raises VecrunError where a suite proves broken. It leaves no process either way."""
-        reference = next((s for s in subjects if s.name == self.settings.selection.reference), None)
-        judged = [subject for subject in subjects if subject is not reference]
-        try:
-            for number, suite in enumerate(suites):
-                if reference and takes(reference, suite.name):
-                    suite = Referenced(suite, self._answers_of(reference, suite))
-                for subject in (s for s in judged if takes(s, suite.name)):
-                    last = not any(takes(subject, later.name) for later in suites[number + 1 :])
-                    self._feed(suite, subject, last)
-            for subject in subjects:
-                subject.close()
-        finally:
-            for subject in subjects:
-                subject.stop()
-        return self.finish(suites, subjects)
+    def __enter__(self) -> Self:
+        return self
 
-    def terms(self, suite: Suite, subject: Subject) -> Terms:
-        subject.start()
-        if subject.name not in self._books:
-            self._books[subject.name] = GapBook(self.settings.gaps, subject.name, subject.version)
-        return Terms(
-            suite,
-            subject.name,
-            subject.spec,
-            subject.greeting,
-            subject.presence == "absent",
-            Matcher(suite.rules),
-            self._books[subject.name],
-            self.settings.today,
-        )
+    def __exit__(self, *_: object) -> None:
+        for subject in self.subjects:
+            subject.stop()
 
-    def _feed(self, suite: Suite, subject: Subject, last: bool) -> None:
-        terms = self.terms(suite, subject)
-        self.report.rows.append(row := Row(suite.name, subject.name))
-        for batch, observations in self.feeder.observe(
-            self._selected(terms, row), subject, terms, last
-        ):
-            self.report.results.extend(self.judge(batch, observations, terms, row))
-            if self.feeder.stopped:
-                subject.abandon()
-
-    def _selected(self, terms: Terms, row: Row) -> Iterator[tuple[list[Case], Sequence[int]]]:
-        """The cases of this run and shard, with their places among the selected."""
-        suite, shard = terms.suite, self.settings.selection.shard
-        digest = self._complete and suite.name not in self._digested
-        self._digested.add(suite.name)
+    def selected(self, suite: Suite) -> Iterator[list[Case]]:
+        """The suite's cases that the filters take, in batches, whichever shard they are in."""
+        is_first_reading, takes_any = suite.name not in self._read, False
+        self._read.add(suite.name)
         for whole in suite.batches():
-            terms.gaps.see(whole)
             cases = self._filter.apply(whole)
-            if digest and cases:
-                self._task.add_cases(
-                    suite.written(cases) if isinstance(suite, Referenced) else cases
-                )
-            positions: Sequence[int] = range(row.selected, row.selected + len(cases))
-            row.selected += len(cases)
-            if shard:
-                held = [index for index, case in enumerate(cases) if shard.holds(case.id)]
-                cases, positions = [cases[i] for i in held], [positions[i] for i in held]
-            yield cases, positions
-        if digest and row.selected:
+            takes_any = takes_any or bool(cases)
+            if is_first_reading:
+                self._matched.see(suite.name, whole)
+                if self._complete and cases:
+                    self._task.add_cases(cases)
+            yield cases
+        if is_first_reading and takes_any:
             self._task.add_rules(suite.name, suite.rules)
 
-    def _answers_of(
-        self, reference: Subject, suite: Suite
-    ) -> Iterator[tuple[Case, Observation | Skip]]:
-        """What the reference says to the selected cases that expect nothing."""
-        terms, shard = self.terms(suite, reference), self.settings.selection.shard
-        open_cases = (
-            [
-                c
-                for c in self._filter.apply(cases)
-                if c.expected is UNSET and (not shard or shard.holds(c.id))
-            ]
-            for cases in suite.batches()
-        )
-        selected = ((cases, range(len(cases))) for cases in open_cases)
-        for batch, observations in self.feeder.observe(selected, reference, terms, last=False):
-            yield from zip(batch.cases, observations, strict=True)
+    def tasks(self) -> Iterator[Task]:
+        for suite in self.suites:
+            cases = [case for batch in self.selected(suite) for case in batch]
+            for subject in self._judged_on(suite):
+                yield from (Task(subject, suite, case) for case in cases)
 
-    def judge(
-        self, batch: Batch, observations: Sequence[Observation | Skip], terms: Terms, row: Row
-    ) -> list[Result]:
-        """Classify and count a batch. Returns the results that are to be kept."""
-        pairs = zip(batch.cases, observations, strict=True)
-        if self.settings.fail_fast:
-            found = [self._classify_until_failure(*pair, terms) for pair in pairs]
+    def _judged_on(self, suite: Suite) -> list[Subject]:
+        reference = self._settings.selection.reference
+        return [s for s in self.subjects if s.name != reference and s.spec.takes(suite.name)]
+
+    def lane(self, suite: Suite, subject: Subject) -> Lane:
+        """This starts the implementation, because its greeting decides which gaps apply."""
+        if (key := (suite.name, subject.name)) not in self._lanes:
+            subject.start()
+            if subject.name not in self._books:
+                self._books[subject.name] = GapBook(self.ledger.gaps, subject.name, subject.version)
+            self._lanes[key] = Lane(suite, subject, self._books[subject.name], self._settings)
+            if subject.name != self._settings.selection.reference:
+                self.ledger.rows.append(self._lanes[key].row)
+        return self._lanes[key]
+
+    def ask(
+        self,
+        lane: Lane,
+        batches: Iterable[list[Case]],
+        last: bool = False,
+        unexpected: Callable[[Case], Observation | None] | None = None,
+    ) -> Generator[Exchange]:
+        """Put cases to the implementation. `last` says that it will be asked nothing after them.
+
+        `unexpected` says what stands for the answer to a case that expects nothing, or gives None
+        to send that case too. Without it, such a case is an error.
+        """
+        subject, fail_fast = lane.subject, self._settings.fail_fast
+        most = _FAIL_FAST_BATCH if fail_fast else sys.maxsize
+
+        def prepared() -> Iterator[tuple[Exchange, list[Request]]]:
+            for cases in batches:
+                while cases:
+                    size = len(cases) if self._stopped else min(subject.batch_size(), most)
+                    exchange = self._prepare(lane, cases[:size], unexpected)
+                    yield exchange, exchange.requests
+                    cases = cases[size:]
+
+        with contextlib.closing(subject.feed(prepared(), last, fail_fast)) as fed:
+            for exchange, answers in fed:
+                seen: Sequence[Any] = answers.observations
+                if exchange.seen:
+                    given = iter(seen)
+                    seen = [settled or next(given) for settled in exchange.seen]
+                exchange = exchange._replace(seen=seen, answers=answers)
+                for watcher in self._watchers:
+                    watcher.answered(exchange)
+                yield exchange
+
+    def _prepare(
+        self, lane: Lane, cases: list[Case], unexpected: Callable[[Case], Observation | None] | None
+    ) -> Exchange:
+        """An exchange that has yet to be sent. `seen` holds the outcomes that are settled."""
+        settled: dict[int, Any] = lane.skips(cases)
+        for index in [i for i, case in enumerate(cases) if self._stopped or not case.expected]:
+            if index not in settled:
+                instead = _STOPPED if self._stopped else (unexpected or expectation)(cases[index])
+                settled |= {index: instead} if instead else {}
+        first = self._requests_made[lane.subject.name] + 1
+        self._requests_made[lane.subject.name] += len(cases)
+        if not settled:
+            requests = Request.for_each(enumerate(cases, first), lane.suite.name)
+            return Exchange(lane, cases, (), cases, requests, Answers())
+        sent = {first + i: case for i, case in enumerate(cases) if i not in settled}
+        seen: list[Any] = [settled.get(index) for index in range(len(cases))]
+        requests = Request.for_each(sent.items(), lane.suite.name)
+        return Exchange(lane, cases, seen, list(sent.values()), requests, Answers())
+
+    def judge(self, exchange: Exchange) -> list[Result]:
+        """Enter an exchange into the ledger. A complete session gives a result for each case."""
+        lane, cases, ledger = exchange.lane, exchange.cases, self.ledger
+        found = self._classify(exchange)
+        if lane.terms.gaps.gaps:
+            for case, result in zip(cases, found, strict=True):
+                ledger.stale_gaps += lane.terms.gaps.stale(case.id, result)
+        if self._complete:
+            pairs = zip(cases, found, strict=True)
+            kept = [result or result_of(case, "pass", lane.terms) for case, result in pairs]
         else:
-            found = [classify(case, observation, terms) for case, observation in pairs]
-        plain_passes = found.count(None)
-        row.counts.add("pass", plain_passes)
-        kept: list[Result] = []
-        if self._complete or terms.gaps.gaps or plain_passes < len(found):
-            for index, (case, result) in enumerate(zip(batch.cases, found, strict=True)):
-                if result:
-                    self._note(result, observations[index], terms, row)
-                if terms.gaps.gaps:
-                    status, pin = (result.status, result.pin) if result else ("pass", None)
-                    self.report.stale_gaps += terms.gaps.stale(case.id, status, pin)
-                if self._complete or (result and result.status != "pass"):
-                    kept.append(result := result or result_of(case, "pass", terms))
-                    if self.settings.selection.shard:
-                        result.position = batch.positions[index]
+            kept = [result for result in filter(None, found) if result.status != "pass"]
+        if self._settings.selection.shard:
+            positions = {case.id: self._positions.pop(case.id) for case in cases}
+            for result in kept:
+                result.position = positions[result.id]
+        ledger.enter(lane.row, kept, len(cases) - len(kept))
         for watcher in self._watchers:
-            watcher.judged(row)
+            watcher.judged(lane.row)
         return kept
 
-    def _classify_until_failure(
-        self, case: Case, seen: Observation | Skip, terms: Terms
-    ) -> Result | None:
-        """Answers that came after the first failure are set aside, so `--jobs` changes nothing."""
-        result = classify(
-            case, STOPPED if self.feeder.stopped and not isinstance(seen, Skip) else seen, terms
-        )
-        self.feeder.stopped |= result is not None and result.status == "fail"
-        return result
+    def _classify(self, exchange: Exchange) -> list[Result | None]:
+        lane, cases, seen = exchange.lane, exchange.cases, exchange.seen
+        if not self._settings.fail_fast:
+            return lane.classify(cases, seen)
+        # Answers that came after the first failure are set aside, so `--jobs` changes nothing.
+        found: list[Result | None] = []
+        for case, each in zip(cases, seen, strict=True):
+            is_late = self._stopped and not isinstance(each, Skip)
+            [result] = lane.classify([case], [_STOPPED if is_late else each])
+            self._stopped |= result is not None and result.status == "fail"
+            found.append(result)
+        return found
 
-    def _note(self, result: Result, seen: Observation | Skip, terms: Terms, row: Row) -> None:
-        row.counts.add(result.status)
-        if result.observed and not result.mismatch:
-            scrub = self.settings.host.scrub
-            for name in result.observed.keys() & {"message", "unsupported"}:
-                result.observed[name] = scrub(result.observed[name])
-                result.reason = result.reason if result.gap else scrub(result.reason or "")
-        unannounced = isinstance(seen, Unsupported) or (
-            isinstance(seen, Skip) and not seen.announced
-        )
-        asked_for = result.status == "skip" and unannounced
-        if asked_for and not matches_any(terms.spec.may_skip or (), result.id):
-            result.unannounced = True
-            if self.settings.strict:
-                self._unannounced.append(result)
+    def run(self) -> Ledger:
+        """Ask and judge every task. It raises VecrunError where a suite proves broken."""
+        for number, suite in enumerate(self.suites):
+            reference = self._reference_on(suite)
+            for subject in self._judged_on(suite):
+                lane = self.lane(suite, subject)
+                batches = self._in_shard(self.selected(suite), lane.row)
+                if reference:
+                    batches = map(reference.with_expectations, batches)
+                last = not any(subject.spec.takes(s.name) for s in self.suites[number + 1 :])
+                for exchange in self.ask(
+                    lane, batches, last, reference and reference.in_place_of_answer
+                ):
+                    self.judge(exchange)
+                    if self._stopped:
+                        subject.abandon()
+        return self.finish()
 
-    def finish(self, suites: Sequence[Suite], subjects: Sequence[Subject]) -> Report:
-        report, settings = self.report, self.settings
-        report.runtime_context = runtime_context(subjects, settings.wiring)
-        report.task_id = self._task.hexdigest() if self._complete else None
-        report.notes += [note for suite in suites for note in suite.notes]
-        for subject in subjects:
-            for error, stderr in subject.errors().items():
-                report.errors.append(settings.host.scrub(error))
-                report.error_stderr[report.errors[-1]] = stderr
-            if subject.presence == "absent":
-                why = subject.processes[0].start_fault
-                report.notes.append(f'optional implementation "{subject.name}" is absent: {why}')
-            if subject.spec.codes == "ignore":
-                report.notes.append(
-                    f'"{subject.name}": rejection codes are not compared (codes = "ignore")'
-                )
-        report.errors += self._filter.errors()
-        for name, book in self._books.items():
-            read = {row.suite for row in report.rows if row.implementation == name}
-            if read:
+    def _in_shard(self, batches: Iterable[list[Case]], row: Row) -> Iterator[list[Case]]:
+        shard = self._settings.selection.shard
+        for cases in batches:
+            first, row.selected = row.selected, row.selected + len(cases)
+            if shard:
+                held = {n: case for n, case in enumerate(cases, first) if shard.holds(case.id)}
+                self._positions |= {case.id: position for position, case in held.items()}
+                cases = list(held.values())
+            yield cases
+
+    def _reference_on(self, suite: Suite) -> Reference | None:
+        """What the reference, if there is one, says to the cases that expect nothing."""
+        name = self._settings.selection.reference
+        for subject in (s for s in self.subjects if s.name == name and s.spec.takes(suite.name)):
+            lane = self.lane(suite, subject)
+            batches = self._in_shard(self.selected(suite), lane.row)
+            open_cases = ([case for case in cases if not case.expected] for cases in batches)
+            exchanges = self.ask(lane, open_cases, unexpected=lambda _: None)
+            return Reference(p for e in exchanges for p in zip(e.cases, e.seen, strict=True))
+        return None
+
+    def finish(self, gently: bool = True) -> Ledger:
+        """End the processes, in good order if `gently`, and complete the ledger."""
+        ledger, settings = self.ledger, self._settings
+        with self:
+            for subject in self.subjects if gently else ():
+                subject.close()
+        ledger.runtime_context = _runtime_context(self.subjects, settings.wiring)
+        ledger.task_id = self._task.hexdigest() if self._complete else None
+        ledger.notes += [note for suite in self.suites for note in suite.notes]
+        for subject in self.subjects:
+            scrub = settings.host.scrub
+            ledger.run_errors += [e._replace(message=scrub(e.message)) for e in subject.errors()]
+            ledger.notes += _notes_on(subject)
+        ledger.run_errors += self._filter.errors()
+        for subject in (subject for subject in self.subjects if subject.name in self._books):
+            judged = (suite for suite in self.suites if subject in self._judged_on(suite))
+            if read := self._read.intersection(suite.name for suite in judged):
                 unread = {*settings.all_suites} - read | {*settings.partial_suites}
-                report.stale_gaps += book.unmatched(unread)
-        conclude(report, self._unannounced)
-        return report
+                ledger.stale_gaps += self._matched.unmatched(
+                    self._books[subject.name], read, unread
+                )
+        return ledger
 
 
-def runtime_context(subjects: Sequence[Subject], wiring: Wiring) -> RuntimeContext:
+def _notes_on(subject: Subject) -> Iterator[str]:
+    if subject.presence == "absent":
+        why = subject.processes[0].start_fault
+        yield f'optional implementation "{subject.name}" is absent: {why}'
+    if subject.spec.codes == "ignore":
+        yield f'"{subject.name}": rejection codes are not compared (codes = "ignore")'
+
+
+def _runtime_context(subjects: Sequence[Subject], wiring: Wiring) -> RuntimeContext:
     available = [subject for subject in subjects if subject.presence == "available"]
     return RuntimeContext(
         wiring,

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from .gaps.book import Gap
+from .gaps.file import Gap
 from .hosts import HostPaths
 from .selection import Selection
 
@@ -13,7 +13,7 @@ Wiring = Literal["registry", "caller_supplied"]
 
 
 class Settings(Struct, frozen=True):
-    """With the cases and the raw answers, all that decides a report. A bundle stores it."""
+    """With the cases and the raw answers, all that decides a report."""
 
     today: datetime.date
     selection: Selection = field(default_factory=Selection)
@@ -26,7 +26,7 @@ class Settings(Struct, frozen=True):
     """Every suite that the project has, read by this run or not."""
     host: HostPaths = field(default_factory=HostPaths)
     partial_suites: list[str] = field(default_factory=list[str])
-    """Those for which a PATH of the same name stands in, and which may have more vectors."""
+    """The configured suites that a PATH of the same name replaces. They may have more vectors."""
 
 
 def today() -> datetime.date:

@@ -8,12 +8,13 @@ from typing import Any
 
 import msgspec
 
-from ..adapters.spec import Implementation
+from ..adapters.kinds import read_spec
+from ..adapters.kinds.interface import ImplementationSpec
 from ..base.errors import VecrunError
-from ..base.shapes import convert
 from ..base.values import as_list
-from ..reporter.report import Report
+from ..reporter.report import Report, conclude
 from ..reporter.selection import Selection
+from .implementation import Implementation
 from .plan import Options, Plan
 from .project import Project
 
@@ -72,16 +73,16 @@ def run(
         timeout=timeout,
         jobs=jobs,
     )
-    return Plan(project, options).perform()
+    return conclude(Plan(project, options).perform())
 
 
-def _spec(name: str, supplied: Supplied) -> Implementation:
+def _spec(name: str, supplied: Supplied) -> ImplementationSpec:
     place = f'implementation "{name}"'
     table: Any = msgspec.to_builtins(supplied) if isinstance(supplied, Implementation) else supplied
     table = {"python": table} if callable(table) else table
     if hasattr(table, "get") and callable(table.get("python")):
         table = {**table, "python": _target(table["python"], place)}
-    return convert(table, Implementation, place)
+    return read_spec(dict(table) if isinstance(table, Mapping) else table, place)  # pyright: ignore[reportUnknownArgumentType]
 
 
 def _target(function: Any, place: str) -> str:

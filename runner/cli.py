@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import click
 
-from ..base.errors import suggest
+from ..base.errors import RunError, suggest
 from . import __version__
 from .console import Interrupted, complain, describe, stop_on_signals
 
@@ -105,4 +105,4 @@ def _refuse(message: str, arguments: list[str], signal: int | None = None) -> No
 
     complain(message)
     if arguments and arguments[0] in ("run", "demo", "merge", "crosscheck"):
-        write_refusal(Report(errors=[message], interrupted_by=signal), arguments[1:])
+        write_refusal(Report(run_errors=[RunError(message)], interrupted_by=signal), arguments[1:])

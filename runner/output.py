@@ -7,10 +7,11 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ..base.errors import VecrunError
+from ..base.errors import RunError, VecrunError
 from ..base.writing import StagedFile
 from ..reporter.hosts import HostPaths
-from ..reporter.render import FORMATS, View, render
+from ..reporter.render import REPORTS
+from ..reporter.render.view import View
 from ..reporter.report import Report
 from .console import Interrupted, complain, describe, wants_colour, write
 
@@ -66,9 +67,9 @@ class Output:
         for file in self.files.values():
             _remove(file)
 
-    def spare_strangers(self) -> None:
+    def keep_off_other_json(self) -> None:
         """A run that could not be made may not know its inputs, and `--json FILE` may name one."""
-        self.files = {name: file for name, file in self.files.items() if not _is_stranger(file)}
+        self.files = {name: file for name, file in self.files.items() if not _is_other_json(file)}
 
     def conduct(self, make: Callable[[], Report]) -> int:
         """Make a run and deliver it. One that cannot be made is delivered too, red."""
@@ -76,7 +77,7 @@ class Output:
             self._refuse_to_overwrite_sources()
             report = make()
         except (Exception, Interrupted) as error:
-            self.spare_strangers()
+            self.keep_off_other_json()
             report = Report()
             _add_error(report, error)
         try:
@@ -101,7 +102,7 @@ class Output:
             staged: list[StagedFile] = []
             for name, file in self.files.items():
                 if file != STDOUT:
-                    staged.append(StagedFile(Path(file), render(name, public, view)))
+                    staged.append(StagedFile(Path(file), REPORTS[name].render(public, view)))
                     cleanup.callback(staged[-1].discard)
             could_not_run = bool(report.errors and not report.rows)
             self._tell_github(public, view)
@@ -122,16 +123,17 @@ class Output:
         from msgspec import structs
 
         scrub = HostPaths.around(self.project).scrub
-        stderr = {scrub(error): text for error, text in report.error_stderr.items()}
-        errors = [scrub(error) if not report.rows else error for error in report.errors]
-        return structs.replace(report, errors=errors, error_stderr=stderr, notes=[])
+        errors = [
+            e if report.rows else e._replace(message=scrub(e.message)) for e in report.run_errors
+        ]
+        return structs.replace(report, run_errors=errors, notes=[])
 
     def _write_stdout(self, report: Report, view: View) -> None:
         for name, file in self.files.items():
             if file == STDOUT and not self._to_stdout_already:
                 self._to_stdout_already = True
-                for chunk in render(name, report, view):
-                    write(_defused(name, chunk))
+                for chunk in REPORTS[name].render(report, view):
+                    write(chunk.replace(b"##[", b"##" + REPORTS[name].escaped_bracket))
 
     def write_each(self, report: Report) -> None:
         """Write what still can be written of a red run, and leave nothing older in its place."""
@@ -140,16 +142,11 @@ class Output:
             if file != STDOUT:
                 _remove(file)
                 with contextlib.suppress(Exception):
-                    StagedFile(Path(file), render(name, public, view)).publish()
+                    StagedFile(Path(file), REPORTS[name].render(public, view)).publish()
         with contextlib.suppress(Exception):
             self._write_stdout(public, view)
         with contextlib.suppress(Exception):
             self._tell_github(public, view)
-
-
-def _defused(name: str, chunk: bytes) -> bytes:
-    """On standard output a report is part of a CI log, where `##[` is a command."""
-    return chunk.replace(b"##[", b"##\\u005b" if name == "json" else b"##&#91;")
 
 
 def _start_of(file: str) -> bytes:
@@ -165,7 +162,7 @@ def _is_source(file: str) -> bool:
     return bool(is_suite or (start and Path(file).suffix in _SOURCE_SUFFIXES))
 
 
-def _is_stranger(file: str) -> bool:
+def _is_other_json(file: str) -> bool:
     """JSON of some size that is no report of ours."""
     start = _start_of(file)
     return len(start) == 512 and start.lstrip()[:1] in b"[{" and b"vecrun.report/" not in start
@@ -178,7 +175,7 @@ def _remove(file: str) -> None:
 
 
 def _add_error(report: Report, error: BaseException) -> None:
-    report.errors.append(describe(error))
+    report.run_errors.append(RunError(describe(error)))
     if isinstance(error, Interrupted):
         report.interrupted_by = error.number
 
@@ -192,10 +189,10 @@ def write_refusal(report: Report, arguments: list[str]) -> None:
     files = {
         f[2:]: file
         for f, file in pairs
-        if f[:2] == "--" and f[2:] in FORMATS and file[:2] not in ("--", "")
+        if f[:2] == "--" and f[2:] in REPORTS and file[:2] not in ("--", "")
     }
     output = Output(
         {name: file for name, file in files.items() if file == STDOUT or words.count(file) == 1}
     )
-    output.spare_strangers()
+    output.keep_off_other_json()
     output.write_each(report)

@@ -5,17 +5,16 @@ from pathlib import Path
 
 from msgspec import Struct, field, structs
 
+from ..adapters.kinds.interface import ImplementationSpec
 from ..adapters.pool import Pool
-from ..adapters.spec import Implementation
 from ..base.errors import VecrunError, suggest
 from ..base.snapshot import Snapshot
 from ..base.values import as_list, is_object
-from ..reporter.feed import Watcher, takes
-from ..reporter.gaps.book import Gap
+from ..reporter.gaps.file import Gap
 from ..reporter.hosts import HostPaths
-from ..reporter.report import Report
+from ..reporter.ledger import Ledger
 from ..reporter.selection import Selection
-from ..reporter.session import Run
+from ..reporter.session import Session, Watcher
 from ..reporter.settings import Settings, today
 from .project import Project
 
@@ -26,8 +25,8 @@ class Options(Struct, frozen=True, kw_only=True):
     paths: Sequence[str] = ()
     format: str | None = None
     selection: Selection = field(default_factory=Selection)
-    implementations: dict[str, Implementation] | None = None
-    """In place of the config's: by flag, or the caller's own. Their paths start here, not there."""
+    implementations: dict[str, ImplementationSpec] | None = None
+    """These replace the config's. Their paths are relative to the current folder."""
     caller_supplied: bool = False
     import_path: tuple[str, ...] = ()
     gaps: Path | None = None
@@ -76,9 +75,9 @@ class Plan:
         )
 
     def _is_taken(self, suite: str, pools: list[Pool]) -> bool:
-        """A suite that nothing takes is left out unseen only where a filter is the cause."""
+        """Whether some implementation takes the suite. If none does, the user is told."""
         selection = self.options.selection
-        if any(takes(pool, suite) for pool in pools if pool.name != selection.reference):
+        if any(pool.spec.takes(suite) for pool in pools if pool.name != selection.reference):
             return True
         idle = f'no implementation takes suite "{suite}"'
         named = suite in selection.suites or self.options.paths
@@ -90,7 +89,7 @@ class Plan:
 
     def _has_work(self, pool: Pool) -> bool:
         selection = self.options.selection
-        if pool.name == selection.reference or any(takes(pool, s.name) for s in self.suites):
+        if pool.name == selection.reference or any(pool.spec.takes(s.name) for s in self.suites):
             return True
         idle = f'implementation "{pool.name}" takes none of the suites'
         if pool.name in selection.implementations:
@@ -99,7 +98,7 @@ class Plan:
             self.notes.append(f"{idle}, so it is not run")
         return False
 
-    def _registry(self) -> dict[str, Implementation]:
+    def _registry(self) -> dict[str, ImplementationSpec]:
         """The implementations of this run, by name."""
         selection, own = self.options.selection, self.options.implementations
         known = dict(self.project.implementations if own is None else own)
@@ -119,7 +118,7 @@ class Plan:
             )
         return chosen
 
-    def _pool(self, name: str, spec: Implementation) -> Pool:
+    def _pool(self, name: str, spec: ImplementationSpec) -> Pool:
         options, project = self.options, self.project
         if options.timeout:
             spec = structs.replace(spec, timeout=options.timeout)
@@ -130,7 +129,10 @@ class Plan:
             raise error.at(f'implementation "{name}"') from None
 
     def _suites_only_gaps_know(self, gaps: list[Gap]) -> set[str]:
-        """With no suites in a config, a PATH is itself a filter, and makes no other's gap stale."""
+        """The suites that gaps name, and that lie beside the PATHs of a run without a config.
+
+        Running `a.json` alone must not make the gaps of `b.json` stale.
+        """
         if self.project.specs:
             return set()
         entries = [entry for gap in gaps for entry in (*gap.vectors, *gap.pins, *gap.patterns)]
@@ -156,15 +158,15 @@ class Plan:
         own = [snapshot for snapshot in (self.project.snapshot, self.gaps_snapshot) if snapshot]
         return own + [snapshot for suite in self.suites for snapshot in suite.files.all()]
 
-    def perform(self, complete: bool = True, watchers: Sequence[Watcher] = ()) -> Report:
-        try:
+    def session(self, complete: bool = True, watchers: Sequence[Watcher] = ()) -> Session:
+        session = Session(self.settings, self.suites, self.subjects, complete, watchers)
+        session.ledger.notes += self.notes
+        return session
+
+    def perform(self, complete: bool = True, watchers: Sequence[Watcher] = ()) -> Ledger:
+        with self.session(complete, watchers) as session:
             for subject in self.subjects[:1]:
                 subject.launch()
             for suite in self.suites:
                 suite.preload()
-            report = Run(self.settings, complete, watchers).perform(self.suites, self.subjects)
-        finally:
-            for subject in self.subjects:
-                subject.stop()
-        report.notes[:0] = self.notes
-        return report
+            return session.run()

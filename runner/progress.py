@@ -8,8 +8,8 @@ from typing import Self
 
 from ..base.errors import VecrunError
 from ..base.text import one_line
-from ..reporter.feed import Watcher
-from ..reporter.report import Row
+from ..reporter.results import Row
+from ..reporter.session import Watcher
 from .console import say
 from .plan import Plan
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from msgspec import structs
 
-from ..adapters.spec import Implementation
+from ..adapters.kinds import read_spec
+from ..adapters.kinds.interface import ImplementationSpec
 from ..base.errors import VecrunError, suggest
 from ..base.paths import absolute, expand_variables
 from ..base.shapes import convert
@@ -16,10 +17,11 @@ from ..base.snapshot import Snapshot
 from ..base.values import as_list
 from ..reconstruct.profiles.envelope import EnvelopeProfile
 from ..reconstruct.suite import FileSuite
-from ..reporter.gaps.book import Gap, load_gaps
+from ..reporter.gaps.file import Gap, load_gaps
+from ..reporter.judge.comparators import COMPARATORS
 from ..vectors.presets import resolve_spec
 from ..vectors.profile import Profile
-from ..vectors.rules import Tolerance, resolve_rules
+from ..vectors.rules import Rule, Tolerance, resolve_rules
 from ..vectors.sources.local import is_glob, split_glob
 from ..vectors.spec import SuiteSpec
 from .config import Config, find_config, read_config
@@ -49,12 +51,15 @@ class Project:
 
     def _spec(self, table: dict[str, Any], place: str) -> SuiteSpec:
         spec = resolve_spec(table, self.root, place)
-        resolve_rules(spec.match, self.tolerances, place)
+        self.rules(spec, place)
         return structs.replace(spec, path=[_builtin_path(path) for path in as_list(spec.path)])
 
-    def _implementation(self, name: str) -> Implementation:
+    def rules(self, spec: SuiteSpec, place: str) -> list[Rule]:
+        return resolve_rules(spec.match, self.tolerances, COMPARATORS, place)
+
+    def _implementation(self, name: str) -> ImplementationSpec:
         place = self.place("implementations", name)
-        spec = convert(self.config.implementations[name], Implementation, place)
+        spec = read_spec(self.config.implementations[name], place)
         for suite in spec.suites or ():
             if self.specs and suite not in self.specs:
                 raise VecrunError(
@@ -98,7 +103,7 @@ class Project:
 
     def open_suite(self, name: str, spec: SuiteSpec, root: Path | None = None) -> FileSuite:
         """A snapshot of the suite's files. `root` stands in for the project's folder."""
-        rules = resolve_rules(spec.match, self.tolerances, self.place("suites", name))
+        rules = self.rules(spec, self.place("suites", name))
         return FileSuite(name, spec, rules, root or self.root, self.limits, self.profile)
 
     def profile(self, name: str) -> Profile:

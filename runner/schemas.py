@@ -6,10 +6,11 @@ from typing import Any
 
 import msgspec
 
-from ..adapters.spec import Implementation
+from ..adapters.kinds import KINDS
 from ..base.jsontext import pretty
+from ..base.shapes import joined
 from ..evidence.crosscheck.spec import CrosscheckSpec
-from ..reporter.gaps.book import Gap
+from ..reporter.gaps.file import Gap
 from ..vectors.rules import Tolerance
 from ..vectors.spec import SuiteSpec
 from .config import Config
@@ -27,7 +28,7 @@ def published_schemas() -> dict[str, Callable[[], bytes]]:
 def _config() -> bytes:
     exact = {
         "suites": dict[str, SuiteSpec],
-        "implementations": dict[str, Implementation],
+        "implementations": dict[str, joined("Implementation", KINDS.values())],
         "tolerances": dict[str, Tolerance],
         "crosschecks": dict[str, CrosscheckSpec],
     }

@@ -9,8 +9,8 @@ from ..evidence.bundles.analysis import summarize
 from ..evidence.bundles.reading import enclosing_bundle
 from ..evidence.bundles.recording import Recorder
 from ..evidence.bundles.staging import Staging
-from ..reporter.feed import Watcher
-from ..reporter.report import Report
+from ..reporter.report import Report, conclude
+from ..reporter.session import Watcher
 from . import __version__
 from .output import STDOUT, Output
 from .plan import Plan
@@ -22,7 +22,7 @@ def perform_and_seal(plan: Plan, out: Path, watchers: Sequence[Watcher] = ()) ->
     with Staging(out) as staging:
         recorder = Recorder(staging, plan.subjects)
         with staging.timing("implementations"):
-            live = plan.perform(complete=False, watchers=[*watchers, recorder])
+            live = conclude(plan.perform(complete=False, watchers=[*watchers, recorder]))
         staging.copy_settings_files(plan.project.snapshot, plan.gaps_snapshot)
         recorder.finish(plan.settings, plan.project.limits, plan.suites)
         report = summarize(staging, "run")

@@ -9,7 +9,6 @@ from ..authoring.copies import copy_of, empty_mirror, spec_in, uncounted
 from ..base.errors import VecrunError, listing, suggest
 from ..base.paths import absolute, label_of
 from ..reconstruct.suite import FileSuite
-from ..vectors.rules import resolve_rules
 from ..vectors.sources.local import suite_paths
 from ..vectors.spec import SuiteSpec
 from .project import Project
@@ -116,7 +115,7 @@ class Versions:
         except VecrunError as error:
             message = error.message.replace(label_of(copy_of(project.root, mirror)), ".")
             raise VecrunError(f"in {ref}: {message}", error.hint) from None
-        suite.rules = resolve_rules(spec.match, owner.tolerances, owner.place("suites", name))
+        suite.rules = owner.rules(spec, owner.place("suites", name))
         for snapshot in suite.files.all():
             original = project.root.anchor / snapshot.path.relative_to(mirror)
             snapshot.label = f"{ref}:{label_of(original)}"

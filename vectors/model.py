@@ -1,7 +1,8 @@
 """What a vector is, before and after reconstruction."""
 
+import operator
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
@@ -9,7 +10,7 @@ from ..base.snapshot import Snapshot
 
 VALID = "valid"
 INVALID = "invalid"
-BATCH = 1024  # the cases that are handed on together
+BATCH = 1024  # This many cases are handed on together.
 Word = Annotated[str, Meta(min_length=1)]
 
 
@@ -78,7 +79,17 @@ class Origin(Struct, frozen=True):
         return f"{self.label}, line {line}" if line else self.label
 
 
-class Case(Struct, frozen=True, gc=False):
+class Clue(NamedTuple):
+    """Bytes that a vector states, and that an implementation may give in its reply's `detail`.
+
+    They decide nothing. Where the vector fails, a report shows where the two first differ.
+    """
+
+    name: str
+    hex: str | None
+
+
+class Case(Struct, frozen=True, kw_only=True, gc=False):
     """A self-contained vector: it runs in any order, process or shard."""
 
     id: str
@@ -90,7 +101,7 @@ class Case(Struct, frozen=True, gc=False):
     requires: tuple[str, ...] = ()
     skip: str | UnsetType = UNSET
     given: list[Any] | UnsetType = UNSET
-    canonical_hex: str | None = None
+    clue: Clue | None = None
     based_on: str | None = None
 
     @property
@@ -121,3 +132,9 @@ class Case(Struct, frozen=True, gc=False):
         if self.skip:
             meaning["skip"] = True
         return meaning
+
+
+# The attributes behind `Case.question()`, and the others behind `Case.meaning()`, for quick paths
+# that compare cases without building those forms. A test holds the two lists to the two methods.
+asked_of = operator.attrgetter("input", "given")
+demanded_by = operator.attrgetter("expected", "requires", "skip")

@@ -33,6 +33,8 @@ class Profile:
     """Those of `members` that a derived vector takes from its base unless it states them."""
     key_members: tuple[str, ...] = ()
     """Members that a key may have beside the standard ones."""
+    clue_member: str | None = None
+    """Not public. The one of `members` that is a case's `Clue`."""
 
     def check_key(self, key: Key) -> None:
         """Refuse a key whose own members contradict it."""

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct, field, structs
 
 from ..base.errors import VecrunError, suggest
+from ..base.jsontext import builtins
+from ..base.table import Table
 
 Bound = Annotated[float, Meta(ge=0)]
 
@@ -22,12 +24,10 @@ class Tolerance(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
 
 
 class RuleSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A rule as it is written."""
+    """A rule as it is written in the config."""
 
     at: str
-    kind: Literal["hex", "ignore", "unordered", "strict-numbers", "toml-test"] | None = field(
-        default=None, name="as"
-    )
+    kind: str | None = field(default=None, name="as")
     tolerance: str | None = None
 
     def __post_init__(self) -> None:
@@ -37,22 +37,37 @@ class RuleSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
             raise ValueError(f'`at` is a JSON Pointer: write "/{self.at}", or "" for the whole')
 
 
-class Rule(RuleSpec, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A rule with its tolerance looked up."""
+class Rule(NamedTuple):
+    """A rule with its names looked up."""
 
+    at: str
+    kind: str | None = None
+    tolerance: str | None = None
     bounds: Tolerance | None = None
+
+    def meaning(self) -> dict[str, Any]:
+        """The form that goes into a task's id, which no release may change."""
+        stated = {"as": self.kind, "tolerance": self.tolerance, "bounds": builtins(self.bounds)}
+        return {"at": self.at} | {name: v for name, v in stated.items() if v is not None}
 
 
 def resolve_rules(
-    specs: list[RuleSpec], tolerances: Mapping[str, Tolerance], place: str
+    specs: list[RuleSpec],
+    tolerances: Mapping[str, Tolerance],
+    comparators: Table[Any],
+    place: str,
 ) -> list[Rule]:
     rules: list[Rule] = []
-    for spec in specs:
-        bounds = None
+    for number, spec in enumerate(specs):
         if spec.tolerance is not None:
             if spec.tolerance not in tolerances:
                 message = f'{place}: there is no tolerance "{spec.tolerance}"'
                 raise VecrunError(message, suggest(spec.tolerance, tolerances))
             bounds = structs.replace(tolerances[spec.tolerance], rationale="")
-        rules.append(Rule(spec.at, spec.kind, spec.tolerance, bounds))
+            rules.append(Rule(spec.at, tolerance=spec.tolerance, bounds=bounds))
+        elif spec.kind in comparators:
+            rules.append(Rule(spec.at, spec.kind))
+        else:
+            message = f'{place}: match[{number}].as cannot be "{spec.kind}"'
+            raise VecrunError(message, suggest(spec.kind or "", comparators))
     return rules

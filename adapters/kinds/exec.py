@@ -1,69 +1,182 @@
-"""One process a vector: the `exec` kind."""
+"""The `exec` kind: one process for each vector, whose exit status is the verdict."""
 
 import contextlib
-import tempfile
+import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated, Any, Literal
 
+from msgspec import UNSET, Meta, structs
+
+from ...base import jsontext
+from ...base.errors import VecrunError
 from ...base.jsontext import dumps
-from ..model import Answers, Attempt, Fault, Request
-from ..process.launcher import Launcher
-from ..replies import cut_short, decode_attempt
-from ..transport import CANNOT_START, Patience, add_not_run
+from ...base.limits import Limits
+from ...base.values import ABSENT
+from ...vectors.model import INVALID, VALID
+from ...vectors.spec import Command
+from ..model import Answer, Answers, Attempt, Fault, Observation, Request, Unreadable
+from ..process.launcher import Launcher, Program, expand_words
+from ..process.record import describe_exit
+from ..replies import crash, cut_short
+from ..transport import CANNOT_START, Patience, Transport, add_not_run
+from .interface import ImplementationSpec, Replay
+from .shell import command_line, fed, in_folder, printf, save_request, shell_word
+
+_UNCAUGHT_EXCEPTION = (
+    r"Traceback \(most recent call last\)|^Fatal Python error"
+    r'|^  File ".*", line \d+\r?\n(.*\n){0,3}(Syntax|Indentation|Tab)Error'
+    r"|^\S*python[\d.]*(\.exe)?: |^SyntaxError: (Non-UTF-8|encoding problem|source code)"
+    r'|^  File ".*", line \d+, in '
+    r"|^Node\.js v\d|^\s+at .*\(node:internal/"
+    r'|^Exception in thread "|^Error: (Could not find or load main class|Unable to access jarfile)'
+    r"|^panic: |^fatal error: |^goroutine \d+ \[|^thread '.*' (\(\d+\) )?panicked at"
+)
 
 
-def input_bytes(request: Request) -> bytes:
-    value = request.value
-    if isinstance(value, str):
-        return value.encode(errors="surrogatepass")
-    return value if isinstance(value, bytes) else dumps(value)
+class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
+    kind = "exec"
+    flag_help = "Test a command, run once a vector."
+    keeps_running = False
+
+    exec: Command
+    stdout: Literal["json", "text", "hex"] | None = None
+    reject_codes: list[Annotated[int, Meta(ge=1)]] | None = None
+    crash_pattern: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.crash_pattern or "")
+        except re.error as error:
+            raise ValueError(f"crash_pattern is not a regular expression: {error}") from None
+
+    @property
+    def _crash_pattern(self) -> str:
+        return _UNCAUGHT_EXCEPTION if self.crash_pattern is None else self.crash_pattern
+
+    @property
+    def named_files(self) -> list[str]:
+        """Those of `{input}` and `{given}` that the command holds."""
+        return [n for n in ("input", "given") if any(f"{{{n}}}" in word for word in self.exec)]
+
+    def program(self, project: Path, import_path: Sequence[str]) -> Program:
+        return self._program(expand_words(self.exec), project, self._crash_pattern)
+
+    def transport(self, launcher: Launcher, patience: Patience, limits: Limits) -> Transport:
+        return _CommandTransport(self, launcher, patience, limits)
+
+    def request_files(self, request: Request) -> dict[str, bytes]:
+        value = request.value
+        if isinstance(value, str):
+            value = value.encode(errors="surrogatepass")
+        files = {"input": value if isinstance(value, bytes) else dumps(value)}
+        return files | (
+            {"given": dumps(request.given or [])} if "given" in self.named_files else {}
+        )
+
+    def sent(self, request: Request) -> dict[str, bytes]:
+        given = {"given": dumps(request.given)} if request.given else {}
+        return {"request": self.request_files(request)["input"], **given}
+
+    def decode(self, attempt: Attempt, limits: Limits) -> Observation:
+        status, pattern = attempt.exit_status, self._crash_pattern
+        if status == 0:
+            return Answer(attempt.request, VALID, self._output(attempt.reply or b"", limits))
+        if status not in ([1] if self.reject_codes is None else self.reject_codes):
+            return crash(describe_exit(status), attempt.stderr)
+        if pattern and re.search(pattern, attempt.stderr, re.MULTILINE):
+            return crash(f"{describe_exit(status)} after an uncaught exception", attempt.stderr)
+        return Answer(attempt.request, INVALID, detail=attempt.stderr.strip() or ABSENT)
+
+    def _output(self, printed: bytes, limits: Limits) -> Any:
+        try:
+            if self.stdout == "hex":
+                return printed.hex()
+            return printed.decode() if self.stdout == "text" else jsontext.loads(printed, limits)
+        except UnicodeDecodeError:
+            why = 'standard output is not UTF-8; stdout = "hex" reads bytes'
+        except VecrunError as error:
+            why = f'standard output is {error.message}; stdout = "text" or "hex" reads other output'
+        return Unreadable(why, printed.decode(errors="backslashreplace"))
+
+    def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer:
+        """A command may print anything, so that is an output only where one is expected."""
+        return answer if output_is_checked else structs.replace(answer, output=UNSET)
+
+    def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
+        contents, named = self.request_files(request), self.named_files
+        saved = save_request(contents, folder)
+        line = command_line(launcher, _word_with_files)
+        if "input" in named:
+            line += " < /dev/null"
+        else:
+            line = fed(line, contents["input"], saved.get("input"))
+        if named and saved:
+            line = f"d={shell_word(str(saved['input'].parent))} && {line}"
+        elif named:
+            writes = [f'{printf(contents[name])} > "$d/{name}"' for name in named]
+            line = " && ".join(["d=$(mktemp -d)", *writes, line])
+        return Replay(in_folder(launcher, line), saved.values())
 
 
-class CommandTransport:
-    def __init__(self, launcher: Launcher, patience: Patience) -> None:
-        self._launcher, self._patience = launcher, patience
-        words = launcher.command
-        self._files = [n for n in ("input", "given") if any(f"{{{n}}}" in word for word in words)]
+def _word_with_files(word: str) -> str:
+    """One word for the shell, in which `{input}` and `{given}` are files of the folder $d."""
+    parts = enumerate(re.split(r"\{(input|given)\}", word))
+    return "".join(f'"$d/{p}"' if n % 2 else shell_word(p) for n, p in parts if p) or "''"
+
+
+class _CommandTransport(Transport):
+    requests_for_a_worker, first_batch, batch_share = 2, 1, 16
+
+    def __init__(
+        self, spec: ExecSpec, launcher: Launcher, patience: Patience, limits: Limits
+    ) -> None:
+        self._spec, self._launcher, self._patience, self._limits = spec, launcher, patience, limits
+        self._named_files = spec.named_files
+
+    def launch(self) -> None:
+        launcher = self._launcher
+        if not launcher.executable or not launcher.cwd.is_dir():
+            launcher.new_record(launcher.program.words)
+            self._patience.give_up(CANNOT_START)
 
     def ask(self, requests: list[Request]) -> Answers:
         answers = Answers()
         for request in requests:
             if self._patience.gave_up:
                 add_not_run(answers, [request], self._patience.gave_up)
-            elif request.given and "given" not in self._files:
+            elif request.given and "given" not in self._named_files:
                 message = "the vector has `given`, which the command takes only as the file {given}"
                 add_not_run(answers, [request], message)
             else:
-                attempt = self._attempt(request)
-                answers.attempts.append(attempt)
-                spec, limits = self._launcher.spec, self._launcher.limits
-                answers.observations.append(decode_attempt(attempt, spec, limits))
+                answers.attempts.append(attempt := self._attempt(request))
+                answers.observations.append(
+                    attempt.fault or self._spec.decode(attempt, self._limits)
+                )
         return answers
 
     def _attempt(self, request: Request) -> Attempt:
-        contents = {"input": input_bytes(request), "given": dumps(request.given or [])}
-        command = self._launcher.command
+        import tempfile
+
+        contents, command = self._spec.request_files(request), self._launcher.program.words
         with contextlib.ExitStack() as cleanup:
-            for name in self._files:
+            for name in self._named_files:
                 folder = tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True)
                 file = Path(cleanup.enter_context(folder), name)
-                file.write_bytes(contents[name])
+                file.write_bytes(contents.pop(name))
                 command = [word.replace(f"{{{name}}}", str(file)) for word in command]
-            return self._run(request, command, b"" if "input" in self._files else contents["input"])
+            return self._run(request, command, contents.get("input", b""))
 
     def _run(self, request: Request, command: list[str], stdin: bytes) -> Attempt:
-        limits = self._launcher.limits
         record, child = self._launcher.start(command)
         if not child:
             self._patience.give_up(CANNOT_START)
             return Attempt(request.id, record.number, fault=Fault("not_run", CANNOT_START))
         child.send(stdin)
-        printed = child.read_to_end(limits.reply_bytes)
-        if fault := cut_short(record, printed, limits):
+        printed = child.read_to_end(self._limits.reply_bytes)
+        if fault := cut_short(record, printed, self._limits):
             if record.timed_out:
                 self._patience.faulted(fault, record)
             return Attempt(request.id, record.number, fault=fault)
         self._patience.answered()
         return Attempt(request.id, record.number, printed, None, record.exit_status, record.stderr)
-
-    def close(self) -> None:
-        pass

@@ -1,4 +1,4 @@
-"""A long-lived process that answers pipelined requests, a line each.
+"""Talking to a long-lived process that answers pipelined requests, a line each.
 
 Under pipelining, the first unanswered request need not be the one that broke the process. So a
 fault is laid on a vector only when it repeats with that vector alone in a fresh process.
@@ -7,23 +7,20 @@ fault is laid on a vector only when it repeats with that vector alone in a fresh
 import itertools
 import re
 import time
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
+
+from msgspec import structs
 
 from ...base.errors import VecrunError
-from ...base.jsontext import dump_lines
-from ..model import Answers, Attempt, Fault, ProcessRecord, Request
+from ...base.jsontext import dump_lines, dumps
+from ...base.limits import Limits
+from ..model import Answers, Attempt, Fault, Observation, Request
 from ..process.child import Child
 from ..process.launcher import Launcher
-from ..replies import (
-    WRONG_ID,
-    crash,
-    decode_answers,
-    decode_greeting,
-    decode_reply,
-    describe_exit,
-    with_cause,
-)
-from ..transport import CANNOT_START, Patience, add_not_run
+from ..process.record import ProcessRecord, describe_exit, telling_line, with_cause
+from ..replies import WRONG_ID, crash, decode_answers, decode_greeting, decode_reply, too_large
+from ..transport import CANNOT_START, Patience, Transport, add_not_run
+from .interface import ImplementationSpec
 
 _NOT_INSTALLED = re.compile(
     r"ModuleNotFoundError|No module named|Cannot find (module|package)|can't open file"
@@ -32,34 +29,50 @@ _NOT_INSTALLED = re.compile(
 _FLUSH = "if it is not merely slow, check that it ends each line with a newline and flushes"
 
 
+class PipelinedSpec(ImplementationSpec, frozen=True, kw_only=True):
+    """A kind whose processes speak the stream protocol."""
+
+    answers_before_reading_on: ClassVar[bool] = False
+    """Whether the first unanswered request is sure to be the one that broke a process."""
+    timeout_hint: ClassVar[str] = _FLUSH
+
+    def transport(self, launcher: Launcher, patience: Patience, limits: Limits) -> Transport:
+        return _StreamTransport(self, launcher, patience, limits)
+
+    def sent(self, request: Request) -> dict[str, bytes]:
+        return {"request": dumps(request)}
+
+    def decode(self, attempt: Attempt, limits: Limits) -> Observation:
+        number, observation = decode_reply(attempt.reply or b"", limits)
+        return observation if number in (None, attempt.request) else WRONG_ID
+
+
 class _Incident(NamedTuple):
     fault: Fault
     record: ProcessRecord
 
 
-def _forget_fate(record: ProcessRecord) -> None:
-    """A spare that served no request says nothing of the implementation."""
+def _erase_outcome(record: ProcessRecord) -> None:
+    """How a spare process ended says nothing of the implementation if it served no request."""
     record.start_fault = record.greeting = record.exit_status = None
     record.timed_out = record.not_installed = False
 
 
-class StreamTransport:
-    """A `spare` is one that nobody asked for: the run does without it if it does not start."""
-
-    def __init__(self, launcher: Launcher, patience: Patience, spare: bool = False) -> None:
-        self._spare, self._dismissed, self._hung = spare, False, False
-        self._launcher, self._patience = launcher, patience
-        self._spec, self._limits = launcher.spec, launcher.limits
+class _StreamTransport(Transport):
+    def __init__(
+        self, spec: PipelinedSpec, launcher: Launcher, patience: Patience, limits: Limits
+    ) -> None:
+        self._spec, self._launcher, self._patience, self._limits = spec, launcher, patience, limits
+        self._dismissed = self._hung = False
         self._child: Child | None = None
         self._greeted = False
         self._start_by = self._seconds_each = 0.0
         self._lines: list[bytes] = []
         self._unfinished = bytearray()
         self._last: tuple[Answers, int, int] | None = None
-        """Where this process's latest answer is: its batch, its index there, its request."""
+        """This process's latest answer: its batch, its index there, and its request's id."""
 
     def launch(self) -> None:
-        """Start the process without waiting for it."""
         record, self._child = self._launcher.start()
         self._greeted, self._lines, self._unfinished, self._last = False, [], bytearray(), None
         self._start_by = time.monotonic() + self._spec.seconds_to_start
@@ -67,18 +80,20 @@ class StreamTransport:
             self._cannot_start(record)
 
     def _cannot_start(self, record: ProcessRecord) -> None:
-        if self._spare:
-            _forget_fate(record)
+        if self.is_spare:
+            _erase_outcome(record)
         else:
             self._patience.give_up(CANNOT_START)
 
     def dismiss(self) -> None:
-        """End, from another thread, a spare that was never given a request."""
         self._dismissed = True
         if child := self._child:
             child.kill()
 
-    def ready(self) -> Child | None:
+    def ready(self) -> bool:
+        return self._greeted_child() is not None
+
+    def _greeted_child(self) -> Child | None:
         """A process that has greeted, if one can be had."""
         if not self._child and not self._patience.gave_up:
             self.launch()
@@ -101,7 +116,7 @@ class StreamTransport:
         if fault and fault.kind == "crash":
             what = f"it {describe_exit(record.exit_status)} before its greeting"
             record.start_fault = with_cause(what, record.stderr)
-            missing = _NOT_INSTALLED.search(record.start_fault)
+            missing = _NOT_INSTALLED.search(telling_line(record.stderr))
             record.not_installed = bool(missing) and (record.exit_status or 0) > 0
         elif fault and fault.kind == "timeout":
             seconds = self._spec.seconds_to_start
@@ -121,12 +136,12 @@ class StreamTransport:
             if block is None:
                 child.record.timed_out = True
                 half = ", only part of a line" if self._unfinished else ""
-                hint = f"; {_FLUSH}" if self._spec.stream else "; `timeout` allows more"
+                hint = f"; {self._spec.timeout_hint}"
                 return Fault("timeout", f"no reply within {self._spec.timeout:g} s{half}{hint}")
             if not block:
                 if not child.wait(deadline):
                     return Fault("protocol", "it closed its standard output without answering")
-                return Fault("crash", "")  # described when its standard error is complete
+                return Fault("crash", "")  # It is described once its standard error is complete.
             *lines, rest = block.split(b"\n")
             if lines:
                 lines[0] = bytes(self._unfinished + lines[0])
@@ -134,14 +149,13 @@ class StreamTransport:
             self._unfinished += rest
             self._lines = list(filter(bytes.strip, lines))
             if max(len(self._unfinished), *map(len, lines), 0) > self._limits.reply_bytes:
-                error = self._limits.exceeded("reply_bytes", "capture is capped: a reply's size")
-                return Fault("protocol", f"{error.message}; {error.hint}")
+                return too_large("a reply's size", self._limits)
         return None
 
     def ask(self, requests: list[Request]) -> Answers:
-        answers, self._spare = Answers(), False
+        answers, self.is_spare = Answers(), False
         while rest := requests[(done := len(answers.observations)) :]:
-            # After a time-out, go singly: a second one then needs no second wait to confirm it.
+            # After a time-out, requests go one at a time, so the next time-out needs no retry.
             sent = rest[:1] if self._hung else rest
             if not (child := self._usable()):
                 add_not_run(answers, rest, self._patience.gave_up or "the run was stopped")
@@ -150,26 +164,26 @@ class StreamTransport:
         return answers
 
     def _usable(self) -> Child | None:
-        return None if self._patience.gave_up or self._launcher.stopped else self.ready()
+        return None if self._patience.gave_up or self._launcher.stopped else self._greeted_child()
 
     def _try(self, child: Child, requests: list[Request], answers: Answers) -> _Incident | None:
-        """An exchange, after whose fault the process is gone."""
+        """Exchange the requests. After a fault the process is ended, and the fault is returned."""
         done = len(answers.observations)
         if (fault := self._exchange(child, requests, answers)) is None:
             return None
         record = self._end(child)
         if fault.kind == "crash":
             fault = crash(f"{describe_exit(record.exit_status)} without answering", record.stderr)
-        fault = Fault(fault.kind, fault.message, record.stderr)
+        fault = structs.replace(fault, stderr=record.stderr)
         unanswered = requests[len(answers.observations) - done]
         answers.attempts.append(Attempt(unanswered.id, record.number, fault=fault))
         return _Incident(fault, record)
 
     def _investigate(self, incident: _Incident, suspects: list[Request], answers: Answers) -> None:
         """Send the unanswered requests one at a time, until one of them repeats the fault."""
-        if self._spec.python:  # the worker answers each request before it looks at the next
+        if self._spec.answers_before_reading_on:
             suspects = suspects[:1]
-        # A second wait would tell nothing new; nor can a process that no longer starts.
+        # A lone request that timed out needs no retry, and without a process there can be none.
         if (incident.fault.kind == "timeout" and len(suspects) == 1) or not self._usable():
             self._blame(incident, answers)
             return
@@ -247,7 +261,7 @@ class StreamTransport:
                     answers.attempts.append(Attempt(waiting[0], child.record.number, line))
                     self._answered(answers, waiting, 1)
                 elif self._last and number == self._last[2] and not repeated:
-                    repeated = True  # or a wrong id: the next line tells
+                    repeated = True  # It may also be a wrong id; the next line tells which.
                 else:
                     answers.attempts.append(Attempt(waiting[0], child.record.number, line))
                     if number is None and isinstance(observation, Fault):
@@ -271,10 +285,10 @@ class StreamTransport:
         record.incidents.append("it answered a request more than once")
 
     def close(self) -> None:
-        if not (child := self._child and self.ready()):
+        if not (child := self._child and self._greeted_child()):
             return
         if self._dismissed:
-            _forget_fate(self._end(child))
+            _erase_outcome(self._end(child))
             return
         self._child, record = None, child.record
         rest = child.read_to_end(1 << 20)

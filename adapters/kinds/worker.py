@@ -52,8 +52,8 @@ def plain(value: Any) -> Any:
     return {name: plain(member) for name, member in value.items()}
 
 
-def roomy(convert: Callable[[Any], Any], value: Any) -> Any:
-    """Convert with Python's own limits lifted, but never while the library under test runs."""
+def without_limits(convert: Callable[[Any], Any], value: Any) -> Any:
+    """Convert, with Python's own limits lifted if need be. The library never sees them lifted."""
     try:
         return convert(value)
     except (ValueError, RecursionError):
@@ -70,7 +70,7 @@ def roomy(convert: Callable[[Any], Any], value: Any) -> Any:
 
 def encode(value: Any) -> str:
     try:
-        return roomy(lambda whole: json.dumps(plain(whole)), value)
+        return without_limits(lambda whole: json.dumps(plain(whole)), value)
     except RecursionError:
         raise NotPlain("itself, or is nested too deeply") from None
 
@@ -91,7 +91,7 @@ def load_module(name: str) -> Any:
         and getattr(util.find_spec(spec.name.split(".")[0]), "origin", 0) == name
     ):
         sys.modules[spec.name] = module
-    # From source: cached bytecode misses an edit made within a second that keeps the size.
+    # Cached bytecode would miss an edit that keeps the size and is made within a second.
     with open(name, "rb") as source:  # noqa: PTH123
         exec(compile(source.read(), name, "exec", dont_inherit=True), vars(module))
     return module
@@ -106,7 +106,7 @@ def find_exception(name: str, module: Any) -> type:
         try:
             found = getattr(importlib.import_module(name.rpartition(".")[0]), rest[-1], None)
         except (ImportError, ValueError):
-            found = sys.modules.get(first)  # the last steps may be classes, not modules
+            found = sys.modules.get(first)  # The last steps may be classes, not modules.
             for step in rest:
                 found = getattr(found, step, None)
     if not (isinstance(found, type) and issubclass(found, BaseException)):
@@ -119,7 +119,7 @@ def find_exception(name: str, module: Any) -> type:
 class Function:
     def __init__(self, settings: dict[str, Any]) -> None:
         where, _, name = settings["target"].rpartition(":")
-        os.environ["VECRUN_IMPORTING"] = "1"  # so that a script that calls vecrun does not recurse
+        os.environ["VECRUN_IMPORTING"] = "1"  # A script that calls vecrun must not recurse.
         self.module = load_module(where)
         del os.environ["VECRUN_IMPORTING"]
         found: Any = self.module
@@ -169,7 +169,7 @@ class Function:
         rejected = next(((k, code) for k, code in self.rejects if isinstance(error, k)), None)
         skipped = next((kind for kind in self.unsupported if isinstance(error, kind)), None)
         if isinstance(error, TypeError) and re.search(MISFIT, text):
-            return member("error", text)  # it was never called, so it rejected nothing
+            return member("error", text)  # The function never ran, so it rejected nothing.
         if rejected and not (skipped and not _narrower(rejected[0], skipped)):
             return f'"verdict":{quoted(rejected[1])},{member("detail", text)}'
         if skipped:
@@ -226,7 +226,7 @@ def requests(channel: int) -> Iterator[dict[str, Any]]:
         if newline:
             lines = b"".join([*unfinished, lines])
             unfinished = []
-            yield from roomy(json.loads, b"[" + lines.replace(b"\n", b",") + b"]")
+            yield from without_limits(json.loads, b"[" + lines.replace(b"\n", b",") + b"]")
         unfinished.append(rest)
 
 

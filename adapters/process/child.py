@@ -13,14 +13,14 @@ import time
 from collections.abc import Callable
 from typing import IO
 
-from ..model import ProcessRecord
+from .record import ProcessRecord
 
-_BLOCK = 1 << 18
-_STDERR_KEPT = 1 << 15  # of its start, and again of its end
-_QUEUED = 32  # blocks
-_POLL = 0.05
-_GATHERED, _LONGEST_PAUSE = 64, 0.02  # replies, and seconds
-_DRAIN = 1  # seconds that a grandchild can delay its end, by writing on or under Windows
+_BLOCK_BYTES = 1 << 18
+_STDERR_KEPT = 1 << 15  # This many bytes are kept of its start, and as many of its end.
+_MOST_QUEUED_BLOCKS = 32
+_POLL_SECONDS = 0.05
+_REPLIES_TO_GATHER, _LONGEST_PAUSE_SECONDS = 64, 0.02
+_DRAIN_SECONDS = 1  # A grandchild that holds the pipes can delay the end for this long.
 
 
 class Child:
@@ -29,10 +29,10 @@ class Child:
         record: ProcessRecord,
         environment: dict[str, str],
         ended: Callable[["Child"], None],
-        telling: str = "",
+        keep_pattern: str = "",
     ) -> None:
-        """`telling` is a pattern whose first match on standard error survives the cap."""
-        self._telling, self._told = telling, ""
+        """Standard error is capped, but the first match of `keep_pattern` in it is always kept."""
+        self._keep_pattern, self._kept_match = keep_pattern, ""
         self.record, self._ended = record, ended
         self._began = time.monotonic()
         self._process = subprocess.Popen(
@@ -46,7 +46,7 @@ class Child:
             start_new_session=os.name == "posix",
         )
         self._to_write: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._printed: queue.Queue[bytes] = queue.Queue(_QUEUED)
+        self._printed: queue.Queue[bytes] = queue.Queue(_MOST_QUEUED_BLOCKS)
         self._stderr_start = self._stderr_end = b""
         self._stderr_size = self._late_blocks = 0
         self._died_at: float | None = None
@@ -73,14 +73,14 @@ class Child:
                 rest = rest[os.write(pipe, rest) :]
 
     def _next_block(self, pipe: int) -> bytes:
-        """Empty at the end, which its death is too, whoever else still holds the pipe."""
+        """Empty at the end of the output, or once the child is dead, even if the pipe is open."""
         if sys.platform != "win32":
             readable = select.poll()
             readable.register(pipe, select.POLLIN)
-            while not readable.poll(1000 * _POLL):
+            while not readable.poll(1000 * _POLL_SECONDS):
                 if self._process.poll() is not None and not readable.poll(0):
                     return b""
-        return os.read(pipe, _BLOCK)
+        return os.read(pipe, _BLOCK_BYTES)
 
     def _read(self, pipe: int) -> None:
         while not self._abandoned:
@@ -90,7 +90,8 @@ class Child:
                 return
             # Waking for each small reply would cost more than the reply, so let some gather.
             self._lines_due -= block.count(b"\n")
-            pause = min(min(self._lines_due / 2, _GATHERED) * self._seconds_each, _LONGEST_PAUSE)
+            replies = min(self._lines_due / 2, _REPLIES_TO_GATHER)
+            pause = min(replies * self._seconds_each, _LONGEST_PAUSE_SECONDS)
             self._printed.put(block)
             if pause > 0 and len(block) < 1 << 15:
                 time.sleep(pause)
@@ -100,15 +101,15 @@ class Child:
             room = _STDERR_KEPT - len(self._stderr_start)
             self._stderr_start += block[:room]
             end = self._stderr_end + block[room:]
-            if len(end) > _STDERR_KEPT and self._telling and not self._told:
+            if len(end) > _STDERR_KEPT and self._keep_pattern and not self._kept_match:
                 text = (self._stderr_start + end).decode(errors="backslashreplace")
-                found = re.search(self._telling, text, re.MULTILINE)
-                self._told = f"{found[0][:_STDERR_KEPT]}\n" if found else ""
+                found = re.search(self._keep_pattern, text, re.MULTILINE)
+                self._kept_match = f"{found[0][:_STDERR_KEPT]}\n" if found else ""
             self._stderr_end = end[-_STDERR_KEPT:]
             self._stderr_size += len(block)
 
     def send(self, data: bytes, replies: int = 0, seconds_each: float = 0.0) -> None:
-        """The estimates only pace the reading."""
+        """`replies` and `seconds_each` are estimates, which only set the pace of reading."""
         self._lines_due, self._seconds_each = replies, seconds_each
         self._to_write.put(data)
 
@@ -121,7 +122,7 @@ class Child:
             # One more look after the deadline, in case it was this process that was slow.
             late = time.monotonic() > deadline
             try:
-                block = self._printed.get(timeout=_POLL)
+                block = self._printed.get(timeout=_POLL_SECONDS)
             except queue.Empty:
                 if self._process.poll() is None:
                     if late:
@@ -129,15 +130,15 @@ class Child:
                     continue
                 self._died_at = self._died_at or time.monotonic()
                 self._kill_group()
-                self._at_end = time.monotonic() - self._died_at > _DRAIN
+                self._at_end = time.monotonic() - self._died_at > _DRAIN_SECONDS
                 continue
             self._at_end = not block
             self._late_blocks = self._late_blocks + 1 if late else 0
-            return block if self._late_blocks <= _QUEUED else None
+            return block if self._late_blocks <= _MOST_QUEUED_BLOCKS else None
         return b""
 
     def read_to_end(self, most: int, work_done: bool = True) -> bytes:
-        """End its input and finish it. What it printed is cut just past `most`."""
+        """End its input, and let it run to its end. Returns at most `most` + 1 bytes of output."""
         self.end_input()
         deadline, printed = time.monotonic() + self.record.timeout, bytearray()
         while (block := self.read(deadline)) and len(printed) <= most:
@@ -146,9 +147,19 @@ class Child:
         self.finish(work_done)
         return bytes(printed[: most + 1])
 
+    def read_last(self, most: int) -> bytes:
+        """As `read_to_end`, for a process that may print any amount: only the end is returned."""
+        self.end_input()
+        deadline, printed = time.monotonic() + self.record.timeout, b""
+        while block := self.read(deadline):
+            printed = (printed + block)[-most:]
+        self.record.timed_out = block is None or not self.wait(deadline)
+        self.finish(work_done=True)
+        return printed
+
     def wait(self, deadline: float) -> bool:
         try:
-            self._process.wait(max(deadline - time.monotonic(), _POLL))
+            self._process.wait(max(deadline - time.monotonic(), _POLL_SECONDS))
         except subprocess.TimeoutExpired:
             return False
         return True
@@ -170,15 +181,19 @@ class Child:
             self.record.ending = "finished" if work_done else "died"
         self.kill()
         self.end_input()
-        self._stderr_reader.join(_DRAIN)
+        self._stderr_reader.join(_DRAIN_SECONDS)
         self._abandoned = True
         with contextlib.suppress(queue.Empty):
-            while True:  # frees the reader if it waits for room
+            while True:  # This frees the reading thread if it waits for room in the queue.
                 self._printed.get_nowait()
         self.record.exit_status = self._process.returncode
         self.record.seconds = time.monotonic() - self._began
         left_out = self._stderr_size - len(self._stderr_start) - len(self._stderr_end)
-        gap = f"\n[capture is capped: {left_out} bytes left out]\n{self._told}" if left_out else ""
+        gap = (
+            f"\n[capture is capped: {left_out} bytes left out]\n{self._kept_match}"
+            if left_out
+            else ""
+        )
         captured = self._stderr_start + gap.encode() + self._stderr_end
         self.record.stderr = captured.decode(errors="backslashreplace")
         self._ended(self)

@@ -1,21 +1,19 @@
-"""From an implementation's settings to running processes, all of which it can stop."""
+"""Starting a program's processes, and stopping all of them."""
 
 import contextlib
-import json
 import os
 import shutil
 import signal
 import sys
 import threading
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple, Self
 
-from ...base.limits import Limits
 from ...base.paths import absolute, expand_variables
 from ...base.patterns import matches_any
-from ..model import ProcessRecord
-from ..replies import crash_pattern
-from ..spec import Implementation
 from .child import Child
+from .record import ProcessRecord
 
 INHERITED = (
     *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LANGUAGE", "LC_*", "TZ", "TMPDIR", "TEMP", "TMP"),
@@ -27,64 +25,67 @@ INHERITED = (
     *("CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "GEM_HOME", "GEM_PATH", "PERL5LIB"),
 )
 _MARK = "VECRUN_LAUNCH"
-# Not run as a file, which would put this folder, with its model.py and spec.py, on the user's path.
-_RUN_WORKER = (
-    "import sys; del sys.path[:not sys.path[0]]; "
-    "exec(compile(open(sys.argv[1], 'rb').read(), sys.argv.pop(1), 'exec'))"
-)
 
 
-def command_of(spec: Implementation, project: Path, import_path: tuple[str, ...] = ()) -> list[str]:
-    if not spec.python:
-        # A word with spaces is a script for some shell, whose variables are its own.
-        words = spec.stream or spec.exec or ()
-        return [word if len(word.split()) > 1 else expand_variables(word) for word in words]
-    where, _, name = expand_variables(spec.python).rpartition(":")
-    settings = {
-        "target": f"{absolute(project / where) if where.endswith('.py') else where}:{name}",
-        "returns": spec.returns or "output",
-        "spread": bool(spec.spread),
-        "rejects": list(spec.rejections.items()),
-        "unsupported": spec.unsupported or [],
-        "path": import_path,
-    }
-    interpreter = expand_variables(spec.interpreter or "") or sys.executable
-    worker = str(Path(__file__).parent.parent / "kinds" / "worker.py")
-    return [interpreter, "-c", _RUN_WORKER, worker, json.dumps(settings)]
+class Program(NamedTuple):
+    """A command, and the surroundings in which it starts."""
+
+    words: list[str]
+    project: Path
+    """The folder that `cwd` and the program's own path are relative to."""
+    timeout: float
+    cwd: str = "."
+    env: Mapping[str, str] | None = None
+    pass_env: Sequence[str] | None = None
+    keep_pattern: str = ""
+    """The first match of this pattern on standard error is kept, however much is printed."""
+
+
+def expand_words(words: Iterable[str]) -> list[str]:
+    """A word with spaces is left alone: it is a script for some shell, which has its own `${X}`."""
+    return [word if len(word.split()) > 1 else expand_variables(word) for word in words]
 
 
 class Launcher:
-    """Starts one implementation's processes, and keeps a record of each."""
+    """Starts one program's processes, and keeps a record of each. Leaving it stops them all."""
 
-    def __init__(
-        self, spec: Implementation, project: Path, limits: Limits, import_path: tuple[str, ...] = ()
-    ) -> None:
-        self.spec, self.limits, self.project = spec, limits, project
-        self.command = command_of(spec, project, import_path)
-        self.cwd = absolute(project / expand_variables(spec.cwd))
-        passed = (*INHERITED, *(spec.pass_env or ()))
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.cwd = absolute(program.project / expand_variables(program.cwd))
+        passed = (*INHERITED, *(program.pass_env or ()))
         self._mark = os.urandom(8).hex()
         self.environment = {n: v for n, v in os.environ.items() if matches_any(passed, n)}
-        self.environment |= (spec.env or {}) | {_MARK: self._mark}
-        self.executable = self._find_executable(self.command[0])
+        self.environment |= {**(program.env or {}), _MARK: self._mark}
+        self.executable = self._find_executable(program.words[0])
         self.records: list[ProcessRecord] = []
         self._running: set[Child] = set()
         self._lock = threading.Lock()
         self.stopped = False
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
     def _find_executable(self, program: str) -> str | None:
         if not Path(program).is_absolute() and Path(program).name == program:
             return shutil.which(program, path=self.environment.get("PATH"))
-        places = [absolute(folder / program) for folder in (self.cwd, self.project)]
+        places = [absolute(folder / program) for folder in (self.cwd, self.program.project)]
         return next((str(place) for place in places if place.exists()), None)
 
     def new_record(self, command: list[str]) -> ProcessRecord:
         """A record, with `start_fault` set where it is plain that the command cannot start."""
         record = ProcessRecord(
-            0, command, str(self.cwd), sorted(self.environment), self.spec.timeout, self.executable
+            0,
+            command,
+            str(self.cwd),
+            sorted(self.environment),
+            self.program.timeout,
+            self.executable,
         )
         if not self.cwd.is_dir():
-            record.start_fault = f'its working folder "{self.spec.cwd}" does not exist'
+            record.start_fault = f'its working folder "{self.program.cwd}" does not exist'
         elif self.executable is None:
             record.start_fault = f'the program "{command[0]}" was not found'
             record.not_installed = True
@@ -95,15 +96,16 @@ class Launcher:
 
     def start(self, command: list[str] | None = None) -> tuple[ProcessRecord, Child | None]:
         """A new process, or only a record whose `start_fault` says why there is none."""
-        record = self.new_record(command or self.command)
+        record = self.new_record(command or self.program.words)
         with self._lock:
             if self.stopped:
                 record.start_fault = "the run was stopped"
             if record.start_fault:
                 return record, None
             try:
-                telling = crash_pattern(self.spec) if self.spec.exec else ""
-                child = Child(record, self.environment, self._running.discard, telling)
+                child = Child(
+                    record, self.environment, self._running.discard, self.program.keep_pattern
+                )
             except (OSError, ValueError) as error:
                 cause = getattr(error, "strerror", None) or error
                 record.start_fault = f'the program "{record.command[0]}" cannot be run: {cause}'

@@ -8,10 +8,11 @@ from ...base.jsontext import canonical
 from ...base.pointers import pointer
 from ...base.values import differences
 from ...reconstruct.suite import Suite
-from ...vectors.model import BATCH, Case
+from ...vectors.model import BATCH, Case, asked_of, demanded_by
 from ..content import content_keys, question_keys, spelled_apart
-from ..expectations import Difference, Expectations, rule_changes
+from ..expectations import Difference, Expectations
 from .causes import indirect_causes
+from .rules import rule_changes
 
 KINDS = ("added", "removed", "renamed", "input_changed", "expectation_changed")
 Pair = tuple[Case, Case]
@@ -44,7 +45,7 @@ class SuiteDiff:
         self._olds = {c.id: c for batch in old.batches() for c in batch} if old else {}
         self._news: list[Case] = []
         for batch in new.batches() if new else ():
-            self._pair_the_stayers(batch)
+            self._pair_unmoved(batch)
         self._pair_the_rest()
         inputs = [change for change in self.changes if "input_changed" in change.kinds]
         if old and new and inputs:
@@ -55,19 +56,18 @@ class SuiteDiff:
     def __bool__(self) -> bool:
         return bool(self.changes or self.rules)
 
-    def _pair_the_stayers(self, batch: list[Case]) -> None:
-        """Those that kept both their id and their input, which is nearly all."""
+    def _pair_unmoved(self, batch: list[Case]) -> None:
+        """Pair the vectors that kept both their id and their input, which is nearly all."""
         known, others = self._olds, self._news
         pairs: list[Pair] = []
         for new in batch:
             old = known.get(new.id)
-            if old is not None and old.input == new.input and old.given == new.given:
+            if old is not None and asked_of(old) == asked_of(new):
                 pairs.append((old, new))
             else:
                 others.append(new)
         if apart := spelled_apart(
-            [(old.input, old.given or 0) for old, _ in pairs],
-            [(new.input, new.given or 0) for _, new in pairs],
+            [old.question() for old, _ in pairs], [new.question() for _, new in pairs]
         ):
             others += [pairs[index][1] for index in sorted(apart)]
             pairs = [pair for index, pair in enumerate(pairs) if index not in apart]
@@ -121,7 +121,7 @@ class SuiteDiff:
         alike: list[Pair] = []
         for pair in pairs:
             old, new = pair
-            if (old.expected, old.requires, old.skip) == (new.expected, new.requires, new.skip):
+            if demanded_by(old) == demanded_by(new):
                 alike.append(pair)
             else:
                 self._note(old, new, same_input=True)

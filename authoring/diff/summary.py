@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from ...base.patterns import matches_any
-from ...reporter.gaps.book import Gap
+from ...reporter.gaps.file import Gap
 from .changes import KINDS, Change, SuiteDiff
 
 

@@ -8,8 +8,9 @@ from msgspec import Struct, field
 from ...base.errors import counted, listing
 from ...base.jsontext import show
 from ...base.pointers import pointer_steps
-from ...base.values import NUMBERS, children
+from ...base.values import children
 from ...reconstruct.suite import Suite
+from ...reporter.judge.comparators import comparator_of
 from ...reporter.judge.matching import Matcher
 from ...vectors.model import INVALID, VALID, Case, Expected
 from ...vectors.rules import Rule
@@ -21,12 +22,6 @@ SCHEMA = "vecrun.lint/1"
 Kind = Literal[
     "contradiction", "duplicate", "overlap", "no-expectation", "unused-key", "unused-rule", "weak"
 ]
-_ACTS_ON: dict[str | None, tuple[tuple[type, ...], str]] = {
-    None: (NUMBERS, "number"),
-    "strict-numbers": (NUMBERS, "number"),
-    "hex": ((str,), "text"),
-    "unordered": ((list,), "array"),
-}
 _NAMED = 4
 
 
@@ -75,7 +70,7 @@ def lint_suite(suite: Suite, reopen: Callable[[], Suite]) -> Lint:
     for name in unused_keys(suite, reopen):
         lint.findings.append(Finding("unused-key", f'no vector uses the key "{name}"'))
     for rule in idle_rules if lint.judged else ():
-        what = _ACTS_ON[rule.kind][1] if rule.kind in _ACTS_ON else "value"
+        what = comparator_of(rule).noun
         message = f'the match rule at "{rule.at}" matches nothing: no expected output has any'
         lint.findings.append(Finding("unused-rule", f"{message} {what} there"))
     for passes, verb in ((lint.accept_all_passes, "accepts"), (lint.reject_all_passes, "rejects")):
@@ -89,9 +84,8 @@ def _applies(rule: Rule, output: Any) -> bool:
     places = [output]
     for step in pointer_steps(rule.at):
         places = [v for p in places for name, v in children(p) if step in ("*", str(name))]
-    if rule.kind not in _ACTS_ON:
-        return bool(places)
-    while places and not any(type(place) in _ACTS_ON[rule.kind][0] for place in places):
+    acts_on = comparator_of(rule).acts_on
+    while acts_on and places and not any(type(place) in acts_on for place in places):
         places = [child for place in places for _, child in children(place)]
     return bool(places)
 

@@ -2,15 +2,12 @@
 
 import os
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
-from ...adapters.process.launcher import Launcher
-from ...adapters.replies import describe_exit
-from ...adapters.spec import Implementation
+from ...adapters.process.launcher import Launcher, Program, expand_words
+from ...adapters.process.record import describe_exit
 from ...base.errors import VecrunError
-from ...base.limits import Limits
 from ...base.paths import fill, label_of
 from ...base.text import tail
 from ...reconstruct.suite import FileSuite
@@ -30,9 +27,7 @@ class Generated(NamedTuple):
     """What else it wrote."""
 
 
-def generate(
-    name: str, spec: SuiteSpec, project: Path, limits: Limits, open_suite: Opener
-) -> Generated:
+def generate(name: str, spec: SuiteSpec, project: Path, open_suite: Opener) -> Generated:
     command = spec.generate or []
     if not any(_OUT in word for word in command):
         hint = 'pass the folder to write to, as in generate = ["python", "gen.py", "{out}"]'
@@ -42,7 +37,7 @@ def generate(
         out = copy_of(root, mirror)
         out.mkdir(parents=True, exist_ok=True)
         places: dict[str, object] = {"out": out, "python": sys.executable}
-        _run([fill(word, places) for word in command], spec, project, limits)
+        _run([fill(word, places) for word in command], spec, project)
         try:
             suite = open_suite(name, spec_in(mirror, spec, project))
         except VecrunError as error:
@@ -73,27 +68,17 @@ def _folder_of(spec: SuiteSpec, project: Path) -> Path:
     )
 
 
-def _run(command: list[str], spec: SuiteSpec, project: Path, limits: Limits) -> None:
+def _run(command: list[str], spec: SuiteSpec, project: Path) -> None:
     seconds = spec.generate_timeout
     # Unlike an implementation, a generator is the project's own build step: it sees every variable.
-    launcher = Launcher(
-        Implementation(exec=command, timeout=seconds, pass_env=["*"]), project, limits
-    )
-    try:
+    with Launcher(Program(expand_words(command), project, seconds, pass_env=["*"])) as launcher:
         record, child = launcher.start()
         if not child:
             raise VecrunError(f"the generator cannot start: {record.start_fault}")
-        child.end_input()
-        deadline, printed = time.monotonic() + seconds, b""
-        while block := child.read(deadline):
-            printed = (printed + block)[-4096:]
-        ended = block is not None and child.wait(deadline)
-        child.finish(work_done=True)
-    finally:
-        launcher.stop()
+        printed = child.read_last(4096)
     said = record.stderr or printed.decode(errors="backslashreplace")
     quoted = "".join(f"\n  {line}" for line in tail(said, _LINES_SHOWN))
-    if not ended:
+    if record.timed_out:
         message = f"the generator timed out after {seconds:g} s{quoted}"
         raise VecrunError(message, "`generate_timeout` allows more")
     if record.exit_status:

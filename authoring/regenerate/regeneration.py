@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ...base.errors import VecrunError, listing
-from ...base.limits import Limits
 from ...base.paths import absolute, label_of
 from ...base.writing import write_file
 from ...reconstruct.suite import FileSuite
@@ -17,10 +16,8 @@ from .generator import Generated, generate
 
 
 class Regeneration:
-    def __init__(
-        self, specs: Mapping[str, SuiteSpec], project: Path, limits: Limits, open_suite: Opener
-    ) -> None:
-        self._specs, self._project, self._limits, self._open = specs, project, limits, open_suite
+    def __init__(self, specs: Mapping[str, SuiteSpec], project: Path, open_suite: Opener) -> None:
+        self._specs, self._project, self._open = specs, project, open_suite
         self.diffs: list[SuiteDiff] = []
         self.files = Replacement()
         self.notes: list[str] = []
@@ -62,7 +59,7 @@ class Regeneration:
             self.files.add(path, before, made.files.get(path))
 
     def _generate_twice(self, name: str) -> Generated:
-        arguments = name, self._specs[name], self._project, self._limits, self._open
+        arguments = name, self._specs[name], self._project, self._open
         first = generate(*arguments)
         try:
             _load(first.suite)

@@ -8,8 +8,10 @@ from ...base import jsontext
 from ...base.errors import VecrunError
 from ...base.pointers import pointer
 from ...base.values import ABSENT, Steps, differences
-from ...reporter.render import View, render
-from ...reporter.report import WIDEST, Report
+from ...reporter.render.json_report import JSON
+from ...reporter.render.view import View
+from ...reporter.report import Report
+from ...reporter.results import WIDEST
 from .manifest import (
     SETTINGS,
     SUMMARY,
@@ -41,7 +43,7 @@ _FIRST_MEMBERS: dict[tuple[str, ...], str] = {
 
 
 def _summary(report: Report) -> Iterator[bytes]:
-    return render("json", report, View())
+    return JSON.render(report, View())
 
 
 def _rebuild(bundle: Bundle, kind: Kind, listener: Listener) -> Report:

@@ -18,7 +18,7 @@ from ...base.errors import VecrunError, listing
 from ...base.limits import MIB
 from ...base.shapes import convert
 from ...base.values import is_object, read_fraction
-from ...reporter.report import WIDEST
+from ...reporter.results import WIDEST
 from .manifest import (
     MANIFEST,
     SCHEMA,

@@ -1,4 +1,4 @@
-"""A run made again from its bundle: the same feed and classifier, with recorded answers."""
+"""A run made again from its bundle: the same session and classifier, with recorded answers."""
 
 import itertools
 from collections.abc import Generator, Iterator, Sequence
@@ -7,13 +7,14 @@ from typing import TypeVar
 from msgspec import UNSET, structs
 
 from ...adapters.model import Answer, Answers, Attempt, Fault, Observation, Request, Unreadable
-from ...adapters.replies import decode_answers, decode_attempt
+from ...adapters.process.record import ProcessRecord
+from ...adapters.replies import decode_answers
 from ...adapters.subject import Subject
 from ...base.limits import Limits
 from ...reconstruct.suite import Suite
-from ...reporter.feed import Watcher
-from ...reporter.report import Report, Result, Results
-from ...reporter.session import Run
+from ...reporter.report import Report, conclude
+from ...reporter.results import Result, Results
+from ...reporter.session import Exchange, Session, Watcher
 from ...vectors.model import Case
 from .manifest import SETTINGS, Contradiction
 from .reading import Bundle
@@ -24,12 +25,10 @@ from .stored import (
     STDERR,
     StoredAttempt,
     StoredCase,
-    StoredImplementation,
     StoredProcess,
-    StoredRun,
-    StoredSuite,
     standard_errors,
 )
+from .stored_settings import StoredImplementation, StoredRun, StoredSuite
 
 T = TypeVar("T")
 _UNASKED = Fault("not_run", "the bundle has no answer to it")
@@ -37,7 +36,7 @@ _UNASKED = Fault("not_run", "the bundle has no answer to it")
 
 class _RecordedSuite(Suite):
     def __init__(self, bundle: Bundle, stored: StoredSuite) -> None:
-        super().__init__(stored.name, stored.match)
+        super().__init__(stored.name, [rule.rule() for rule in stored.match])
         self._bundle, self._path = bundle, stored.cases
 
     def batches(self) -> Iterator[list[Case]]:
@@ -45,9 +44,9 @@ class _RecordedSuite(Suite):
             yield [record.case() for record in records]
 
 
-def _processes(bundle: Bundle, folder: str) -> list[StoredProcess]:
+def _processes(bundle: Bundle, folder: str) -> list[ProcessRecord]:
     path = f"{folder}/{PROCESSES}"
-    processes = [process for records in bundle.records(path, StoredProcess) for process in records]
+    processes = [stored.record() for some in bundle.records(path, StoredProcess) for stored in some]
     if any(process.number != number for number, process in enumerate(processes, 1)):
         raise Contradiction(f"{path} does not number its processes in order")
     if bundle.read(f"{folder}/{STDERR}") != b"".join(standard_errors(processes)):
@@ -56,12 +55,12 @@ def _processes(bundle: Bundle, folder: str) -> list[StoredProcess]:
 
 
 class _Recorded(Subject):
-    """`partial` is for a run that stopped early: it asked more, or less, than was judged."""
+    """A recorded implementation. A `partial` run stopped early, so its answers need not add up."""
 
     def __init__(
         self, bundle: Bundle, stored: StoredImplementation, limits: Limits, partial: bool
     ) -> None:
-        super().__init__(stored.name, stored.spec, limits)
+        super().__init__(stored.name, stored.spec.spec(), limits)
         self.path, self._partial = f"{stored.raw}/{ANSWERS}", partial
         self.processes += _processes(bundle, stored.raw)
         self._attempts = itertools.chain.from_iterable(bundle.records(self.path, StoredAttempt))
@@ -103,9 +102,9 @@ class _Recorded(Subject):
             fault = f"{PROCESSES} has no process {number}"
         elif replied:
             process = self.processes[number - 1]
-            if self.spec.exec and process.exit_status != stored.exit_status:
+            if not self.spec.keeps_running and process.exit_status != stored.exit_status:
                 fault = f"{PROCESSES} gives process {number} another exit status"
-            elif not self.spec.exec and process.greeting is None:
+            elif self.spec.keeps_running and process.greeting is None:
                 fault = f"process {number} never greeted"
         if fault:
             raise Contradiction(f'{self.path} has an answer to "{stored.vector}", but {fault}')
@@ -118,11 +117,12 @@ class _Recorded(Subject):
             )
 
     def _decode(self, attempts: list[Attempt]) -> Sequence[Observation]:
+        # A reply without an exit status is a line of the protocol, and those decode in one step.
         lines = [a.reply for a in attempts if a.reply and not a.fault and a.exit_status is None]
         plain = decode_answers(lines, self.limits) if len(lines) == len(attempts) else None
         if plain and [answer.id for answer in plain] == [a.request for a in attempts]:
             return plain
-        return [decode_attempt(attempt, self.spec, self.limits) for attempt in attempts]
+        return [a.fault or self.spec.decode(a, self.limits) for a in attempts]
 
     def close(self) -> None:
         self._refuse_leftover()
@@ -137,8 +137,7 @@ class _Recorded(Subject):
         if isinstance(observation, Answer):
             output = observation.output
             if isinstance(output, Unreadable):
-                printed = (attempt.reply or b"").decode(errors="backslashreplace")
-                output = {"unreadable": printed if self.spec.exec else output.why}
+                output = {"unreadable": output.why if output.printed is None else output.printed}
             return Seen(case.id, output, observation.verdict, attempt.exit_status, False)
         kind = observation.kind if isinstance(observation, Fault) else None
         status = attempt.exit_status
@@ -147,7 +146,7 @@ class _Recorded(Subject):
         return Seen(case.id, UNSET, None, status, kind == "timeout")
 
     def tell_ending(self, listener: Listener) -> None:
-        ended = [] if self.spec.exec else self.processes
+        ended = self.processes if self.spec.keeps_running else []
         statuses = {p.exit_status for p in ended if p.ending == "finished" or p.start_fault}
         hung = any(p.timed_out and (p.incidents or p.start_fault) for p in ended)
         listener.ended(self.name, sorted(status for status in statuses if status), hung)
@@ -157,12 +156,11 @@ class _Auditor(Watcher):
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
 
-    def answered(
-        self, subject: Subject, cases: list[Case], requests: list[Request], answers: Answers
-    ) -> None:
+    def answered(self, exchange: Exchange) -> None:
+        subject, answers = exchange.lane.subject, exchange.answers
         assert isinstance(subject, _Recorded)
-        subject.check_vectors(cases)
-        seen = map(subject.seen, cases, answers.observations, answers.attempts)
+        subject.check_vectors(exchange.sent)
+        seen = map(subject.seen, exchange.sent, answers.observations, answers.attempts)
         self._listener.saw(subject.name, seen)
 
 
@@ -174,7 +172,10 @@ def replay(bundle: Bundle, listener: Listener) -> Report:
         _Recorded(bundle, implementation, stored.limits, stored.settings.fail_fast)
         for implementation in stored.implementations
     ]
-    report = Run(stored.settings, watchers=[_Auditor(listener)]).perform(suites, subjects)
+    with Session(
+        stored.settings.settings(), suites, subjects, watchers=[_Auditor(listener)]
+    ) as session:
+        report = conclude(session.run())
     for subject in subjects:
         subject.tell_ending(listener)
     if report.summary.fail or report.summary.known_interop_gap:

@@ -1,43 +1,21 @@
-"""The stored forms of a run: its settings, its cases, its attempts and its processes."""
+"""What a run asked and was answered, as a bundle stores it. These types are a released format."""
 
 import base64
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from msgspec import UNSET, Struct, UnsetType, structs
+from msgspec import UNSET, Struct, UnsetType, field
 
-from ...adapters.model import Attempt, Fault, ProcessRecord
-from ...adapters.spec import Implementation
-from ...base.limits import Limits
-from ...reporter.settings import Settings
-from ...vectors.model import Case, Expected, Origin
-from ...vectors.rules import Rule
+from ...adapters.model import Attempt, Fault, FaultKind
+from ...adapters.process.record import ProcessRecord
+from ...vectors.model import Case, Clue, Expected, Origin
 from .manifest import Entry, blocks, entry_of
+from .stored_settings import recast
 
 ANSWERS = "answers.jsonl"
 PROCESSES = "processes.jsonl"
 STDERR = "stderr.txt"
-
-
-class StoredSuite(Struct, frozen=True):
-    name: str
-    cases: str
-    match: list[Rule]
-
-
-class StoredImplementation(Struct, frozen=True):
-    name: str
-    raw: str
-    spec: Implementation
-
-
-class StoredRun(Struct, frozen=True):
-    settings: Settings
-    limits: Limits
-    suites: list[StoredSuite]
-    implementations: list[StoredImplementation]
-    copies: dict[str, str]
 
 
 class StoredCase(Struct, omit_defaults=True, gc=False):
@@ -67,22 +45,29 @@ class StoredCase(Struct, omit_defaults=True, gc=False):
             case.requires,
             case.skip,
             case.given,
-            case.canonical_hex,
+            case.clue and case.clue.hex,
         )
 
     def case(self) -> Case:
         return Case(
-            self.id,
-            self.input if self.input_hex is None else bytes.fromhex(self.input_hex),
-            self.expected,
-            Origin(self.file, self.file),
-            self.line,
-            self.tags,
-            self.requires,
-            self.skip,
-            self.given,
-            self.canonical_hex,
+            id=self.id,
+            input=self.input if self.input_hex is None else bytes.fromhex(self.input_hex),
+            expected=self.expected,
+            origin=Origin(self.file, self.file),
+            anchor=self.line,
+            tags=self.tags,
+            requires=self.requires,
+            skip=self.skip,
+            given=self.given,
+            clue=Clue("canonical_hex", self.canonical_hex) if self.canonical_hex else None,
         )
+
+
+class StoredFault(Struct, frozen=True, omit_defaults=True):
+    kind: FaultKind
+    message: str
+    stderr: str = ""
+    summary: str = ""
 
 
 class StoredAttempt(Struct, omit_defaults=True, gc=False):
@@ -92,7 +77,7 @@ class StoredAttempt(Struct, omit_defaults=True, gc=False):
     reply: str | None = None
     reply_base64: str | None = None
     """In place of `reply`, where that is not UTF-8."""
-    fault: Fault | None = None
+    fault: StoredFault | None = None
     exit_status: int | None = None
     stderr: str = ""
 
@@ -110,7 +95,7 @@ class StoredAttempt(Struct, omit_defaults=True, gc=False):
             attempt.process,
             text,
             encoded,
-            attempt.fault,
+            attempt.fault and recast(attempt.fault, StoredFault),
             attempt.exit_status,
             attempt.stderr,
         )
@@ -119,19 +104,36 @@ class StoredAttempt(Struct, omit_defaults=True, gc=False):
         reply = None if self.reply is None else self.reply.encode()
         if self.reply_base64 is not None:
             reply = base64.b64decode(self.reply_base64, validate=True)
-        return Attempt(self.request, self.process, reply, self.fault, self.exit_status, self.stderr)
+        fault = self.fault and recast(self.fault, Fault)
+        return Attempt(self.request, self.process, reply, fault, self.exit_status, self.stderr)
 
 
-class StoredProcess(ProcessRecord):
+class StoredProcess(Struct):
+    number: int
+    command: list[str]
+    cwd: str
+    variables: list[str]
+    timeout: float
+    executable: str | None = None
+    greeting: str | None = None
+    start_fault: str | None = None
+    not_installed: bool = False
+    ending: Literal["finished", "died", "killed"] = "killed"
+    exit_status: int | None = None
+    timed_out: bool = False
+    incidents: list[str] = field(default_factory=list[str])
+    seconds: float = 0.0
+    stderr: str = ""
     executable_size: int | None = None
     executable_sha256: str | None = None
 
     @staticmethod
     def of(record: ProcessRecord, executable: Entry | None) -> "StoredProcess":
-        stored = StoredProcess(**structs.asdict(record))
-        if executable:
-            stored.executable_size, stored.executable_sha256 = executable.size, executable.sha256
-        return stored
+        size, digest = (executable.size, executable.sha256) if executable else (None, None)
+        return recast(record, StoredProcess, executable_size=size, executable_sha256=digest)
+
+    def record(self) -> ProcessRecord:
+        return recast(self, ProcessRecord)
 
 
 def standard_errors(processes: Iterable[ProcessRecord]) -> Iterator[bytes]:

@@ -11,7 +11,9 @@ from msgspec import UNSET, Struct, field
 from ...base import jsontext
 from ...base.errors import VecrunError, listing, suggest
 from ...base.values import differences
-from ...reporter.report import WIDEST, Counts, Report, Result
+from ...reporter.ledger import Ledger
+from ...reporter.report import Report
+from ...reporter.results import WIDEST, Counts, Result
 from ..bundles.seen import Listener, Seen
 
 SCHEMA = "vecrun.comparison/1"
@@ -126,7 +128,7 @@ class Side(Listener):
 
     def standing(self) -> Standing:
         rows = [row for row in self.report.rows if row.implementation == self.name]
-        counts, errors = Report(rows=rows).summary, self.report.errors
+        counts, errors = Ledger(rows=rows).summary, self.report.errors
         unscored = errors or counts.total == counts.skip
         return Standing(
             self.name, None if unscored else counts.passed / counts.total, counts, errors

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ...base.pointers import pointer_steps, value_at
 from ...base.values import ABSENT, Steps, is_array, is_object, item
-from ...vectors.rules import Rule
+from ...reporter.judge.matching import Matcher
 
 
 class Fixture(NamedTuple):
@@ -33,30 +33,23 @@ def nearest_id(place: str, *documents: Any) -> str | None:
     return nearest
 
 
-def is_ruled(rules: list[Rule], kind: str, at: Steps) -> bool:
-    for steps in (pointer_steps(rule.at) for rule in rules if rule.kind == kind):
-        pairs = zip(steps, at, strict=False)
-        if len(steps) <= len(at) and all(wanted in ("*", str(step)) for wanted, step in pairs):
-            return True
-    return False
-
-
-def fixtures(expected: Any, observed: Any, rules: list[Rule], place: str = "") -> Iterator[Fixture]:
+def fixtures(expected: Any, observed: Any, matcher: Matcher, place: str = "") -> Iterator[Fixture]:
     """Each top-level member or, of a list of objects with ids, each item. They cover `place`."""
     sections: list[Steps] = [tuple(pointer_steps(place))]
     if not place:
         sections = [(name,) for name in {**expected, **(observed if is_object(observed) else {})}]
     for at in sections:
         want, got = value_at(expected, at), value_at(observed, at)
-        parts = _items(Fixture("/".join(map(str, at)), at, want, got), rules)
-        yield from (part for part in parts if not is_ruled(rules, "ignore", part.at))
+        parts = _items(Fixture("/".join(map(str, at)), at, want, got), matcher)
+        yield from (part for part in parts if not matcher.place(part.at).is_ignored)
 
 
-def _items(section: Fixture, rules: list[Rule]) -> Iterator[Fixture]:
+def _items(section: Fixture, matcher: Matcher) -> Iterator[Fixture]:
     want, got = section.expected, section.observed
     has_ids = is_array(want) and want and all(_id_of(member) is not None for member in want)
     comparable = got is ABSENT or is_array(got)
-    if not has_ids or not comparable or is_ruled(rules, "unordered", section.at):
+    # A rule about the list itself, such as `unordered`, must see all of its items at once.
+    if not has_ids or not comparable or matcher.place(section.at).comparator_for(want, want):
         yield section
         return
     for index in range(max(len(want), len(got or ()))):

@@ -1,22 +1,23 @@
 """Judging a cross-check: the reference by its anchors, and the candidates by the reference."""
 
 import hashlib
+from collections import Counter
 from typing import Any
 
 from msgspec import UNSET, Struct, field
 
-from ...adapters.model import Answer, Fault, Greeting, Observation, Unsupported
-from ...adapters.spec import Implementation
-from ...base.errors import counted
-from ...base.jsontext import builtins, canonical, show
+from ...adapters.model import Answer, Fault, Observation, Unsupported
+from ...base.errors import RunError, counted
+from ...base.jsontext import canonical, show
 from ...base.pointers import value_at
 from ...base.values import ABSENT
-from ...reconstruct.suite import Suite
-from ...reporter.conclude import conclude
-from ...reporter.gaps.book import GapBook
+from ...reporter.gaps.book import GapBook, MatchedEntries
 from ...reporter.judge.classify import Terms, classify, result_of
+from ...reporter.judge.comparators.interface import Mismatch
 from ...reporter.judge.matching import Matcher
-from ...reporter.report import Mismatch, Report, Result, Row, RuntimeContext
+from ...reporter.ledger import Ledger, RuntimeContext
+from ...reporter.report import Report, conclude
+from ...reporter.results import Result, Row
 from ...vectors.model import VALID, Case, Expected, Origin
 from ...vectors.rules import Rule
 from ..bundles.manifest import SETTINGS, Contradiction
@@ -58,15 +59,6 @@ class Failure(Struct, omit_defaults=True):
     gap: str | None = None
 
 
-class _Found(Matcher):
-    """Hands the classifier a mismatch that was found in the context of the whole document."""
-
-    first: Mismatch | None = None
-
-    def mismatch(self, outputs: list[Any], observed: Any) -> Mismatch | None:
-        return self.first
-
-
 class _Trial:
     """One producer's vectors, classified as those of any run are."""
 
@@ -78,10 +70,7 @@ class _Trial:
         stated = value_at(product.document, "/implementation/version")
         self.version = stated if isinstance(stated, str) else None
         self.book = GapBook(check.settings.gaps, name, self.version)
-        self._found = _Found([])
-        spec = Implementation(exec=check.spec.producers[name].exec)
-        suite, today = Suite(check.name, policy.rules), check.settings.today
-        self._terms = Terms(suite, name, spec, Greeting(), False, self._found, self.book, today)
+        self._today = check.settings.today
         self.facts = ProducerFacts((product.document or {}).get("implementation"), product.raw)
         self.cases: list[Case] = []
         self.results: list[Result] = []
@@ -90,14 +79,25 @@ class _Trial:
         self._ids: set[str] = set()
 
     def note(
-        self, name: str, observation: Observation, expected: Any = UNSET, output: Any = UNSET
+        self,
+        name: str,
+        observation: Observation,
+        expected: Any = UNSET,
+        output: Any = UNSET,
+        mismatch: Mismatch | None = None,
     ) -> Result:
+        """Judge one vector. Its `mismatch` was found already, within the whole document."""
         vector, number = f"{self._suite}/{name}", 1
         while vector in self._ids:
             vector = f"{self._suite}/{name}#{(number := number + 1)}"
         self._ids.add(vector)
-        case = Case(vector, self._inputs, Expected(VALID, expected), Origin("", ""))
-        result = classify(case, observation, self._terms) or result_of(case, "pass", self._terms)
+        case = Case(
+            id=vector, input=self._inputs, expected=Expected(VALID, expected), origin=Origin("", "")
+        )
+        terms = Terms(
+            self._suite, self.name, lambda _outputs, _observed: mismatch, self.book, self._today
+        )
+        result = classify(case, observation, terms) or result_of(case, "pass", terms)
         result.file = None
         if result.status not in ("pass", "skip"):
             result.raw = self.product.raw
@@ -109,29 +109,32 @@ class _Trial:
 
     def match(self, expected: Any, rules: list[Rule], place: str = "", prefix: str = "") -> None:
         """Judge its document, or the part at `place`, against another."""
-        matcher, fault = Matcher(rules), self.product.fault
-        for fixture in fixtures(expected, None if fault else self.product.document, rules, place):
+        matcher, fault, checks = Matcher(rules), self.product.fault, Counter[str]()
+        for fixture in fixtures(expected, None if fault else self.product.document, matcher, place):
             if fault:
                 self.note(prefix + fixture.name, fault)
             else:
-                found = list(matcher.mismatches(fixture.expected, fixture.observed, fixture.at))
+                found = list(
+                    matcher.place(fixture.at, checks).mismatches(fixture.expected, fixture.observed)
+                )
                 self._note_fixture(prefix + fixture.name, fixture, found, expected)
-        self.facts.checks.exact += matcher.exact_checks
-        self.facts.checks.numerical += matcher.numerical_checks
+        self.facts.checks.exact += checks["exact"]
+        self.facts.checks.numerical += checks["numerical"]
 
     def _note_fixture(self, name: str, fixture: Fixture, found: list[Mismatch], whole: Any) -> None:
-        # Only the fields that differ, so that noise within a tolerance does not undo a pin.
+        # Only the fields that differ are pinned, so noise within a tolerance does not matter.
         wanted = {m.path: m.expected for m in found if m.expected is not ABSENT}
         printed = {m.path: m.observed for m in found if m.observed is not ABSENT}
-        self._found.first = found[0] if found else None
-        result = self.note(name, Answer(0, VALID, printed), wanted, fixture.observed)
+        result = self.note(
+            name, Answer(0, VALID, printed), wanted, fixture.observed, next(iter(found), None)
+        )
         failures = [
             Failure(
                 self.name,
                 result.id,
                 nearest_id(m.path, whole, self.product.document),
                 m.path,
-                m.rule,
+                str(m.comparator),
                 self.product.raw,
                 m.expected,
                 m.observed,
@@ -193,7 +196,7 @@ def _coverage(section: str, reference: Product, candidate: Product) -> str:
 
 def judge(bundle: Bundle, listener: Listener) -> Report:
     check = bundle.document(SETTINGS, StoredCrosscheck)
-    spec, settings = check.spec, check.settings
+    spec = check.spec
     if check.files.keys() != set(spec.files) or check.raw.keys() != spec.producers.keys():
         raise Contradiction(f"{SETTINGS} does not place each file and producer that it names")
     check.limits.make_room()
@@ -214,14 +217,7 @@ def judge(bundle: Bundle, listener: Listener) -> Report:
             covered[trial.name] = _coverage(section, reference.product, trial.product)
             if covered[trial.name] == "unsupported":
                 trial.note(section[1:], Unsupported(f"unsupported: neither side prints {section}"))
-    report = Report(
-        task_id=_task_id(check, policy),
-        selection=settings.selection,
-        gaps=settings.gaps,
-        strict=settings.strict,
-        allow_gaps=settings.allow_gaps,
-    )
-    _gather(report, check, trials)
+    report = conclude(_ledger(check, policy, trials))
     checks = Checks(
         sum(trial.facts.checks.exact for trial in trials),
         sum(trial.facts.checks.numerical for trial in trials),
@@ -248,39 +244,44 @@ def judge(bundle: Bundle, listener: Listener) -> Report:
 
 def _task_id(check: StoredCrosscheck, policy: Policy) -> str:
     anchors = [[anchor.at, document] for anchor, document in policy.anchors]
-    task = [check.name, policy.inputs, anchors, builtins(policy.rules), sorted(check.spec.optional)]
+    task = [
+        check.name,
+        policy.inputs,
+        anchors,
+        [rule.meaning() for rule in policy.rules],
+        sorted(check.spec.optional),
+    ]
     return hashlib.sha256(canonical(task)).hexdigest()
 
 
-def _gather(report: Report, check: StoredCrosscheck, trials: list[_Trial]) -> None:
+def _ledger(check: StoredCrosscheck, policy: Policy, trials: list[_Trial]) -> Ledger:
+    ledger = Ledger.under(check.settings.settings())
+    ledger.task_id = _task_id(check, policy)
     started = [trial for trial in trials if not trial.product.process.start_fault]
-    report.runtime_context = RuntimeContext(
+    ledger.runtime_context = RuntimeContext(
         verifiers_available=[trial.name for trial in started],
         verifier_versions={trial.name: trial.version for trial in started},
     )
-    every_case = [case for trial in trials for case in trial.cases]
-    reference = trials[0].product
+    matched, reference = MatchedEntries(ledger.gaps), trials[0].product
+    matched.see(check.name, [case for trial in trials for case in trial.cases])
     for trial in trials:
-        report.rows.append(row := Row(check.name, trial.name, selected=len(trial.results)))
-        report.results.extend(trial.results)
-        for result in trial.results:
-            row.counts.add(result.status)
-            report.stale_gaps += trial.book.stale(result.id, result.status, result.pin)
-        trial.book.see(every_case)
-        if not reference.fault:  # without its document, it is not known which vectors there are
-            report.stale_gaps += trial.book.unmatched(set(check.settings.all_suites) - {check.name})
+        ledger.rows.append(row := Row(check.name, trial.name, selected=len(trial.results)))
+        ledger.enter(row, trial.results)
+        ledger.stale_gaps += [s for r in trial.results for s in trial.book.stale(r.id, r)]
+        if not reference.fault:  # Without its document, it is not known which vectors there are.
+            unread = set(check.settings.all_suites) - {check.name}
+            ledger.stale_gaps += matched.unmatched(trial.book, {check.name}, unread)
         fault = trial.product.fault
         if fault and fault.kind == "not_run":
-            report.errors.append(f'producer "{trial.name}": {fault.message}')
+            ledger.run_errors.append(RunError(f'producer "{trial.name}": {fault.message}'))
         usable = not fault and not reference.fault
         if usable and trial.name != REFERENCE and row.counts.total - row.counts.skip == 1:
-            report.errors.append(
-                f'producer "{trial.name}": nothing in its document was compared\n'
-                "hint: the documents are empty, or `match` ignores all of them"
-            )
-    if reference.fault and not report.errors:
-        report.errors.append(f"{_NO_REFERENCE.message}, so no candidate was judged")
-    conclude(report)
+            message = f'producer "{trial.name}": nothing in its document was compared'
+            hint = "the documents are empty, or `match` ignores all of them"
+            ledger.run_errors.append(RunError(message, hint))
+    if reference.fault and not ledger.run_errors:
+        ledger.run_errors.append(RunError(f"{_NO_REFERENCE.message}, so no candidate was judged"))
+    return ledger
 
 
 def _notes(

@@ -11,22 +11,26 @@ from msgspec import Struct
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import EMPTY_REGISTRY
 
+from ...adapters.model import Fault
+from ...adapters.replies import protocol_fault
 from ...base import jsontext
 from ...base.errors import VecrunError, listing
 from ...base.limits import Limits
 from ...base.pointers import pointer, pointer_steps, value_at
 from ...base.shapes import convert
 from ...base.values import ABSENT, is_object
-from ...reporter.settings import Settings
+from ...reporter.judge.comparators import COMPARATORS
+from ...reporter.judge.matching import Matcher
 from ...vectors.rules import Tolerance, resolve_rules
-from .fixtures import is_ruled, is_within
+from ..bundles.stored_settings import StoredSettings
+from .fixtures import is_within
 from .spec import CrosscheckSpec, Part
 
 
 class StoredCrosscheck(Struct, frozen=True):
     name: str
     spec: CrosscheckSpec
-    settings: Settings
+    settings: StoredSettings
     limits: Limits
     tolerances: dict[str, Tolerance]
     """The config's own."""
@@ -51,7 +55,7 @@ class Policy:
                 "keep one, so that it is plain which holds",
             )
         tolerances = check.tolerances | stated
-        self.rules = resolve_rules(spec.match, tolerances, "match")
+        self.rules = resolve_rules(spec.match, tolerances, COMPARATORS, "crosscheck")
         self.tolerances = {r.tolerance: tolerances[r.tolerance] for r in self.rules if r.tolerance}
         self.anchors = [(anchor, self._anchor(anchor)) for anchor in spec.anchors]
         files = [p.schema or spec.schema for p in spec.producers.values()]
@@ -80,7 +84,7 @@ class Policy:
         optional = any(is_within(anchor.at, section) for section in self._spec.optional)
         if value_at(document, anchor.at) is ABSENT and not optional:
             raise VecrunError(f"the anchor {anchor.file} has nothing at {anchor.at}")
-        if anchor.at and is_ruled(self.rules, "ignore", tuple(pointer_steps(anchor.at))):
+        if anchor.at and Matcher(self.rules).place(pointer_steps(anchor.at)).is_ignored:
             raise VecrunError(
                 f"the anchor {anchor.file} would check nothing: `match` ignores {anchor.at}",
                 "remove the anchor, or narrow the rule",
@@ -99,7 +103,7 @@ class Policy:
             raise VecrunError(f"{file} is not a JSON Schema: at {place}, {error.message}") from None
         return kind(schema, registry=EMPTY_REGISTRY)  # so that no reference is ever fetched
 
-    def breach(self, producer: str, document: dict[str, Any]) -> str | None:
+    def breach(self, producer: str, document: dict[str, Any]) -> Fault | None:
         """How the document falls short of its schema, or of naming its implementation."""
         if file := self._spec.producers[producer].schema or self._spec.schema:
             plain = _with_floats(document)
@@ -113,11 +117,13 @@ class Policy:
             except RecursionError:
                 raise VecrunError(f"{file}: its references go round in a circle") from None
             if errors:
-                return f"its document breaks {file}: {listing(errors, 3)}"
+                return protocol_fault(f"its document breaks {file}", f": {listing(errors, 3)}")
         for member in ("name", "version", "revision") if self._spec.identity else ():
             text = value_at(document, f"/implementation/{member}")
             if not isinstance(text, str) or not text.strip():
-                return f"its document has no text at /implementation/{member} (identity = true)"
+                return protocol_fault(
+                    f"its document has no text at /implementation/{member} (identity = true)"
+                )
         return None
 
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from ...adapters.model import Fault
-from ...adapters.process.launcher import Launcher
-from ...adapters.replies import crash, cut_short, describe_exit
-from ...adapters.spec import Implementation
+from ...adapters.process.launcher import Launcher, Program, expand_words
+from ...adapters.process.record import ProcessRecord, describe_exit
+from ...adapters.replies import crash, cut_short, protocol_fault
 from ...base import jsontext
 from ...base.errors import VecrunError
 from ...base.paths import expand_variables
@@ -27,7 +27,7 @@ STDOUT = "stdout.txt"
 
 
 class Product(NamedTuple):
-    process: StoredProcess
+    process: ProcessRecord
     document: dict[str, Any] | None
     fault: Fault | None
     raw: str
@@ -41,7 +41,7 @@ def produce(
     snapshots: dict[str, Snapshot],
     project: Path,
 ) -> None:
-    """It gets copies of its own, so that it cannot change what another reads, or the evidence."""
+    """Run one producer. It gets its own copies of the inputs, so it cannot change another's."""
     with tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True) as scratch:
         copies: dict[str, str] = {}
         for input_name, file in check.spec.inputs.items():
@@ -50,13 +50,10 @@ def produce(
             with copy.open("wb") as stream:
                 stream.writelines(snapshots[file].blocks())
             copies[input_name] = str(copy)
-        launcher = Launcher(_implementation(check, name, copies), project, check.limits)
-        executable = fingerprint(launcher.executable)
-        try:
+        with Launcher(_program(check, name, copies, project)) as launcher:
+            executable = fingerprint(launcher.executable)
             record, child = launcher.start()
             printed = child.read_to_end(check.limits.reply_bytes) if child else b""
-        finally:
-            launcher.stop()
     folder = check.raw[name]
     process = StoredProcess.of(structs.replace(record, stderr=""), executable)
     members = {n: v for n, v in jsontext.builtins(process).items() if n != "stderr"}
@@ -65,15 +62,16 @@ def produce(
     staging.append(f"{folder}/{STDERR}", [record.stderr.encode()])
 
 
-def _implementation(check: StoredCrosscheck, name: str, copies: dict[str, str]) -> Implementation:
+def _program(check: StoredCrosscheck, name: str, copies: dict[str, str], project: Path) -> Program:
     spec, producer = check.spec, check.spec.producers[name]
 
     def fill(word: str) -> str:
         return re.sub(r"(?<!\$)\{([\w-]+)\}", lambda found: copies.get(found[1], found[0]), word)
 
     variables = {variable_of(input_name): copy for input_name, copy in copies.items()}
-    return Implementation(
-        exec=[fill(word) for word in producer.exec],
+    return Program(
+        expand_words(map(fill, producer.exec)),
+        project,
         timeout=producer.timeout or spec.timeout,
         cwd=producer.cwd or spec.cwd,
         env=(producer.env or {}) | variables,
@@ -90,12 +88,13 @@ def check_variables(check: StoredCrosscheck) -> None:
 
 def read_product(bundle: Bundle, check: StoredCrosscheck, policy: Policy, name: str) -> Product:
     folder = check.raw[name]
-    process = bundle.document(f"{folder}/{PROCESS}", StoredProcess)
+    process = bundle.document(f"{folder}/{PROCESS}", StoredProcess).record()
     stderr = bundle.read(f"{folder}/{STDERR}").decode(errors="backslashreplace")
     printed = bundle.read(f"{folder}/{STDOUT}")
 
     def failed(fault: Fault, file: str, document: dict[str, Any] | None = None) -> Product:
-        public = Fault(fault.kind, check.settings.host.scrub(fault.message), stderr)
+        scrub = check.settings.settings().host.scrub
+        public = Fault(fault.kind, scrub(fault.message), stderr, scrub(fault.summary))
         return Product(process, document, public, f"{folder}/{file}")
 
     if process.start_fault:
@@ -109,8 +108,8 @@ def read_product(bundle: Bundle, check: StoredCrosscheck, policy: Policy, name: 
         if not is_object(document):
             raise VecrunError(f"it is {jsontext.show(document, 60)}")
     except VecrunError as error:
-        message = f"standard output is not exactly one JSON object: {error.message}"
-        return failed(Fault("protocol", message), STDOUT)
+        summary = "standard output is not exactly one JSON object"
+        return failed(protocol_fault(summary, f": {error.message}"), STDOUT)
     if breach := policy.breach(name, document):
-        return failed(Fault("protocol", breach), STDOUT, document)
+        return failed(breach, STDOUT, document)
     return Product(process, document, None, f"{folder}/{STDOUT}")

@@ -14,6 +14,7 @@ class EnvelopeProfile(Profile):
     members = ("id_hex", "sig_hex", "canonical_hex", "known_keys")
     inherited = ("known_keys",)
     key_members = ("sigil",)
+    clue_member = "canonical_hex"
 
     def check_key(self, key: Key) -> None:
         if key.algorithm != "ed25519":

@@ -1,55 +1,16 @@
-"""Known gaps: the file, what a gap excuses, and when it is stale."""
+"""Finding the gaps that list a vector, and the entries that have gone stale."""
 
-import datetime
 import hashlib
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from msgspec import UNSET, Struct, field
+from msgspec import UNSET, Struct
 
-from ...base.errors import VecrunError, suggest
 from ...base.jsontext import canonical
 from ...base.patterns import can_match_below, matches, matches_any
-from ...base.shapes import convert, read_toml
-from ...base.snapshot import Snapshot
-from ...base.values import as_list, same
-from ...vectors.model import Case, Word
-
-_OBSERVABLE = ("verdict", "output", "error", "message")
-_EXCUSABLE_ERRORS = ("crash", "timeout", "exception", "protocol")
-
-
-class Gap(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    id: Word
-    reason: Word
-    observed: dict[str, Any]
-    link: str | None = None
-    expires: datetime.date | None = None
-    implementation: Word | list[Word] | None = None
-    versions: Word | list[Word] | None = None
-    vectors: list[str] = field(default_factory=list[str])
-    patterns: list[str] = field(default_factory=list[str])
-    pins: dict[str, str] = field(default_factory=dict[str, str])
-
-    def applies_to(self, implementation: str, version: str | None) -> bool:
-        if self.implementation is not None and implementation not in as_list(self.implementation):
-            return False
-        return self.versions is None or bool(
-            version and matches_any(as_list(self.versions), version)
-        )
-
-    def expired(self, today: datetime.date) -> bool:
-        return self.expires is not None and today > self.expires
-
-    def excuses(self, vector: str, observed: dict[str, Any], pin: str, wrong_output: bool) -> bool:
-        """Whether it describes this divergence of a vector that it lists."""
-        if not all(
-            name in observed and same(v, observed[name]) for name, v in self.observed.items()
-        ):
-            return False
-        if vector in self.pins:
-            return self.pins[vector] == pin
-        return not wrong_output or "output" in self.observed
+from ...vectors.model import Case
+from ..results import Result
+from .file import Gap
 
 
 class StaleGap(Struct, frozen=True, omit_defaults=True):
@@ -60,51 +21,6 @@ class StaleGap(Struct, frozen=True, omit_defaults=True):
     implementation: str | None = None
 
 
-class _GapsFile(Struct, forbid_unknown_fields=True):
-    gap: list[dict[str, Any]] = field(default_factory=list[dict[str, Any]])
-
-
-def load_gaps(snapshot: Snapshot) -> list[Gap]:
-    gaps: dict[str, Gap] = {}
-    for number, table in enumerate(convert(read_toml(snapshot), _GapsFile, snapshot.label).gap, 1):
-        place = (
-            f'{snapshot.label}, gap "{table["id"]}"'
-            if "id" in table
-            else f"{snapshot.label}, gap {number}"
-        )
-        gap = convert(table, Gap, place)
-        try:
-            if gap.id in gaps:
-                raise VecrunError("this id is repeated")
-            _check(gap)
-        except VecrunError as error:
-            raise error.at(place) from None
-        gaps[gap.id] = gap
-    return list(gaps.values())
-
-
-def _check(gap: Gap) -> None:
-    if not gap.reason.strip():
-        raise VecrunError("the reason is blank")
-    if not (gap.vectors or gap.patterns or gap.pins):
-        raise VecrunError("it lists no vector", "give it `vectors`, `patterns` or `pins`")
-    for name in gap.observed:
-        if name not in _OBSERVABLE:
-            raise VecrunError(f'unknown key "{name}" in observed', suggest(name, _OBSERVABLE))
-    stated = [gap.observed[name] for name in ("verdict", "error") if name in gap.observed]
-    if len(stated) != 1 or not isinstance(stated[0], str):
-        hint = 'write observed = { verdict = "valid" }, or observed = { error = "crash" }'
-        raise VecrunError("observed must name one of `verdict` and `error`", hint)
-    if "error" in gap.observed and stated[0] not in _EXCUSABLE_ERRORS:
-        raise VecrunError(
-            f'no gap excuses the error "{stated[0]}"', suggest(stated[0], _EXCUSABLE_ERRORS)
-        )
-    try:
-        canonical(gap.observed)
-    except TypeError:
-        raise VecrunError("observed holds a date or a time", "quote it") from None
-
-
 def pin_of(case: Case, observed: dict[str, Any]) -> str:
     """A stored format: docs/gaps.md defines these bytes."""
     seen = {name: value for name, value in observed.items() if name != "message"}
@@ -113,20 +29,16 @@ def pin_of(case: Case, observed: dict[str, Any]) -> str:
     return hashlib.sha256(canonical(content)).hexdigest()[:32]
 
 
-class GapBook:
-    """The gaps that apply to one implementation, found by a vector's id."""
+class _Index:
+    """Gaps, found by the id of a vector that they list."""
 
-    def __init__(self, gaps: Iterable[Gap], implementation: str, version: str | None) -> None:
-        self._implementation = implementation
-        self.gaps = [gap for gap in gaps if gap.applies_to(implementation, version)]
-        self._patterned = [gap for gap in self.gaps if gap.patterns]
+    def __init__(self, gaps: list[Gap]) -> None:
+        self.gaps = gaps
+        self._patterned = [gap for gap in gaps if gap.patterns]
         self._by_id: dict[str, list[Gap]] = {}
-        for gap in self.gaps:
+        for gap in gaps:
             for vector in {*gap.vectors, *gap.pins}:
                 self._by_id.setdefault(vector, []).append(gap)
-        self._unmatched = {(g.id, v): False for g in self.gaps for v in (*g.vectors, *g.pins)}
-        self._unmatched |= {(g.id, pattern): True for g in self.gaps for pattern in g.patterns}
-        """Each entry that no vector has matched yet, and whether it is a pattern."""
 
     def listing(self, vector: str) -> list[Gap]:
         named = self._by_id.get(vector, [])
@@ -136,32 +48,56 @@ class GapBook:
             g for g in self._patterned if matches_any(g.patterns, vector) and g not in named
         ]
 
-    def see(self, cases: list[Case]) -> None:
-        """Take note of vectors that exist, selected or not."""
-        for case in cases if self._unmatched else ():
+
+class GapBook(_Index):
+    """The gaps that apply to one implementation."""
+
+    def __init__(self, gaps: Iterable[Gap], implementation: str, version: str | None) -> None:
+        super().__init__([gap for gap in gaps if gap.applies_to(implementation, version)])
+        self._implementation = implementation
+
+    def why_not_excused(self, failure: Result) -> str | None:
+        """What to say of a failure that some gap lists."""
+        if not failure.pin or not (listed := self.listing(failure.id)):
+            return None
+        if (gap := listed[-1]).excuses(failure):
+            return f'gap "{gap.id}" expired on {gap.expires}'
+        return f'gap "{gap.id}" lists it, but not with this input, expectation or answer'
+
+    def stale(self, vector: str, result: Result | None) -> list[StaleGap]:
+        """The entries that one result makes stale. None stands for a pass."""
+        listed, name = self.listing(vector), self._implementation
+        if result is None or result.status == "pass":
+            return [StaleGap(gap.id, vector, "passes", name) for gap in listed]
+        pin = result.pin if result.status == "fail" else None
+        changed = [gap for gap in listed if pin and gap.pins.get(vector, pin) != pin]
+        return [StaleGap(gap.id, vector, "changed", name) for gap in changed]
+
+
+class MatchedEntries(_Index):
+    """Which entries of the gaps name a vector that exists, whether it was selected or not."""
+
+    def __init__(self, gaps: list[Gap]) -> None:
+        super().__init__(gaps)
+        self._suites_of: dict[tuple[str, str], set[str]] = {}
+
+    def see(self, suite: str, cases: list[Case]) -> None:
+        for case in cases if self.gaps else ():
             for gap in self.listing(case.id):
-                self._unmatched.pop((gap.id, case.id), None)
-                for pattern in gap.patterns:
-                    if matches(pattern, case.id):
-                        self._unmatched.pop((gap.id, pattern), None)
+                for entry in (case.id, *(p for p in gap.patterns if matches(p, case.id))):
+                    self._suites_of.setdefault((gap.id, entry), set()).add(suite)
 
-    def unmatched(self, unread_suites: Iterable[str]) -> list[StaleGap]:
-        """The entries that match nothing, and could not in a suite that this run left unread."""
-        prefixes = [f"{suite}/" for suite in unread_suites]
+    def unmatched(self, book: GapBook, read: set[str], unread: Iterable[str]) -> list[StaleGap]:
+        """The book's entries that match nothing in the suites `read`, and cannot in `unread`."""
+        prefixes = [f"{suite}/" for suite in unread]
         return [
-            StaleGap(gap, entry, "matches_nothing")
-            for (gap, entry), is_pattern in self._unmatched.items()
-            if not any(
-                can_match_below(entry, p) if is_pattern else entry.startswith(p) for p in prefixes
+            StaleGap(gap.id, entry, "matches_nothing")
+            for gap in book.gaps
+            for entries, can_match in (
+                ([*gap.vectors, *gap.pins], str.startswith),
+                (gap.patterns, can_match_below),
             )
-        ]
-
-    def stale(self, vector: str, status: str, pin: str | None) -> list[StaleGap]:
-        """What one result makes stale."""
-        return [
-            StaleGap(
-                gap.id, vector, "passes" if status == "pass" else "changed", self._implementation
-            )
-            for gap in self.listing(vector)
-            if status == "pass" or (status == "fail" and pin and gap.pins.get(vector, pin) != pin)
+            for entry in entries
+            if read.isdisjoint(self._suites_of.get((gap.id, entry), ()))
+            and not any(can_match(entry, prefix) for prefix in prefixes)
         ]

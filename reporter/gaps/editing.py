@@ -13,7 +13,7 @@ from tomlkit.items import KeyType, SingleKey
 
 from ...base.errors import VecrunError
 from ...base.values import is_array, is_object
-from .book import Gap
+from .file import Gap
 
 _HEADER = re.compile(r"""^[ \t]*\[\[[ \t]*(?:gap|"gap"|'gap')[ \t]*\]\]""", re.MULTILINE)
 _INVISIBLE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")

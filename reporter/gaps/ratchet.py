@@ -9,8 +9,10 @@ from msgspec import structs
 from ...base.patterns import matches, matches_any
 from ...base.values import as_list
 from ..render.grouping import kind_of
-from ..report import Report, Result
-from .book import Gap, StaleGap
+from ..report import Report
+from ..results import Result
+from .book import StaleGap
+from .file import Gap
 
 
 class Entry(NamedTuple):
@@ -105,7 +107,7 @@ class Ratchet:
                 elif entry in written and (others := self._other_versions(gap, name)):
                     by_versions.setdefault(others, []).append(name)
             if by_versions == {tuple(as_list(gap.versions)): takers}:
-                shared.append(entry)  # it replaces a pattern, alike for all
+                shared.append(entry)  # It replaces a pattern, in the same way for all.
                 continue
             for versions, some in by_versions.items():
                 parts.setdefault((tuple(some), versions), []).append(entry)
@@ -150,9 +152,7 @@ class Ratchet:
                 continue
             if result.status == "skip":
                 needed.append(Entry("vectors", result.id))
-            elif result.pin and gap.excuses(
-                result.id, result.observed or {}, result.pin, result.mismatch is not None
-            ):
+            elif result.pin and gap.excuses(result):
                 needed.append(Entry("pins", result.id, result.pin))
         return needed
 

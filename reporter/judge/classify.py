@@ -1,44 +1,43 @@
-"""Classification: from a case and what was observed to one of the four statuses.
+"""From a case and what was observed to one of the four statuses.
 
-Everything that judges a vector comes through `classify`, which reads nothing but its arguments.
+Everything that judges a vector comes through `classify`. It reads nothing but its arguments, and
+changes none of them.
 """
 
 import datetime
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from msgspec import UNSET, Struct
+from msgspec import UNSET, Struct, structs
 
-from ...adapters.model import Answer, Fault, Greeting, Observation, Unreadable, Unsupported
-from ...adapters.spec import Implementation
-from ...base.errors import VecrunError, listing
+from ...adapters.model import Answer, Fault, Observation, Unreadable, Unsupported
+from ...base.errors import VecrunError
 from ...base.jsontext import builtins, show
 from ...base.values import is_object
-from ...reconstruct.suite import Suite
 from ...vectors.model import INVALID, VALID, Case, Expected
 from ..gaps.book import GapBook, pin_of
-from ..report import Mismatch, Result, Status
-from .matching import Matcher
-
-_UNCHECKED_FALSE = (
-    "the function returned False, and this vector checks no output; "
-    'if False means rejection, set returns = "bool"'
-)
+from ..results import ReportedMismatch, Result, Status
+from .comparators.interface import EXACT, Mismatch
 
 
-class Terms(Struct):
+class Terms(Struct, frozen=True):
     """All that judging needs beside the case and the observation."""
 
-    suite: Suite
+    suite: str
     implementation: str
-    spec: Implementation
-    greeting: Greeting
-    absent: bool
-    matcher: Matcher
+    mismatch: Callable[[list[Any], Any], Mismatch | None]
+    """Takes the acceptable outputs and the observed one, as `Matcher.mismatch` does."""
     gaps: GapBook
     today: datetime.date
+    rejections: frozenset[str] = frozenset()
+    """The codes that count as a rejection where `invalid` is expected. A stray word does not."""
+    ignores_codes: bool = False
+    as_observed: Callable[[Answer, bool], Answer | Fault] = lambda answer, _checked: answer
 
 
 class Skip(NamedTuple):
+    """The reason for which a case was not sent."""
+
     reason: str
     announced: bool
     """False where only the implementation asked for it."""
@@ -54,27 +53,6 @@ def expectation(case: Case) -> Expected:
     return case.expected
 
 
-def skip_before_asking(case: Case, terms: Terms) -> Skip | None:
-    spec, greeting = terms.spec, terms.greeting
-    if case.skip:
-        return Skip(case.skip, True)
-    if terms.absent:
-        return Skip("the optional implementation is not installed", True)
-    features = [*(spec.features or ()), *(greeting.features or ())]
-    if lacking := [feature for feature in case.requires if feature not in features]:
-        announced = spec.features is not None or not spec.stream
-        return Skip(
-            f"requires {listing(lacking)}, which the implementation does not declare", announced
-        )
-    verdicts = () if case.expected is UNSET else case.expected.verdicts
-    for declared, announced in ((spec.verdicts, True), (greeting.verdicts, False)):
-        if verdicts and declared is not None and {VALID, INVALID, *declared}.isdisjoint(verdicts):
-            return Skip(
-                f"the implementation does not declare the verdict {listing(verdicts)}", announced
-            )
-    return None
-
-
 def classify(case: Case, observation: Observation | Skip, terms: Terms) -> Result | None:
     """None stands for a plain pass, which is by far the commonest result and needs no record."""
     expected = case.expected
@@ -86,6 +64,11 @@ def classify(case: Case, observation: Observation | Skip, terms: Terms) -> Resul
         and observation.verdict == expected.verdict
     ):
         return None
+    return classify_in_full(case, observation, terms)
+
+
+def classify_in_full(case: Case, observation: Observation | Skip, terms: Terms) -> Result | None:
+    """The same without the shortcut for a right text. A test holds the two to the same results."""
     if isinstance(observation, Skip):
         return result_of(case, "skip", terms, observation.reason)
     if isinstance(observation, Unsupported):
@@ -93,99 +76,91 @@ def classify(case: Case, observation: Observation | Skip, terms: Terms) -> Resul
         result.observed = {"unsupported": observation.reason}
         return result
     if isinstance(observation, Answer):
-        expected = expectation(case)
-        observation = _readable(observation, expected, terms.spec)
+        observation = _as_observed(observation, expectation(case), terms)
     if isinstance(observation, Fault):
-        result = result_of(case, "fail", terms, f"{observation.kind}: {observation.message}")
-        result.observed = {"error": observation.kind, "message": observation.message}
-        result.stderr = observation.stderr or None
-        return result if observation.kind == "not_run" else _excuse(case, result, terms)
+        return _judge_fault(case, observation, terms)
     return _judge_answer(case, expectation(case), observation, terms)
 
 
-def _readable(answer: Answer, expected: Expected, spec: Implementation) -> Answer | Fault:
-    """The answer, with only the output that counts as observed."""
-    output, checked = answer.output, VALID in expected.verdicts and bool(expected.outputs)
-    if isinstance(output, Unreadable) and checked:
-        return Fault("protocol", output.why)
-    if output is False and not checked and spec.python and spec.returns in (None, "output"):
-        return Fault("protocol", _UNCHECKED_FALSE)
-    if isinstance(output, Unreadable) or (spec.exec and not checked):
-        return Answer(answer.id, answer.verdict, UNSET, answer.detail)
-    return answer
+def _as_observed(answer: Answer, expected: Expected, terms: Terms) -> Answer | Fault:
+    checked = VALID in expected.verdicts and bool(expected.outputs)
+    if isinstance(answer.output, Unreadable):
+        if checked:
+            return Fault("protocol", answer.output.why, summary="its output cannot be read")
+        answer = structs.replace(answer, output=UNSET)
+    return terms.as_observed(answer, checked)
+
+
+def _judge_fault(case: Case, fault: Fault, terms: Terms) -> Result:
+    result = result_of(case, "fail", terms, f"{fault.kind}: {fault.message}")
+    result.observed = {"error": fault.kind, "message": fault.message}
+    result.stderr = fault.stderr or None
+    if fault.kind == "not_run":
+        return result
+    result.cause = fault.kind
+    if fault.kind != "timeout":
+        result.cause += f": {fault.summary or fault.message}"
+    return _excuse(case, result, terms)
 
 
 def _judge_answer(case: Case, expected: Expected, answer: Answer, terms: Terms) -> Result | None:
     verdicts, verdict = expected.verdicts, answer.verdict
-    mismatch: Mismatch | None = None
-    if verdict in verdicts or (INVALID in verdicts and _is_a_known_code(verdict, terms)):
-        if verdict == VALID and (outputs := expected.outputs):
-            mismatch = _mismatch(outputs, answer.output, terms.matcher)
-        if mismatch is None:
+    if verdict in verdicts or (INVALID in verdicts and verdict in terms.rejections):
+        outputs = expected.outputs if verdict == VALID else []
+        if not (outputs and (result := _wrong_output(case, outputs, answer.output, terms))):
             return None
-        reason = (
-            f"wrong output at {mismatch.path or 'the top'} ({mismatch.rule}): "
-            f"expected {show(mismatch.expected)}, observed {show(mismatch.observed)}"
-        )
-    elif terms.spec.codes == "ignore" and verdict == INVALID and set(verdicts) != {VALID}:
+    elif terms.ignores_codes and verdict == INVALID and set(verdicts) != {VALID}:
         return result_of(case, "pass", terms, 'its code was not compared (codes = "ignore")')
     else:
-        reason = f"expected {' or '.join(verdicts)}, observed {verdict}"
-    result = result_of(case, "fail", terms, reason)
-    result.observed = {"verdict": verdict} | (
-        {} if answer.output is UNSET else {"output": answer.output}
-    )
-    result.mismatch, result.detail = mismatch, answer.detail
-    theirs = answer.detail.get("canonical_hex") if is_object(answer.detail) else None
-    if (
-        case.canonical_hex
-        and isinstance(theirs, str)
-        and theirs.lower() != case.canonical_hex.lower()
-    ):
-        result.canonical_hex = {"expected": case.canonical_hex, "observed": theirs}
+        result = result_of(
+            case, "fail", terms, f"expected {' or '.join(verdicts)}, observed {verdict}"
+        )
+        result.cause = result.reason
+    result.observed = {"verdict": verdict}
+    if answer.output is not UNSET:
+        result.observed["output"] = answer.output
+    result.detail = answer.detail
+    if case.clue and is_object(answer.detail):
+        result.detail = dict(answer.detail)
+        ours, theirs = case.clue.hex, result.detail.pop(case.clue.name, None)
+        if ours and isinstance(theirs, str) and theirs.lower() != ours.lower():
+            result.clue = {"expected": ours, "observed": theirs}
     return _excuse(case, result, terms)
 
 
-def _mismatch(outputs: list[Any], observed: Any, matcher: Matcher) -> Mismatch | None:
+def _wrong_output(case: Case, outputs: list[Any], observed: Any, terms: Terms) -> Result | None:
     if observed is UNSET:
-        return Mismatch("", "an output is expected", outputs[0])
-    found = matcher.mismatch(outputs, observed)
-    if found and len(outputs) > 1:
-        rule = f"{found.rule}; none of {len(outputs)} acceptable outputs matches"
-        return Mismatch(found.path, rule, found.expected, found.observed)
-    return found
-
-
-def _is_a_known_code(verdict: str, terms: Terms) -> bool:
-    """A stray word, such as `error`, is no rejection."""
-    spec = terms.spec
-    declared = [*(spec.verdicts or ()), *(terms.greeting.verdicts or ()), *spec.rejections.values()]
-    return verdict != VALID and (verdict in declared or verdict in terms.suite.codes)
-
-
-def _excuse(case: Case, result: Result, terms: Terms) -> Result:
-    assert result.observed is not None
-    result.pin = pin_of(case, result.observed)
-    why_not = ""
-    for gap in terms.gaps.listing(case.id):
-        if not gap.excuses(case.id, result.observed, result.pin, result.mismatch is not None):
-            why_not = f' (gap "{gap.id}" lists it, but not with this input, expectation or answer)'
-        elif gap.expired(terms.today):
-            why_not = f' (gap "{gap.id}" expired on {gap.expires})'
-        else:
-            result.status, result.gap, result.reason = "known_interop_gap", gap.id, gap.reason
-            return result
-    result.reason = f"{result.reason}{why_not}"
+        cause, shown = "no output", ReportedMismatch("", "an output is expected", outputs[0])
+    elif found := terms.mismatch(outputs, observed):
+        rule, cause = str(found.comparator), "wrong output"
+        if found.comparator is not EXACT:
+            cause += f" ({found.comparator.name})"
+        if len(outputs) > 1:
+            rule += f"; none of {len(outputs)} acceptable outputs matches"
+        shown = ReportedMismatch(found.path, rule, found.expected, found.observed)
+    else:
+        return None
+    values = f"expected {show(shown.expected)}, observed {show(shown.observed)}"
+    reason = f"wrong output at {shown.path or 'the top'} ({shown.rule}): {values}"
+    result = result_of(case, "fail", terms, reason)
+    result.mismatch, result.cause = shown, cause
     return result
 
 
+def _excuse(case: Case, failure: Result, terms: Terms) -> Result:
+    failure.pin = pin_of(case, failure.observed or {})
+    for gap in terms.gaps.listing(case.id):
+        if gap.excuses(failure) and not gap.expired(terms.today):
+            failure.status, failure.gap, failure.reason = "known_interop_gap", gap.id, gap.reason
+            return failure
+    if remark := terms.gaps.why_not_excused(failure):
+        failure.remark, failure.reason = remark, f"{failure.reason} ({remark})"
+    return failure
+
+
 def result_of(case: Case, status: Status, terms: Terms, reason: str | None = None) -> Result:
-    result = Result(
-        case.id, terms.implementation, status, terms.suite.name, case.origin.file, case.tags
-    )
+    result = Result(case.id, terms.implementation, status, terms.suite, case.origin.file, case.tags)
     result.reason = reason
     if status != "pass" and case.expected is not UNSET:
         result.expected = builtins(case.expected)
-        if status != "skip":
-            result.line = case.line
     return result

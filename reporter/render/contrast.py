@@ -13,10 +13,9 @@ _BEFORE, _AFTER = 32, 48
 _HEX = re.compile(r"(?:[0-9a-fA-F]{2})*")
 
 
-def contrast(expected: Any, observed: Any, any_case: bool = False) -> list[str]:
-    """`any_case` is for hex, where a difference of letter case is not the one to point at."""
+def contrast(expected: Any, observed: Any) -> list[str]:
     if isinstance(expected, str) and isinstance(observed, str):
-        return _texts(expected, observed, any_case)
+        return _texts(expected, observed)
     if expected is UNSET or observed is UNSET:
         return _pair(show(expected), show(observed))
     return _pair(*around_difference(dumps(expected).decode(), dumps(observed).decode()))
@@ -35,10 +34,10 @@ def around_difference(left: str, right: str) -> tuple[str, str]:
     return _window(left, at), _window(right, at)
 
 
-def contrast_canonical(expected_hex: str, observed_hex: str) -> list[str]:
+def contrast_clue(expected_hex: str, observed_hex: str) -> list[str]:
     """Canonical bytes are nearly always text, and as text their difference can be read."""
     if not (_HEX.fullmatch(expected_hex) and _HEX.fullmatch(observed_hex)):
-        return ["canonical_hex is not hex:", *_texts(expected_hex, observed_hex, any_case=True)]
+        return ["the canonical bytes are not hex:", *_texts(expected_hex, observed_hex)]
     at = _first_difference(expected_hex.lower(), observed_hex.lower()) // 2
     left, right = (
         bytes.fromhex(side).decode(errors="backslashreplace")
@@ -51,14 +50,16 @@ def contrast_canonical(expected_hex: str, observed_hex: str) -> list[str]:
     ]
 
 
-def _texts(expected: str, observed: str, any_case: bool) -> list[str]:
-    compared = (expected.lower(), observed.lower()) if any_case else (expected, observed)
-    at = _first_difference(*compared)
+def _texts(expected: str, observed: str) -> list[str]:
+    are_hex = bool(_HEX.fullmatch(expected) and _HEX.fullmatch(observed))
+    # Where two hex texts differ in their digits, their letter case is not the thing to point at.
+    any_case = are_hex and expected.lower() != observed.lower()
+    at = _first_difference(*(side.lower() if any_case else side for side in (expected, observed)))
     lines = _pair(*(_window(side, at, quoted=True) for side in (expected, observed)))
     here = expected[at : at + 1], observed[at : at + 1]
     if max(len(expected), len(observed)) < 16 and "".join(here).isascii():
         return lines
-    if _HEX.fullmatch(expected) and _HEX.fullmatch(observed):
+    if are_hex:
         unit, per, which = "byte", 2, ""
     else:
         unit, per = "character", 1

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from ...base.errors import counted
 from ...base.text import cut, for_log
-from ..report import Report, Result
-from . import View
+from ..report import Report
+from ..results import Result
 from .grouping import NOT_RUN, Group, details_of, group_results
 from .markdown import blocks
 from .outcome import error_lines, has_several, stale_groups
 from .rerun import rerun_of
+from .view import View
 
 _MOST_OF_A_LEVEL = 10
 _LONGEST_MESSAGE = 4000
@@ -39,8 +40,8 @@ def annotations(report: Report, view: View) -> str:
 
 
 def _errors(groups: list[Group], report: Report, view: View) -> Iterator[str]:
-    for error in report.errors:
-        yield _command("error", "vecrun", error_lines(report, error, 12))
+    for error in report.run_errors:
+        yield _command("error", "vecrun", error_lines(error, 12))
     # One of each kind before a second of any. Vectors that were not run need only the one.
     failed = [g.examples[: 1 if g.title == NOT_RUN else None] for g in groups if g.status == "fail"]
     for result in itertools.chain.from_iterable(itertools.zip_longest(*failed)):

@@ -1,24 +1,18 @@
 """What kind of divergence a result is, how to explain it, and results gathered by kind."""
 
-import re
 from collections.abc import Iterable
 
 from msgspec import UNSET, Struct, field
 
 from ...base.jsontext import show
 from ...base.text import cut, tail
-from ...base.values import as_list, is_object
+from ...base.values import as_list
 from ...vectors.model import VALID
-from ..report import Result, Status
-from .contrast import contrast, contrast_canonical
+from ..results import Result, Status
+from .contrast import contrast, contrast_clue
 
 NOT_RUN = "not run"
 _MOST_GROUPS = 500
-_EXCEPTION = re.compile(r"[A-Za-z_][\w.$]*(?=: |$)")
-_PARTICULARS = re.compile(r'"[^"]*"|\'[^\']*\'|\b\d+\b')
-_GAP_REMARK = re.compile(
-    r' \((gap ".*" (?:lists it, but not with [\w, ]+|expired on [\d-]+))\)\Z', re.DOTALL
-)
 
 
 def kind_of(result: Result) -> str:
@@ -27,30 +21,13 @@ def kind_of(result: Result) -> str:
     Results of one kind have the same observed verdict, or the same observed error.
     """
     observed = result.observed or {}
-    if "error" in observed:
-        return _kind_of_fault(observed["error"], observed.get("message", ""))
-    if result.mismatch:
-        rule = result.mismatch.rule.partition(";")[0]
-        if rule == "an output is expected":
-            return "no output"
-        return "wrong output" if rule == "exact" else f"wrong output ({rule.partition(' (')[0]})"
-    if "verdict" in observed:
-        return f"expected {' or '.join(_wanted(result))}, observed {observed['verdict']}"
-    return result.reason or result.status
-
-
-def _kind_of_fault(error: str, message: str) -> str:
-    if error == "not_run":
+    if observed.get("error") == "not_run":
         return NOT_RUN
-    if error == "timeout":
-        return error
-    what, _, cause = message.partition("\n")[0].partition(": ")
-    if error == "crash":
-        named = _EXCEPTION.match(cause)
-        return f"crash: {what}: {named[0]}" if named else f"crash: {what}"
-    if error == "exception" and _EXCEPTION.fullmatch(what):
-        return f"exception: {what}"
-    return f"{error}: {_PARTICULARS.sub('...', what.partition(';')[0])[:100]}"
+    if result.cause or result.status in ("pass", "skip"):
+        return result.cause or result.reason or result.status
+    # The reports of vecrun 1.0 state no cause, so their results are grouped more coarsely.
+    verdicts = f"expected {' or '.join(_wanted(result))}, observed {observed.get('verdict')}"
+    return "wrong output" if result.mismatch else observed.get("error", verdicts)
 
 
 def details_of(result: Result) -> list[str]:
@@ -70,14 +47,14 @@ def particulars_of(result: Result, stderr_lines: int) -> list[str]:
             lines.append(cut(message, 600))
     elif mismatch := result.mismatch:
         lines.append(f"at {cut(mismatch.path) or 'the top'} ({cut(mismatch.rule)})")
-        lines += contrast(mismatch.expected, mismatch.observed, mismatch.rule.startswith("hex"))
+        lines += contrast(mismatch.expected, mismatch.observed)
     elif observed.get("output") is not None:
         lines.append(f"output: {cut(show(observed['output']))}")
-    if result.canonical_hex:
-        lines += contrast_canonical(*(result.canonical_hex[s] for s in ("expected", "observed")))
+    if result.clue:
+        lines += contrast_clue(result.clue["expected"], result.clue["observed"])
     lines += _detail(result, stderr_lines)
-    if result.status == "fail" and (remark := _GAP_REMARK.search(result.reason or "")):
-        lines.append(cut(remark[1], 400))
+    if result.remark:
+        lines.append(cut(result.remark, 400))
     if stderr_lines and (printed := tail(result.stderr or "", stderr_lines)):
         lines += [f"{'stderr:' if n == 0 else '':7} {line}" for n, line in enumerate(printed)]
     if _may_be_a_rejection(result):
@@ -98,8 +75,6 @@ def _wanted(result: Result) -> list[str]:
 
 def _detail(result: Result, most_lines: int) -> list[str]:
     detail = result.detail
-    if is_object(detail):
-        detail = {name: value for name, value in detail.items() if name != "canonical_hex"}
     if detail is UNSET or detail in (None, "", {}):
         return []
     if isinstance(detail, str) and "\n" in detail.strip() and most_lines:

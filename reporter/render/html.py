@@ -6,12 +6,10 @@ from collections.abc import Hashable, Iterator
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from ...base.jsontext import dumps
 from ...base.text import cut, markup, one_line
-from ..report import STATUSES, Report, Result
-from . import View
+from ..report import Report
+from ..results import STATUSES, Result
 from .grouping import kind_of, particulars_of
 from .outcome import (
     TABLE_HEADINGS,
@@ -23,9 +21,12 @@ from .outcome import (
     verdict_of,
 )
 from .rerun import command_for, word_for
+from .view import ReportFormat, View
 
 
-def render(report: Report, view: View) -> Iterator[bytes]:
+def _render(report: Report, view: View) -> Iterator[bytes]:
+    import jinja2
+
     folder = Path(__file__).parent / "templates"
     page, style, script = (
         (folder / f"report.{suffix}").read_text(encoding="utf-8")
@@ -42,7 +43,7 @@ def render(report: Report, view: View) -> Iterator[bytes]:
         report=report,
         verdict=verdict_of(report),
         outcome=status_of(report),
-        errors=["\n".join(error_lines(report, error, 40)) for error in report.errors],
+        errors=["\n".join(error_lines(error, 40)) for error in report.run_errors],
         stale=[(heading, [*map(cut, entries)]) for heading, entries in stale_groups(report)],
         headings=TABLE_HEADINGS,
         table=table_of(report),
@@ -136,3 +137,6 @@ def _embedded(value: Any) -> _Verbatim:
     """JSON in which no tag can start, nor a CI service's command."""
     text = dumps(value).decode().replace("<", "\\u003c").replace("##", "#\\u0023")
     return _Verbatim(text)
+
+
+HTML = ReportFormat("HTML", _render)

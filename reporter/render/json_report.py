@@ -1,18 +1,24 @@
 """The JSON report: written a result a line, and read back by `merge`."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
 from ...base import jsontext
-from ...base.errors import VecrunError
+from ...base.errors import RunError, VecrunError
 from ...base.shapes import convert
 from ...base.values import is_object
-from ..gaps.book import Gap, StaleGap
-from ..report import SCHEMA, Counts, Report, Result, Results, Row, RuntimeContext
+from ..gaps.book import GapBook, StaleGap
+from ..gaps.file import Gap
+from ..ledger import RuntimeContext
+from ..report import Report
+from ..results import Counts, Result, Row
 from ..selection import Selection
-from . import View
+from .view import ReportFormat, View
+
+SCHEMA = "vecrun.report/1"
 
 
 class _Head(Struct):
@@ -34,9 +40,9 @@ class _Head(Struct):
 _COPIED = [name for name in _Head.__struct_fields__ if name in Report.__struct_fields__]
 
 
-def render(report: Report, view: View) -> Iterator[bytes]:
+def _render(report: Report, view: View) -> Iterator[bytes]:
     copied = {name: getattr(report, name) for name in _COPIED}
-    head = _Head(SCHEMA, report.exit_code, summary=report.summary, **copied)
+    head = _Head(SCHEMA, report.exit_code, report.errors, summary=report.summary, **copied)
     yield jsontext.pretty(head).rstrip()[:-1].rstrip().encode() + b',\n  "results": ['
     separator = b"\n    "
     for lines in report.results.json_lines():
@@ -50,13 +56,22 @@ def read_report(document: Any, place: str) -> Report:
         raise VecrunError(f"{place}: not a JSON report of vecrun's ({SCHEMA})")
     head = convert(document, _Head, place, "member")
     results = convert(document.get("results"), list[Result], f"{place}: results", "member")
-    report = Report(Results(results), **{name: getattr(head, name) for name in _COPIED})
-    counted = {(row.suite, row.implementation): Counts() for row in report.rows}
-    for result in results:
-        counted.setdefault((result.suite, result.implementation), Counts()).add(result.status)
+    report = Report(**{name: getattr(head, name) for name in _COPIED})
+    report.run_errors = [RunError(text) for text in head.errors]
+    counted = {
+        (row.suite, row.implementation): Row(row.suite, row.implementation) for row in head.rows
+    }
+    for key, some in itertools.groupby(results, lambda r: (r.suite, r.implementation)):
+        book = GapBook(head.gaps, key[1], head.runtime_context.verifier_versions.get(key[1]))
+        for result in (some := list(some)):
+            result.remark = book.why_not_excused(result) if result.status == "fail" else None
+        report.enter(counted.setdefault(key, Row(*key)), some)
     if head.exit_code > 128:
         report.interrupted_by = head.exit_code - 128
-    consistent = list(counted.values()) == [row.counts for row in report.rows]
+    consistent = [row.counts for row in counted.values()] == [row.counts for row in report.rows]
     if not consistent or (head.summary, head.exit_code) != (report.summary, report.exit_code):
         raise VecrunError(f"{place}: its results do not add up to its summary and exit code")
     return report
+
+
+JSON = ReportFormat("JSON", _render, b"\\u005b")

@@ -4,17 +4,19 @@ import hashlib
 import itertools
 from collections.abc import Iterator
 
+from ...base.errors import RunError
 from ...base.text import cut, markup, visible
-from ..report import Counts, Report, Result, Row
-from . import View
+from ..report import Report
+from ..results import Counts, Result, Row
 from .grouping import details_of, kind_of, place_of
 from .outcome import error_lines, stale_groups, verdict_of
 from .rerun import rerun_of
+from .view import ReportFormat, View
 
 
-def render(report: Report, view: View) -> Iterator[bytes]:
+def _render(report: Report, view: View) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n'
-    errors = report.errors or [verdict_of(report)] * bool(report.interrupted_by)
+    errors = report.run_errors or [RunError(verdict_of(report))] * bool(report.interrupted_by)
     yield f'<testsuites name="vecrun" {_totals(report.summary, len(errors))}>\n'.encode()
     # First, so that a service that reads only so many cases still sees them.
     if errors or report.stale_gaps:
@@ -48,10 +50,10 @@ def _outcome(tag: str, kind: str, message: str, lines: list[str]) -> str:
     return f">\n      <{tag} {attributes}>{text}</{tag}>\n    </testcase>\n"
 
 
-def _run_suite(errors: list[str], report: Report) -> Iterator[str]:
+def _run_suite(errors: list[RunError], report: Report) -> Iterator[str]:
     yield f'  <testsuite name="vecrun" {_totals(Counts(), len(errors))}>\n'
     for number, error in enumerate(errors, 1):
-        lines = error_lines(report, error, 40)
+        lines = error_lines(error, 40)
         yield f'    <testcase classname="vecrun" name="error {number} of the run"'
         yield _outcome("error", "run", cut(lines[0], 1000), lines)
     if report.stale_gaps:
@@ -107,3 +109,6 @@ def _case(result: Result, report: Report, view: View) -> str:
     if command := rerun_of([result], report, view):
         lines.append(f"rerun: {command}")
     return head + _outcome("failure", cut(kind_of(result)), reason, lines)
+
+
+JUNIT = ReportFormat("JUnit XML", _render)

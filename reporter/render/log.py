@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from ...base.errors import counted
 from ...base.paths import label_of
 from ...base.text import cut, for_log, tail
-from ..report import Report, Result, Status
-from . import View
+from ..report import Report
+from ..results import Result, Status
 from .grouping import NOT_RUN, Group, group_results, particulars_of, place_of
 from .outcome import TABLE_HEADINGS, has_several, stale_groups, status_of, table_of, verdict_of
 from .rerun import rerun_of
+from .view import View
 
 _COLOURS: dict[Status, str] = {
     "pass": "1;32",
@@ -126,10 +127,10 @@ class _Log:
 
     def errors(self) -> Iterator[str]:
         said: set[str] = set()
-        for error in dict.fromkeys(self._report.errors):
-            yield f"{self.paint('error:', 'fail')} {for_log(error)}"
-            stderr = self._report.error_stderr.get(error, "").strip()
-            if stderr not in said and stderr not in error:
+        for error in {str(error): error for error in self._report.run_errors}.values():
+            yield f"{self.paint('error:', 'fail')} {for_log(str(error))}"
+            stderr = error.stderr.strip()
+            if stderr not in said and stderr not in str(error):
                 said.add(stderr)
                 lines = tail(stderr, 100 if self._view.verbose else 12)
                 yield from (for_log(f"{_INDENT} {line}") for line in lines)

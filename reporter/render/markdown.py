@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from ...base.errors import counted
 from ...base.text import cut, entities, markup
-from ..report import Report, Status
-from . import View
+from ..report import Report
+from ..results import Status
 from .grouping import NOT_RUN, Group, group_results, particulars_of, place_of
 from .outcome import (
     TABLE_HEADINGS,
@@ -19,6 +19,7 @@ from .outcome import (
     verdict_of,
 )
 from .rerun import rerun_of
+from .view import ReportFormat, View
 
 _SECTIONS: dict[Status, str] = {
     "fail": "Failures",
@@ -29,7 +30,7 @@ _SIGNS: dict[Status, str] = {"pass": "✅", "known_interop_gap": "⚠️", "fail
 _EXAMPLES = 10
 
 
-def render(report: Report, view: View) -> Iterator[bytes]:
+def _render(report: Report, view: View) -> Iterator[bytes]:
     return (block.encode() for block in blocks(report, view))
 
 
@@ -40,8 +41,8 @@ def blocks(report: Report, view: View) -> Iterator[str]:
         yield _table(report)
     if report.errors:
         yield "### Errors\n\n"
-    for error in report.errors:
-        first, *rest = error_lines(report, error, 20)
+    for error in report.run_errors:
+        first, *rest = error_lines(error, 20)
         yield _preformatted([f"error: {first}", *rest])
     most = None if view.verbose else _EXAMPLES
     groups = group_results(report.results, most)
@@ -103,3 +104,6 @@ def _code(line: str) -> str:
 def _preformatted(lines: list[str]) -> str:
     text = markup("\n".join(lines))
     return f"<pre>\n{text}\n</pre>\n\n"
+
+
+MARKDOWN = ReportFormat("Markdown", _render)

@@ -3,10 +3,12 @@
 import signal
 from collections.abc import Iterator
 
-from ...base.errors import counted
+from ...base.errors import RunError, counted
 from ...base.text import cut, tail
 from ..gaps.book import StaleGap
-from ..report import STATUSES, Report, Status
+from ..ledger import Ledger
+from ..report import Report
+from ..results import STATUSES, Status
 
 TABLE_HEADINGS = ("suite", "implementation", *STATUSES)
 _STALE_BECAUSE = {
@@ -50,9 +52,9 @@ def status_of(report: Report) -> Status:
     return "known_interop_gap" if report.exit_code == 2 else "fail"
 
 
-def error_lines(report: Report, error: str, stderr_lines: int) -> list[str]:
+def error_lines(error: RunError, stderr_lines: int) -> list[str]:
     """An error of the run, and the end of what the implementation printed before it."""
-    return [*error.split("\n"), *tail(report.error_stderr.get(error, ""), stderr_lines)]
+    return [*str(error).split("\n"), *tail(error.stderr, stderr_lines)]
 
 
 def implementation_label(report: Report, name: str) -> str:
@@ -75,7 +77,7 @@ def table_of(report: Report) -> list[list[str]]:
     ]
 
 
-def stale_groups(report: Report) -> Iterator[tuple[str, list[str]]]:
+def stale_groups(report: Ledger) -> Iterator[tuple[str, list[str]]]:
     """A heading and the entries under it, for each gap and each way in which it is stale."""
     groups: dict[tuple[str, str, str | None], list[StaleGap]] = {}
     for stale in report.stale_gaps:
@@ -86,6 +88,6 @@ def stale_groups(report: Report) -> Iterator[tuple[str, list[str]]]:
         yield heading, [entry.vector for entry in entries]
 
 
-def has_several(report: Report) -> bool:
+def has_several(report: Ledger) -> bool:
     """Whether a result must name its implementation."""
     return len({row.implementation for row in report.rows}) > 1

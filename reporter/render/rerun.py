@@ -4,9 +4,10 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from ..report import Report, Result
-from . import View
+from ..report import Report
+from ..results import Result
 from .outcome import has_several
+from .view import View
 
 _LONGEST_ID = 400
 

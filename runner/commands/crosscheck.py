@@ -48,6 +48,7 @@ def _perform(flags: shared.Flags, output: Output) -> Report:
     from ...evidence.bundles.analysis import summarize
     from ...evidence.bundles.manifest import SETTINGS
     from ...evidence.bundles.staging import Staging
+    from ...evidence.bundles.stored_settings import StoredSettings
     from ...evidence.crosscheck.judging import overview
     from ...evidence.crosscheck.policy import Policy, StoredCrosscheck
     from ...evidence.crosscheck.producers import check_variables, produce
@@ -81,7 +82,14 @@ def _perform(flags: shared.Flags, output: Output) -> Report:
         staging.copy_settings_files(project.snapshot, gaps_snapshot)
         raw = {producer: staging.place("raw", producer) for producer in spec.producers}
         check = StoredCrosscheck(
-            name, spec, settings, project.limits, project.tolerances, files, raw, staging.copies
+            name,
+            spec,
+            StoredSettings.of(settings),
+            project.limits,
+            project.tolerances,
+            files,
+            raw,
+            staging.copies,
         )
         try:
             Policy(check, lambda file: snapshots[file].read())

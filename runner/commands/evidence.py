@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ...base import jsontext
-from ...base.errors import VecrunError, counted
+from ...base.errors import RunError, VecrunError, counted
 from ...base.paths import absolute
 from ...evidence.bundles import analysis
 from ...evidence.bundles.manifest import Contradiction
@@ -62,7 +62,7 @@ def analyze(path: Path, **flags: Any) -> int:
         with analysis.naming(str(path)), open_bundle(path) as bundle:
             report = analysis.analyze(bundle, __version__)
     except VecrunError as error:
-        output.write_each(Report(errors=[str(error)]))
+        output.write_each(Report(run_errors=[RunError(str(error))]))
         raise
     recorded_code, recorded_errors = report.exit_code, len(report.errors)
     output.conduct(lambda: report)

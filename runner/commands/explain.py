@@ -5,24 +5,22 @@ from pathlib import Path
 from typing import Any
 
 import click
-from msgspec import UNSET, structs
+from msgspec import structs
 
-from ...adapters.kinds.exec import input_bytes
-from ...adapters.model import Request
-from ...adapters.pool import Pool
-from ...adapters.replies import describe_exit
+from ...adapters.kinds.interface import Replay
+from ...adapters.process.record import describe_exit
 from ...base.errors import VecrunError, listing, suggest
-from ...base.jsontext import dumps, show
+from ...base.jsontext import show
 from ...base.text import cut, one_line, tail
 from ...reconstruct.suite import Suite
-from ...reporter.feed import takes
+from ...reporter.gaps.book import GapBook
 from ...reporter.render.grouping import details_of
+from ...reporter.results import Result
+from ...reporter.session import Exchange, Session
 from ...vectors.model import Case
 from ..console import complain, say
 from ..plan import Plan
 from ..project import Project
-from ..replay import Replay
-from ..trial import Trial
 from . import flags as shared
 
 _WIDEST = 4096
@@ -52,19 +50,21 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
     suite, case = _find(plan, vector)
     say(_layout(f"vector {one_line(case.id)}", _vector_fields(suite, case)))
     code = 0
-    for subject in (subject for subject in plan.subjects if takes(subject, suite.name)):
-        try:
-            trial = Trial(plan.settings, suite, subject, case, last=True)
-            subject.close()
-        finally:
-            subject.stop()
+    for subject in (subject for subject in plan.subjects if subject.spec.takes(suite.name)):
+        with Session(plan.settings, [suite], [subject]) as session:
+            [exchange] = session.ask(session.lane(suite, subject), [[case]], last=True)
+            [result] = session.judge(exchange)
+            session.finish()
         name = one_line(" ".join(filter(None, [subject.name, subject.version])))
-        fields = [*_exchange_fields(subject, trial), *_gap_fields(trial, case)]
-        say(_layout(f"\nimplementation {name}: {trial.result.status}", fields))
-        if trial.request:
-            say(_replay(Replay(subject.launcher, trial.request, save), subject))
+        fields = [
+            *_exchange_fields(exchange, result),
+            *_gap_fields(exchange.lane.terms.gaps, result),
+        ]
+        say(_layout(f"\nimplementation {name}: {result.status}", fields))
+        for request in exchange.requests:
+            say(_replay_text(subject.spec.replay(subject.launcher, request, save)))
         for error in subject.errors():
-            complain(error)
+            complain(str(error))
             code = 1
     return code
 
@@ -133,25 +133,17 @@ def _text(data: bytes) -> str:
     return f"{shown}... ({len(data)} bytes)" if len(data) > _WIDEST else shown or "(empty)"
 
 
-def _request_fields(subject: Pool, request: Request) -> Iterator[Field]:
-    if not subject.spec.exec:
-        yield "request", [_text(dumps(request))]
-        return
-    yield "request", [_text(input_bytes(request))]
-    yield "given", [] if request.given is UNSET else [_text(dumps(request.given))]
-
-
-def _exchange_fields(subject: Pool, trial: Trial) -> Iterator[Field]:
-    if trial.request:
-        yield from _request_fields(subject, trial.request)
-    for attempt in trial.attempts:
+def _exchange_fields(exchange: Exchange, result: Result) -> Iterator[Field]:
+    subject, attempts = exchange.lane.subject, exchange.answers.attempts
+    for request in exchange.requests:
+        yield from ((name, [_text(sent)]) for name, sent in subject.spec.sent(request).items())
+    for attempt in attempts:
         if attempt.reply is not None:
             yield "reply", [_text(attempt.reply)]
         if attempt.exit_status is not None:
             yield "exit", [f"it {describe_exit(attempt.exit_status)}"]
-    if trial.request and all(attempt.reply is None for attempt in trial.attempts):
+    if exchange.requests and all(attempt.reply is None for attempt in attempts):
         yield "reply", ["none"]
-    result = trial.result
     printed = subject.processes[-1].stderr if subject.processes else ""
     traceback = result.stderr if result.stderr and result.stderr != printed else ""
     yield "stderr", tail(printed + traceback, 200)
@@ -161,15 +153,14 @@ def _exchange_fields(subject: Pool, trial: Trial) -> Iterator[Field]:
         yield "why", details_of(structs.replace(result, stderr=None, gap=None))
 
 
-def _gap_fields(trial: Trial, case: Case) -> Iterator[Field]:
-    result = trial.result
-    listed = trial.terms.gaps.listing(case.id)
+def _gap_fields(book: GapBook, result: Result) -> Iterator[Field]:
+    listed = book.listing(result.id)
     for gap in listed:
         state = "applies" if gap.id == result.gap else "lists it, but does not apply"
         if result.status == "pass":
             state = "is stale, since the vector passes"
         lines = [f"{gap.id} {state}: {gap.reason}", f"it excuses {show(gap.observed, _WIDEST)}"]
-        lines += [f"it pins {gap.pins[case.id]}"] if case.id in gap.pins else []
+        lines += [f"it pins {gap.pins[result.id]}"] if result.id in gap.pins else []
         lines += [
             f"{name}: {getattr(gap, name)}" for name in ("link", "expires") if getattr(gap, name)
         ]
@@ -179,12 +170,12 @@ def _gap_fields(trial: Trial, case: Case) -> Iterator[Field]:
         yield "pin", [result.pin]
 
 
-def _replay(replay: Replay, subject: Pool) -> str:
-    lines = ["", "replay it without vecrun:", f"  {replay.command()}"]
-    if subject.spec.python:
-        lines += ["step through it:", f"  {replay.command(debug=True)}"]
-    elif not replay.files:
+def _replay_text(replay: Replay) -> str:
+    lines = ["", "replay it without vecrun:", f"  {replay.command}"]
+    if replay.in_debugger:
+        lines += ["step through it:", f"  {replay.in_debugger}"]
+    elif not replay.saved:
         lines.append(
             "for a debugger that needs standard input, --save DIR puts the request in a file"
         )
-    return "\n".join(lines + [f"saved {one_line(str(file))}" for file in replay.files.values()])
+    return "\n".join(lines + [f"saved {one_line(str(file))}" for file in replay.saved])

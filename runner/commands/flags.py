@@ -1,17 +1,16 @@
 """The flags that several commands share, and what they mean."""
 
 import re
-import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from ...adapters.spec import Implementation
+from ...adapters.kinds import KINDS, read_spec, why_no_kind_fits
+from ...adapters.kinds.interface import ImplementationSpec
 from ...base.errors import VecrunError
-from ...base.shapes import convert
-from ...reporter.render import FORMATS
+from ...reporter.render import REPORTS
 from ...reporter.selection import Selection, Shard
 from ..output import Output
 from ..plan import Options
@@ -21,9 +20,7 @@ Flags = dict[str, Any]
 _RERUN_WITH = (
     "config",
     "format",
-    "python",
-    "stream",
-    "exec",
+    *KINDS,
     "returns",
     "rejects",
     "gaps",
@@ -94,9 +91,7 @@ filter_flags = together(
     _several("--tag", "TAG", "Only the vectors with this tag."),
 )
 implementation_flags = together(
-    _once("--python", "TARGET", "Test file.py:function or module:function."),
-    _once("--stream", "'ARGV'", "Test a process that speaks JSON lines."),
-    _once("--exec", "'ARGV'", "Test a command, run once a vector."),
+    *(_once(f"--{name}", kind.flag_metavar, kind.flag_help) for name, kind in KINDS.items()),
     click.option(
         "--returns", type=click.Choice(["output", "bool", "reply"]), help="What --python returns."
     ),
@@ -135,9 +130,9 @@ report_flags = together(
             f"--{name}",
             type=FILE_OR_STDOUT,
             metavar="FILE",
-            help=f"Write the {title} report; - is standard output.",
+            help=f"Write the {report.title} report; - is standard output.",
         )
-        for name, title in zip(FORMATS, ("JSON", "JUnit XML", "Markdown", "HTML"), strict=True)
+        for name, report in REPORTS.items()
     ),
     click.option("--verbose", "-v", is_flag=True, help="Show every divergence in the log."),
 )
@@ -148,7 +143,7 @@ out_flag = click.option(
 
 def output_from(flags: Flags) -> Output:
     return Output(
-        {n: flags[n] for n in FORMATS if flags.get(n) is not None}, bool(flags.get("verbose"))
+        {n: flags[n] for n in REPORTS if flags.get(n) is not None}, bool(flags.get("verbose"))
     )
 
 
@@ -172,23 +167,23 @@ def options_from(flags: Flags) -> Options:
     )
 
 
-def _flag_implementation(flags: Flags) -> dict[str, Implementation] | None:
-    names = ("python", "stream", "exec", "returns", "rejects")
+def _flag_implementation(flags: Flags) -> dict[str, ImplementationSpec] | None:
+    names = (*KINDS, "returns", "rejects")
     table = {name: flags[name] for name in names if flags.get(name) not in (None, ())}
     if not table:
         return None
-    if len(table.keys() & {"python", "stream", "exec"}) > 1:
-        raise VecrunError(
-            "give only one of --python, --stream and --exec", code="VERIFIER_WIRING_AMBIGUOUS"
-        )
-    if "python" not in table and table.keys() & {"returns", "rejects"}:
+    kinds = [name for name in KINDS if name in table]
+    if len(kinds) > 1:
+        *others, last = (f"--{name}" for name in KINDS)
+        message = f"give only one of {', '.join(others)} and {last}"
+        raise VecrunError(message, code="VERIFIER_WIRING_AMBIGUOUS")
+    if why_no_kind_fits(table):
         raise VecrunError("--returns and --rejects go with --python")
-    for kind in table.keys() & {"stream", "exec"}:
-        try:
-            table[kind] = shlex.split(table[kind])
-        except ValueError as error:
-            raise VecrunError(f"--{kind}: {error}") from None
-    return {"default": convert(table, Implementation, "the command line")}
+    try:
+        table[kinds[0]] = KINDS[kinds[0]].read_flag(table[kinds[0]])
+    except ValueError as error:
+        raise VecrunError(f"--{kinds[0]}: {error}") from None
+    return {"default": read_spec(table, "the command line")}
 
 
 def rerun_command(command: str, flags: Flags) -> tuple[str, ...]:

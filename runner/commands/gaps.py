@@ -13,13 +13,14 @@ from ...base.patterns import can_match_below
 from ...base.text import cut, one_line
 from ...base.values import as_list
 from ...base.writing import write_file
-from ...reporter.conclude import conclude, is_conclusion
-from ...reporter.gaps.book import Gap, StaleGap
+from ...reporter.gaps.book import StaleGap
 from ...reporter.gaps.editing import rewrite, toml_can_hold
+from ...reporter.gaps.file import Gap
 from ...reporter.gaps.ratchet import Ratchet
 from ...reporter.render.grouping import kind_of
 from ...reporter.render.outcome import error_lines
-from ...reporter.report import Report, Result
+from ...reporter.report import Report, conclude
+from ...reporter.results import Result
 from ...reporter.settings import today
 from ..console import complain, say
 from ..plan import Plan
@@ -63,16 +64,14 @@ class _Edit:
 
     def _perform(self) -> Report:
         with Progress(self.plan) as progress:
-            report = self.plan.perform(False, [progress])
+            ledger = self.plan.perform(False, [progress])
         # Stale gaps are what these commands are for; any other error still counts.
-        errors = [error for error in report.errors if not is_conclusion(error)]
-        rest = structs.replace(report, errors=errors, stale_gaps=[])
-        conclude(rest, (result for result in report.results if result.unannounced))
-        for error in rest.errors:
-            complain("\n".join(error_lines(report, error, 20)))
-        if rest.errors:
+        errors = conclude(structs.replace(ledger, stale_gaps=[])).run_errors
+        for error in errors:
+            complain("\n".join(error_lines(error, 20)))
+        if errors:
             raise VecrunError(f"the run has errors, so {self.label} was not changed")
-        return report
+        return conclude(ledger)
 
     def _was_run(self, implementation: str, pattern: str) -> bool:
         selection = self.plan.settings.selection

@@ -57,7 +57,7 @@ def list_command(**flags: Any) -> int:
     for note in (note for suite in suites for note in suite.notes):
         say(f"note: {note}", to_stderr=True)
     if errors := chosen.errors():
-        raise VecrunError(errors[0])
+        raise VecrunError(str(errors[0]))
     if not total:
         raise VecrunError("no vector matches both --only and --tag")
     say(counted(total, "vector"), to_stderr=True)

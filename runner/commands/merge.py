@@ -10,7 +10,8 @@ from ...base.errors import VecrunError
 from ...base.snapshot import Snapshot
 from ...reporter.merge import merge_shards
 from ...reporter.render.json_report import read_report
-from ...reporter.report import WIDEST, Report
+from ...reporter.report import Report
+from ...reporter.results import WIDEST
 from ..config import find_config
 from . import flags as shared
 

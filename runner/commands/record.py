@@ -6,6 +6,7 @@ import click
 
 from ...base.errors import VecrunError, counted, listing
 from ...reconstruct.suite import FileSuite
+from ...reporter.session import Session
 from ..console import say
 from ..plan import Plan
 from ..project import Project
@@ -49,8 +50,9 @@ def record(**flags: Any) -> int:
         hint = f"pass --implementation with one of: {listing(project.implementations)}"
         raise VecrunError("name the one implementation to trust", hint)
     suites = _native_suites(plan)
-    recording = Recording(plan.settings, plan.subjects[0], flags["update"])
-    recording.ask(suites)
+    recording = Recording()
+    with Session(plan.settings, suites, plan.subjects, complete=False) as session:
+        recording.ask(session, flags["update"])
     _account_for(recording, flags["partial"], verbose)
     if not recording.expectations:
         met = f"it meets {counted(recording.confirmed, 'expectation')}"

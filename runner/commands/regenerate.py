@@ -36,7 +36,7 @@ def regenerate(
 
     project = Project(config)
     known_gaps, _ = project.read_gaps(gaps)
-    work = Regeneration(project.specs, project.root, project.limits, project.open_suite)
+    work = Regeneration(project.specs, project.root, project.open_suite)
     for name in _generated(project, suite):
         work.add(name)
     diff = Diff(work.diffs, known_gaps)

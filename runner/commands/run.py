@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ...reporter.report import Report
+from ...reporter.report import Report, conclude
 from ..plan import Plan
 from ..progress import Progress
 from ..project import BUILTIN, Project
@@ -75,7 +75,7 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
         output.clear()
         with Progress(plan) as progress:
             if flags["out"] is None:
-                return plan.perform(output.needs_every_result, [progress])
+                return conclude(plan.perform(output.needs_every_result, [progress]))
             from ..sealing import perform_and_seal
 
             return perform_and_seal(plan, flags["out"], [progress])

@@ -1,5 +1,6 @@
 """The plugin's hooks and items, in a pytest run that names a config."""
 
+import pickle
 import re
 from collections.abc import Generator, Iterator
 from decimal import Decimal
@@ -14,11 +15,12 @@ from ...base.errors import listing
 from ...base.jsontext import builtins, dumps, show
 from ...base.text import cut, for_log
 from ...base.values import depth, is_array, is_object
+from ...reporter.ledger import Ledger, merge_ledgers
 from ...reporter.render.grouping import details_of, place_of
 from ...reporter.render.outcome import error_lines, stale_groups
-from ...reporter.report import Report
-from ..trial import Judged
-from .config_run import ConfigRun, Tally, Task, add_up
+from ...reporter.report import conclude
+from ...reporter.session import Task
+from .config_run import ConfigRun, Judged
 
 _DEEPEST_VALUE = 100
 _LARGEST_INTEGER_BITS = 8000  # Python's JSON reader stops at 4,300 digits
@@ -57,7 +59,7 @@ class VectorItem(pytest.Item):
         facts["expected"] = None if case.expected is UNSET else builtins(case.expected)
         facts |= {"observed": {"error": "not_run"}, "gap": None, "reason": None}
         if self.judged:
-            _, seen, result = self.judged
+            seen, result = self.judged
             facts |= {n: getattr(result, n) for n in ("status", "observed", "gap", "reason")}
             if result.status == "pass" and isinstance(seen, Answer):
                 facts["observed"] = {"verdict": seen.verdict}
@@ -102,14 +104,14 @@ class ConfigFile(pytest.File):
 
 
 class VectorSession:
-    """Under xdist there is one in each worker, and the controller's adds up their tallies."""
+    """Under xdist there is one in each worker, and the controller's merges their ledgers."""
 
     def __init__(self, config: pytest.Config, configs: set[Path]) -> None:
         self._config, self._configs = config, configs
         self._in_worker = hasattr(config, "workerinput")
         self._runs: dict[Path, ConfigRun] = {}
-        self._tallies: dict[str, list[Tally]] = {str(path): [] for path in sorted(configs)}
-        self._reports: list[Report] = []
+        self._ledgers: dict[str, list[Ledger]] = {str(path): [] for path in sorted(configs)}
+        self._reports: list[Ledger] = []
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> ConfigFile | None:
         if file_path.suffix != ".toml" or (key := file_path.resolve()) not in self._configs:
@@ -120,7 +122,7 @@ class VectorSession:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if self._in_worker:
-            return  # a worker learns its items one by one
+            return  # A worker learns of its items one by one.
         items = [item for item in session.items if isinstance(item, VectorItem)]
         for run in self._runs.values():
             run.queue(item.task for item in items if item.run is run)
@@ -132,29 +134,34 @@ class VectorSession:
     @pytest.hookimpl(optionalhook=True)
     def pytest_json_modifyreport(self, json_report: dict[str, Any]) -> None:
         json_report["vecrun"] = {
-            "errors": _portable([error for report in self._reports for error in report.errors]),
+            "errors": _portable(
+                [str(error) for report in self._reports for error in report.run_errors]
+            ),
             "stale_gaps": _portable(builtins([s for r in self._reports for s in r.stale_gaps])),
         }
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
-        for path, text in getattr(node, "workeroutput", {}).get("vecrun", {}).items():
-            self._tallies.setdefault(path, []).append(Tally.decode(text))
+        for path, data in getattr(node, "workeroutput", {}).get("vecrun", {}).items():
+            self._ledgers.setdefault(path, []).append(pickle.loads(data))
 
-    # Outermost: other plugins see the final exit status, and these lines end the log.
+    # This is the outermost wrapper, so other plugins see the final exit status, and our lines
+    # end the log.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         whole = session.exitstatus in _ORDERLY and not (session.shouldfail or session.shouldstop)
-        tallies = {str(path): run.finish(gently=whole) for path, run in self._runs.items()}
+        ledgers = {str(path): run.finish(gently=whole) for path, run in self._runs.items()}
         if self._in_worker:
             output: dict[str, Any] = getattr(self._config, "workeroutput")  # noqa: B009
-            output["vecrun"] = {path: tally.encode() for path, tally in tallies.items()}
+            output["vecrun"] = {path: pickle.dumps(ledger) for path, ledger in ledgers.items()}
             return (yield)
-        for path, tally in tallies.items():
-            self._tallies[path].append(tally)
+        for path, ledger in ledgers.items():
+            self._ledgers[path].append(ledger)
         dry = any(self._config.getoption(name, False) for name in _RUNS_NOTHING)
-        self._reports = [add_up(some, whole and not dry) for some in self._tallies.values()]
-        failed = any(report.errors for report in self._reports)
+        merged = [merge_ledgers(parts or [Ledger()]) for parts in self._ledgers.values()]
+        # A run that was cut short, or was never meant to run, has no conclusion.
+        self._reports = [conclude(each) if whole and not dry else each for each in merged]
+        failed = any(report.run_errors for report in self._reports)
         if failed and session.exitstatus in _ORDERLY:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
         self._add_errors_to_junit()
@@ -163,9 +170,9 @@ class VectorSession:
         return None
 
     def _add_errors_to_junit(self) -> None:
-        """Or `--junitxml` would be green. No other plugin is told, as these are no items."""
+        """Without this, `--junitxml` would be green. Other plugins are told only of items."""
         plugins: set[Any] = self._config.pluginmanager.get_plugins()
-        errors = [error_lines(r, error, 20) for r in self._reports for error in r.errors]
+        errors = [error_lines(error, 20) for r in self._reports for error in r.run_errors]
         for writer in (plugin for plugin in plugins if type(plugin).__name__ == "LogXML"):
             for number, lines in enumerate(errors, 1):
                 name, text = f"vecrun::error {number} of the run", for_log("\n".join(lines))
@@ -181,9 +188,9 @@ class VectorSession:
                 terminal.write_sep("=", f"the run failed as a whole (exit {status})", red=True)
 
 
-def _remarks(report: Report) -> Iterator[str]:
+def _remarks(report: Ledger) -> Iterator[str]:
     yield from (f"note: {note}" for note in report.notes)
     for heading, entries in stale_groups(report):
         yield f"stale: {heading}: {listing(entries, 3)}"
-    for error in report.errors:
-        yield "error: " + "\n".join(error_lines(report, error, 20))
+    for error in report.run_errors:
+        yield "error: " + "\n".join(error_lines(error, 20))

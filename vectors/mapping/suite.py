@@ -117,14 +117,14 @@ class MappedSuite:
                 raise
             asked = None  # a record is often switched off because it is unfinished
         return Case(
-            self._id(scope, taken),
-            asked,
-            expected,
-            records.origin,
-            records.anchors[index],
-            words(self._tags, scope) if self._tags else (),
-            words(self._requires, scope) if self._requires else (),
-            skip,
+            id=self._id(scope, taken),
+            input=asked,
+            expected=expected,
+            origin=records.origin,
+            anchor=records.anchors[index],
+            tags=words(self._tags, scope) if self._tags else (),
+            requires=words(self._requires, scope) if self._requires else (),
+            skip=skip,
         )
 
     def _id(self, scope: Scope, taken: dict[str, int]) -> str:

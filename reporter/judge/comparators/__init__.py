@@ -1,1 +1,22 @@
-"""The match rules."""
+"""The match rules. Each is a `Comparator` in a file of its own, with a row in this table."""
+
+from ....base.table import Table
+from ....vectors.rules import Rule
+from .interface import Comparator
+from .numbers import WithinTolerance
+
+COMPARATORS: Table[type[Comparator]] = Table.of_modules(
+    "match rule",
+    __package__,
+    {
+        "hex": "hex:Hex",
+        "ignore": "ignore:Ignore",
+        "unordered": "unordered:Unordered",
+        "strict-numbers": "numbers:StrictNumbers",
+        "toml-test": "toml_test:TomlTest",
+    },
+)
+
+
+def comparator_of(rule: Rule) -> Comparator:
+    return COMPARATORS[rule.kind](rule) if rule.kind else WithinTolerance(rule)

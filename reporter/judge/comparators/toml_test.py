@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from ....base.values import is_object
+from .interface import Comparator
 
 _DATE = r"(?P<date>\d{4}-\d\d-\d\d)"
 _TIME = r"(?P<hour>\d\d):(?P<minute>\d\d)(:(?P<second>\d\d)(\.(?P<fraction>\d+))?)?"
@@ -18,7 +19,7 @@ _MOMENTS = {
 _FLOAT = r"[-+]?(inf|infinity|nan|(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)"
 
 
-def is_leaf(value: Any) -> bool:
+def _is_leaf(value: Any) -> bool:
     return (
         is_object(value)
         and value.keys() == {"type", "value"}
@@ -26,13 +27,17 @@ def is_leaf(value: Any) -> bool:
     )
 
 
-def same_toml_leaf(expected: Any, observed: Any) -> bool:
-    if not is_leaf(observed) or expected["type"] != observed["type"]:
-        return False
-    if expected["value"] == observed["value"]:
-        return True
-    wanted = _meaning(expected["type"], expected["value"])
-    return wanted is not None and wanted == _meaning(observed["type"], observed["value"])
+class TomlTest(Comparator):
+    def applies(self, expected: Any, observed: Any) -> bool:
+        return _is_leaf(expected)
+
+    def matches(self, expected: Any, observed: Any) -> bool:
+        if not _is_leaf(observed) or expected["type"] != observed["type"]:
+            return False
+        if expected["value"] == observed["value"]:
+            return True
+        wanted = _meaning(expected["type"], expected["value"])
+        return wanted is not None and wanted == _meaning(observed["type"], observed["value"])
 
 
 def _meaning(kind: str, text: str) -> object:

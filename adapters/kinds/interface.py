@@ -1,0 +1,110 @@
+"""What every kind of implementation has: the keys that they share, and what each must provide."""
+
+import shlex
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+
+from msgspec import Meta, Struct
+
+from ...base.limits import Limits
+from ...vectors.spec import Seconds
+from ..model import Answer, Attempt, Fault, Observation, Request
+from ..process.launcher import Launcher, Program
+from ..transport import Patience, Transport
+
+
+class Replay(NamedTuple):
+    """How to put one request to an implementation from a POSIX shell, without vecrun."""
+
+    command: str
+    saved: Collection[Path]
+    """The files that hold the request, where it is not in the command."""
+    in_debugger: str | None = None
+
+
+class Probe(NamedTuple):
+    """What a process said when its input ended after one request, which empties any buffer."""
+
+    seconds: float | None = None
+    greeted: bool = False
+    answered: bool = False
+    lacks_greeting: bool = False
+
+
+class ImplementationSpec(
+    Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
+):
+    """An implementation's table in the config. docs/implementations.md describes each key."""
+
+    kind: ClassVar[str]
+    """The key, and the flag, that chooses this kind."""
+    flag_metavar: ClassVar[str] = "'ARGV'"
+    flag_help: ClassVar[str]
+    secret_keys: ClassVar[tuple[str, ...]] = ("env",)
+    """The keys whose values reach no bundle."""
+    keeps_running: ClassVar[bool] = True
+    """Whether one process answers many requests, as against one process for each."""
+    greets_with_features: ClassVar[bool] = False
+
+    suites: Annotated[list[str], Meta(min_length=1)] | None = None
+    timeout: Seconds = 10
+    start_timeout: Seconds | None = None
+    cwd: str = "."
+    env: dict[str, str] | None = None
+    pass_env: list[str] | None = None
+    verdicts: list[str] | None = None
+    features: list[str] | None = None
+    may_skip: list[str] | None = None
+    version: str | None = None
+    optional: bool = False
+    codes: Literal["compare", "ignore"] = "compare"
+
+    @staticmethod
+    def read_flag(text: str) -> Any:
+        """The value of the kind's key, from the text of its flag."""
+        return shlex.split(text)
+
+    def program(self, project: Path, import_path: Sequence[str]) -> Program:
+        """What to start. `import_path` is where the caller of the API finds its own modules."""
+        raise NotImplementedError
+
+    def transport(self, launcher: Launcher, patience: Patience, limits: Limits) -> Transport:
+        raise NotImplementedError
+
+    def decode(self, attempt: Attempt, limits: Limits) -> Observation:
+        """What a raw reply says. A live run and the analysis of its bundle both use this."""
+        raise NotImplementedError
+
+    def sent(self, request: Request) -> dict[str, bytes]:
+        """What the implementation is given for a request: "request", and any further parts."""
+        raise NotImplementedError
+
+    def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
+        """`folder` is where to save the request, if the user wants it saved."""
+        raise NotImplementedError
+
+    def probe(self, launcher: Launcher, request: Request, limits: Limits) -> Probe:
+        """Look for the mistakes in an adapter that a run would show only as a time-out."""
+        return Probe()
+
+    def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer | Fault:
+        """The answer as it is to be judged and pinned."""
+        return answer
+
+    @property
+    def declared_codes(self) -> Iterable[str]:
+        """The rejection codes that the config says it has."""
+        return self.verdicts or ()
+
+    @property
+    def seconds_to_start(self) -> float:
+        return self.start_timeout or 10 * self.timeout
+
+    def takes(self, suite: str) -> bool:
+        return self.suites is None or suite in self.suites
+
+    def _program(self, words: list[str], project: Path, keep_pattern: str = "") -> Program:
+        return Program(
+            words, project, self.timeout, self.cwd, self.env, self.pass_env, keep_pattern
+        )

@@ -1,0 +1,129 @@
+"""The `python` kind: a function, which worker.py serves over the stream protocol."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal
+
+from msgspec import UNSET
+
+from ...base.jsontext import dumps
+from ...base.paths import absolute, expand_variables
+from ...vectors.model import INVALID, VALID, Word
+from ..model import Answer, Fault, Request
+from ..process.launcher import Launcher, Program
+from ..replies import protocol_fault
+from .interface import Replay
+from .pipeline import PipelinedSpec
+from .shell import in_folder, save_request, shell_word, with_variables
+
+# Run as a file, the worker would put vecrun's own folder on the user's import path.
+_RUN_WORKER = (
+    "import sys; del sys.path[:not sys.path[0]]; "
+    "exec(compile(open(sys.argv[1], 'rb').read(), sys.argv.pop(1), 'exec'))"
+)
+_UNCHECKED_FALSE = protocol_fault(
+    "the function returned False, and this vector checks no output",
+    '; if False means rejection, set returns = "bool"',
+)
+
+
+class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
+    kind = "python"
+    flag_metavar, flag_help = "TARGET", "Test file.py:function or module:function."
+    answers_before_reading_on, timeout_hint = True, "`timeout` allows more"
+
+    python: Word
+    returns: Literal["output", "bool", "reply"] | None = None
+    rejects: list[Word] | dict[str, Word] | None = None
+    unsupported: list[Word] | None = None
+    spread: bool | None = None
+    interpreter: Word | None = None
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r".+:[\w.]+", self.python):
+            raise ValueError(f'"{self.python}" is not "file.py:function" or "module:function"')
+        if VALID in self._rejections.values():
+            raise ValueError("`rejects` cannot map an exception to valid")
+
+    @staticmethod
+    def read_flag(text: str) -> str:
+        return text
+
+    @property
+    def _rejections(self) -> dict[str, str]:
+        """Each exception's name, with the verdict that it stands for."""
+        if isinstance(self.rejects, dict):
+            return self.rejects
+        return dict.fromkeys(self.rejects or (), INVALID)
+
+    @property
+    def declared_codes(self) -> Iterable[str]:
+        return [*(self.verdicts or ()), *self._rejections.values()]
+
+    def _target(self, project: Path) -> tuple[str, str]:
+        """The module or the whole path of the file, and the function's name."""
+        where, _, name = expand_variables(self.python).rpartition(":")
+        return str(absolute(project / where)) if where.endswith(".py") else where, name
+
+    def program(self, project: Path, import_path: Sequence[str]) -> Program:
+        settings = {
+            "target": ":".join(self._target(project)),
+            "returns": self.returns or "output",
+            "spread": bool(self.spread),
+            "rejects": list(self._rejections.items()),
+            "unsupported": self.unsupported or [],
+            "path": import_path,
+        }
+        interpreter = expand_variables(self.interpreter or "") or sys.executable
+        worker = str(Path(__file__).with_name("worker.py"))
+        return self._program(
+            [interpreter, "-c", _RUN_WORKER, worker, json.dumps(settings)], project
+        )
+
+    def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer | Fault:
+        unchecked = not output_is_checked and self.returns in (None, "output")
+        return _UNCHECKED_FALSE if unchecked and answer.output is False else answer
+
+    def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
+        saved = list(save_request({"request.json": dumps(request) + b"\n"}, folder).values())
+
+        def command(debug: bool) -> str:
+            script = self._script(launcher.program.project, request, saved, debug)
+            words = map(shell_word, [launcher.program.words[0], "-c", script])
+            return in_folder(launcher, with_variables(launcher, words))
+
+        return Replay(command(debug=False), saved, command(debug=True))
+
+    def _script(self, project: Path, request: Request, saved: list[Path], debug: bool) -> str:
+        """A plain call of the function, which leaves standard input free for the debugger."""
+        where, name = self._target(project)
+        first, dot, rest = name.partition(".")
+        if where.endswith(".py"):
+            path = f"sys.path.insert(0, {_literal(str(Path(where).parent))})"
+            find = f'{path}; f = runpy.run_path({_literal(where)})["{first}"]{dot}{rest}'
+            modules = ["json", "runpy", "sys"]
+        else:
+            find = f"f = importlib.import_module({_literal(where)}).{name}"
+            modules = ["importlib", "json"]
+        if saved:
+            read = f'json.load(open({_literal(str(saved[0]))}, "rb"))'
+        else:
+            read = f"json.loads({_literal(dumps(request).decode())})"
+        arguments = '**r["input"]' if self.spread else 'r["input"]'
+        if isinstance(request.value, bytes):
+            modules.append("base64")
+            arguments = 'base64.b64decode(r["input_base64"])'
+        if request.given is not UNSET:
+            arguments += ', given=r["given"]'
+        call = f"pdb.runcall(f, {arguments})" if debug else f"f({arguments})"
+        imports = ", ".join(sorted(modules + ["pdb"] * debug))
+        return f"import {imports}; {find}; r = {read}; print(ascii({call}))"
+
+
+def _literal(text: str) -> str:
+    """A Python string in double quotes, of characters that the shell's single quotes can hold."""
+    escaped = text.encode("unicode_escape").decode().replace('"', '\\"')
+    return '"' + escaped.replace("'", "\\x27").replace("#", "\\x23") + '"'

@@ -1,0 +1,64 @@
+"""The parts of a POSIX shell command that replays a request."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from ...base.paths import absolute
+from ...base.writing import write_file
+from ..process.launcher import Launcher
+
+_LONGEST_INLINE = 4096
+# `#` is not plain, because a log never shows `##[` as it is.
+_PLAIN = frozenset(range(0x20, 0x7F)) - frozenset(b"#'")
+_SPELT = {ord("\\"): "\\\\", ord("%"): "%%", ord("\n"): "\\n"}
+
+
+def save_request(contents: dict[str, bytes], folder: Path | None) -> dict[str, Path]:
+    """Write the request's files where the user asked, or where they are too long for a command."""
+    if folder is None and sum(map(len, contents.values())) > _LONGEST_INLINE:
+        import tempfile
+
+        folder = Path(tempfile.mkdtemp(prefix="vecrun-replay-"))
+    files = {name: absolute(folder / name) for name in contents} if folder else {}
+    for name, file in files.items():
+        write_file(file, contents[name])
+    return files
+
+
+def command_line(launcher: Launcher, spell: Callable[[str], str] | None = None) -> str:
+    """The launcher's command with its variables. `spell` writes one word for the shell."""
+    first, *rest = launcher.program.words
+    if Path(first).name != first:  # The launcher also looks beside the config.
+        first = launcher.executable or first
+    return with_variables(launcher, map(spell or shell_word, [first, *rest]))
+
+
+def with_variables(launcher: Launcher, words: Iterable[str]) -> str:
+    settings = [shell_word(f"{n}={value}") for n, value in (launcher.program.env or {}).items()]
+    return " ".join([*(["env", *settings] if settings else []), *words])
+
+
+def fed(line: str, content: bytes, file: Path | None) -> str:
+    """A command line with this standard input, which comes from `file` if it was saved."""
+    return f"{line} < {shell_word(str(file))}" if file else f"{printf(content)} | {line}"
+
+
+def in_folder(launcher: Launcher, line: str) -> str:
+    return f"(cd {shell_word(str(launcher.cwd))} && {line})"
+
+
+def printf(data: bytes) -> str:
+    spelt = (
+        _SPELT.get(byte) or (chr(byte) if byte in _PLAIN else f"\\{byte:03o}") for byte in data
+    )
+    return "printf '" + re.sub("^-", r"\\055", "".join(spelt)) + "'"
+
+
+def shell_word(word: str) -> str:
+    """One word, in characters that any terminal or log shows unchanged."""
+    if word.isascii() and word.isprintable() and "##" not in word:
+        return shlex.quote(word)
+    return f'"$({printf(os.fsencode(word))})"'

@@ -1,0 +1,47 @@
+"""What is known of one process, and how its end is put into words."""
+
+import re
+import signal
+from typing import Literal
+
+from msgspec import Struct, field
+
+
+class ProcessRecord(Struct):
+    """It holds the names of variables, never their values."""
+
+    number: int
+    command: list[str]
+    cwd: str
+    variables: list[str]
+    timeout: float
+    executable: str | None = None
+    greeting: str | None = None
+    start_fault: str | None = None
+    not_installed: bool = False
+    ending: Literal["finished", "died", "killed"] = "killed"
+    """`finished`: it ended by itself when its work was done."""
+    exit_status: int | None = None
+    timed_out: bool = False
+    incidents: list[str] = field(default_factory=list[str])
+    """Misbehaviour that no single vector accounts for."""
+    seconds: float = 0.0
+    stderr: str = ""
+
+
+def describe_exit(status: int | None) -> str:
+    if status is None or status >= 0:
+        return f"exited with status {status}"
+    names = {member.value: member.name for member in signal.Signals}
+    return f"was killed by {names.get(-status, f'signal {-status}')}"
+
+
+def telling_line(stderr: str) -> str:
+    """The line of standard error that best says why a process failed."""
+    lines = [line.strip()[:300] for line in stderr.splitlines()[-200:] if line.strip()]
+    errors = [line for line in lines if re.match(r"[\w.]*(Error|Exception)\b|panic|[Ff]atal", line)]
+    return (errors or lines or [""])[-1]
+
+
+def with_cause(message: str, stderr: str) -> str:
+    return f"{message}: {cause}" if (cause := telling_line(stderr)) else message

@@ -1,0 +1,97 @@
+"""A known gap, and the file that holds the gaps."""
+
+import datetime
+from typing import Any
+
+from msgspec import Struct, field
+
+from ...base.errors import VecrunError, suggest
+from ...base.jsontext import canonical
+from ...base.patterns import matches_any
+from ...base.shapes import convert, read_toml
+from ...base.snapshot import Snapshot
+from ...base.values import as_list, same
+from ...vectors.model import Word
+from ..results import Result
+
+_OBSERVABLE = ("verdict", "output", "error", "message")
+
+
+_EXCUSABLE_ERRORS = ("crash", "timeout", "exception", "protocol")
+
+
+class Gap(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    id: Word
+    reason: Word
+    observed: dict[str, Any]
+    link: str | None = None
+    expires: datetime.date | None = None
+    implementation: Word | list[Word] | None = None
+    versions: Word | list[Word] | None = None
+    vectors: list[str] = field(default_factory=list[str])
+    patterns: list[str] = field(default_factory=list[str])
+    pins: dict[str, str] = field(default_factory=dict[str, str])
+
+    def applies_to(self, implementation: str, version: str | None) -> bool:
+        if self.implementation is not None and implementation not in as_list(self.implementation):
+            return False
+        return self.versions is None or bool(
+            version and matches_any(as_list(self.versions), version)
+        )
+
+    def expired(self, today: datetime.date) -> bool:
+        return self.expires is not None and today > self.expires
+
+    def excuses(self, result: Result) -> bool:
+        """Whether it describes this divergence of a vector that it lists."""
+        observed = result.observed or {}
+        if not all(n in observed and same(v, observed[n]) for n, v in self.observed.items()):
+            return False
+        if result.id in self.pins:
+            return self.pins[result.id] == result.pin
+        return result.mismatch is None or "output" in self.observed
+
+
+class _GapsFile(Struct, forbid_unknown_fields=True):
+    gap: list[dict[str, Any]] = field(default_factory=list[dict[str, Any]])
+
+
+def load_gaps(snapshot: Snapshot) -> list[Gap]:
+    gaps: dict[str, Gap] = {}
+    for number, table in enumerate(convert(read_toml(snapshot), _GapsFile, snapshot.label).gap, 1):
+        place = (
+            f'{snapshot.label}, gap "{table["id"]}"'
+            if "id" in table
+            else f"{snapshot.label}, gap {number}"
+        )
+        gap = convert(table, Gap, place)
+        try:
+            if gap.id in gaps:
+                raise VecrunError("this id is repeated")
+            _check(gap)
+        except VecrunError as error:
+            raise error.at(place) from None
+        gaps[gap.id] = gap
+    return list(gaps.values())
+
+
+def _check(gap: Gap) -> None:
+    if not gap.reason.strip():
+        raise VecrunError("the reason is blank")
+    if not (gap.vectors or gap.patterns or gap.pins):
+        raise VecrunError("it lists no vector", "give it `vectors`, `patterns` or `pins`")
+    for name in gap.observed:
+        if name not in _OBSERVABLE:
+            raise VecrunError(f'unknown key "{name}" in observed', suggest(name, _OBSERVABLE))
+    stated = [gap.observed[name] for name in ("verdict", "error") if name in gap.observed]
+    if len(stated) != 1 or not isinstance(stated[0], str):
+        hint = 'write observed = { verdict = "valid" }, or observed = { error = "crash" }'
+        raise VecrunError("observed must name one of `verdict` and `error`", hint)
+    if "error" in gap.observed and stated[0] not in _EXCUSABLE_ERRORS:
+        raise VecrunError(
+            f'no gap excuses the error "{stated[0]}"', suggest(stated[0], _EXCUSABLE_ERRORS)
+        )
+    try:
+        canonical(gap.observed)
+    except TypeError:
+        raise VecrunError("observed holds a date or a time", "quote it") from None

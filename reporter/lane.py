@@ -1,0 +1,99 @@
+"""One suite under one implementation: which cases are sent, and on what terms they are judged."""
+
+from collections.abc import Sequence
+
+from msgspec import UNSET, structs
+
+from ..adapters.model import Answer, Observation
+from ..adapters.subject import Subject
+from ..base.errors import listing
+from ..base.patterns import matches_any
+from ..reconstruct.suite import Suite
+from ..vectors.model import INVALID, VALID, Case
+from .gaps.book import GapBook
+from .judge.classify import Skip, Terms, classify
+from .judge.matching import Matcher
+from .results import Result, Row
+from .settings import Settings
+
+
+class Lane:
+    def __init__(self, suite: Suite, subject: Subject, book: GapBook, settings: Settings) -> None:
+        self.suite, self.subject, self._settings = suite, subject, settings
+        self.row = Row(suite.name, subject.name)
+        spec, self._greeting = subject.spec, subject.greeting
+        declared = frozenset([*spec.declared_codes, *(self._greeting.verdicts or ())])
+        self.terms = Terms(
+            suite.name,
+            subject.name,
+            Matcher(suite.rules).mismatch,
+            book,
+            settings.today,
+            declared - {VALID},
+            spec.codes == "ignore",
+            spec.as_observed,
+        )
+        self._knows_the_suites_codes = False
+
+    def skips(self, cases: list[Case]) -> dict[int, Skip]:
+        """By index, the cases that are not to be sent. The first reason that holds is given."""
+        spec, greeting = self.subject.spec, self._greeting
+        found: dict[int, Skip] = {}
+        for declared, announced in ((greeting.verdicts, False), (spec.verdicts, True)):
+            known = {VALID, INVALID, *(declared or ())}
+            for index, case in enumerate(cases) if declared is not None else ():
+                if case.expected and known.isdisjoint(verdicts := case.expected.verdicts):
+                    why = f"the implementation does not declare the verdict {listing(verdicts)}"
+                    found[index] = Skip(why, announced)
+        features = {*(spec.features or ()), *(greeting.features or ())}
+        announced = spec.features is not None or not spec.greets_with_features
+        is_absent = self.subject.presence == "absent"
+        for index, case in enumerate(cases):
+            if case.skip or is_absent:
+                found[index] = Skip(
+                    case.skip or "the optional implementation is not installed", True
+                )
+            elif case.requires and (lacking := [f for f in case.requires if f not in features]):
+                why = f"requires {listing(lacking)}, which the implementation does not declare"
+                found[index] = Skip(why, announced)
+        return found
+
+    def classify(
+        self, cases: list[Case], seen: Sequence[Observation | Skip]
+    ) -> list[Result | None]:
+        """Each case's result, ready for the ledger. None stands for a plain pass."""
+        terms = self.terms
+        results = [classify(case, each, terms) for case, each in zip(cases, seen, strict=True)]
+        if not any(results):
+            return results
+        notable = [n for n in zip(cases, seen, results, strict=True) if n[2]]
+        if not self._knows_the_suites_codes and any(_has_a_strange_code(*n) for n in notable):
+            # A code that the suite expects elsewhere is a rejection too. Finding those codes
+            # takes a pass over the suite, so it waits until an answer depends on them.
+            self._knows_the_suites_codes = True
+            self.terms = structs.replace(terms, rejections=terms.rejections | self.suite.codes)
+            return self.classify(cases, seen)
+        for case, each, result in notable:
+            assert result
+            self._complete(case, each, result)
+        return results
+
+    def _complete(self, case: Case, seen: Observation | Skip, result: Result) -> None:
+        """Add what depends on the files, the machine or the config, and not on the judgement."""
+        if result.status == "skip":
+            by_own_wish = not (isinstance(seen, Skip) and seen.announced)
+            allowed = matches_any(self.subject.spec.may_skip or (), result.id)
+            result.unannounced = by_own_wish and not allowed
+        elif result.expected:
+            result.line = case.line
+        if result.observed and not result.mismatch:
+            scrub = self._settings.host.scrub
+            for name in result.observed.keys() & {"message", "unsupported"}:
+                result.observed[name] = scrub(result.observed[name])
+                result.reason = result.reason if result.gap else scrub(result.reason or "")
+                result.cause = result.cause and scrub(result.cause)
+
+
+def _has_a_strange_code(case: Case, seen: Observation | Skip, _result: Result | None) -> bool:
+    expects_rejection = case.expected is not UNSET and INVALID in case.expected.verdicts
+    return expects_rejection and isinstance(seen, Answer) and seen.verdict != VALID

@@ -1,0 +1,97 @@
+"""What a run has found so far. The ledgers of a run's parts merge into that of the whole."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct, field, structs
+
+from ..base.errors import RunError
+from .gaps.book import StaleGap
+from .gaps.file import Gap
+from .results import Counts, Result, Results, Row, Status
+from .selection import Selection
+from .settings import Settings, Wiring
+
+
+class RuntimeContext(Struct):
+    wiring: Wiring = "registry"
+    registry_version: str | None = "1"
+    verifiers_available: list[str] = field(default_factory=list[str])
+    verifier_versions: dict[str, str | None] = field(default_factory=dict[str, str | None])
+    verifiers_absent: list[str] = field(default_factory=list[str])
+    codes_ignored: list[str] = field(default_factory=list[str])
+
+
+class Ledger(Struct, kw_only=True):
+    results: Results = field(default_factory=Results)
+    """It holds the passes only if the run was asked to keep them."""
+    rows: list[Row] = field(default_factory=list[Row])
+    run_errors: list[RunError] = field(default_factory=list[RunError])
+    stale_gaps: list[StaleGap] = field(default_factory=list[StaleGap])
+    unannounced: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
+    """For each implementation, the vectors that it skipped without the config's leave."""
+    notes: list[str] = field(default_factory=list[str])
+    runtime_context: RuntimeContext = field(default_factory=RuntimeContext)
+    task_id: str | None = None
+    selection: Selection = field(default_factory=Selection)
+    gaps: list[Gap] = field(default_factory=list[Gap])
+    strict: bool = False
+    allow_gaps: bool = False
+
+    @staticmethod
+    def under(settings: Settings) -> "Ledger":
+        return Ledger(
+            selection=settings.selection,
+            gaps=settings.gaps,
+            strict=settings.strict,
+            allow_gaps=settings.allow_gaps,
+        )
+
+    def enter(self, row: Row, results: list[Result], other_passes: int = 0) -> None:
+        """Count and keep some results of a row. `other_passes` are only counted."""
+        statuses = Counter[Status]([result.status for result in results])
+        statuses["pass"] += other_passes
+        for status, number in statuses.items():
+            row.counts.add(status, number)
+        self.results.extend(results)
+        if statuses["skip"] and (ids := [result.id for result in results if result.unannounced]):
+            self.unannounced.setdefault(row.implementation, []).extend(ids)
+
+    @property
+    def summary(self) -> Counts:
+        summary = Counts()
+        for row in self.rows:
+            summary.include(row.counts)
+        return summary
+
+
+def merge_ledgers(parts: Sequence[Ledger]) -> Ledger:
+    """One ledger from those of a run's shards or processes. Results return to the suite's order."""
+    first = parts[0]
+    absent = {name: None for part in parts for name in part.runtime_context.verifiers_absent}
+    whole = Ledger(
+        run_errors=list({str(e): e for part in parts for e in part.run_errors}.values()),
+        stale_gaps=[stale for part in parts for stale in part.stale_gaps],
+        notes=list({note: None for part in parts for note in part.notes}),
+        runtime_context=structs.replace(first.runtime_context, verifiers_absent=list(absent)),
+        task_id=first.task_id,
+        selection=structs.replace(first.selection, shard=None),
+        gaps=first.gaps,
+        strict=any(part.strict for part in parts),
+    )
+    rows: dict[tuple[str, str], tuple[Row, list[Result]]] = {}
+    for part in parts:
+        for row in part.rows:
+            empty = structs.replace(row, counts=Counts())
+            rows.setdefault((row.suite, row.implementation), (empty, []))[0].counts.include(
+                row.counts
+            )
+        for result in part.results:
+            row, results = rows[result.suite, result.implementation]
+            row.counts.add(result.status, -1)  # `enter` counts it again.
+            results.append(result)
+    for row, results in rows.values():
+        results.sort(key=lambda result: result.position or 0)
+        whole.rows.append(row)
+        whole.enter(row, [structs.replace(r, position=None, raw=None) for r in results])
+    return whole

@@ -1,0 +1,40 @@
+"""What a report format is, and what its renderer may know beside the report."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct, field
+
+from ..report import Report
+from ..results import Result
+
+
+class View(Struct, frozen=True):
+    """The run's surroundings."""
+
+    rerun: tuple[str, ...] = ("vecrun", "run")
+    """The command that makes this run, without its filters and reports. Empty if there is none."""
+    project: Path = Path()
+    """What a result's `file` is relative to."""
+    verbose: bool = False
+    colour: bool = False
+    encoding: str = "utf-8"
+    """The encoding of the console."""
+    roots: dict[str, Path] = field(default_factory=dict[str, Path])
+    """Each suite's root, which is what `file` is relative to outside the project."""
+
+    def locate(self, result: Result) -> Path | None:
+        """The result's file on this machine, if it can be found."""
+        root = self.roots.get(result.suite, self.project)
+        bases = [self.project, root] if root.is_relative_to(self.project) else [root, self.project]
+        files = (base / result.file for base in bases if result.file)
+        return next((file for file in files if os.path.isfile(file)), None)  # noqa: PTH113 - never raises
+
+
+class ReportFormat(NamedTuple):
+    title: str
+    render: Callable[[Report, View], Iterator[bytes]]
+    escaped_bracket: bytes = b"&#91;"
+    """How it can write `[`. On standard output it is part of a CI log, where `##[` is a command."""

@@ -1,0 +1,168 @@
+"""The result of one vector, and the store that holds a run's results."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+import msgspec
+from msgspec import UNSET, Struct, field, structs
+
+from ..base import jsontext
+from ..base.limits import MIB, Limits
+from ..base.values import item
+
+Status = Literal["pass", "fail", "skip", "known_interop_gap"]
+STATUSES: tuple[Status, ...] = ("pass", "fail", "skip", "known_interop_gap")
+WIDEST = Limits(file_bytes=1 << 40, nesting=5010)
+"""For reading back what vecrun wrote, whatever the limits of that run were."""
+
+
+class ReportedMismatch(Struct, frozen=True, omit_defaults=True):
+    """Where an output differs. A side that is UNSET has nothing at `path`."""
+
+    path: str
+    rule: str
+    expected: Any = UNSET
+    observed: Any = UNSET
+
+
+class Result(Struct, omit_defaults=True, gc=False):
+    """One vector under one implementation."""
+
+    id: str
+    implementation: str
+    status: Status
+    suite: str
+    file: str | None = None
+    """Relative to the config's folder or, outside it, to the suite's root."""
+    tags: tuple[str, ...] = ()
+    line: int | None = None
+    gap: str | None = None
+    reason: str | None = None
+    expected: dict[str, Any] | None = None
+    observed: dict[str, Any] | None = None
+    mismatch: ReportedMismatch | None = None
+    clue: dict[str, str] | None = field(default=None, name="canonical_hex")
+    """The `expected` and `observed` hex of the case's clue, where the two differ."""
+    pin: str | None = None
+    """The digest by which a gap can excuse exactly this divergence."""
+    unannounced: bool = False
+    """A skip that only the implementation asked for, and that `may_skip` does not cover."""
+    position: int | None = None
+    """In a shard: its place among the suite's selected vectors."""
+    raw: str | None = None
+    """In a bundle: the file that holds the raw answer."""
+    cause: str | None = None
+    """What it has in common with divergences of its kind. Of the JSON reports, a shard's has it."""
+    # The rest is for people only. It can differ from run to run, so the JSON report leaves it out.
+    stderr: str | None = None
+    detail: Any = UNSET
+    remark: str | None = None
+    """Why a gap that lists this vector does not excuse it."""
+
+    @property
+    def canonical_hex(self) -> dict[str, str] | None:
+        """A public attribute has the name that the JSON report gives it."""
+        return self.clue
+
+
+class Counts(Struct):
+    total: int = 0
+    passed: int = field(default=0, name="pass")
+    fail: int = 0
+    skip: int = 0
+    known_interop_gap: int = 0
+
+    def add(self, status: Status, number: int = 1) -> None:
+        name = "passed" if status == "pass" else status
+        setattr(self, name, getattr(self, name) + number)
+        self.total += number
+
+    def include(self, other: "Counts") -> None:
+        for status in STATUSES:
+            self.add(status, other.of(status))
+
+    def of(self, status: Status) -> int:
+        return getattr(self, "passed" if status == "pass" else status)
+
+
+class Row(Struct):
+    """One suite under one implementation: a line of the summary table."""
+
+    suite: str
+    implementation: str
+    counts: Counts = field(default_factory=Counts)
+    selected: int = 0
+    """Before sharding."""
+
+
+class Results:
+    """Results in order. Past a few thousand they spool to disk; each pass reads them back."""
+
+    def __init__(self, results: Iterable[Result] = ()) -> None:
+        self._held: list[Result] = []
+        self._spool: Any = None
+        self._ends = [0]
+        self.extend(results)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Results, (list(self),)
+
+    def extend(self, results: Iterable[Result]) -> None:
+        remaining = iter(results)
+        while chunk := list(itertools.islice(remaining, 1024)):
+            self._held += chunk
+            if len(self._held) >= 4096:
+                self._spill()
+
+    def _spill(self) -> None:
+        if self._spool is None:
+            import tempfile
+            import weakref
+
+            self._spool = tempfile.SpooledTemporaryFile(8 * MIB)  # noqa: SIM115
+            weakref.finalize(self, self._spool.close)
+        asides = [
+            (n, r.cause, r.remark, r.stderr, [] if r.detail is UNSET else [r.detail])
+            for n, r in enumerate(self._held)
+            if r.observed
+        ]
+        self._spool.seek(self._ends[-1])
+        size = self._spool.write(jsontext.dumps(asides) + b"\n" + _stable_lines(self._held))
+        self._ends.append(self._ends[-1] + size)
+        self._held = []
+
+    def _spooled(self) -> Iterator[list[bytes]]:
+        """For each chunk, a line with what the JSON report leaves out, and the report's lines."""
+        for start, end in itertools.pairwise(self._ends):
+            self._spool.seek(start)
+            yield self._spool.read(end - start).split(b"\n", 1)
+
+    def json_lines(self) -> Iterator[bytes]:
+        """The lines of the JSON report, some at a time."""
+        yield from (lines for _, lines in self._spooled())
+        if self._held:
+            yield _stable_lines(self._held)
+
+    def chunks(self) -> Iterator[list[Result]]:
+        for asides, lines in self._spooled():
+            written = jsontext.loads(b"[%s]" % lines[:-1].replace(b"\n", b","), WIDEST)
+            results = msgspec.convert(written, list[Result])
+            for index, *texts, detail in jsontext.loads(asides, WIDEST):
+                result = results[int(index)]
+                result.cause, result.remark, result.stderr = texts
+                result.detail = item(detail, 0)
+            yield results
+        if self._held:
+            yield self._held
+
+    def __iter__(self) -> Iterator[Result]:
+        return itertools.chain.from_iterable(self.chunks())
+
+
+def _stable_lines(results: list[Result]) -> bytes:
+    def stable(result: Result) -> Result:
+        cause = None if result.position is None else result.cause
+        return structs.replace(result, cause=cause, remark=None, stderr=None, detail=UNSET)
+
+    return jsontext.dump_lines([stable(r) if r.observed else r for r in results])
