@@ -1,6 +1,8 @@
 """Bounds on what files and implementations can make vecrun hold."""
 
+import contextlib
 import sys
+import threading
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -8,7 +10,7 @@ from msgspec import Meta, Struct
 from .errors import VecrunError
 
 MIB = 1 << 20
-INTEGER_DIGITS = 100_000  # reading an integer takes quadratic time
+INTEGER_DIGITS = 100_000  # Reading an integer takes quadratic time.
 Positive = Annotated[int, Meta(ge=1)]
 
 
@@ -33,3 +35,30 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + 6 * self.nesting))
         if 0 < sys.get_int_max_str_digits() < INTEGER_DIGITS:
             sys.set_int_max_str_digits(INTEGER_DIGITS)
+
+
+class _HostLimits(contextlib.ContextDecorator):
+    """Under the API and pytest, Python's limits are the user's. Leaving this puts them back.
+
+    Runs in several threads may overlap, so only the last one to leave does that.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+        self._depth = self._digits = 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._depth, self._digits = sys.getrecursionlimit(), sys.get_int_max_str_digits()
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                sys.setrecursionlimit(self._depth)
+                sys.set_int_max_str_digits(self._digits)
+
+
+restoring_host_limits = _HostLimits()

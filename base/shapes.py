@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from .errors import VecrunError, pasting_hint, suggest
 from .snapshot import Snapshot
 
 T = TypeVar("T")
+Word = Annotated[str, Meta(min_length=1)]
+Texts = Word | Annotated[list[Word], Meta(min_length=1)]
+Command = Annotated[list[str], Meta(min_length=1)]
+Seconds = Annotated[float, Meta(gt=0, le=1_000_000)]
 _PLAIN_WORDS = {
     "`str`": "text",
     "`int`": "an integer",
@@ -84,21 +88,12 @@ def _names_at(shape: type, path: str) -> list[str]:
     return words + [field.encode_name for field in fields(kinds)]
 
 
-def joined(name: str, shapes: Iterable[type[Struct]]) -> type[Any]:
-    """One shape with the keys of all `shapes`. A key that only some of them have is optional."""
-    listed = [msgspec.structs.fields(shape) for shape in shapes]
-    shared = set[str].intersection(*({field.name for field in fields} for fields in listed))
-    keys: dict[str, Any] = {}
-    for key in (field for fields in listed for field in fields):
-        defaults: Any = {"default": key.default, "default_factory": key.default_factory}
-        optional = key.required and key.name not in shared
-        stated = msgspec.field(name=key.encode_name, **{"default": None} if optional else defaults)
-        keys.setdefault(key.name, (key.name, key.type | None if optional else key.type, stated))
-    return msgspec.defstruct(
-        name,
-        keys.values(),
-        frozen=True,
-        kw_only=True,
-        forbid_unknown_fields=True,
-        omit_defaults=True,
-    )
+def joined(name: str, common: type[Struct], variants: Iterable[type[Struct]]) -> type[Any]:
+    """One shape with the keys of `common` and, as optional ones, those of each of `variants`."""
+    added = {
+        key.name: (key.name, key.type | None, None)
+        for variant in variants
+        for key in msgspec.structs.fields(variant)
+        if key.name not in common.__struct_fields__
+    }
+    return msgspec.defstruct(name, added.values(), bases=(common,), kw_only=True)

@@ -4,8 +4,6 @@ import importlib
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 
-from .errors import VecrunError, suggest
-
 T = TypeVar("T")
 
 
@@ -42,9 +40,3 @@ class Table(Mapping[str, T]):
     def __getitem__(self, name: str) -> T:
         row: Any = self._rows[name]
         return row.load() if type(row) is Imported else row
-
-    def find(self, name: str) -> T:
-        """The row of a name that a user wrote."""
-        if name not in self:
-            raise VecrunError(f'there is no {self.noun} "{name}"', suggest(name, self))
-        return self[name]

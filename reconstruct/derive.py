@@ -7,13 +7,14 @@ from msgspec import UNSET
 
 from ..base.errors import VecrunError
 from ..base.jsontext import dumps
-from ..base.limits import MIB, Limits
+from ..base.limits import MIB
 from ..vectors.keys import Key
 from ..vectors.model import Case, Vector
-from ..vectors.native import NativeFile, ProfileFinder, Written
-from ..vectors.readers import Reading
+from ..vectors.native import NativeFile, Written
+from ..vectors.readers.native import NativeReader
 from ..vectors.sources.local import SuiteFiles
 from ..vectors.spec import SuiteSpec
+from ..vectors.toolkit import Toolkit
 from .entries import Entries, Entry
 from .rebuild import DIRECTIONS, Rebuilder
 
@@ -25,19 +26,22 @@ _NO_OTHER_MEMBERS = _other_members(Vector("any"))
 
 
 class NativeSuite:
-    def __init__(
-        self, name: str, spec: SuiteSpec, files: SuiteFiles, limits: Limits, profiles: ProfileFinder
-    ) -> None:
+    def __init__(self, name: str, spec: SuiteSpec, files: SuiteFiles, toolkit: Toolkit) -> None:
+        reader = spec.reader
+        assert isinstance(reader, NativeReader)
         self._prefix = f"{name}/"
-        self.notes: dict[str, None] = {}
-        reading = Reading(spec, limits, self.notes, {})
-        self.files = [NativeFile(snapshot, reading, profiles) for snapshot in files.snapshots]
+        reading = toolkit.reading(spec, {})
+        self.notes = reading.notes
+        self.files = [
+            NativeFile(snapshot, reader, reading, toolkit.find_profile)
+            for snapshot in files.snapshots
+        ]
         self.keys: dict[str, Key] = {}
         for file in self.files:
             for key in file.keys.values():
                 self._add_key(key, file)
         self._entries = Entries(self.files)
-        self._rebuilder = Rebuilder(self._prefix, self._entries, self.keys, limits)
+        self._rebuilder = Rebuilder(self._prefix, self._entries, self.keys, toolkit.limits)
         self.used_keys = self._rebuilder.used_keys
 
     def _add_key(self, key: Key, file: NativeFile) -> None:

@@ -1,4 +1,4 @@
-"""A suite, open for reading: the one door through which every command gets its cases."""
+"""A suite, open for reading: every command gets its cases from here."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -9,13 +9,12 @@ from msgspec import UNSET
 
 from ..base.errors import VecrunError, counted
 from ..base.jsontext import dumps
-from ..base.limits import MIB, Limits
+from ..base.limits import MIB
 from ..vectors.model import INVALID, VALID, Case
-from ..vectors.native import ProfileFinder
-from ..vectors.readers import YAML
 from ..vectors.rules import Rule
 from ..vectors.sources.local import SuiteFiles
 from ..vectors.spec import SuiteSpec
+from ..vectors.toolkit import Toolkit
 from .derive import NativeSuite
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ class Suite:
 
     @cached_property
     def codes(self) -> frozenset[str]:
-        """The rejection codes that the whole suite expects. It costs a pass, so ask late."""
+        """The rejection codes that the whole suite expects. This takes a pass over it."""
         stated = {case.expected.verdicts for case in self.cases() if case.expected is not UNSET}
         return frozenset(word for words in stated for word in words) - {VALID, INVALID}
 
@@ -53,23 +52,22 @@ class FileSuite(Suite):
         spec: SuiteSpec,
         rules: list[Rule],
         project: Path,
-        limits: Limits,
-        profiles: ProfileFinder,
+        toolkit: Toolkit,
     ) -> None:
         super().__init__(name, rules)
-        self.spec, self.limits, self._profiles = spec, limits, profiles
-        self.files = SuiteFiles(spec, project, limits)
+        self.spec, self.limits, self._toolkit = spec, toolkit.limits, toolkit
+        self.files = SuiteFiles(spec, project, toolkit.limits)
         self._size = sum(snapshot.size for snapshot in self.files.all())
         self._held: list[list[Case]] | None = None
 
     @cached_property
     def loader(self) -> "NativeSuite | MappedSuite":
-        if self.spec.format == "native":
-            loader = NativeSuite(self.name, self.spec, self.files, self.limits, self._profiles)
+        if not self.spec.reader.is_mapped:
+            loader = NativeSuite(self.name, self.spec, self.files, self._toolkit)
         else:
             from ..vectors.mapping.suite import MappedSuite
 
-            loader = MappedSuite(self.name, self.spec, self.files, self.limits)
+            loader = MappedSuite(self.name, self.spec, self.files, self._toolkit)
         self.notes = loader.notes
         return loader
 
@@ -91,9 +89,8 @@ class FileSuite(Suite):
 
     def _load(self) -> Iterator[list[Case]]:
         total = 0
-        # Only YAML's aliases make a written input larger than its file.
         measured = any(
-            snapshot.size > self.limits.vector_bytes or snapshot.path.suffix.lower() in YAML
+            snapshot.size > self.limits.vector_bytes or self.spec.reader.may_expand(snapshot)
             for snapshot in self.files.all()
         )
         for batch in self.loader.batches():

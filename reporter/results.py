@@ -8,7 +8,7 @@ import msgspec
 from msgspec import UNSET, Struct, field, structs
 
 from ..base import jsontext
-from ..base.limits import MIB, Limits
+from ..base.limits import MIB, Limits, restoring_host_limits
 from ..base.values import item
 
 Status = Literal["pass", "fail", "skip", "known_interop_gap"]
@@ -146,9 +146,14 @@ class Results:
 
     def chunks(self) -> Iterator[list[Result]]:
         for asides, lines in self._spooled():
-            written = jsontext.loads(b"[%s]" % lines[:-1].replace(b"\n", b","), WIDEST)
-            results = msgspec.convert(written, list[Result])
-            for index, *texts, detail in jsontext.loads(asides, WIDEST):
+            with restoring_host_limits:  # A caller of the API reads results after the run.
+                WIDEST.make_room()
+                written = jsontext.loads(b"[%s]" % lines[:-1].replace(b"\n", b","), WIDEST)
+                results, kept_aside = (
+                    msgspec.convert(written, list[Result]),
+                    jsontext.loads(asides, WIDEST),
+                )
+            for index, *texts, detail in kept_aside:
                 result = results[int(index)]
                 result.cause, result.remark, result.stderr = texts
                 result.detail = item(detail, 0)

@@ -11,6 +11,7 @@ import msgspec
 from ..adapters.kinds import read_spec
 from ..adapters.kinds.interface import ImplementationSpec
 from ..base.errors import VecrunError
+from ..base.limits import restoring_host_limits
 from ..base.values import as_list
 from ..reporter.report import Report, conclude
 from ..reporter.selection import Selection
@@ -22,6 +23,7 @@ PathLike = str | os.PathLike[str]
 Supplied = Implementation | Callable[..., Any] | Mapping[str, Any]
 
 
+@restoring_host_limits
 def run(
     *paths: PathLike,
     config: PathLike | None = None,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import structs
 
 from ..adapters.kinds import KINDS, why_no_kind_fits
+from ..adapters.kinds.interface import ImplementationSpec
 from ..base.shapes import joined
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
         def __getattr__(self, key: str) -> Any: ...
 
 else:
-    _KeysOfEveryKind = joined("_KeysOfEveryKind", KINDS.values())
+    _KeysOfEveryKind = joined("_KeysOfEveryKind", ImplementationSpec, KINDS.values())
 
 
 class Implementation(_KeysOfEveryKind):

@@ -19,11 +19,13 @@ from ..reconstruct.profiles.envelope import EnvelopeProfile
 from ..reconstruct.suite import FileSuite
 from ..reporter.gaps.file import Gap, load_gaps
 from ..reporter.judge.comparators import COMPARATORS
-from ..vectors.presets import resolve_spec
+from ..vectors.mapping.functions import FUNCTIONS
 from ..vectors.profile import Profile
+from ..vectors.resolving import resolve_spec
 from ..vectors.rules import Rule, Tolerance, resolve_rules
 from ..vectors.sources.local import is_glob, split_glob
 from ..vectors.spec import SuiteSpec
+from ..vectors.toolkit import Toolkit
 from .config import Config, find_config, read_config
 
 BUILTIN = "builtin:"
@@ -104,7 +106,9 @@ class Project:
     def open_suite(self, name: str, spec: SuiteSpec, root: Path | None = None) -> FileSuite:
         """A snapshot of the suite's files. `root` stands in for the project's folder."""
         rules = self.rules(spec, self.place("suites", name))
-        return FileSuite(name, spec, rules, root or self.root, self.limits, self.profile)
+        return FileSuite(
+            name, spec, rules, root or self.root, Toolkit(self.limits, FUNCTIONS, self.profile)
+        )
 
     def profile(self, name: str) -> Profile:
         if name in self.config.profiles:

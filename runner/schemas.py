@@ -7,12 +7,13 @@ from typing import Any
 import msgspec
 
 from ..adapters.kinds import KINDS
+from ..adapters.kinds.interface import ImplementationSpec
 from ..base.jsontext import pretty
 from ..base.shapes import joined
 from ..evidence.crosscheck.spec import CrosscheckSpec
 from ..reporter.gaps.file import Gap
+from ..vectors.resolving import every_suite_key
 from ..vectors.rules import Tolerance
-from ..vectors.spec import SuiteSpec
 from .config import Config
 
 _FOLDERS = ("vectors", "reporter", "evidence", "authoring")
@@ -27,8 +28,8 @@ def published_schemas() -> dict[str, Callable[[], bytes]]:
 
 def _config() -> bytes:
     exact = {
-        "suites": dict[str, SuiteSpec],
-        "implementations": dict[str, joined("Implementation", KINDS.values())],
+        "suites": dict[str, every_suite_key()],
+        "implementations": dict[str, joined("Implementation", ImplementationSpec, KINDS.values())],
         "tolerances": dict[str, Tolerance],
         "crosschecks": dict[str, CrosscheckSpec],
     }

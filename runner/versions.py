@@ -46,7 +46,7 @@ class Versions:
 
     def _only_reader(self, name: str, native: SuiteSpec) -> str | None:
         """For files that are not native: the config's one mapped suite."""
-        mapped = [n for n, spec in self._project.specs.items() if spec.format != "native"]
+        mapped = [n for n, spec in self._project.specs.items() if spec.reader.is_mapped]
         try:
             if mapped:
                 _ = self._project.open_suite(name, native).loader

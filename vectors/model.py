@@ -6,12 +6,12 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from ..base.shapes import Word
 from ..base.snapshot import Snapshot
 
 VALID = "valid"
 INVALID = "invalid"
 BATCH = 1024  # This many cases are handed on together.
-Word = Annotated[str, Meta(min_length=1)]
 
 
 class Expected(Struct, frozen=True, forbid_unknown_fields=True, gc=False):

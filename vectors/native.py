@@ -13,11 +13,12 @@ from ..base.values import as_json, is_object
 from .keys import Key, load_key
 from .model import BATCH, Origin, Vector
 from .profile import Profile
-from .readers import Reading
-from .readers.documents import Lines, anchors_of, is_json_lines, read_document, read_lines
+from .readers import needs_a_mapping
+from .readers.documents import Repeated, anchors_of
+from .readers.interface import Reading
+from .readers.native import NativeReader
 
 FORMAT = "vecrun/1"
-ProfileFinder = Callable[[str], Profile]
 
 
 class _Header(Struct, forbid_unknown_fields=True):
@@ -38,14 +39,21 @@ class Written(Struct):
 
 
 class NativeFile:
-    def __init__(self, snapshot: Snapshot, reading: Reading, find_profile: ProfileFinder) -> None:
-        self.snapshot, self._reading = snapshot, reading
-        self._records: list[Any] | None = None  # JSON Lines are read anew on each pass
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        reader: NativeReader,
+        reading: Reading,
+        find_profile: Callable[[str], Profile],
+    ) -> None:
+        self.snapshot, self.reader, self._reading = snapshot, reader, reading
+        self._records: list[Any] | None = None  # JSON Lines are not kept, but read on each pass.
         self._key_vectors: list[Any] = []
         self._has_header = True
-        if is_json_lines(snapshot):
+        if lines := reader.lines(snapshot, reading):
             self.origin = Origin.of(snapshot)
-            first = next(read_lines(snapshot, reading), None)
+            first = next(lines, None)
+            self._refuse(first.repeated if first else [])
             top = first.values[0] if first else None
             if not (is_object(top) and "format" in top):
                 self._has_header = False
@@ -63,16 +71,22 @@ class NativeFile:
         self.keys = {name: self._key(name, written) for name, written in header.keys.items()}
 
     def _read_whole(self) -> dict[str, Any]:
-        if self.snapshot.path.suffix.lower() in (".csv", ".tsv", ".rsp", ".toml"):
+        if needs_a_mapping(name := self.snapshot.path.name) or name.lower().endswith(".toml"):
             raise self._not_native(None)
-        document, self.origin = read_document(self.snapshot, self._reading)
+        document, self.origin, repeated = self.reader.document(self.snapshot, self._reading)
         if not (is_object(document) and "format" in document):
             raise self._not_native(document)
+        self._refuse(repeated)
         if "vectors" not in document:
             convert(document, _Header, self.snapshot.label, "member")
             raise VecrunError(f'{self.snapshot.label}: the member "vectors" is missing')
         self._records = convert(document["vectors"], list[Any], f"{self.snapshot.label}: vectors")
         return {name: value for name, value in document.items() if name != "vectors"}
+
+    def _refuse(self, repeated: list[Repeated]) -> None:
+        for name, anchor in repeated:
+            message = f'{self.origin.place(anchor)}: the member "{name}" is repeated'
+            raise VecrunError(message, "keep the one that is meant")
 
     def _not_native(self, document: Any) -> VecrunError:
         from .presets import guess_format
@@ -99,19 +113,20 @@ class NativeFile:
 
     def batches(self) -> Iterator[Written]:
         if self._key_vectors:
-            yield self._check(Lines(self._key_vectors, [None] * len(self._key_vectors)))
+            yield self._check(self._key_vectors, [None] * len(self._key_vectors))
         if self._records is not None:
             for start in range(0, len(self._records), BATCH):
                 records = self._records[start : start + BATCH]
-                yield self._check(Lines(records, anchors_of(records)))
+                yield self._check(records, anchors_of(records))
             return
         skip = int(self._has_header)
-        for lines in read_lines(self.snapshot, self._reading):
-            yield self._check(Lines(lines.values[skip:], lines.anchors[skip:]))
+        for lines in self.reader.lines(self.snapshot, self._reading) or ():
+            self._refuse(lines.repeated)
+            yield self._check(lines.values[skip:], lines.anchors[skip:])
             skip = 0
 
-    def _check(self, lines: Lines) -> Written:
-        records, members = lines.values, None
+    def _check(self, records: list[Any], anchors: Sequence[Any]) -> Written:
+        members = None
         if self.profile:
             added = self.profile.members
             members = [{n: r[n] for n in added if n in r} if is_object(r) else {} for r in records]
@@ -122,8 +137,8 @@ class NativeFile:
         try:
             vectors = msgspec.convert(records, list[Vector])
         except (msgspec.ValidationError, UnicodeEncodeError):
-            vectors = [self._check_one(*pair) for pair in zip(records, lines.anchors, strict=True)]
-        return Written(self, vectors, lines.anchors, members)
+            vectors = [self._check_one(*pair) for pair in zip(records, anchors, strict=True)]
+        return Written(self, vectors, anchors, members)
 
     def _check_one(self, record: Any, anchor: Any) -> Vector:
         name = record.get("id") if is_object(record) else None

@@ -1,15 +1,12 @@
 """A suite's table in the config: where its files are, and how they become vectors."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
-from .model import Word
+from ..base.shapes import Command, Seconds, Texts, Word
+from .readers.interface import Reader
 from .rules import RuleSpec
-
-Texts = Word | Annotated[list[Word], Meta(min_length=1)]
-Command = Annotated[list[str], Meta(min_length=1)]
-Seconds = Annotated[float, Meta(gt=0, le=1_000_000)]
 
 
 class ExpectRule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,7 +30,9 @@ class FileCheck(Struct, frozen=True, forbid_unknown_fields=True):
     otherwise: str
 
 
-class SuiteSpec(Struct, frozen=True, forbid_unknown_fields=True):
+class SuiteKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The keys that a suite can have, whatever its reader."""
+
     path: Texts
     format: str = "native"
     include: Texts | None = None
@@ -45,13 +44,7 @@ class SuiteSpec(Struct, frozen=True, forbid_unknown_fields=True):
     generate: Command | None = None
     generate_timeout: Seconds = 300
     encoding: Word | None = None
-    # for one reader or another
-    cases: Word | None = None
-    groups: Texts | None = None
-    scalars: Literal["text", "yaml-1.2"] | None = None
-    delimiter: Annotated[str, Meta(min_length=1, max_length=1)] | None = None
-    pair: Word | None = None
-    # the mapping
+    # The rest are the mapping.
     check: list[FileCheck] | None = None
     where: Word | None = None
     let: dict[str, str] | None = None
@@ -60,6 +53,12 @@ class SuiteSpec(Struct, frozen=True, forbid_unknown_fields=True):
     tags: Texts | None = None
     requires: Texts | None = None
     expect: list[ExpectRule] | None = None
+
+
+class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
+    """A suite with its presets filled in, so that `format` is the name of its reader."""
+
+    reader: Reader
 
 
 MAPPING_KEYS = ("check", "where", "let", "id", "input", "tags", "requires", "expect")

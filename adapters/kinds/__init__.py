@@ -22,7 +22,9 @@ def read_spec(table: Any, place: str) -> ImplementationSpec:
     kinds = [kind for key, kind in KINDS.items() if is_object(stated) and key in stated]
     if len(kinds) == 1 and stated.keys() <= set(kinds[0].__struct_fields__):
         return convert(stated, kinds[0], place)
-    convert(stated, joined("Implementation", KINDS.values()), place)  # This finds a misspelt key.
+    convert(
+        stated, joined("Implementation", ImplementationSpec, KINDS.values()), place
+    )  # This finds a misspelt key.
     raise VecrunError(f"{place}: {why_no_kind_fits(stated)}")
 
 

@@ -12,9 +12,9 @@ from ...base import jsontext
 from ...base.errors import VecrunError
 from ...base.jsontext import dumps
 from ...base.limits import Limits
+from ...base.shapes import Command
 from ...base.values import ABSENT
 from ...vectors.model import INVALID, VALID
-from ...vectors.spec import Command
 from ..model import Answer, Answers, Attempt, Fault, Observation, Request, Unreadable
 from ..process.launcher import Launcher, Program, expand_words
 from ..process.record import describe_exit

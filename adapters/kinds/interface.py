@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from ...base.limits import Limits
-from ...vectors.spec import Seconds
+from ...base.shapes import Seconds
 from ..model import Answer, Attempt, Fault, Observation, Request
 from ..process.launcher import Launcher, Program
 from ..transport import Patience, Transport

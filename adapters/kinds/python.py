@@ -11,7 +11,8 @@ from msgspec import UNSET
 
 from ...base.jsontext import dumps
 from ...base.paths import absolute, expand_variables
-from ...vectors.model import INVALID, VALID, Word
+from ...base.shapes import Word
+from ...vectors.model import INVALID, VALID
 from ..model import Answer, Fault, Request
 from ..process.launcher import Launcher, Program
 from ..replies import protocol_fault

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...base.errors import VecrunError
 from ...base.jsontext import dumps
 from ...base.limits import Limits
-from ...vectors.spec import Command
+from ...base.shapes import Command
 from ..model import Request
 from ..process.launcher import Launcher, Program, expand_words
 from ..replies import decode_greeting, decode_reply

@@ -41,7 +41,9 @@ class Commit:
                     f"{label_of(start)} is outside the git repository, which has no version of it"
                 )
                 raise VecrunError(message, "choose the other suites with --suite")
-        self._extract_below([self.top] if spec.pair else starts, starts)
+        # A companion can lie anywhere, as with pair = "../output/{stem}.json".
+        has_companions = spec.reader.companion_of(self.top / "any")
+        self._extract_below([self.top] if has_companions else starts, starts)
         paths = (copy_of(path, self._mirror) for path in suite_paths(spec, project))
         return any(_exists(path) for path in paths)
 
@@ -49,7 +51,7 @@ class Commit:
         def wanted(mode: str, path: Path) -> bool:
             return _related(path, submodules if mode == _SUBMODULE else starts)
 
-        if _LINK in self._extract(wanted):  # it can lead anywhere
+        if _LINK in self._extract(wanted):  # A link can lead anywhere.
             self._extract(lambda mode, _: mode != _SUBMODULE)
 
     def _extract(self, wanted: Callable[[str, Path], bool]) -> set[str]:

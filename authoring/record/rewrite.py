@@ -14,8 +14,6 @@ from ...base.writing import write_file
 from ...reconstruct.suite import FileSuite
 from ...vectors.model import Case, Expected
 from ...vectors.native import NativeFile
-from ...vectors.readers import YAML
-from ...vectors.readers.documents import is_json_lines
 from ...vectors.spec import SuiteSpec
 from ..copies import Opener, copy_of, empty_mirror, spec_in
 from ..expectations import as_written
@@ -83,13 +81,13 @@ def _edited(file: NativeFile, suite: FileSuite, expectations: Mapping[str, Expec
     text = snapshot.read().removeprefix(mark).decode(encoding)
     newline = "\r\n" if "\r\n" in text else "\n"
     ascii_only = text.isascii() or not encoding.lower().startswith("utf")
-    if snapshot.path.suffix.lower() in YAML:
+    if (syntax := file.reader.syntax_of(snapshot)) == "yaml":
         from .yaml_edits import YamlEditor
 
-        editor = YamlEditor(text, newline, ascii_only, suite.spec.scalars == "text")
+        editor = YamlEditor(text, newline, ascii_only, file.reader.scalars == "text")
         edits = editor.edits(new, {v.id: as_written(v.expected) for v in vectors if v.expected})
     else:
-        edits = json_edits(text, new, is_json_lines(snapshot), newline, ascii_only)
+        edits = json_edits(text, new, syntax == "json-lines", newline, ascii_only)
     pieces: list[str] = []
     done = 0
     for start, end, replacement in edits:

@@ -5,9 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field, structs
 
-from ...vectors.model import Word
+from ...base.shapes import Command, Seconds, Word
 from ...vectors.rules import RuleSpec
-from ...vectors.spec import Command, Seconds
 
 REFERENCE = "reference"
 

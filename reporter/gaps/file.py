@@ -8,10 +8,9 @@ from msgspec import Struct, field
 from ...base.errors import VecrunError, suggest
 from ...base.jsontext import canonical
 from ...base.patterns import matches_any
-from ...base.shapes import convert, read_toml
+from ...base.shapes import Word, convert, read_toml
 from ...base.snapshot import Snapshot
 from ...base.values import as_list, same
-from ...vectors.model import Word
 from ..results import Result
 
 _OBSERVABLE = ("verdict", "output", "error", "message")

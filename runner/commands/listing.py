@@ -14,7 +14,7 @@ from ...base.text import one_line
 from ...reconstruct.suite import FileSuite
 from ...reporter.selection import Filter, Selection
 from ...vectors.model import Case
-from ...vectors.presets import packaged_presets
+from ...vectors.presets import PRESETS, read_preset
 from ...vectors.readers import READERS
 from ..console import say, write
 from ..project import Project
@@ -109,12 +109,16 @@ def formats() -> int:
       vecrun formats
     """
     sections = {
-        "Readers (all but native need a mapping in the config)": READERS,
-        "Presets (a reader with its mapping)": packaged_presets(),
+        "Readers (all but native need a mapping in the config)": {
+            name: reader.description for name, reader in READERS.items()
+        },
+        "Presets (a reader with its mapping)": {
+            name: read_preset(file)[1].description for name, file in PRESETS.items()
+        },
     }
     width = 2 + max(len(name) for entries in sections.values() for name in entries)
     for title, entries in sections.items():
-        rows = "\n".join(name.ljust(width) + entry.description for name, entry in entries.items())
+        rows = "\n".join(name.ljust(width) + text for name, text in entries.items())
         say(f"{title}:\n{textwrap.indent(rows, '  ')}\n")
     say('A preset of your own is a TOML file of mapping keys: format = "mine.toml".')
     return 0

@@ -73,7 +73,7 @@ def record(**flags: Any) -> int:
 
 
 def _native_suites(plan: Plan) -> list[FileSuite]:
-    native = [suite for suite in plan.suites if suite.spec.format == "native"]
+    native = [suite for suite in plan.suites if not suite.spec.reader.is_mapped]
     if others := [f'"{suite.name}"' for suite in plan.suites if suite not in native]:
         message = f"only a native suite can be recorded into, not {listing(others)}"
         if not native or plan.options.selection.suites:

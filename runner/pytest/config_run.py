@@ -1,6 +1,7 @@
 """One config's vectors in one pytest process."""
 
 import contextlib
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from msgspec import structs
 from ...adapters.model import Observation
 from ...adapters.subject import Subject
 from ...base.errors import RunError
+from ...base.limits import Limits, restoring_host_limits
 from ...reconstruct.suite import Suite
 from ...reporter.judge.classify import Skip
 from ...reporter.ledger import Ledger
@@ -35,14 +37,18 @@ class ConfigRun:
         self._session = Session(Settings(today()), (), ())
         self._feeds: dict[Subject, Iterator[bool]] = {}
         self._judged: dict[tuple[str, str], Judged] = {}
+        self.limits = Limits()
         with self._keeping_errors():
-            session = Plan(Project(config), Options(jobs=jobs)).session()
+            session = Plan(project := Project(config), Options(jobs=jobs)).session()
+            self.limits = project.limits
             self.tasks, self._session = list(session.tasks()), session
 
     @contextlib.contextmanager
     def _keeping_errors(self) -> Generator[None]:
         try:
-            yield
+            with restoring_host_limits:
+                self.limits.make_room()
+                yield
         except Exception as error:
             self._session.ledger.run_errors.append(RunError(describe(error)))
 
@@ -73,6 +79,12 @@ class ConfigRun:
             while (subject.name, case.id) not in self._judged and next(feed, False):
                 pass
         return self._judged.get((subject.name, case.id))
+
+    def judge_the_rest(self) -> None:
+        """Leave no batch under way, since reading its replies needs Python's limits lifted."""
+        with self._keeping_errors():
+            for feed in self._feeds.values():
+                deque(feed, maxlen=0)
 
     def finish(self, gently: bool) -> Ledger:
         """End every process: in good order if `gently`, so that late misbehaviour shows."""

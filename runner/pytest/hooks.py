@@ -1,5 +1,6 @@
 """The plugin's hooks and items, in a pytest run that names a config."""
 
+import contextlib
 import pickle
 import re
 from collections.abc import Generator, Iterator
@@ -13,6 +14,7 @@ from msgspec import UNSET
 from ...adapters.model import Answer, Unreadable
 from ...base.errors import listing
 from ...base.jsontext import builtins, dumps, show
+from ...base.limits import restoring_host_limits
 from ...base.text import cut, for_log
 from ...base.values import depth, is_array, is_object
 from ...reporter.ledger import Ledger, merge_ledgers
@@ -112,6 +114,7 @@ class VectorSession:
         self._runs: dict[Path, ConfigRun] = {}
         self._ledgers: dict[str, list[Ledger]] = {str(path): [] for path in sorted(configs)}
         self._reports: list[Ledger] = []
+        self._lifted = contextlib.ExitStack()
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> ConfigFile | None:
         if file_path.suffix != ".toml" or (key := file_path.resolve()) not in self._configs:
@@ -126,6 +129,23 @@ class VectorSession:
         items = [item for item in session.items if isinstance(item, VectorItem)]
         for run in self._runs.values():
             run.queue(item.task for item in items if item.run is run)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> Generator[None, object, object]:
+        """Python's limits stay lifted from one vector to the next, and for no other test."""
+        if not isinstance(item, VectorItem):
+            return (yield)
+        self._lifted.enter_context(restoring_host_limits)
+        item.run.limits.make_room()
+        outcome = yield
+        stops = item.session.shouldfail or item.session.shouldstop
+        if nextitem and not stops and not isinstance(nextitem, VectorItem):
+            for run in self._runs.values():
+                run.judge_the_rest()
+            self._lifted.close()
+        return outcome
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_json_runtest_metadata(self, item: pytest.Item, call: Any) -> dict[str, Any]:
@@ -151,6 +171,7 @@ class VectorSession:
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         whole = session.exitstatus in _ORDERLY and not (session.shouldfail or session.shouldstop)
         ledgers = {str(path): run.finish(gently=whole) for path, run in self._runs.items()}
+        self._lifted.close()
         if self._in_worker:
             output: dict[str, Any] = getattr(self._config, "workeroutput")  # noqa: B009
             output["vecrun"] = {path: pickle.dumps(ledger) for path, ledger in ledgers.items()}

@@ -105,3 +105,45 @@ def test_a_script_without_a_main_guard_does_not_start_itself_for_ever(project):
     script += "print(run('s.json', implementations={'a': f}).errors)"
     project.write("script.py", script)
     assert "cannot start" in project.command("python", "script.py").stdout
+
+
+LIMITS = "(sys.getrecursionlimit(), sys.get_int_max_str_digits(), csv.field_size_limit())"
+
+
+def project_that_needs_higher_limits(work):
+    work.write("t.csv", f"digits\n{'7' * 200_000}\n")
+    lines = [
+        f'{{"id": "{n}", "input": {"7" * 5000}, "expected": {{"output": 0}}}}' for n in range(3)
+    ]
+    work.write("s.jsonl", "\n".join(lines))
+    work.write("adapter.py", "def f(x): return x")
+    work.write(
+        "vecrun.toml",
+        """
+        suites.s.path = "s.jsonl"
+        suites.t = { path = "t.csv", format = "csv", input = "case.digits", expect = [{}] }
+        implementations.i.python = "adapter.py:f"
+        """,
+    )
+
+
+def test_the_api_leaves_pythons_limits_as_it_found_them(work):
+    project_that_needs_higher_limits(work)
+    script = f"""
+        import csv, sys
+        from vecrun.runner import run
+        before = {LIMITS}
+        report = run()
+        print(before == {LIMITS}, [result.status for result in report.results])
+    """
+    finished = work.command("python", work.write("main.py", script))
+    assert finished.stdout == "True ['fail', 'fail', 'fail', 'pass']\n", finished
+
+
+def test_the_users_other_tests_see_pythons_own_limits(work):
+    project_that_needs_higher_limits(work)
+    for name in ("before", "after"):
+        test = f"import csv, sys\ndef test_it(): assert {LIMITS} == (1000, 4300, 131072)"
+        work.write(f"test_{name}.py", test)
+    finished = work.command("pytest", "-q", "test_before.py", "vecrun.toml", "test_after.py")
+    assert "3 failed, 3 passed" in finished.stdout, finished

@@ -7,14 +7,15 @@ from typing import Any
 from ...base.errors import VecrunError
 from ...base.jsontext import show
 from ...base.values import ABSENT, NUMBERS, as_json, is_array, is_object
-from ..spec import SuiteSpec
+from ..readers.interface import Reader
 from .expressions import Expression
+from .functions import Functions
 
 VARIABLES = (
     *("case", "group", "file", "path", "index", "group_index"),
     *("pair", "key", "group_key", "groups", "options"),
 )
-_PARSED = ("case", "group", "file", "groups")  # what a reader of text makes is JSON already
+_PARSED = ("case", "group", "file", "groups")  # These hold what the reader made.
 Scope = dict[str, Any]
 Getter = Callable[[Scope], Any]
 
@@ -22,8 +23,8 @@ Getter = Callable[[Scope], Any]
 class Compiler:
     """Each method takes the config key that an expression stands under, for messages."""
 
-    def __init__(self, suite: str, spec: SuiteSpec) -> None:
-        self._suite, self._spec = suite, spec
+    def __init__(self, suite: str, reader: Reader, functions: Functions) -> None:
+        self._suite, self._reader, self._functions = suite, reader, functions
         self._variables = list(VARIABLES)
         self.expressions: list[Expression] = []
         self.optional_paths: list[Expression] = []
@@ -33,8 +34,8 @@ class Compiler:
 
     def compile(self, key: str, text: str) -> Expression:
         try:
-            expression = Expression(text, self._variables, folded=self._spec.format == "csv")
-            if self._spec.format in ("csv", "rsp"):
+            expression = Expression(text, self._variables, self._functions, self._reader.field_name)
+            if self._reader.field_types:
                 self._note_comparisons(expression)
         except VecrunError as error:
             raise error.at(f'suite "{self._suite}", {key}') from None
@@ -48,7 +49,7 @@ class Compiler:
             if type(constant) in NUMBERS:
                 hint = "quote the number, as in \"case.n == '0'\", or use to_number(case.n)"
                 raise VecrunError(f'"{expression.text}" compares text with a number', hint)
-            if type(constant) is bool and self._spec.format == "csv":
+            if type(constant) is bool and bool not in self._reader.field_types:
                 hint = "every cell is text: quote the word, as in \"case.ok == 'TRUE'\""
                 raise VecrunError(f'"{expression.text}" compares text with a boolean', hint)
             if len(steps) == 2 and isinstance(constant, str):
@@ -70,11 +71,7 @@ class Compiler:
 
         def get(scope: Scope) -> Any:
             if needs_pair and "pair" not in scope:
-                why = (
-                    f"there is no file {self._spec.pair}"
-                    if self._spec.pair
-                    else "`pair` is not set"
-                )
+                why = self._reader.why_absent("pair") or "`pair` is not set"
                 raise VecrunError(f'{key} = "{text}" is absent ({why})')
             if (value := evaluate(scope)) is ABSENT:
                 raise VecrunError(f'{key} = "{text}" is absent')
@@ -84,7 +81,7 @@ class Compiler:
 
     def _as_json(self, expression: Expression, keep_bytes: bool = False) -> Getter:
         evaluate = expression.evaluate
-        if expression.steps and expression.steps[0] in _PARSED and self._spec.format != "files":
+        if expression.steps and expression.steps[0] in _PARSED and not self._reader.gives_bytes:
             return evaluate
 
         def get(scope: Scope) -> Any:

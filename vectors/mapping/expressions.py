@@ -7,6 +7,7 @@ from typing import Any
 
 from ...base.errors import VecrunError, suggest
 from ...base.values import ABSENT, Steps, is_object
+from .functions import Functions
 
 _DOTTED = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
 _FIRST_CHILD_ONLY = {"subexpression", "index_expression", "pipe", "flatten"}
@@ -15,25 +16,33 @@ _CONSTANTS = {"true": True, "false": False, "null": None}
 Node = dict[str, Any]
 
 
-def fold(name: str) -> str:
-    """A column's name, without what people vary."""
-    return " ".join(name.split()).lower()
-
-
 class Expression:
-    """`variables` are the names that it may start from. `folded` is for CSV's `case`."""
+    """An expression of a mapping, compiled.
 
-    def __init__(self, text: str, variables: Collection[str] | None, folded: bool = False) -> None:
-        self.text = text
+    `variables` are the names that it may start from; None allows any. `field_name` gives the name
+    that records have for a field, where a reader lets the two differ.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        variables: Collection[str] | None,
+        functions: Functions,
+        field_name: Callable[[str], str] = str,
+    ) -> None:
+        self.text, self._functions = text, functions
         tree = self._tree = _parse(text)
+        for node in (node for node in _nodes(tree) if node["type"] == "function_expression"):
+            if (name := node["value"]) not in functions:
+                message = f'"{text}" cannot be evaluated: Unknown function: {name}()'
+                raise VecrunError(message, suggest(name, functions))
         self.variables: set[str] = set()
         self.fields: set[tuple[str, str]] = set()
         """The members that it names of `case` and `group`, each with its variable."""
         for root, names in _reads(tree):
             self.variables.add(variable := root["value"])
             for name in names if variable in ("case", "group") else ():
-                if folded:
-                    name["value"] = fold(name["value"])
+                name["value"] = field_name(name["value"])
                 self.fields.add((variable, name["value"]))
         if variables is not None and (unknown := sorted(self.variables - set(variables))):
             word = unknown[0]
@@ -55,9 +64,10 @@ class Expression:
                         yield steps, constant["value"]
 
     def _general(self, tree: Node) -> Callable[[Any], Any]:
-        from .functions import interpreter
+        from .interpreter import Interpreter
 
-        visit = interpreter().visit
+        interpreter: Any = Interpreter(self._functions)
+        visit = interpreter.visit
 
         def evaluate(scope: Any) -> Any:
             try:
@@ -159,7 +169,7 @@ def _follow(steps: Steps) -> Callable[[Any], Any]:
     def follow(value: Any) -> Any:
         try:
             for step in steps:
-                if isinstance(value, str | bytes):  # which Python, unlike JMESPath, can index
+                if isinstance(value, str | bytes):  # Python can index these, but JMESPath cannot.
                     return ABSENT
                 value = value[step]
         except (LookupError, TypeError):

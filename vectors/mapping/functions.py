@@ -1,99 +1,96 @@
-"""The functions that mappings have beside JMESPath's own."""
+"""The functions that expressions can call. One of our own takes a definition and a row."""
 
-from functools import cache
-from typing import Any
-
-from jmespath import Options, functions, visitor
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from ...base.jsontext import dumps, loads, show
 from ...base.limits import Limits
+from ...base.table import Table
 from ...base.values import FRACTION, NUMBERS, as_json, is_array, is_object, read_fraction
 
-_ANY: Any = {"types": []}
-_TEXT: Any = {"types": ["string"]}
-_OBJECT: Any = {"types": ["object"]}
-_TEXTS: Any = {"types": ["array-string"]}
+
+class Function(NamedTuple):
+    call: Callable[..., Any]
+    takes: tuple[str, ...]
+    """For each argument, its type as JMESPath names it, or "" for any."""
 
 
-class _Functions(functions.Functions):
-    @functions.signature(_ANY, _TEXT)
-    def _func_has(self, value: Any, name: str) -> bool:
-        return is_object(value) and name in value
-
-    @functions.signature(_ANY, _TEXT)
-    def _func_get(self, value: Any, name: str) -> Any:
-        return value.get(name) if is_object(value) else None
-
-    @functions.signature(_OBJECT, _TEXTS)
-    def _func_pick(self, value: dict[str, Any], names: list[str]) -> dict[str, Any]:
-        return {name: value[name] for name in names if name in value}
-
-    @functions.signature(_OBJECT, _TEXTS)
-    def _func_omit(self, value: dict[str, Any], names: list[str]) -> dict[str, Any]:
-        return {name: member for name, member in value.items() if name not in names}
-
-    @functions.signature(_TEXT)
-    def _func_lower(self, text: str) -> str:
-        return text.lower()
-
-    @functions.signature(_TEXT)
-    def _func_trim(self, text: str) -> str:
-        return text.strip()
-
-    @functions.signature(_TEXT, _TEXT)
-    def _func_split(self, text: str, separator: str) -> list[str]:
-        return text.split(separator) if text else []
-
-    @functions.signature(_TEXT)
-    def _func_from_json(self, text: str) -> Any:
-        return loads(text.encode(errors="surrogatepass"), Limits())
-
-    @functions.signature(_ANY, _TEXT)
-    def _func_leaves(self, value: Any, name: str) -> list[Any]:
-        below = value[name] if is_object(value) and is_array(value.get(name)) else value
-        if not is_array(below):
-            return [value]
-        return [
-            leaf
-            for item in below
-            for leaf in (self._func_leaves(item, name) if is_object(item) else [item])
-        ]
-
-    @functions.signature(_ANY)
-    def _func_length(self, value: Any) -> int:
-        """Of a file's bytes too."""
-        return len(value)
-
-    # JMESPath's own versions of the next three round a long fraction, or do not know it.
-
-    @functions.signature(_ANY)
-    def _func_to_number(self, value: Any) -> Any:
-        if not isinstance(value, str):
-            return value if type(value) in NUMBERS else None
-        if not FRACTION.fullmatch(text := value.strip()):
-            raise ValueError(f"{show(value, 60)} is not a number")
-        return int(text) if text.lstrip("+-").isdigit() else read_fraction(text)
-
-    @functions.signature(_ANY)
-    def _func_to_string(self, value: Any) -> str:
-        plain = as_json(value)
-        return plain if isinstance(plain, str) else dumps(plain).decode()
-
-    @functions.signature(_ANY)
-    def _func_type(self, value: Any) -> Any:
-        standard: Any = super()
-        return "number" if type(value) in NUMBERS else standard._func_type(value)
+Functions = Table[Function | None]
+"""A row that is None is one of JMESPath's own functions."""
 
 
-class _Interpreter(visitor.TreeInterpreter):
-    def visit_not_expression(self, node: Any, value: Any) -> bool:
-        standard: Any = super()
-        operand = standard.visit(node["children"][0], value)
-        if isinstance(operand, str) and operand.strip().lower() == "false":
-            raise ValueError(f"the text {show(operand)} would count as true; compare it instead")
-        return standard._is_false(operand)
+def _has(value: Any, name: str) -> bool:
+    return is_object(value) and name in value
 
 
-@cache
-def interpreter() -> Any:
-    return _Interpreter(Options(custom_functions=_Functions()))
+def _get(value: Any, name: str) -> Any:
+    return value.get(name) if is_object(value) else None
+
+
+def _pick(value: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    return {name: value[name] for name in names if name in value}
+
+
+def _omit(value: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    return {name: member for name, member in value.items() if name not in names}
+
+
+def _split(text: str, separator: str) -> list[str]:
+    return text.split(separator) if text else []
+
+
+def _from_json(text: str) -> Any:
+    return loads(text.encode(errors="surrogatepass"), Limits())
+
+
+def _leaves(value: Any, name: str) -> list[Any]:
+    below = value[name] if is_object(value) and is_array(value.get(name)) else value
+    if not is_array(below):
+        return [value]
+    return [leaf for item in below for leaf in (_leaves(item, name) if is_object(item) else [item])]
+
+
+def _to_number(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value if type(value) in NUMBERS else None
+    if not FRACTION.fullmatch(text := value.strip()):
+        raise ValueError(f"{show(value, 60)} is not a number")
+    return int(text) if text.lstrip("+-").isdigit() else read_fraction(text)
+
+
+def _to_string(value: Any) -> str:
+    plain = as_json(value)
+    return plain if isinstance(plain, str) else dumps(plain).decode()
+
+
+def _type(value: Any) -> str | None:
+    if type(value) in NUMBERS:
+        return "number"
+    names = {str: "string", bool: "boolean", list: "array", dict: "object", type(None): "null"}
+    return next((name for kind, name in names.items() if isinstance(value, kind)), None)
+
+
+_STANDARD = (
+    "abs avg ceil contains ends_with floor join keys map max max_by merge min min_by not_null "
+    "reverse sort sort_by starts_with sum to_array values"
+)
+FUNCTIONS: Functions = Table(
+    "function",
+    {
+        **dict.fromkeys(_STANDARD.split()),
+        "has": Function(_has, ("", "string")),
+        "get": Function(_get, ("", "string")),
+        "pick": Function(_pick, ("object", "array-string")),
+        "omit": Function(_omit, ("object", "array-string")),
+        "lower": Function(str.lower, ("string",)),
+        "trim": Function(str.strip, ("string",)),
+        "split": Function(_split, ("string", "string")),
+        "from_json": Function(_from_json, ("string",)),
+        "leaves": Function(_leaves, ("", "string")),
+        # JMESPath's own versions of the rest do not know bytes, or round a long fraction.
+        "length": Function(len, ("",)),
+        "to_number": Function(_to_number, ("",)),
+        "to_string": Function(_to_string, ("",)),
+        "type": Function(_type, ("",)),
+    },
+)

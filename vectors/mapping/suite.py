@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from ...base.errors import VecrunError, counted, listing
 from ...base.jsontext import show
-from ...base.limits import Limits
 from ...base.snapshot import Snapshot
 from ...base.values import ABSENT, as_list, is_array, is_object
 from ..model import BATCH, Case
-from ..readers import READERS, Reading, Records
+from ..readers.interface import Records, UnreadableFile
 from ..sources.local import SuiteFiles
 from ..spec import SuiteSpec
+from ..toolkit import Toolkit
 from .compiler import Compiler, Getter, Scope, words
 from .expecting import compile_rules
 from .expressions import Expression
@@ -20,9 +20,9 @@ _Unseen = dict[Expression, VecrunError | None]
 
 
 class MappedSuite:
-    def __init__(self, name: str, spec: SuiteSpec, files: SuiteFiles, limits: Limits) -> None:
+    def __init__(self, name: str, spec: SuiteSpec, files: SuiteFiles, toolkit: Toolkit) -> None:
         self._name, self._spec, self._files = name, spec, files
-        compiler = Compiler(name, spec)
+        compiler = Compiler(name, spec.reader, toolkit.functions)
         self._checks = [
             (compiler.condition("check", check.that), compiler.message("check", check.otherwise))
             for check in spec.check or ()
@@ -37,11 +37,12 @@ class MappedSuite:
         self._requires = [compiler.compile("requires", text) for text in as_list(spec.requires)]
         self._decide = compile_rules(spec.expect or [], compiler)
         self._compiler = compiler
-        self.notes: dict[str, None] = {}
         named = (field for e in compiler.expressions for field in e.fields)
         fields = frozenset(name for variable, name in named if variable == "case")
         needs_file = any("file" in e.variables for e in compiler.expressions)
-        self._reading = Reading(spec, limits, self.notes, files.companions, fields, needs_file)
+        self._reading = toolkit.reading(spec, files.companions)
+        self._reading.fields, self._reading.needs_file = fields, needs_file
+        self.notes = self._reading.notes
 
     def _no_input(self, _scope: Scope) -> None:
         """Raised at the first record, so that the message can show the fields to choose from."""
@@ -64,9 +65,9 @@ class MappedSuite:
                         continue
                     cases.append(self._case(scope, records, index, taken))
                     if unseen:
-                        _note_seen(unseen, scope, records, index)
+                        _strike_off_paths(unseen, scope, records, index)
                 except VecrunError as error:
-                    raise _about(error, scope, records, index) from None
+                    raise _about_record(error, scope, records, index) from None
                 if len(cases) == BATCH:
                     yield cases
                     cases = []
@@ -80,7 +81,7 @@ class MappedSuite:
         yield cases
 
     def _groups(self) -> Iterator[tuple[Records, Scope]]:
-        reader = READERS[self._spec.format]
+        reader = self._spec.reader
         typos = TypoWatch(self._compiler)
         for snapshot in self._files.snapshots:
             path = snapshot.relative.removesuffix(snapshot.path.suffix)
@@ -115,7 +116,7 @@ class MappedSuite:
         except VecrunError:
             if not skip or self._spec.input is None:
                 raise
-            asked = None  # a record is often switched off because it is unfinished
+            asked = None  # A record is often switched off because it is unfinished.
         return Case(
             id=self._id(scope, taken),
             input=asked,
@@ -139,22 +140,25 @@ class MappedSuite:
         return name
 
 
-def _note_seen(unseen: _Unseen, scope: Scope, records: Records, index: int) -> None:
+def _strike_off_paths(unseen: _Unseen, scope: Scope, records: Records, index: int) -> None:
     """Strike off the field paths that this record has; keep an error ready for the others."""
     for expression, error in list(unseen.items()):
         if expression.evaluate(scope) is not ABSENT:
             del unseen[expression]
         elif error is None:
             missing = VecrunError(f'neither this record nor any other has "{expression.text}"')
-            unseen[expression] = _about(missing, scope, records, index, with_line=False)
+            unseen[expression] = _about_record(missing, scope, records, index, with_line=False)
 
 
-def _about(
+def _about_record(
     error: VecrunError, scope: Scope, records: Records, index: int, with_line: bool = True
 ) -> VecrunError:
-    """`with_line` is off for an error that may never be raised: finding a line costs a pass."""
-    if error.message.startswith(f"{records.origin.label}, line "):
-        return error  # a file that is read only when asked for has named its own fault
+    """The error with its record's place and fields.
+
+    Finding a line costs a pass over the file, so `with_line` is off where it may never be raised.
+    """
+    if isinstance(error, UnreadableFile) and error.label == records.origin.label:
+        return error  # The record is the file, and the error names its own place in it.
     record, anchor = scope["case"], records.anchors[index]
     known = anchor if with_line or type(anchor) is int else None
     place = f"{records.origin.place(known)}, record {scope['index']}"

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...base.errors import VecrunError, listing
 from ...base.values import is_object
-from ..readers import Records
+from ..readers.interface import Records
 from .compiler import Compiler
 
 

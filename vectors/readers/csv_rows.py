@@ -6,22 +6,47 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import Annotated
+
+from msgspec import Meta
 
 from ...base.errors import VecrunError, counted, listing
 from ...base.snapshot import Snapshot
-from ..mapping.expressions import fold
 from ..model import Origin
-from . import Reading, Records
+from .interface import Reader, Reading, Records
 
 _DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 30  # rows
+_ROWS_BEFORE_HEADER = 30
 
 
-def records(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
-    csv.field_size_limit(max(csv.field_size_limit(), min(snapshot.size, 2**31 - 1)))
-    text = snapshot.text(reading.spec.encoding)
-    stated = re.match(r"sep=(.)\r?\n", text)  # as Excel writes it
-    candidates = reading.spec.delimiter or (stated[1] if stated else _DELIMITERS)
+class CsvReader(Reader, frozen=True, kw_only=True):
+    description = "rows under a header"
+    suffixes = (".csv", ".tsv")
+    field_types = (str,)
+
+    delimiter: Annotated[str, Meta(min_length=1, max_length=1)] | None = None
+
+    def field_name(self, written: str) -> str:
+        return _fold(written)
+
+    def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
+        # The limit belongs to the whole process, which under the API or pytest is the user's.
+        usual = csv.field_size_limit(2**31 - 1)
+        try:
+            return iter([_read(snapshot, reading, self.delimiter)])
+        finally:
+            csv.field_size_limit(usual)
+
+
+def _fold(name: str) -> str:
+    """A column's name, without the letter case and the spacing, which people vary."""
+    return " ".join(name.split()).lower()
+
+
+def _read(snapshot: Snapshot, reading: Reading, delimiter: str | None) -> Records:
+    text = snapshot.text(reading.encoding)
+    stated = re.match(r"sep=(.)\r?\n", text)  # Excel writes this line.
+    candidates = delimiter or (stated[1] if stated else _DELIMITERS)
     delimiter, header_line = _find_header(text, candidates, reading.fields, int(bool(stated)))
     spaced = _is_spaced(text, header_line, delimiter)
     rows = _rows(text, delimiter, spaced, snapshot.label)
@@ -46,15 +71,15 @@ def records(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
             )
         found.values.append({name: cell for name, cell in zip(names, cells, strict=False) if name})
         lines.append(line)
-    if empty:  # a spreadsheet's padding, or else the vector of the empty input
+    if empty:  # Such a row may be a spreadsheet's padding, or the vector of the empty input.
         rows_at = f"{snapshot.label}, line {listing(map(str, empty), 5)}"
         reading.notes[f'{rows_at}: empty cells alone are no record; write "" to make one'] = None
     _note_outer_spaces(found, [name for name in names if name in reading.fields], reading)
-    yield found
+    return found
 
 
 def _names(header: list[str], place: str) -> list[str]:
-    names = [fold(cell) for cell in header]
+    names = [_fold(cell) for cell in header]
     if repeated := sorted(name for name, times in Counter(names).items() if name and times > 1):
         message = f"{place}: two columns are named {listing(repeated)}"
         raise VecrunError(message, "letter case and outer spaces do not tell columns apart")
@@ -70,7 +95,7 @@ def _is_spaced(text: str, header_line: int, delimiter: str) -> bool:
 
 
 def _note_outer_spaces(found: Records, columns: list[str], reading: Reading) -> None:
-    """They may be the very thing under test, so they stay."""
+    """Spaces around a cell may be the very thing under test, so they stay."""
     for row, line in zip(found.values, found.anchors, strict=True):
         for name in columns:
             if row[name] != row[name].strip():
@@ -108,13 +133,13 @@ def _find_header(text: str, delimiters: str, wanted: frozenset[str], skip: int) 
     for delimiter in delimiters:
         try:
             for line, cells in itertools.islice(
-                _rows(text, delimiter, True, ""), skip, _HEADER_WITHIN
+                _rows(text, delimiter, True, ""), skip, _ROWS_BEFORE_HEADER
             ):
-                names = {fold(cell) for cell in cells} - {""}
+                names = {_fold(cell) for cell in cells} - {""}
                 named = len(names & wanted)
                 score = named, len(names) > 1 and not named, -line, len(names)
                 if names and score > best[0]:
                     best = score, delimiter, line
         except VecrunError:
-            continue  # if this is the delimiter, reading the rows says what is wrong
+            continue  # If this is the delimiter, reading the rows will say what is wrong.
     return best[1], best[2]

@@ -1,13 +1,17 @@
 """One file a record, with the file that it pairs with."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+from ...base.errors import VecrunError
+from ...base.paths import absolute, fill
+from ...base.shapes import Word
 from ...base.snapshot import Snapshot
 from ..model import Origin
-from ..sources.local import pair_path
-from . import Reading, Records
-from .documents import read_json
+from .documents import note_repeated
+from .interface import Reader, Reading, Records, UnreadableFile
+from .json_values import read_json
 
 _VIEWS = ("bytes", "text", "json")
 
@@ -20,15 +24,20 @@ class FileRecord(dict[str, Any]):
         self._snapshot, self._reading = snapshot, reading
 
     def __missing__(self, name: str) -> Any:
-        if name == "text":
-            return self._text()
-        if name == "json":
-            self[name] = read_json(self._snapshot, self._reading)[0]
-            return self[name]
-        raise KeyError(name)
+        if name not in _VIEWS:
+            raise KeyError(name)
+        try:
+            return self._text() if name == "text" else self._json()
+        except VecrunError as error:
+            raise UnreadableFile(error, self._snapshot.label) from None
+
+    def _json(self) -> Any:
+        self["json"], origin, repeated = read_json(self._snapshot, self._reading)
+        note_repeated(repeated, origin, self._reading)
+        return self["json"]
 
     def _text(self) -> str:
-        stated = self._reading.spec.encoding
+        stated = self._reading.encoding
         if (found := self._snapshot.encoding(stated)) != (stated or "utf-8"):
             # The mark, or the encoding, may be the very thing under test.
             how = "drops a byte order mark" if found == "utf-8-sig" else f"decodes {found.upper()}"
@@ -46,9 +55,23 @@ class FileRecord(dict[str, Any]):
         return iter(("name", *_VIEWS))
 
 
-def records(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
-    scope: dict[str, Any] = {}
-    paired = reading.spec.pair and pair_path(snapshot.path, reading.spec.pair)
-    if paired and paired != snapshot.path and (pair := reading.companions.get(paired)):
-        scope["pair"] = FileRecord(pair, reading)
-    yield Records(Origin.of(snapshot), [FileRecord(snapshot, reading)], [None], scope)
+class FilesReader(Reader, frozen=True, kw_only=True):
+    description = "one file a vector, or a pair of files"
+    gives_bytes = True
+
+    pair: Word | None = None
+
+    def companion_of(self, file: Path) -> Path | None:
+        if not self.pair:
+            return None
+        paired = absolute(file.parent / fill(self.pair, {"stem": file.stem, "name": file.name}))
+        return None if paired == file else paired
+
+    def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
+        scope: dict[str, Any] = {}
+        if pair := reading.companions.get(self.companion_of(snapshot.path) or Path()):
+            scope["pair"] = FileRecord(pair, reading)
+        yield Records(Origin.of(snapshot), [FileRecord(snapshot, reading)], [None], scope)
+
+    def why_absent(self, variable: str) -> str | None:
+        return f"there is no file {self.pair}" if self.pair else None

@@ -10,7 +10,7 @@ from ...base.errors import VecrunError
 from ...base.snapshot import Snapshot
 from ...base.values import is_array
 from ..model import Origin
-from . import Reading, Records
+from .interface import Reader, Reading, Records
 
 
 class _Paragraph(NamedTuple):
@@ -23,8 +23,17 @@ class _Section(NamedTuple):
     paragraphs: list[_Paragraph]
 
 
-def records(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
-    sections = [s for s in _sections(snapshot, reading.spec.encoding) if s.paragraphs]
+class RspReader(Reader, frozen=True, kw_only=True):
+    description = "records of NIST CAVP response files"
+    suffixes = (".rsp",)
+    field_types = (str, bool)
+
+    def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
+        return _records(snapshot, reading)
+
+
+def _records(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
+    sections = [s for s in _sections(snapshot, reading.encoding) if s.paragraphs]
     origin = Origin.of(snapshot)
     everywhere: dict[str, Any] = {}
     if len(sections) > 1 and not sections[0].headers:

@@ -11,7 +11,7 @@ from ...base.paths import absolute, expand_variables, fill, label_of
 from ...base.patterns import matches_any
 from ...base.snapshot import Snapshot
 from ...base.values import as_list
-from ..readers import READERS, mapping_hint, reader_for
+from ..readers import mapping_hint, needs_a_mapping
 from ..spec import SuiteSpec
 
 
@@ -47,12 +47,12 @@ class SuiteFiles:
         files = self._listed(list(found), spec) if spec.listed_in else list(found)
         excluded = _exclusions(as_list(spec.exclude))
         kept = [file for file in files if not matches_any(excluded, self._relative(file))]
-        if spec.pair:
-            pairs = {pair for file in files if (pair := pair_path(file, spec.pair)) != file}
-            kept = [file for file in kept if file not in pairs]
-            for pair in (pair_path(file, spec.pair) for file in kept):
-                if pair.is_file():
-                    self.companions[pair] = self._read(pair)
+        companion_of = {file: spec.reader.companion_of(file) for file in files}
+        companions = set(companion_of.values())
+        kept = [file for file in kept if file not in companions]
+        for companion in (companion_of[file] for file in kept):
+            if companion and companion.is_file():
+                self.companions[companion] = self._read(companion)
         if not kept:
             raise VecrunError(f"every file of {listing(map(label_of, paths))} is left out")
         self.snapshots = [self._read(file) for file in kept]
@@ -61,7 +61,7 @@ class SuiteFiles:
         return [*self.snapshots, *self.companions.values()]
 
     def _relative(self, file: Path) -> str:
-        inside = str(file).removeprefix(f"{self.root}{os.sep}")  # relpath is slow
+        inside = str(file).removeprefix(f"{self.root}{os.sep}")  # This is faster than relpath.
         relative = os.path.relpath(file, self.root) if inside == str(file) else inside
         return relative.replace(os.sep, "/")
 
@@ -78,7 +78,7 @@ class SuiteFiles:
             start, pattern = split_glob(path)
             patterns = [pattern]
         elif path.is_dir():
-            start, suffixes = path, READERS[spec.format].suffixes
+            start, suffixes = path, spec.reader.suffixes
             patterns = as_list(spec.include) or [f"**/*{suffix}" for suffix in suffixes]
         elif path.exists():
             return [path]
@@ -108,10 +108,6 @@ class SuiteFiles:
         return [file for file in files if file in listed]
 
 
-def pair_path(file: Path, template: str) -> Path:
-    return absolute(file.parent / fill(template, {"stem": file.stem, "name": file.name}))
-
-
 def _glob(start: Path, pattern: str) -> Iterator[Path]:
     import glob
 
@@ -130,8 +126,8 @@ def _what_is_there(folder: Path, patterns: list[str]) -> str:
     for near in (*(folder / name for name in names), folder.parent):
         if any(any(_glob(near, pattern)) for pattern in anchored):
             return f'did you mean "{label_of(near)}"?'
-    if formats := {"csv", "rsp"}.intersection(map(reader_for, names)):
-        return mapping_hint(min(formats))
+    if foreign := next(filter(needs_a_mapping, names), None):
+        return mapping_hint(foreign)
     return f"it holds {listing(names) or 'nothing'}; `format` and `include` say which files count"
 
 

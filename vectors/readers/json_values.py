@@ -1,0 +1,109 @@
+"""JSON and JSON Lines."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ...base import jsontext
+from ...base.errors import VecrunError, pasting_hint
+from ...base.snapshot import Snapshot
+from ...base.values import is_array, is_object
+from ..model import Origin
+from .documents import Document, DocumentReader, Repeated, note_repeated
+from .interface import Reading, Records
+
+JSON_LINES = (".jsonl", ".ndjson")
+
+
+class Lines(NamedTuple):
+    """Some values of a JSON Lines file, each with the number of its line."""
+
+    values: list[Any]
+    anchors: Sequence[Any]
+    repeated: list[Repeated]
+
+
+class MoreThanOneValue(VecrunError):
+    """The file looks like JSON Lines, although its name does not say so."""
+
+
+class JsonReader(DocumentReader, frozen=True, kw_only=True):
+    description = "items of JSON or JSON Lines"
+    suffixes = (".json", *JSON_LINES)
+
+    def document(self, snapshot: Snapshot, reading: Reading) -> Document:
+        """JSON Lines are a list."""
+        if not is_json_lines(snapshot):
+            with contextlib.suppress(MoreThanOneValue):
+                return read_json(snapshot, reading)
+        values: list[Any] = []
+        numbers: dict[int, int] = {}
+        repeated: list[Repeated] = []
+        for lines in read_lines(snapshot, reading):
+            values += lines.values
+            repeated += lines.repeated
+            rows = zip(lines.values, lines.anchors, strict=True)
+            numbers |= {
+                id(value): line for value, line in rows if is_object(value) or is_array(value)
+            }
+        return Document(values, Origin.of(snapshot, lambda node: numbers.get(id(node))), repeated)
+
+    def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
+        each_line_is_a_record = self.cases in (None, "@") and not self.groups
+        if not (each_line_is_a_record and is_json_lines(snapshot)) or reading.needs_file:
+            yield from super().records(snapshot, reading)
+            return
+        index, origin = 0, Origin.of(snapshot)
+        for lines in read_lines(snapshot, reading):
+            note_repeated(lines.repeated, origin, reading)
+            yield Records(origin, lines.values, lines.anchors, first_index=index)
+            index += len(lines.values)
+
+
+def is_json_lines(snapshot: Snapshot) -> bool:
+    return snapshot.path.suffix.lower() in JSON_LINES
+
+
+def read_json(snapshot: Snapshot, reading: Reading) -> Document:
+    data = snapshot.utf8(reading.encoding)
+    try:
+        value, repeats = jsontext.parse(data, reading.limits)
+    except jsontext.JsonError as error:
+        lined = error.cause == "extra data" and error.line > 1 and _starts_with_a_whole_line(data)
+        kind = MoreThanOneValue if lined else VecrunError
+        hint = pasting_hint(data.decode(errors="replace"), error.line)
+        raise kind(f"{snapshot.label}, line {error.line}: {error.message}", hint) from None
+    except VecrunError as error:
+        raise error.at(snapshot.label) from None
+    origin = Origin.of(snapshot, jsontext.line_finder(data, value, repeats))
+    return Document(value, origin, [Repeated(repeat.name, repeat.owner) for repeat in repeats])
+
+
+def _starts_with_a_whole_line(data: bytes) -> bool:
+    return data.lstrip().partition(b"\n")[0].rstrip().endswith((b"}", b"]"))
+
+
+def read_lines(snapshot: Snapshot, reading: Reading) -> Iterator[Lines]:
+    first = 1
+    for texts in snapshot.line_blocks(reading.limits, reading.encoding):
+        numbers = range(first, first + len(texts))
+        first += len(texts)
+        if (values := jsontext.decode_quickly(None, texts, reading.limits)) is not None:
+            yield Lines(values, numbers, [])
+        elif filled := {n: text for n, text in zip(numbers, texts, strict=True) if text.strip()}:
+            parsed = {
+                n: _parse_line(t, f"{snapshot.label}, line {n}", reading) for n, t in filled.items()
+            }
+            repeated = [Repeated(r.name, n) for n, (_, repeats) in parsed.items() for r in repeats]
+            yield Lines([value for value, _ in parsed.values()], list(parsed), repeated)
+
+
+def _parse_line(line: bytes, place: str, reading: Reading) -> tuple[Any, list[jsontext.Repeat]]:
+    try:
+        return jsontext.parse(line, reading.limits)
+    except jsontext.JsonError as error:
+        opens = line.strip() in (b"[", b"{") and "if it is one JSON value, end its name in .json"
+        hint = opens or pasting_hint(line.decode(errors="replace"), 1)
+        raise VecrunError(f"{place}: {error.message}", hint) from None
+    except VecrunError as error:
+        raise error.at(place) from None

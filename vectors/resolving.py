@@ -1,0 +1,85 @@
+"""From a suite's table in the config to its spec: presets filled in, and the reader set up."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, structs
+
+from ..base.errors import VecrunError, listing, suggest
+from ..base.paths import expand_variables, label_of
+from ..base.shapes import convert, joined
+from ..base.values import is_object
+from .presets import PRESETS, About, read_preset
+from .readers import READERS
+from .readers.interface import Reader
+from .spec import MAPPING_KEYS, SuiteKeys, SuiteSpec
+
+
+def resolve_spec(table: dict[str, Any], project: Path, place: str) -> SuiteSpec:
+    keys = _common_keys(table, place)
+    places = dict.fromkeys(table, place)
+    followed: list[Path] = []
+    while keys.format not in READERS:
+        path = _preset_path(keys.format, project, place)
+        if path in followed:
+            raise VecrunError(f'{place}: the preset "{keys.format}" builds on itself')
+        followed.append(path)
+        preset, about = read_preset(path)
+        _common_keys({"path": "."} | preset, label_of(path))
+        options = _options(preset.get("options", {}), keys, about, place)
+        table = preset | table | {"format": preset.get("format", "native"), "options": options}
+        places = dict.fromkeys(preset, label_of(path)) | places
+        keys, project = _common_keys(table, place), path.parent
+    reader = _reader(READERS[keys.format], keys.format, table, places, place)
+    return SuiteSpec(**structs.asdict(keys), reader=reader)
+
+
+def _common_keys(table: dict[str, Any], place: str) -> SuiteKeys:
+    common = {key: value for key, value in table.items() if key in SuiteKeys.__struct_fields__}
+    if "path" not in common:
+        convert(table, every_suite_key(), place)  # If `path` is misspelt, this says so.
+    return convert(common, SuiteKeys, place)
+
+
+def every_suite_key() -> type[Struct]:
+    """One shape with the keys of all the built-in readers too, for hints and for the schema."""
+    return joined("Suite", SuiteKeys, READERS.values())
+
+
+def _preset_path(name: str, project: Path, place: str) -> Path:
+    if name.endswith(".toml"):
+        return project / expand_variables(name)
+    if name not in PRESETS:
+        raise VecrunError(
+            f'{place}: there is no format "{name}"', suggest(name, [*READERS, *PRESETS])
+        )
+    return PRESETS[name]
+
+
+def _options(defaults: dict[str, Any], spec: SuiteKeys, about: About, place: str) -> dict[str, Any]:
+    for name, value in spec.options.items():
+        if name not in defaults:
+            message = f'{place}: the format "{spec.format}" has no option "{name}"'
+            raise VecrunError(message, suggest(name, defaults))
+        for chosen in value.values() if is_object(value) else [value]:
+            if name in about.choices and chosen not in about.choices[name]:
+                hint = f"it takes {listing(map(repr, about.choices[name]))}"
+                raise VecrunError(f'{place}: the option "{name}" cannot be {chosen!r}', hint)
+    return defaults | spec.options
+
+
+def _reader(
+    kind: type[Reader], format: str, table: dict[str, Any], places: dict[str, str], place: str
+) -> Reader:
+    """`places` says of each key whether the config or a preset's file states it."""
+    taken = {*SuiteKeys.__struct_fields__, *kind.__struct_fields__}
+    if not kind.is_mapped:
+        taken -= {*MAPPING_KEYS, "options"}
+    for key in sorted(table.keys() - taken):
+        convert({"path": ".", key: table[key]}, every_suite_key(), places.get(key, place))
+        if table[key]:
+            message = f'{place}: the format "{format}" does not take "{key}"'
+            raise VecrunError(message, "`vecrun formats` lists what `format` can be")
+    own = {key: table[key] for key in kind.__struct_fields__ if key in table}
+    stated_in = {places[key] for key in own}
+    return convert(own, kind, stated_in.pop() if len(stated_in) == 1 else place)
