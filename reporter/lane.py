@@ -88,8 +88,9 @@ class Lane:
             result.line = case.line
         if result.observed and not result.mismatch:
             scrub = self._settings.host.scrub
-            for name in result.observed.keys() & {"message", "unsupported"}:
-                result.observed[name] = scrub(result.observed[name])
+            texts = result.observed.keys() & {"message", "unsupported"}
+            result.observed |= {name: scrub(result.observed[name]) for name in texts}
+            if texts or not result.pin:
                 result.reason = result.reason if result.gap else scrub(result.reason or "")
                 result.cause = result.cause and scrub(result.cause)
 

@@ -26,6 +26,9 @@ class Config(Struct, forbid_unknown_fields=True):
     tolerances: Tables = field(default_factory=Tables)
     crosschecks: Tables = field(default_factory=Tables)
     profiles: dict[str, str] = field(default_factory=dict[str, str])
+    readers: dict[str, str] = field(default_factory=dict[str, str])
+    comparators: dict[str, str] = field(default_factory=dict[str, str])
+    functions: dict[str, str] = field(default_factory=dict[str, str])
 
 
 def read_config(path: Path) -> tuple[Config, Snapshot]:

@@ -1,7 +1,5 @@
 """A project: the config, with the suites, profiles, implementations and gaps that it names."""
 
-import importlib
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,32 +13,35 @@ from ..base.paths import absolute, expand_variables
 from ..base.shapes import convert
 from ..base.snapshot import Snapshot
 from ..base.values import as_list
-from ..reconstruct.profiles.envelope import EnvelopeProfile
 from ..reconstruct.suite import FileSuite
 from ..reporter.gaps.file import Gap, load_gaps
-from ..reporter.judge.comparators import COMPARATORS
-from ..vectors.mapping.functions import FUNCTIONS
-from ..vectors.profile import Profile
 from ..vectors.resolving import resolve_spec
 from ..vectors.rules import Rule, Tolerance, resolve_rules
 from ..vectors.sources.local import is_glob, split_glob
 from ..vectors.spec import SuiteSpec
 from ..vectors.toolkit import Toolkit
 from .config import Config, find_config, read_config
+from .plugins import Parts
 
 BUILTIN = "builtin:"
 _BUILTIN_SUITES = ("envelope",)
 
 
 class Project:
-    """`config` is a file; without one, the nearest is used if `discover` allows."""
+    """`config` is a file; without one, the nearest is used if `discover` allows.
 
-    def __init__(self, config: Path | None = None, discover: bool = True) -> None:
+    `parts` replaces the config's own plug-ins, for an earlier config whose code must not run.
+    """
+
+    def __init__(
+        self, config: Path | None = None, discover: bool = True, parts: Parts | None = None
+    ) -> None:
         path = config or (find_config(Path.cwd()) if discover else None)
         self.config, self.snapshot = read_config(path) if path else (Config(), None)
         self.root = absolute(path).parent if path else Path.cwd()
         self.limits = self.config.limits
         self.limits.make_room()
+        self.parts = parts or Parts(self.config, self.root)
         tables = self.config.tolerances.items()
         self.tolerances = {n: convert(t, Tolerance, self.place("tolerances", n)) for n, t in tables}
         self.specs = {
@@ -52,12 +53,12 @@ class Project:
         return f"{self.snapshot.label if self.snapshot else 'the config'}, [{section}.{name}]"
 
     def _spec(self, table: dict[str, Any], place: str) -> SuiteSpec:
-        spec = resolve_spec(table, self.root, place)
+        spec = resolve_spec(table, self.root, place, self.parts.readers, self.parts.presets)
         self.rules(spec, place)
         return structs.replace(spec, path=[_builtin_path(path) for path in as_list(spec.path)])
 
     def rules(self, spec: SuiteSpec, place: str) -> list[Rule]:
-        return resolve_rules(spec.match, self.tolerances, COMPARATORS, place)
+        return resolve_rules(spec.match, self.tolerances, self.parts.comparators, place)
 
     def _implementation(self, name: str) -> ImplementationSpec:
         place = self.place("implementations", name)
@@ -107,38 +108,12 @@ class Project:
         """A snapshot of the suite's files. `root` stands in for the project's folder."""
         rules = self.rules(spec, self.place("suites", name))
         return FileSuite(
-            name, spec, rules, root or self.root, Toolkit(self.limits, FUNCTIONS, self.profile)
+            name,
+            spec,
+            rules,
+            root or self.root,
+            Toolkit(self.limits, self.parts.functions, self.parts.profile),
         )
-
-    def profile(self, name: str) -> Profile:
-        if name in self.config.profiles:
-            return self._load_profile(name, self.config.profiles[name])
-        if name == "envelope":
-            return EnvelopeProfile()
-        hint = f'name its code in the config: [profiles] {name} = "file.py:name"'
-        raise VecrunError(f'there is no profile "{name}"', hint)
-
-    def _load_profile(self, name: str, target: str) -> Profile:
-        from importlib import util
-
-        where, _, attribute = expand_variables(target).rpartition(":")
-        try:
-            if where.endswith(".py"):
-                spec = util.spec_from_file_location(f"vecrun_profile_{name}", self.root / where)
-                assert spec
-                module = sys.modules[spec.name] = util.module_from_spec(spec)
-                # From source, as cached bytecode can miss a quick edit.
-                exec(compile((self.root / where).read_bytes(), where, "exec"), vars(module))
-            else:
-                module = importlib.import_module(where)
-            found = getattr(module, attribute)
-            profile = found() if isinstance(found, type) else found
-        except (Exception, SystemExit) as error:
-            cause = f"{type(error).__name__}: {error}"
-            raise VecrunError(f'the profile "{target}" cannot be loaded: {cause}') from None
-        if not isinstance(profile, Profile):
-            raise VecrunError(f'the profile "{target}" is not a vecrun.runner.Profile')
-        return profile
 
     def gaps_path(self, stated: Path | None = None) -> Path:
         return absolute(

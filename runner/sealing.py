@@ -25,7 +25,7 @@ def perform_and_seal(plan: Plan, out: Path, watchers: Sequence[Watcher] = ()) ->
             live = conclude(plan.perform(complete=False, watchers=[*watchers, recorder]))
         staging.copy_settings_files(plan.project.snapshot, plan.gaps_snapshot)
         recorder.finish(plan.settings, plan.project.limits, plan.suites)
-        report = summarize(staging, "run")
+        report = summarize(staging, "run", plan.project.parts.comparators)
         if (report.rows, report.errors) != (live.rows, live.errors):
             raise RuntimeError("the recorded evidence does not give the run's own results")
         staging.publish("run", __version__)

@@ -99,7 +99,7 @@ class Versions:
         config = self._project.snapshot
         if config and (copy := copy_of(config.path, mirror)).is_file():
             try:
-                return Project(copy)
+                return Project(copy, parts=self._project.parts)
             except VecrunError as error:
                 why = error.message.replace(label_of(copy), config.label)
                 self.notes.append(f"today's config reads both versions, as in {ref}, {why}")

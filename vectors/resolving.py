@@ -7,20 +7,28 @@ from msgspec import Struct, structs
 
 from ..base.errors import VecrunError, listing, suggest
 from ..base.paths import expand_variables, label_of
+from ..base.plugins import Plugin
 from ..base.shapes import convert, joined
+from ..base.table import Table
 from ..base.values import is_object
-from .presets import PRESETS, About, read_preset
+from .presets import PRESETS, About, preset_file, read_preset
 from .readers import READERS
 from .readers.interface import Reader
+from .readers.plugin import PluginReader
 from .spec import MAPPING_KEYS, SuiteKeys, SuiteSpec
 
 
-def resolve_spec(table: dict[str, Any], project: Path, place: str) -> SuiteSpec:
+def resolve_spec(
+    table: dict[str, Any],
+    project: Path,
+    place: str,
+    readers: Table[type[Reader] | Plugin],
+    presets: Table[Path | Plugin],
+) -> SuiteSpec:
     keys = _common_keys(table, place)
     places = dict.fromkeys(table, place)
     followed: list[Path] = []
-    while keys.format not in READERS:
-        path = _preset_path(keys.format, project, place)
+    while path := _preset_named(keys.format, project, place, readers, presets):
         if path in followed:
             raise VecrunError(f'{place}: the preset "{keys.format}" builds on itself')
         followed.append(path)
@@ -30,8 +38,26 @@ def resolve_spec(table: dict[str, Any], project: Path, place: str) -> SuiteSpec:
         table = preset | table | {"format": preset.get("format", "native"), "options": options}
         places = dict.fromkeys(preset, label_of(path)) | places
         keys, project = _common_keys(table, place), path.parent
-    reader = _reader(READERS[keys.format], keys.format, table, places, place)
+        if path in PRESETS.values():  # The catalogue is written for the built-in readers.
+            readers = READERS.extended({}, dict)
+    reader = _reader(readers[keys.format], keys.format, table, places, place)
     return SuiteSpec(**structs.asdict(keys), reader=reader)
+
+
+def _preset_named(
+    format: str, project: Path, place: str, readers: Table[Any], presets: Table[Path | Plugin]
+) -> Path | None:
+    """The file of the preset that a format names, or None if it names a reader."""
+    if format in readers.own_rows:
+        return None
+    if format.endswith(".toml"):
+        return project / expand_variables(format)
+    if format not in presets.own_rows and format in readers:
+        return None
+    if format not in presets:
+        hint = suggest(format, [*readers, *presets])
+        raise VecrunError(f'{place}: there is no format "{format}"', hint)
+    return preset_file(presets[format])
 
 
 def _common_keys(table: dict[str, Any], place: str) -> SuiteKeys:
@@ -44,16 +70,6 @@ def _common_keys(table: dict[str, Any], place: str) -> SuiteKeys:
 def every_suite_key() -> type[Struct]:
     """One shape with the keys of all the built-in readers too, for hints and for the schema."""
     return joined("Suite", SuiteKeys, READERS.values())
-
-
-def _preset_path(name: str, project: Path, place: str) -> Path:
-    if name.endswith(".toml"):
-        return project / expand_variables(name)
-    if name not in PRESETS:
-        raise VecrunError(
-            f'{place}: there is no format "{name}"', suggest(name, [*READERS, *PRESETS])
-        )
-    return PRESETS[name]
 
 
 def _options(defaults: dict[str, Any], spec: SuiteKeys, about: About, place: str) -> dict[str, Any]:
@@ -69,9 +85,14 @@ def _options(defaults: dict[str, Any], spec: SuiteKeys, about: About, place: str
 
 
 def _reader(
-    kind: type[Reader], format: str, table: dict[str, Any], places: dict[str, str], place: str
+    row: type[Reader] | Plugin,
+    format: str,
+    table: dict[str, Any],
+    places: dict[str, str],
+    place: str,
 ) -> Reader:
     """`places` says of each key whether the config or a preset's file states it."""
+    kind = Reader if isinstance(row, Plugin) else row
     taken = {*SuiteKeys.__struct_fields__, *kind.__struct_fields__}
     if not kind.is_mapped:
         taken -= {*MAPPING_KEYS, "options"}
@@ -80,6 +101,8 @@ def _reader(
         if table[key]:
             message = f'{place}: the format "{format}" does not take "{key}"'
             raise VecrunError(message, "`vecrun formats` lists what `format` can be")
+    if isinstance(row, Plugin):
+        return PluginReader(plugin=row)
     own = {key: table[key] for key in kind.__struct_fields__ if key in table}
     stated_in = {places[key] for key in own}
     return convert(own, kind, stated_in.pop() if len(stated_in) == 1 else place)

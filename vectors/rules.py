@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, field, structs
 
 from ..base.errors import VecrunError, suggest
 from ..base.jsontext import builtins
+from ..base.plugins import Plugin
 from ..base.table import Table
 
 Bound = Annotated[float, Meta(ge=0)]
@@ -44,10 +45,17 @@ class Rule(NamedTuple):
     kind: str | None = None
     tolerance: str | None = None
     bounds: Tolerance | None = None
+    plugin: Plugin | None = None
+    """The comparator that `kind` names, unless that is a built-in one."""
 
     def meaning(self) -> dict[str, Any]:
         """The form that goes into a task's id, which no release may change."""
-        stated = {"as": self.kind, "tolerance": self.tolerance, "bounds": builtins(self.bounds)}
+        stated: dict[str, Any] = {
+            "as": self.kind,
+            "tolerance": self.tolerance,
+            "bounds": builtins(self.bounds),
+        }
+        stated["plugin"] = True if self.plugin else None
         return {"at": self.at} | {name: v for name, v in stated.items() if v is not None}
 
 
@@ -65,8 +73,9 @@ def resolve_rules(
                 raise VecrunError(message, suggest(spec.tolerance, tolerances))
             bounds = structs.replace(tolerances[spec.tolerance], rationale="")
             rules.append(Rule(spec.at, tolerance=spec.tolerance, bounds=bounds))
-        elif spec.kind in comparators:
-            rules.append(Rule(spec.at, spec.kind))
+        elif spec.kind and spec.kind in comparators:
+            row = comparators[spec.kind]
+            rules.append(Rule(spec.at, spec.kind, plugin=row if isinstance(row, Plugin) else None))
         else:
             message = f'{place}: match[{number}].as cannot be "{spec.kind}"'
             raise VecrunError(message, suggest(spec.kind or "", comparators))

@@ -15,7 +15,9 @@ class RuleChange(Struct, frozen=True):
 
 
 def rule_changes(old: list[Rule], new: list[Rule]) -> list[RuleChange]:
-    before, after = ({(r.at, r.kind): comparator_of(r) for r in rules} for rules in (old, new))
+    before, after = (
+        {(r.at, r.kind, bool(r.plugin)): comparator_of(r) for r in rules} for rules in (old, new)
+    )
     changes: list[RuleChange] = []
     for key, either in (before | after).items():
         was, now = before.get(key), after.get(key)

@@ -48,7 +48,7 @@ class Recording:
             if result.gap:
                 self.left[case.id] = f'its answer is the known gap "{result.gap}"'
                 return
-            if result.observed and "error" in result.observed:
+            if result.status == "fail" and (not result.pin or "error" in (result.observed or {})):
                 self.faults[case.id] = result.reason or ""
                 return
         found = as_expectation(observation)

@@ -6,7 +6,9 @@ from typing import Any
 
 from ...base import jsontext
 from ...base.errors import VecrunError
+from ...base.plugins import PluginError
 from ...base.pointers import pointer
+from ...base.table import Table
 from ...base.values import ABSENT, Steps, differences
 from ...reporter.render.json_report import JSON
 from ...reporter.render.view import View
@@ -46,27 +48,32 @@ def _summary(report: Report) -> Iterator[bytes]:
     return JSON.render(report, View())
 
 
-def _rebuild(bundle: Bundle, kind: Kind, listener: Listener) -> Report:
+def _rebuild(bundle: Bundle, kind: Kind, listener: Listener, comparators: Table[Any]) -> Report:
     if kind == "run":
-        return replay(bundle, listener)
+        return replay(bundle, listener, comparators)
     from ..crosscheck.judging import judge
 
-    return judge(bundle, listener)
+    return judge(bundle, listener, comparators)
 
 
-def summarize(staging: Staging, kind: Kind) -> Report:
+def summarize(staging: Staging, kind: Kind, comparators: Table[Any]) -> Report:
     """Write the summary from the files alone, so that a later analysis finds the same."""
     with staging.timing("analysis"):
-        report = _rebuild(staging.written(), kind, Listener())
+        report = _rebuild(staging.written(), kind, Listener(), comparators)
         staging.append(SUMMARY, _summary(report))
     return report
 
 
-def analyze(bundle: Bundle, version: str, listener: Listener | None = None) -> Report:
-    """The report that the raw files give. `version` is this vecrun's."""
+def analyze(
+    bundle: Bundle, version: str, comparators: Table[Any], listener: Listener | None = None
+) -> Report:
+    """The report that the raw files give.
+
+    `version` is this vecrun's, and `comparators` has the plug-ins that the bundle may ask for.
+    """
     manifest = bundle.verify()
     try:
-        report = _rebuild(bundle, manifest.kind, listener or Listener())
+        report = _rebuild(bundle, manifest.kind, listener or Listener(), comparators)
         _account_for_files(bundle, manifest)
         if entry_of(SUMMARY, _summary(report)) not in manifest.files:
             _compare_summaries(bundle, report, same_release=manifest.vecrun == version)
@@ -74,6 +81,8 @@ def analyze(bundle: Bundle, version: str, listener: Listener | None = None) -> R
                 report.notes.append(
                     f"vecrun {manifest.vecrun} made this bundle, so messages are not compared"
                 )
+    except PluginError:
+        raise
     except VecrunError as error:
         raise Contradiction(error.message, error.hint) from None
     except ValueError as error:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Generator, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec import UNSET, structs
 
@@ -11,6 +11,7 @@ from ...adapters.process.record import ProcessRecord
 from ...adapters.replies import decode_answers
 from ...adapters.subject import Subject
 from ...base.limits import Limits
+from ...base.table import Table
 from ...reconstruct.suite import Suite
 from ...reporter.report import Report, conclude
 from ...reporter.results import Result, Results
@@ -35,8 +36,8 @@ _UNASKED = Fault("not_run", "the bundle has no answer to it")
 
 
 class _RecordedSuite(Suite):
-    def __init__(self, bundle: Bundle, stored: StoredSuite) -> None:
-        super().__init__(stored.name, [rule.rule() for rule in stored.match])
+    def __init__(self, bundle: Bundle, stored: StoredSuite, comparators: Table[Any]) -> None:
+        super().__init__(stored.name, [rule.rule(comparators) for rule in stored.match])
         self._bundle, self._path = bundle, stored.cases
 
     def batches(self) -> Iterator[list[Case]]:
@@ -164,10 +165,10 @@ class _Auditor(Watcher):
         self._listener.saw(subject.name, seen)
 
 
-def replay(bundle: Bundle, listener: Listener) -> Report:
+def replay(bundle: Bundle, listener: Listener, comparators: Table[Any]) -> Report:
     stored = bundle.document(SETTINGS, StoredRun)
     stored.limits.make_room()
-    suites = [_RecordedSuite(bundle, suite) for suite in stored.suites]
+    suites = [_RecordedSuite(bundle, suite, comparators) for suite in stored.suites]
     subjects = [
         _Recorded(bundle, implementation, stored.limits, stored.settings.fail_fast)
         for implementation in stored.implementations

@@ -4,6 +4,7 @@ These types are a released format. The running code has types of its own, which 
 """
 
 import datetime
+from collections.abc import Iterable
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, field
@@ -12,6 +13,8 @@ from ...adapters.kinds import read_spec
 from ...adapters.kinds.interface import ImplementationSpec
 from ...base.jsontext import builtins
 from ...base.limits import Limits
+from ...base.plugins import Plugin, PluginError
+from ...base.table import Table
 from ...reporter.gaps.file import Gap
 from ...reporter.hosts import HostPaths
 from ...reporter.judge.comparators import COMPARATORS
@@ -54,20 +57,38 @@ class StoredSettings(Struct, frozen=True):
         return recast(self, Settings, host=recast(self.host, HostPaths))
 
 
+def comparators_as_sealed(plugins: Iterable[str], offered: Table[Any]) -> Table[Any]:
+    """The built-in comparators, but for the names that were plug-ins when a bundle was sealed.
+
+    A bundle only chooses among the plug-ins that are `offered`. It never says where code is.
+    """
+    found: dict[str, Plugin] = {}
+    for name in plugins:
+        if not (plugin := offered.plugin(name)):
+            raise PluginError(
+                f'it was judged with the comparator "{name}", a plug-in that is not here',
+                "install its package, or pass --config with a config that has it in [comparators]",
+            )
+        found[name] = plugin
+    return COMPARATORS.extended(found, dict)
+
+
 class StoredRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     at: str
     kind: str | None = field(default=None, name="as")
     tolerance: str | None = None
     bounds: Tolerance | None = None
+    plugin: bool = False
 
     @staticmethod
     def of(rule: Rule) -> "StoredRule":
-        return StoredRule(rule.at, rule.kind, rule.tolerance, rule.bounds)
+        return StoredRule(rule.at, rule.kind, rule.tolerance, rule.bounds, bool(rule.plugin))
 
-    def rule(self) -> Rule:
+    def rule(self, offered: Table[Any]) -> Rule:
         written = RuleSpec(self.at, self.kind, self.tolerance)
         tolerances = {self.tolerance: self.bounds} if self.tolerance and self.bounds else {}
-        return resolve_rules([written], tolerances, COMPARATORS, SETTINGS)[0]
+        comparators = comparators_as_sealed([self.kind or ""] * self.plugin, offered)
+        return resolve_rules([written], tolerances, comparators, SETTINGS)[0]
 
 
 class StoredSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -34,13 +34,17 @@ def nearest_id(place: str, *documents: Any) -> str | None:
 
 
 def fixtures(expected: Any, observed: Any, matcher: Matcher, place: str = "") -> Iterator[Fixture]:
-    """Each top-level member or, of a list of objects with ids, each item. They cover `place`."""
+    """Each top-level member or, of a list of objects with ids, each item. They cover `place`.
+
+    A rule that compares the whole document, as a plug-in can, leaves it in one piece.
+    """
     sections: list[Steps] = [tuple(pointer_steps(place))]
-    if not place:
+    top = matcher.place()
+    if not place and (top.is_ignored or not top.comparator_for(expected, expected)):
         sections = [(name,) for name in {**expected, **(observed if is_object(observed) else {})}]
     for at in sections:
         want, got = value_at(expected, at), value_at(observed, at)
-        parts = _items(Fixture("/".join(map(str, at)), at, want, got), matcher)
+        parts = _items(Fixture("/".join(map(str, at)) or "whole", at, want, got), matcher)
         yield from (part for part in parts if not matcher.place(part.at).is_ignored)
 
 

@@ -9,7 +9,9 @@ from msgspec import UNSET, Struct, field
 from ...adapters.model import Answer, Fault, Observation, Unsupported
 from ...base.errors import RunError, counted
 from ...base.jsontext import canonical, show
+from ...base.plugins import PluginError
 from ...base.pointers import value_at
+from ...base.table import Table
 from ...base.values import ABSENT
 from ...reporter.gaps.book import GapBook, MatchedEntries
 from ...reporter.judge.classify import Terms, classify, result_of
@@ -84,7 +86,7 @@ class _Trial:
         observation: Observation,
         expected: Any = UNSET,
         output: Any = UNSET,
-        mismatch: Mismatch | None = None,
+        mismatch: Mismatch | PluginError | None = None,
     ) -> Result:
         """Judge one vector. Its `mismatch` was found already, within the whole document."""
         vector, number = f"{self._suite}/{name}", 1
@@ -94,9 +96,13 @@ class _Trial:
         case = Case(
             id=vector, input=self._inputs, expected=Expected(VALID, expected), origin=Origin("", "")
         )
-        terms = Terms(
-            self._suite, self.name, lambda _outputs, _observed: mismatch, self.book, self._today
-        )
+
+        def found_already(_outputs: list[Any], _observed: Any) -> Mismatch | None:
+            if isinstance(mismatch, PluginError):
+                raise mismatch
+            return mismatch
+
+        terms = Terms(self._suite, self.name, found_already, self.book, self._today)
         result = classify(case, observation, terms) or result_of(case, "pass", terms)
         result.file = None
         if result.status not in ("pass", "skip"):
@@ -111,13 +117,16 @@ class _Trial:
         """Judge its document, or the part at `place`, against another."""
         matcher, fault, checks = Matcher(rules), self.product.fault, Counter[str]()
         for fixture in fixtures(expected, None if fault else self.product.document, matcher, place):
+            name, at, wanted, printed = fixture
             if fault:
-                self.note(prefix + fixture.name, fault)
+                self.note(prefix + name, fault)
+                continue
+            try:
+                found = list(matcher.place(at, checks).mismatches(wanted, printed))
+            except PluginError as error:
+                self.note(prefix + name, Answer(0, VALID, {}), {}, printed, error)
             else:
-                found = list(
-                    matcher.place(fixture.at, checks).mismatches(fixture.expected, fixture.observed)
-                )
-                self._note_fixture(prefix + fixture.name, fixture, found, expected)
+                self._note_fixture(prefix + name, fixture, found, expected)
         self.facts.checks.exact += checks["exact"]
         self.facts.checks.numerical += checks["numerical"]
 
@@ -194,13 +203,13 @@ def _coverage(section: str, reference: Product, candidate: Product) -> str:
     return "reference_only" if in_reference else "candidate_only"
 
 
-def judge(bundle: Bundle, listener: Listener) -> Report:
+def judge(bundle: Bundle, listener: Listener, comparators: Table[Any]) -> Report:
     check = bundle.document(SETTINGS, StoredCrosscheck)
     spec = check.spec
     if check.files.keys() != set(spec.files) or check.raw.keys() != spec.producers.keys():
         raise Contradiction(f"{SETTINGS} does not place each file and producer that it names")
     check.limits.make_room()
-    policy = Policy(check, lambda file: bundle.read(check.files[file]))
+    policy = Policy(check, lambda file: bundle.read(check.files[file]), comparators)
     trials = [
         _Trial(check, policy, n, read_product(bundle, check, policy, n)) for n in spec.producers
     ]

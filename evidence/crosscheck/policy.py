@@ -18,16 +18,16 @@ from ...base.errors import VecrunError, listing
 from ...base.limits import Limits
 from ...base.pointers import pointer, pointer_steps, value_at
 from ...base.shapes import convert
+from ...base.table import Table
 from ...base.values import ABSENT, is_object
-from ...reporter.judge.comparators import COMPARATORS
 from ...reporter.judge.matching import Matcher
 from ...vectors.rules import Tolerance, resolve_rules
-from ..bundles.stored_settings import StoredSettings
+from ..bundles.stored_settings import StoredSettings, comparators_as_sealed
 from .fixtures import is_within
 from .spec import CrosscheckSpec, Part
 
 
-class StoredCrosscheck(Struct, frozen=True):
+class StoredCrosscheck(Struct, frozen=True, omit_defaults=True):
     name: str
     spec: CrosscheckSpec
     settings: StoredSettings
@@ -39,12 +39,16 @@ class StoredCrosscheck(Struct, frozen=True):
     raw: dict[str, str]
     """Each producer's folder."""
     copies: dict[str, str]
+    plugins: list[str] | None = None
+    """The comparators of `spec` that are plug-ins."""
 
 
 class Policy:
     """`read` gives a file by its name in the spec. Making one refuses a file that will not do."""
 
-    def __init__(self, check: StoredCrosscheck, read: Callable[[str], bytes]) -> None:
+    def __init__(
+        self, check: StoredCrosscheck, read: Callable[[str], bytes], offered: Table[Any]
+    ) -> None:
         self._read, self._limits = read, check.limits
         spec = self._spec = check.spec
         self.inputs = {n: hashlib.sha256(read(file)).hexdigest() for n, file in spec.inputs.items()}
@@ -55,7 +59,9 @@ class Policy:
                 "keep one, so that it is plain which holds",
             )
         tolerances = check.tolerances | stated
-        self.rules = resolve_rules(spec.match, tolerances, COMPARATORS, "crosscheck")
+        comparators = comparators_as_sealed(check.plugins or (), offered)
+        self.rules = resolve_rules(spec.match, tolerances, comparators, "match")
+        Matcher(self.rules)  # A plug-in that cannot be loaded is refused before any producer runs.
         self.tolerances = {r.tolerance: tolerances[r.tolerance] for r in self.rules if r.tolerance}
         self.anchors = [(anchor, self._anchor(anchor)) for anchor in spec.anchors]
         files = [p.schema or spec.schema for p in spec.producers.values()]

@@ -13,6 +13,7 @@ from msgspec import UNSET, Struct, structs
 from ...adapters.model import Answer, Fault, Observation, Unreadable, Unsupported
 from ...base.errors import VecrunError
 from ...base.jsontext import builtins, show
+from ...base.plugins import PluginError
 from ...base.values import is_object
 from ...vectors.model import INVALID, VALID, Case, Expected
 from ..gaps.book import GapBook, pin_of
@@ -107,8 +108,15 @@ def _judge_answer(case: Case, expected: Expected, answer: Answer, terms: Terms) 
     verdicts, verdict = expected.verdicts, answer.verdict
     if verdict in verdicts or (INVALID in verdicts and verdict in terms.rejections):
         outputs = expected.outputs if verdict == VALID else []
-        if not (outputs and (result := _wrong_output(case, outputs, answer.output, terms))):
-            return None
+        try:
+            if not (outputs and (result := _wrong_output(case, outputs, answer.output, terms))):
+                return None
+        except PluginError as error:
+            # Nothing is known of this answer, so it gets no pin, and no gap excuses it.
+            result = result_of(case, "fail", terms, error.message)
+            result.observed = {"verdict": verdict, "output": answer.output}
+            result.cause = "a comparator failed"
+            return result
     elif terms.ignores_codes and verdict == INVALID and set(verdicts) != {VALID}:
         return result_of(case, "pass", terms, 'its code was not compared (codes = "ignore")')
     else:

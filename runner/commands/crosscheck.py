@@ -7,6 +7,7 @@ from msgspec import structs
 
 from ...base.errors import VecrunError, suggest
 from ...base.paths import absolute, expand_variables
+from ...base.plugins import Plugin
 from ...base.shapes import convert
 from ...base.snapshot import Snapshot
 from ...evidence.crosscheck.spec import REFERENCE, CrosscheckSpec
@@ -81,6 +82,9 @@ def _perform(flags: shared.Flags, output: Output) -> Report:
         }
         staging.copy_settings_files(project.snapshot, gaps_snapshot)
         raw = {producer: staging.place("raw", producer) for producer in spec.producers}
+        comparators = project.parts.comparators
+        named = sorted({rule.kind for rule in spec.match if rule.kind and rule.kind in comparators})
+        plugins = [kind for kind in named if isinstance(comparators[kind], Plugin)]
         check = StoredCrosscheck(
             name,
             spec,
@@ -90,9 +94,10 @@ def _perform(flags: shared.Flags, output: Output) -> Report:
             files,
             raw,
             staging.copies,
+            plugins or None,
         )
         try:
-            Policy(check, lambda file: snapshots[file].read())
+            Policy(check, lambda file: snapshots[file].read(), comparators)
             check_variables(check)
         except VecrunError as error:
             raise error.at(project.place("crosschecks", name)) from None
@@ -100,7 +105,7 @@ def _perform(flags: shared.Flags, output: Output) -> Report:
         with staging.timing("implementations"):
             for producer in spec.producers:
                 produce(staging, check, producer, snapshots, project.root)
-        report = summarize(staging, "crosscheck")
+        report = summarize(staging, "crosscheck", comparators)
         staging.publish("crosscheck", __version__)
     say_lines(overview(report), flags["verbose"], output.log_to_stderr)
     report.notes.append(f"the evidence is sealed in {staging.label}")

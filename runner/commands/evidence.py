@@ -11,6 +11,7 @@ import click
 from ...base import jsontext
 from ...base.errors import RunError, VecrunError, counted
 from ...base.paths import absolute
+from ...base.table import Table
 from ...evidence.bundles import analysis
 from ...evidence.bundles.manifest import Contradiction
 from ...evidence.bundles.reading import open_bundle
@@ -18,6 +19,7 @@ from ...reporter.report import Report
 from .. import __version__
 from ..console import complain, say
 from ..output import Output
+from ..project import Project
 from ..sealing import keep_reports_out, refuse_inside
 from . import flags as shared
 from .printing import deliver, json_flag
@@ -35,10 +37,20 @@ def _exit_1_on_contradiction(command: Callable[..., int]) -> Callable[..., int]:
     return guarded
 
 
+_config_flag = click.option(
+    "--config", type=shared.FILE, metavar="FILE", help="A config with the bundle's plug-ins."
+)
+
+
+def _comparators(config: Path | None) -> Table[Any]:
+    """No config is looked for: a bundle's folder, or one above it, could hold a stranger's."""
+    return Project(config, discover=False).parts.comparators
+
+
 def _cleared_output(flags: shared.Flags, *bundles: Path) -> Output:
     output = shared.output_from(flags)
     keep_reports_out(output, *bundles)
-    output.protect(bundles)
+    output.protect([*bundles, *filter(None, [flags["config"]])])
     output.clear()
     return output
 
@@ -46,6 +58,7 @@ def _cleared_output(flags: shared.Flags, *bundles: Path) -> Output:
 @click.command()
 @click.argument("path", type=shared.FILE, metavar="BUNDLE")
 @shared.report_flags
+@_config_flag
 @_exit_1_on_contradiction
 def analyze(path: Path, **flags: Any) -> int:
     """Check a bundle, a folder or a zip, without its implementation.
@@ -60,7 +73,7 @@ def analyze(path: Path, **flags: Any) -> int:
     output = _cleared_output(flags, path)
     try:
         with analysis.naming(str(path)), open_bundle(path) as bundle:
-            report = analysis.analyze(bundle, __version__)
+            report = analysis.analyze(bundle, __version__, _comparators(flags["config"]))
     except VecrunError as error:
         output.write_each(Report(run_errors=[RunError(str(error))]))
         raise
@@ -85,6 +98,7 @@ def analyze(path: Path, **flags: Any) -> int:
 @click.option("--fail-on-regression", is_flag=True, help="Exit 1 if a pass became anything else.")
 @json_flag
 @click.option("--verbose", "-v", is_flag=True, help="Show every difference in the log.")
+@_config_flag
 @_exit_1_on_contradiction
 def compare(**flags: Any) -> int:
     """Compare two bundles of one task: regressions, fixes and scores.
@@ -100,13 +114,14 @@ def compare(**flags: Any) -> int:
     from ...evidence.compare.log import describe_comparison
 
     output = _cleared_output(flags, flags["left"], flags["right"])
+    comparators = _comparators(flags["config"])
     with contextlib.ExitStack() as cleanup:
         sides: list[comparing.Side] = []
         for name in ("left", "right"):
             side = comparing.Side(flags[f"{name}_implementation"] or flags["implementation"])
             sides.append(cleanup.enter_context(contextlib.closing(side)))
             with analysis.naming(f"{name} ({flags[name]})"), open_bundle(flags[name]) as bundle:
-                side.settle(analysis.analyze(bundle, __version__, side))
+                side.settle(analysis.analyze(bundle, __version__, comparators, side))
         comparison = comparing.compare(*sides)
     say(describe_comparison(comparison, flags["verbose"]), output.log_to_stderr)
     for file in output.files.values():
@@ -117,8 +132,9 @@ def compare(**flags: Any) -> int:
 @click.command()
 @click.argument("path", type=shared.FILE, metavar="BUNDLE")
 @click.argument("file", type=shared.FILE, required=False)
+@_config_flag
 @_exit_1_on_contradiction
-def pack(path: Path, file: Path | None) -> int:
+def pack(path: Path, file: Path | None, config: Path | None) -> int:
     """Write a bundle that holds as a zip, BUNDLE.zip by default. Its bytes are reproducible.
 
     \b
@@ -132,7 +148,7 @@ def pack(path: Path, file: Path | None) -> int:
     with contextlib.ExitStack() as cleanup:
         with analysis.naming(str(path)):
             bundle = cleanup.enter_context(open_bundle(path))
-            analysis.analyze(bundle, __version__)
+            analysis.analyze(bundle, __version__, _comparators(config))
         packed = packing.pack(bundle, file)
     say(f"{file}: {counted(packed.size, 'byte')}, SHA-256 {packed.sha256}")
     return 0

@@ -155,7 +155,7 @@ def accept(reason: str, link: str | None, expires: datetime.datetime | None, **f
 
 def _why_unacceptable(result: Result) -> str | None:
     if not result.pin:
-        return "no gap excuses a vector that was not run"
+        return "no gap excuses a vector that was not run, or whose comparator failed"
     if not toml_can_hold(result.id):
         return "TOML cannot hold the lone surrogate in the id\nhint: list it under `patterns`"
     if not toml_can_hold((result.observed or {}).get("verdict", "")):

@@ -1,6 +1,7 @@
 """The examples, against figures from plain loops that share no code with vecrun."""
 
 import importlib.util
+import json
 import shutil
 import sys
 from collections import Counter
@@ -163,3 +164,45 @@ def test_a_flipped_value_in_the_other_formats(work, name):
     flags = ["--format", "wycheproof"] if name == "wycheproof.json" else []
     done = work.run(name, *flags, "--python", "adapter.py:encode")
     assert list(done.statuses.values()) == ["pass", "fail", "pass"]
+
+
+TURTLE_LOOP = r"""
+    import json, logging, re, sys
+    from pathlib import Path
+    from rdflib import Graph
+    from rdflib.compare import isomorphic
+    from rdflib.plugins.parsers.notation3 import BadSyntax
+
+    logging.disable()
+    folder, passes = Path(sys.argv[1]), {}
+    manifest = (folder / "manifest.ttl").read_text(encoding="utf-8")
+    base = re.search(r"assumedTestBase <(.*)>", manifest)[1]
+    entry = r"(?ms)^<#(\S+)>\s+rdf:type\s+rdft:(\w+)(.*?)^\s*\."
+    for name, kind, body in re.findall(entry, manifest):
+        files = dict(re.findall(r"mf:(action|result)\s+<(.*)>", body))
+        text = {role: (folder / file).read_bytes().decode() for role, file in files.items()}
+        try:
+            address = base + files["action"]
+            graph = Graph().parse(data=text["action"], format="turtle", publicID=address)
+            graph.serialize(format="nt")
+        except Exception as error:
+            passes[name] = "Negative" in kind and isinstance(error, BadSyntax)
+            continue
+        wanted = Graph().parse(data=text["result"], format="nt") if "result" in text else graph
+        passes[name] = "Negative" not in kind and isomorphic(graph, wanted)
+    print(json.dumps(passes))
+"""
+
+
+@needs_suites
+@needs_module("rdflib")
+def test_the_turtle_example_agrees_with_a_plain_loop(work):
+    folder = SUITES / "rdf-turtle/rdf/rdf11/rdf-turtle"
+    passes = json.loads(work.command("python", work.write("loop.py", TURTLE_LOOP), folder).stdout)
+    assert Counter(passes.values()) == {True: 269, False: 44}
+    done = run_example(work, "rdf-turtle")
+    assert done.statuses == {
+        f"turtle/{name}": "pass" if passed else "known_interop_gap"
+        for name, passed in passes.items()
+    }
+    assert done.code == 2

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from ...base.errors import VecrunError, suggest
+from ...base.plugins import Plugin
 from ...base.values import ABSENT, Steps, is_object
 from .functions import Functions
 
@@ -36,6 +37,8 @@ class Expression:
             if (name := node["value"]) not in functions:
                 message = f'"{text}" cannot be evaluated: Unknown function: {name}()'
                 raise VecrunError(message, suggest(name, functions))
+            if isinstance(row := functions[name], Plugin):
+                _ = row.function  # It must load, even if no record makes it run.
         self.variables: set[str] = set()
         self.fields: set[tuple[str, str]] = set()
         """The members that it names of `case` and `group`, each with its variable."""

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ...base.jsontext import dumps, loads, show
 from ...base.limits import Limits
+from ...base.plugins import Plugin
 from ...base.table import Table
 from ...base.values import FRACTION, NUMBERS, as_json, is_array, is_object, read_fraction
 
@@ -15,7 +16,7 @@ class Function(NamedTuple):
     """For each argument, its type as JMESPath names it, or "" for any."""
 
 
-Functions = Table[Function | None]
+Functions = Table[Function | Plugin | None]
 """A row that is None is one of JMESPath's own functions."""
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from jmespath import Options, functions, visitor
 
 from ...base.jsontext import show
+from ...base.plugins import Plugin
 from .functions import Functions
 
 
@@ -17,6 +18,8 @@ class _TableOfFunctions(functions.Functions):
         standard: Any = super()
         if (function := self._table[function_name]) is None:
             return standard.call_function(function_name, resolved_args)
+        if isinstance(function, Plugin):
+            return function.plain(function.call(*resolved_args))
         signature = [{"types": [kind] if kind else []} for kind in function.takes]
         standard._validate_arguments(resolved_args, signature, function_name)
         return function.call(*resolved_args)

@@ -6,6 +6,8 @@ from typing import Any
 from msgspec import Struct, field
 
 from ...base.limits import Limits
+from ...base.paths import absolute
+from ...base.plugins import Plugin, type_in_words
 from ...base.shapes import convert, read_toml
 from ...base.snapshot import Snapshot
 from ...base.table import Table
@@ -26,6 +28,18 @@ class About(Struct, forbid_unknown_fields=True):
     """An expression over `file` and `name` that holds for files of this format."""
     choices: dict[str, list[Any]] = field(default_factory=dict[str, list[Any]])
     """The values that an option, or each member of an option that is a table, may take."""
+
+
+def preset_file(row: Path | Plugin) -> Path:
+    """A package's preset is an entry point whose value is the path of a TOML file."""
+    if not isinstance(row, Plugin):
+        return row
+    path: Any = row.value
+    if not (isinstance(path, str) or hasattr(path, "__fspath__")):
+        raise row.error(f"is {type_in_words(path)}, not the path of a TOML file")
+    if not (file := absolute(path)).is_file():
+        raise row.error(f"is the path {file}, where there is no file")
+    return file
 
 
 def read_preset(path: Path) -> tuple[dict[str, Any], About]:

@@ -4,9 +4,10 @@ from ....base.table import Table
 from ....vectors.rules import Rule
 from .interface import Comparator
 from .numbers import WithinTolerance
+from .plugin import PluginComparator
 
 COMPARATORS: Table[type[Comparator]] = Table.of_modules(
-    "match rule",
+    "comparator",
     __package__,
     {
         "hex": "hex:Hex",
@@ -19,4 +20,6 @@ COMPARATORS: Table[type[Comparator]] = Table.of_modules(
 
 
 def comparator_of(rule: Rule) -> Comparator:
+    if rule.plugin:
+        return PluginComparator(rule)
     return COMPARATORS[rule.kind](rule) if rule.kind else WithinTolerance(rule)

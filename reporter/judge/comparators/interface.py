@@ -37,6 +37,8 @@ class Comparator:
     """Whether adding the rule lets more outputs pass."""
     is_equivalence: ClassVar[bool] = True
     """Whether two values that it matches mean the same, and are not merely close."""
+    holds_below: ClassVar[bool] = True
+    """If not, it is in force at its pointer alone."""
     checks_nothing: ClassVar[bool] = False
     """Such a rule is stronger than any other."""
     check: ClassVar[Literal["exact", "numerical"] | None] = None
@@ -100,10 +102,11 @@ class Place(NamedTuple):
         return Place(self.at, tuple(in_force), waiting, self.checks)
 
     def below(self, step: str | int) -> "Place":
+        in_force = self.in_force and tuple(each for each in self.in_force if each.holds_below)
         if not self.waiting:
-            return Place((*self.at, step), self.in_force, self.waiting, self.checks)
+            return Place((*self.at, step), in_force, self.waiting, self.checks)
         waiting = [(steps[1:], c) for steps, c in self.waiting if steps[0] in ("*", str(step))]
-        return Place((*self.at, step), self.in_force, waiting, self.checks).entered()
+        return Place((*self.at, step), in_force, waiting, self.checks).entered()
 
     def without(self, kind: type[Comparator]) -> "Place":
         return self._replace(in_force=tuple(c for c in self.in_force if not isinstance(c, kind)))
