@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 SOURCE := adapters authoring base envelope evidence reconstruct reporter runner vectors
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-slow lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/vecrun demo
@@ -12,7 +12,10 @@ demo: $(VENV)/.installed
 # The tests start vecrun thousands of times, so it must not compile itself at each start.
 test: $(VENV)/.developing
 	$(BIN)/python -m compileall -q $(SOURCE)
-	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m "not slow"
+
+test-slow: $(VENV)/.developing
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m slow
 
 lint: $(VENV)/.developing
 	$(BIN)/ruff check .

@@ -194,6 +194,7 @@ TURTLE_LOOP = r"""
 """
 
 
+@pytest.mark.slow
 @needs_suites
 @needs_module("rdflib")
 def test_the_turtle_example_agrees_with_a_plain_loop(work):
