@@ -1,6 +1,6 @@
 """Patterns in which only `*` is special."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 def matches(pattern: str, text: str) -> bool:
@@ -19,6 +19,7 @@ def matches(pattern: str, text: str) -> bool:
 
 
 def matches_any(patterns: Iterable[str], text: str) -> bool:
+    """This tries each pattern in turn. To test many texts, make a `Patterns`."""
     return any(matches(pattern, text) for pattern in patterns)
 
 
@@ -26,3 +27,79 @@ def can_match_below(pattern: str, prefix: str) -> bool:
     """Whether some text that starts with `prefix` matches."""
     fixed, star, _ = pattern.partition("*")
     return fixed.startswith(prefix) or (bool(star) and prefix.startswith(fixed))
+
+
+class _Branch:
+    """The patterns that are alike up to one of their stars, filed by the text after that star."""
+
+    def __init__(self) -> None:
+        self.branches: dict[str, _Branch] = {}
+        """By the text up to the next star."""
+        self.endings: dict[str, str] = {}
+        """The patterns that have no further star, by the text that they end with."""
+        self.branch_sizes: set[int] = set()
+        self.ending_sizes: set[int] = set()
+
+    def branch(self, part: str) -> "_Branch":
+        if part not in self.branches:
+            self.branches[part] = _Branch()
+            self.branch_sizes.add(len(part))
+        return self.branches[part]
+
+    def branches_in(self, text: str, start: int) -> Iterator[tuple["_Branch", int]]:
+        """Each branch whose part is in `text` from `start` on, and where that part first ends."""
+        parts: Iterable[str] = self.branches
+        if len(self.branches) > len(self.branch_sizes) * (len(text) - start):
+            # The text has fewer pieces of these sizes than there are parts, so try the pieces.
+            places = range(start, len(text) + 1)
+            pieces = {text[at : at + size] for size in self.branch_sizes for at in places}
+            parts = pieces & self.branches.keys()
+        for part in parts:
+            if (at := text.find(part, start)) >= 0:
+                yield self.branches[part], at + len(part)
+
+
+class Patterns:
+    """A set of patterns. The time to test a text does not grow with the number of patterns."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._order = {pattern: number for number, pattern in enumerate(dict.fromkeys(patterns))}
+        self._root = _Branch()
+        for pattern in self._order:
+            *parts, ending = pattern.split("*")
+            if parts:
+                branch = self._root
+                for part in parts:
+                    branch = branch.branch(part)
+                branch.endings[ending] = pattern
+                branch.ending_sizes.add(len(ending))
+
+    def __bool__(self) -> bool:
+        return bool(self._order)
+
+    def match(self, text: str) -> bool:
+        """Whether any of them matches."""
+        return next(self._matching(text), None) is not None
+
+    def matching(self, text: str) -> list[str]:
+        """Those that match, in the order in which they were given."""
+        return sorted(self._matching(text), key=self._order.__getitem__)
+
+    def _matching(self, text: str) -> Iterator[str]:
+        if text in self._order and "*" not in text:
+            yield text
+        length, starts = len(text), self._root.branches
+        waiting = [
+            (starts[text[:size]], size)
+            for size in self._root.branch_sizes
+            if size <= length and text[:size] in starts
+        ]
+        while waiting:
+            branch, position = waiting.pop()
+            for size in branch.ending_sizes:
+                if position + size <= length and (
+                    found := branch.endings.get(text[length - size :])
+                ):
+                    yield found
+            if branch.branches:
+                waiting += branch.branches_in(text, position)

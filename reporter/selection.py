@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from ..base.errors import RunError
 from ..base.jsontext import canonical_each
-from ..base.patterns import matches
+from ..base.patterns import Patterns
 from ..vectors.model import Case
 from ..vectors.rules import Rule
 
@@ -34,8 +34,9 @@ class Filter:
     """Applies `--only` and `--tag`, and remembers which of their patterns matched nothing."""
 
     def __init__(self, selection: Selection) -> None:
-        self._only, self._tags = selection.only, selection.tags
-        self._idle = {("--only", p) for p in self._only} | {("--tag", p) for p in self._tags}
+        self._only, self._tags = Patterns(selection.only), Patterns(selection.tags)
+        self._idle = {("--only", p) for p in selection.only}
+        self._idle |= {("--tag", p) for p in selection.tags}
 
     def apply(self, cases: list[Case]) -> list[Case]:
         if not self._only and not self._tags:
@@ -43,8 +44,8 @@ class Filter:
         return [case for case in cases if self._takes(case)]
 
     def _takes(self, case: Case) -> bool:
-        named = [("--only", p) for p in self._only if matches(p, case.id)]
-        tagged = [("--tag", p) for p in self._tags if any(matches(p, tag) for tag in case.tags)]
+        named = [("--only", p) for p in self._only.matching(case.id)]
+        tagged = [("--tag", p) for tag in case.tags for p in self._tags.matching(tag)]
         self._idle.difference_update(named, tagged)
         return bool(named or not self._only) and bool(tagged or not self._tags)
 
