@@ -21,7 +21,7 @@ inputs:
     description: Where to run.
     default: "."
   python:
-    description: The Python, 3.11 or later, into which vecrun is installed. It runs Python adapters.
+    description: The job's Python, 3.11 or later. It runs Python adapters, and nothing is installed into it.
     default: python
 
 outputs:
@@ -32,11 +32,43 @@ outputs:
 runs:
   using: composite
   steps:
+    # vecrun gets an environment of its own. In the job's, pip would replace the library under test
+    # wherever vecrun needs a package of the same name.
     - name: Install vecrun
       shell: bash
       env:
         PYTHON: ${{ inputs.python }}
-      run: '"$PYTHON" -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"'
+      run: |
+        home="$RUNNER_TEMP/vecrun-action"
+        job_python=$("$PYTHON" -I -c 'import sys; print(sys.executable, end="")')
+        "$job_python" -I -m venv --clear "$home"
+        own_python="$home/bin/python"
+        [ -e "$own_python" ] || own_python="$home/Scripts/python"
+        "$own_python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+
+        # Plug-ins run inside vecrun, so it also finds the job's packages, after its own.
+        packages=$("$own_python" -I -c 'import sysconfig; print(sysconfig.get_path("purelib"), end="")')
+        "$job_python" -P - > "$packages/job-packages.pth" <<'END'
+        import site
+
+        user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+        for folder in user + site.getsitepackages():
+            print(f"import site; site.addsitedir({folder!a})")
+        END
+
+        # The job's later steps can call `vecrun` too.
+        mkdir "$home/commands"
+        cat > "$home/vecrun-python" <<END
+        #!/usr/bin/env bash
+        [ -n "\$VECRUN_INTERPRETER" ] || export VECRUN_INTERPRETER=$(printf %q "$job_python")
+        exec $(printf %q "$own_python") -P "\$@"
+        END
+        cat > "$home/commands/vecrun" <<END
+        #!/usr/bin/env bash
+        exec $(printf %q "$home/vecrun-python") -m vecrun.runner "\$@"
+        END
+        chmod +x "$home/vecrun-python" "$home/commands/vecrun"
+        echo "$home/commands" >> "${GITHUB_PATH:-/dev/null}"
 
     # Inputs arrive as variables, so that no shell reads them.
     - name: Run vecrun
@@ -44,13 +76,12 @@ runs:
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
-        PYTHON: ${{ inputs.python }}
         ARGS: ${{ inputs.args }}
         MERGE: ${{ inputs.merge }}
         STRICT: ${{ inputs.strict }}
         ALLOW_GAPS: ${{ inputs.allow-gaps }}
       run: |
-        "$PYTHON" -P - <<'END'
+        "$RUNNER_TEMP/vecrun-action/vecrun-python" - <<'END'
         import glob, os, shlex, subprocess, sys
 
         pattern = os.environ["MERGE"]

@@ -24,7 +24,8 @@ def needs(program):
 
 def environment(**added):
     """`python` and `vecrun` are the ones under test, and no CI service is listening."""
-    inherited = {n: v for n, v in os.environ.items() if not n.startswith(("GITHUB_", "PYTEST_"))}
+    unwanted = ("GITHUB_", "PYTEST_", "VIRTUAL_ENV", "CONDA_", "VECRUN_INTERPRETER")
+    inherited = {n: v for n, v in os.environ.items() if not n.startswith(unwanted)}
     path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     return inherited | {"PATH": path, "VECRUN_SUITES": str(SUITES)} | added
 

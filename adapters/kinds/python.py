@@ -1,6 +1,7 @@
 """The `python` kind: a function, which worker.py serves over the stream protocol."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -14,6 +15,7 @@ from ...base.paths import absolute, expand_variables
 from ...base.shapes import Word
 from ...vectors.model import INVALID, VALID
 from ..model import Answer, Fault, Request
+from ..process.interpreter import default_interpreter, own_package_folders
 from ..process.launcher import Launcher, Program
 from ..replies import protocol_fault
 from .interface import Replay
@@ -70,6 +72,10 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         return str(absolute(project / where)) if where.endswith(".py") else where, name
 
     def program(self, project: Path, import_path: Sequence[str]) -> Program:
+        interpreter = expand_variables(self.interpreter or "") or default_interpreter()
+        if interpreter != sys.executable:  # The caller's packages must not hide that Python's.
+            installed = (*own_package_folders(), str(Path(os.__file__).parent))
+            import_path = [entry for entry in import_path if not entry.startswith(installed)]
         settings = {
             "target": ":".join(self._target(project)),
             "returns": self.returns or "output",
@@ -78,7 +84,6 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
             "unsupported": self.unsupported or [],
             "path": import_path,
         }
-        interpreter = expand_variables(self.interpreter or "") or sys.executable
         worker = str(Path(__file__).with_name("worker.py"))
         return self._program(
             [interpreter, "-c", _RUN_WORKER, worker, json.dumps(settings)], project

@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 from ...base.paths import absolute, expand_variables
 from ...base.patterns import matches_any
 from .child import Child
+from .interpreter import variables_to_import_vecrun
 from .record import ProcessRecord
 
 INHERITED = (
@@ -56,6 +57,7 @@ class Launcher:
         self._mark = os.urandom(8).hex()
         self.environment = {n: v for n, v in os.environ.items() if matches_any(passed, n)}
         self.environment |= {**(program.env or {}), _MARK: self._mark}
+        self.environment |= variables_to_import_vecrun(self.environment)
         self.executable = self._find_executable(program.words[0])
         self.records: list[ProcessRecord] = []
         self._running: set[Child] = set()

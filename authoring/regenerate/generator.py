@@ -1,10 +1,10 @@
 """Running a suite's generator, and loading what it wrote."""
 
 import os
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from ...adapters.process.interpreter import default_interpreter
 from ...adapters.process.launcher import Launcher, Program, expand_words
 from ...adapters.process.record import describe_exit
 from ...base.errors import VecrunError
@@ -36,7 +36,7 @@ def generate(name: str, spec: SuiteSpec, project: Path, open_suite: Opener) -> G
         root = _folder_of(spec, project)
         out = copy_of(root, mirror)
         out.mkdir(parents=True, exist_ok=True)
-        places: dict[str, object] = {"out": out, "python": sys.executable}
+        places: dict[str, object] = {"out": out, "python": default_interpreter()}
         _run([fill(word, places) for word in command], spec, project)
         try:
             suite = open_suite(name, spec_in(mirror, spec, project))

@@ -2,11 +2,15 @@
 # For a small suite, one job with `vecrun run --strict --allow-gaps --junit junit.xml` is enough.
 variables:
   VECRUN_SOURCE: git+https://example.com/OWNER/vecrun.git@REF
+  VECRUN_INTERPRETER: python # the job's Python, which runs Python adapters
 
 default:
   image: python:3.12
   before_script:
-    - pip install "$VECRUN_SOURCE"
+    # vecrun is installed apart, so that pip cannot replace the library under test.
+    - python -m venv /tmp/vecrun
+    - /tmp/vecrun/bin/pip install "$VECRUN_SOURCE"
+    - ln -s /tmp/vecrun/bin/vecrun /usr/local/bin/vecrun
 
 shard:
   parallel: 4

@@ -1,10 +1,13 @@
 """`vecrun run` and `vecrun demo`."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ...adapters.process.interpreter import INTERPRETER_VARIABLE
 from ...reporter.report import Report, conclude
 from ..plan import Plan
 from ..progress import Progress
@@ -52,6 +55,7 @@ def demo(**flags: Any) -> int:
     Example:
       vecrun demo --html demo.html
     """
+    os.environ[INTERPRETER_VARIABLE] = sys.executable  # The library under test is vecrun's own.
     return _run("demo", flags, flags | _DEMO)
 
 

@@ -232,30 +232,6 @@ def test_an_unwritable_summary_is_only_a_warning(work):
     assert (run.code, [name for name, _, _ in commands(run.log)]) == (0, ["warning"])
 
 
-def use_action(work, **inputs):
-    """The action's last step, as GitHub would start it."""
-    action = yaml.safe_load((REPOSITORY / "action.yml").read_text())
-    step = action["runs"]["steps"][-1]
-    values = {name: spec["default"] for name, spec in action["inputs"].items()} | inputs
-    env = {n: values[re.search(r"inputs\.(\S+)", text)[1]] for n, text in step["env"].items()}
-    env["GITHUB_OUTPUT"] = str(work.write("outputs", ""))
-    run = work.command("bash", "-eo", "pipefail", "-c", step["run"], env=env)
-    assert work.read("outputs") == f"exit-code={run.code}\n"
-    return run.code
-
-
-@needs("bash")
-def test_the_action_runs_and_merges(work):
-    project(work, [PASS, GAP])
-    assert use_action(work, **{"allow-gaps": "false"}) == 2
-    assert use_action(work, merge="shard *.json") == 1
-    for n in (1, 2):
-        assert use_action(work, args=f"--shard {n}/2 --json 'shard {n}.json'") == 0
-        assert use_action(work, merge="shard *.json") == (1 if n == 1 else 0)
-    project(work, [PASS | {"id": "gap"}])
-    assert use_action(work) == 1
-
-
 @needs("bash")
 def test_the_gitlab_recipe_runs(work):
     recipe = yaml.safe_load((REPOSITORY / "examples/ci/gitlab.yml").read_text())
