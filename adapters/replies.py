@@ -70,7 +70,7 @@ def _observation(reply: dict[str, Any]) -> Observation:
         return Unsupported(text)
     if stated != ["verdict"]:
         kind = "exception" if stated == ["error"] else "protocol"
-        return Fault(kind, text, str(reply.get("traceback", "")), _gist(text))
+        return Fault(kind, text, str(reply.get("traceback", "")), gist(text))
     output = (
         Unreadable(str(reply["unreadable"]))
         if "unreadable" in reply
@@ -79,7 +79,7 @@ def _observation(reply: dict[str, Any]) -> Observation:
     return Answer(reply["id"], text, output, reply.get("detail", ABSENT))
 
 
-def _gist(text: str) -> str:
+def gist(text: str) -> str:
     """What an implementation's words for an error have in common with others of their kind."""
     clause = text.partition("\n")[0].partition(": ")[0]
     if _EXCEPTION_NAME.fullmatch(clause):

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from ..base.paths import absolute
 from ..reconstruct.suite import FileSuite
-from ..vectors.sources.local import suite_paths
+from ..vectors.sources.paths import suite_paths
 from ..vectors.spec import SuiteSpec
 
 Opener = Callable[[str, SuiteSpec], FileSuite]

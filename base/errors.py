@@ -1,5 +1,6 @@
 """The one exception that users see: what is wrong, where, and what to try."""
 
+import json
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -66,7 +67,38 @@ class RunError(NamedTuple):
     hint: str | None = None
     stderr: str = ""
     """What the implementation printed before it. This is for people, and not for a JSON report."""
-    kind: Literal["stale_gaps", "unannounced_skips", "nothing_judged", "other"] = "other"
+    kind: Literal["stale_gaps", "unannounced_skips", "doubts", "nothing_judged", "other"] = "other"
 
     def __str__(self) -> str:
         return f"{self.message}\nhint: {self.hint}" if self.hint else self.message
+
+
+class Doubt(NamedTuple):
+    """Evidence that a vector or a check was lost. It is a warning, and an error under `strict`.
+
+    Reports hold it, so its message names no path of this machine.
+    """
+
+    message: str
+    suite: str | None = None
+    id: str | None = None
+    """The word by which the suite's `settled` silences it, if it can."""
+
+    def __str__(self) -> str:
+        text = self.message if self.suite is None else f'suite "{self.suite}": {self.message}'
+        if self.id is None:
+            return text
+        quoted = json.dumps(self.id, ensure_ascii=False)
+        return f"{text} (if this is intended, give the suite settled = [{quoted}])"
+
+
+class LocatedError(VecrunError):
+    """An error whose message already starts with its place in the file `label`."""
+
+    def __init__(self, error: VecrunError, label: str) -> None:
+        super().__init__(error.message, error.hint)
+        self.label = label
+
+
+class Stop(BaseException):
+    """vecrun itself is being stopped. No guard around a user's code may swallow this."""

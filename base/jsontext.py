@@ -8,6 +8,7 @@ import contextlib
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
 from json.encoder import encode_basestring_ascii
@@ -39,11 +40,17 @@ class JsonError(VecrunError):
 
 
 class Repeat(NamedTuple):
-    """A member that an object has twice. The object keeps the last value."""
+    """An object that has a member twice. It keeps the last value."""
 
     owner: dict[str, Any]
-    name: str
-    every_value: list[Any]
+    written: list[tuple[str, Any]]
+    """Every member, as the file has them."""
+
+    @property
+    def names(self) -> list[str]:
+        return [
+            name for name, times in Counter(name for name, _ in self.written).items() if times > 1
+        ]
 
 
 def parse(data: bytes, limits: Limits) -> tuple[Any, list[Repeat]]:
@@ -55,7 +62,7 @@ def loads(data: bytes, limits: Limits) -> Any:
     """Parse, and refuse a repeated member."""
     value, repeats = parse(data, limits)
     if repeats:
-        raise VecrunError(f'the member "{repeats[0].name}" is repeated')
+        raise VecrunError(f'the member "{repeats[0].names[0]}" is repeated')
     return value
 
 
@@ -104,9 +111,7 @@ def _parse_carefully(data: bytes, limits: Limits) -> tuple[Any, list[Repeat]]:
     def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         members = dict(pairs)
         if len(members) < len(pairs):
-            seen: set[str] = set()
-            name = next(name for name, _ in pairs if name in seen or seen.add(name))
-            repeats.append(Repeat(members, name, [value for _, value in pairs]))
+            repeats.append(Repeat(members, pairs))
         return members
 
     def refusal(literal: str, cause: str) -> JsonError:
@@ -168,7 +173,7 @@ def line_finder(data: bytes, value: Any, repeats: list[Repeat]) -> Callable[[Any
 
 
 def _containers(value: Any, repeats: list[Repeat]) -> list[int]:
-    shadowed = {id(repeat.owner): repeat.every_value for repeat in repeats}
+    shadowed = {id(repeat.owner): [member for _, member in repeat.written] for repeat in repeats}
     found: list[int] = []
     waiting = [value]
     while waiting:

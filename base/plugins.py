@@ -2,37 +2,57 @@
 
 import contextlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, cast
 
-from .errors import VecrunError
+from .errors import Stop, VecrunError
 from .values import is_object
 
 
 class PluginError(VecrunError):
     """A plug-in is missing, raised an exception, or gave something of the wrong type."""
 
+    summary = ""
+    """The message without the code's place and its own words, which differ between machines."""
+
 
 class Plugin:
     """Its code is imported only when it is first used."""
 
-    def __init__(self, noun: str, name: str, target: str, load: Callable[[], Any]) -> None:
-        """`target` says where its code is, for messages."""
+    def __init__(
+        self,
+        noun: str,
+        name: str,
+        target: str,
+        load: Callable[[], Any],
+        imports: Callable[[], AbstractContextManager[object]] = contextlib.nullcontext,
+    ) -> None:
+        """`target` says where its code is. Within `imports`, it can import its own modules."""
         self.name, self._label, self._load = name, f'the {noun} "{name}"', load
-        self._target = target
+        self.target, self._imports = target, imports
 
-    def error(self, what: str) -> PluginError:
-        return PluginError(f"{self._label} ({self._target}) {what}")
+    def error(self, what: str, particulars: str = "") -> PluginError:
+        error = PluginError(f"{self._label} ({self.target}) {what}{particulars}")
+        error.summary = f"{self._label} {what}"
+        return error
 
-    def _guarded(self, failure: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    @contextlib.contextmanager
+    def running(self) -> Generator[None]:
+        # Standard output may be carrying a report.
+        with contextlib.redirect_stdout(sys.stderr), self._imports():
+            yield
+
+    def _guarded(self, failure: str, function: Callable[[], Any]) -> Any:
         try:
-            # Standard output may be carrying a report.
-            with contextlib.redirect_stdout(sys.stderr):
-                return function(*arguments)
-        except (Exception, SystemExit) as error:
-            raise self.error(f"{failure} {type(error).__name__}: {error}") from error
+            with self.running():
+                return function()
+        except (KeyboardInterrupt, Stop):
+            raise
+        except BaseException as error:  # That includes pytest's skip, which must not skip a vector.
+            raise self.error(f"{failure} {type(error).__name__}", f": {error}") from error
 
     @cached_property
     def value(self) -> Any:

@@ -1,7 +1,7 @@
 """Checking what users wrote against a declared shape, with errors that they can act on."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -27,13 +27,13 @@ _PLAIN_WORDS = {
 }
 
 
-def read_toml(snapshot: Snapshot) -> dict[str, Any]:
+def read_toml(snapshot: Snapshot, read_float: Callable[[str], Any] = float) -> dict[str, Any]:
     import tomllib
 
     text = snapshot.text()
     text = text if "\n" in text else text.replace("\r", "\n")
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text, parse_float=read_float)
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         hint = pasting_hint(text, int(line[1])) if line else None

@@ -128,3 +128,22 @@ def depth(value: Any) -> int:
         levels += 1
         layer = [child for node in containers.values() for _, child in children(node)]
     return levels
+
+
+def read_constant(literal: str) -> float | Decimal:
+    """A fraction in a config. It is a float unless that would lose digits that were written."""
+    nearest = float(literal)
+    if not literal[-1].isdigit():  # TOML has inf and nan.
+        return nearest
+    exact = read_fraction(literal)
+    return nearest if same_number(nearest, exact) else exact
+
+
+def objects_within(value: Any) -> Iterator[dict[str, Any]]:
+    """Each object in a value, itself included."""
+    waiting = [value]
+    while waiting:
+        node = waiting.pop()
+        if is_object(node):
+            yield node
+        waiting.extend(child for _, child in children(node))

@@ -1,7 +1,7 @@
 """A native suite: its files, its keys, and its vectors as self-contained cases."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import UNSET
 
@@ -11,11 +11,13 @@ from ..base.limits import MIB
 from ..vectors.keys import Key
 from ..vectors.model import Case, Vector
 from ..vectors.native import NativeFile, Written
+from ..vectors.profile import Profile
+from ..vectors.readers.interface import Reading
 from ..vectors.readers.native import NativeReader
 from ..vectors.sources.local import SuiteFiles
 from ..vectors.spec import SuiteSpec
-from ..vectors.toolkit import Toolkit
 from .entries import Entries, Entry
+from .misplaced import MisplacedDirections
 from .rebuild import DIRECTIONS, Rebuilder
 
 _BATCH_BYTES = 8 * MIB  # A few written lines can expand to a large case.
@@ -26,22 +28,26 @@ _NO_OTHER_MEMBERS = _other_members(Vector("any"))
 
 
 class NativeSuite:
-    def __init__(self, name: str, spec: SuiteSpec, files: SuiteFiles, toolkit: Toolkit) -> None:
-        reader = spec.reader
+    def __init__(
+        self,
+        spec: SuiteSpec,
+        files: SuiteFiles,
+        reading: Reading,
+        find_profile: Callable[[str], Profile],
+    ) -> None:
+        reader, self._account = spec.reader, reading.account
         assert isinstance(reader, NativeReader)
-        self._prefix = f"{name}/"
-        reading = toolkit.reading(spec, {})
-        self.notes = reading.notes
-        self.files = [
-            NativeFile(snapshot, reader, reading, toolkit.find_profile)
-            for snapshot in files.snapshots
-        ]
+        self._prefix = f"{self._account.suite}/"
+        self.files = [NativeFile(each, reader, reading, find_profile) for each in files.snapshots]
         self.keys: dict[str, Key] = {}
         for file in self.files:
             for key in file.keys.values():
                 self._add_key(key, file)
         self._entries = Entries(self.files)
-        self._rebuilder = Rebuilder(self._prefix, self._entries, self.keys, toolkit.limits)
+        self._misplaced = MisplacedDirections(self._account, self.keys)
+        self._rebuilder = Rebuilder(
+            self._prefix, self._entries, self.keys, reading.limits, self._misplaced.look_at_derived
+        )
         self.used_keys = self._rebuilder.used_keys
 
     def _add_key(self, key: Key, file: NativeFile) -> None:
@@ -55,7 +61,11 @@ class NativeSuite:
 
     def batches(self) -> Iterator[list[Case]]:
         seen: set[int] = set()  # Hashes take less memory than ids. A clash is looked into.
+        empty = {file: None for file in self.files if not file.keys}
         for batch in self._entries.written():
+            if batch.vectors:
+                empty.pop(batch.file, None)
+            self._misplaced.look_at(batch)
             total = len(seen) + len(batch.vectors)
             seen.update([hash(vector.id) for vector in batch.vectors])
             if len(seen) < total:
@@ -64,6 +74,9 @@ class NativeSuite:
                 yield self._as_written(batch)
             else:
                 yield from self._rebuilt(batch)
+        self._misplaced.conclude(lambda text: hash(text) in seen)
+        for snapshot in (file.snapshot for file in empty):
+            self._account.doubt("empty", snapshot.relative, snapshot.file, "it has no vectors")
 
     def _as_written(self, batch: Written) -> list[Case]:
         prefix, origin = self._prefix, batch.file.origin

@@ -12,10 +12,11 @@ import jsonpatch  # pyright: ignore[reportMissingTypeStubs]
 import jsonpointer  # pyright: ignore[reportMissingTypeStubs]
 
 from ..base.errors import VecrunError, counted, suggest
-from ..base.jsontext import dumps, show
+from ..base.jsontext import show
 from ..base.limits import Limits
 from ..base.pointers import value_at
 from ..base.values import ABSENT, depth, is_array, is_object, same
+from .sizes import Sizes
 
 _library: Any = jsonpatch
 _POINTER = re.compile(r"(/([^~/]|~[01])*)*")
@@ -49,17 +50,17 @@ class _Shared(NamedTuple):
         return self.value
 
 
-def apply_patch(value: Any, operations: list[dict[str, Any]], limits: Limits) -> Any:
+def apply_patch(value: Any, operations: list[dict[str, Any]], limits: Limits, sizes: Sizes) -> Any:
     for number, operation in enumerate(operations):
         try:
             _check(operation)
-            value = _apply(value, operation, limits)
+            value = _apply(value, operation, limits, sizes)
         except VecrunError as error:
             raise error.at(f"patch[{number}]") from None
     return value
 
 
-def _apply(value: Any, operation: dict[str, Any], limits: Limits) -> Any:
+def _apply(value: Any, operation: dict[str, Any], limits: Limits, sizes: Sizes) -> Any:
     kind, path = operation["op"], operation["path"]
     origin = operation["from"] if kind in ("move", "copy") else path
     found = value_at(value, origin)
@@ -79,7 +80,7 @@ def _apply(value: Any, operation: dict[str, Any], limits: Limits) -> Any:
         patched = patch.apply(copy.copy(value), in_place=True)
     except (_library.JsonPatchException, jsonpointer.JsonPointerException):
         raise VecrunError(_why_refused(value, operation)) from None
-    if kind == "copy" and len(dumps(patched)) > limits.vector_bytes:
+    if kind == "copy" and sizes.of(patched) > limits.vector_bytes:
         raise limits.exceeded("vector_bytes", "the size of the patched input")
     return patched
 

@@ -1,6 +1,7 @@
 """Rebuilding one vector: `based_on`, `patch`, `given`, `submission_index` and its profile."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from msgspec import UNSET, Struct
@@ -15,6 +16,7 @@ from ..vectors.native import ask_profile
 from ..vectors.profile import Draft, Profile
 from .entries import Entries, Entry, show_chain
 from .key_references import resolve_keys
+from .sizes import Sizes
 
 DIRECTIONS = ("based_on", "submission_index")
 
@@ -32,16 +34,29 @@ class _Finished(Struct):
 
 class Rebuilder:
     def __init__(
-        self, prefix: str, entries: Entries, keys: Mapping[str, Key], limits: Limits
+        self,
+        prefix: str,
+        entries: Entries,
+        keys: Mapping[str, Key],
+        limits: Limits,
+        on_derived: Callable[[Entry, dict[str, Any]], None],
     ) -> None:
+        """`on_derived` is shown each vector that replaces members, with its base's input."""
+        self._on_derived = on_derived
         self._prefix, self._entries, self._keys, self._limits = prefix, entries, keys, limits
         self.used_keys: set[str] = set()
         self._finished: dict[str, _Finished] = {}
         self._kept_bytes = 0
+        self._sizes, self._has_checked_copies = Sizes(), False
 
     def case(self, entry: Entry) -> tuple[Case, int]:
         """The self-contained case, and about how many bytes it asks."""
         vector, base = entry.vector, entry.base
+        if _copies(vector) and not self._has_checked_copies:
+            # Copies can double an input at each link, so all are measured before any is sent.
+            self._has_checked_copies = True
+            for other in (other for other in self._entries if _copies(other.vector)):
+                self._finish(other, keep=False)
         finished = self._finish(entry, keep=False)
         earlier = [
             self._finish(self._entries.look_up(name, "given", [entry]), keep=True)
@@ -109,7 +124,10 @@ class Rebuilder:
         verdicts = () if vector.expected is UNSET else vector.expected.verdicts
         draft = Draft(members, self._keys, verdicts, self._repeats(vector))
         message = self._message(entry, base, draft)
-        size = len(message if isinstance(message, bytes) else dumps(message))
+        if _copies(vector):
+            size = self._sizes.of(message)
+        else:
+            size = len(message if isinstance(message, bytes) else dumps(message))
         given = vector.given if vector.given is not UNSET else base.given if base else ()
         clue = None
         if name := profile and profile.clue_member:
@@ -140,17 +158,18 @@ class Rebuilder:
         elif base:
             if not (is_object(base.message) and is_object(message)):
                 raise VecrunError("its base's input is not an object, so has no members to replace")
+            self._on_derived(entry, base.message)
             message = base.message | message
         if profile and is_object(message):
             inputs = dict(message)
-            message = ask_profile(lambda: self._plain(profile.message(inputs, draft)))
+            message = ask_profile(profile, lambda: self._plain(profile.message(inputs, draft)))
         if vector.patch:
             from .patching import apply_patch
 
             if isinstance(message, bytes):
                 raise VecrunError("its input is bytes, which cannot be patched")
             patch = resolve_keys(vector.patch, self._keys, self.used_keys)
-            message = apply_patch(message, patch, self._limits)
+            message = apply_patch(message, patch, self._limits, self._sizes)
         return message
 
     def _request(
@@ -158,7 +177,7 @@ class Rebuilder:
     ) -> tuple[Any, list[Any]]:
         profile = entry.file.profile
         if profile and entry.vector.inputs is not UNSET:
-            return ask_profile(self._profile_request, profile, finished, given)
+            return ask_profile(profile, partial(self._profile_request, profile, finished, given))
         given = given + [finished.message] * finished.draft.repeats
         if any(isinstance(other, bytes) for other in given):
             hint = 'write the bytes as hex text in "input"'
@@ -174,6 +193,10 @@ class Rebuilder:
     def _plain(self, made: Any) -> Any:
         """Through JSON, so that what a profile makes is as plain as what a file holds."""
         return made if isinstance(made, bytes) else loads(dumps(as_json(made)), self._limits)
+
+
+def _copies(vector: Vector) -> bool:
+    return any(operation.get("op") == "copy" for operation in vector.patch or ())
 
 
 def _check_alternatives(vector: Vector) -> None:

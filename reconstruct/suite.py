@@ -1,20 +1,24 @@
 """A suite, open for reading: every command gets its cases from here."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import UNSET
 
-from ..base.errors import VecrunError, counted
+from ..base.account import Account
+from ..base.errors import Doubt, VecrunError, counted
 from ..base.jsontext import dumps
 from ..base.limits import MIB
+from ..base.values import as_list
 from ..vectors.model import INVALID, VALID, Case
 from ..vectors.rules import Rule
 from ..vectors.sources.local import SuiteFiles
 from ..vectors.spec import SuiteSpec
 from ..vectors.toolkit import Toolkit
+from ..vectors.verdicts import doubt_verdicts
 from .derive import NativeSuite
 
 if TYPE_CHECKING:
@@ -26,12 +30,16 @@ _HELD_WHOLE = 4 * MIB
 class Suite:
     """Cases that can be read more than once, and the rules that they are matched by."""
 
-    def __init__(self, name: str, rules: list[Rule]) -> None:
-        self.name, self.rules = name, rules
-        self.notes: dict[str, None] = {}
+    def __init__(self, name: str, rules: list[Rule], settled: Iterable[str] = ()) -> None:
+        self.name, self.rules, self.account = name, rules, Account(name, settled)
 
     def batches(self) -> Iterator[list[Case]]:
         raise NotImplementedError
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """They are complete once the suite has been read to its end."""
+        return self.account.doubts
 
     def cases(self) -> Iterator[Case]:
         return (case for batch in self.batches() for case in batch)
@@ -54,22 +62,20 @@ class FileSuite(Suite):
         project: Path,
         toolkit: Toolkit,
     ) -> None:
-        super().__init__(name, rules)
+        super().__init__(name, rules, as_list(spec.settled))
         self.spec, self.limits, self._toolkit = spec, toolkit.limits, toolkit
-        self.files = SuiteFiles(spec, project, toolkit.limits)
+        self.files = SuiteFiles(spec, project, self.limits, self.account, toolkit.other_suites.take)
         self._size = sum(snapshot.size for snapshot in self.files.all())
         self._held: list[list[Case]] | None = None
 
     @cached_property
     def loader(self) -> "NativeSuite | MappedSuite":
+        reading = self._toolkit.reading(self.spec, self.files, self.account)
         if not self.spec.reader.is_mapped:
-            loader = NativeSuite(self.name, self.spec, self.files, self._toolkit)
-        else:
-            from ..vectors.mapping.suite import MappedSuite
+            return NativeSuite(self.spec, self.files, reading, self._toolkit.find_profile)
+        from ..vectors.mapping.suite import MappedSuite
 
-            loader = MappedSuite(self.name, self.spec, self.files, self._toolkit)
-        self.notes = loader.notes
-        return loader
+        return MappedSuite(self.spec, self.files, reading)
 
     def preload(self) -> None:
         """Hold a small suite whole, so that its errors come before any vector runs."""
@@ -96,6 +102,7 @@ class FileSuite(Suite):
         for batch in self.loader.batches():
             if measured:
                 self._check_sizes(batch)
+            doubt_verdicts(batch, self.account)
             total += len(batch)
             if batch:
                 yield batch
@@ -116,3 +123,17 @@ class FileSuite(Suite):
                 if len(dumps(content)) > most:
                     error = self.limits.exceeded("vector_bytes", f'the size of vector "{case.id}"')
                     raise error.at(case.place)
+
+
+def refuse_shared_ids(suites: Sequence[Suite]) -> None:
+    """Two suites can give one whole id only where one is named as `a` and the other as `a/b`."""
+    by_name = {suite.name: suite for suite in suites}
+    for inner in suites:
+        above = (by_name.get(inner.name[: slash.start()]) for slash in re.finditer("/", inner.name))
+        for outer in filter(None, above):
+            ids = {case.id for case in inner.cases()}
+            if twin := next((case for case in outer.cases() if case.id in ids), None):
+                raise VecrunError(
+                    f'{twin.place}: suite "{inner.name}" also has a vector "{twin.id}"',
+                    "rename one of the suites, or that vector",
+                )

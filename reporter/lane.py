@@ -1,6 +1,6 @@
 """One suite under one implementation: which cases are sent, and on what terms they are judged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import UNSET, structs
 
@@ -8,6 +8,7 @@ from ..adapters.model import Answer, Observation
 from ..adapters.subject import Subject
 from ..base.errors import listing
 from ..base.patterns import matches_any
+from ..base.slips import slip_among
 from ..reconstruct.suite import Suite
 from ..vectors.model import INVALID, VALID, Case
 from .gaps.book import GapBook
@@ -34,6 +35,7 @@ class Lane:
             spec.as_observed,
         )
         self._knows_the_suites_codes = False
+        self._looked_at: set[tuple[str, str]] = set()
 
     def skips(self, cases: list[Case]) -> dict[int, Skip]:
         """By index, the cases that are not to be sent. The first reason that holds is given."""
@@ -43,6 +45,7 @@ class Lane:
             known = {VALID, INVALID, *(declared or ())}
             for index, case in enumerate(cases) if declared is not None else ():
                 if case.expected and known.isdisjoint(verdicts := case.expected.verdicts):
+                    self._doubt_slips(case, "verdict", verdicts, known)
                     why = f"the implementation does not declare the verdict {listing(verdicts)}"
                     found[index] = Skip(why, announced)
         features = {*(spec.features or ()), *(greeting.features or ())}
@@ -54,9 +57,20 @@ class Lane:
                     case.skip or "the optional implementation is not installed", True
                 )
             elif case.requires and (lacking := [f for f in case.requires if f not in features]):
+                self._doubt_slips(case, "feature", lacking, features)
                 why = f"requires {listing(lacking)}, which the implementation does not declare"
                 found[index] = Skip(why, announced)
         return found
+
+    def _doubt_slips(
+        self, case: Case, noun: str, wanted: Iterable[str], declared: set[str]
+    ) -> None:
+        """A vector that skips for a misspelt word is lost, although the skip is counted."""
+        for word in (word for word in wanted if (noun, word) not in self._looked_at):
+            self._looked_at.add((noun, word))
+            if near := slip_among(word, sorted(declared)):
+                why = f'it skips, as {self.subject.name} has the {noun} "{near}" and not "{word}"'
+                self.suite.account.doubt(noun, word, case.origin.place_in_reports(case.anchor), why)
 
     def classify(
         self, cases: list[Case], seen: Sequence[Observation | Skip]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct, field, structs
 
-from ..base.errors import RunError
+from ..base.errors import Doubt, RunError
 from .gaps.book import StaleGap
 from .gaps.file import Gap
 from .results import Counts, Result, Results, Row, Status
@@ -27,6 +27,7 @@ class Ledger(Struct, kw_only=True):
     """It holds the passes only if the run was asked to keep them."""
     rows: list[Row] = field(default_factory=list[Row])
     run_errors: list[RunError] = field(default_factory=list[RunError])
+    doubts: list[Doubt] = field(default_factory=list[Doubt])
     stale_gaps: list[StaleGap] = field(default_factory=list[StaleGap])
     unannounced: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
     """For each implementation, the vectors that it skipped without the config's leave."""
@@ -71,6 +72,7 @@ def merge_ledgers(parts: Sequence[Ledger]) -> Ledger:
     absent = {name: None for part in parts for name in part.runtime_context.verifiers_absent}
     whole = Ledger(
         run_errors=list({str(e): e for part in parts for e in part.run_errors}.values()),
+        doubts=list({str(d): d for part in parts for d in part.doubts}.values()),
         stale_gaps=[stale for part in parts for stale in part.stale_gaps],
         notes=list({note: None for part in parts for note in part.notes}),
         runtime_context=structs.replace(first.runtime_context, verifiers_absent=list(absent)),

@@ -49,6 +49,12 @@ def _strict_errors(ledger: Ledger) -> Iterator[RunError]:
             "`vecrun gaps prune` removes what is stale",
             kind="stale_gaps",
         )
+    if ledger.doubts:
+        yield RunError(
+            f"strict: {counted(len(ledger.doubts), 'doubt')} that a vector or a check was lost",
+            "correct each one, or settle it as its warning says",
+            kind="doubts",
+        )
     for name, vectors in ledger.unannounced.items():
         yield RunError(
             f'strict: implementation "{name}" skipped {counted(len(vectors), "vector")} that '

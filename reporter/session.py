@@ -256,7 +256,9 @@ class Session:
                 subject.close()
         ledger.runtime_context = _runtime_context(self.subjects, settings.wiring)
         ledger.task_id = self._task.hexdigest() if self._complete else None
-        ledger.notes += [note for suite in self.suites for note in suite.notes]
+        for suite in self.suites:
+            ledger.notes += suite.account.notes
+            ledger.doubts += suite.doubts
         for subject in self.subjects:
             scrub = settings.host.scrub
             ledger.run_errors += [e._replace(message=scrub(e.message)) for e in subject.errors()]

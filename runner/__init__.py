@@ -4,7 +4,6 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    pass
     from ..base.errors import VecrunError
     from ..reporter.report import Report
     from ..reporter.results import Result

@@ -10,7 +10,7 @@ from ..base.limits import Limits
 from ..base.paths import absolute
 from ..base.shapes import convert, read_toml
 from ..base.snapshot import Snapshot
-from ..base.values import is_object
+from ..base.values import is_object, read_constant
 
 Tables = dict[str, dict[str, Any]]
 
@@ -33,7 +33,7 @@ class Config(Struct, forbid_unknown_fields=True):
 
 def read_config(path: Path) -> tuple[Config, Snapshot]:
     snapshot = Snapshot(absolute(path), Limits())
-    table: Any = read_toml(snapshot)
+    table: Any = read_toml(snapshot, read_constant)
     if path.name == "pyproject.toml":
         table = table["tool"].get("vecrun") if is_object(table.get("tool")) else None
         if table is None:

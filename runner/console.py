@@ -7,11 +7,11 @@ import signal
 import sys
 from typing import TextIO
 
-from ..base.errors import VecrunError
+from ..base.errors import Stop, VecrunError
 from ..base.text import for_log
 
 
-class Interrupted(BaseException):
+class Interrupted(Stop):
     def __init__(self, number: int) -> None:
         super().__init__(f"the run was stopped by {signal.Signals(number).name}")
         self.number = number
@@ -73,6 +73,9 @@ def describe(error: BaseException) -> str:
     if os.environ.get("VECRUN_TRACEBACK"):
         import traceback
 
+        link: BaseException | None = error
+        while link:  # An error is raised anew as it gains its place, so show each form.
+            link.__suppress_context__, link = False, link.__context__
         traceback.print_exception(error)
     if isinstance(error, VecrunError | Interrupted):
         return str(error)

@@ -10,6 +10,7 @@ from ..adapters.pool import Pool
 from ..base.errors import VecrunError, suggest
 from ..base.snapshot import Snapshot
 from ..base.values import as_list, is_object
+from ..reconstruct.suite import refuse_shared_ids
 from ..reporter.gaps.file import Gap
 from ..reporter.hosts import HostPaths
 from ..reporter.ledger import Ledger
@@ -55,6 +56,7 @@ class Plan:
         self.suites = [
             project.open_suite(n, s) for n, s in specs.items() if self._is_taken(n, pools)
         ]
+        refuse_shared_ids(self.suites)
         self.subjects = [pool for pool in pools if self._has_work(pool)]
         self.gaps_snapshot: Snapshot | None = None
         if gaps is None:

@@ -1,15 +1,11 @@
 """The tables of parts, with the plug-ins that a config and the installed packages add to them."""
 
-import importlib
-import operator
-import sys
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
-from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from ..base.errors import VecrunError
-from ..base.paths import absolute, expand_variables
 from ..base.plugins import Plugin
 from ..base.table import Table
 from ..reconstruct.profiles import PROFILES
@@ -19,6 +15,7 @@ from ..vectors.presets import PRESETS
 from ..vectors.profile import Profile
 from ..vectors.readers import READERS
 from .config import Config
+from .own_modules import OwnModules
 
 T = TypeVar("T")
 
@@ -27,8 +24,7 @@ class Parts:
     """`root` is the folder that the config's paths are relative to."""
 
     def __init__(self, config: Config, root: Path) -> None:
-        self._root = root
-        self._modules: dict[Path, ModuleType] = {}
+        self._modules = OwnModules(root)
         self.readers = self._extended(READERS, "readers", config.readers)
         self.comparators = self._extended(COMPARATORS, "comparators", config.comparators)
         self.functions = self._extended(FUNCTIONS, "functions", config.functions)
@@ -36,34 +32,14 @@ class Parts:
         self.presets = self._extended(PRESETS, "presets", {})
 
     def _extended(self, table: Table[T], group: str, targets: dict[str, str]) -> Table[T | Plugin]:
+        modules = self._modules
+        for target in targets.values():
+            modules.add_folder_of(target)
         configured = {
-            name: Plugin(table.noun, name, target, partial(self._import, target))
+            name: Plugin(table.noun, name, target, partial(modules.load, target), modules.available)
             for name, target in targets.items()
         }
         return table.extended(configured, cache(partial(_installed, table.noun, group)))
-
-    def _import(self, target: str) -> Any:
-        where, colon, attribute = expand_variables(target).rpartition(":")
-        if not colon:
-            raise ValueError('write "file.py:name" or "module:name"')
-        module = self._run_file(where) if where.endswith(".py") else importlib.import_module(where)
-        return operator.attrgetter(attribute)(module)
-
-    def _run_file(self, where: str) -> ModuleType:
-        """A file runs once, however many plug-ins it holds. It can import the files beside it."""
-        file = absolute(self._root / where)
-        if file not in self._modules:
-            module = ModuleType(f"vecrun_plugin_{file.stem}_{len(self._modules)}")
-            module.__file__ = str(file)
-            sys.modules[module.__name__] = module
-            sys.path.append(str(file.parent))
-            try:
-                # Cached bytecode can miss a quick edit, so the source is compiled.
-                exec(compile(file.read_bytes(), where, "exec", dont_inherit=True), vars(module))
-            finally:
-                sys.path.remove(str(file.parent))
-            self._modules[file] = module
-        return self._modules[file]
 
     def profile(self, name: str) -> Profile:
         if name not in self.profiles:
@@ -75,7 +51,24 @@ class Parts:
         profile = row.call() if isinstance(row.value, type) else row.value
         if not isinstance(profile, Profile):
             raise row.error("is not a vecrun.runner.Profile")
-        return profile
+        return _PluginProfile(row, profile)
+
+
+class _PluginProfile(Profile):
+    """A user's profile, whose methods run as any plug-in's code does."""
+
+    def __init__(self, plugin: Plugin, profile: Profile) -> None:
+        self.members, self.inherited = profile.members, profile.inherited
+        self.key_members, self.code = profile.key_members, plugin
+        self._running = plugin.running
+        for name, member in vars(Profile).items():
+            if callable(member):
+                setattr(self, name, partial(self._call, getattr(profile, name)))
+
+    def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        with self._running():
+            result: Any = method(*arguments)
+            return list(cast("Any", result)) if isinstance(result, Iterator) else result
 
 
 def _installed(noun: str, group: str) -> dict[str, Plugin]:

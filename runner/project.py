@@ -17,7 +17,8 @@ from ..reconstruct.suite import FileSuite
 from ..reporter.gaps.file import Gap, load_gaps
 from ..vectors.resolving import resolve_spec
 from ..vectors.rules import Rule, Tolerance, resolve_rules
-from ..vectors.sources.local import is_glob, split_glob
+from ..vectors.sources.local import OtherSuites
+from ..vectors.sources.paths import is_glob, split_glob
 from ..vectors.spec import SuiteSpec
 from ..vectors.toolkit import Toolkit
 from .config import Config, find_config, read_config
@@ -107,12 +108,18 @@ class Project:
     def open_suite(self, name: str, spec: SuiteSpec, root: Path | None = None) -> FileSuite:
         """A snapshot of the suite's files. `root` stands in for the project's folder."""
         rules = self.rules(spec, self.place("suites", name))
+        others = (other for known, other in self.specs.items() if known != name)
         return FileSuite(
             name,
             spec,
             rules,
             root or self.root,
-            Toolkit(self.limits, self.parts.functions, self.parts.profile),
+            Toolkit(
+                self.limits,
+                self.parts.functions,
+                self.parts.profile,
+                OtherSuites(others, self.root, self.limits),
+            ),
         )
 
     def gaps_path(self, stated: Path | None = None) -> Path:

@@ -9,7 +9,7 @@ from ..authoring.copies import copy_of, empty_mirror, spec_in, uncounted
 from ..base.errors import VecrunError, listing, suggest
 from ..base.paths import absolute, label_of
 from ..reconstruct.suite import FileSuite
-from ..vectors.sources.local import suite_paths
+from ..vectors.sources.paths import suite_paths
 from ..vectors.spec import SuiteSpec
 from .project import Project
 

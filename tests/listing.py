@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import sys
 import textwrap
 from decimal import Decimal
@@ -17,6 +18,11 @@ class Listed(NamedTuple):
     vectors: dict
     """By id, without the suite's name."""
     notes: str
+
+    @property
+    def doubts(self):
+        """The id of each."""
+        return [json.loads(found) for found in re.findall(r'settled = \[(".*")\]\)', self.notes)]
 
     def each(self, member):
         return {name: vector.get(member) for name, vector in self.vectors.items()}

@@ -16,7 +16,11 @@ _JWK_CURVES = {
     "p-256": "P-256",
     "secp256k1": "secp256k1",
 }
-_SEC1 = ("p-256", "secp256k1")
+_GROUP_ORDERS = {
+    "p-256": 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551,
+    "secp256k1": 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141,
+}
+_SEC1 = tuple(_GROUP_ORDERS)
 _FORMS = ("public_key_hex", "seed_hex", "public_key_pem", "public_key_jwk")
 
 
@@ -68,7 +72,7 @@ def read_hex(text: str, what: str) -> bytes:
         data = bytes.fromhex(text)
     except ValueError:
         data = None
-    if data is None or len(text) != 2 * len(data):  # fromhex passes over white space
+    if data is None or len(text) != 2 * len(data):  # `fromhex` passes over white space.
         raise VecrunError(f"{what} is not hex", "write two hex digits a byte, and nothing else")
     return data
 
@@ -107,6 +111,9 @@ def _derive_public(algorithm: str, seed: bytes) -> Any:
     try:
         if algorithm in _SEC1:
             ec, curve = _curve(algorithm)
+            # Some versions of the library reduce a scalar that is too large, and say nothing.
+            if not 0 < int.from_bytes(seed) < _GROUP_ORDERS[algorithm]:
+                raise ValueError("the scalar is not from 1 to the group's order less one")
             return ec.derive_private_key(int.from_bytes(seed), curve).public_key()
         return _raw_classes(algorithm)[0].from_private_bytes(seed).public_key()
     except ValueError as error:

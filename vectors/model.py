@@ -78,6 +78,11 @@ class Origin(Struct, frozen=True):
         line = self.line(anchor)
         return f"{self.label}, line {line}" if line else self.label
 
+    def place_in_reports(self, anchor: Any) -> str:
+        """The same without a path of this machine."""
+        line = self.line(anchor)
+        return f"{self.file}, line {line}" if line else self.file
+
 
 class Clue(NamedTuple):
     """Bytes that a vector states, and that an implementation may give in its reply's `detail`.

@@ -1,12 +1,13 @@
 """The loader of vecrun's own format."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct, field
 
-from ..base.errors import VecrunError
+from ..base.errors import Stop, VecrunError
 from ..base.shapes import convert
 from ..base.snapshot import Snapshot
 from ..base.values import as_json, is_object
@@ -14,9 +15,10 @@ from .keys import Key, load_key
 from .model import BATCH, Origin, Vector
 from .profile import Profile
 from .readers import needs_a_mapping
-from .readers.documents import Repeated, anchors_of
+from .readers.documents import anchors_of
 from .readers.interface import Reading
 from .readers.native import NativeReader
+from .readers.repeats import Repeated
 
 FORMAT = "vecrun/1"
 
@@ -84,8 +86,8 @@ class NativeFile:
         return {name: value for name, value in document.items() if name != "vectors"}
 
     def _refuse(self, repeated: list[Repeated]) -> None:
-        for name, anchor in repeated:
-            message = f'{self.origin.place(anchor)}: the member "{name}" is repeated'
+        for each in repeated:
+            message = f'{self.origin.place(each.anchor)}: the member "{each.name}" is repeated'
             raise VecrunError(message, "keep the one that is meant")
 
     def _not_native(self, document: Any) -> VecrunError:
@@ -99,7 +101,7 @@ class NativeFile:
         key = load_key(name, written, self.profile.key_members if self.profile else (), place)
         if self.profile:
             try:
-                ask_profile(self.profile.check_key, key)
+                ask_profile(self.profile, partial(self.profile.check_key, key))
             except VecrunError as error:
                 raise error.at(place) from None
         return key
@@ -107,7 +109,9 @@ class NativeFile:
     def add_key_vectors(self, key: Key) -> None:
         if profile := self.profile:
             try:
-                self._key_vectors += ask_profile(lambda: as_json(list(profile.key_vectors(key))))
+                self._key_vectors += ask_profile(
+                    profile, lambda: as_json(list(profile.key_vectors(key)))
+                )
             except VecrunError as error:
                 raise error.at(f'{self.snapshot.label}, key "{key.name}"') from None
 
@@ -149,13 +153,17 @@ class NativeFile:
         return f"{self.origin.place(anchor)}, {vector}"
 
 
-def ask_profile(method: Callable[..., Any], *arguments: Any) -> Any:
-    """Call a user's code, whose faults are errors of the suite rather than of vecrun."""
+def ask_profile(profile: Profile, call: Callable[[], Any]) -> Any:
+    """Run a profile's code, whose faults are errors of the suite rather than of vecrun."""
+    plugin = profile.code
+    whose = plugin and f'that is the profile "{plugin.name}" ({plugin.target})'
     try:
-        return method(*arguments)
+        return call()
     except ValueError as error:
-        raise VecrunError(str(error)) from None
-    except VecrunError:
+        raise VecrunError(str(error), whose) from None
+    except VecrunError as error:
+        raise VecrunError(error.message, error.hint or whose) from None
+    except (KeyboardInterrupt, Stop):
         raise
-    except (Exception, SystemExit) as error:
-        raise VecrunError(f"the profile raised {type(error).__name__}: {error}") from None
+    except BaseException as error:
+        raise VecrunError(f"the profile raised {type(error).__name__}: {error}", whose) from None

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from ..base.plugins import Plugin
 from .keys import Key
 
 
@@ -35,6 +36,9 @@ class Profile:
     """Members that a key may have beside the standard ones."""
     clue_member: str | None = None
     """Not public. The one of `members` that is a case's `Clue`."""
+
+    code: Plugin | None = None
+    """Not public. The plug-in that it came from, which errors name."""
 
     def check_key(self, key: Key) -> None:
         """Refuse a key whose own members contradict it."""

@@ -10,7 +10,7 @@ from ..base.paths import expand_variables, label_of
 from ..base.plugins import Plugin
 from ..base.shapes import convert, joined
 from ..base.table import Table
-from ..base.values import is_object
+from ..base.values import as_list, is_object
 from .presets import PRESETS, About, preset_file, read_preset
 from .readers import READERS
 from .readers.interface import Reader
@@ -26,22 +26,23 @@ def resolve_spec(
     presets: Table[Path | Plugin],
 ) -> SuiteSpec:
     keys = _common_keys(table, place)
-    places = dict.fromkeys(table, place)
+    own_keys, places = frozenset(table), dict.fromkeys(table, place)
     followed: list[Path] = []
     while path := _preset_named(keys.format, project, place, readers, presets):
         if path in followed:
             raise VecrunError(f'{place}: the preset "{keys.format}" builds on itself')
         followed.append(path)
         preset, about = read_preset(path)
-        _common_keys({"path": "."} | preset, label_of(path))
+        settled = as_list(_common_keys({"path": "."} | preset, label_of(path)).settled)
         options = _options(preset.get("options", {}), keys, about, place)
         table = preset | table | {"format": preset.get("format", "native"), "options": options}
+        table["settled"] = settled + as_list(keys.settled)
         places = dict.fromkeys(preset, label_of(path)) | places
         keys, project = _common_keys(table, place), path.parent
         if path in PRESETS.values():  # The catalogue is written for the built-in readers.
             readers = READERS.extended({}, dict)
     reader = _reader(readers[keys.format], keys.format, table, places, place)
-    return SuiteSpec(**structs.asdict(keys), reader=reader)
+    return SuiteSpec(**structs.asdict(keys), reader=reader, own_keys=own_keys)
 
 
 def _preset_named(

@@ -66,7 +66,7 @@ def resolve_rules(
     place: str,
 ) -> list[Rule]:
     rules: list[Rule] = []
-    for number, spec in enumerate(specs):
+    for spec in specs:
         if spec.tolerance is not None:
             if spec.tolerance not in tolerances:
                 message = f'{place}: there is no tolerance "{spec.tolerance}"'
@@ -77,6 +77,6 @@ def resolve_rules(
             row = comparators[spec.kind]
             rules.append(Rule(spec.at, spec.kind, plugin=row if isinstance(row, Plugin) else None))
         else:
-            message = f'{place}: match[{number}].as cannot be "{spec.kind}"'
+            message = f'{place}: `as` cannot be "{spec.kind}"'
             raise VecrunError(message, suggest(spec.kind or "", comparators))
     return rules

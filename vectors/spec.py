@@ -44,6 +44,7 @@ class SuiteKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     generate: Command | None = None
     generate_timeout: Seconds = 300
     encoding: Word | None = None
+    settled: str | list[Word] | None = None
     # The rest are the mapping.
     check: list[FileCheck] | None = None
     where: Word | None = None
@@ -59,6 +60,8 @@ class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
     """A suite with its presets filled in, so that `format` is the name of its reader."""
 
     reader: Reader
+    own_keys: frozenset[str] = frozenset()
+    """The keys that the suite states itself, and does not have from a preset."""
 
 
 MAPPING_KEYS = ("check", "where", "let", "id", "input", "tags", "requires", "expect")

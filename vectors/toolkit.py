@@ -1,14 +1,16 @@
-"""What loading a suite draws on beside its files: the limits, and the parts that have names."""
+"""What loading a suite draws on beside its own files."""
 
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Callable
 from typing import NamedTuple
 
+from ..base.account import Account
 from ..base.limits import Limits
-from ..base.snapshot import Snapshot
+from .mapping.expressions import Language
 from .mapping.functions import Functions
+from .mapping.watch import Watch
 from .profile import Profile
 from .readers.interface import Reading
+from .sources.local import OtherSuites, SuiteFiles
 from .spec import SuiteSpec
 
 
@@ -16,13 +18,16 @@ class Toolkit(NamedTuple):
     limits: Limits
     functions: Functions
     find_profile: Callable[[str], Profile]
+    other_suites: OtherSuites
 
-    def reading(self, spec: SuiteSpec, companions: Mapping[Path, Snapshot]) -> Reading:
+    def reading(self, spec: SuiteSpec, files: SuiteFiles, account: Account) -> Reading:
+        watch = Watch(account, has_only_text=bool(spec.reader.field_types))
         return Reading(
             limits=self.limits,
-            functions=self.functions,
+            language=Language(self.functions, watch, spec.reader.field_name),
             encoding=spec.encoding,
             options=spec.options,
-            notes={},
-            companions=companions,
+            account=account,
+            other_readers=self.other_suites.readers_of,
+            companions=files.companions,
         )

@@ -18,7 +18,10 @@ KINDS: Table[type[ImplementationSpec]] = Table.of_modules(
 
 def read_spec(table: Any, place: str) -> ImplementationSpec:
     """An implementation's table of the config, as its kind."""
-    stated = {k: v for k, v in table.items() if v is not None} if is_object(table) else table
+    known = {key for kind in KINDS.values() for key in kind.__struct_fields__}
+    stated: Any = table
+    if is_object(table):  # A caller of the API may give None for a key that it does not use.
+        stated = {k: v for k, v in table.items() if v is not None or k not in known}
     kinds = [kind for key, kind in KINDS.items() if is_object(stated) and key in stated]
     if len(kinds) == 1 and stated.keys() <= set(kinds[0].__struct_fields__):
         return convert(stated, kinds[0], place)

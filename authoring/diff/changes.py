@@ -36,6 +36,8 @@ class SuiteDiff:
         current = new or old
         assert current
         self.name = current.name
+        for side in filter(None, (old, new)):
+            side.account.refuse_unread()
         self.rules = rule_changes(old.rules, new.rules) if old and new else []
         self.changes: list[Change] = []
         self.respelled: list[str] = []

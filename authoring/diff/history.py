@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...base.errors import VecrunError
 from ...base.paths import absolute, label_of
-from ...vectors.sources.local import is_glob, split_glob, suite_paths
+from ...vectors.sources.paths import is_glob, split_glob, suite_paths
 from ...vectors.spec import SuiteSpec
 from ..copies import copy_of
 

@@ -20,7 +20,14 @@ from .unused_keys import unused_keys
 
 SCHEMA = "vecrun.lint/1"
 Kind = Literal[
-    "contradiction", "duplicate", "overlap", "no-expectation", "unused-key", "unused-rule", "weak"
+    "contradiction",
+    "duplicate",
+    "overlap",
+    "no-expectation",
+    "unused-key",
+    "unused-rule",
+    "weak",
+    "doubt",
 ]
 _NAMED = 4
 
@@ -42,6 +49,7 @@ class Lint(Struct):
 
 
 def lint_suite(suite: Suite, reopen: Callable[[], Suite]) -> Lint:
+    suite.account.refuse_unread()
     lint, idle_rules = Lint(suite.name), list(suite.rules)
     first: dict[bytes, Case] = {}
     twins: dict[bytes, list[Case]] = {}
@@ -63,6 +71,7 @@ def lint_suite(suite: Suite, reopen: Callable[[], Suite]) -> Lint:
             idle_rules = [r for r in idle_rules if not any(_applies(r, each) for each in outputs)]
     found = [_of_equal_inputs(cases, suite.rules) for cases in twins.values()]
     lint.findings = sorted(found, key=lambda finding: finding.kind)
+    lint.findings += (Finding("doubt", str(doubt._replace(suite=None))) for doubt in suite.doubts)
     if unexpected:
         message = f"nothing is expected of {counted(len(unexpected), 'vector')}"
         message += f": {listing(unexpected, _NAMED)}"

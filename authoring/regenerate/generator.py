@@ -11,7 +11,7 @@ from ...base.errors import VecrunError
 from ...base.paths import fill, label_of
 from ...base.text import tail
 from ...reconstruct.suite import FileSuite
-from ...vectors.sources.local import is_glob, suite_paths, suite_root
+from ...vectors.sources.paths import is_glob, suite_paths, suite_root
 from ...vectors.spec import SuiteSpec
 from ..copies import Opener, copy_of, empty_mirror, spec_in
 

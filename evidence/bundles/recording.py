@@ -63,7 +63,9 @@ class Recorder(Watcher):
             staging.copy(snapshot, staging.place("inputs/sources", suite.name))
         path = staging.place("inputs/cases", suite.name) + ".jsonl"
         staging.append(path, (dump_lines([*map(StoredCase.of, b)]) for b in suite.batches()))
-        return StoredSuite(suite.name, path, [*map(StoredRule.of, suite.rules)])
+        return StoredSuite(
+            suite.name, path, [*map(StoredRule.of, suite.rules)], tuple(map(str, suite.doubts))
+        )
 
     def _store_implementation(self, pool: Pool) -> StoredImplementation:
         folder, executable = self._folders[pool.name], self._executables[pool.launcher.executable]

@@ -10,6 +10,7 @@ from ...adapters.model import Answer, Answers, Attempt, Fault, Observation, Requ
 from ...adapters.process.record import ProcessRecord
 from ...adapters.replies import decode_answers
 from ...adapters.subject import Subject
+from ...base.errors import Doubt
 from ...base.limits import Limits
 from ...base.table import Table
 from ...reconstruct.suite import Suite
@@ -39,6 +40,12 @@ class _RecordedSuite(Suite):
     def __init__(self, bundle: Bundle, stored: StoredSuite, comparators: Table[Any]) -> None:
         super().__init__(stored.name, [rule.rule(comparators) for rule in stored.match])
         self._bundle, self._path = bundle, stored.cases
+        self._doubts = [Doubt(text) for text in stored.doubts]
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """Those of the live run, which had the files that they are about."""
+        return self._doubts
 
     def batches(self) -> Iterator[list[Case]]:
         for records in self._bundle.records(self._path, StoredCase):

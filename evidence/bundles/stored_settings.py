@@ -130,10 +130,11 @@ class StoredSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
         return read_spec(table.pop("other_keys", {}) | table, SETTINGS)
 
 
-class StoredSuite(Struct, frozen=True):
+class StoredSuite(Struct, frozen=True, omit_defaults=True):
     name: str
     cases: str
     match: list[StoredRule]
+    doubts: tuple[str, ...] = ()
 
 
 class StoredImplementation(Struct, frozen=True):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from msgspec import UNSET, Struct, structs
 
 from ...adapters.model import Answer, Fault, Observation, Unreadable, Unsupported
+from ...adapters.replies import gist
 from ...base.errors import VecrunError
 from ...base.jsontext import builtins, show
 from ...base.plugins import PluginError
@@ -87,7 +88,7 @@ def _as_observed(answer: Answer, expected: Expected, terms: Terms) -> Answer | F
     checked = VALID in expected.verdicts and bool(expected.outputs)
     if isinstance(answer.output, Unreadable):
         if checked:
-            return Fault("protocol", answer.output.why, summary="its output cannot be read")
+            return Fault("protocol", answer.output.why, summary=gist(answer.output.why))
         answer = structs.replace(answer, output=UNSET)
     return terms.as_observed(answer, checked)
 
@@ -113,9 +114,9 @@ def _judge_answer(case: Case, expected: Expected, answer: Answer, terms: Terms) 
                 return None
         except PluginError as error:
             # Nothing is known of this answer, so it gets no pin, and no gap excuses it.
-            result = result_of(case, "fail", terms, error.message)
+            result = result_of(case, "fail", terms, error.summary)
             result.observed = {"verdict": verdict, "output": answer.output}
-            result.cause = "a comparator failed"
+            result.cause, result.detail = error.summary, error.message
             return result
     elif terms.ignores_codes and verdict == INVALID and set(verdicts) != {VALID}:
         return result_of(case, "pass", terms, 'its code was not compared (codes = "ignore")')

@@ -24,18 +24,19 @@ _CUT_SHORT = b"The rest is left out, to keep within GitHub's limit; `--html` rep
 
 
 def annotations(report: Report, view: View) -> str:
-    """Errors for what fails the run, warnings for stale gaps, notices for known ones."""
+    """Errors for what fails the run, warnings for doubts and stale gaps, notices for known gaps."""
     groups = group_results(report.results, _MOST_OF_A_LEVEL)
     errors = list(itertools.islice(_errors(groups, report, view), _MOST_OF_A_LEVEL))
     warnings = (
         _command("warning", f"Stale gap {heading}", [*map(cut, entries[:10])])
         for heading, entries in stale_groups(report)
     )
+    doubts = (_command("warning", "Doubt", [str(doubt)]) for doubt in report.doubts)
     notices = _gaps(groups, report, view)
     if (unshown := len(report.errors) + report.summary.fail - len(errors)) > 0:
         rest = f"{unshown} more failures or errors are in the log and the step summary"
         notices = itertools.chain([_command("notice", "vecrun", [rest])], notices)
-    levels = (errors, warnings, notices)
+    levels = (errors, itertools.chain(doubts, warnings), notices)
     return "".join(line for level in levels for line in itertools.islice(level, _MOST_OF_A_LEVEL))
 
 

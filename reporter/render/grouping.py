@@ -48,8 +48,6 @@ def particulars_of(result: Result, stderr_lines: int) -> list[str]:
     elif mismatch := result.mismatch:
         lines.append(f"at {cut(mismatch.path) or 'the top'} ({cut(mismatch.rule)})")
         lines += contrast(mismatch.expected, mismatch.observed)
-    elif result.status == "fail" and not result.pin:
-        lines.append(cut(result.reason or "", 600))
     elif observed.get("output") is not None:
         lines.append(f"output: {cut(show(observed['output']))}")
     if result.clue:

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, field
 
 from ...base import jsontext
-from ...base.errors import RunError, VecrunError
+from ...base.errors import Doubt, RunError, VecrunError
 from ...base.shapes import convert
 from ...base.values import is_object
 from ..gaps.book import GapBook, StaleGap
@@ -34,15 +34,24 @@ class _Head(Struct):
     strict: bool
     allow_gaps: bool
     gaps: list[Gap]
+    doubts: list[str] = field(default_factory=list[str])
     crosscheck: dict[str, Any] | UnsetType = UNSET
 
 
 _COPIED = [name for name in _Head.__struct_fields__ if name in Report.__struct_fields__]
+_COPIED.remove("doubts")  # The JSON holds these as texts.
 
 
 def _render(report: Report, view: View) -> Iterator[bytes]:
     copied = {name: getattr(report, name) for name in _COPIED}
-    head = _Head(SCHEMA, report.exit_code, report.errors, summary=report.summary, **copied)
+    head = _Head(
+        SCHEMA,
+        report.exit_code,
+        report.errors,
+        summary=report.summary,
+        doubts=[*map(str, report.doubts)],
+        **copied,
+    )
     yield jsontext.pretty(head).rstrip()[:-1].rstrip().encode() + b',\n  "results": ['
     separator = b"\n    "
     for lines in report.results.json_lines():
@@ -58,6 +67,7 @@ def read_report(document: Any, place: str) -> Report:
     results = convert(document.get("results"), list[Result], f"{place}: results", "member")
     report = Report(**{name: getattr(head, name) for name in _COPIED})
     report.run_errors = [RunError(text) for text in head.errors]
+    report.doubts = [Doubt(text) for text in head.doubts]
     counted = {
         (row.suite, row.implementation): Row(row.suite, row.implementation) for row in head.rows
     }

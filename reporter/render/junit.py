@@ -19,7 +19,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
     errors = report.run_errors or [RunError(verdict_of(report))] * bool(report.interrupted_by)
     yield f'<testsuites name="vecrun" {_totals(report.summary, len(errors))}>\n'.encode()
     # First, so that a service that reads only so many cases still sees them.
-    if errors or report.stale_gaps:
+    if errors or report.stale_gaps or report.doubts:
         yield "".join(_run_suite(errors, report)).encode()
     results = iter(report.results)
     for row in report.rows:
@@ -56,8 +56,9 @@ def _run_suite(errors: list[RunError], report: Report) -> Iterator[str]:
         lines = error_lines(error, 40)
         yield f'    <testcase classname="vecrun" name="error {number} of the run"'
         yield _outcome("error", "run", cut(lines[0], 1000), lines)
-    if report.stale_gaps:
-        text = "\n".join(
+    if report.stale_gaps or report.doubts:
+        text = "".join(f"warning: {cut(str(doubt), 1500)}\n" for doubt in report.doubts)
+        text += "\n".join(
             f"stale gap {heading}\n" + "\n".join(f"  {cut(entry)}" for entry in entries)
             for heading, entries in stale_groups(report)
         )

@@ -32,7 +32,14 @@ _MOST_GROUPS = 10
 def render_log(report: Report, view: View) -> str:
     """The whole log, ready to print: safe, and coloured if the view says so."""
     log = _Log(report, view)
-    sections = [log.notes(), log.groups(), log.stale_gaps(), log.errors(), log.table()]
+    sections = [
+        log.notes(),
+        log.groups(),
+        log.stale_gaps(),
+        log.doubts(),
+        log.errors(),
+        log.table(),
+    ]
     texts = [text for section in sections if (text := "\n".join(section))]
     separator = "\n\n" if report.rows else "\n"
     return separator.join([*texts, log.paint(verdict_of(report), status_of(report))]) + "\n"
@@ -124,6 +131,13 @@ class _Log:
             yield from (for_log(_INDENT + line) for line in lines)
         if self._report.stale_gaps and not self._report.strict:  # else an error gives the hint
             yield f"{_INDENT}hint: `vecrun gaps prune` removes what is stale"
+
+    def doubts(self) -> Iterator[str]:
+        doubts, label = self._report.doubts, self.paint("warning:", "known_interop_gap")
+        shown = doubts if self._view.verbose else doubts[:20]
+        yield from (f"{label} {for_log(cut(str(doubt), 1500))}" for doubt in shown)
+        if len(shown) < len(doubts):
+            yield f"{label} and {counted(len(doubts) - len(shown), 'more doubt')}; -v shows all"
 
     def errors(self) -> Iterator[str]:
         said: set[str] = set()

@@ -45,6 +45,8 @@ def blocks(report: Report, view: View) -> Iterator[str]:
         first, *rest = error_lines(error, 20)
         yield _preformatted([f"error: {first}", *rest])
     most = None if view.verbose else _EXAMPLES
+    if doubts := [cut(str(doubt), 1500) for doubt in report.doubts[:most]]:
+        yield "### Doubts\n\n" + _preformatted(doubts + _more(len(report.doubts) - len(doubts)))
     groups = group_results(report.results, most)
     for status, heading in _SECTIONS.items():
         if alike := [group for group in groups if group.status == status]:

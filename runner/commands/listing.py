@@ -2,6 +2,7 @@
 
 import itertools
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,17 +10,19 @@ from typing import Any
 import click
 from msgspec import UNSET
 
+from ...base.account import AccountEntry
 from ...base.errors import VecrunError, counted
 from ...base.jsontext import builtins, dump_lines, dumps, pretty
 from ...base.plugins import Plugin
 from ...base.text import one_line
-from ...reconstruct.suite import FileSuite
+from ...reconstruct.suite import FileSuite, refuse_shared_ids
 from ...reporter.selection import Filter, Selection
 from ...vectors.model import Case
 from ...vectors.presets import preset_file, read_preset
 from ..console import say, write
 from ..project import Project
 from . import flags as shared
+from .printing import say_lines
 
 _LABEL_WIDTH = 12
 _ONE_LINE = 88
@@ -30,6 +33,9 @@ _ONE_LINE = 88
 @shared.filter_flags
 @click.option("--verbose", "-v", is_flag=True, help="Show every vector in full.")
 @click.option("--jsonl", is_flag=True, help="Print every vector in full, as a line of JSON.")
+@click.option(
+    "--left-out", is_flag=True, help="Show what is not a vector, and why, in their place."
+)
 def list_command(**flags: Any) -> int:
     """Show the vectors that suites become. No implementation is needed.
 
@@ -43,6 +49,9 @@ def list_command(**flags: Any) -> int:
     project = Project(flags["config"])
     specs = project.choose_suites(flags["paths"], flags["format"], flags["suite"])
     suites = [project.open_suite(name, spec) for name, spec in specs.items()]
+    refuse_shared_ids(suites)
+    if flags["left_out"]:
+        return _list_left_out(suites, flags)
     chosen = Filter(Selection(only=list(flags["only"]), tags=list(flags["tag"])))
     batches = _selected(suites, chosen)
     first = list(itertools.islice(batches, 2))
@@ -55,14 +64,51 @@ def list_command(**flags: Any) -> int:
             write(dump_lines([_record(case) for case in cases]).replace(b"##", b"#\\u0023"))
         else:
             say("\n".join(_in_full(case) if in_full else one_line(case.id) for case in cases))
-    for note in (note for suite in suites for note in suite.notes):
-        say(f"note: {note}", to_stderr=True)
+    for suite in suites:
+        say_lines([f"note: {note}" for note in suite.account.notes], to_stderr=True)
+        say_lines([f"warning: {doubt}" for doubt in suite.doubts], to_stderr=True)
     if errors := chosen.errors():
         raise VecrunError(str(errors[0]))
     if not total:
         raise VecrunError("no vector matches both --only and --tag")
     say(counted(total, "vector"), to_stderr=True)
     return 0
+
+
+def _list_left_out(suites: list[FileSuite], flags: shared.Flags) -> int:
+    if flags["only"] or flags["tag"]:
+        raise click.UsageError("--left-out is about whole suites, so it takes no --only or --tag")
+    for suite in suites:
+        suite.account.lists_records = True
+        vectors = sum(map(len, suite.batches()))
+        entries = suite.account.entries
+        if flags["jsonl"]:
+            rows = [
+                {
+                    "suite": suite.name,
+                    "standing": e.standing,
+                    "place": e.place,
+                    "why": e.why,
+                    "id": e.id,
+                }
+                for e in entries
+            ]
+            write(dump_lines(rows).replace(b"##", b"#\\u0023"))
+        else:
+            say_lines([_described(entry) for entry in entries])
+        standings = Counter(entry.standing for entry in entries)
+        tally = f"{standings['left out']} left out, {counted(standings['doubt'], 'doubt')}"
+        tally += f", {standings['settled']} settled"
+        notes = [f"note: {note}" for note in suite.account.notes]
+        say_lines(
+            [*notes, f'suite "{suite.name}": {counted(vectors, "vector")}; {tally}'], to_stderr=True
+        )
+    return 0
+
+
+def _described(entry: AccountEntry) -> str:
+    text = f"{entry.standing:10}{': '.join(filter(None, [entry.place, entry.why]))}"
+    return f"{text} (id {dumps(entry.id).decode()})" if entry.id else text
 
 
 def _selected(suites: list[FileSuite], chosen: Filter) -> Iterator[list[Case]]:

@@ -157,6 +157,7 @@ class VectorSession:
             "errors": _portable(
                 [str(error) for report in self._reports for error in report.run_errors]
             ),
+            "doubts": _portable([str(doubt) for r in self._reports for doubt in r.doubts]),
             "stale_gaps": _portable(builtins([s for r in self._reports for s in r.stale_gaps])),
         }
 
@@ -211,6 +212,7 @@ class VectorSession:
 
 def _remarks(report: Ledger) -> Iterator[str]:
     yield from (f"note: {note}" for note in report.notes)
+    yield from (f"warning: {cut(str(doubt), 1500)}" for doubt in report.doubts)
     for heading, entries in stale_groups(report):
         yield f"stale: {heading}: {listing(entries, 3)}"
     for error in report.run_errors:

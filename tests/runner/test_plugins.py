@@ -230,3 +230,32 @@ def test_a_crosscheck_gives_a_comparator_its_whole_value(project, at, vector):
     assert (finished.code, finished.statuses[vector]) == (0, "pass")
     assert project.vecrun("analyze", "b").code == 2
     assert project.vecrun("analyze", "b", "--config", "vecrun.toml").code == 0
+
+
+def test_two_configs_in_one_process_each_have_their_own_modules(project):
+    for name, answer in (("lenient", True), ("strict", False)):
+        for file in ("vecrun.toml", "adapter.py", "s.txt"):
+            project.write(f"{name}/{file}", project.read(file))
+        late = "def any_case(e, o): import helper; return helper.ANSWER"
+        project.write(f"{name}/tools.py", TOOLS + f"\n    {late}\n")
+        project.write(f"{name}/helper.py", f"ANSWER = {answer}")
+    finished = project.command("pytest", "-q", "lenient/vecrun.toml", "strict/vecrun.toml")
+    assert "2 failed, 4 passed" in finished.stdout, finished
+
+
+def test_a_comparator_cannot_skip_a_test(project):
+    with_tool(project, "def any_case(e, o): import pytest; pytest.skip('not today')")
+    assert "2 failed, 1 passed" in project.command("pytest", "-q", "vecrun.toml").stdout
+
+
+def test_a_preset_whose_function_the_config_replaces_is_doubted(project):
+    with_tool(project, "def has(record, name): return name == 'doc'")
+    project.write("tests.json", [{"doc": 1, "patch": [], "expected": 2}])
+    project.write("vecrun.toml", 'functions.has = "tools.py:has"')
+    assert listed(project, "tests.json", "--format", "json-patch-tests").doubts == ["function:has"]
+
+
+def test_a_traceback_on_request_has_the_plugins_frame(project):
+    with_tool(project, "def twice(text): return 1 / 0")
+    finished = project.vecrun("list", env={"VECRUN_TRACEBACK": "1"})
+    assert "in twice" in finished.stderr

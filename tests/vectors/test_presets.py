@@ -37,7 +37,15 @@ def test_wycheproof_keeps_the_answer_out_of_the_input(work):
 
 @pytest.mark.parametrize(
     ("kind", "answer"),
-    [("HkdfTest", "okm"), ("PbkdfTest", "dk"), ("XdhComp", "shared"), ("KeywrapTest", "msg")],
+    [
+        ("HkdfTest", "okm"),
+        ("PbkdfTest", "dk"),
+        ("XdhComp", "shared"),
+        ("KeywrapTest", "msg"),
+        ("RsaesPkcs1Decrypt", "msg"),
+        *((f"Ecdh{form}Test", "shared") for form in ("Ecpoint", "Pem", "Webcrypto")),
+        ("XdhAsnComp", "shared"),
+    ],
 )
 def test_wycheproof_outputs_by_group_type(work, kind, answer):
     document = wycheproof(kind, [{answer: "ab", "result": "valid"}])
@@ -45,7 +53,7 @@ def test_wycheproof_outputs_by_group_type(work, kind, answer):
     assert listed(work).vectors["w/1"]["expected"] == VALID | {"output": "ab"}
 
 
-@pytest.mark.parametrize("kind", ["EddsaVerify", "MacTest"])
+@pytest.mark.parametrize("kind", ["EddsaVerify", "MacTest", "MacWithIvTest"])
 def test_wycheproof_types_that_only_accept_or_reject(work, kind):
     document = wycheproof(kind, [{"msg": "01", "result": "acceptable"}], publicKey={"pk": "02"})
     configure(work, "w.json", document, 'format = "wycheproof"')

@@ -6,10 +6,11 @@ from typing import Any
 
 from ...base.errors import VecrunError
 from ...base.jsontext import show
+from ...base.plugins import Plugin
 from ...base.values import ABSENT, NUMBERS, as_json, is_array, is_object
 from ..readers.interface import Reader
-from .expressions import Expression
-from .functions import Functions
+from .expressions import Expression, Language
+from .functions import FUNCTIONS
 
 VARIABLES = (
     *("case", "group", "file", "path", "index", "group_index"),
@@ -23,26 +24,24 @@ Getter = Callable[[Scope], Any]
 class Compiler:
     """Each method takes the config key that an expression stands under, for messages."""
 
-    def __init__(self, suite: str, reader: Reader, functions: Functions) -> None:
-        self._suite, self._reader, self._functions = suite, reader, functions
+    def __init__(self, suite: str, reader: Reader, language: Language) -> None:
+        self._suite, self._reader, self.language = suite, reader, language
         self._variables = list(VARIABLES)
         self.expressions: list[Expression] = []
         self.optional_paths: list[Expression] = []
         """The field paths that some records may lack, but not all."""
-        self.keywords: dict[tuple[str, str], set[str]] = {}
-        """The texts that each member of `case` or `group` is compared with, where all is text."""
 
     def compile(self, key: str, text: str) -> Expression:
         try:
-            expression = Expression(text, self._variables, self._functions, self._reader.field_name)
+            expression = Expression(text, self._variables, self.language)
             if self._reader.field_types:
-                self._note_comparisons(expression)
+                self._refuse_other_types(expression)
         except VecrunError as error:
             raise error.at(f'suite "{self._suite}", {key}') from None
         self.expressions.append(expression)
         return expression
 
-    def _note_comparisons(self, expression: Expression) -> None:
+    def _refuse_other_types(self, expression: Expression) -> None:
         for steps, constant in expression.comparisons():
             if steps[0] not in ("case", "group"):
                 continue
@@ -52,8 +51,14 @@ class Compiler:
             if type(constant) is bool and bool not in self._reader.field_types:
                 hint = "every cell is text: quote the word, as in \"case.ok == 'TRUE'\""
                 raise VecrunError(f'"{expression.text}" compares text with a boolean', hint)
-            if len(steps) == 2 and isinstance(constant, str):
-                self.keywords.setdefault((steps[0], str(steps[1])), set()).add(constant)
+
+    def doubt_replaced_functions(self) -> None:
+        """The config's names win even in a preset, which was written for the built-in functions."""
+        called = {name for expression in self.expressions for name in expression.functions}
+        for name in sorted(called.intersection(FUNCTIONS)):
+            if isinstance(self.language.functions[name], Plugin):
+                why = f"its preset calls {name}(), which a function of the config replaces"
+                self.language.watch.account.doubt("function", name, "", why)
 
     def define(self, variable: str, text: str) -> Expression:
         """A variable of `let`, which the expressions compiled after it can read."""

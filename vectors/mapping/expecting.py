@@ -1,16 +1,19 @@
 """A mapping's `expect` rules: what a record expects, or why it is skipped."""
 
+import itertools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import UNSET, UnsetType
 
 from ...base.errors import VecrunError, listing
 from ...base.jsontext import show
-from ...base.values import NUMBERS, as_list, is_array
+from ...base.values import NUMBERS, as_list, is_array, is_object
 from ..model import INVALID, VALID, Expected
 from ..spec import ExpectRule
-from .compiler import Compiler, Scope
+from ..verdicts import doubt_uncompared_output
+from .compiler import Compiler, Getter, Scope
+from .syntax import alternatives, parse
 
 Outcome = tuple[Expected | UnsetType, str | UnsetType]
 Decider = Callable[[Scope], Outcome]
@@ -18,10 +21,9 @@ Decider = Callable[[Scope], Outcome]
 
 def compile_rules(rules: list[ExpectRule], compiler: Compiler) -> Decider:
     """With no rules nothing is expected, which suits a run against a reference."""
-    compiled = [
-        (compiler.condition("when", rule.when) if rule.when else None, _compile(rule, compiler))
-        for rule in rules
-    ]
+    compiled = [_compile_with_condition(rule, compiler) for rule in rules]
+
+    _doubt_unreachable(rules, compiler)
 
     def decide(scope: Scope) -> Outcome:
         for holds, apply in compiled:
@@ -35,20 +37,50 @@ def compile_rules(rules: list[ExpectRule], compiler: Compiler) -> Decider:
     return decide
 
 
+def _compile_with_condition(
+    rule: ExpectRule, compiler: Compiler
+) -> tuple[Callable[[Scope], bool] | None, Decider]:
+    first = len(compiler.expressions)
+    holds = compiler.condition("when", rule.when) if rule.when else None
+    apply = _compile(rule, compiler)
+    if holds:
+        tested, *used = ({name for _, name in each.fields} for each in compiler.expressions[first:])
+        read = set[str]().union(*used)
+        compiler.language.watch.guards.update(itertools.product(tested - read, read - tested))
+    return holds, apply
+
+
+def _doubt_unreachable(rules: list[ExpectRule], compiler: Compiler) -> None:
+    """A rule cannot be reached where each way for it to hold makes an earlier rule hold."""
+    taken: list[frozenset[str]] = []
+    for number, rule in enumerate(rules):
+        ways = alternatives(parse(rule.when)) if rule.when else [frozenset[str]()]
+        if all(any(earlier <= way for earlier in taken) for way in ways):
+            why = f"expect[{number}] cannot be reached: an earlier rule takes all that it would"
+            subject = rule.when or "the rule without `when`"
+            compiler.language.watch.account.doubt("rule", subject, "", why)
+        taken += ways
+
+
 def _compile(rule: ExpectRule, compiler: Compiler) -> Decider:
     stated = tuple(rule.verdict) if isinstance(rule.verdict, list) else rule.verdict or VALID
     refusal = rule.error and compiler.message("error", rule.error)
     verdict_from = rule.verdict_from and compiler.required("verdict_from", rule.verdict_from)
     output = compiler.value("output", rule.output) if rule.output else None
     any_of = rule.output_any_of and compiler.required("output_any_of", rule.output_any_of)
+    watch = compiler.language.watch
 
     def apply(scope: Scope) -> Outcome:
         if refusal:
             raise VecrunError(refusal(scope))
         verdict = _verdict(verdict_from(scope), rule) if verdict_from else stated
-        # A record that is skipped or rejected often has no output to read.
-        if rule.skip or (verdict_from and VALID not in as_list(verdict)):
-            return Expected(verdict), rule.skip or UNSET
+        if rule.skip:
+            return Expected(verdict), rule.skip
+        # A record that is rejected often has no output to read.
+        if verdict_from and VALID not in as_list(verdict):
+            if verdict != INVALID and _states_something(output or any_of, scope):
+                doubt_uncompared_output(watch.account, watch.place, as_list(verdict))
+            return Expected(verdict), UNSET
         if not any_of:
             return Expected(verdict, output(scope) if output else UNSET), UNSET
         if not (is_array(outputs := any_of(scope)) and outputs):
@@ -57,6 +89,15 @@ def _compile(rule: ExpectRule, compiler: Compiler) -> Decider:
         return Expected(verdict, UNSET, outputs), UNSET
 
     return apply
+
+
+def _states_something(output: Getter | Literal[""] | None, scope: Scope) -> bool:
+    try:
+        value = output(scope) if output else None
+    except VecrunError:
+        return False
+    values = value.values() if is_object(value) else [value]
+    return any(each not in (None, "", [], {}) for each in values)
 
 
 def _verdict(value: Any, rule: ExpectRule) -> str | tuple[str, ...]:

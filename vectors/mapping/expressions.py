@@ -1,80 +1,117 @@
-"""JMESPath, with a direct route for plain field paths, which also tells absent from null."""
+"""JMESPath expressions. A plain field path takes a direct route, which tells absent from null."""
 
-import re
 from collections.abc import Callable, Collection, Iterator
-from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
+from ...base.account import Account
 from ...base.errors import VecrunError, suggest
 from ...base.plugins import Plugin
-from ...base.values import ABSENT, Steps, is_object
-from .functions import Functions
+from ...base.pointers import pointer
+from ...base.values import ABSENT, Steps, is_array, is_object
+from .functions import FUNCTIONS, Functions
+from .syntax import Node, nodes, parse, starts, steps_of
+from .watch import Watch
 
-_DOTTED = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
-_FIRST_CHILD_ONLY = {"subexpression", "index_expression", "pipe", "flatten"}
 _TAKE_NAMES = {"has", "get", "pick", "omit"}
-_CONSTANTS = {"true": True, "false": False, "null": None}
-Node = dict[str, Any]
+
+
+class Language(NamedTuple):
+    """What the expressions of one suite have in common."""
+
+    functions: Functions
+    watch: Watch
+    field_name: Callable[[str], str] = str
+    """The name that records have for a field, where a reader lets an expression spell it freely."""
+
+    @staticmethod
+    def unwatched(functions: Functions = FUNCTIONS) -> "Language":
+        return Language(functions, Watch(Account(""), has_only_text=False))
 
 
 class Expression:
-    """An expression of a mapping, compiled.
+    """`variables` are the names that it may start from. Without them it starts from a value."""
 
-    `variables` are the names that it may start from; None allows any. `field_name` gives the name
-    that records have for a field, where a reader lets the two differ.
-    """
-
-    def __init__(
-        self,
-        text: str,
-        variables: Collection[str] | None,
-        functions: Functions,
-        field_name: Callable[[str], str] = str,
-    ) -> None:
-        self.text, self._functions = text, functions
-        tree = self._tree = _parse(text)
-        for node in (node for node in _nodes(tree) if node["type"] == "function_expression"):
-            if (name := node["value"]) not in functions:
-                message = f'"{text}" cannot be evaluated: Unknown function: {name}()'
-                raise VecrunError(message, suggest(name, functions))
-            if isinstance(row := functions[name], Plugin):
-                _ = row.function  # It must load, even if no record makes it run.
-        self.variables: set[str] = set()
+    def __init__(self, text: str, variables: Collection[str] | None, language: Language) -> None:
+        self.text, self._language = text, language
+        self.tree = parse(text)
+        self.functions = [
+            n["value"] for n in nodes(self.tree) if n["type"] == "function_expression"
+        ]
+        self._check_functions()
         self.fields: set[tuple[str, str]] = set()
         """The members that it names of `case` and `group`, each with its variable."""
-        for root, names in _reads(tree):
-            self.variables.add(variable := root["value"])
-            for name in names if variable in ("case", "group") else ():
-                name["value"] = field_name(name["value"])
+        for variable, name in _members_of_variables(self.tree) if variables is not None else ():
+            if variable in ("case", "group"):
+                name["value"] = language.field_name(name["value"])
                 self.fields.add((variable, name["value"]))
-        if variables is not None and (unknown := sorted(self.variables - set(variables))):
+        self.variables: set[str] = set()
+        for node, is_nested in starts(self.tree) if variables is not None else ():
+            if not is_nested:
+                self.variables.add(node["value"])
+            elif node["value"] in (variables or ()):
+                node["within"] = text  # It looks like a variable, but is looked up in an item.
+        if unknown := sorted(self.variables.difference(variables or ())):
             word = unknown[0]
             raise VecrunError(
                 f'"{text}" starts from "{word}", which is not a variable',
                 f'a field is "case.{word}", and a constant text "\'{word}\'"; '
-                f"as to variables, {suggest(word, variables)}",
+                f"as to variables, {suggest(word, variables or ())}",
             )
-        self.steps = _steps(tree)
-        self.evaluate = self._general(tree) if self.steps is None else _follow(self.steps)
+        self._announce()
+        self.steps = steps_of(self.tree)
+        self.evaluate = self.compiled(self.tree)
         """The value in a scope. Only a plain field path can give ABSENT."""
+
+    def _check_functions(self) -> None:
+        functions = self._language.functions
+        for name in self.functions:
+            if name not in functions:
+                message = f'"{self.text}" cannot be evaluated: Unknown function: {name}()'
+                raise VecrunError(message, suggest(name, functions))
+            if isinstance(row := functions[name], Plugin):
+                _ = row.function  # It must load, even if no record makes it run.
+
+    def _announce(self) -> None:
+        """Tell the watch which names and texts are meant, so that it takes none for a slip."""
+        watch, roots = (
+            self._language.watch,
+            {id(n) for n, nested in starts(self.tree) if not nested},
+        )
+        for node in nodes(self.tree):
+            if node["type"] == "field" and not (id(node) in roots and self.variables):
+                watch.names.add(node["value"])
+            elif node["type"] == "literal":
+                values = node["value"] if is_array(node["value"]) else [node["value"]]
+                watch.constants.update(value for value in values if isinstance(value, str))
+            elif node["type"] == "function_expression" and node["value"] in _TAKE_NAMES:
+                watch.names.update(name["value"] for name in _names_given_to(node))
+
+    def names_below(self, variables: Collection[str]) -> Iterator[str]:
+        """The last name of each plain path from these variables, which is read for its value."""
+        for node in nodes(self.tree):
+            steps = steps_of(node) if node["type"] == "subexpression" else None
+            if steps and steps[0] in variables:
+                yield str(steps[-1])
 
     def comparisons(self) -> Iterator[tuple[Steps, Any]]:
         """Each field path that it compares with a constant, and that constant."""
-        for node in _nodes(self._tree):
-            if node["type"] == "comparator":
-                for field, constant in (node["children"], node["children"][::-1]):
-                    if constant["type"] == "literal" and (steps := _steps(field)):
-                        yield steps, constant["value"]
+        for node in (node for node in nodes(self.tree) if node["type"] == "comparator"):
+            for path, constant in (node["children"], node["children"][::-1]):
+                if constant["type"] == "literal" and (steps := steps_of(path)):
+                    yield steps, constant["value"]
 
-    def _general(self, tree: Node) -> Callable[[Any], Any]:
+    def compiled(self, tree: Node) -> Callable[[Any], Any]:
+        if (steps := steps_of(tree)) is not None:
+            return _follower(steps, self._language.watch, from_scope=bool(self.variables))
         from .interpreter import Interpreter
 
-        interpreter: Any = Interpreter(self._functions)
-        visit = interpreter.visit
+        interpreter: Any = Interpreter(self._language.functions, self._language.watch, self.text)
+        for node, is_nested in starts(tree) if self.variables else ():
+            node["is_variable"] = not is_nested
 
         def evaluate(scope: Any) -> Any:
             try:
-                return visit(tree, scope)
+                return interpreter.visit(tree, scope)
             except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
                 cause = str(error)
                 cause = cause if len(cause) < 300 else f"{cause[:150]} ... {cause[-150:]}"
@@ -83,100 +120,39 @@ class Expression:
         return evaluate
 
 
-def _parse(text: str) -> Node:
-    if text == "@":
-        return {"type": "current", "children": []}
-    if _DOTTED.fullmatch(text):
-        fields: list[Node] = [
-            {"type": "field", "value": n, "children": []} for n in text.split(".")
-        ]
-        return {"type": "subexpression", "children": fields}
-    return _as_meant(_compile(text))
+def _members_of_variables(tree: Node) -> Iterator[tuple[str, Node]]:
+    """Each variable with the node that names one of its members, as `case` and `x` in `case.x`."""
+    variables = {id(node) for node, is_nested in starts(tree) if not is_nested}
+    for node in nodes(tree):
+        first, *rest = [child for child in node["children"] if is_object(child)] or [node]
+        if not rest or id(first) not in variables:
+            continue
+        if node["type"] in ("subexpression", "pipe"):
+            yield from ((first["value"], name) for name, nested in starts(rest[0]) if not nested)
+        elif node["type"] == "function_expression" and node["value"] in _TAKE_NAMES:
+            yield from ((first["value"], name) for name in _names_given_to(node))
 
 
-def _as_meant(node: Node) -> Node:
-    """A copy, without two traps of JMESPath that make a condition false for every record.
-
-    It reads `!a.b` as `(!a).b`, and the `true` of `a == true` as the name of a field.
-    """
-    children = [_as_meant(child) if is_object(child) else child for child in node["children"]]
-    if node["type"] == "subexpression" and children[0]["type"] == "not_expression":
-        path = node | {"children": [*children[0]["children"], *children[1:]]}
-        return children[0] | {"children": [_as_meant(path)]}
-    if node["type"] == "comparator":
-        for child in children:
-            if child["type"] == "field" and child["value"] in _CONSTANTS:
-                child.update(type="literal", value=_CONSTANTS[child["value"]])
-    return node | {"children": children}
+def _names_given_to(call: Node) -> list[Node]:
+    """The constant names in a call such as `has(case, 'a')` or `pick(case, ['a', 'b'])`."""
+    given = call["children"][1:]
+    names = given[0]["children"] if given and given[0]["type"] == "multi_select_list" else given
+    return [name for name in names if name["type"] == "literal" and isinstance(name["value"], str)]
 
 
-@cache
-def _compile(text: str) -> Node:
-    import jmespath
-
-    try:
-        compiled: Any = jmespath.compile(text)
-    except (ValueError, RecursionError) as error:
-        hint = 'a name with spaces or dashes is quoted, as in case."public key"'
-        cause = str(error).splitlines()[0].rstrip(":")
-        raise VecrunError(f'"{text}" is not JMESPath: {cause}', hint) from None
-    return compiled.parsed
-
-
-def _nodes(node: Node) -> Iterator[Node]:
-    yield node
-    for child in node["children"]:
-        if is_object(child):
-            yield from _nodes(child)
-
-
-def _reads(node: Node) -> Iterator[tuple[Node, list[Node]]]:
-    """The node of each name that it looks up in its scope, with those that name its members."""
-    kind, children = node["type"], [c for c in node["children"] if is_object(c)]
-    on_variable = len(children) > 1 and children[0]["type"] == "field"
-    if kind == "field":
-        yield node, []
-    elif on_variable and kind in ("subexpression", "pipe"):
-        yield children[0], [member for member, _ in _reads(children[1])]
-    elif on_variable and kind == "function_expression" and node["value"] in _TAKE_NAMES:
-        names = children[1]["children"] if children[1]["type"] == "multi_select_list" else children
-        yield children[0], [name for name in names if _is_text(name)]
-        yield from _reads(children[1])
-    elif kind in _FIRST_CHILD_ONLY or kind.endswith("projection"):
-        yield from _reads(children[0])
-    elif kind != "expref":
-        for child in children:
-            yield from _reads(child)
-
-
-def _is_text(node: Node) -> bool:
-    return node["type"] == "literal" and isinstance(node["value"], str)
-
-
-def _steps(node: Node) -> Steps | None:
-    if node["type"] in ("current", "identity"):
-        return ()
-    if node["type"] in ("field", "index"):
-        return (node["value"],)
-    if node["type"] not in ("subexpression", "index_expression"):
-        return None
-    steps: Steps = ()
-    for child in node["children"]:
-        if (more := _steps(child)) is None:
-            return None
-        steps += more
-    return steps
-
-
-def _follow(steps: Steps) -> Callable[[Any], Any]:
+def _follower(steps: Steps, watch: Watch, from_scope: bool) -> Callable[[Any], Any]:
     def follow(value: Any) -> Any:
-        try:
-            for step in steps:
+        for number, step in enumerate(steps):
+            try:
                 if isinstance(value, str | bytes):  # Python can index these, but JMESPath cannot.
-                    return ABSENT
+                    raise TypeError
                 value = value[step]
-        except (LookupError, TypeError):
-            return ABSENT
+            except (LookupError, TypeError):
+                if isinstance(step, int):
+                    watch.not_a_list(value, pointer(steps[:number])[1:].replace("/", "."))
+                elif number or not from_scope:
+                    watch.missed(value, step)
+                return ABSENT
         return value
 
     if len(steps) != 2 or not all(isinstance(step, str) for step in steps):
@@ -187,6 +163,6 @@ def _follow(steps: Steps) -> Callable[[Any], Any]:
         try:
             return scope[first][second]
         except (LookupError, TypeError):
-            return ABSENT
+            return follow(scope)
 
     return follow_two

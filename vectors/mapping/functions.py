@@ -1,39 +1,58 @@
 """The functions that expressions can call. One of our own takes a definition and a row."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from ...base.jsontext import dumps, loads, show
 from ...base.limits import Limits
 from ...base.plugins import Plugin
 from ...base.table import Table
-from ...base.values import FRACTION, NUMBERS, as_json, is_array, is_object, read_fraction
+from ...base.values import FRACTION, NUMBERS, as_json, is_array, is_object, read_fraction, same
+from .ordering import extreme
+from .watch import Watch
 
 
 class Function(NamedTuple):
     call: Callable[..., Any]
     takes: tuple[str, ...]
     """For each argument, its type as JMESPath names it, or "" for any."""
+    needs_watch: bool = False
+    """Whether `call` takes the suite's `Watch` before the arguments."""
 
 
 Functions = Table[Function | Plugin | None]
 """A row that is None is one of JMESPath's own functions."""
 
 
-def _has(value: Any, name: str) -> bool:
-    return is_object(value) and name in value
+def _has(watch: Watch, value: Any, name: str) -> bool:
+    if is_object(value) and name in value:
+        return True
+    watch.missed(value, name)
+    return False
 
 
-def _get(value: Any, name: str) -> Any:
-    return value.get(name) if is_object(value) else None
+def _get(watch: Watch, value: Any, name: str) -> Any:
+    return value[name] if _has(watch, value, name) else None
 
 
-def _pick(value: dict[str, Any], names: list[str]) -> dict[str, Any]:
-    return {name: value[name] for name in names if name in value}
+def _pick(watch: Watch, value: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    return {name: value[name] for name in names if _has(watch, value, name)}
 
 
-def _omit(value: dict[str, Any], names: list[str]) -> dict[str, Any]:
-    return {name: member for name, member in value.items() if name not in names}
+def _omit(watch: Watch, value: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    dropped = [name for name in names if _has(watch, value, name)]
+    return {name: member for name, member in value.items() if name not in dropped}
+
+
+def _contains(whole: Any, part: Any) -> bool:
+    if is_array(whole):
+        return part in whole if type(part) is str else any(same(item, part) for item in whole)
+    if not (isinstance(whole, str) and isinstance(part, str)):
+        raise ValueError(
+            f"contains() cannot look for {show(part, 40)} in {show(as_json(whole), 40)}"
+        )
+    return part in whole
 
 
 def _split(text: str, separator: str) -> list[str]:
@@ -72,23 +91,27 @@ def _type(value: Any) -> str | None:
 
 
 _STANDARD = (
-    "abs avg ceil contains ends_with floor join keys map max max_by merge min min_by not_null "
+    "abs avg ceil ends_with floor join keys map max_by merge min_by not_null "
     "reverse sort sort_by starts_with sum to_array values"
 )
 FUNCTIONS: Functions = Table(
     "function",
     {
         **dict.fromkeys(_STANDARD.split()),
-        "has": Function(_has, ("", "string")),
-        "get": Function(_get, ("", "string")),
-        "pick": Function(_pick, ("object", "array-string")),
-        "omit": Function(_omit, ("object", "array-string")),
+        "has": Function(_has, ("", "string"), needs_watch=True),
+        "get": Function(_get, ("", "string"), needs_watch=True),
+        "pick": Function(_pick, ("object", "array-string"), needs_watch=True),
+        "omit": Function(_omit, ("object", "array-string"), needs_watch=True),
         "lower": Function(str.lower, ("string",)),
         "trim": Function(str.strip, ("string",)),
         "split": Function(_split, ("string", "string")),
         "from_json": Function(_from_json, ("string",)),
         "leaves": Function(_leaves, ("", "string")),
-        # JMESPath's own versions of the rest do not know bytes, or round a long fraction.
+        # JMESPath's own versions of the rest do not know bytes or long fractions, take true for 1,
+        # or put the text '10' before '9'.
+        "contains": Function(_contains, ("", "")),
+        "max": Function(partial(extreme, "gt"), ("array",)),
+        "min": Function(partial(extreme, "lt"), ("array",)),
         "length": Function(len, ("",)),
         "to_number": Function(_to_number, ("",)),
         "to_string": Function(_to_string, ("",)),

@@ -1,5 +1,10 @@
-"""JMESPath's interpreter, with our table of functions. Plain field paths do without it."""
+"""JMESPath's interpreter, changed wherever it would give null or a wrong answer in silence.
 
+Plain field paths do without it.
+"""
+
+import itertools
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,12 +12,18 @@ from jmespath import Options, functions, visitor
 
 from ...base.jsontext import show
 from ...base.plugins import Plugin
+from ...base.values import is_array, is_object, same
 from .functions import Functions
+from .ordering import ORDERS, is_ordered
+from .syntax import Node, nodes
+from .watch import Watch
+
+_COMPARING = ("contains", "starts_with", "ends_with")
 
 
 class _TableOfFunctions(functions.Functions):
-    def __init__(self, table: Functions) -> None:
-        self._table = table
+    def __init__(self, table: Functions, watch: Watch) -> None:
+        self._table, self._watch = table, watch
 
     def call_function(self, function_name: str, resolved_args: Iterable[Any]) -> Any:
         standard: Any = super()
@@ -22,16 +33,133 @@ class _TableOfFunctions(functions.Functions):
             return function.plain(function.call(*resolved_args))
         signature = [{"types": [kind] if kind else []} for kind in function.takes]
         standard._validate_arguments(resolved_args, signature, function_name)
+        if function.needs_watch:
+            return function.call(self._watch, *resolved_args)
         return function.call(*resolved_args)
 
 
 class Interpreter(visitor.TreeInterpreter):
-    def __init__(self, table: Functions) -> None:
-        super().__init__(Options(custom_functions=_TableOfFunctions(table)))
+    def __init__(self, table: Functions, watch: Watch, text: str) -> None:
+        super().__init__(Options(custom_functions=_TableOfFunctions(table, watch)))
+        self._watch, self._text = watch, text
+        self._own: Any = self
+
+    def visit_field(self, node: Any, value: Any) -> Any:
+        name = node["value"]
+        found = is_object(value) and name in value
+        if "within" in node:
+            self._watch.looked_in_item(node, found)
+        if found:
+            return value[name]
+        if not node.get("is_variable"):
+            self._watch.missed(value, name)
+        return None
+
+    def visit_comparator(self, node: Any, value: Any) -> bool | None:
+        sides = node["children"]
+        left, right = self._own.visit(sides[0], value), self._own.visit(sides[1], value)
+        if node["value"] in ORDERS:
+            return None if left is None or right is None else is_ordered(node["value"], left, right)
+        is_equal = same(left, right)
+        for (path, found), (other, wanted) in (
+            itertools.permutations(zip(sides, (left, right), strict=True)) if not is_equal else ()
+        ):
+            if other["type"] == "literal":
+                self._watch.unequal(found, wanted, _name_of(path))
+            elif wanted is None and other["type"] == "field" and other["value"] == found:
+                raise ValueError(f"{found} is read as the name of a field; a text is '{found}'")
+        return is_equal == (node["value"] == "eq")
+
+    def visit_function_expression(self, node: Any, value: Any) -> Any:
+        """Functions that compare with a constant are watched as `==` is."""
+        arguments = [self._own.visit(child, value) for child in node["children"]]
+        result = self._own._functions.call_function(node["value"], arguments)
+        if result is False and node["value"] in _COMPARING and len(arguments) == 2:
+            (whole_node, part_node), (whole, part) = node["children"], arguments
+            for near in _near_parts(node["value"], whole, part):
+                if _is_constant(part_node):
+                    self._watch.unequal(near, part, _name_of(whole_node))
+                elif _is_constant(whole_node):
+                    self._watch.unequal(part, near, _name_of(part_node))
+        return result
 
     def visit_not_expression(self, node: Any, value: Any) -> bool:
-        standard: Any = super()
-        operand = standard.visit(node["children"][0], value)
-        if isinstance(operand, str) and operand.strip().lower() == "false":
+        operand = self._own.visit(node["children"][0], value)
+        if _says_false(operand):
             raise ValueError(f"the text {show(operand)} would count as true; compare it instead")
-        return standard._is_false(operand)
+        return self._own._is_false(operand)
+
+    def visit_and_expression(self, node: Any, value: Any) -> Any:
+        left = self._own.visit(node["children"][0], value)
+        return self._own.visit(node["children"][1], value) if self._is_true(left) else left
+
+    def _is_true(self, value: Any) -> bool:
+        if _says_false(value):
+            why = f'in "{self._text}", the text {show(value)} counts as true'
+            self._watch.doubt("value", f"{value} in {self._text}", why)
+        return not self._own._is_false(value)
+
+    def visit_slice(self, node: Any, value: Any) -> Any:
+        if isinstance(value, str | bytes) or is_array(value):
+            return value[slice(*node["children"])]
+        return self._watch.not_a_list(value, self._text)
+
+    def visit_index(self, node: Any, value: Any) -> Any:
+        standard: Any = super()
+        self._watch.not_a_list(value, self._text)
+        return standard.visit_index(node, value)
+
+    def visit_projection(self, node: Any, value: Any) -> Any:
+        first = node["children"][0]
+        items = self._own.visit(first, value)
+        is_slice = first["type"] == "index_expression" and first["children"][-1]["type"] == "slice"
+        if is_slice and isinstance(items, str | bytes):
+            return self._own.visit(node["children"][1], items)
+        return self._over_items("projection", node, items)
+
+    def visit_filter_projection(self, node: Any, value: Any) -> Any:
+        return self._over_items(
+            "filter_projection", node, self._own.visit(node["children"][0], value)
+        )
+
+    def visit_flatten(self, node: Any, value: Any) -> Any:
+        return self._over_items("flatten", node, self._own.visit(node["children"][0], value))
+
+    def _over_items(self, kind: str, node: Any, items: Any) -> Any:
+        """The library's own step, on a list that has been worked out already."""
+        self._watch.not_a_list(items, self._text)
+        on_items: Node = {"children": [{"type": "identity", "children": []}, *node["children"][1:]]}
+        return getattr(super(), f"visit_{kind}")(on_items, items)
+
+
+def _says_false(value: Any) -> bool:
+    return isinstance(value, str) and len(value) < 9 and value.strip().lower() == "false"
+
+
+def _is_constant(node: Node) -> bool:
+    return all(each["type"] in ("literal", "multi_select_list") for each in nodes(node))
+
+
+def _name_of(node: Node) -> str:
+    """The last name in an expression, which is the best short word for its value."""
+    names = [each["value"] for each in nodes(node) if each["type"] == "field"]
+    return names[-1] if names else "the value"
+
+
+def _near_parts(function: str, whole: Any, part: Any) -> list[Any]:
+    """What a function has compared with `part` and found to differ, or might have been meant to."""
+    if function == "contains" and is_array(whole):
+        return whole[:200]
+    if not (isinstance(whole, str) and isinstance(part, str)):
+        return []
+    if function == "contains":
+        return re.findall(re.escape(part), whole, re.IGNORECASE)[:1]
+    # A prefix or a suffix is often one of a family, such as `y_` and `n_`, so only a word counts.
+    words = re.findall(r"[^\W_]+", part)
+    pattern = "".join(
+        r"[^\W_]+" if p in words else re.escape(p) for p in re.split(r"([^\W_]+)", part)
+    )
+    at_start = function == "starts_with"
+    found = re.match(pattern, whole[:200]) if at_start else re.search(f"{pattern}$", whole[-200:])
+    letters = sum(map(len, words))
+    return [found[0]] if found and (letters > 3 or found[0].lower() == part.lower()) else []

@@ -1,32 +1,37 @@
 """The one mapping that turns any reader's records into cases."""
 
+import itertools
 from collections.abc import Iterator
+from typing import Any
 
-from ...base.errors import VecrunError, counted, listing
+from ...base.errors import LocatedError, VecrunError, counted, listing
 from ...base.jsontext import show
 from ...base.snapshot import Snapshot
-from ...base.values import ABSENT, as_list, is_array, is_object
+from ...base.values import ABSENT, as_list, children, is_array, is_object
 from ..model import BATCH, Case
-from ..readers.interface import Records, UnreadableFile
+from ..readers.interface import Reading, Records
 from ..sources.local import SuiteFiles
-from ..spec import SuiteSpec
-from ..toolkit import Toolkit
+from ..spec import MAPPING_KEYS, SuiteSpec
+from .absent import AbsentFields
 from .compiler import Compiler, Getter, Scope, words
 from .expecting import compile_rules
 from .expressions import Expression
-from .typos import TypoWatch
+from .watch import Watch
 
 _Unseen = dict[Expression, VecrunError | None]
 
 
 class MappedSuite:
-    def __init__(self, name: str, spec: SuiteSpec, files: SuiteFiles, toolkit: Toolkit) -> None:
-        self._name, self._spec, self._files = name, spec, files
-        compiler = Compiler(name, spec.reader, toolkit.functions)
+    def __init__(self, spec: SuiteSpec, files: SuiteFiles, reading: Reading) -> None:
+        self._spec, self._files, self._reading = spec, files, reading
+        self._account, self._watch = reading.account, reading.language.watch
+        self._name = self._account.suite
+        compiler = Compiler(self._name, spec.reader, reading.language)
         self._checks = [
             (compiler.condition("check", check.that), compiler.message("check", check.otherwise))
             for check in spec.check or ()
         ]
+        after_checks = len(compiler.expressions)
         self._where = compiler.condition("where", spec.where) if spec.where else None
         self._let = [(v, compiler.define(v, text)) for v, text in (spec.let or {}).items()]
         self._id_parts = [compiler.compile("id", text) for text in as_list(spec.id)]
@@ -35,14 +40,20 @@ class MappedSuite:
             self._input = compiler.value("input", spec.input, keep_bytes=True)
         self._tags = [compiler.compile("tags", text) for text in as_list(spec.tags)]
         self._requires = [compiler.compile("requires", text) for text in as_list(spec.requires)]
+        before_rules = len(compiler.expressions)
         self._decide = compile_rules(spec.expect or [], compiler)
         self._compiler = compiler
-        named = (field for e in compiler.expressions for field in e.fields)
-        fields = frozenset(name for variable, name in named if variable == "case")
-        needs_file = any("file" in e.variables for e in compiler.expressions)
-        self._reading = toolkit.reading(spec, files.companions)
-        self._reading.fields, self._reading.needs_file = fields, needs_file
-        self.notes = self._reading.notes
+        if any(getattr(spec, key) and key not in spec.own_keys for key in MAPPING_KEYS):
+            compiler.doubt_replaced_functions()
+        reading.fields = _fields(compiler.expressions, "case")
+        reading.checked_fields = _fields(compiler.expressions[before_rules:], "case")
+        reading.group_fields = _fields(compiler.expressions, "group")
+        around = (
+            each.names_below(("file", "group", "groups"))
+            for each in compiler.expressions[after_checks:]
+        )
+        reading.names_read = frozenset(itertools.chain.from_iterable(around))
+        reading.needs_file = any("file" in each.variables for each in compiler.expressions)
 
     def _no_input(self, _scope: Scope) -> None:
         """Raised at the first record, so that the message can show the fields to choose from."""
@@ -53,15 +64,18 @@ class MappedSuite:
         taken: dict[str, int] = {}
         unseen: _Unseen = dict.fromkeys(self._compiler.optional_paths)
         cases: list[Case] = []
-        dropped = 0
+        dropped, watch = 0, self._watch
         for records, scope in self._groups():
             for index, record in enumerate(records.values):
                 scope["case"], scope["index"] = record, records.first_index + index
+                watch.origin, watch.anchor = records.origin, records.anchors[index]
                 if records.keys:
                     scope["key"] = records.keys[index]
                 try:
                     if self._where and not self._where(scope):
                         dropped += 1
+                        if self._account.lists_records:
+                            self._account.leave_out(_record_place(watch, scope), "`where` drops it")
                         continue
                     cases.append(self._case(scope, records, index, taken))
                     if unseen:
@@ -71,18 +85,21 @@ class MappedSuite:
                 if len(cases) == BATCH:
                     yield cases
                     cases = []
+        watch.conclude(self._values)
         if error := next(filter(None, unseen.values()), None):
             raise error
         if dropped and not taken:
             every = f'where = "{self._spec.where}" dropped every record ({dropped})'
             raise VecrunError(f'suite "{self._name}" has no vectors: {every}')
         if dropped:
-            self.notes[f'suite "{self._name}": `where` dropped {counted(dropped, "record")}'] = None
+            self._account.note(
+                f'suite "{self._name}": `where` dropped {counted(dropped, "record")}'
+            )
         yield cases
 
     def _groups(self) -> Iterator[tuple[Records, Scope]]:
         reader = self._spec.reader
-        typos = TypoWatch(self._compiler)
+        absent = AbsentFields(self._compiler.expressions)
         for snapshot in self._files.snapshots:
             path = snapshot.relative.removesuffix(snapshot.path.suffix)
             common = {"path": path, "group_index": 0, "options": self._spec.options}
@@ -90,13 +107,20 @@ class MappedSuite:
             for number, records in enumerate(reader.records(snapshot, self._reading)):
                 scope = common | records.scope
                 if number == 0:
+                    self._watch.origin, self._watch.anchor = records.origin, None
                     self._check_file(snapshot, scope)
-                typos.look_at(records)
+                absent.look_at(records)
                 empty = empty and not records.values
                 yield records, scope
             if empty:
-                self.notes[f"{snapshot.label}: has no records"] = None
-        self.notes.update(dict.fromkeys(typos.notes(self._name)))
+                self._account.doubt("empty", snapshot.relative, snapshot.file, "it has no records")
+        absent.tell(self._account)
+
+    def _values(self) -> Iterator[Any]:
+        for records, scope in self._groups():
+            yield records.values
+            if records.first_index == 0 and "group" in scope:
+                yield {name: v for name, v in children(scope["group"]) if v is not records.values}
 
     def _check_file(self, snapshot: Snapshot, scope: Scope) -> None:
         try:
@@ -140,6 +164,15 @@ class MappedSuite:
         return name
 
 
+def _fields(expressions: list[Expression], variable: str) -> frozenset[str]:
+    return frozenset(name for each in expressions for v, name in each.fields if v == variable)
+
+
+def _record_place(watch: Watch, scope: Scope) -> str:
+    group = f" of group {scope['group_index']}" if "group" in scope else ""
+    return f"{watch.place()}, record {scope['index']}{group}"
+
+
 def _strike_off_paths(unseen: _Unseen, scope: Scope, records: Records, index: int) -> None:
     """Strike off the field paths that this record has; keep an error ready for the others."""
     for expression, error in list(unseen.items()):
@@ -157,8 +190,8 @@ def _about_record(
 
     Finding a line costs a pass over the file, so `with_line` is off where it may never be raised.
     """
-    if isinstance(error, UnreadableFile) and error.label == records.origin.label:
-        return error  # The record is the file, and the error names its own place in it.
+    if isinstance(error, LocatedError) and error.label == records.origin.label:
+        return error
     record, anchor = scope["case"], records.anchors[index]
     known = anchor if with_line or type(anchor) is int else None
     place = f"{records.origin.place(known)}, record {scope['index']}"

@@ -11,8 +11,8 @@ from ...base.plugins import Plugin, type_in_words
 from ...base.shapes import convert, read_toml
 from ...base.snapshot import Snapshot
 from ...base.table import Table
-from ...base.values import is_object
-from ..mapping.functions import FUNCTIONS
+from ...base.values import is_object, read_constant
+from ..mapping.functions import FUNCTIONS as FUNCTIONS
 from ..readers import mapping_hint
 
 PRESETS = Table(
@@ -45,19 +45,19 @@ def preset_file(row: Path | Plugin) -> Path:
 def read_preset(path: Path) -> tuple[dict[str, Any], About]:
     """A preset's keys of a suite, and what it says of itself."""
     snapshot = Snapshot(path, Limits())
-    table = read_toml(snapshot)
+    table = read_toml(snapshot, read_constant)
     return table, convert(table.pop("preset", {}), About, f"{snapshot.label}, [preset]")
 
 
 def guess_format(snapshot: Snapshot, document: Any) -> str:
     """A hint that names the format that a file looks like."""
-    from ..mapping.expressions import Expression
+    from ..mapping.expressions import Expression, Language
 
     for name, about in ((name, read_preset(file)[1]) for name, file in PRESETS.items()):
         scope = {"file": document, "name": snapshot.relative}
         if (
             about.looks_like
-            and Expression(about.looks_like, scope, FUNCTIONS).evaluate(scope) is True
+            and Expression(about.looks_like, scope, Language.unwatched()).evaluate(scope) is True
         ):
             return f'it looks like {name}: pass --format {name}, or set format = "{name}"'
     if is_object(document) and "vectors" in document:

@@ -50,12 +50,20 @@ def _read(snapshot: Snapshot, reading: Reading, delimiter: str | None) -> Record
     delimiter, header_line = _find_header(text, candidates, reading.fields, int(bool(stated)))
     spaced = _is_spaced(text, header_line, delimiter)
     rows = _rows(text, delimiter, spaced, snapshot.label)
-    header = next((cells for line, cells in rows if line == header_line), list[str]())
-    if header_line > 1 + bool(stated):
-        reading.notes[f"{snapshot.label}: the header is taken from line {header_line}"] = None
+    above: list[tuple[int, list[str]]] = []
+    header: list[str] = []
+    for line, cells in rows:
+        if line >= header_line:
+            header = cells
+            break
+        above += [(line, cells)] * (line > bool(stated))
     names = _names(header, f"{snapshot.label}, line {header_line}")
+    if above:
+        reading.account.note(f"{snapshot.label}: the header is taken from line {header_line}")
+        _account_for_title(above, names, snapshot, reading)
     found = Records(Origin.of(snapshot), [], lines := list[int]())
     empty: list[int] = []
+    known = set(names) - {""}
     for line, cells in rows:
         if len(cells) < len(names) and not "".join(cells).strip():
             empty.append(line)
@@ -69,13 +77,46 @@ def _read(snapshot: Snapshot, reading: Reading, delimiter: str | None) -> Record
                 f"but the header on line {header_line} has {len(names)}",
                 f"quote a cell that holds {delimiter!r}; `delimiter` states another separator",
             )
+        if (
+            len(names) > 1
+            and {_fold(cell) for cell in cells[:2]} <= known
+            and _is_header(cells, names)
+        ):
+            why = "this row is another header, but is read as a record"
+            reading.account.doubt("header", snapshot.relative, f"{snapshot.file}, line {line}", why)
         found.values.append({name: cell for name, cell in zip(names, cells, strict=False) if name})
         lines.append(line)
     if empty:  # Such a row may be a spreadsheet's padding, or the vector of the empty input.
         rows_at = f"{snapshot.label}, line {listing(map(str, empty), 5)}"
-        reading.notes[f'{rows_at}: empty cells alone are no record; write "" to make one'] = None
+        reading.account.note(f'{rows_at}: empty cells alone are no record; write "" to make one')
+        for line in empty:
+            reading.account.leave_out(f"{snapshot.file}, line {line}", "its cells are all empty")
+    for number in (n for n, name in enumerate(names, 1) if not name):
+        reading.account.leave_out(
+            f"{snapshot.file}, column {number}", "the header gives it no name"
+        )
     _note_outer_spaces(found, [name for name in names if name in reading.fields], reading)
     return found
+
+
+def _is_header(cells: list[str], names: list[str]) -> bool:
+    return sorted(_fold(cell) for cell in cells[: len(names)]) == sorted(names)
+
+
+def _account_for_title(
+    above: list[tuple[int, list[str]]], names: list[str], snapshot: Snapshot, reading: Reading
+) -> None:
+    """Rows above the header are a title, unless they are shaped like records."""
+    is_below_a_header = False
+    for line, cells in above:
+        place, filled = f"{snapshot.file}, line {line}", [cell for cell in cells if cell.strip()]
+        fits = len(cells) >= len(names) and (len(filled) > 1 or (len(names) == 1 < len(above)))
+        if filled and not filled[0].lstrip().startswith("#") and (fits or is_below_a_header):
+            why = "this row has the cells of a record, but stands above the header, and is not read"
+            reading.account.doubt("title", snapshot.relative, place, why)
+        else:
+            reading.account.leave_out(place, "it stands above the header")
+        is_below_a_header |= not set(names).isdisjoint(map(_fold, filled))
 
 
 def _names(header: list[str], place: str) -> list[str]:
@@ -100,7 +141,7 @@ def _note_outer_spaces(found: Records, columns: list[str], reading: Reading) -> 
         for name in columns:
             if row[name] != row[name].strip():
                 place = f'{found.origin.place(line)}: the cell under "{name}"'
-                reading.notes[f"{place} has outer spaces, which are kept; trim() drops them"] = None
+                reading.account.note(f"{place} has outer spaces, which are kept; trim() drops them")
                 return
 
 

@@ -1,35 +1,19 @@
 """Formats whose files are whole documents, from which expressions pick the records."""
 
+import contextlib
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from ...base import jsontext
 from ...base.errors import VecrunError, listing
+from ...base.jsontext import show
 from ...base.shapes import Texts, Word
 from ...base.snapshot import Snapshot
 from ...base.values import as_list, is_array, is_object
-from ..mapping.expressions import Expression
-from ..model import Origin
+from ..mapping.expressions import Expression, Language
+from ..mapping.syntax import without_filters
 from .interface import Reader, Reading, Records
-
-
-class Repeated(NamedTuple):
-    """A member that an object of a file has twice. The object keeps the last value."""
-
-    name: str
-    anchor: Any
-
-
-class Document(NamedTuple):
-    value: Any
-    origin: Origin
-    repeated: list[Repeated]
-
-
-def note_repeated(repeated: list[Repeated], origin: Origin, reading: Reading) -> None:
-    for name, anchor in repeated[: 3 if len(reading.notes) < 100 else 0]:
-        message = f'{origin.place(anchor)}: the member "{name}" is repeated'
-        reading.notes[f"{message}; its last value is used"] = None
+from .parsed import Document, Group
+from .remainder import Remainder
 
 
 class DocumentReader(Reader, frozen=True, kw_only=True):
@@ -40,21 +24,47 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
         raise NotImplementedError
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
-        document, origin, repeated = self.document(snapshot, reading)
-        note_repeated(repeated, origin, reading)
-        groups = [_Group([document], None)]
-        for text in as_list(self.groups):
-            picker = _Picker("groups", text, origin, reading)
-            groups = [inner for group in groups for inner in picker.groups(group)]
+        document = self.document(snapshot, reading)
+        value, origin, _ = document
+        groups = self.pick(document, reading.language)
+        self._account_for_the_rest(document, groups, snapshot, reading)
         if not groups:  # The mapping's checks of the file still apply.
-            yield Records(origin, [], [], {"file": document})
-        picker = _Picker("cases", self.cases, origin, reading)
-        for index, (chain, key) in enumerate(groups):
-            values, keys = picker.items(chain[-1])
-            scope = {"file": document, "group_index": index, "group_key": key, "groups": chain[1:]}
+            yield Records(origin, [], [], {"file": value})
+        for index, (chain, key, records, keys) in enumerate(groups):
+            scope = {"file": value, "group_index": index, "group_key": key, "groups": chain[1:]}
             if self.groups:
                 scope["group"] = chain[-1]
-            yield Records(origin, values, anchors_of(values), scope, keys=keys)
+            yield Records(origin, records, anchors_of(records), scope, keys=keys)
+
+    def pick(self, document: Document, language: Language, unfiltered: bool = False) -> list[Group]:
+        """`unfiltered` also picks what the filters and slices of `groups` and `cases` drop."""
+        groups = [Group([document.value], None, [], None)]
+        for text in as_list(self.groups):
+            picker = _Picker("groups", text, document, language, unfiltered)
+            groups = [inner for group in groups for inner in picker.groups(group)]
+        picker = _Picker("cases", self.cases, document, language, unfiltered)
+        return [Group(chain, key, *picker.items(chain[-1])) for chain, key, _, _ in groups]
+
+    def _account_for_the_rest(
+        self, document: Document, groups: list[Group], snapshot: Snapshot, reading: Reading
+    ) -> None:
+        rest = Remainder(document, groups, reading)
+        rest.account_for_repeats()
+        if not (strays := rest.look_alikes()):
+            return
+        quiet = Language.unwatched(reading.language.functions)
+        others = [r for r in reading.other_readers(snapshot.path) if isinstance(r, DocumentReader)]
+        reasons: dict[int, str] = {}
+        for reader in (*others, self):
+            why = (
+                "a filter of `cases` or `groups` drops it"
+                if reader is self
+                else "another suite takes it"
+            )
+            with contextlib.suppress(VecrunError):
+                picked = reader.pick(document, quiet, unfiltered=reader is self)
+                reasons |= {id(record): why for group in picked for record in group.records}
+        rest.account_for_look_alikes(strays, reasons, snapshot.relative)
 
 
 def anchors_of(values: list[Any]) -> list[Any]:
@@ -62,30 +72,30 @@ def anchors_of(values: list[Any]) -> list[Any]:
     return [None if type(value) is int else value for value in values]
 
 
-class _Group(NamedTuple):
-    chain: list[Any]
-    """The document, and each group down to this one."""
-    key: str | None
-
-
 class _Picker:
     """The expression of `groups` or `cases`."""
 
-    def __init__(self, key: str, text: str | None, origin: Origin, reading: Reading) -> None:
-        self._stated, self._origin = text is not None, origin
+    def __init__(
+        self, key: str, text: str | None, document: Document, language: Language, unfiltered: bool
+    ) -> None:
+        self._stated, self._origin, self._watch = text is not None, document.origin, language.watch
         self._setting = f'{key} = "{text or "@"}"'
+        self._written = {id(each.repeat.owner): each.repeat.written for each in document.repeated}
         try:
-            self._evaluate = Expression(text or "@", None, reading.functions).evaluate
+            expression = Expression(text or "@", None, language)
         except VecrunError as error:
-            raise error.at(f"{origin.label}: {key}") from None
+            raise error.at(f"{self._origin.label}: {key}") from None
+        tree = without_filters(expression.tree) if unfiltered else expression.tree
+        self._evaluate = expression.compiled(tree)
 
-    def groups(self, parent: _Group) -> Iterator[_Group]:
+    def groups(self, parent: Group) -> Iterator[Group]:
         found, keys = self.items(parent.chain[-1])
         for index, group in enumerate(found):
-            yield _Group([*parent.chain, group], keys[index] if keys else parent.key)
+            yield Group([*parent.chain, group], keys[index] if keys else parent.key, [], None)
 
     def items(self, parent: Any) -> tuple[list[Any], list[str] | None]:
         """What it picks, with the names where those are an object's members."""
+        self._watch.origin, [self._watch.anchor] = self._origin, anchors_of([parent])
         try:
             found = self._evaluate(parent)
         except VecrunError as error:
@@ -93,14 +103,16 @@ class _Picker:
         if is_array(found):
             return found, None
         if is_object(found) and (self._stated or all(map(is_object, found.values()))):
-            return list(found.values()), list(found)
+            # Where two members have one name, each is an item.
+            members = self._written.get(id(found)) or found.items()
+            return [value for _, value in members], [name for name, _ in members]
         has = f"its fields: {listing(parent, 30)}" if is_object(parent) else "it is not an object"
         if is_array(parent):
             has = "it is a list: `[]` flattens lists of lists"
         elif not self._stated:
             has += '; if it is one record itself, write cases = "[@]"'
         raise VecrunError(
-            f"{self._place(parent)}: {self._setting} gives {jsontext.show(found, 60)}, not a list",
+            f"{self._place(parent)}: {self._setting} gives {show(found, 60)}, not a list",
             f"the expression is evaluated on the document, or on each group; {has}",
         )
 

@@ -1,17 +1,20 @@
 """One file a record, with the file that it pairs with."""
 
-from collections.abc import Iterator
+import glob
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ...base.errors import VecrunError
+from ...base.errors import LocatedError, VecrunError
 from ...base.paths import absolute, fill
 from ...base.shapes import Word
 from ...base.snapshot import Snapshot
 from ..model import Origin
-from .documents import note_repeated
-from .interface import Reader, Reading, Records, UnreadableFile
+from ..sources.walking import Walk
+from .interface import Reader, Reading, Records
 from .json_values import read_json
+from .repeats import note_repeated
 
 _VIEWS = ("bytes", "text", "json")
 
@@ -29,11 +32,12 @@ class FileRecord(dict[str, Any]):
         try:
             return self._text() if name == "text" else self._json()
         except VecrunError as error:
-            raise UnreadableFile(error, self._snapshot.label) from None
+            raise LocatedError(error, self._snapshot.label) from None
 
     def _json(self) -> Any:
         self["json"], origin, repeated = read_json(self._snapshot, self._reading)
-        note_repeated(repeated, origin, self._reading)
+        for each in repeated[:3]:  # In an input, that may be the very thing under test.
+            note_repeated(each, origin, self._reading)
         return self["json"]
 
     def _text(self) -> str:
@@ -42,7 +46,7 @@ class FileRecord(dict[str, Any]):
             # The mark, or the encoding, may be the very thing under test.
             how = "drops a byte order mark" if found == "utf-8-sig" else f"decodes {found.upper()}"
             note = f"{self._snapshot.label}: `text` {how}; `bytes` gives the file as it is"
-            self._reading.notes[note] = None
+            self._reading.account.note(note)
         return self._snapshot.text(stated)
 
     def get(self, name: str, default: Any = None) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
@@ -61,6 +65,10 @@ class FilesReader(Reader, frozen=True, kw_only=True):
 
     pair: Word | None = None
 
+    def __post_init__(self) -> None:
+        for name in set(re.findall(r"\{(\w+)\}", self.pair or "")) - {"stem", "name"}:
+            raise ValueError(f"`pair` can hold {{stem}} and {{name}}, but not {{{name}}}")
+
     def companion_of(self, file: Path) -> Path | None:
         if not self.pair:
             return None
@@ -72,6 +80,11 @@ class FilesReader(Reader, frozen=True, kw_only=True):
         if pair := reading.companions.get(self.companion_of(snapshot.path) or Path()):
             scope["pair"] = FileRecord(pair, reading)
         yield Records(Origin.of(snapshot), [FileRecord(snapshot, reading)], [None], scope)
+
+    def companions_near(self, folder: Path) -> Iterable[Path]:
+        if not self.pair:
+            return ()
+        return Walk(()).take(folder, [re.sub(r"\{(stem|name)\}", "*", glob.escape(self.pair))])
 
     def why_absent(self, variable: str) -> str | None:
         return f"there is no file {self.pair}" if self.pair else None

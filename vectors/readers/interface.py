@@ -1,15 +1,15 @@
 """What a reader is, what it is told of its suite, and what it gives."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
 from msgspec import Struct, field
 
-from ...base.errors import VecrunError
+from ...base.account import Account
 from ...base.limits import Limits
 from ...base.snapshot import Snapshot
-from ..mapping.functions import Functions
+from ..mapping.expressions import Language
 from ..model import Origin
 
 
@@ -17,24 +17,23 @@ class Reading(Struct, kw_only=True):
     """What a reader may need to know of its suite."""
 
     limits: Limits
-    functions: Functions
+    language: Language
     encoding: str | None
     options: Mapping[str, Any]
-    notes: dict[str, None]
-    """An ordered set, because a file can be read more than once."""
+    account: Account
+    """A reader tells it of all that it passes over."""
+    other_readers: Callable[[Path], list["Reader"]]
+    """The readers with which the config's other suites read a file."""
     companions: Mapping[Path, Snapshot]
     fields: frozenset[str] = frozenset()
     """The members of `case` that the mapping names."""
+    checked_fields: frozenset[str] = frozenset()
+    """Those of `fields` that its `expect` rules name."""
+    group_fields: frozenset[str] = frozenset()
+    names_read: frozenset[str] = frozenset()
+    """The names that the mapping reads from the document or a group, at any depth."""
     needs_file: bool = False
     """Whether the mapping reads the variable `file`."""
-
-
-class UnreadableFile(VecrunError):
-    """The fault of a file that is read only when an expression asks for it."""
-
-    def __init__(self, error: VecrunError, label: str) -> None:
-        super().__init__(error.message, error.hint)
-        self.label = label
 
 
 class Records(Struct):
@@ -74,6 +73,10 @@ class Reader(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def companion_of(self, file: Path) -> Path | None:
         """Another file that is read together with this one."""
         return None
+
+    def companions_near(self, folder: Path) -> Iterable[Path]:
+        """The existing files that are named as a companion of some file of this folder would be."""
+        return ()
 
     def why_absent(self, variable: str) -> str | None:
         """Why a record lacks a variable that this reader can give, if a setting explains it."""

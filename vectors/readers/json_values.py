@@ -9,8 +9,10 @@ from ...base.errors import VecrunError, pasting_hint
 from ...base.snapshot import Snapshot
 from ...base.values import is_array, is_object
 from ..model import Origin
-from .documents import Document, DocumentReader, Repeated, note_repeated
+from .documents import DocumentReader
 from .interface import Reading, Records
+from .parsed import Document
+from .repeats import Repeated, account_within_record
 
 JSON_LINES = (".jsonl", ".ndjson")
 
@@ -55,7 +57,9 @@ class JsonReader(DocumentReader, frozen=True, kw_only=True):
             return
         index, origin = 0, Origin.of(snapshot)
         for lines in read_lines(snapshot, reading):
-            note_repeated(lines.repeated, origin, reading)
+            records = {id(value) for value in lines.values} if lines.repeated else ()
+            for each in lines.repeated:
+                account_within_record(each, id(each.repeat.owner) in records, origin, reading)
             yield Records(origin, lines.values, lines.anchors, first_index=index)
             index += len(lines.values)
 
@@ -76,7 +80,7 @@ def read_json(snapshot: Snapshot, reading: Reading) -> Document:
     except VecrunError as error:
         raise error.at(snapshot.label) from None
     origin = Origin.of(snapshot, jsontext.line_finder(data, value, repeats))
-    return Document(value, origin, [Repeated(repeat.name, repeat.owner) for repeat in repeats])
+    return Document(value, origin, [Repeated(repeat, repeat.owner) for repeat in repeats])
 
 
 def _starts_with_a_whole_line(data: bytes) -> bool:
@@ -94,7 +98,7 @@ def read_lines(snapshot: Snapshot, reading: Reading) -> Iterator[Lines]:
             parsed = {
                 n: _parse_line(t, f"{snapshot.label}, line {n}", reading) for n, t in filled.items()
             }
-            repeated = [Repeated(r.name, n) for n, (_, repeats) in parsed.items() for r in repeats]
+            repeated = [Repeated(r, n) for n, (_, repeats) in parsed.items() for r in repeats]
             yield Lines([value for value, _ in parsed.values()], list(parsed), repeated)
 
 

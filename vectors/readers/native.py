@@ -5,9 +5,9 @@ from typing import Literal
 
 from ...base.errors import VecrunError
 from ...base.snapshot import Snapshot
-from .documents import Document
 from .interface import Reader, Reading
 from .json_values import JSON_LINES, Lines, MoreThanOneValue, is_json_lines, read_json, read_lines
+from .parsed import Document
 from .yaml_values import YAML, Scalars, YamlReader
 
 Syntax = Literal["json", "json-lines", "yaml"]

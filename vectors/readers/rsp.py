@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from ...base.errors import VecrunError
+from ...base.errors import VecrunError, listing
 from ...base.snapshot import Snapshot
 from ...base.values import is_array
 from ..model import Origin
@@ -33,13 +33,13 @@ class RspReader(Reader, frozen=True, kw_only=True):
 
 
 def _records(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
-    sections = [s for s in _sections(snapshot, reading.encoding) if s.paragraphs]
+    sections = [s for s in _sections(snapshot, reading) if s.paragraphs]
     origin = Origin.of(snapshot)
     everywhere: dict[str, Any] = {}
     if len(sections) > 1 and not sections[0].headers:
         preamble = sections[0].paragraphs
         if all(_which_are_shared([*preamble, sections[1].paragraphs[-1]])[:-1]):
-            everywhere = {key: value for p in preamble for key, value in p.fields.items()}
+            everywhere = _shared_fields(preamble, snapshot, reading)
             del sections[0]
     for number, section in enumerate(sections):
         group = everywhere | _header_fields(section.headers) | {"headers": section.headers}
@@ -47,12 +47,60 @@ def _records(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         paragraphs = _joined(section.paragraphs)
         marked = zip(_which_are_shared(paragraphs), paragraphs, strict=True)
         for shared, run in itertools.groupby(marked, itemgetter(0)):
-            lines, values = map(list, zip(*map(itemgetter(1), run), strict=True))
+            some = [paragraph for _, paragraph in run]
             if shared:
-                group = group | {key: value for fields in values for key, value in fields.items()}
-            else:
+                group = group | _shared_fields(some, snapshot, reading)
+                continue
+            _doubt_merged_records(some, snapshot, reading)
+            for leading, records in _by_leading_fields(some):
+                group = group | leading
+                lines, values = map(list, zip(*records, strict=True))
                 yield Records(origin, values, lines, {"group": group, "group_index": number}, index)
                 index += len(values)
+
+
+def _shared_fields(
+    paragraphs: list[_Paragraph], snapshot: Snapshot, reading: Reading
+) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for line, own in paragraphs:
+        of_records = sorted((reading.fields - reading.group_fields).intersection(own))
+        if names := of_records or sorted(fields.keys() & own.keys()):
+            why = (
+                "which the mapping reads from records" if of_records else "as the one before it has"
+            )
+            why = f"this paragraph is taken for shared fields, but it has {listing(names)}, {why}"
+            reading.account.doubt("shared", snapshot.relative, f"{snapshot.file}, line {line}", why)
+        fields |= own
+    return fields
+
+
+def _by_leading_fields(
+    records: list[_Paragraph],
+) -> Iterator[tuple[dict[str, Any], list[_Paragraph]]]:
+    """Runs of records, each with the shared fields that stand directly above its first record.
+
+    Such fields come before the name that the next record starts with, and that record lacks them.
+    """
+    leading: dict[str, Any] = {}
+    start = 0
+    for index, (record, following) in enumerate(itertools.pairwise(records)):
+        names, first = list(record.fields), next(iter(following.fields))
+        before = names[: names.index(first)] if first in names else []
+        if before and following.fields.keys().isdisjoint(before):
+            if index > start:
+                yield leading, records[start:index]
+            leading, start = {name: record.fields[name] for name in before}, index
+    yield leading, records[start:]
+
+
+def _doubt_merged_records(records: list[_Paragraph], snapshot: Snapshot, reading: Reading) -> None:
+    """Without the empty line between them, two records are one whose every name is repeated."""
+    for line, fields in records:
+        repeated = [name for name, value in fields.items() if is_array(value)]
+        if repeated[:1] == [next(iter(fields))] and 2 * len(repeated) > len(fields):
+            why = f"this record has {listing(repeated)} twice, as if an empty line were missing"
+            reading.account.doubt("merged", snapshot.relative, f"{snapshot.file}, line {line}", why)
 
 
 def _is_counter(key: str) -> bool:
@@ -66,7 +114,12 @@ def _is_counted(paragraph: _Paragraph) -> bool:
 def _alike(paragraph: _Paragraph, other: _Paragraph) -> bool:
     fields = paragraph.fields
     common = fields.keys() & other.fields.keys()
-    return next(iter(fields)) in common or 2 * len(common) > len(fields)
+    has_all = len(common) == len(other.fields)
+    return (
+        has_all
+        or next(iter(fields)) in common
+        or 2 * len(common) > min(len(fields), len(other.fields) + 1)
+    )
 
 
 def _which_are_shared(paragraphs: list[_Paragraph]) -> list[bool]:
@@ -89,7 +142,19 @@ def _which_are_shared(paragraphs: list[_Paragraph]) -> list[bool]:
 
 
 def _joined(paragraphs: list[_Paragraph]) -> list[_Paragraph]:
-    """Where every COUNT is followed by the rest of its record, empty lines end no record."""
+    """Where every COUNT is followed by the rest of its record, empty lines end no record.
+
+    Nor does one after a COUNT that stands alone.
+    """
+    written, paragraphs = paragraphs, []
+    for paragraph in written:
+        follows_count = (
+            paragraphs and len(paragraphs[-1].fields) == 1 and _is_counted(paragraphs[-1])
+        )
+        if follows_count and not _is_counted(paragraph):
+            paragraphs[-1].fields.update(paragraph.fields)
+        else:
+            paragraphs.append(paragraph)
     if _is_counted(paragraphs[-1]):
         return paragraphs
     starts = [index for index, paragraph in enumerate(paragraphs) if _is_counted(paragraph)]
@@ -103,16 +168,16 @@ def _joined(paragraphs: list[_Paragraph]) -> list[_Paragraph]:
     return paragraphs[: starts[0]] + [span[0] for span in spans]
 
 
-def _sections(snapshot: Snapshot, encoding: str | None) -> list[_Section]:
+def _sections(snapshot: Snapshot, reading: Reading) -> list[_Section]:
     sections = [_Section([], [])]
     current: dict[str, Any] | None = None
-    lines = re.split(r"\r*\n|\r", snapshot.text(encoding))
+    lines = re.split(r"\r*\n|\r", snapshot.text(reading.encoding))
     for number, written in enumerate([*lines, ""], 1):
         line = written.strip()
         paragraphs = sections[-1].paragraphs
         if not line or line.startswith("["):
             if current and all(value is True for value in current.values()):
-                _place_bare_words(paragraphs)
+                _place_bare_words(paragraphs, snapshot, reading)
             current = None
         if line.startswith("["):
             if not line.endswith("]"):
@@ -136,11 +201,13 @@ def _starts_anew(fields: dict[str, Any], key: str) -> bool:
     return _is_counter(key) and key == next((k for k in fields if fields[k] is not True), None)
 
 
-def _place_bare_words(paragraphs: list[_Paragraph]) -> None:
+def _place_bare_words(paragraphs: list[_Paragraph], snapshot: Snapshot, reading: Reading) -> None:
     """A stray FAIL belongs to the record above. With none above, the words are a title."""
-    words = paragraphs.pop().fields
+    line, words = paragraphs.pop()
     if paragraphs:
         paragraphs[-1].fields.update(words)
+    else:
+        reading.account.leave_out(f"{snapshot.file}, line {line}", "it is a title")
 
 
 def _add(fields: dict[str, Any], key: str, value: Any) -> None:

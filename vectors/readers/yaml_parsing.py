@@ -8,12 +8,14 @@ from typing import Any
 import yaml
 
 from ...base.errors import VecrunError, pasting_hint
+from ...base.jsontext import Repeat
 from ...base.limits import INTEGER_DIGITS
 from ...base.snapshot import Snapshot
 from ...base.values import FRACTION, NUMBERS, depth, is_array, is_object, read_fraction
 from ..model import Origin
-from .documents import Document, Repeated
 from .interface import Reading
+from .parsed import Document
+from .repeats import Repeated
 
 _CONSTANTS: dict[str, Any] = {"": None, "~": None} | {
     spelling: value
@@ -41,11 +43,12 @@ _ESCAPED_SURROGATE = re.compile(r"\\(u|U0000)[dD][89a-fA-F]")
 
 def read_yaml(snapshot: Snapshot, reading: Reading, scalars: str | None) -> Document:
     text = snapshot.text(reading.encoding)
+    text, restoring = _hiding_other_line_breaks(text)
     # The parser in C is much faster, but refuses the surrogates that JSON's escapes are made of.
     in_python = _ESCAPED_SURROGATE.search(text) or not hasattr(yaml, "CSafeLoader")
     loader = yaml.SafeLoader if in_python else yaml.CSafeLoader
     parse: Any = getattr(yaml, "parse")  # noqa: B009 - it has no complete type
-    builder = _Builder(snapshot, reading, scalars, parse(text, Loader=loader))
+    builder = _Builder(snapshot, reading, scalars, restoring, parse(text, Loader=loader))
     try:
         documents = builder.documents()
     except yaml.MarkedYAMLError as error:
@@ -67,14 +70,32 @@ def read_yaml(snapshot: Snapshot, reading: Reading, scalars: str | None) -> Docu
     return Document(value, origin, builder.repeated)
 
 
+def _hiding_other_line_breaks(text: str) -> tuple[str, dict[int, int]]:
+    """The text with stand-ins for U+0085, U+2028 and U+2029, and the table that undoes that.
+
+    These are ordinary characters in YAML 1.2, but the parser ends a line at them, as in YAML 1.1.
+    """
+    present = [point for point in (0x85, 0x2028, 0x2029) if chr(point) in text]
+    private = (point for point in range(0xF0000, 0x10FFFE) if chr(point) not in text)
+    unused = (point for point in private if f"{point:x}" not in text.lower())
+    restoring = {stand_in: point for point, stand_in in zip(present, unused, strict=False)}
+    hiding = {point: stand_in for stand_in, point in restoring.items()}
+    return text.translate(hiding) if hiding else text, restoring
+
+
 class _Builder:
     def __init__(
-        self, snapshot: Snapshot, reading: Reading, scalars: str | None, events: Iterator[Any]
+        self,
+        snapshot: Snapshot,
+        reading: Reading,
+        scalars: str | None,
+        restoring: dict[int, int],
+        events: Iterator[Any],
     ) -> None:
         self._snapshot, self._reading, self._events = snapshot, reading, events
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._nodes = self._characters = 0  # These count each alias as if written out.
-        self._scalars = scalars
+        self._scalars, self._restoring = scalars, restoring
         self.repeated: list[Repeated] = []
         self.aliased_nodes = 0
         self.lines: dict[int, int] = {}
@@ -132,28 +153,35 @@ class _Builder:
     def _mapping(self, level: int) -> dict[str, Any]:
         members: dict[str, Any] = {}
         merged: dict[str, Any] = {}
+        written: list[tuple[str, Any]] = []
+        repeated_on = None
         while type(key := next(self._events)) is not yaml.MappingEndEvent:
             self.line = key.start_mark.line + 1
             if type(key) is not yaml.ScalarEvent:
                 raise VecrunError(f"{self._place}: a key must be text")
-            name = _text(key)
+            name = _text(key, self._restoring)
             self._characters += len(name)
             if key.anchor:
                 self._anchors[key.anchor] = name, 1, len(name)
             if name in members:
-                self.repeated.append(Repeated(name, self.line))
+                repeated_on = repeated_on or self.line
             value = self._node(next(self._events), level + 1)
             if name != "<<" or key.style:
                 members[name] = value
+                written.append((name, value))
                 continue
             for base in value if is_array(value) else [value]:
                 if not is_object(base):
                     raise VecrunError(f"{self._place}: << merges only mappings")
                 merged = base | merged
-        return merged | members if merged else members
+        whole = merged | members if merged else members
+        if repeated_on:
+            inherited = [(name, value) for name, value in merged.items() if name not in members]
+            self.repeated.append(Repeated(Repeat(whole, inherited + written), repeated_on))
+        return whole
 
     def _scalar(self, event: Any) -> Any:
-        text, tag = _text(event), event.tag
+        text, tag = _text(event, self._restoring), event.tag
         if tag in ("!", f"{_TAG}str") or (tag is None and event.style):
             return text
         if tag is not None:
@@ -201,9 +229,9 @@ class _Builder:
         return VecrunError(message, "remove the tag, or leave the file out with `exclude`")
 
 
-def _text(event: Any) -> str:
+def _text(event: Any, restoring: dict[int, int]) -> str:
     """A scalar's text, in which two escaped halves of a character are joined, as in JSON."""
-    text: str = event.value
+    text: str = event.value.translate(restoring) if restoring else event.value
     if event.style != '"' or text.isascii():
         return text
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")

@@ -3,8 +3,9 @@
 from typing import Literal
 
 from ...base.snapshot import Snapshot
-from .documents import Document, DocumentReader
+from .documents import DocumentReader
 from .interface import Reading
+from .parsed import Document
 
 YAML = (".yaml", ".yml")
 Scalars = Literal["text", "yaml-1.2"]

@@ -1,0 +1,488 @@
+"""All that the loader leaves out is accounted for. Each loss here has a clean twin."""
+
+import json
+import os
+import xml.etree.ElementTree as ET
+
+import pytest
+from listing import configure, listed, refusal
+from support import SUITES, needs_posix, needs_suites
+
+RIGHT = '{"id": "a", "input": 1, "expected": {"output": 1}}\n'
+WRONG = '{"id": "b", "input": 1, "expected": {"output": 2}}\n'
+ECHO = '[implementations.i]\npython = "a.py:f"\n'
+IN_OUT = 'input = "case.i"\nexpect = [{ output = "case.o" }]\n'
+PAIRED = """format = "files"
+input = "case.text"
+expect = [{ when = "pair != null", output = "pair.text" }, { verdict = "invalid" }]
+"""
+LFS = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 12\n"
+
+
+def folder(work, files, keys="", path="v"):
+    for name, content in files.items():
+        work.write(f"v/{name}", content)
+    work.write("vecrun.toml", f'[suites.s]\npath = "{path}"\n{keys}')
+
+
+def test_a_doubt_is_in_every_report_an_error_under_strict_and_can_be_settled(work):
+    work.write("a.py", "def f(x): return x")
+    folder(work, {"a.jsonl": RIGHT, "b.jsonl": ""}, ECHO)
+    reports = ["--junit", "r.xml", "--markdown", "r.md", "--html", "r.html"]
+    lenient = work.run(*reports, "--out", "b", env={"GITHUB_ACTIONS": "true"})
+    [doubt] = lenient.report["doubts"]
+    assert doubt.startswith('suite "s": v/b.jsonl: it has no vectors')
+    assert (lenient.code, f"warning: {doubt}" in lenient.stdout) == (0, True)
+    assert "::warning title=Doubt::" in lenient.stdout
+    assert doubt in ET.parse(work.path / "r.xml").find(".//system-out").text
+    assert all("v/b.jsonl: it has no vectors" in work.read(name) for name in ("r.md", "r.html"))
+    assert json.loads(work.vecrun("analyze", "b", "--json", "-").stdout)["doubts"] == [doubt]
+    work.vecrun("run", "--shard", "1/1", "--json", "shard.json")
+    assert work.run("shard.json", "--strict", command="merge").code == 1
+    assert work.run("--strict").report["errors"][0].startswith("strict: 1 doubt")
+    work.write("vecrun.toml", "strict = true\n" + work.read("vecrun.toml"))
+    assert work.command("pytest", "-q", "vecrun.toml").code == 1
+    folder(work, {}, f'settled = ["empty:b.jsonl"]\n{ECHO}')
+    settled = work.run("--strict")
+    assert (settled.code, settled.report["doubts"]) == (0, [])
+
+
+def test_list_prints_the_account(work):
+    records = [{"i": 1, "o": 1}, {"i": 2, "o": 2, "slow": True}]
+    files = {
+        "a.json": records,
+        "old/b.json": records,
+        "c.jsn": records,
+        "README.md": "",
+        "e.json": [],
+    }
+    keys = f'format = "json"\nexclude = "old"\nwhere = "!case.slow"\nsettled = "empty:*"\n{IN_OUT}'
+    folder(work, files, keys)
+    finished = work.vecrun("list", "--left-out")
+    assert finished.stdout.splitlines() == [
+        'doubt     v/c.jsn: "**/*.json" is one slip from taking c.jsn, which nothing else takes '
+        '(id "glob:c.jsn")',
+        "left out  v/old/b.json: `exclude` names it",
+        "left out  v/README.md: it is no vector",
+        "left out  v/a.json, line 6, record 1: `where` drops it",
+        'settled   v/e.json: it has no records (id "empty:e.json")',
+    ]
+    assert "1 vector; 3 left out, 1 doubt, 1 settled" in finished.stderr
+
+
+@pytest.mark.parametrize(
+    ("files", "keys", "doubts"),
+    [
+        (
+            {"valid/a.jsonl": RIGHT, "invalid/b.jsonl": WRONG},
+            'include = ["valid/*.jsonl", "invlaid/*.jsonl"]',
+            ["glob:invalid"],
+        ),
+        (
+            {"valid/a.jsonl": RIGHT, "invalid/b.jsonl": WRONG},
+            'include = ["valid/*.jsonl", "extra/*.jsonl"]',
+            [],
+        ),
+        ({"draft6/a.jsonl": RIGHT, "draft7/b.jsonl": WRONG}, 'include = "draft6/*"', []),
+        ({"a.jsonl": RIGHT, "sub/b.jsonl": WRONG}, 'include = "*"', ["folder:sub"]),
+        ({"a.jsonl": RIGHT, "sub/b.jsonl": WRONG}, 'include = ["*", "sub/*"]', []),
+        ({"a.jsonl": RIGHT, "sub/b.jsonl": WRONG}, 'include = "*"\nexclude = "sub"', []),
+        ({"a.jsonl": RIGHT, "sub/b.jsonl": WRONG}, 'include = "*"\n[suites.t]\npath = "v/sub"', []),
+        ({"a.jsonl": RIGHT, "b.json": {"format": "vecrun/1", "vectors": []}}, "", ["empty:b.json"]),
+        (
+            {"a.jsonl": RIGHT, "b.txt": WRONG, "LIST": "a.jsonl\nb.txt"},
+            'listed_in = "LIST"',
+            ["listed:b.txt"],
+        ),
+        ({"a.jsonl": RIGHT, "b.jsonl": WRONG, "LIST": "./a.jsonl"}, 'listed_in = "LIST"', []),
+        (
+            {"a.jsonl": RIGHT, "b.jsonl": WRONG, "LIST": "a.jsonl\nb.jsonl"},
+            'listed_in = "LIST"\ninclude = "a.*"',
+            [],
+        ),
+        ({"a.jsonl": RIGHT}, 'listed_in = "/no/such/list"', []),
+        (
+            {"a.in": "", "a.out": "", "b.in": "", "README.out": ""},
+            f'include = "*.in"\npair = "{{stem}}.out"\n{PAIRED}',
+            [],
+        ),
+        (
+            {"a.in": "", "a.out": "", "b.out": ""},
+            f'include = "*.in"\npair = "{{stem}}.out"\n{PAIRED}',
+            ["unpaired:b.out"],
+        ),
+        (
+            {"a.in": "", "a.out": "", "b.out": ""},
+            f'pair = "{{stem}}.out"\n{PAIRED}',
+            ["unpaired:b.out"],
+        ),
+        (
+            {"a.in": "", "a.otu": ""},
+            f'include = "*.in"\npair = "{{stem}}.out"\n{PAIRED}',
+            ["unpaired:a.otu"],
+        ),
+        (
+            {"a/in": "", "a/out": "", "b/in": "", "c/out": "", "c/other": ""},
+            f'include = "*/in"\npair = "out"\n{PAIRED}',
+            ["unpaired:c/out"],
+        ),
+    ],
+)
+def test_files(work, files, keys, doubts):
+    folder(work, files, keys)
+    assert listed(work, "--suite", "s").doubts == doubts
+
+
+def test_what_is_hidden_is_noted_unless_it_is_plainly_no_vector(work):
+    folder(work, {"a.jsonl": RIGHT, ".well-known/b.jsonl": WRONG, ".git/c.jsonl": WRONG})
+    suite = listed(work)
+    assert (list(suite.vectors), suite.doubts) == (["a"], [])
+    assert "what is hidden is not read: v/.well-known;" in suite.notes
+
+
+@needs_posix
+@pytest.mark.parametrize("target", ["nowhere", "link", ".", "../v"])
+def test_a_link_that_leads_nowhere_or_in_a_circle(work, target):
+    folder(work, {"a.jsonl": RIGHT})
+    (work.path / "v/link").symlink_to(target)
+    suite = listed(work)
+    assert (list(suite.vectors), suite.doubts) == (["a"], ["unreadable:link"])
+
+
+def test_a_folder_that_cannot_be_listed(work, monkeypatch):
+    """Permissions do not stop root, as which tests often run."""
+    folder(work, {"a.jsonl": RIGHT, "locked/b.jsonl": WRONG})
+    scandir = os.scandir
+
+    def refusing(path):
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    assert listed(work).doubts == ["unreadable:locked"]
+
+
+@pytest.mark.parametrize(
+    ("files", "keys"),
+    [
+        ({"a.in": LFS}, PAIRED),
+        ({"a.in": "", "a.out": LFS}, f'pair = "{{stem}}.out"\n{PAIRED}'),
+        ({"a.csv": LFS}, 'format = "csv"\ninput = "case"'),
+    ],
+)
+def test_a_pointer_of_git_lfs_is_refused(work, files, keys):
+    folder(work, files, keys)
+    assert "is a Git LFS pointer" in refusal(work)
+
+
+A, B = '{"i": 1, "o": 1}', '{"i": 2, "o": 3}'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "keys"),
+    [
+        ("t.json", f'{{"tests": {{"a": {A}, "a": {B}}}}}', 'cases = "tests"'),
+        ("t.json", f'{{"a": [{A}], "a": [{B}]}}', 'groups = "@"'),
+        ("t.yaml", f"a: {A}\na: {B}", ""),
+    ],
+)
+def test_members_with_one_name_are_each_a_record(work, name, text, keys):
+    configure(work, name, text, f'format = "{name[2:]}"\n{keys}\n{IN_OUT}')
+    assert listed(work).inputs == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        (f'{{"tests": [{A}], "tests": [{B}]}}', 'cases = "tests"'),
+        (f'{{"tests": [{A}], "tests": []}}', 'cases = "tests"'),
+        (f'{{"tests": {{"a": {A}, "a": {B}}}}}', 'cases = "values(tests)"'),
+        (f'[{{"tests": [{A}], "tests": [{B}]}}]', 'groups = "@"\ncases = "tests"'),
+    ],
+)
+def test_a_repeated_name_that_loses_records_is_refused(work, text, keys):
+    configure(work, "t.json", text, f'format = "json"\n{keys}\n{IN_OUT}')
+    assert "is repeated, which loses records" in refusal(work)
+
+
+@pytest.mark.parametrize(
+    ("text", "keys", "doubts"),
+    [
+        ('[{"i": 1, "o": 2, "o": 1}]', "", ["repeated:t.json:o"]),
+        ('[{"i": 1, "o": 1, "o": 1, "c": 1, "c": 2}]', "", []),
+        (f'{{"v": 1, "v": 2, "tests": [{A}]}}', 'cases = "tests"', []),
+        (f'{{"tests": [{A}], "more": [{B}]}}', 'cases = "tests"', ["records:t.json:/more/*"]),
+        (f'{{"tests": [{A}], "about": [{{"i": 1}}]}}', 'cases = "tests"', []),
+        (
+            f'[{{"tests": [{A}]}}, {{"in": {{"tests": [{B}]}}}}]',
+            'cases = "[].tests[]"',
+            ["records:t.json:/*/in/tests/*"],
+        ),
+        (
+            f'[{{"tests": [{A}]}}, {{"tests": [{B}]}}]',
+            'cases = "[0].tests"',
+            ["records:t.json:/*/tests/*"],
+        ),
+        (f'[{{"tests": [{A}], "on": true}}, {{"tests": [{B}]}}]', 'cases = "[?on].tests[]"', []),
+        (f"[{A}, {B}]", 'cases = "[:1]"', []),
+        (f'{{"tests": [{A}], "usual": {B}}}', 'cases = "tests"\nlet.o = "file.usual"', []),
+    ],
+)
+def test_records(work, text, keys, doubts):
+    configure(work, "t.json", text, f'format = "json"\n{keys}\n{IN_OUT}')
+    assert listed(work).doubts == doubts
+
+
+def test_records_that_another_suite_takes_are_not_lost(work):
+    suite = '[suites.{0}]\npath = "t.json"\nformat = "json"\ncases = "{0}"\ninput = "case.i"\n'
+    work.write("t.json", f'{{"s": [{A}], "t": [{B}]}}')
+    work.write("vecrun.toml", suite.format("s") + suite.format("t"))
+    assert listed(work).doubts == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "doubts"),
+    [
+        ("t.csv", "i,o\na,X\nb,X\ni,o,error\nc,c,\n", ["title:t.csv"]),
+        ("t.csv", "a,X,\ni,o,error\nc,c,\n", ["title:t.csv"]),
+        ("t.csv", "Sums,,\n# made, by, hand\ni,o,error\nc,c,\n", []),
+        ("t.csv", "i,o,error\na,a,\no,i,error\nb,b,\n", ["header:t.csv"]),
+        ("t.rsp", "i = 1\no = 1\ni = 2\no = 2\n", ["merged:t.rsp"]),
+        ("t.rsp", "x = 1\ny = 2\nerror = 3\n\ni = 2\no = 2\n", ["shared:t.rsp"]),
+        ("t.rsp", "x = 1\n\ni = 2\no = 2\n", []),
+    ],
+)
+def test_rows_and_paragraphs(work, name, text, doubts):
+    keys = f"format = '{name[2:]}'\ntags = 'case.error'\n{IN_OUT}"
+    configure(work, name, text, keys)
+    assert listed(work).doubts == doubts
+
+
+def test_a_first_record_with_more_names_is_a_record(work):
+    configure(
+        work, "t.rsp", "x = 0\ny = 0\ni = 1\no = 1\n\ni = 2\no = 2", f"format = 'rsp'\n{IN_OUT}"
+    )
+    assert listed(work).inputs == ["1", "2"]
+
+
+@needs_suites
+@pytest.mark.parametrize(
+    ("file", "count", "asked"),
+    [
+        ("RSADPComponent800_56B.rsp", 60, "[case.COUNT, case.n, case.e, case.c, case.Result]"),
+        ("SigGen15_186-3.rsp", 150, "[group.n, group.e, case.SHAAlg, case.Msg, case.S]"),
+    ],
+)
+def test_the_awkward_layouts_of_cavp(work, file, count, asked):
+    configure(
+        work, file, (SUITES / "cavp" / file).read_bytes(), f"format = 'rsp'\ninput = '{asked}'"
+    )
+    suite = listed(work)
+    assert (len(suite.inputs), suite.doubts) == (count, [])
+    assert all(map(all, suite.inputs))
+
+
+def rules(*conditions):
+    listed = (f'{{ when = "{c}", verdict = "invalid" }}' if c else "{}" for c in conditions)
+    return f'format = "json"\ninput = "index"\nexpect = [{", ".join(listed)}]'
+
+
+@pytest.mark.parametrize(
+    ("records", "conditions", "doubts"),
+    [
+        ([{"bad": True}], ["", "case.bad"], ["rule:case.bad"]),
+        ([{"a": True}], ["case.a || case.b", "case.c && case.b", ""], ["rule:case.c && case.b"]),
+        ([{"a": True}], ["case.a && case.b", "case.a", ""], []),
+        ([{"meta": {"check": True}}], ["case.meta.chek", ""], ["name:check"]),
+        ([{"fails": True}, {"fail": True}], ["case.fails == true", ""], ["name:fail"]),
+        ([{"shouldFail": True}], ["has(case, 'should_fail')", ""], ["name:shouldFail"]),
+        ([{"errors": [{"fatl": True}]}], ["length(case.errors[?fatal]) > `0`", ""], ["name:fatl"]),
+        ([{"error": True, "errors": 1}, {"errors": 0}], ["case.error", ""], []),
+        ([{"result": True}], ["case.results", "case.result"], []),
+        ([{"case2": True, "pk": True}], ["case.case1 || case.sk", ""], []),
+        ([{"r": "Invalid"}], ["case.r == 'invalid'", ""], ["value:r=Invalid"]),
+        ([{"r": "invalid"}], ["case.r == 'invlaid'", ""], ["value:r=invalid"]),
+        ([{"r": "Invalid"}], ["contains(['invalid', 'bad'], case.r)", ""], ["value:r=Invalid"]),
+        ([{"r": ["Slow"]}], ["contains(case.r, 'slow')", ""], ["value:r=Slow"]),
+        ([{"r": "Bad-1"}], ["starts_with(case.r, 'bad-')", ""], ["value:r=Bad-"]),
+        ([{"r": "y_1"}], ["starts_with(case.r, 'n_')", ""], []),
+        ([{"r": "Invalid"}], ["case.r == 'invalid'", "case.r == 'Invalid'"], []),
+        (
+            [{"r": "valid"}, {"r": "SHA-224"}],
+            ["case.r == 'invalid' || case.r == 'SHA-256'", ""],
+            [],
+        ),
+        ([{"ok": "false"}], ["case.ok == false", ""], ["value:ok=false"]),
+        ([{"ok": 0}], ["case.ok == false", ""], ["value:ok=0"]),
+        ([{"n": "3"}], ["case.n == `3`", ""], ["value:n=3"]),
+        (
+            [{"ok": "false"}],
+            ["case.ok && index == `0`", ""],
+            ["value:false in case.ok && index == `0`"],
+        ),
+        ([{"steps": [{"bad": True}]}], ["case.steps.bad", ""], ["list:bad"]),
+        ([{"e": {"fatal": True}}], ["!case.e[?fatal]", ""], ["list:!case.e[?fatal]"]),
+        ([{"all": [{"n": 0}]}], ["!case.all[?n == index]", ""], ["filter:index"]),
+        ([{"all": [{"path": "a"}, {}]}], ["!case.all[?path == 'a']", ""], []),
+    ],
+)
+def test_conditions(work, records, conditions, doubts):
+    configure(work, "t.json", records, rules(*conditions))
+    assert listed(work).doubts == doubts
+
+
+def test_a_misspelt_option(work):
+    configure(work, "t.json", [{}], rules("options.strict", "") + "\noptions.stirct = true")
+    assert listed(work).doubts == ["name:stirct"]
+
+
+LONG = "0.12345678901234567890123"
+
+
+@pytest.mark.parametrize(
+    ("record", "expression", "value"),
+    [
+        ('{"e": [{"fatal": true}]}', "!case.e[?fatal]", False),
+        ('{"e": [{"fatal": false}]}', "!case.e[?fatal]", True),
+        (
+            '{"e": [{"a": 1}]}',
+            "[!case.e[*].a, !case.e[].b, !case.*, !case.e[1:]]",
+            [False, True] * 2,
+        ),
+        ('{"e": [1]}', "!!case.e[?@]", True),
+        ('{"t": "bad-1"}', "[case.t[:3], case.t[4:], case.t[::-1]]", ["bad", "1", "1-dab"]),
+        (
+            '{"a": [1]}',
+            "[case.a == `[true]`, contains(case.a, true), case.a[0] == true]",
+            [False] * 3,
+        ),
+        (
+            f'{{"n": {LONG}}}',
+            f"[case.n == `{LONG}`, case.n > `0.1`, case.n < `{LONG}1`]",
+            [True] * 3,
+        ),
+        ('{"a": "2024-01-31", "b": "09"}', "[case.a < '2024-02-01', case.b < '10']", [True, True]),
+        ('{"a": null}', "{flag: true, n: case.a || false}", {"flag": True, "n": False}),
+    ],
+)
+def test_expressions_mean_what_they_appear_to(work, record, expression, value):
+    configure(work, "t.json", f"[{record}]", f'format = "json"\ninput = "{expression}"')
+    assert listed(work).inputs == [value]
+
+
+@pytest.mark.parametrize(
+    ("expression", "message"),
+    [
+        ("case.size > case.most", '"10" and "9" are texts'),
+        ("max([case.size, case.most])", '"9" and "10" are texts'),
+        ("'1.10.0' > '1.9.0'", "are texts"),
+        ("case.all < `1`", "have no order"),
+        ("case.all[?n == case.size]", "case is looked up in each item"),
+        ("map(&[n, case.size], case.all)", "case is looked up in each item"),
+        ("case.all[?n == valid]", "valid is read as the name of a field"),
+        ("!case.size == '9'", "the ! applies only to the value right after it"),
+        ("!case.all | length(@)", "the ! applies only"),
+    ],
+)
+def test_expressions_that_cannot_mean_what_they_appear_to(work, expression, message):
+    record = {"size": "10", "most": "9", "all": [{"n": "valid"}]}
+    configure(work, "t.json", [record], f'format = "json"\ninput = "{expression}"')
+    assert message in refusal(work)
+
+
+def test_a_slice_of_bytes_and_a_long_constant(work):
+    keys = f'format = "files"\ninput = "case.bytes[4:]"\nexpect = [{{ output.n = {LONG} }}]'
+    configure(work, "a.bin", "HEADbody", keys)
+    [vector] = listed(work).vectors.values()
+    assert (vector["input_hex"], str(vector["expected"]["output"]["n"])) == (b"body".hex(), LONG)
+
+
+@pytest.mark.parametrize(
+    ("record", "doubts"),
+    [
+        ({"r": "success", "o": 3}, ["output:success"]),
+        ({"r": "Valid", "o": 3}, ["output:Valid", "verdict:Valid"]),
+        ({"r": "false"}, ["verdict:false"]),
+        ({"r": "invalid", "o": 3}, []),
+        ({"r": "syntax"}, []),
+        ({"r": "syntax", "o": ""}, []),
+    ],
+)
+def test_outputs_beside_other_verdicts(work, record, doubts):
+    rule = '{ verdict_from = "case.r", output = "case.o" }'
+    configure(work, "t.json", [record], f'format = "json"\ninput = "index"\nexpect = [{rule}]')
+    assert listed(work).doubts == doubts
+
+
+PATCH = [{"op": "replace", "path": "/denominator", "value": 0}]
+
+
+@pytest.mark.parametrize(
+    ("vector", "doubts"),
+    [
+        ({"inputs": {"based_on": "half", "denominator": 0}}, []),
+        ({"inputs": {"basedOn": "half", "denominator": 0}}, ["member:basedOn"]),
+        ({"inputs": {"basedOn": "CarePlan/7"}}, []),
+        ({"input": {"based_on": "half"}}, ["member:based_on"]),
+        ({"inputs": {"based_on": "half", "patch": PATCH}}, ["member:patch"]),
+        ({"inputs": {"doc": {}, "patch": PATCH}}, []),
+        ({"inputs": {"based_on": "half", "Denominator": 0}}, ["member:Denominator"]),
+        ({"inputs": {"based_on": "half", "submissionIndex": 2}}, ["member:submissionIndex"]),
+        ({"inputs": {"given": ["half"]}}, ["member:given"]),
+        ({"input": 1, "expected": {"verdict": "invalid", "output": 7}}, ["output:invalid"]),
+        ({"input": 1, "expected": {"verdict": ["invalid", "valid"], "output": 7}}, []),
+    ],
+)
+def test_native_vectors(work, vector, doubts):
+    work.suite("s.json", [{"id": "half", "inputs": {"denominator": 2}}, {"id": "v", **vector}])
+    assert listed(work, "s.json").doubts == doubts
+
+
+def test_a_skip_for_a_misspelt_feature_or_verdict(work):
+    work.write("a.py", "def f(x): return x")
+    vectors = [
+        {"id": "a", "input": 1, "expected": {}},
+        {"id": "b", "input": 1, "expected": {}, "requires": ["big-int", "dates"]},
+        {"id": "c", "input": 1, "expected": {"verdict": "too_long"}},
+    ]
+    work.suite("s.json", vectors)
+    work.write("vecrun.toml", f'{ECHO}features = ["bigint"]\nverdicts = ["too-long"]')
+    finished = work.run("s.json", "--strict", "--out", "b")
+    assert finished.code == 1
+    assert [doubt.split('"')[-2] for doubt in finished.report["doubts"]] == [
+        "verdict:too_long",
+        "feature:big-int",
+    ]
+
+
+def test_two_suites_cannot_share_a_whole_id(work):
+    work.write("a.py", "def f(x): return x")
+    work.write("a.jsonl", RIGHT.replace('"a"', '"extra/b"'))
+    work.write("b.jsonl", WRONG)
+    work.write(
+        "vecrun.toml", f'suites.s.path = "a.jsonl"\nsuites."s/extra".path = "b.jsonl"\n{ECHO}'
+    )
+    assert 'also has a vector "s/extra/b"' in refusal(work)
+    assert work.command("pytest", "-q", "vecrun.toml").code == 1
+    work.write("a.jsonl", RIGHT)
+    assert len(listed(work).vectors) == 2
+
+
+def test_a_chain_that_doubles_is_refused_before_any_of_it_is_listed(work):
+    vectors = [{"id": "0", "inputs": {"text": "seed"}}]
+    for n in range(1, 60):
+        copy = {"op": "copy", "from": "", "path": f"/{n}"}
+        vectors.append({"id": str(n), "inputs": {"based_on": str(n - 1)}, "patch": [copy]})
+    work.suite("s.json", vectors)
+    finished = work.vecrun("list", "s.json")
+    assert (finished.code, finished.stdout) == (1, "")
+    assert "the size of the patched input is past the limit" in finished.stderr
+
+
+@pytest.mark.parametrize("character", ["\x85", "\u2028", "\u2029"])
+def test_yaml_keeps_what_only_its_first_version_took_for_a_line_break(work, character):
+    text = f"a {character} b"
+    content = f"- \"{text}\"\n- '{text}'\n- {text} # {character}- x\n"
+    configure(work, "t.yaml", content.encode(), 'format = "yaml"\ninput = "case"')
+    assert listed(work).inputs == [text] * 3

@@ -1,0 +1,130 @@
+"""Watching expressions as they run, for the slips that only the records can show."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from ...base.account import Account
+from ...base.errors import LocatedError, VecrunError
+from ...base.jsontext import show
+from ...base.slips import is_slip
+from ...base.values import is_array, is_object, objects_within
+from ..model import Origin
+from .syntax import Node
+
+_MOST_MEMBERS = 200  # A larger object is a table of data, whose names may well be alike.
+_TRUTHS = {"true": True, "false": False}
+
+
+class _Suspect(NamedTuple):
+    place: str
+    why: str
+
+
+class Watch:
+    """Expressions tell it of each name that they miss, and of each constant that does not match."""
+
+    def __init__(self, account: Account, has_only_text: bool) -> None:
+        self.account, self._has_only_text = account, has_only_text
+        self.names: set[str] = set()
+        """Every name that an expression reads. Two of these are never a slip for each other."""
+        self.constants: set[str] = set()
+        self.guards: set[tuple[str, str]] = set()
+        """But for these: a name in a rule's `when`, and one that the rest of that rule reads."""
+        self.origin, self.anchor = Origin("", ""), None
+        """The record that is being looked at."""
+        self._cleared: dict[str, set[str]] = {}
+        self._compared: set[str] = set()
+        self._misspelt: dict[tuple[str, str], _Suspect] = {}
+        self._hidden_variables: dict[int, tuple[str, _Suspect] | None] = {}
+
+    def place(self) -> str:
+        return self.origin.place_in_reports(self.anchor)
+
+    def doubt(self, kind: str, subject: str, why: str) -> None:
+        self.account.doubt(kind, subject, self.place, why)
+
+    def missed(self, owner: Any, name: str) -> None:
+        """`owner` has no member of this name."""
+        if is_array(owner):
+            if any(is_object(item) and name in item for item in owner[:3]):
+                why = f'"{name}" is read from a list, and so is null; the items have it'
+                self.doubt("list", name, f"{why}: write [0].{name} or [*].{name}")
+            return
+        cleared = self._cleared.setdefault(name, set())
+        if not is_object(owner) or len(owner) > _MOST_MEMBERS or cleared.issuperset(iter(owner)):
+            return
+        for other in [other for other in owner if other not in cleared]:
+            cleared.add(other)
+            if (other not in self.names or (name, other) in self.guards) and is_slip(name, other):
+                why = f'the mapping reads "{name}", but what stands here is "{other}"'
+                self._misspelt[name, other] = _Suspect(self.place(), why)
+
+    def not_a_list(self, value: Any, expression: str) -> None:
+        """An index, a filter or a projection met this value, and so gave null."""
+        if value is not None and not is_array(value):
+            why = f'"{expression}" takes {_shown(value)} for a list, and so gives null'
+            self.doubt("list", expression, why)
+
+    def unequal(self, value: Any, constant: Any, field: str) -> None:
+        """A value, which `field` names, is not the constant that it was compared with."""
+        if is_array(value) and isinstance(constant, str) and constant in value:
+            why = f"{field} is the list {show(value, 60)}, but the mapping compares it with a text"
+            self.doubt("list", field, why)
+        if type(value) not in (str, bool, int) or type(constant) not in (str, bool, int):
+            return
+        if type(value) is type(constant) is not str or (type(value) is str and len(value) > 80):
+            return
+        if (key := f"{value!r} {constant!r}") in self._compared:
+            return
+        self._compared.add(key)
+        if type(value) is type(constant):
+            if value in self.constants or not is_slip(str(value), str(constant)):
+                return
+        elif _meaning(value) != _meaning(constant) or value in self.constants:
+            return
+        why = f"{field} is {show(value)}, but the mapping compares it with {show(constant)}"
+        if self._has_only_text and str(value).strip().lower() == str(constant).strip().lower():
+            hint = "to take both, compare lower(trim(...)); to tell them apart, name both"
+            raise LocatedError(
+                VecrunError(why, hint).at(self.origin.place(self.anchor)), self.origin.label
+            )
+        self.doubt("value", f"{field}={value if type(value) is str else show(value)}", why)
+
+    def looked_in_item(self, node: Node, found: bool) -> None:
+        """A variable's name was looked up in an item, as `case` is in `list[?id == case.id]`."""
+        if found:
+            self._hidden_variables[id(node)] = None
+        elif id(node) not in self._hidden_variables:
+            name = node["value"]
+            why = f'in "{node["within"]}", {name} is looked up in each item, and no item has it'
+            self._hidden_variables[id(node)] = name, _Suspect(self.place(), why)
+
+    def conclude(self, values: Callable[[], Iterable[Any]]) -> None:
+        """Tell the account what all the records have shown. `values` reads them once more."""
+        for name, (place, why) in filter(None, self._hidden_variables.values()):
+            if name == "case":
+                hint = "a filter sees no variable; lookup(list, 'id', case.id) joins two lists"
+                raise VecrunError(f"{place}: {why}", hint)
+            self.account.doubt("filter", name, place, why)
+        # Two names that one object has side by side are two different fields.
+        for value in values() if self._misspelt else ():
+            for owner in objects_within(value):
+                for pair in [
+                    pair for pair in self._misspelt if pair[0] in owner and pair[1] in owner
+                ]:
+                    del self._misspelt[pair]
+        for (_, other), (place, why) in self._misspelt.items():
+            self.account.doubt("name", other, place, why)
+
+
+def _shown(value: Any) -> str:
+    return "an object" if is_object(value) else show(value, 40)
+
+
+def _meaning(value: Any) -> Any:
+    """What a text, a boolean or an integer would be, had it been written as another of these."""
+    if not isinstance(value, str):
+        return int(value)
+    text = value.strip().lower()
+    return int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else _TRUTHS.get(text)

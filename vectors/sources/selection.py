@@ -1,0 +1,121 @@
+"""Which files a suite's keys take: `path`, `include`, `listed_in`, `exclude` and its companions."""
+
+import os
+import re
+from pathlib import Path
+
+from ...base.errors import VecrunError, listing, suggest
+from ...base.limits import Limits
+from ...base.paths import absolute, fill, label_of
+from ...base.patterns import Patterns
+from ...base.snapshot import Snapshot
+from ...base.values import as_list
+from ..readers import mapping_hint, needs_a_mapping
+from ..spec import SuiteSpec
+from .paths import is_glob, split_glob, suite_paths, suite_root
+from .walking import Walk
+
+_LFS_POINTER = re.compile(
+    rb"version https://git-lfs\S+\s+(ext-.*\s+)*oid sha256:[0-9a-f]+\s+size \d+\s*\Z"
+)
+
+
+class FileChoice:
+    """Making one lists folders, but reads no file other than the suite's list of files."""
+
+    def __init__(self, spec: SuiteSpec, project: Path, limits: Limits) -> None:
+        self.spec, self._project, self._limits = spec, project, limits
+        self.paths = suite_paths(spec, project)
+        self.root = suite_root(self.paths)
+        self.walk = Walk(spec.reader.suffixes)
+        self._excluded = Patterns(_exclusions(as_list(spec.exclude)))
+        self.found = list({file: None for path in self.paths for file in self._files_at(path)})
+        self.list_file: Snapshot | None = None
+        self.listed = self._listed()
+        companion_of = {file: spec.reader.companion_of(file) for file in self.found}
+        on_list = [file for file in self.found if self.listed is None or file in self.listed]
+        serving = {companion_of[file] for file in on_list}
+        self.files = [file for file in on_list if file not in serving and not self.excludes(file)]
+        """Those that are read for records."""
+        self.companion_of = {file: other for file in self.files if (other := companion_of[file])}
+        """The file that each would be read with, whether that exists or not."""
+
+    def excludes(self, path: Path) -> bool:
+        return bool(self._excluded) and self._excluded.match(self.relative(path))
+
+    def relative(self, path: Path) -> str:
+        inside = str(path).removeprefix(f"{self.root}{os.sep}")  # This is faster than relpath.
+        relative = os.path.relpath(path, self.root) if inside == str(path) else inside
+        return relative.replace(os.sep, "/")
+
+    def name_in_reports(self, path: Path) -> str:
+        """Its path within the project or, if it lies outside that, within the suite."""
+        inside = str(path).removeprefix(f"{self._project}{os.sep}")
+        # An installed suite can lie in the project's virtual environment, which is no part of it.
+        outside = inside == str(path) or "site-packages" in inside
+        return self.relative(path) if outside else inside.replace(os.sep, "/")
+
+    def snapshot(self, file: Path) -> Snapshot:
+        snapshot = Snapshot(file, self._limits, self.relative(file), self.name_in_reports(file))
+        if snapshot.size < 1024 and _LFS_POINTER.match(snapshot.read()):
+            message = f"{snapshot.label}: is a Git LFS pointer, not the file that it stands for"
+            raise VecrunError(message, "run `git lfs pull`; in CI, check out with LFS turned on")
+        return snapshot
+
+    def _files_at(self, path: Path) -> list[Path]:
+        if is_glob(path):
+            start, pattern = split_glob(path)
+            patterns = [pattern]
+        elif path.is_dir():
+            start, suffixes = path, self.spec.reader.suffixes
+            patterns = as_list(self.spec.include) or [f"**/*{suffix}" for suffix in suffixes]
+        elif path.exists():
+            return [path]
+        else:
+            near = path.parent.is_dir() and [entry.name for entry in path.parent.iterdir()]
+            hint = suggest(path.name, sorted(near)) if near else None
+            raise VecrunError(f"{label_of(path)}: no such file or folder", hint)
+        if files := self.walk.take(start, patterns):
+            return files
+        for entry, fault in self.walk.unreadable.items():
+            raise VecrunError(f"{label_of(entry)}: cannot be read: {fault}")
+        message = f"{label_of(start)}: no file matches {listing(patterns)}"
+        raise VecrunError(message, _what_is_there(start, patterns))
+
+    def _listed(self) -> set[Path] | None:
+        """The files that the suite's own list names. A suite with no list is taken whole."""
+        if not self.spec.listed_in:
+            return None
+        file = self.root / fill(self.spec.listed_in, self.spec.options)
+        if not os.path.lexists(file):
+            others = Walk(()).take(self.root, [re.sub(r"\{\w+\}", "*", self.spec.listed_in)])
+            if others:
+                hint = suggest(file.name, [other.name for other in others])
+                raise VecrunError(f"{label_of(file)}: no such list of files", hint)
+            return None
+        self.list_file = self.snapshot(file)
+        lines = filter(None, map(str.strip, self.list_file.text().splitlines()))
+        listed = {absolute(self.root / line) for line in lines}
+        if missing := sorted(self.relative(file) for file in listed if not file.is_file()):
+            message = f"{self.list_file.label}: lists files that are missing: {listing(missing)}"
+            raise VecrunError(message)
+        return listed
+
+
+def _what_is_there(folder: Path, patterns: list[str]) -> str:
+    names = sorted(entry.name for entry in folder.glob("[!.]*"))
+    anchored = [pattern for pattern in patterns if not pattern.startswith("*")]
+    for near in (*(folder / name for name in names), folder.parent):
+        if near.is_dir() and Walk(()).take(near, anchored):
+            return f'did you mean "{label_of(near)}"?'
+    if foreign := next(filter(needs_a_mapping, names), None):
+        return mapping_hint(foreign)
+    return f"it holds {listing(names) or 'nothing'}; `format` and `include` say which files count"
+
+
+def _exclusions(patterns: list[str]) -> list[str]:
+    """A pattern also excludes what is below it, and `**/` can stand for no folder at all."""
+    forms = {
+        form.removeprefix("./").strip("/") for p in patterns for form in (p, p.replace("**/", ""))
+    }
+    return [text for form in forms for text in (form, f"{form}/*")]
