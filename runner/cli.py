@@ -16,22 +16,24 @@ class _Entry(NamedTuple):
     target: str
     cannot: int
     """The exit code when it cannot do its work. Where 2 means "known gaps", this is 1."""
+    reports_a_run: bool = False
+    """Whether its outputs are a run's reports, which are written red when it cannot start."""
 
 
 _COMMANDS = {
-    "run": _Entry("run:run", 1),
-    "demo": _Entry("run:demo", 1),
-    "merge": _Entry("merge:merge", 1),
+    "run": _Entry("run:run", 1, reports_a_run=True),
+    "demo": _Entry("run:demo", 1, reports_a_run=True),
+    "merge": _Entry("merge:merge", 1, reports_a_run=True),
     "init": _Entry("init:init", 1),
     "doctor": _Entry("doctor:doctor", 1),
     "list": _Entry("listing:list_command", 1),
     "formats": _Entry("listing:formats", 1),
     "explain": _Entry("explain:explain", 1),
     "gaps": _Entry("gaps:gaps", 1),
-    "analyze": _Entry("evidence:analyze", 2),
+    "analyze": _Entry("evidence:analyze", 2, reports_a_run=True),
     "compare": _Entry("evidence:compare", 2),
     "pack": _Entry("evidence:pack", 2),
-    "crosscheck": _Entry("crosscheck:crosscheck", 1),
+    "crosscheck": _Entry("crosscheck:crosscheck", 1, reports_a_run=True),
     "regenerate": _Entry("regenerate:regenerate", 2),
     "diff": _Entry("diff:diff", 2),
     "record": _Entry("record:record", 2),
@@ -45,12 +47,24 @@ class _LazyGroup(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        module, _, name = _COMMANDS[cmd_name].target.partition(":")
-        command = getattr(importlib.import_module(f".commands.{module}", __package__), name)
-        command.short_help = command.help.partition("\n\n")[0]  # click would cut it short
-        return command
+        return _load(cmd_name) if cmd_name in _COMMANDS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            from .commands.parsing import refuse_repeated_flags
+
+            refuse_repeated_flags(command, rest, ctx)
+        return name, command, rest
+
+
+def _load(name: str) -> click.Command:
+    module, _, attribute = _COMMANDS[name].target.partition(":")
+    command = getattr(importlib.import_module(f".commands.{module}", __package__), attribute)
+    command.short_help = command.help.partition("\n\n")[0]  # click would cut it short
+    return command
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -99,10 +113,17 @@ def _usage_hint(error: click.ClickException, name: str) -> str:
 
 
 def _refuse(message: str, arguments: list[str], signal: int | None = None) -> None:
-    """Say why, and leave no earlier report standing for this run."""
-    from ..reporter.report import Report
-    from .output import write_refusal
-
+    """Say why, and leave no earlier output standing for this command."""
     complain(message)
-    if arguments and arguments[0] in ("run", "demo", "merge", "crosscheck"):
-        write_refusal(Report(run_errors=[RunError(message)], interrupted_by=signal), arguments[1:])
+    if not arguments or arguments[0] not in _COMMANDS:
+        return
+    from ..reporter.report import Report
+    from .commands.parsing import outputs_in_unparsed
+    from .delivery import Delivery
+
+    outputs = outputs_in_unparsed(_load(arguments[0]), arguments[1:])
+    if _COMMANDS[arguments[0]].reports_a_run:
+        report = Report(run_errors=[RunError(message)], interrupted_by=signal)
+        Delivery(outputs).deliver_failure(report)
+    else:
+        outputs.discard_earlier()

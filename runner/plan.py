@@ -155,11 +155,6 @@ class Plan:
                     f'gap "{gap.id}" is for "{name}", which is no implementation here'
                 )
 
-    def snapshots(self) -> list[Snapshot]:
-        """Every file that the run reads."""
-        own = [snapshot for snapshot in (self.project.snapshot, self.gaps_snapshot) if snapshot]
-        return own + [snapshot for suite in self.suites for snapshot in suite.files.all()]
-
     def session(self, complete: bool = True, watchers: Sequence[Watcher] = ()) -> Session:
         session = Session(self.settings, self.suites, self.subjects, complete, watchers)
         session.ledger.notes += self.notes

@@ -21,7 +21,7 @@ from ..process.record import describe_exit
 from ..replies import crash, cut_short
 from ..transport import CANNOT_START, Patience, Transport, add_not_run
 from .interface import ImplementationSpec, Replay
-from .shell import command_line, fed, in_folder, printf, save_request, shell_word
+from .shell import command_line, fed, in_folder, printf, request_places, shell_word
 
 _UNCAUGHT_EXCEPTION = (
     r"Traceback \(most recent call last\)|^Fatal Python error"
@@ -105,7 +105,7 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
 
     def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
         contents, named = self.request_files(request), self.named_files
-        saved = save_request(contents, folder)
+        saved = request_places(contents, folder)
         line = command_line(launcher, _word_with_files)
         if "input" in named:
             line += " < /dev/null"
@@ -116,7 +116,7 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
         elif named:
             writes = [f'{printf(contents[name])} > "$d/{name}"' for name in named]
             line = " && ".join(["d=$(mktemp -d)", *writes, line])
-        return Replay(in_folder(launcher, line), saved.values())
+        return Replay(in_folder(launcher, line), {saved[name]: contents[name] for name in saved})
 
 
 def _word_with_files(word: str) -> str:

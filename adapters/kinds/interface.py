@@ -1,7 +1,7 @@
 """What every kind of implementation has: the keys that they share, and what each must provide."""
 
 import shlex
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
@@ -18,8 +18,8 @@ class Replay(NamedTuple):
     """How to put one request to an implementation from a POSIX shell, without vecrun."""
 
     command: str
-    saved: Collection[Path]
-    """The files that hold the request, where it is not in the command."""
+    files: dict[Path, bytes]
+    """The files for the caller to write, where the request is not in the command."""
     in_debugger: str | None = None
 
 

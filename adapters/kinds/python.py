@@ -20,7 +20,7 @@ from ..process.launcher import Launcher, Program
 from ..replies import protocol_fault
 from .interface import Replay
 from .pipeline import PipelinedSpec
-from .shell import in_folder, save_request, shell_word, with_variables
+from .shell import in_folder, request_places, shell_word, with_variables
 
 # Run as a file, the worker would put vecrun's own folder on the user's import path.
 _RUN_WORKER = (
@@ -94,14 +94,15 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         return _UNCHECKED_FALSE if unchecked and answer.output is False else answer
 
     def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
-        saved = list(save_request({"request.json": dumps(request) + b"\n"}, folder).values())
+        content = dumps(request) + b"\n"
+        saved = list(request_places({"request.json": content}, folder).values())
 
         def command(debug: bool) -> str:
             script = self._script(launcher.program.project, request, saved, debug)
             words = map(shell_word, [launcher.program.words[0], "-c", script])
             return in_folder(launcher, with_variables(launcher, words))
 
-        return Replay(command(debug=False), saved, command(debug=True))
+        return Replay(command(debug=False), dict.fromkeys(saved, content), command(debug=True))
 
     def _script(self, project: Path, request: Request, saved: list[Path], debug: bool) -> str:
         """A plain call of the function, which leaves standard input free for the debugger."""

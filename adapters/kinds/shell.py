@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ...base.paths import absolute
-from ...base.writing import write_file
 from ..process.launcher import Launcher
 
 _LONGEST_INLINE = 4096
@@ -16,16 +15,13 @@ _PLAIN = frozenset(range(0x20, 0x7F)) - frozenset(b"#'")
 _SPELT = {ord("\\"): "\\\\", ord("%"): "%%", ord("\n"): "\\n"}
 
 
-def save_request(contents: dict[str, bytes], folder: Path | None) -> dict[str, Path]:
-    """Write the request's files where the user asked, or where they are too long for a command."""
+def request_places(contents: dict[str, bytes], folder: Path | None) -> dict[str, Path]:
+    """Where the request's files go, if the user wants them or a command cannot hold them."""
     if folder is None and sum(map(len, contents.values())) > _LONGEST_INLINE:
         import tempfile
 
         folder = Path(tempfile.mkdtemp(prefix="vecrun-replay-"))
-    files = {name: absolute(folder / name) for name in contents} if folder else {}
-    for name, file in files.items():
-        write_file(file, contents[name])
-    return files
+    return {name: absolute(folder / name) for name in contents} if folder else {}
 
 
 def command_line(launcher: Launcher, spell: Callable[[str], str] | None = None) -> str:

@@ -13,7 +13,7 @@ from ..process.launcher import Launcher, Program, expand_words
 from ..replies import decode_greeting, decode_reply
 from .interface import Probe, Replay
 from .pipeline import PipelinedSpec
-from .shell import command_line, fed, in_folder, save_request
+from .shell import command_line, fed, in_folder, request_places
 
 
 class StreamSpec(PipelinedSpec, frozen=True, kw_only=True):
@@ -28,9 +28,9 @@ class StreamSpec(PipelinedSpec, frozen=True, kw_only=True):
 
     def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
         content = dumps(request) + b"\n"
-        saved = list(save_request({"request.json": content}, folder).values())
+        saved = list(request_places({"request.json": content}, folder).values())
         line = fed(command_line(launcher), content, next(iter(saved), None))
-        return Replay(in_folder(launcher, line), saved)
+        return Replay(in_folder(launcher, line), dict.fromkeys(saved, content))
 
     def probe(self, launcher: Launcher, request: Request, limits: Limits) -> Probe:
         began = time.monotonic()

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 from pathlib import Path
 from typing import Any
 
+from ...base.file_kinds import FileKind, starts_with
 from ...base.jsontext import dumps
 from ...base.text import cut, markup, one_line
 from ..report import Report
@@ -140,4 +141,5 @@ def _embedded(value: Any) -> _Verbatim:
     return _Verbatim(text)
 
 
-HTML = ReportFormat("HTML", _render)
+_is_own = starts_with(r'<!doctype html>\n<html lang="en">\n<head>\n(<meta .*\n)*<title>vecrun: ')
+HTML = ReportFormat(FileKind("HTML report", _is_own, b"&#91;"), _render)

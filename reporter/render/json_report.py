@@ -1,13 +1,16 @@
 """The JSON report: written a result a line, and read back by `merge`."""
 
 import itertools
+import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType, field
 
 from ...base import jsontext
 from ...base.errors import Doubt, RunError, VecrunError
+from ...base.file_kinds import json_kind
 from ...base.shapes import convert
 from ...base.values import is_object
 from ..gaps.book import GapBook, StaleGap
@@ -84,4 +87,11 @@ def read_report(document: Any, place: str) -> Report:
     return report
 
 
-JSON = ReportFormat("JSON", _render, b"\\u005b")
+def is_of_a_shard(file: Path) -> bool:
+    """Only the members before the results are read, because the results can be very many."""
+    with file.open("rb") as stream:
+        head = itertools.takewhile(lambda line: not line.startswith(b'  "results": ['), stream)
+        return re.search(rb'"shard":\s*\{\s*"index"', b"".join(head)) is not None
+
+
+JSON = ReportFormat(json_kind("JSON report", SCHEMA), _render)

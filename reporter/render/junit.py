@@ -1,10 +1,13 @@
 """JUnit XML. Gaps and skips are `skipped`, and a fault of the run is an `error`."""
 
+import contextlib
 import hashlib
 import itertools
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...base.errors import RunError
+from ...base.file_kinds import FileKind, starts_with
 from ...base.text import cut, markup, visible
 from ..report import Report
 from ..results import Counts, Result, Row
@@ -112,4 +115,15 @@ def _case(result: Result, report: Report, view: View) -> str:
     return head + _outcome("failure", cut(kind_of(result)), reason, lines)
 
 
-JUNIT = ReportFormat("JUnit XML", _render)
+def _is_junit(file: Path) -> bool:
+    """Whether its root element is JUnit's, whichever tool wrote it."""
+    from xml.etree import ElementTree
+
+    with file.open("rb") as stream, contextlib.suppress(SyntaxError, ValueError, LookupError):
+        for _, root in ElementTree.iterparse(stream, ["start"]):
+            return root.tag in ("testsuites", "testsuite")
+    return False
+
+
+_is_own = starts_with(r'<\?xml .*\n<testsuites name="vecrun" ')
+JUNIT = ReportFormat(FileKind("JUnit XML report", _is_own, b"&#91;", _is_junit), _render)

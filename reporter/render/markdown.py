@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from ...base.errors import counted
+from ...base.file_kinds import FileKind, starts_with
 from ...base.text import cut, entities, markup
 from ..report import Report
 from ..results import Status
@@ -108,4 +109,5 @@ def _preformatted(lines: list[str]) -> str:
     return f"<pre>\n{text}\n</pre>\n\n"
 
 
-MARKDOWN = ReportFormat("Markdown", _render)
+_is_own = starts_with(rf"## ({'|'.join(_SIGNS.values())}) vecrun: ")
+MARKDOWN = ReportFormat(FileKind("Markdown report", _is_own, b"&#91;"), _render)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
+from ...base.file_kinds import FileKind
 from ..report import Report
 from ..results import Result
 
@@ -34,7 +35,5 @@ class View(Struct, frozen=True):
 
 
 class ReportFormat(NamedTuple):
-    title: str
+    kind: FileKind
     render: Callable[[Report, View], Iterator[bytes]]
-    escaped_bracket: bytes = b"&#91;"
-    """How it can write `[`. On standard output it is part of a CI log, where `##[` is a command."""

@@ -16,21 +16,26 @@ from ...reporter.report import Report
 from ...reporter.selection import Selection
 from ...reporter.settings import Settings, today
 from .. import __version__
-from ..output import Output
+from ..delivery import Delivery
 from ..project import Project
 from . import flags as shared
+from .parsing import NewBundlePath
 from .printing import say_lines
 
 
 @click.command()
 @click.argument("name")
 @click.option(
-    "--out", type=shared.FILE, metavar="DIR", required=True, help="The new folder for its bundle."
+    "--out",
+    type=NewBundlePath(),
+    metavar="DIR",
+    required=True,
+    help="The new folder for its bundle.",
 )
 @shared.config_flag
 @shared.gaps_flag
 @shared.judging_flags
-@shared.report_flags
+@shared.report_flags()
 def crosscheck(**flags: Any) -> int:
     """Compare programs that each print one JSON document, as [crosschecks.NAME] says.
 
@@ -41,11 +46,11 @@ def crosscheck(**flags: Any) -> int:
     Example:
       vecrun crosscheck quadrature --out evidence/
     """
-    output = shared.output_from(flags)
-    return output.conduct(lambda: _perform(flags, output))
+    delivery = Delivery(shared.guarded_outputs(), flags["verbose"])
+    return delivery.conduct(lambda: _perform(flags, delivery))
 
 
-def _perform(flags: shared.Flags, output: Output) -> Report:
+def _perform(flags: shared.Flags, delivery: Delivery) -> Report:
     from ...evidence.bundles.analysis import summarize
     from ...evidence.bundles.manifest import SETTINGS
     from ...evidence.bundles.staging import Staging
@@ -53,18 +58,12 @@ def _perform(flags: shared.Flags, output: Output) -> Report:
     from ...evidence.crosscheck.judging import overview
     from ...evidence.crosscheck.policy import Policy, StoredCrosscheck
     from ...evidence.crosscheck.producers import check_variables, produce
-    from ..sealing import keep_reports_out, refuse_inside
 
-    keep_reports_out(output, flags["out"])
-    refuse_inside(flags["out"])
-    output.protect(path for path in (flags["config"], flags["gaps"]) if path)
     name, project = flags["name"], Project(flags["config"])
-    output.project = project.root
+    delivery.project = project.root
     spec = _spec(project, name)
     paths = {file: absolute(project.root / expand_variables(file)) for file in spec.files}
-    own = [project.gaps_path(flags["gaps"]), *([project.snapshot.path] if project.snapshot else [])]
-    output.protect([*own, *paths.values()])
-    output.clear()
+    delivery.outputs.clear(files=paths.values())
     snapshots = {file: Snapshot(path, project.limits) for file, path in paths.items()}
     gaps, gaps_snapshot = project.read_gaps(flags["gaps"])
     settings = Settings(
@@ -107,7 +106,7 @@ def _perform(flags: shared.Flags, output: Output) -> Report:
                 produce(staging, check, producer, snapshots, project.root)
         report = summarize(staging, "crosscheck", comparators)
         staging.publish("crosscheck", __version__)
-    say_lines(overview(report), flags["verbose"], output.log_to_stderr)
+    say_lines(overview(report), flags["verbose"], delivery.outputs.uses_stdout)
     report.notes.append(f"the evidence is sealed in {staging.label}")
     return report
 

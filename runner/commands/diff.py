@@ -4,23 +4,32 @@ from typing import Any
 
 import click
 
+from ...base.file_kinds import FileKind, json_kind, starts_with
 from ..console import say
+from ..guard.outputs import Outputs
 from ..project import Project
 from . import flags as shared
-from .printing import deliver, discard_earlier, json_flag, say_lines, verbose_flag
+from .printing import say_lines, verbose_flag
+
+
+def _json_kind() -> FileKind:
+    from ...authoring.diff.render import SCHEMA
+
+    return json_kind("JSON of `vecrun diff`", SCHEMA)
+
+
+def _markdown_kind() -> FileKind:
+    from ...authoring.diff.render import HEADING
+
+    return FileKind("Markdown of `vecrun diff`", starts_with(HEADING + r"\n\n\*\*"), b"&#91;")
 
 
 @click.command()
 @shared.suite_flags
 @click.option("--against", metavar="GIT-REF", help="Compare the suites with this commit's.")
 @shared.gaps_flag
-@json_flag
-@click.option(
-    "--markdown",
-    type=shared.FILE_OR_STDOUT,
-    metavar="FILE",
-    help="Write Markdown; - is standard output.",
-)
+@shared.output_flag("json", "JSON", _json_kind)
+@shared.output_flag("markdown", "Markdown", _markdown_kind)
 @verbose_flag
 def diff(**flags: Any) -> int:
     """Say what a change to vectors means.
@@ -34,6 +43,11 @@ def diff(**flags: Any) -> int:
       vecrun diff old.json new.json
       vecrun diff --against origin/main --markdown changes.md
     """
+    with shared.guarded_outputs() as outputs:
+        return _diff(flags, outputs)
+
+
+def _diff(flags: shared.Flags, outputs: Outputs) -> int:
     from ...authoring.diff import render as diff_render
     from ...authoring.diff.changes import SuiteDiff
     from ...authoring.diff.summary import Diff
@@ -42,24 +56,17 @@ def diff(**flags: Any) -> int:
     paths, against = flags["paths"], flags["against"]
     if against is None and len(paths) != 2:
         raise click.UsageError("give two paths, OLD and NEW, or --against GIT-REF")
-    output = shared.output_from(flags)
-    discard_earlier(output, diff_render.SCHEMA, diff_render.HEADING)
     project = Project(flags["config"])
-    gaps, gaps_snapshot = project.read_gaps(flags["gaps"])
+    gaps, _ = project.read_gaps(flags["gaps"])
     versions = Versions(project)
     if against is None:
         versions.add_paths(paths[0], paths[1], flags["format"], flags["suite"])
     else:
         versions.add_commit(against, paths, flags["format"], flags["suite"])
-    snapshots = [s for pair in versions.pairs for suite in pair if suite for s in suite.files.all()]
-    output.protect(
-        snapshot.path for snapshot in (*snapshots, project.snapshot, gaps_snapshot) if snapshot
-    )
-    output.clear()
-    say_lines([f"note: {note}" for note in versions.notes], to_stderr=output.log_to_stderr)
+    outputs.clear([suite for pair in versions.pairs for suite in pair if suite])
+    say_lines([f"note: {note}" for note in versions.notes], to_stderr=outputs.uses_stdout)
     found = Diff([SuiteDiff(old, new) for old, new in versions.pairs], gaps)
-    say(diff_render.as_text(found, flags["verbose"]), output.log_to_stderr)
-    renderers = {"json": diff_render.as_json, "markdown": diff_render.as_markdown}
-    for name, file in output.files.items():
-        deliver(file, renderers[name](found))
+    say(diff_render.as_text(found, flags["verbose"]), outputs.uses_stdout)
+    renderers = {"--json": diff_render.as_json, "--markdown": diff_render.as_markdown}
+    outputs.write(lambda destination: [renderers[destination.flag](found)])
     return int(bool(found))

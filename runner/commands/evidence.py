@@ -10,19 +10,20 @@ import click
 
 from ...base import jsontext
 from ...base.errors import RunError, VecrunError, counted
+from ...base.file_kinds import FileKind, json_kind
 from ...base.paths import absolute
 from ...base.table import Table
 from ...evidence.bundles import analysis
-from ...evidence.bundles.manifest import Contradiction
+from ...evidence.bundles.manifest import Contradiction, blocks, entry_of
 from ...evidence.bundles.reading import open_bundle
 from ...reporter.report import Report
 from .. import __version__
 from ..console import complain, say
-from ..output import Output
+from ..delivery import Delivery
+from ..guard.destination import Destination
 from ..project import Project
-from ..sealing import keep_reports_out, refuse_inside
 from . import flags as shared
-from .printing import deliver, json_flag
+from .parsing import BundlePath, OutputPlace
 
 
 def _exit_1_on_contradiction(command: Callable[..., int]) -> Callable[..., int]:
@@ -47,17 +48,15 @@ def _comparators(config: Path | None) -> Table[Any]:
     return Project(config, discover=False).parts.comparators
 
 
-def _cleared_output(flags: shared.Flags, *bundles: Path) -> Output:
-    output = shared.output_from(flags)
-    keep_reports_out(output, *bundles)
-    output.protect([*bundles, *filter(None, [flags["config"]])])
-    output.clear()
-    return output
+def _comparison_kind() -> FileKind:
+    from ...evidence.compare.comparison import SCHEMA
+
+    return json_kind("comparison", SCHEMA)
 
 
 @click.command()
-@click.argument("path", type=shared.FILE, metavar="BUNDLE")
-@shared.report_flags
+@click.argument("path", type=BundlePath(), metavar="BUNDLE")
+@shared.report_flags()
 @_config_flag
 @_exit_1_on_contradiction
 def analyze(path: Path, **flags: Any) -> int:
@@ -70,33 +69,36 @@ def analyze(path: Path, **flags: Any) -> int:
     Example:
       vecrun analyze evidence/ --html report.html
     """
-    output = _cleared_output(flags, path)
+    outputs = shared.guarded_outputs()
+    delivery = Delivery(outputs, flags["verbose"])
     try:
+        outputs.check()
+        outputs.clear()
         with analysis.naming(str(path)), open_bundle(path) as bundle:
             report = analysis.analyze(bundle, __version__, _comparators(flags["config"]))
     except VecrunError as error:
-        output.write_each(Report(run_errors=[RunError(str(error))]))
+        delivery.deliver_failure(Report(run_errors=[RunError(str(error))]))
         raise
     recorded_code, recorded_errors = report.exit_code, len(report.errors)
-    output.conduct(lambda: report)
+    delivery.conduct(lambda: report)
     if len(report.errors) > recorded_errors:  # the reports could not be delivered
         return report.exit_code if report.interrupted_by else 2
     say(
         f"{path}: the evidence holds: {counted(len(bundle.sizes), 'file')}, "
         f"of a run that exited {recorded_code} (exit 0)",
-        output.log_to_stderr,
+        outputs.uses_stdout,
     )
     return 0
 
 
 @click.command()
-@click.argument("left", type=shared.FILE)
-@click.argument("right", type=shared.FILE)
+@click.argument("left", type=BundlePath())
+@click.argument("right", type=BundlePath())
 @click.option("--implementation", metavar="NAME", help="Which one, where a bundle has several.")
 @click.option("--left-implementation", metavar="NAME", help="The same, for LEFT alone.")
 @click.option("--right-implementation", metavar="NAME", help="The same, for RIGHT alone.")
 @click.option("--fail-on-regression", is_flag=True, help="Exit 1 if a pass became anything else.")
-@json_flag
+@shared.output_flag("json", "JSON", _comparison_kind)
 @click.option("--verbose", "-v", is_flag=True, help="Show every difference in the log.")
 @_config_flag
 @_exit_1_on_contradiction
@@ -113,9 +115,9 @@ def compare(**flags: Any) -> int:
     from ...evidence.compare import comparison as comparing
     from ...evidence.compare.log import describe_comparison
 
-    output = _cleared_output(flags, flags["left"], flags["right"])
-    comparators = _comparators(flags["config"])
-    with contextlib.ExitStack() as cleanup:
+    with shared.guarded_outputs() as outputs, contextlib.ExitStack() as cleanup:
+        outputs.clear()
+        comparators = _comparators(flags["config"])
         sides: list[comparing.Side] = []
         for name in ("left", "right"):
             side = comparing.Side(flags[f"{name}_implementation"] or flags["implementation"])
@@ -123,15 +125,14 @@ def compare(**flags: Any) -> int:
             with analysis.naming(f"{name} ({flags[name]})"), open_bundle(flags[name]) as bundle:
                 side.settle(analysis.analyze(bundle, __version__, comparators, side))
         comparison = comparing.compare(*sides)
-    say(describe_comparison(comparison, flags["verbose"]), output.log_to_stderr)
-    for file in output.files.values():
-        deliver(file, jsontext.pretty(comparison).encode())
+    say(describe_comparison(comparison, flags["verbose"]), outputs.uses_stdout)
+    outputs.write(lambda _: [jsontext.pretty(comparison).encode()])
     return 1 if flags["fail_on_regression"] and comparison.regressions else 0
 
 
 @click.command()
-@click.argument("path", type=shared.FILE, metavar="BUNDLE")
-@click.argument("file", type=shared.FILE, required=False)
+@click.argument("path", type=BundlePath(), metavar="BUNDLE")
+@click.argument("file", type=OutputPlace(), required=False)
 @_config_flag
 @_exit_1_on_contradiction
 def pack(path: Path, file: Path | None, config: Path | None) -> int:
@@ -144,11 +145,20 @@ def pack(path: Path, file: Path | None, config: Path | None) -> int:
     from ...evidence.bundles import packing
 
     file = file or Path(f"{absolute(path) if path.name in ('', '..') else path}.zip")
-    refuse_inside(file, path)
     with contextlib.ExitStack() as cleanup:
         with analysis.naming(str(path)):
             bundle = cleanup.enter_context(open_bundle(path))
             analysis.analyze(bundle, __version__, _comparators(config))
-        packed = packing.pack(bundle, file)
-    say(f"{file}: {counted(packed.size, 'byte')}, SHA-256 {packed.sha256}")
+        zipped = cleanup.enter_context(packing.zipped(bundle))
+        packed = entry_of("", blocks(zipped))
+        zipped.seek(0)
+
+        def is_this_zip(earlier: Path) -> bool:
+            """The zip of another bundle may be the only copy of that evidence."""
+            with earlier.open("rb") as stream:
+                return entry_of("", blocks(stream)) == packed
+
+        target = Destination("FILE", file, FileKind("zip of this bundle", is_this_zip))
+        shared.guarded_outputs().write_also({target: blocks(zipped)})
+    say(f"{file}: {counted(packed.size, 'byte')}, SHA-256 {packed.sha256}", target.is_stdout)
     return 0

@@ -10,6 +10,7 @@ from msgspec import structs
 from ...adapters.kinds.interface import Replay
 from ...adapters.process.record import describe_exit
 from ...base.errors import VecrunError, listing, suggest
+from ...base.file_kinds import FileKind, starts_with
 from ...base.jsontext import show
 from ...base.text import cut, one_line, tail
 from ...reconstruct.suite import Suite
@@ -19,12 +20,15 @@ from ...reporter.results import Result
 from ...reporter.session import Exchange, Session
 from ...vectors.model import Case
 from ..console import complain, say
+from ..guard.folder import write_into
 from ..plan import Plan
 from ..project import Project
 from . import flags as shared
+from .parsing import OutputPlace
 
 _WIDEST = 4096
 _LONGEST_CHAIN = 20
+_SAVED = FileKind("saved request", starts_with(r'\{"id":1,"suite":".*\n?\Z'))
 Field = tuple[str, list[str]]
 
 
@@ -34,7 +38,7 @@ Field = tuple[str, list[str]]
 @shared.implementation_flags
 @shared.gaps_flag
 @click.option(
-    "--save", type=shared.FILE, metavar="DIR", help="Write the request there, for a debugger."
+    "--save", type=OutputPlace(), metavar="DIR", help="Write the request there, for a debugger."
 )
 def explain(vector: str, save: Path | None, **flags: Any) -> int:
     """Run one vector, and show all that was sent, answered and decided.
@@ -47,6 +51,8 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
       vecrun explain toml/invalid/control/bare-cr
     """
     plan = Plan(Project(flags["config"]), shared.options_from(flags))
+    outputs = shared.guarded_outputs()
+    outputs.clear(plan.suites)
     suite, case = _find(plan, vector)
     say(_layout(f"vector {one_line(case.id)}", _vector_fields(suite, case)))
     code = 0
@@ -62,7 +68,12 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
         ]
         say(_layout(f"\nimplementation {name}: {result.status}", fields))
         for request in exchange.requests:
-            say(_replay_text(subject.spec.replay(subject.launcher, request, save)))
+            replay = subject.spec.replay(subject.launcher, request, save)
+            if replay.files:
+                write_into(
+                    save or next(iter(replay.files)).parent, replay.files, "--save", _SAVED, outputs
+                )
+            say(_replay_text(replay))
         for error in subject.errors():
             complain(str(error))
             code = 1
@@ -174,8 +185,8 @@ def _replay_text(replay: Replay) -> str:
     lines = ["", "replay it without vecrun:", f"  {replay.command}"]
     if replay.in_debugger:
         lines += ["step through it:", f"  {replay.in_debugger}"]
-    elif not replay.saved:
+    elif not replay.files:
         lines.append(
             "for a debugger that needs standard input, --save DIR puts the request in a file"
         )
-    return "\n".join(lines + [f"saved {one_line(str(file))}" for file in replay.saved])
+    return "\n".join(lines + [f"saved {one_line(str(file))}" for file in replay.files])

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -10,10 +9,12 @@ import click
 from ...adapters.kinds import KINDS, read_spec, why_no_kind_fits
 from ...adapters.kinds.interface import ImplementationSpec
 from ...base.errors import VecrunError
+from ...base.file_kinds import FileKind
 from ...reporter.render import REPORTS
 from ...reporter.selection import Selection, Shard
-from ..output import Output
+from ..guard.outputs import Outputs
 from ..plan import Options
+from .parsing import NewBundlePath, OutputFile, PathType, outputs_from
 
 F = TypeVar("F", bound=Callable[..., Any])
 Flags = dict[str, Any]
@@ -29,16 +30,7 @@ _RERUN_WITH = (
 )
 
 
-class _PathType(click.Path):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        # In `--json $UNSET --strict`, the next flag would become the file and lose its effect.
-        if value == "" or str(value).startswith("--"):
-            self.fail(f'a path is needed, not "{value}"', param, ctx)
-        return super().convert(value, param, ctx)
-
-
-FILE = _PathType(path_type=Path, readable=False)
-FILE_OR_STDOUT = _PathType(readable=False)
+FILE = PathType()
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -54,15 +46,9 @@ def _several(flag: str, metavar: str, text: str) -> Callable[[Any], Any]:
     return click.option(flag, multiple=True, metavar=metavar, help=f"{text} Repeatable.")
 
 
-def _once(flag: str, metavar: str, text: str) -> Callable[[Any], Any]:
-    """For a flag whose earlier value must not be dropped unseen."""
-
-    def only(_context: click.Context, _flag: click.Parameter, values: list[str]) -> str | None:
-        if len(values) > 1:
-            raise click.BadParameter("give it once; the config can name several implementations")
-        return values[0] if values else None
-
-    return click.option(flag, multiple=True, callback=only, metavar=metavar, help=text)
+def output_flag(name: str, what: str, kind: Callable[[], FileKind]) -> Callable[[Any], Any]:
+    text = f"Write {what}; - is standard output."
+    return click.option(f"--{name}", type=OutputFile(kind), metavar="FILE", help=text)
 
 
 def _shard(_context: click.Context, _flag: click.Parameter, text: str | None) -> Shard | None:
@@ -91,7 +77,10 @@ filter_flags = together(
     _several("--tag", "TAG", "Only the vectors with this tag."),
 )
 implementation_flags = together(
-    *(_once(f"--{name}", kind.flag_metavar, kind.flag_help) for name, kind in KINDS.items()),
+    *(
+        click.option(f"--{name}", metavar=kind.flag_metavar, help=kind.flag_help)
+        for name, kind in KINDS.items()
+    ),
     click.option(
         "--returns", type=click.Choice(["output", "bool", "reply"]), help="What --python returns."
     ),
@@ -124,27 +113,26 @@ pace_flags = together(
         "--fail-fast", is_flag=True, help="Stop at the first failure; the rest are not_run."
     ),
 )
-report_flags = together(
-    *(
-        click.option(
-            f"--{name}",
-            type=FILE_OR_STDOUT,
-            metavar="FILE",
-            help=f"Write the {report.title} report; - is standard output.",
-        )
-        for name, report in REPORTS.items()
-    ),
-    click.option("--verbose", "-v", is_flag=True, help="Show every divergence in the log."),
-)
 out_flag = click.option(
-    "--out", type=FILE, metavar="DIR", help="Seal the run as a bundle in this new folder."
+    "--out",
+    type=NewBundlePath(),
+    metavar="DIR",
+    help="Seal the run as a bundle in this new folder.",
 )
 
 
-def output_from(flags: Flags) -> Output:
-    return Output(
-        {n: flags[n] for n in REPORTS if flags.get(n) is not None}, bool(flags.get("verbose"))
+def report_flags(**kinds: FileKind) -> Callable[[F], F]:
+    """A flag for each report. `kinds` is for a command that may replace less than others do."""
+    every = {name: kinds.get(name, report.kind) for name, report in REPORTS.items()}
+    return together(
+        *(output_flag(name, f"the {k.noun}", lambda k=k: k) for name, k in every.items()),
+        click.option("--verbose", "-v", is_flag=True, help="Show every divergence in the log."),
     )
+
+
+def guarded_outputs() -> Outputs:
+    """The outputs of the command that is running."""
+    return outputs_from(click.get_current_context())
 
 
 def options_from(flags: Flags) -> Options:
@@ -186,9 +174,13 @@ def _flag_implementation(flags: Flags) -> dict[str, ImplementationSpec] | None:
     return {"default": read_spec(table, "the command line")}
 
 
+def unlike_a_flag(path: str) -> str:
+    return f"./{path}" if path.startswith("-") else path
+
+
 def rerun_command(command: str, flags: Flags) -> tuple[str, ...]:
     """The words that make the same run again, to which a filter can be added."""
-    words = ["vecrun", command, *flags.get("paths", ())]
+    words = ["vecrun", command, *map(unlike_a_flag, flags.get("paths", ()))]
     for name in _RERUN_WITH:
         values = flags.get(name)
         for value in (

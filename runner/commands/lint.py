@@ -6,16 +6,24 @@ from typing import Any
 import click
 
 from ...base.errors import counted
+from ...base.file_kinds import FileKind, json_kind
 from ...base.jsontext import pretty
+from ..guard.outputs import Outputs
 from ..project import Project
 from . import flags as shared
-from .printing import deliver, discard_earlier, json_flag, say_lines, verbose_flag
+from .printing import say_lines, verbose_flag
+
+
+def _json_kind() -> FileKind:
+    from ...authoring.lint.checks import SCHEMA
+
+    return json_kind("report of `vecrun lint`", SCHEMA)
 
 
 @click.command()
 @shared.suite_flags
 @click.option("--strict", is_flag=True, help="Exit 1 on advice too.")
-@json_flag
+@shared.output_flag("json", "JSON", _json_kind)
 @verbose_flag
 def lint(**flags: Any) -> int:
     """Check suites for contradictions, duplicates, unused parts and weakness.
@@ -27,16 +35,17 @@ def lint(**flags: Any) -> int:
     Example:
       vecrun lint vectors.json --strict
     """
+    with shared.guarded_outputs() as outputs:
+        return _lint(flags, outputs)
+
+
+def _lint(flags: shared.Flags, outputs: Outputs) -> int:
     from ...authoring.lint.checks import SCHEMA, lint_suite
 
-    output = shared.output_from(flags)
-    discard_earlier(output, SCHEMA)
     project = Project(flags["config"])
     specs = project.choose_suites(flags["paths"], flags["format"], flags["suite"])
     suites = [project.open_suite(name, spec) for name, spec in specs.items()]
-    snapshots = [snapshot for suite in suites for snapshot in suite.files.all()]
-    output.protect(snapshot.path for snapshot in (*snapshots, project.snapshot) if snapshot)
-    output.clear()
+    outputs.clear(suites)
     lints = [lint_suite(s, partial(project.open_suite, s.name, s.spec)) for s in suites]
     kinds = [finding.kind for each in lints for finding in each.findings]
     contradictions = kinds.count("contradiction")
@@ -45,7 +54,7 @@ def lint(**flags: Any) -> int:
         for kind in dict.fromkeys(finding.kind for finding in each.findings):
             label = kind.upper() if kind == "contradiction" else kind
             lines = [f"{label}  {each.suite}: {f.message}" for f in each.findings if f.kind == kind]
-            say_lines(lines, flags["verbose"], output.log_to_stderr)
+            say_lines(lines, flags["verbose"], outputs.uses_stdout)
     closing = [
         f"{each.suite}: accepting everything passes {each.accept_all_passes} of {each.judged}, "
         f"rejecting everything passes {each.reject_all_passes} of {each.judged}"
@@ -54,7 +63,8 @@ def lint(**flags: Any) -> int:
     advice = counted(len(kinds) - contradictions, "piece")
     totals = f"{counted(contradictions, 'contradiction')}, {advice} of advice"
     closing.append(f"{totals if kinds else 'nothing found'} (exit {code})")
-    say_lines(closing, to_stderr=output.log_to_stderr)
-    for file in output.files.values():
-        deliver(file, pretty({"schema": SCHEMA, "exit_code": code, "suites": lints}).encode())
+    say_lines(closing, to_stderr=outputs.uses_stdout)
+    outputs.write(
+        lambda _: [pretty({"schema": SCHEMA, "exit_code": code, "suites": lints}).encode()]
+    )
     return code

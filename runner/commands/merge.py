@@ -9,17 +9,23 @@ from ...base import jsontext
 from ...base.errors import VecrunError
 from ...base.snapshot import Snapshot
 from ...reporter.merge import merge_shards
-from ...reporter.render.json_report import read_report
+from ...reporter.render.json_report import JSON, is_of_a_shard, read_report
 from ...reporter.report import Report
 from ...reporter.results import WIDEST
 from ..config import find_config
+from ..delivery import Delivery
 from . import flags as shared
+
+
+def _why_kept(report: Path) -> str | None:
+    """In `merge --json shard-*.json`, the shell hands the first shard to the flag."""
+    return "it is the report of a shard" if is_of_a_shard(report) else None
 
 
 @click.command()
 @click.argument("reports", nargs=-1, required=True, metavar="REPORT...", type=shared.FILE)
 @shared.judging_flags
-@shared.report_flags
+@shared.report_flags(json=JSON.kind._replace(why_kept=_why_kept))
 def merge(reports: tuple[Path, ...], **flags: Any) -> int:
     """Join the JSON reports of all shards into the whole run.
 
@@ -30,17 +36,16 @@ def merge(reports: tuple[Path, ...], **flags: Any) -> int:
     Example:
       vecrun merge shard-*.json --strict --allow-gaps --junit junit.xml
     """
-    output = shared.output_from(flags)
+    delivery = Delivery(shared.guarded_outputs(), flags["verbose"])
 
     def make() -> Report:
-        output.protect(reports)
-        output.clear()
+        delivery.outputs.clear()
         if config := find_config(Path.cwd()):
-            output.project, output.rerun = config.parent, ("vecrun", "run")
+            delivery.project, delivery.rerun = config.parent, ("vecrun", "run")
         WIDEST.make_room()
         return merge_shards([_read(path) for path in reports], flags["strict"], flags["allow_gaps"])
 
-    return output.conduct(make)
+    return delivery.conduct(make)
 
 
 def _read(path: Path) -> tuple[str, Report]:

@@ -2,13 +2,13 @@
 
 import os
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
 from ...adapters.process.interpreter import INTERPRETER_VARIABLE
 from ...reporter.report import Report, conclude
+from ..delivery import Delivery
 from ..plan import Plan
 from ..progress import Progress
 from ..project import BUILTIN, Project
@@ -27,7 +27,7 @@ _DEMO = {"paths": (f"{BUILTIN}envelope",), "python": "vecrun.envelope:handle", "
 @shared.gaps_flag
 @shared.judging_flags
 @shared.pace_flags
-@shared.report_flags
+@shared.report_flags()
 @shared.out_flag
 def run(**flags: Any) -> int:
     """Feed suites to implementations, and classify each vector.
@@ -46,7 +46,7 @@ def run(**flags: Any) -> int:
 @shared.filter_flags
 @shared.judging_flags
 @shared.pace_flags
-@shared.report_flags
+@shared.report_flags()
 @shared.out_flag
 def demo(**flags: Any) -> int:
     """Run the built-in envelope suite on its reference verifier.
@@ -60,28 +60,22 @@ def demo(**flags: Any) -> int:
 
 
 def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
-    output = shared.output_from(flags)
-    output.rerun = shared.rerun_command(command, typed)
+    outputs = shared.guarded_outputs()
+    delivery = Delivery(outputs, flags["verbose"])
+    delivery.rerun = shared.rerun_command(command, typed)
 
     def make() -> Report:
-        if flags["out"] or output.files:
-            from ..sealing import keep_reports_out
-
-            keep_reports_out(output, *filter(None, [flags["out"]]))
-        named = [*flags["paths"], flags.get("config"), flags.get("gaps")]
-        output.protect(Path(path) for path in named if path)
         is_demo = command == "demo"
         project = Project(flags.get("config"), discover=not is_demo)
-        output.project = project.root
+        delivery.project = project.root
         plan = Plan(project, shared.options_from(flags), gaps=[] if is_demo else None)
-        output.roots = {suite.name: suite.files.root for suite in plan.suites}
-        output.protect(snapshot.path for snapshot in plan.snapshots())
-        output.clear()
+        delivery.roots = {suite.name: suite.files.root for suite in plan.suites}
+        outputs.clear(plan.suites)
         with Progress(plan) as progress:
             if flags["out"] is None:
-                return conclude(plan.perform(output.needs_every_result, [progress]))
+                return conclude(plan.perform(bool(outputs.destinations), [progress]))
             from ..sealing import perform_and_seal
 
             return perform_and_seal(plan, flags["out"], [progress])
 
-    return output.conduct(make)
+    return delivery.conduct(make, flags["shard"])

@@ -261,7 +261,7 @@ def test_changing_an_input_or_a_suites_file_changes_no_other_case(work):
 )
 def test_a_signal_leaves_no_child_and_no_green_report(work, kind, number):
     arrange(work, kind, {1: "hang"}, timeout=600)
-    work.write("report.json", {"exit_code": 0})
+    work.write("report.json", {"schema": "vecrun.report/1", "exit_code": 0})
     command = [BIN / "vecrun", "run", "--json", "report.json"]
     with subprocess.Popen(
         command, cwd=work.path, env=environment(), stderr=subprocess.PIPE

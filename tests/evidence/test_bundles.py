@@ -159,7 +159,7 @@ def test_the_inventory_and_digests_must_be_exact(work, bundle, damage, said):
 def test_new_digests_do_not_hide_an_edit(work, bundle, file, old, new, said):
     replace_in(bundle / file, old, new)
     reseal(bundle)
-    work.write("r.json", {"exit_code": 0})
+    work.write("r.json", {"schema": "vecrun.report/1", "exit_code": 0})
     finished = work.vecrun("analyze", "b", "--json", "r.json")
     assert finished.code == 1 and said in finished.stderr, finished
     assert json.loads(work.read("r.json"))["exit_code"] == 1

@@ -170,7 +170,7 @@ def test_a_boolean_for_a_count_names_its_side_and_leaves_no_earlier_comparison(r
     shutil.copytree(runs.path / "new", work.path / "new")
     replace_in(work.path / "new/summary.json", '"skip": 1', '"skip": true')
     reseal(work.path / "new")
-    work.write("c.json", {"relation": "equal"})
+    work.write("c.json", {"schema": "vecrun.comparison/1", "relation": "equal"})
     finished = work.vecrun("compare", runs.path / "old", "new", "--json", "c.json")
     assert finished.code == 1 and "right (new)" in finished.stderr, finished
     assert not (work.path / "c.json").exists()
