@@ -8,6 +8,7 @@ from msgspec import structs
 
 from ..adapters.kinds import read_spec
 from ..adapters.kinds.interface import ImplementationSpec
+from ..authoring.journal import Journal
 from ..base.errors import VecrunError, suggest
 from ..base.paths import absolute, expand_variables
 from ..base.shapes import convert
@@ -18,7 +19,7 @@ from ..reporter.gaps.file import Gap, load_gaps
 from ..vectors.resolving import resolve_spec
 from ..vectors.rules import Rule, Tolerance, resolve_rules
 from ..vectors.sources.local import OtherSuites
-from ..vectors.sources.paths import is_glob, split_glob
+from ..vectors.sources.paths import is_glob, split_glob, suite_root
 from ..vectors.spec import SuiteSpec
 from ..vectors.toolkit import Toolkit
 from .config import Config, find_config, read_config
@@ -88,6 +89,9 @@ class Project:
         if not specs:
             hint = "give a PATH, or add [suites.NAME] to vecrun.toml; `vecrun init` writes one"
             raise VecrunError("there is no suite to read", hint)
+        # A killed `regenerate` or `record` can have left a suite half replaced.
+        for folder in {self.root, *(suite_root([absolute(path)]) for path in paths)}:
+            Journal(folder).recover()
         for name in names:
             if name not in specs:
                 raise VecrunError(f'there is no suite "{name}"', suggest(name, specs))

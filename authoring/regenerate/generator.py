@@ -13,10 +13,15 @@ from ...base.text import tail
 from ...reconstruct.suite import FileSuite
 from ...vectors.sources.paths import is_glob, suite_paths, suite_root
 from ...vectors.spec import SuiteSpec
-from ..copies import Opener, copy_of, empty_mirror, spec_in
+from ..copies import Opener, copy_of, spec_in
+from .scratch import scratch_folder
 
 _OUT = "{out}"
 _LINES_SHOWN = 15
+
+
+class NothingWritten(VecrunError):
+    """The generator succeeded, but the suite is not in the folder that it was given."""
 
 
 class Generated(NamedTuple):
@@ -32,7 +37,7 @@ def generate(name: str, spec: SuiteSpec, project: Path, open_suite: Opener) -> G
     if not any(_OUT in word for word in command):
         hint = 'pass the folder to write to, as in generate = ["python", "gen.py", "{out}"]'
         raise VecrunError(f"`generate` has no {_OUT}", hint)
-    with empty_mirror() as mirror:
+    with scratch_folder() as mirror:
         root = _folder_of(spec, project)
         out = copy_of(root, mirror)
         out.mkdir(parents=True, exist_ok=True)
@@ -43,7 +48,9 @@ def generate(name: str, spec: SuiteSpec, project: Path, open_suite: Opener) -> G
         except VecrunError as error:
             message = error.message.replace(label_of(out), _OUT)
             hint = f"{_OUT} stands for the folder {label_of(root)}"
-            raise VecrunError(f"the generator did not write the suite: {message}", hint) from None
+            raise NothingWritten(
+                f"the generator did not write the suite: {message}", hint
+            ) from None
         snapshots = {snapshot.path: snapshot for snapshot in suite.files.all()}
         for path, snapshot in snapshots.items():
             snapshot.label = os.path.join(_OUT, os.path.relpath(path, out))  # noqa: PTH118

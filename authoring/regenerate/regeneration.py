@@ -1,26 +1,39 @@
 """What regenerating suites would change. Nothing is replaced until `files` is carried out."""
 
-import contextlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from ...base.errors import VecrunError, listing
-from ...base.paths import absolute, label_of
+from ...base.errors import Doubt, VecrunError, listing
+from ...base.paths import label_of
 from ...base.writing import write_file
 from ...reconstruct.suite import FileSuite
 from ...vectors.spec import SuiteSpec
 from ..copies import Opener, uncounted
 from ..diff.changes import SuiteDiff
-from ..replacement import Replacement, content_of, set_aside
-from .generator import Generated, generate
+from ..journal import Journal, content_of, set_aside
+from ..replacement import Replacement
+from .generator import Generated, NothingWritten, generate
+from .removal import RemovalCheck
 
 
 class Regeneration:
-    def __init__(self, specs: Mapping[str, SuiteSpec], project: Path, open_suite: Opener) -> None:
-        self._specs, self._project, self._open = specs, project, open_suite
+    """`check` is for `--check`, which leaves alone whatever another command may have written."""
+
+    def __init__(
+        self,
+        specs: Mapping[str, SuiteSpec],
+        project: Path,
+        open_suite: Opener,
+        named_files: Callable[[], Mapping[Path, str]],
+        check: bool,
+    ) -> None:
+        self._specs, self._project, self._open, self._check = specs, project, open_suite, check
+        self._removals = RemovalCheck(specs, project, open_suite, named_files)
+        self._broken: dict[str, Generated] = {}
         self.diffs: list[SuiteDiff] = []
         self.files = Replacement()
         self.notes: list[str] = []
+        self.doubts: list[Doubt] = []
 
     def add(self, name: str) -> None:
         try:
@@ -35,11 +48,20 @@ class Regeneration:
             present = {snapshot.path: snapshot.read() for snapshot in old.files.all()}
             _load(old)
         except VecrunError as error:
-            old, fault = None, error.message
+            fault = error.message
+        if old:
+            old.account.refuse_unread()
+            self.notes += old.account.notes
+            self.doubts += old.doubts
         try:
             made = self._generate_twice(name)
-        finally:
-            _restore(present)
+        except BaseException as error:
+            # A generator that fails may have written in place. One that wrote no suite surely has.
+            if isinstance(error, NothingWritten) or not self._check:
+                _put_back(present)
+            _require_unchanged(present)
+            raise
+        _require_unchanged(present)
         gone = [path for path in present if path not in made.files]
         if fault and gone:
             raise VecrunError(
@@ -47,16 +69,33 @@ class Regeneration:
                 f"suite's: {listing(map(label_of, gone))}",
                 "delete them, or leave them out with `exclude`",
             )
-        self._check_removal(name, gone)
+        self._removals.require_unused(name, gone, made.files)
         if fault:
+            if all(content_of(path) == content for path, content in made.files.items()):
+                raise VecrunError(f"{fault}\nand the generator's files would not change that")
+            self._broken[name] = made
             self.notes.append(f'suite "{name}" cannot be loaded, so all of it is new: {fault}')
         if made.strays:
             strays = listing(made.strays)
             self.notes.append(f'generated, but no part of suite "{name}", so not kept: {strays}')
-        self.diffs.append(SuiteDiff(old, made.suite))
+        self.diffs.append(SuiteDiff(None if fault else old, made.suite))
         for path in present | made.files:
             before = present[path] if path in present else content_of(path)
             self.files.add(path, before, made.files.get(path))
+
+    def carry_out(self) -> None:
+        self.files.carry_out(Journal(self._project), self._require_repaired)
+
+    def _require_repaired(self) -> None:
+        """A suite that could not even be opened may have other files, which nobody has seen."""
+        for name, made in self._broken.items():
+            try:
+                files = [s.path for s in self._open(name, self._specs[name]).files.all()]
+            except VecrunError as error:
+                raise error.at(f'suite "{name}" would still not load') from None
+            if extra := [label_of(file) for file in files if file not in made.files]:
+                message = f'suite "{name}" also holds what is not generated: {listing(extra)}'
+                raise VecrunError(message, "delete that, or leave it out with `exclude`")
 
     def _generate_twice(self, name: str) -> Generated:
         arguments = name, self._specs[name], self._project, self._open
@@ -77,23 +116,6 @@ class Regeneration:
             )
         return first
 
-    def _check_removal(self, name: str, gone: list[Path]) -> None:
-        words = [*(self._specs[name].generate or ()), "vecrun.toml", "pyproject.toml"]
-        tools = {absolute(self._project / word) for word in words}
-        if own := [label_of(path) for path in gone if path in tools]:
-            message = f"its `path` takes in {listing(own)}, which regenerating would remove"
-            raise VecrunError(message, "leave that out with `exclude`")
-        for other, spec in self._specs.items() if gone else ():
-            theirs = set[Path]()
-            if spec.generate != self._specs[name].generate:
-                with contextlib.suppress(VecrunError):
-                    theirs = {snapshot.path for snapshot in self._open(other, spec).files.all()}
-            if shared := [label_of(path) for path in gone if path in theirs]:
-                raise VecrunError(
-                    f'it would lose files that suite "{other}" also holds: {listing(shared)}',
-                    "leave them out of one suite with `exclude`",
-                )
-
 
 def _load(suite: FileSuite) -> None:
     suite.preload()
@@ -101,16 +123,29 @@ def _load(suite: FileSuite) -> None:
         pass
 
 
-def _restore(present: dict[Path, bytes]) -> None:
+def _changed(present: dict[Path, bytes]) -> dict[Path, bytes | None]:
+    return {path: now for path, data in present.items() if (now := content_of(path)) != data}
+
+
+def _put_back(present: dict[Path, bytes]) -> None:
     """Undo what a generator did to the suite in place. It may have been a person, so keep both."""
-    changed = {p: now for p, data in present.items() if (now := content_of(p)) != data}
-    if not changed:
-        return
-    kept = set_aside(changed)
-    for path in changed:
-        write_file(path, present[path])
-    raise VecrunError(
-        f"{listing(map(label_of, changed))} changed while the generator ran, and has been put "
-        f"back; what it had become is in {kept}",
-        "a generator must write only below {out}",
-    )
+    if changed := _changed(present):
+        kept = set_aside(changed)
+        for path in changed:
+            write_file(path, present[path])
+        raise VecrunError(
+            f"{listing(map(label_of, changed))} changed while the generator ran, and has been put "
+            f"back; what it had become is in {kept}",
+            "a generator must write only below {out}",
+        )
+
+
+def _require_unchanged(present: dict[Path, bytes]) -> None:
+    """Another command may have made the change, so it stays. The earlier content is kept too."""
+    if changed := _changed(present):
+        kept = set_aside({path: present[path] for path in changed})
+        raise VecrunError(
+            f"{listing(map(label_of, changed))} changed while the generator ran, and is left so; "
+            f"what it was before is in {kept}",
+            "run the command again; a generator must write only below {out}",
+        )

@@ -1,18 +1,20 @@
 """`vecrun gaps accept`, `prune` and `list`."""
 
 import datetime
+from pathlib import Path
 from typing import Any
 
 import click
 from msgspec import structs
 
 from ...base.errors import VecrunError, counted, listing
+from ...base.file_kinds import FileKind
 from ...base.jsontext import show
 from ...base.paths import label_of
 from ...base.patterns import can_match_below
 from ...base.text import cut, one_line
 from ...base.values import as_list
-from ...base.writing import write_file
+from ...base.writing import locked, write_file
 from ...reporter.gaps.book import StaleGap
 from ...reporter.gaps.editing import rewrite, toml_can_hold
 from ...reporter.gaps.file import Gap
@@ -23,6 +25,7 @@ from ...reporter.report import Report, conclude
 from ...reporter.results import Result
 from ...reporter.settings import today
 from ..console import complain, say
+from ..guard.destination import Destination
 from ..plan import Plan
 from ..progress import Progress
 from ..project import Project
@@ -49,12 +52,20 @@ def gaps() -> None:
 
 
 class _Edit:
-    """A run, and the gaps file that is to be changed after it."""
+    """A run, and the gaps file that is to be changed after it.
+
+    The file is locked from before it is read until the command ends, so two edits take turns.
+    """
 
     def __init__(self, flags: shared.Flags, may_create: bool) -> None:
         project = Project(flags["config"])
         self._path = project.gaps_path(flags["gaps"])
         self.label = label_of(self._path)
+        self._file = Destination("--gaps", self._path, FileKind("gaps file", Path.is_file))
+        if not self._file.is_stream:
+            waiting = f"note: waiting for another command that is changing {self.label}"
+            lock = locked(self._path, lambda: say(waiting, to_stderr=True))
+            click.get_current_context().with_resource(lock)
         new = may_create and not self._path.exists()
         self.plan = plan = Plan(project, shared.options_from(flags), [] if new else None)
         self.report = self._perform()
@@ -100,7 +111,11 @@ class _Edit:
             text = rewrite(snapshot.text() if snapshot else "", self.ratchet.gaps)
         except VecrunError as error:
             raise error.at(self.label) from None
-        write_file(self._path, text.encode(snapshot.encoding() if snapshot else "utf-8"))
+        content = text.encode(snapshot.encoding() if snapshot else "utf-8")
+        if self._file.is_stream:
+            self._file.send([content])
+        else:
+            write_file(self._path, content)
 
 
 @gaps.command()

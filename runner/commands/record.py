@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...authoring.journal import Journal
 from ...base.errors import VecrunError, counted, listing
 from ...reconstruct.suite import FileSuite
+from ...reporter.ledger import Ledger
 from ...reporter.session import Session
 from ..console import say
 from ..plan import Plan
@@ -53,10 +55,12 @@ def record(**flags: Any) -> int:
     recording = Recording()
     with Session(plan.settings, suites, plan.subjects, complete=False) as session:
         recording.ask(session, flags["update"])
+    _heed_doubts(session.ledger, suites)
     _account_for(recording, flags["partial"], verbose)
     if not recording.expectations:
         met = f"it meets {counted(recording.confirmed, 'expectation')}"
-        say(f"nothing to record: {met if flags['update'] else 'no expectation is missing'}")
+        extent = " in what was read" * bool(session.ledger.doubts)
+        say(f"nothing to record{extent}: {met if flags['update'] else 'no expectation is missing'}")
         return 0
     files, diffs = Replacement(), list[SuiteDiff]()
     for suite in suites:
@@ -66,7 +70,7 @@ def record(**flags: Any) -> int:
             if suite.spec.generate:
                 say(f'note: `vecrun regenerate` will overwrite suite "{suite.name}"')
     say(as_text(Diff(diffs, plan.settings.gaps), verbose))
-    files.carry_out()
+    files.carry_out(Journal(project.root if project.snapshot else suites[0].files.root))
     closing = f"recorded {counted(len(recording.expectations), 'expectation')}"
     say_written(files.lines(), closing, verbose)
     return 0
@@ -80,6 +84,15 @@ def _native_suites(plan: Plan) -> list[FileSuite]:
             raise VecrunError(message, "`vecrun run --reference NAME` compares without recording")
         say(f"note: {message}")
     return native
+
+
+def _heed_doubts(ledger: Ledger, suites: list[FileSuite]) -> None:
+    for suite in suites:
+        suite.account.refuse_unread()
+    say_lines([f"note: {note}" for note in dict.fromkeys(ledger.notes)])
+    say_lines([f"warning: {doubt}" for doubt in ledger.doubts], to_stderr=True)
+    if ledger.doubts and ledger.strict:
+        raise VecrunError(f"strict: {counted(len(ledger.doubts), 'doubt')}, so nothing is written")
 
 
 def _account_for(recording: "Recording", partial: bool, verbose: bool) -> None:

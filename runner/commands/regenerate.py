@@ -1,11 +1,14 @@
 """`vecrun regenerate`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
+from ...authoring.journal import Journal
 from ...base.errors import VecrunError
 from ..console import say
+from ..named_files import named_files
 from ..project import Project
 from . import flags as shared
 from .printing import say_lines, say_written, verbose_flag
@@ -36,11 +39,16 @@ def regenerate(
 
     project = Project(config)
     known_gaps, _ = project.read_gaps(gaps)
-    work = Regeneration(project.specs, project.root, project.open_suite)
+    if check and Journal(project.root).exists():
+        message = "another command is replacing the suites' files, or was stopped while it did"
+        raise VecrunError(message, "`vecrun regenerate` puts that right; --check writes nothing")
+    named = partial(named_files, project, gaps)
+    work = Regeneration(project.specs, project.root, project.open_suite, named, check)
     for name in _generated(project, suite):
         work.add(name)
     diff = Diff(work.diffs, known_gaps)
     say_lines([f"note: {note}" for note in work.notes])
+    say_lines([f"warning: {doubt}" for doubt in work.doubts], to_stderr=True)
     say(as_text(diff, verbose))
     if not work.files.files:
         say("up to date, byte for byte")
@@ -50,7 +58,7 @@ def regenerate(
         say_lines(work.files.lines(("missing:", "no longer generated:", "differs:")), verbose)
         say(f"drift: a change of {change}; `vecrun regenerate` writes it (exit 1)")
         return 1
-    work.files.carry_out()
+    work.carry_out()
     say_written(work.files.lines(), f"regenerated: a change of {change}", verbose)
     return 0
 

@@ -1,4 +1,5 @@
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -255,3 +256,14 @@ def test_an_expired_pin_is_listed_as_such_and_can_be_renewed(work):
     assert 'excuses: {"verdict":"valid"}' in listed
     assert accept(work).code == 0
     assert ["expires" in g for g in written(work)] == [False]
+
+
+def test_two_accepts_at_once_both_keep_their_entries(work):
+    work.write("slow.py", "import time\ndef f(n): time.sleep(0.5); return n")
+    work.suite("s.json", [{"id": name, "input": 1, "expected": {"output": 2}} for name in "ab"])
+    words = "gaps", "accept", "s.json", "--python", "slow.py:f"
+    with ThreadPoolExecutor() as threads:
+        done = threads.map(lambda n: work.vecrun(*words, "--only", f"s/{n}", "--reason", n), "ab")
+        assert [each.code for each in done] == [0, 0]
+    assert work.run(*words[2:]).report["summary"]["known_interop_gap"] == 2
+    assert not list(work.path.glob(".vecrun-*"))

@@ -1,0 +1,63 @@
+"""The files that a config names outside its suites' paths: programs, plug-ins, presets and gaps."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from ..base.errors import VecrunError
+from ..base.paths import expand_variables
+from ..base.values import is_array, is_object
+from ..base.writing import real_path
+from .project import Project
+
+_WORD = re.compile(r"""[^\s=:,;&|<>()'"]+""")
+
+
+def named_files(project: Project, gaps: Path | None) -> dict[Path, str]:
+    """By its real path, each file with its use, such as "is the config". `gaps` is `--gaps`.
+
+    Any word of any text counts if a file has that name, so a new key needs no rule here.
+    """
+    uses: dict[Path, str] = {}
+    for section, tables in structs.asdict(project.config).items():
+        for name, table in tables.items() if is_object(tables) else ():
+            if section == "suites":  # Its other keys name its vectors.
+                table = [table.get("generate"), table.get("format")]
+            texts = list(_texts(table))
+            folders = [project.root, *(project.root / text for key, text in texts if key == "cwd")]
+            candidates = (
+                folder / n for _, text in texts for n in _names(text) for folder in folders
+            )
+            uses |= dict.fromkeys(candidates, f"the config names in [{section}.{name}]")
+    for path in (project.gaps_path(), project.gaps_path(gaps)):
+        uses[path] = "is the gaps file"
+    if project.snapshot:
+        uses[project.snapshot.path] = "is the config"
+    return {real_path(file): use for file, use in uses.items() if os.path.isfile(file)}  # noqa: PTH113 - never raises
+
+
+def _texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
+    """Each text at any depth, with the key that holds it and with its variables expanded."""
+    if isinstance(value, str):
+        with contextlib.suppress(VecrunError):
+            value = expand_variables(value)
+        yield key, value
+    elif is_array(value):
+        yield from (found for item in value for found in _texts(item, key))
+    elif is_object(value):
+        yield from (found for name in value for found in _texts(value[name], name))
+
+
+def _names(text: str) -> Iterator[str]:
+    """The names of the files that a text could mean, as a path or as a Python module."""
+    for word in {text, text.rpartition(":")[0], text.partition("=")[2], *_WORD.findall(text)}:
+        yield word
+        if re.fullmatch(r"\w+(\.\w+)*", word):
+            steps = word.split(".")
+            yield from (f"{'/'.join(steps)}{ending}" for ending in (".py", "/__main__.py"))
+            yield from ("/".join([*steps[: n + 1], "__init__.py"]) for n in range(len(steps)))
