@@ -93,6 +93,7 @@ class Workspace:
     def run(self, *arguments, command="run", **keywords):
         """A run with its JSON report, which must agree with the exit code."""
         file = self.path / ".report.json"
+        file.unlink(missing_ok=True)
         finished = self.vecrun(command, *arguments, "--json", file, **keywords)
         finished.report = json.loads(file.read_text(encoding="utf-8"))
         assert finished.report["exit_code"] == finished.code, finished

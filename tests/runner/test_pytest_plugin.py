@@ -51,10 +51,9 @@ def project(work, vectors, top=""):
 
 def run_pytest(work, *arguments):
     flags = "-p", "no:cacheprovider", "-p", "no:hypothesispytest", "-ra", "--json-report"
-    flags += ("--json-report-file=.pytest.json",)
     finished = work.command(sys.executable, "-m", "pytest", *flags, *arguments)
     assert "INTERNALERROR" not in finished.log, finished
-    finished.report = json.loads(work.read(".pytest.json"))
+    finished.report = json.loads(work.read(".report.json"))
     assert finished.report["exitcode"] == finished.code, finished
     finished.tests = {test["nodeid"]: test for test in finished.report["tests"]}
     return finished
