@@ -61,6 +61,10 @@ class Fault(Struct, frozen=True):
     stderr: str = ""
     summary: str = ""
     """The message without what is particular to one vector, where it has anything of the kind."""
+    type: str | None = None
+    """The class of an exception, or the sanitizer that reported a crash."""
+    status: int | str | None = None
+    """A crashed process's exit status, or the name of the signal that killed it."""
 
 
 Observation = Answer | Unsupported | Fault

@@ -4,20 +4,23 @@ import re
 from typing import Any
 
 import msgspec
+from msgspec import structs
 
 from ..base import jsontext
 from ..base.errors import VecrunError, listing, suggest
 from ..base.limits import Limits
 from ..base.shapes import convert
 from ..base.values import ABSENT, is_object, read_fraction
+from .crash_signs import sanitizer_in, uncaught_exception_in
 from .model import Answer, Fault, Greeting, Observation, Unreadable, Unsupported
-from .process.record import ProcessRecord, telling_line, with_cause
+from .process.record import ProcessRecord, describe_exit, status_or_signal, telling_line, with_cause
 
 _ANSWER = msgspec.json.Decoder(Answer, float_hook=read_fraction)
 _STATEMENTS = ("verdict", "unsupported", "error", "malformed")
 # `malformed`, `unreadable` and `traceback` are how the Python worker says what it saw.
 _MEMBERS = ("id", "output", "detail", "unreadable", "traceback", *_STATEMENTS)
 _EXCEPTION_NAME = re.compile(r"[A-Za-z_][\w.$]*(?=: |$)", re.MULTILINE)
+_TYPE_AND_MESSAGE = re.compile(r"([^\W\d](?:[\w.$]|::)*)(?: \[\w+\])?(?:(: )|:?\r?$)", re.MULTILINE)
 _PARTICULARS = re.compile(r'"[^"]*"|\'[^\']*\'|\b\d+\b')
 
 
@@ -69,14 +72,22 @@ def _observation(reply: dict[str, Any]) -> Observation:
     if stated == ["unsupported"]:
         return Unsupported(text)
     if stated != ["verdict"]:
-        kind = "exception" if stated == ["error"] else "protocol"
-        return Fault(kind, text, str(reply.get("traceback", "")), gist(text))
+        traceback = str(reply.get("traceback", ""))
+        if stated == ["error"]:
+            return Fault("exception", text, traceback, gist(text), _type_named_by(text))
+        return Fault("protocol", text, traceback, gist(text))
     output = (
         Unreadable(str(reply["unreadable"]))
         if "unreadable" in reply
         else reply.get("output", ABSENT)
     )
     return Answer(reply["id"], text, output, reply.get("detail", ABSENT))
+
+
+def _type_named_by(error: str) -> str | None:
+    """The class that an error's text starts with. A lone word in lower case is just a message."""
+    found = _TYPE_AND_MESSAGE.match(error)
+    return found[1] if found and (found[2] or not found[1].islower()) else None
 
 
 def gist(text: str) -> str:
@@ -124,7 +135,17 @@ def too_large(what: str, limits: Limits, stderr: str = "") -> Fault:
     return protocol_fault("capture is capped", f": {error.message}; {error.hint}", stderr)
 
 
-def crash(what: str, stderr: str) -> Fault:
+def crash(exit_status: int | None, stderr: str, when: str = "") -> Fault:
+    """`when` ends the sentence that says how the process ended, as in "without answering"."""
+    what = f"it {describe_exit(exit_status)} {when}".rstrip()
     named = _EXCEPTION_NAME.match(telling_line(stderr))
-    summary = f"it {what}: {named[0]}" if named else f"it {what}"
-    return Fault("crash", with_cause(f"it {what}", stderr), stderr, summary)
+    summary = f"{what}: {named[0]}" if named else what
+    return with_ending(Fault("crash", with_cause(what, stderr), stderr, summary), exit_status)
+
+
+def with_ending(fault: Fault, exit_status: int | None) -> Fault:
+    """A crash with its `status` and `type`. Both follow from what a bundle stores."""
+    status = status_or_signal(exit_status)
+    # An uncaught exception ends a process with a status. Before a signal, it was merely logged.
+    raised = None if isinstance(status, str) else uncaught_exception_in(fault.stderr)
+    return structs.replace(fault, status=status, type=sanitizer_in(fault.stderr) or raised)

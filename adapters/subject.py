@@ -5,6 +5,7 @@ from typing import Literal, TypeVar
 
 from ..base.errors import RunError, VecrunError
 from ..base.limits import Limits
+from ..base.patterns import Patterns
 from .kinds.interface import ImplementationSpec
 from .model import Answers, Greeting, Request
 from .process.record import ProcessRecord, describe_exit, with_cause
@@ -22,6 +23,7 @@ class Subject:
 
     def __init__(self, name: str, spec: ImplementationSpec, limits: Limits) -> None:
         self.name, self.spec, self.limits = name, spec, limits
+        self.may_skip = Patterns(spec.may_skip or ())
         self.processes: list[ProcessRecord] = []
 
     def launch(self) -> None:

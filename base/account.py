@@ -25,6 +25,8 @@ class Account:
         self._is_settled = Patterns(self._settled)
         self.lists_records = False
         """Whether each record that is left out gets an entry. Finding its line takes time."""
+        self.verdicts_with_outputs: set[tuple[str, ...]] = set()
+        """Each list of verdicts, `valid` not among them, beside which an output was stated."""
         self._entries: dict[object, AccountEntry] = {}
         self._notes: dict[str, None] = {}
 

@@ -1,5 +1,7 @@
 """Patterns in which only `*` is special."""
 
+import bisect
+import itertools
 from collections.abc import Iterable, Iterator
 
 
@@ -23,10 +25,24 @@ def matches_any(patterns: Iterable[str], text: str) -> bool:
     return any(matches(pattern, text) for pattern in patterns)
 
 
-def can_match_below(pattern: str, prefix: str) -> bool:
-    """Whether some text that starts with `prefix` matches."""
-    fixed, star, _ = pattern.partition("*")
-    return fixed.startswith(prefix) or (bool(star) and prefix.startswith(fixed))
+class SuiteNames:
+    """Names of suites, to tell whether an id or a pattern can belong to any of them."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._prefixes = {f"{name}/" for name in names}
+        self._sorted = sorted(self._prefixes)
+
+    def hold(self, vector: str) -> bool:
+        """Whether the id starts with one of the names and a slash."""
+        ends = itertools.accumulate(len(step) + 1 for step in vector.split("/")[:-1])
+        return any(vector[:end] in self._prefixes for end in ends)
+
+    def can_match(self, pattern: str) -> bool:
+        """Whether the pattern matches some id that one of the suites could have."""
+        fixed, star, _ = pattern.partition("*")
+        following = bisect.bisect_left(self._sorted, fixed)
+        nearest = self._sorted[following : following + 1] if star else []
+        return self.hold(fixed) or any(prefix.startswith(fixed) for prefix in nearest)
 
 
 class _Branch:

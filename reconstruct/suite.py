@@ -13,12 +13,12 @@ from ..base.errors import Doubt, VecrunError, counted
 from ..base.jsontext import dumps
 from ..base.limits import MIB
 from ..base.values import as_list
-from ..vectors.model import INVALID, VALID, Case
+from ..vectors.model import Case
 from ..vectors.rules import Rule
 from ..vectors.sources.local import SuiteFiles
 from ..vectors.spec import SuiteSpec
 from ..vectors.toolkit import Toolkit
-from ..vectors.verdicts import doubt_verdicts
+from ..vectors.verdicts import StatedVerdicts, doubt_verdicts, stated_verdicts
 from .derive import NativeSuite
 
 if TYPE_CHECKING:
@@ -45,10 +45,10 @@ class Suite:
         return (case for batch in self.batches() for case in batch)
 
     @cached_property
-    def codes(self) -> frozenset[str]:
-        """The rejection codes that the whole suite expects. This takes a pass over it."""
-        stated = {case.expected.verdicts for case in self.cases() if case.expected is not UNSET}
-        return frozenset(word for words in stated for word in words) - {VALID, INVALID}
+    def verdicts(self) -> StatedVerdicts:
+        """The words that the whole suite expects. This takes a pass over it."""
+        expectations = (case.expected for case in self.cases() if case.expected is not UNSET)
+        return stated_verdicts(expectations, self.account)
 
 
 class FileSuite(Suite):

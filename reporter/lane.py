@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from msgspec import UNSET, structs
-
-from ..adapters.model import Answer, Observation
+from ..adapters.model import Observation
 from ..adapters.subject import Subject
 from ..base.errors import listing
-from ..base.patterns import matches_any
 from ..base.slips import slip_among
 from ..reconstruct.suite import Suite
 from ..vectors.model import INVALID, VALID, Case
@@ -23,18 +20,19 @@ class Lane:
         self.suite, self.subject, self._settings = suite, subject, settings
         self.row = Row(suite.name, subject.name)
         spec, self._greeting = subject.spec, subject.greeting
-        declared = frozenset([*spec.declared_codes, *(self._greeting.verdicts or ())])
+        declared = [*spec.declared_codes, *(self._greeting.verdicts or ())]
+        vocabulary = settings.rulebook.vocabulary(suite, declared)
         self.terms = Terms(
             suite.name,
             subject.name,
-            Matcher(suite.rules).mismatch,
+            Matcher(suite.rules, settings.rulebook.comparator).mismatch,
             book,
             settings.today,
-            declared - {VALID},
+            vocabulary.accepts,
+            vocabulary.rejects,
             spec.codes == "ignore",
             spec.as_observed,
         )
-        self._knows_the_suites_codes = False
         self._looked_at: set[tuple[str, str]] = set()
 
     def skips(self, cases: list[Case]) -> dict[int, Skip]:
@@ -44,7 +42,10 @@ class Lane:
         for declared, announced in ((greeting.verdicts, False), (spec.verdicts, True)):
             known = {VALID, INVALID, *(declared or ())}
             for index, case in enumerate(cases) if declared is not None else ():
-                if case.expected and known.isdisjoint(verdicts := case.expected.verdicts):
+                verdicts = case.expected.verdicts if case.expected else (VALID,)
+                # Only a rejection code can be lacking. Skipping the vectors that expect a word such
+                # as "success" would let an implementation pass by rejecting everything.
+                if known.isdisjoint(verdicts) and not any(map(self.terms.accepts, verdicts)):
                     self._doubt_slips(case, "verdict", verdicts, known)
                     why = f"the implementation does not declare the verdict {listing(verdicts)}"
                     found[index] = Skip(why, announced)
@@ -80,23 +81,16 @@ class Lane:
         results = [classify(case, each, terms) for case, each in zip(cases, seen, strict=True)]
         if not any(results):
             return results
-        notable = [n for n in zip(cases, seen, results, strict=True) if n[2]]
-        if not self._knows_the_suites_codes and any(_has_a_strange_code(*n) for n in notable):
-            # A code that the suite expects elsewhere is a rejection too. Finding those codes
-            # takes a pass over the suite, so it waits until an answer depends on them.
-            self._knows_the_suites_codes = True
-            self.terms = structs.replace(terms, rejections=terms.rejections | self.suite.codes)
-            return self.classify(cases, seen)
-        for case, each, result in notable:
-            assert result
-            self._complete(case, each, result)
+        for case, each, result in zip(cases, seen, results, strict=True):
+            if result:
+                self._complete(case, each, result)
         return results
 
     def _complete(self, case: Case, seen: Observation | Skip, result: Result) -> None:
         """Add what depends on the files, the machine or the config, and not on the judgement."""
         if result.status == "skip":
             by_own_wish = not (isinstance(seen, Skip) and seen.announced)
-            allowed = matches_any(self.subject.spec.may_skip or (), result.id)
+            allowed = self.subject.may_skip.match(result.id)
             result.unannounced = by_own_wish and not allowed
         elif result.expected:
             result.line = case.line
@@ -107,8 +101,3 @@ class Lane:
             if texts or not result.pin:
                 result.reason = result.reason if result.gap else scrub(result.reason or "")
                 result.cause = result.cause and scrub(result.cause)
-
-
-def _has_a_strange_code(case: Case, seen: Observation | Skip, _result: Result | None) -> bool:
-    expects_rejection = case.expected is not UNSET and INVALID in case.expected.verdicts
-    return expects_rejection and isinstance(seen, Answer) and seen.verdict != VALID

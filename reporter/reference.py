@@ -1,6 +1,6 @@
 """One implementation's answers as the expectation, for vectors that have none."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec import UNSET, structs
 
@@ -12,8 +12,13 @@ from .judge.classify import Skip
 _STRAY = ("", "ok", "error", "exception", "crash", "timeout", "panic", "unsupported")
 
 
-def as_expectation(observation: Observation | Skip) -> Expected | Fault | Unsupported:
-    """What a trusted answer says should be expected, or why it says nothing."""
+def as_expectation(
+    observation: Observation | Skip, accepts: Callable[[str], bool]
+) -> Expected | Fault | Unsupported:
+    """What a trusted answer says should be expected, or why it says nothing.
+
+    `accepts` tells whether a verdict says yes.
+    """
     if isinstance(observation, Skip):
         return Unsupported(observation.reason)
     if not isinstance(observation, Answer):
@@ -22,6 +27,10 @@ def as_expectation(observation: Observation | Skip) -> Expected | Fault | Unsupp
         return Fault("protocol", f'"{observation.verdict}" is no verdict')
     if isinstance(observation.output, Unreadable):
         return Fault("protocol", observation.output.why)
+    has_output = observation.output is not UNSET
+    if has_output and observation.verdict != VALID and accepts(observation.verdict):
+        why = "only the output of `valid` is compared"
+        return Fault("protocol", f'it accepts with "{observation.verdict}", but {why}')
     return Expected(
         observation.verdict, observation.output if observation.verdict == VALID else UNSET
     )
@@ -30,8 +39,10 @@ def as_expectation(observation: Observation | Skip) -> Expected | Fault | Unsupp
 class Reference:
     """What the reference implementation said to the cases of a suite that expect nothing."""
 
-    def __init__(self, answers: Iterable[tuple[Case, Observation | Skip]]) -> None:
-        self._said = {case.id: as_expectation(observation) for case, observation in answers}
+    def __init__(
+        self, answers: Iterable[tuple[Case, Observation | Skip]], accepts: Callable[[str], bool]
+    ) -> None:
+        self._said = {case.id: as_expectation(seen, accepts) for case, seen in answers}
 
     def with_expectations(self, cases: list[Case]) -> list[Case]:
         return [

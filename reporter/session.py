@@ -245,7 +245,8 @@ class Session:
             batches = self._in_shard(self.selected(suite), lane.row)
             open_cases = ([case for case in cases if not case.expected] for cases in batches)
             exchanges = self.ask(lane, open_cases, unexpected=lambda _: None)
-            return Reference(p for e in exchanges for p in zip(e.cases, e.seen, strict=True))
+            answers = (pair for e in exchanges for pair in zip(e.cases, e.seen, strict=True))
+            return Reference(answers, lane.terms.accepts)
         return None
 
     def finish(self, gently: bool = True) -> Ledger:

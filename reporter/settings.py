@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from .gaps.file import Gap
 from .hosts import HostPaths
+from .judge.rulebook import TODAY, Rulebook
 from .selection import Selection
 
 Wiring = Literal["registry", "caller_supplied"]
@@ -27,6 +28,7 @@ class Settings(Struct, frozen=True):
     host: HostPaths = field(default_factory=HostPaths)
     partial_suites: list[str] = field(default_factory=list[str])
     """The configured suites that a PATH of the same name replaces. They may have more vectors."""
+    rulebook: Rulebook = TODAY
 
 
 def today() -> datetime.date:

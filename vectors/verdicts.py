@@ -2,12 +2,13 @@
 
 import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from ..base.account import Account
 from ..base.slips import slip_among
-from .model import INVALID, VALID, Case
+from .model import INVALID, VALID, Case, Expected
 
 _ACCEPTING = frozenset(
     [
@@ -43,6 +44,7 @@ def sounds_accepting(verdict: str) -> bool:
 def doubt_uncompared_output(
     account: Account, place: Callable[[], str], verdicts: Sequence[str]
 ) -> None:
+    account.verdicts_with_outputs.add(tuple(verdicts))
     words = " or ".join(verdicts)
     why = f'an output is stated beside the verdict "{words}", and is never compared'
     account.doubt("output", words, place, f'{why}: only "{VALID}" has an output')
@@ -67,3 +69,21 @@ def doubt_verdicts(cases: list[Case], account: Account) -> None:
 def _meant_by(verdict: str) -> str | None:
     truth = {"true": VALID, "false": INVALID}.get(verdict.lower())
     return truth or slip_among(verdict, (VALID, INVALID))
+
+
+class StatedVerdicts(NamedTuple):
+    expected: frozenset[str]
+    with_outputs: frozenset[str]
+    """The words that the suite states an output with. It seems to use them to accept."""
+
+
+def stated_verdicts(expectations: Iterable[Expected], account: Account) -> StatedVerdicts:
+    stated = {(expected.verdicts, bool(expected.outputs)) for expected in expectations}
+    # A mapping drops the output beside such a word, so only the account knows of it.
+    stated |= {(words, True) for words in account.verdicts_with_outputs}
+    # In ["valid", "too-long"], the output goes with the word that accepts, and not with the code.
+    owners = [w for w, has_output in stated if has_output and not any(map(sounds_accepting, w))]
+    return StatedVerdicts(
+        frozenset(word for words, _ in stated for word in words),
+        frozenset(word for words in owners for word in words) - {INVALID},
+    )

@@ -15,23 +15,14 @@ from ...base.limits import Limits
 from ...base.shapes import Command
 from ...base.values import ABSENT
 from ...vectors.model import INVALID, VALID
+from ..crash_signs import SANITIZER_REPORT, UNCAUGHT_EXCEPTION, sanitizer_in
 from ..model import Answer, Answers, Attempt, Fault, Observation, Request, Unreadable
 from ..process.launcher import Launcher, Program, expand_words
 from ..process.record import describe_exit
-from ..replies import crash, cut_short
+from ..replies import crash, cut_short, with_ending
 from ..transport import CANNOT_START, Patience, Transport, add_not_run
 from .interface import ImplementationSpec, Replay
 from .shell import command_line, fed, in_folder, printf, request_places, shell_word
-
-_UNCAUGHT_EXCEPTION = (
-    r"Traceback \(most recent call last\)|^Fatal Python error"
-    r'|^  File ".*", line \d+\r?\n(.*\n){0,3}(Syntax|Indentation|Tab)Error'
-    r"|^\S*python[\d.]*(\.exe)?: |^SyntaxError: (Non-UTF-8|encoding problem|source code)"
-    r'|^  File ".*", line \d+, in '
-    r"|^Node\.js v\d|^\s+at .*\(node:internal/"
-    r'|^Exception in thread "|^Error: (Could not find or load main class|Unable to access jarfile)'
-    r"|^panic: |^fatal error: |^goroutine \d+ \[|^thread '.*' (\(\d+\) )?panicked at"
-)
 
 
 class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
@@ -52,7 +43,7 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
 
     @property
     def _crash_pattern(self) -> str:
-        return _UNCAUGHT_EXCEPTION if self.crash_pattern is None else self.crash_pattern
+        return UNCAUGHT_EXCEPTION if self.crash_pattern is None else self.crash_pattern
 
     @property
     def named_files(self) -> list[str]:
@@ -60,7 +51,8 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
         return [n for n in ("input", "given") if any(f"{{{n}}}" in word for word in self.exec)]
 
     def program(self, project: Path, import_path: Sequence[str]) -> Program:
-        return self._program(expand_words(self.exec), project, self._crash_pattern)
+        signs = (self._crash_pattern, SANITIZER_REPORT) if self._crash_pattern else ()
+        return self._program(expand_words(self.exec), project, signs)
 
     def transport(self, launcher: Launcher, patience: Patience, limits: Limits) -> Transport:
         return _CommandTransport(self, launcher, patience, limits)
@@ -80,12 +72,23 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
 
     def decode(self, attempt: Attempt, limits: Limits) -> Observation:
         status, pattern = attempt.exit_status, self._crash_pattern
+        # A sanitizer may let the program go on, so its report counts whatever the status is.
+        if pattern and (sanitizer := sanitizer_in(attempt.stderr)):
+            what = f"it {describe_exit(status)} after a report by {sanitizer}"
+            # The rest of the report holds process ids and addresses, which differ in each run.
+            finding = re.search(r"SUMMARY: \w+Sanitizer(: [^\n\x1b]{1,300})", attempt.stderr)
+            message = what + (finding[1].rstrip() if finding else "")
+            return with_ending(Fault("crash", message, attempt.stderr, what), status)
+        return self._by_exit_status(attempt, limits)
+
+    def _by_exit_status(self, attempt: Attempt, limits: Limits) -> Observation:
+        status, pattern = attempt.exit_status, self._crash_pattern
         if status == 0:
             return Answer(attempt.request, VALID, self._output(attempt.reply or b"", limits))
         if status not in ([1] if self.reject_codes is None else self.reject_codes):
-            return crash(describe_exit(status), attempt.stderr)
+            return crash(status, attempt.stderr)
         if pattern and re.search(pattern, attempt.stderr, re.MULTILINE):
-            return crash(f"{describe_exit(status)} after an uncaught exception", attempt.stderr)
+            return crash(status, attempt.stderr, "after an uncaught exception")
         return Answer(attempt.request, INVALID, detail=attempt.stderr.strip() or ABSENT)
 
     def _output(self, printed: bytes, limits: Limits) -> Any:
@@ -96,7 +99,9 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
         except UnicodeDecodeError:
             why = 'standard output is not UTF-8; stdout = "hex" reads bytes'
         except VecrunError as error:
-            why = f'standard output is {error.message}; stdout = "text" or "hex" reads other output'
+            fault = "is" if isinstance(error, jsontext.JsonError) else "cannot be read as JSON:"
+            why = f"standard output {fault} {error.message}"
+            why += '; stdout = "text" or "hex" reads other output'
         return Unreadable(why, printed.decode(errors="backslashreplace"))
 
     def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer:

@@ -104,7 +104,9 @@ class ImplementationSpec(
     def takes(self, suite: str) -> bool:
         return self.suites is None or suite in self.suites
 
-    def _program(self, words: list[str], project: Path, keep_pattern: str = "") -> Program:
+    def _program(
+        self, words: list[str], project: Path, keep_patterns: Sequence[str] = ()
+    ) -> Program:
         return Program(
-            words, project, self.timeout, self.cwd, self.env, self.pass_env, keep_pattern
+            words, project, self.timeout, self.cwd, self.env, self.pass_env, keep_patterns
         )

@@ -12,7 +12,7 @@ from typing import ClassVar, NamedTuple
 from msgspec import structs
 
 from ...base.errors import VecrunError
-from ...base.jsontext import dump_lines, dumps
+from ...base.jsontext import dump_lines
 from ...base.limits import Limits
 from ..model import Answers, Attempt, Fault, Observation, Request
 from ..process.child import Child
@@ -29,6 +29,14 @@ _NOT_INSTALLED = re.compile(
 _FLUSH = "if it is not merely slow, check that it ends each line with a newline and flushes"
 
 
+def request_lines(requests: list[Request]) -> bytes:
+    """One line of JSON for each request, also for readers that know more line ends than LF."""
+    lines = dump_lines(requests)
+    for line_end in () if lines.isascii() else "\x85\u2028\u2029":
+        lines = lines.replace(line_end.encode(), b"\\u%04x" % ord(line_end))
+    return lines
+
+
 class PipelinedSpec(ImplementationSpec, frozen=True, kw_only=True):
     """A kind whose processes speak the stream protocol."""
 
@@ -40,7 +48,7 @@ class PipelinedSpec(ImplementationSpec, frozen=True, kw_only=True):
         return _StreamTransport(self, launcher, patience, limits)
 
     def sent(self, request: Request) -> dict[str, bytes]:
-        return {"request": dumps(request)}
+        return {"request": request_lines([request]).removesuffix(b"\n")}
 
     def decode(self, attempt: Attempt, limits: Limits) -> Observation:
         number, observation = decode_reply(attempt.reply or b"", limits)
@@ -173,7 +181,7 @@ class _StreamTransport(Transport):
             return None
         record = self._end(child)
         if fault.kind == "crash":
-            fault = crash(f"{describe_exit(record.exit_status)} without answering", record.stderr)
+            fault = crash(record.exit_status, record.stderr, "without answering")
         fault = structs.replace(fault, stderr=record.stderr)
         unanswered = requests[len(answers.observations) - done]
         answers.attempts.append(Attempt(unanswered.id, record.number, fault=fault))
@@ -234,7 +242,7 @@ class _StreamTransport(Transport):
     def _exchange(self, child: Child, requests: list[Request], answers: Answers) -> Fault | None:
         """Send the requests and take replies until all are answered, or the process is unusable."""
         began = time.monotonic()
-        child.send(dump_lines(requests), len(requests), self._seconds_each)
+        child.send(request_lines(requests), len(requests), self._seconds_each)
         waiting = [request.id for request in requests]
         repeated = False
         while waiting:

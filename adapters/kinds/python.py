@@ -10,10 +10,12 @@ from typing import Literal
 
 from msgspec import UNSET
 
+from ...base.errors import VecrunError
 from ...base.jsontext import dumps
 from ...base.paths import absolute, expand_variables
 from ...base.shapes import Word
 from ...vectors.model import INVALID, VALID
+from ...vectors.verdicts import sounds_accepting
 from ..model import Answer, Fault, Request
 from ..process.interpreter import default_interpreter, own_package_folders
 from ..process.launcher import Launcher, Program
@@ -72,6 +74,10 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         return str(absolute(project / where)) if where.endswith(".py") else where, name
 
     def program(self, project: Path, import_path: Sequence[str]) -> Program:
+        # This is checked here, and not when the spec is read, so that an old bundle still opens.
+        if accepting := next(filter(sounds_accepting, self._rejections.values()), None):
+            message = f'`rejects` cannot map an exception to "{accepting}", which is no rejection'
+            raise VecrunError(message, 'to answer with that verdict, use returns = "reply"')
         interpreter = expand_variables(self.interpreter or "") or default_interpreter()
         if interpreter != sys.executable:  # The caller's packages must not hide that Python's.
             installed = (*own_package_folders(), str(Path(os.__file__).parent))

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...base.errors import VecrunError
-from ...base.jsontext import dumps
 from ...base.limits import Limits
 from ...base.shapes import Command
 from ..model import Request
 from ..process.launcher import Launcher, Program, expand_words
 from ..replies import decode_greeting, decode_reply
 from .interface import Probe, Replay
-from .pipeline import PipelinedSpec
+from .pipeline import PipelinedSpec, request_lines
 from .shell import command_line, fed, in_folder, request_places
 
 
@@ -27,7 +26,7 @@ class StreamSpec(PipelinedSpec, frozen=True, kw_only=True):
         return self._program(expand_words(self.stream), project)
 
     def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
-        content = dumps(request) + b"\n"
+        content = request_lines([request])
         saved = list(request_places({"request.json": content}, folder).values())
         line = fed(command_line(launcher), content, next(iter(saved), None))
         return Replay(in_folder(launcher, line), dict.fromkeys(saved, content))
@@ -37,7 +36,7 @@ class StreamSpec(PipelinedSpec, frozen=True, kw_only=True):
         _, child = launcher.start()
         if child is None:
             return Probe()
-        child.send(dumps(request) + b"\n")
+        child.send(request_lines([request]))
         child.end_input()
         printed = child.read(began + self.seconds_to_start)
         if printed:

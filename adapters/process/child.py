@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import IO
 
 from .record import ProcessRecord
@@ -29,10 +29,11 @@ class Child:
         record: ProcessRecord,
         environment: dict[str, str],
         ended: Callable[["Child"], None],
-        keep_pattern: str = "",
+        keep_patterns: Sequence[str] = (),
     ) -> None:
-        """Standard error is capped, but the first match of `keep_pattern` in it is always kept."""
-        self._keep_pattern, self._kept_match = keep_pattern, ""
+        """Standard error is capped, but the first match of each of `keep_patterns` is kept."""
+        self._keep_patterns = keep_patterns
+        self._kept_matches: dict[str, str] = {}
         self.record, self._ended = record, ended
         self._began = time.monotonic()
         self._process = subprocess.Popen(
@@ -100,13 +101,22 @@ class Child:
         while not self._abandoned and (block := self._next_block(pipe)):
             room = _STDERR_KEPT - len(self._stderr_start)
             self._stderr_start += block[:room]
-            end = self._stderr_end + block[room:]
-            if len(end) > _STDERR_KEPT and self._keep_pattern and not self._kept_match:
-                text = (self._stderr_start + end).decode(errors="backslashreplace")
-                found = re.search(self._keep_pattern, text, re.MULTILINE)
-                self._kept_match = f"{found[0][:_STDERR_KEPT]}\n" if found else ""
-            self._stderr_end = end[-_STDERR_KEPT:]
+            self._stderr_end += block[room:]
             self._stderr_size += len(block)
+            # Cutting seldom means searching seldom, even if the child writes a line at a time.
+            if len(self._stderr_end) > 4 * _STDERR_KEPT:
+                self._stderr_end = self._cut(self._stderr_end)
+
+    def _cut(self, later_stderr: bytes) -> bytes:
+        """The end of the text. The patterns are first sought in what is about to be lost."""
+        if len(later_stderr) > _STDERR_KEPT:
+            text = (self._stderr_start + later_stderr).decode(errors="backslashreplace")
+            for pattern in self._keep_patterns:
+                if pattern not in self._kept_matches and (
+                    found := re.search(pattern, text, re.MULTILINE)
+                ):
+                    self._kept_matches[pattern] = f"{found[0][:_STDERR_KEPT]}\n"
+        return later_stderr[-_STDERR_KEPT:]
 
     def send(self, data: bytes, replies: int = 0, seconds_each: float = 0.0) -> None:
         """`replies` and `seconds_each` are estimates, which only set the pace of reading."""
@@ -188,13 +198,11 @@ class Child:
                 self._printed.get_nowait()
         self.record.exit_status = self._process.returncode
         self.record.seconds = time.monotonic() - self._began
-        left_out = self._stderr_size - len(self._stderr_start) - len(self._stderr_end)
-        gap = (
-            f"\n[capture is capped: {left_out} bytes left out]\n{self._kept_match}"
-            if left_out
-            else ""
-        )
-        captured = self._stderr_start + gap.encode() + self._stderr_end
+        end = self._cut(self._stderr_end)
+        left_out = self._stderr_size - len(self._stderr_start) - len(end)
+        kept = "".join(self._kept_matches.copy().values())
+        gap = f"\n[capture is capped: {left_out} bytes left out]\n{kept}" if left_out > 0 else ""
+        captured = self._stderr_start + gap.encode() + end
         self.record.stderr = captured.decode(errors="backslashreplace")
         self._ended(self)
         return self.record

@@ -38,8 +38,8 @@ class Program(NamedTuple):
     cwd: str = "."
     env: Mapping[str, str] | None = None
     pass_env: Sequence[str] | None = None
-    keep_pattern: str = ""
-    """The first match of this pattern on standard error is kept, however much is printed."""
+    keep_patterns: Sequence[str] = ()
+    """The first match of each of these on standard error is kept, however much is printed."""
 
 
 def expand_words(words: Iterable[str]) -> list[str]:
@@ -106,7 +106,7 @@ class Launcher:
                 return record, None
             try:
                 child = Child(
-                    record, self.environment, self._running.discard, self.program.keep_pattern
+                    record, self.environment, self._running.discard, self.program.keep_patterns
                 )
             except (OSError, ValueError) as error:
                 cause = getattr(error, "strerror", None) or error

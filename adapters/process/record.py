@@ -29,11 +29,17 @@ class ProcessRecord(Struct):
     stderr: str = ""
 
 
-def describe_exit(status: int | None) -> str:
+def status_or_signal(status: int | None) -> int | str | None:
+    """An exit status as it is or, where it stands for a signal, the signal's name."""
     if status is None or status >= 0:
-        return f"exited with status {status}"
+        return status
     names = {member.value: member.name for member in signal.Signals}
-    return f"was killed by {names.get(-status, f'signal {-status}')}"
+    return names.get(-status, f"signal {-status}")
+
+
+def describe_exit(status: int | None) -> str:
+    ending = status_or_signal(status)
+    return f"was killed by {ending}" if isinstance(ending, str) else f"exited with status {ending}"
 
 
 def telling_line(stderr: str) -> str:

@@ -51,7 +51,7 @@ class Recording:
             if result.status == "fail" and (not result.pin or "error" in (result.observed or {})):
                 self.faults[case.id] = result.reason or ""
                 return
-        found = as_expectation(observation)
+        found = as_expectation(observation, lane.terms.accepts)
         if isinstance(found, Expected):
             self.expectations[case.id] = found
         elif isinstance(found, Fault):

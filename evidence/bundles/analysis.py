@@ -2,18 +2,20 @@
 
 import contextlib
 from collections.abc import Generator, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...base import jsontext
 from ...base.errors import VecrunError
 from ...base.plugins import PluginError
 from ...base.pointers import pointer
 from ...base.table import Table
-from ...base.values import ABSENT, Steps, differences
+from ...base.values import Steps, differences
+from ...reporter.judge.rulebook import TODAY, Rulebook
 from ...reporter.render.json_report import JSON
 from ...reporter.render.view import View
 from ...reporter.report import Report
 from ...reporter.results import WIDEST
+from .corrections import describe_corrections
 from .manifest import (
     SETTINGS,
     SUMMARY,
@@ -25,35 +27,38 @@ from .manifest import (
     refuse_files,
 )
 from .reading import Bundle
+from .releases import Release, release_named
 from .replay import replay
 from .seen import Listener
 from .staging import Staging
 
-_WORDING = (
-    ("errors",),
-    ("results", "reason"),
-    ("results", "observed", "message"),
-    ("results", "mismatch", "rule"),
-    ("crosscheck", "failures", "rule"),
-)
-_FIRST_MEMBERS: dict[tuple[str, ...], str] = {
-    (): "schema exit_code errors stale_gaps task_id summary runtime_context rows selection strict "
-    "allow_gaps gaps results crosscheck",
-    ("results",): "id implementation status suite file tags line gap reason expected observed "
-    "mismatch canonical_hex pin position raw",
-}
+
+class Analysis(NamedTuple):
+    report: Report
+    """Today's judgement."""
+    exit_code: int
+    """That of the recorded run."""
+    corrections: list[str]
+    """A sentence for each thing that today's rules judge otherwise than the bundle's release."""
 
 
 def _summary(report: Report) -> Iterator[bytes]:
     return JSON.render(report, View())
 
 
-def _rebuild(bundle: Bundle, kind: Kind, listener: Listener, comparators: Table[Any]) -> Report:
+def _rebuild(
+    bundle: Bundle,
+    kind: Kind,
+    listener: Listener,
+    comparators: Table[Any],
+    rules: Rulebook = TODAY,
+    ran_by: Rulebook = TODAY,
+) -> Report:
     if kind == "run":
-        return replay(bundle, listener, comparators)
+        return replay(bundle, listener, comparators, rules, ran_by)
     from ..crosscheck.judging import judge
 
-    return judge(bundle, listener, comparators)
+    return judge(bundle, listener, comparators, rules)
 
 
 def summarize(staging: Staging, kind: Kind, comparators: Table[Any]) -> Report:
@@ -66,18 +71,25 @@ def summarize(staging: Staging, kind: Kind, comparators: Table[Any]) -> Report:
 
 def analyze(
     bundle: Bundle, version: str, comparators: Table[Any], listener: Listener | None = None
-) -> Report:
+) -> Analysis:
     """The report that the raw files give.
 
     `version` is this vecrun's, and `comparators` has the plug-ins that the bundle may ask for.
+    The summary must be the one that the rules of the bundle's own release give. Only then is the
+    run judged again by today's, so that a corrected rule excuses no other difference.
     """
-    manifest = bundle.verify()
+    manifest, listener = bundle.verify(), listener or Listener()
+    release = None if manifest.vecrun == version else release_named(manifest.vecrun)
+    rules, kind = release.rules if release else TODAY, manifest.kind
     try:
-        report = _rebuild(bundle, manifest.kind, listener or Listener(), comparators)
+        first_listener = listener if rules is TODAY else Listener()
+        report = recorded = _rebuild(bundle, kind, first_listener, comparators, rules, rules)
         _account_for_files(bundle, manifest)
-        if entry_of(SUMMARY, _summary(report)) not in manifest.files:
-            _compare_summaries(bundle, report, same_release=manifest.vecrun == version)
-            if manifest.vecrun != version:
+        if rules is not TODAY:
+            report = _rebuild(bundle, kind, listener, comparators, TODAY, rules)
+        if entry_of(SUMMARY, _summary(recorded)) not in manifest.files:
+            _compare_summaries(bundle, recorded, release)
+            if release:
                 report.notes.append(
                     f"vecrun {manifest.vecrun} made this bundle, so messages are not compared"
                 )
@@ -87,7 +99,11 @@ def analyze(
         raise Contradiction(error.message, error.hint) from None
     except ValueError as error:
         raise Contradiction(f"a stored value cannot be decoded: {error}") from None
-    return report
+    corrections = (
+        [] if report is recorded else describe_corrections(recorded, report, manifest.vecrun)
+    )
+    report.notes += corrections
+    return Analysis(report, recorded.exit_code, corrections)
 
 
 def _account_for_files(bundle: Bundle, manifest: Manifest) -> None:
@@ -105,26 +121,16 @@ def _account_for_files(bundle: Bundle, manifest: Manifest) -> None:
     refuse_files(faults)
 
 
-def _compare_summaries(bundle: Bundle, report: Report, same_release: bool) -> None:
+def _compare_summaries(bundle: Bundle, report: Report, release: Release | None) -> None:
     stated = bundle.document(SUMMARY, object)
     rebuilt = jsontext.loads(b"".join(_summary(report)), WIDEST)
     for at, said, given in differences(stated, rebuilt):
-        if same_release or not _may_change_between_releases(at, said, given):
+        if not (release and release.may_differ(at, said, given)):
             vector = _vector_at(rebuilt["results"], at)
             raise Contradiction(
                 f"{SUMMARY} has {jsontext.show(said)} at {pointer(at) or 'the top'}{vector}, "
                 f"but the raw files give {jsontext.show(given)}"
             )
-
-
-def _may_change_between_releases(at: Steps, said: Any, given: Any) -> bool:
-    """Wording, and members that a later release added."""
-    place = tuple(step for step in at if isinstance(step, str))
-    if isinstance(said, str) and isinstance(given, str):
-        return place in _WORDING
-    if said is not ABSENT or not isinstance(at[-1], str) or place[:-1] not in _FIRST_MEMBERS:
-        return False
-    return at[-1] not in _FIRST_MEMBERS[place[:-1]].split()
 
 
 def _vector_at(results: list[Any], at: Steps) -> str:

@@ -64,7 +64,11 @@ class Recorder(Watcher):
         path = staging.place("inputs/cases", suite.name) + ".jsonl"
         staging.append(path, (dump_lines([*map(StoredCase.of, b)]) for b in suite.batches()))
         return StoredSuite(
-            suite.name, path, [*map(StoredRule.of, suite.rules)], tuple(map(str, suite.doubts))
+            suite.name,
+            path,
+            [*map(StoredRule.of, suite.rules)],
+            tuple(map(str, suite.doubts)),
+            tuple(sorted(suite.account.verdicts_with_outputs)),
         )
 
     def _store_implementation(self, pool: Pool) -> StoredImplementation:

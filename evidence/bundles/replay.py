@@ -8,12 +8,13 @@ from msgspec import UNSET, structs
 
 from ...adapters.model import Answer, Answers, Attempt, Fault, Observation, Request, Unreadable
 from ...adapters.process.record import ProcessRecord
-from ...adapters.replies import decode_answers
+from ...adapters.replies import decode_answers, with_ending
 from ...adapters.subject import Subject
 from ...base.errors import Doubt
 from ...base.limits import Limits
 from ...base.table import Table
 from ...reconstruct.suite import Suite
+from ...reporter.judge.rulebook import Rulebook
 from ...reporter.report import Report, conclude
 from ...reporter.results import Result, Results
 from ...reporter.session import Exchange, Session, Watcher
@@ -41,6 +42,7 @@ class _RecordedSuite(Suite):
         super().__init__(stored.name, [rule.rule(comparators) for rule in stored.match])
         self._bundle, self._path = bundle, stored.cases
         self._doubts = [Doubt(text) for text in stored.doubts]
+        self.account.verdicts_with_outputs.update(stored.verdicts_with_outputs)
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -63,12 +65,17 @@ def _processes(bundle: Bundle, folder: str) -> list[ProcessRecord]:
 
 
 class _Recorded(Subject):
-    """A recorded implementation. A `partial` run stopped early, so its answers need not add up."""
+    """A recorded implementation. If `partial`, its answers need not fit the requests."""
 
     def __init__(
-        self, bundle: Bundle, stored: StoredImplementation, limits: Limits, partial: bool
+        self,
+        bundle: Bundle,
+        stored: StoredImplementation,
+        limits: Limits,
+        rules: Rulebook,
+        partial: bool,
     ) -> None:
-        super().__init__(stored.name, stored.spec.spec(), limits)
+        super().__init__(stored.name, rules.decoder(stored.spec.spec()), limits)
         self.path, self._partial = f"{stored.raw}/{ANSWERS}", partial
         self.processes += _processes(bundle, stored.raw)
         self._attempts = itertools.chain.from_iterable(bundle.records(self.path, StoredAttempt))
@@ -130,7 +137,12 @@ class _Recorded(Subject):
         plain = decode_answers(lines, self.limits) if len(lines) == len(attempts) else None
         if plain and [answer.id for answer in plain] == [a.request for a in attempts]:
             return plain
-        return [a.fault or self.spec.decode(a, self.limits) for a in attempts]
+        return [self._observation(attempt) for attempt in attempts]
+
+    def _observation(self, attempt: Attempt) -> Observation:
+        if attempt.fault and attempt.fault.kind == "crash" and attempt.process:
+            return with_ending(attempt.fault, self.processes[attempt.process - 1].exit_status)
+        return attempt.fault or self.spec.decode(attempt, self.limits)
 
     def close(self) -> None:
         self._refuse_leftover()
@@ -172,17 +184,20 @@ class _Auditor(Watcher):
         self._listener.saw(subject.name, seen)
 
 
-def replay(bundle: Bundle, listener: Listener, comparators: Table[Any]) -> Report:
+def replay(
+    bundle: Bundle, listener: Listener, comparators: Table[Any], rules: Rulebook, ran_by: Rulebook
+) -> Report:
+    """Judge by `rules`. If the run went by others, it may not have asked the same vectors."""
     stored = bundle.document(SETTINGS, StoredRun)
     stored.limits.make_room()
     suites = [_RecordedSuite(bundle, suite, comparators) for suite in stored.suites]
+    settings = structs.replace(stored.settings.settings(), rulebook=rules)
+    partial = settings.fail_fast or rules is not ran_by
     subjects = [
-        _Recorded(bundle, implementation, stored.limits, stored.settings.fail_fast)
+        _Recorded(bundle, implementation, stored.limits, rules, partial)
         for implementation in stored.implementations
     ]
-    with Session(
-        stored.settings.settings(), suites, subjects, watchers=[_Auditor(listener)]
-    ) as session:
+    with Session(settings, suites, subjects, watchers=[_Auditor(listener)]) as session:
         report = conclude(session.run())
     for subject in subjects:
         subject.tell_ending(listener)

@@ -135,6 +135,7 @@ class StoredSuite(Struct, frozen=True, omit_defaults=True):
     cases: str
     match: list[StoredRule]
     doubts: tuple[str, ...] = ()
+    verdicts_with_outputs: tuple[tuple[str, ...], ...] = ()
 
 
 class StoredImplementation(Struct, frozen=True):

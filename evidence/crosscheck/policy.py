@@ -51,6 +51,7 @@ class Policy:
     ) -> None:
         self._read, self._limits = read, check.limits
         spec = self._spec = check.spec
+        self.optional = spec.optional
         self.inputs = {n: hashlib.sha256(read(file)).hexdigest() for n, file in spec.inputs.items()}
         stated = self._tolerances(spec.tolerances) if spec.tolerances else {}
         if twice := sorted(stated.keys() & check.tolerances.keys()):
@@ -96,6 +97,19 @@ class Policy:
                 "remove the anchor, or narrow the rule",
             )
         return document
+
+    def why_idle(self, anchor: Part, document: Any) -> str | None:
+        """Why an anchor can check nothing, whatever the reference prints."""
+        part = value_at(document, anchor.at)
+        if part is ABSENT:
+            around = [section for section in self._spec.optional if is_within(anchor.at, section)]
+            if any(value_at(document, section) is ABSENT for section in around):
+                return None  # The config allows this section to be missing.
+            return f"the anchor {anchor.file} has nothing at {anchor.at}"
+        if not Matcher(self.rules).place(pointer_steps(anchor.at)).checks_anything(part):
+            what = f"all that it has at {anchor.at}" if anchor.at else "all that it has"
+            return f"the anchor {anchor.file} would check nothing: `match` ignores {what}"
+        return None
 
     def _validator(self, file: str) -> Any:
         schema = _with_floats(self._document(file))

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from ...adapters.model import Fault
 from ...adapters.process.launcher import Launcher, Program, expand_words
-from ...adapters.process.record import ProcessRecord, describe_exit
+from ...adapters.process.record import ProcessRecord
 from ...adapters.replies import crash, cut_short, protocol_fault
 from ...base import jsontext
 from ...base.errors import VecrunError
@@ -94,7 +94,9 @@ def read_product(bundle: Bundle, check: StoredCrosscheck, policy: Policy, name: 
 
     def failed(fault: Fault, file: str, document: dict[str, Any] | None = None) -> Product:
         scrub = check.settings.settings().host.scrub
-        public = Fault(fault.kind, scrub(fault.message), stderr, scrub(fault.summary))
+        public = structs.replace(
+            fault, message=scrub(fault.message), stderr=stderr, summary=scrub(fault.summary)
+        )
         return Product(process, document, public, f"{folder}/{file}")
 
     if process.start_fault:
@@ -102,7 +104,7 @@ def read_product(bundle: Bundle, check: StoredCrosscheck, policy: Policy, name: 
     if fault := cut_short(process, printed, check.limits):
         return failed(fault, PROCESS if process.timed_out else STDOUT)
     if process.exit_status != 0:
-        return failed(crash(describe_exit(process.exit_status), stderr), STDERR)
+        return failed(crash(process.exit_status, stderr), STDERR)
     try:
         document = jsontext.loads(printed, check.limits)
         if not is_object(document):

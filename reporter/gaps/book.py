@@ -6,11 +6,13 @@ from typing import Any, Literal
 
 from msgspec import UNSET, Struct
 
-from ...base.jsontext import canonical
-from ...base.patterns import can_match_below, matches, matches_any
+from ...base.jsontext import canonical, show
+from ...base.patterns import Patterns, SuiteNames
 from ...vectors.model import Case
 from ..results import Result
-from .file import Gap
+from .file import PARTICULARS, Gap
+
+_UNPINNED = ("message", *PARTICULARS)
 
 
 class StaleGap(Struct, frozen=True, omit_defaults=True):
@@ -23,33 +25,36 @@ class StaleGap(Struct, frozen=True, omit_defaults=True):
 
 def pin_of(case: Case, observed: dict[str, Any]) -> str:
     """A stored format: docs/gaps.md defines these bytes."""
-    seen = {name: value for name, value in observed.items() if name != "message"}
+    seen = {name: value for name, value in observed.items() if name not in _UNPINNED}
     expected = None if case.expected is UNSET else case.expected.meaning()
     content = case.question() | {"expected": expected, "observed": seen}
     return hashlib.sha256(canonical(content)).hexdigest()[:32]
 
 
-class _Index:
+class GapIndex:
     """Gaps, found by the id of a vector that they list."""
 
     def __init__(self, gaps: list[Gap]) -> None:
         self.gaps = gaps
-        self._patterned = [gap for gap in gaps if gap.patterns]
         self._by_id: dict[str, list[Gap]] = {}
-        for gap in gaps:
+        self._by_pattern: dict[str, list[int]] = {}
+        for number, gap in enumerate(gaps):
             for vector in {*gap.vectors, *gap.pins}:
                 self._by_id.setdefault(vector, []).append(gap)
+            for pattern in gap.patterns:
+                self._by_pattern.setdefault(pattern, []).append(number)
+        self._patterns = Patterns(self._by_pattern)
 
     def listing(self, vector: str) -> list[Gap]:
+        """The gaps that name the vector, and then those with a pattern for it, in file order."""
         named = self._by_id.get(vector, [])
-        if not self._patterned:
+        if not (self._by_pattern and (patterns := self._patterns.matching(vector))):
             return named
-        return named + [
-            g for g in self._patterned if matches_any(g.patterns, vector) and g not in named
-        ]
+        numbers = sorted({number for pattern in patterns for number in self._by_pattern[pattern]})
+        return list({gap.id: gap for gap in (*named, *(self.gaps[n] for n in numbers))}.values())
 
 
-class GapBook(_Index):
+class GapBook(GapIndex):
     """The gaps that apply to one implementation."""
 
     def __init__(self, gaps: Iterable[Gap], implementation: str, version: str | None) -> None:
@@ -62,6 +67,9 @@ class GapBook(_Index):
             return None
         if (gap := listed[-1]).excuses(failure):
             return f'gap "{gap.id}" expired on {gap.expires}'
+        if names := gap.other_particulars(failure):
+            stated = " and ".join(f"the {name} {show(gap.observed[name])}" for name in names)
+            return f'gap "{gap.id}" lists it, but only for {stated}'
         return f'gap "{gap.id}" lists it, but not with this input, expectation or answer'
 
     def stale(self, vector: str, result: Result | None) -> list[StaleGap]:
@@ -69,35 +77,41 @@ class GapBook(_Index):
         listed, name = self.listing(vector), self._implementation
         if result is None or result.status == "pass":
             return [StaleGap(gap.id, vector, "passes", name) for gap in listed]
-        pin = result.pin if result.status == "fail" else None
-        changed = [gap for gap in listed if pin and gap.pins.get(vector, pin) != pin]
-        return [StaleGap(gap.id, vector, "changed", name) for gap in changed]
+        if result.status != "fail" or not result.pin:
+            return []
+        return [
+            StaleGap(gap.id, vector, "changed", name)
+            for gap in listed
+            if vector in gap.pins
+            and (gap.pins[vector] != result.pin or gap.other_particulars(result))
+        ]
 
 
-class MatchedEntries(_Index):
+class MatchedEntries(GapIndex):
     """Which entries of the gaps name a vector that exists, whether it was selected or not."""
 
     def __init__(self, gaps: list[Gap]) -> None:
         super().__init__(gaps)
-        self._suites_of: dict[tuple[str, str], set[str]] = {}
+        self._suites_of_id: dict[str, set[str]] = {}
+        self._suites_of_pattern: dict[str, set[str]] = {}
 
     def see(self, suite: str, cases: list[Case]) -> None:
         for case in cases if self.gaps else ():
-            for gap in self.listing(case.id):
-                for entry in (case.id, *(p for p in gap.patterns if matches(p, case.id))):
-                    self._suites_of.setdefault((gap.id, entry), set()).add(suite)
+            if case.id in self._by_id:
+                self._suites_of_id.setdefault(case.id, set()).add(suite)
+            for pattern in self._patterns.matching(case.id) if self._by_pattern else ():
+                self._suites_of_pattern.setdefault(pattern, set()).add(suite)
 
     def unmatched(self, book: GapBook, read: set[str], unread: Iterable[str]) -> list[StaleGap]:
         """The book's entries that match nothing in the suites `read`, and cannot in `unread`."""
-        prefixes = [f"{suite}/" for suite in unread]
+        others = SuiteNames(unread)
         return [
             StaleGap(gap.id, entry, "matches_nothing")
             for gap in book.gaps
-            for entries, can_match in (
-                ([*gap.vectors, *gap.pins], str.startswith),
-                (gap.patterns, can_match_below),
+            for entries, suites_of, may_be_in_others in (
+                ([*gap.vectors, *gap.pins], self._suites_of_id, others.hold),
+                (gap.patterns, self._suites_of_pattern, others.can_match),
             )
             for entry in entries
-            if read.isdisjoint(self._suites_of.get((gap.id, entry), ()))
-            and not any(can_match(entry, prefix) for prefix in prefixes)
+            if read.isdisjoint(suites_of.get(entry, ())) and not may_be_in_others(entry)
         ]

@@ -13,13 +13,17 @@ from tomlkit.items import KeyType, SingleKey
 
 from ...base.errors import VecrunError
 from ...base.values import is_array, is_object
-from .file import Gap
+from .file import Gap, as_meant
+from .spelling import meant, spelled
 
 _HEADER = re.compile(r"""^[ \t]*\[\[[ \t]*(?:gap|"gap"|'gap')[ \t]*\]\]""", re.MULTILINE)
 _INVISIBLE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'[^']*'"""
 _PIN_LINE = re.compile(
     rf"(?P<start>(?P<prefix>\s*(?:pins\s*\.\s*)?)(?P<key>{_QUOTED})\s*=\s*)(?:{_QUOTED})"
+)
+_ARRAY_TOKEN = re.compile(
+    rf"""(?s:"{{3}}(?:[^\\]|\\.)*?"{{3,5}}|'{{3}}.*?'{{3,5}})|{_QUOTED}|#.*|[ \t]+|[][,\n]"""
 )
 _MOST_ADDED_INLINE = 20
 _ORDER = ("id", "reason", "link", "expires", "implementation", "versions", "observed")
@@ -30,10 +34,6 @@ class _Section(NamedTuple):
     table: str
     after: str
     """The comments and blank lines before the next table, which may well be about that one."""
-
-
-def toml_can_hold(text: str) -> bool:
-    return not re.search("[\ud800-\udfff]", text)
 
 
 def rewrite(text: str, wanted: list[Gap]) -> str:
@@ -52,7 +52,7 @@ def rewrite(text: str, wanted: list[Gap]) -> str:
 
 
 def _gaps_in(text: str) -> list[Gap]:
-    return msgspec.convert(tomllib.loads(text).get("gap", []), list[Gap])
+    return [*map(as_meant, msgspec.convert(tomllib.loads(text).get("gap", []), list[Gap]))]
 
 
 def _rewrite(text: str, wanted: list[Gap]) -> str:
@@ -128,11 +128,13 @@ def _edit(text: str, old: Gap, new: Gap) -> str:
             table[name] = tomlkit.value(_written(getattr(new, name)))
     for name in ("vectors", "patterns"):
         before, after = getattr(old, name), getattr(new, name)
+        if before == after:
+            continue
         if before and after:
-            _edit_array(table[name], before, after)
+            table[name] = tomlkit.value(_edit_array(table[name].as_string(), before, after))
         elif after:
             table[name] = tomlkit.value(_written(after, one_a_line=True))
-        elif before:
+        else:
             del table[name]
     as_table: dict[str, str] = {}
     if old.pins != new.pins:
@@ -167,27 +169,61 @@ def _edit_pin_lines(text: str, before: dict[str, str], after: dict[str, str]) ->
 
 
 def _key_of(quoted: str) -> str:
-    return next(iter(tomllib.loads(f"{quoted} = 0")))
+    return meant(next(iter(tomllib.loads(f"{quoted} = 0"))))
 
 
-def _edit_array(array: Any, before: list[str], after: list[str]) -> None:
+def _edit_array(text: str, before: list[str], after: list[str]) -> str:
+    """The array's new text. tomlkit would take quadratic time to add or remove thousands."""
     staying, present = set(after), set(before)
-    for index in reversed(range(len(before))):
-        if before[index] not in staying:
-            del array[index]
-    for entry in after:
-        if entry not in present:
-            array.append(tomlkit.value(_written(entry)))
+    lines = _array_without(text, [entry not in staying for entry in before])
+    added = [_written(entry) for entry in after if entry not in present]
+    tokens = [token for line in lines for token in line]
+    last = max(n for n, token in enumerate(tokens[:-1]) if token[0] in "[,\"'")
+    if len(lines) == 1:
+        entries = "".join(tokens[1 : last + 1]).removesuffix(",")
+        return (
+            f"[{', '.join(filter(None, [entries, *added]))}{''.join(tokens[last + 1 :]).lstrip()}"
+        )
+    if not added:
+        return "".join(tokens)
+    tokens[last] += "" if tokens[last] in "[," else ","
+    indent = found[1] if (found := re.search(r"""\n([ \t]*)["']""", text)) else "  "
+    new_lines = "".join(f"{indent}{entry},\n" for entry in added)
+    return f"{''.join(tokens[:-1]).rstrip()}\n{new_lines}]"
+
+
+def _array_without(text: str, removed: list[bool]) -> list[list[str]]:
+    """The tokens of each line, less the removed entries. A line that loses all its entries goes."""
+    lines: list[list[str]] = [[]]
+    shortened: set[int] = set()
+    is_removed = iter(removed)
+    drops_comma = drops_space = False
+    for token in _ARRAY_TOKEN.findall(text):
+        if token[0] in "\"'" and next(is_removed):
+            shortened.add(len(lines) - 1)
+            drops_comma = drops_space = True
+        elif token == "," and drops_comma:
+            drops_comma = False
+        elif not (drops_space and token[0] in " \t"):
+            lines[-1].append(token)
+            drops_space = False
+            if token == "\n":
+                lines.append([])
+    return [
+        line
+        for number, line in enumerate(lines)
+        if number not in shortened or any(token[0] not in "# \t\n" for token in line)
+    ]
 
 
 def _edit_inline_pins(pins: Any, before: dict[str, str], after: dict[str, str]) -> None:
     for vector, pin in after.items():
         if vector not in before:
-            pins[SingleKey(vector, KeyType.Basic, original=_written(vector))] = pin
+            pins[SingleKey(spelled(vector), KeyType.Basic, original=_written(vector))] = pin
         elif before[vector] != pin:
-            pins[vector] = pin
+            pins[spelled(vector)] = pin
     for vector in before.keys() - after.keys():
-        del pins[vector]
+        del pins[spelled(vector)]
 
 
 def _new_table(gap: Gap) -> str:
@@ -210,7 +246,7 @@ def _pin_lines(pins: dict[str, str], prefix: str = "") -> str:
 def _written(value: Any, one_a_line: bool = False) -> str:
     """A value in TOML 1.0. tomlkit's own strings can hold `\\e`, which Python cannot read."""
     if isinstance(value, str):
-        quoted = json.dumps(value, ensure_ascii=False)
+        quoted = json.dumps(spelled(value), ensure_ascii=False)
         return _INVISIBLE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
     if is_array(value):
         if one_a_line and len(value) > 1:

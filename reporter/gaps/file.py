@@ -3,7 +3,7 @@
 import datetime
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from ...base.errors import VecrunError, suggest
 from ...base.jsontext import canonical
@@ -12,10 +12,11 @@ from ...base.shapes import Word, convert, read_toml
 from ...base.snapshot import Snapshot
 from ...base.values import as_list, same
 from ..results import Result
+from .spelling import meant
 
-_OBSERVABLE = ("verdict", "output", "error", "message")
-
-
+PARTICULARS = ("type", "status")
+"""The members of `observed` that tell one exception or crash from another. No pin covers them."""
+_OBSERVABLE = ("verdict", "output", "error", "message", *PARTICULARS)
 _EXCUSABLE_ERRORS = ("crash", "timeout", "exception", "protocol")
 
 
@@ -41,6 +42,11 @@ class Gap(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     def expired(self, today: datetime.date) -> bool:
         return self.expires is not None and today > self.expires
 
+    def other_particulars(self, result: Result) -> list[str]:
+        """Those of `type` and `status` that it states, and that the failure does not have."""
+        stated, observed = self.observed, result.observed or {}
+        return [n for n in PARTICULARS if n in stated and stated[n] != observed.get(n)]
+
     def excuses(self, result: Result) -> bool:
         """Whether it describes this divergence of a vector that it lists."""
         observed = result.observed or {}
@@ -49,6 +55,18 @@ class Gap(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
         if result.id in self.pins:
             return self.pins[result.id] == result.pin
         return result.mismatch is None or "output" in self.observed
+
+
+def as_meant(gap: Gap) -> Gap:
+    """The gap as it was read from the file, with each spelled text replaced by what it means."""
+    verdict = gap.observed.get("verdict")
+    return structs.replace(
+        gap,
+        observed=gap.observed | ({"verdict": meant(verdict)} if isinstance(verdict, str) else {}),
+        vectors=[meant(vector) for vector in gap.vectors],
+        patterns=[meant(pattern) for pattern in gap.patterns],
+        pins={meant(vector): pin for vector, pin in gap.pins.items()},
+    )
 
 
 class _GapsFile(Struct, forbid_unknown_fields=True):
@@ -63,7 +81,7 @@ def load_gaps(snapshot: Snapshot) -> list[Gap]:
             if "id" in table
             else f"{snapshot.label}, gap {number}"
         )
-        gap = convert(table, Gap, place)
+        gap = as_meant(convert(table, Gap, place))
         try:
             if gap.id in gaps:
                 raise VecrunError("this id is repeated")
@@ -90,7 +108,22 @@ def _check(gap: Gap) -> None:
         raise VecrunError(
             f'no gap excuses the error "{stated[0]}"', suggest(stated[0], _EXCUSABLE_ERRORS)
         )
+    _check_particulars(gap.observed)
     try:
         canonical(gap.observed)
     except TypeError:
         raise VecrunError("observed holds a date or a time", "quote it") from None
+
+
+def _check_particulars(observed: dict[str, Any]) -> None:
+    error, status = observed.get("error"), observed.get("status", 0)
+    if "type" in observed and error not in ("exception", "crash"):
+        raise VecrunError('observed has a `type` only with the error "exception" or "crash"')
+    if "status" in observed and error != "crash":
+        raise VecrunError('observed has a `status` only with the error "crash"')
+    if not isinstance(observed.get("type", ""), str):
+        raise VecrunError("observed.type must be text", 'write it as type = "ValueError"')
+    is_signal = isinstance(status, str) and status.startswith(("SIG", "signal "))
+    if not is_signal and not (type(status) is int and status >= 0):
+        message = "observed.status must be an exit status, or the name of a signal"
+        raise VecrunError(message, 'write it as status = 3, or status = "SIGSEGV"')

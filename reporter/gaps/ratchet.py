@@ -2,26 +2,29 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from msgspec import structs
 
-from ...base.patterns import matches, matches_any
+from ...base.jsontext import canonical
+from ...base.patterns import Patterns, SuiteNames, matches
 from ...base.values import as_list
 from ..render.grouping import kind_of
 from ..report import Report
 from ..results import Result
 from .book import StaleGap
-from .file import Gap
+from .file import PARTICULARS, Gap
+
+_STATED = ("verdict", "error", *PARTICULARS)
+"""What a newly accepted gap states of a failure. Its pin covers the output."""
+_NUMBERED = re.compile(r"(.*[^0-9])([0-9]{1,9})", re.DOTALL)
 
 
 class Entry(NamedTuple):
     member: Literal["vectors", "patterns", "pins"]
     text: str
     pin: str = ""
-
-    def lists(self, vector: str) -> bool:
-        return matches(self.text, vector) if self.member == "patterns" else self.text == vector
 
 
 Audience = tuple[tuple[str, ...], tuple[str, ...]]
@@ -63,8 +66,15 @@ class Ratchet:
         was_run: Callable[[str, str], bool],
     ) -> None:
         self._gaps = list(report.gaps)
-        self._report, self._suites_of, self._was_run = report, suites_of, was_run
-        self._ids = {gap.id for gap in report.gaps}
+        self._report, self._was_run = report, was_run
+        self._suites_of = {
+            name: None if suites is None else SuiteNames(suites)
+            for name, suites in suites_of.items()
+        }
+        self._highest: dict[str, int] = {}
+        """For ids such as GAP-7, the highest number that follows each prefix."""
+        for numbered in filter(None, (_NUMBERED.fullmatch(gap.id) for gap in report.gaps)):
+            self._highest[numbered[1]] = max(self._highest.get(numbered[1], 0), int(numbered[2]))
         self.kept: set[tuple[str, str]] = set()
         """Each gap and pattern that is stale, but matches more than the run covered."""
 
@@ -114,8 +124,9 @@ class Ratchet:
         found = [_with_entries(gap, shared)] if shared or not parts else []
         for (some, versions), own in parts.items():
             # A pin narrows what its gap's other entries excuse, so it goes where they go.
-            wide = [entry for entry in own if entry.member != "pins"]
-            own += [e for e in shared if e.pin and any(other.lists(e.text) for other in wide)]
+            named = {entry.text for entry in own if entry.member == "vectors"}
+            patterns = Patterns(entry.text for entry in own if entry.member == "patterns")
+            own += [e for e in shared if e.pin and (e.text in named or patterns.match(e.text))]
             part = structs.replace(
                 gap,
                 id=self._new_id(f"{gap.id}.") if found else gap.id,
@@ -128,7 +139,7 @@ class Ratchet:
     def _may_take(self, name: str, entry: Entry) -> bool:
         suites = self._suites_of.get(name)
         starred = entry.member == "patterns" and "*" in entry.text.partition("/")[0]
-        return suites is None or starred or any(entry.text.startswith(f"{s}/") for s in suites)
+        return suites is None or starred or suites.hold(entry.text)
 
     def _other_versions(self, gap: Gap, name: str) -> tuple[str, ...]:
         version = self._report.runtime_context.verifier_versions.get(name) or ""
@@ -136,19 +147,20 @@ class Ratchet:
 
     def _needs(self, gap: Gap, entries: list[Entry], name: str, stale: set[str]) -> list[Entry]:
         """The entries that one implementation needs, at the version that was run."""
-        spoilt = [p for p in gap.patterns if any(matches(p, vector) for vector in stale)]
-        kept = [pattern for pattern in spoilt if not self._was_run(name, pattern)]
-        self.kept.update((gap.id, pattern) for pattern in kept)
-        replaced = [pattern for pattern in spoilt if pattern not in kept]
+        patterns = Patterns(gap.patterns)
+        spoilt = {pattern for vector in stale for pattern in patterns.matching(vector)}
+        replaced = {pattern for pattern in spoilt if self._was_run(name, pattern)}
+        self.kept.update((gap.id, pattern) for pattern in spoilt - replaced)
+        kept = Patterns(spoilt - replaced)
         # Without its pin, a pattern that stays would excuse more than it did.
-        gone = {vector for vector in stale if not matches_any(kept, vector)}
+        gone = {vector for vector in stale if not kept.match(vector)}
         needed = [
             e for e in entries if e.text not in (replaced if e.member == "patterns" else gone)
         ]
         listed = {*gap.vectors, *gap.pins}
-        for result in self._report.results if replaced else ():
-            own = result.implementation == name and result.id not in listed
-            if not own or not matches_any(replaced, result.id):
+        matched = dict(pair for p in replaced for pair in self._not_passing.get((name, p), ()))
+        for result in (matched[number] for number in sorted(matched)):
+            if result.id in listed:
                 continue
             if result.status == "skip":
                 needed.append(Entry("vectors", result.id))
@@ -156,40 +168,50 @@ class Ratchet:
                 needed.append(Entry("pins", result.id, result.pin))
         return needed
 
+    @cached_property
+    def _not_passing(self) -> dict[tuple[str, str], list[tuple[int, Result]]]:
+        """By implementation and pattern, the results that are no pass, each with its position."""
+        patterns = Patterns(pattern for gap in self._report.gaps for pattern in gap.patterns)
+        found: dict[tuple[str, str], list[tuple[int, Result]]] = {}
+        for number, result in enumerate(self._report.results):
+            for pattern in patterns.matching(result.id) if result.status != "pass" else ():
+                found.setdefault((result.implementation, pattern), []).append((number, result))
+        return found
+
     def accept(self, failures: list[Result], model: Gap) -> dict[str, list[Result]]:
         """Pin the failures, with the model's reason, link and expiry. Returns them by gap."""
-        groups: dict[tuple[str, str, str, str], list[Result]] = {}
-        for result in failures:
-            member = "error" if "error" in (result.observed or {}) else "verdict"
-            word = (result.observed or {})[member]
-            groups.setdefault((result.implementation, kind_of(result), member, word), []).append(
-                result
-            )
-        earlier = list(self._gaps)
         pinned = {gap.id: gap.pins for gap in self._report.gaps}
+        # A failure goes to the gap of the same terms that pinned it before, or else to the first.
+        first: dict[bytes, str] = {}
+        pinned_in: dict[tuple[bytes, str], str] = {}
+        for gap in self._gaps:
+            first.setdefault(terms := _terms_of(gap), gap.id)
+            for vector in pinned.get(gap.id, ()):
+                pinned_in.setdefault((terms, vector), gap.id)
+        added: dict[tuple[bytes, str], str] = {}
         accepted: dict[str, list[Result]] = {}
-        for (name, _, member, word), results in groups.items():
-            observed: dict[str, Any] = {member: word}
-            wanted = structs.replace(model, implementation=name, observed=observed)
-            homes = [gap.id for gap in earlier if _same_terms(gap, wanted)]
-            if not homes:
-                homes = [self._new_id("GAP-")]
-                self._gaps.append(structs.replace(wanted, id=homes[0]))
-            for result in results:
-                home = next((h for h in homes if result.id in pinned.get(h, ())), homes[0])
-                accepted.setdefault(home, []).append(result)
+        for result in failures:
+            observed = {n: v for n, v in (result.observed or {}).items() if n in _STATED}
+            wanted = structs.replace(model, implementation=result.implementation, observed=observed)
+            terms, kind = _terms_of(wanted), kind_of(result)
+            home = pinned_in.get((terms, result.id)) or first.get(terms) or added.get((terms, kind))
+            if not home:
+                home = added[terms, kind] = self._new_id("GAP-")
+                self._gaps.append(structs.replace(wanted, id=home))
+            accepted.setdefault(home, []).append(result)
         for index, gap in enumerate(self._gaps):
-            if added := {result.id: result.pin or "" for result in accepted.get(gap.id, ())}:
-                self._gaps[index] = structs.replace(gap, pins=gap.pins | added)
+            if pins := {result.id: result.pin or "" for result in accepted.get(gap.id, ())}:
+                self._gaps[index] = structs.replace(gap, pins=gap.pins | pins)
         return accepted
 
     def _new_id(self, prefix: str) -> str:
-        taken = (re.fullmatch(rf"{re.escape(prefix)}([0-9]{{1,9}})", name) for name in self._ids)
-        name = f"{prefix}{max((int(found[1]) for found in taken if found), default=0) + 1}"
-        self._ids.add(name)
-        return name
+        self._highest[prefix] = self._highest.get(prefix, 0) + 1
+        return f"{prefix}{self._highest[prefix]}"
 
 
-def _same_terms(gap: Gap, other: Gap) -> bool:
-    terms = ("reason", "observed", "link", "expires", "implementation", "versions")
-    return all(getattr(gap, name) == getattr(other, name) for name in terms)
+def _terms_of(gap: Gap) -> bytes:
+    """A key that two gaps share if they differ only in their ids and in the vectors they list."""
+    expires = gap.expires and gap.expires.isoformat()
+    return canonical(
+        [gap.reason, gap.observed, gap.link, expires, gap.implementation, gap.versions]
+    )

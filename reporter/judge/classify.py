@@ -31,8 +31,10 @@ class Terms(Struct, frozen=True):
     """Takes the acceptable outputs and the observed one, as `Matcher.mismatch` does."""
     gaps: GapBook
     today: datetime.date
-    rejections: frozenset[str] = frozenset()
-    """The codes that count as a rejection where `invalid` is expected. A stray word does not."""
+    accepts: Callable[[str], bool] = lambda verdict: verdict == VALID
+    """Whether a verdict says yes, as `Vocabulary.accepts` tells."""
+    rejects: Callable[[str], bool] = lambda verdict: verdict == INVALID
+    """Whether a verdict meets the expectation `invalid`. A stray word does not."""
     ignores_codes: bool = False
     as_observed: Callable[[Answer, bool], Answer | Fault] = lambda answer, _checked: answer
 
@@ -96,6 +98,8 @@ def _as_observed(answer: Answer, expected: Expected, terms: Terms) -> Answer | F
 def _judge_fault(case: Case, fault: Fault, terms: Terms) -> Result:
     result = result_of(case, "fail", terms, f"{fault.kind}: {fault.message}")
     result.observed = {"error": fault.kind, "message": fault.message}
+    particulars = {"type": fault.type, "status": fault.status}
+    result.observed |= {name: value for name, value in particulars.items() if value is not None}
     result.stderr = fault.stderr or None
     if fault.kind == "not_run":
         return result
@@ -107,8 +111,8 @@ def _judge_fault(case: Case, fault: Fault, terms: Terms) -> Result:
 
 def _judge_answer(case: Case, expected: Expected, answer: Answer, terms: Terms) -> Result | None:
     verdicts, verdict = expected.verdicts, answer.verdict
-    if verdict in verdicts or (INVALID in verdicts and verdict in terms.rejections):
-        outputs = expected.outputs if verdict == VALID else []
+    if verdict in verdicts or (INVALID in verdicts and terms.rejects(verdict)):
+        outputs = expected.outputs if VALID in verdicts and terms.accepts(verdict) else []
         try:
             if not (outputs and (result := _wrong_output(case, outputs, answer.output, terms))):
                 return None
@@ -118,7 +122,7 @@ def _judge_answer(case: Case, expected: Expected, answer: Answer, terms: Terms) 
             result.observed = {"verdict": verdict, "output": answer.output}
             result.cause, result.detail = error.summary, error.message
             return result
-    elif terms.ignores_codes and verdict == INVALID and set(verdicts) != {VALID}:
+    elif terms.ignores_codes and verdict == INVALID and not all(map(terms.accepts, verdicts)):
         return result_of(case, "pass", terms, 'its code was not compared (codes = "ignore")')
     else:
         result = result_of(

@@ -1,23 +1,32 @@
 """Whether an output is the expected one, under a suite's match rules."""
 
+import bisect
 import functools
+import itertools
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from ...base.jsontext import identical
 from ...base.pointers import pointer_steps
 from ...vectors.rules import Rule
 from .comparators import comparator_of
-from .comparators.interface import Mismatch, Place
+from .comparators.interface import Comparator, Mismatch, Place, RuleTree, Span
+
+
+def precision_of(rule: Rule) -> int:
+    """Of two rules that come into force at one place, the more precise wins, or else the later."""
+    return -pointer_steps(rule.at).count("*")
 
 
 class Matcher:
-    def __init__(self, rules: list[Rule]) -> None:
-        waiting = [(pointer_steps(rule.at), comparator_of(rule)) for rule in rules]
-        # At one place the rule with fewer wildcards is the stronger, and then the later one.
-        waiting.sort(key=lambda entry: -entry[0].count("*"))
-        self._top = Place((), (), waiting).entered()
+    def __init__(
+        self, rules: list[Rule], comparator_of: Callable[[Rule], Comparator] = comparator_of
+    ) -> None:
+        tree = RuleTree()
+        for strength, rule in enumerate(sorted(rules, key=precision_of)):
+            tree.add(pointer_steps(rule.at), strength, comparator_of(rule))
+        self._top = Place((), (), []).entering([tree])
 
     def place(self, at: Iterable[str | int] = (), checks: Counter[str] | None = None) -> Place:
         return functools.reduce(Place.below, at, self._top._replace(checks=checks))
@@ -32,3 +41,30 @@ class Matcher:
                 return None
             first = first or found
         return first
+
+
+class Alternatives:
+    """Acceptable outputs, filed so that many values can be tested without trying every output."""
+
+    def __init__(self, outputs: list[Any], matcher: Matcher) -> None:
+        self._matcher, self._top = matcher, matcher.place()
+        self._filed: dict[Hashable, list[tuple[Span, Any]]] = {}
+        for output in outputs:
+            outline, span = self._sketch(output)
+            self._filed.setdefault(outline, []).append((span, output))
+        self._highest: dict[Hashable, list[float]] = {}
+        for outline, entries in self._filed.items():
+            entries.sort(key=lambda entry: entry[0].low)
+            self._highest[outline] = [*itertools.accumulate((s.high for s, _ in entries), max)]
+
+    def _sketch(self, value: Any) -> tuple[Hashable, Span]:
+        """The value's outline, and the span of its first number under a tolerance."""
+        spans: list[Span] = []
+        return self._top.outline(value, spans), spans[0] if spans else Span(0, 0, 0)
+
+    def accept(self, value: Any) -> bool:
+        outline, span = self._sketch(value)
+        entries = self._filed.get(outline, [])
+        start = bisect.bisect_left(self._highest.get(outline, []), span.value)
+        stop = bisect.bisect_right(entries, span.value, key=lambda entry: entry[0].low)
+        return any(not self._matcher.mismatch([entries[n][1]], value) for n in range(start, stop))

@@ -8,6 +8,7 @@ from ...base.jsontext import show
 from ...base.text import cut, tail
 from ...base.values import as_list
 from ...vectors.model import VALID
+from ...vectors.verdicts import sounds_accepting
 from ..results import Result, Status
 from .contrast import contrast, contrast_clue
 
@@ -66,7 +67,8 @@ def _may_be_a_rejection(result: Result) -> bool:
     """Whether a Python function raised where it had to reject. Only that gives a traceback."""
     raised = (result.observed or {}).get("error") == "exception"
     traced = "Traceback (most recent call last)" in (result.stderr or "")
-    return result.status == "fail" and raised and traced and VALID not in _wanted(result)
+    must_reject = not any(map(sounds_accepting, _wanted(result)))
+    return result.status == "fail" and raised and traced and must_reject
 
 
 def _wanted(result: Result) -> list[str]:

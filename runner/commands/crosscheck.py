@@ -55,9 +55,9 @@ def _perform(flags: shared.Flags, delivery: Delivery) -> Report:
     from ...evidence.bundles.manifest import SETTINGS
     from ...evidence.bundles.staging import Staging
     from ...evidence.bundles.stored_settings import StoredSettings
-    from ...evidence.crosscheck.judging import overview
     from ...evidence.crosscheck.policy import Policy, StoredCrosscheck
     from ...evidence.crosscheck.producers import check_variables, produce
+    from ...evidence.crosscheck.trial import overview
 
     name, project = flags["name"], Project(flags["config"])
     delivery.project = project.root

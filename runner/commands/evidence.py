@@ -24,6 +24,7 @@ from ..guard.destination import Destination
 from ..project import Project
 from . import flags as shared
 from .parsing import BundlePath, OutputPlace
+from .printing import say_lines
 
 
 def _exit_1_on_contradiction(command: Callable[..., int]) -> Callable[..., int]:
@@ -75,11 +76,13 @@ def analyze(path: Path, **flags: Any) -> int:
         outputs.check()
         outputs.clear()
         with analysis.naming(str(path)), open_bundle(path) as bundle:
-            report = analysis.analyze(bundle, __version__, _comparators(flags["config"]))
+            report, recorded_code, _ = analysis.analyze(
+                bundle, __version__, _comparators(flags["config"])
+            )
     except VecrunError as error:
         delivery.deliver_failure(Report(run_errors=[RunError(str(error))]))
         raise
-    recorded_code, recorded_errors = report.exit_code, len(report.errors)
+    recorded_errors = len(report.errors)
     delivery.conduct(lambda: report)
     if len(report.errors) > recorded_errors:  # the reports could not be delivered
         return report.exit_code if report.interrupted_by else 2
@@ -123,7 +126,9 @@ def compare(**flags: Any) -> int:
             side = comparing.Side(flags[f"{name}_implementation"] or flags["implementation"])
             sides.append(cleanup.enter_context(contextlib.closing(side)))
             with analysis.naming(f"{name} ({flags[name]})"), open_bundle(flags[name]) as bundle:
-                side.settle(analysis.analyze(bundle, __version__, comparators, side))
+                report, _, corrections = analysis.analyze(bundle, __version__, comparators, side)
+                side.settle(report)
+            say_lines([f"note: {name}: {c}" for c in corrections], to_stderr=outputs.uses_stdout)
         comparison = comparing.compare(*sides)
     say(describe_comparison(comparison, flags["verbose"]), outputs.uses_stdout)
     outputs.write(lambda _: [jsontext.pretty(comparison).encode()])
@@ -148,7 +153,7 @@ def pack(path: Path, file: Path | None, config: Path | None) -> int:
     with contextlib.ExitStack() as cleanup:
         with analysis.naming(str(path)):
             bundle = cleanup.enter_context(open_bundle(path))
-            analysis.analyze(bundle, __version__, _comparators(config))
+            corrections = analysis.analyze(bundle, __version__, _comparators(config)).corrections
         zipped = cleanup.enter_context(packing.zipped(bundle))
         packed = entry_of("", blocks(zipped))
         zipped.seek(0)
@@ -160,5 +165,6 @@ def pack(path: Path, file: Path | None, config: Path | None) -> int:
 
         target = Destination("FILE", file, FileKind("zip of this bundle", is_this_zip))
         shared.guarded_outputs().write_also({target: blocks(zipped)})
+    say_lines([f"note: {correction}" for correction in corrections], to_stderr=target.is_stdout)
     say(f"{file}: {counted(packed.size, 'byte')}, SHA-256 {packed.sha256}", target.is_stdout)
     return 0

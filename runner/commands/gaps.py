@@ -7,18 +7,20 @@ from typing import Any
 import click
 from msgspec import structs
 
+from ...adapters.subject import Subject
 from ...base.errors import VecrunError, counted, listing
 from ...base.file_kinds import FileKind
 from ...base.jsontext import show
 from ...base.paths import label_of
-from ...base.patterns import can_match_below
+from ...base.patterns import SuiteNames
 from ...base.text import cut, one_line
 from ...base.values import as_list
 from ...base.writing import locked, write_file
-from ...reporter.gaps.book import StaleGap
-from ...reporter.gaps.editing import rewrite, toml_can_hold
+from ...reporter.gaps.book import GapIndex, StaleGap
+from ...reporter.gaps.editing import rewrite
 from ...reporter.gaps.file import Gap
 from ...reporter.gaps.ratchet import Ratchet
+from ...reporter.gaps.spelling import toml_can_hold
 from ...reporter.render.grouping import kind_of
 from ...reporter.render.outcome import error_lines
 from ...reporter.report import Report, conclude
@@ -71,6 +73,9 @@ class _Edit:
         self.report = self._perform()
         specs = project.implementations | {subject.name: subject.spec for subject in plan.subjects}
         suites_of = {name: spec.suites for name, spec in specs.items()}
+        self._only = set(plan.settings.selection.only)
+        self._unread = {subject.name: self._unread_by(subject) for subject in plan.subjects}
+        self._read = SuiteNames(suite.name for suite in plan.suites)
         self.ratchet = Ratchet(self.report, suites_of, self._was_run)
 
     def _perform(self) -> Report:
@@ -84,21 +89,22 @@ class _Edit:
             raise VecrunError(f"the run has errors, so {self.label} was not changed")
         return conclude(ledger)
 
+    def _unread_by(self, subject: Subject) -> SuiteNames:
+        settings, name = self.plan.settings, subject.name
+        read = {row.suite for row in self.report.rows if row.implementation == name}
+        taken = settings.all_suites if subject.spec.suites is None else subject.spec.suites
+        return SuiteNames(set(taken) - read.difference(settings.partial_suites))
+
     def _was_run(self, implementation: str, pattern: str) -> bool:
-        selection = self.plan.settings.selection
-        spec = next(s.spec for s in self.plan.subjects if s.name == implementation)
-        read = {row.suite for row in self.report.rows if row.implementation == implementation}
-        taken = self.plan.settings.all_suites if spec.suites is None else spec.suites
-        unread = set(taken) - read.difference(self.plan.settings.partial_suites)
-        filtered = selection.tags or (selection.only and pattern not in selection.only)
-        return not filtered and not any(can_match_below(pattern, f"{name}/") for name in unread)
+        filtered = self.plan.settings.selection.tags or (self._only and pattern not in self._only)
+        return not filtered and not self._unread[implementation].can_match(pattern)
 
     def may_match_elsewhere(self, stale: StaleGap) -> bool:
         """Whether an entry that matched nothing may be for vectors that this run did not read."""
         if stale.cause != "matches_nothing" or self.plan.project.specs:
             return False
         # Without a config's list of suites, one that was not read may still exist.
-        return not stale.vector.startswith(tuple(f"{suite.name}/" for suite in self.plan.suites))
+        return not self._read.hold(stale.vector)
 
     def save(self) -> None:
         if self.ratchet.gaps == self.report.gaps:
@@ -171,20 +177,17 @@ def accept(reason: str, link: str | None, expires: datetime.datetime | None, **f
 def _why_unacceptable(result: Result) -> str | None:
     if not result.pin:
         return "no gap excuses a vector that was not run, or whose comparator failed"
-    if not toml_can_hold(result.id):
-        return "TOML cannot hold the lone surrogate in the id\nhint: list it under `patterns`"
-    if not toml_can_hold((result.observed or {}).get("verdict", "")):
-        return "TOML cannot hold the lone surrogate in the verdict"
     return None
 
 
 def _superseded(report: Report, failures: list[Result]) -> list[StaleGap]:
     """The pins, changed or expired, that no longer excuse these failures."""
     versions = report.runtime_context.verifier_versions
+    index = GapIndex(report.gaps)
     return [
         StaleGap(gap.id, result.id, "changed", result.implementation)
-        for gap in report.gaps
-        for result in (failures if gap.pins else ())
+        for result in failures
+        for gap in index.listing(result.id)
         if result.id in gap.pins
         and gap.applies_to(result.implementation, versions.get(result.implementation))
     ]

@@ -250,3 +250,31 @@ def test_a_traceback_inside_a_flood_is_still_no_rejection(work):
     configure(work, 'exec = ["python", "-"]', vectors)
     assert work.run("--out", "sealed").statuses == {"s/crash": "fail", "s/rejection": "pass"}
     assert work.vecrun("analyze", "sealed").code == 0
+
+
+def test_a_request_is_one_line_for_a_reader_that_knows_every_line_end(work):
+    work.write(
+        "a.py",
+        """
+        import json, sys
+        print('{"vecrun": 1}', flush=True)
+        for data in sys.stdin.buffer:
+            for request in map(json.loads, data.decode().splitlines()):
+                reply = {"id": request["id"], "verdict": "valid", "output": request["input"]}
+                print(json.dumps(reply), flush=True)
+        """,
+    )
+    values = ["a\x85b", {"\u2028": "\\\u2029"}, "\u0105\u2027"]
+    vectors = [{"id": str(n), "input": v, "expected": {"output": v}} for n, v in enumerate(values)]
+    work.suite("s.json", vectors)
+    assert work.run("s.json", "--stream", "python a.py").code == 0
+
+
+def test_output_that_cannot_be_read_is_explained_in_a_whole_sentence(work):
+    texts = {"repeated": '{"k": 1, "k": 2}', "broken": "{"}
+    work.suite(
+        "s.json", [{"id": n, "input": t, "expected": {"output": 1}} for n, t in texts.items()]
+    )
+    repeated, broken = (r["reason"] for r in work.run("s.json", "--exec", "cat").results.values())
+    assert 'standard output cannot be read as JSON: the member "k" is repeated;' in repeated
+    assert "standard output is not valid JSON: " in broken

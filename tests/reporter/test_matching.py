@@ -18,6 +18,34 @@ def leaf(kind, value):
     return json.dumps({"type": kind, "value": value})
 
 
+# What json.go of toml-test d168c2a answers, built with Go 1.26.
+TOML_TEST = [
+    ("float", "1.5", "0x1.8p+0", True),
+    ("float", "1.5", "0x1.8", False),
+    ("float", "1000", "1_000.0", True),
+    ("float", "1000", "1__000.0", False),
+    ("float", "1.5", " 1.5", False),
+    ("float", "0", "-1e-400", True),
+    ("float", "inf", "+Infinity", True),
+    ("float", "inf", "1e999", False),
+    ("float", "inf", "0x1p1024", False),
+    ("float", "nan", "--nan", True),
+    ("float", "nan", "snan", False),
+    ("datetime", "1987-07-05T17:45:00Z", "1987-07-05T17:45+00:00", False),
+    ("datetime", "1987-07-05T17:45:00Z", "1987-07-05T17:44:60Z", False),
+    ("datetime", "1987-07-05T17:45:00Z", "1987-07-06T17:45:00+24:00", True),
+    ("datetime", "1987-07-05T17:45:00Z", "1987-07-06T18:45:00+25:00", False),
+    ("datetime", "1987-07-05T17:45:00Z", "1987-07-05T7:45:00,0-10:00", True),
+    ("datetime", "1987-07-05T17:45:00Z", "1987-07-05T17:45:00.0000000009Z", True),
+    ("datetime", "1987-07-06T00:00:00Z", "1987-07-05T24:00:00Z", False),
+    ("datetime", "0001-01-01T00:00:00Z", "0000-12-31T23:00:00-01:00", True),
+    ("datetime-local", "1987-07-05T17:45:00", "1987-07-05 17:45", False),
+    ("datetime-local", "1987-07-05T17:45:00", "1987-07-05T17:45:00Z", False),
+    ("date-local", "1900-03-01", "1900-02-29", False),
+    ("time-local", "07:45:00", "07:45", False),
+    ("time-local", "07:45:00", "7:45:00", True),
+    ("integer", "1", "+1", False),
+]
 RULES = {
     "": [
         ("1", "1.0", True),
@@ -96,6 +124,7 @@ RULES = {
         ),
         (leaf("time-local", "10:32:00.5"), leaf("time-local", "10:32:00.500000"), True),
         (leaf("date-local", "1987-07-05"), leaf("date-local", "1987-07-06"), False),
+        *((leaf(kind, want), leaf(kind, got), same) for kind, want, got, same in TOML_TEST),
     ],
 }
 

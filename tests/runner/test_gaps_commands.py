@@ -54,7 +54,7 @@ def test_accept_groups_by_kind_and_is_idempotent(work):
     assert [(g["id"], g["observed"], list(g["pins"])) for g in written(work)] == [
         ("GAP-1", {"verdict": "valid"}, ["s/w1", "s/w2"]),
         ("GAP-2", {"verdict": "valid"}, ["s/lax"]),
-        ("GAP-3", {"error": "exception"}, ["s/raises"]),
+        ("GAP-3", {"error": "exception", "type": "KeyError"}, ["s/raises"]),
     ]
     assert work.run().code == 2
     first = work.read("known-gaps.toml")
@@ -118,9 +118,8 @@ def test_any_id_and_reason_make_valid_toml(work):
     assert (only["reason"], list(only["pins"])) == (reason, [f"s/{name}" for name in ids])
 
     project(work, [LAX | {"id": name} for name in [*ids, "\ud800", "plain"]])
-    partly = accept(work)
-    assert (partly.code, "lone surrogate" in partly.stderr) == (1, True)
-    assert [n for n, s in work.run().statuses.items() if s == "fail"] == ["s/\ud800"]
+    assert accept(work).code == 0
+    assert set(work.run().statuses.values()) == {"known_interop_gap"}
 
 
 @pytest.mark.parametrize(

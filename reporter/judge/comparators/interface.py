@@ -1,11 +1,12 @@
 """What a comparator is, and the place in an output at which it is asked to compare."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from ....base.pointers import pointer
-from ....base.values import Steps, paired_children, same_leaf
+from ....base.values import NUMBERS, Steps, children, paired_children, same_leaf
 from ....vectors.rules import Rule
 
 
@@ -20,6 +21,14 @@ class Mismatch(NamedTuple):
     @property
     def path(self) -> str:
         return pointer(self.at)
+
+
+class Span(NamedTuple):
+    """A number under a tolerance, and bounds that hold every number that matches it."""
+
+    low: float
+    value: float
+    high: float
 
 
 class Comparator:
@@ -43,6 +52,8 @@ class Comparator:
     """Such a rule is stronger than any other."""
     check: ClassVar[Literal["exact", "numerical"] | None] = None
     """What a cross-check counts each of its comparisons as."""
+    has_outline: ClassVar[bool] = False
+    """Whether `outline` is right for this rule. If not, `unordered` may have to try every pair."""
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
@@ -75,6 +86,23 @@ class Comparator:
         if not self.matches(expected, observed):
             yield Mismatch(place.at, self, expected, observed)
 
+    def outline(self, value: Any, place: "Place", spans: list[Span]) -> Hashable:
+        """A key that is equal for any two values that match, though others may share it too.
+
+        A number that need only be close stays out of the key, and is appended to `spans`.
+        """
+        if type(value) not in NUMBERS:
+            return (value,)  # The tuple tells true from 1, and null from no outline.
+        nearest = nearest_float(value)
+        return nearest if math.isfinite(nearest) else value
+
+
+def nearest_float(number: Any) -> float:
+    try:
+        return float(number)
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf
+
 
 class _ExactLeaf(Comparator):
     check = "exact"
@@ -83,30 +111,50 @@ class _ExactLeaf(Comparator):
 EXACT = _ExactLeaf(Rule(""))
 
 
+class RuleTree:
+    """Rules, filed by the steps of their pointers."""
+
+    def __init__(self) -> None:
+        self.here: list[tuple[int, Comparator]] = []
+        """The rules whose pointers end here, each with its strength."""
+        self.below: dict[str, RuleTree] = {}
+
+    def add(self, steps: list[str], strength: int, comparator: Comparator) -> None:
+        tree = self
+        for step in steps:
+            tree = tree.below.setdefault(step, RuleTree())
+        tree.here.append((strength, comparator))
+
+
 class Place(NamedTuple):
     """A place in an output, with the rules that concern it."""
 
     at: Steps
     in_force: tuple[Comparator, ...]
     """The strongest first."""
-    waiting: list[tuple[list[str], Comparator]]
-    """The rules that point further down, the weakest first, each with its remaining steps."""
+    waiting: list[RuleTree]
+    """The rules that point further down."""
     checks: Counter[str] | None = None
     """Where given, the comparisons are counted in it."""
 
-    def entered(self) -> "Place":
-        """The same place, with the rules that have no step left put into force."""
-        arrived = [comparator for steps, comparator in reversed(self.waiting) if not steps]
-        in_force = sorted([*arrived, *self.in_force], key=lambda each: not each.checks_nothing)
-        waiting = [entry for entry in self.waiting if entry[0]]
-        return Place(self.at, tuple(in_force), waiting, self.checks)
+    def entering(self, trees: list[RuleTree]) -> "Place":
+        """The same place, with the top rules of `trees` in force, and the others waiting."""
+        arrived = sorted((entry for tree in trees for entry in tree.here), reverse=True)
+        in_force = [*(comparator for _, comparator in arrived), *self.in_force]
+        in_force.sort(key=lambda comparator: not comparator.checks_nothing)
+        return Place(self.at, tuple(in_force), [tree for tree in trees if tree.below], self.checks)
 
     def below(self, step: str | int) -> "Place":
         in_force = self.in_force and tuple(each for each in self.in_force if each.holds_below)
+        place = Place((*self.at, step), in_force, self.waiting, self.checks)
         if not self.waiting:
-            return Place((*self.at, step), in_force, self.waiting, self.checks)
-        waiting = [(steps[1:], c) for steps, c in self.waiting if steps[0] in ("*", str(step))]
-        return Place((*self.at, step), in_force, waiting, self.checks).entered()
+            return place
+        names = {"*", str(step)}
+        return place.entering([t.below[n] for t in self.waiting for n in names if n in t.below])
+
+    @property
+    def has_rules_for_an_index(self) -> bool:
+        return any(step.isdigit() for tree in self.waiting for step in tree.below)
 
     def without(self, kind: type[Comparator]) -> "Place":
         return self._replace(in_force=tuple(c for c in self.in_force if not isinstance(c, kind)))
@@ -134,3 +182,22 @@ class Place(NamedTuple):
         """Compare two objects member by member, or two arrays item by item."""
         for step, wanted, found in paired_children(expected, observed):
             yield from self.below(step).mismatches(wanted, found)
+
+    def outline(self, value: Any, spans: list[Span]) -> Hashable:
+        """As `Comparator.outline`. None says nothing of the value, not even that there is one."""
+        if not all(comparator.has_outline for comparator in self.in_force):
+            return None
+        comparator = self.comparator_for(value, value)
+        if comparator or type(value) not in (dict, list):
+            return (comparator or EXACT).outline(value, self, spans)
+        ordered = sorted(children(value), key=lambda child: child[0])
+        parts = ((step, self.below(step).outline(child, spans)) for step, child in ordered)
+        return tuple(part for part in parts if part[1] is not None)
+
+    def checks_anything(self, expected: Any) -> bool:
+        """Whether some part of the value is not ignored. An empty array or object is a part."""
+        if self.is_ignored:
+            return False
+        if not (parts := list(children(expected))) or self.comparator_for(expected, expected):
+            return True
+        return any(self.below(step).checks_anything(child) for step, child in parts)

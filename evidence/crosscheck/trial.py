@@ -1,0 +1,185 @@
+"""One producer of a cross-check: its document, cut into vectors and judged against another."""
+
+from collections import Counter
+from typing import Any
+
+from msgspec import UNSET, Struct, field
+
+from ...adapters.model import Answer, Observation
+from ...base.errors import counted
+from ...base.jsontext import show
+from ...base.plugins import PluginError
+from ...base.pointers import value_at
+from ...base.values import ABSENT
+from ...reporter.gaps.book import GapBook
+from ...reporter.judge.classify import Terms, classify, result_of
+from ...reporter.judge.comparators.interface import Mismatch
+from ...reporter.judge.matching import Matcher
+from ...reporter.judge.rulebook import Rulebook
+from ...reporter.report import Report
+from ...reporter.results import Result
+from ...vectors.model import VALID, Case, Expected, Origin
+from ...vectors.rules import Rule
+from ..bundles.seen import Seen
+from .fixtures import Fixture, fixtures, nearest_id
+from .policy import Policy, StoredCrosscheck
+from .producers import Product
+
+_FIELDS_IN_DETAIL = 4
+
+
+class Checks(Struct):
+    exact: int = 0
+    numerical: int = 0
+
+
+class ProducerFacts(Struct):
+    implementation: Any
+    """What its document says of it."""
+    raw: str
+    checks: Checks = field(default_factory=Checks)
+
+
+class Failure(Struct, omit_defaults=True):
+    """One field that differs. A side that has nothing there is left out."""
+
+    producer: str
+    vector: str
+    fixture: str | None
+    field: str
+    rule: str
+    raw: str
+    expected: Any = UNSET
+    observed: Any = UNSET
+    gap: str | None = None
+
+
+class Trial:
+    """One producer's vectors, classified as those of any run are."""
+
+    def __init__(
+        self,
+        check: StoredCrosscheck,
+        policy: Policy,
+        name: str,
+        product: Product,
+        rulebook: Rulebook,
+    ) -> None:
+        self.name, self.product = name, product
+        self.rulebook = rulebook
+        self._suite, self._inputs = check.name, policy.inputs
+        stated = value_at(product.document, "/implementation/version")
+        self.version = stated if isinstance(stated, str) else None
+        self.book = GapBook(check.settings.gaps, name, self.version)
+        self._today = check.settings.today
+        self.facts = ProducerFacts((product.document or {}).get("implementation"), product.raw)
+        self.cases: list[Case] = []
+        self.results: list[Result] = []
+        self.failures: list[Failure] = []
+        self.seen: list[Seen] = []
+        self._ids: set[str] = set()
+        self._repeats = Counter[str]()
+
+    def note(
+        self,
+        name: str,
+        observation: Observation,
+        expected: Any = UNSET,
+        output: Any = UNSET,
+        mismatch: Mismatch | PluginError | None = None,
+    ) -> Result:
+        """Judge one vector. Its `mismatch` was found already, within the whole document."""
+        vector = f"{self._suite}/{name}"
+        while vector in self._ids:
+            self._repeats[name] += 1
+            vector = f"{self._suite}/{name}#{self._repeats[name] + 1}"
+        self._ids.add(vector)
+        case = Case(
+            id=vector, input=self._inputs, expected=Expected(VALID, expected), origin=Origin("", "")
+        )
+
+        def found_already(_outputs: list[Any], _observed: Any) -> Mismatch | None:
+            if isinstance(mismatch, PluginError):
+                raise mismatch
+            return mismatch
+
+        terms = Terms(self._suite, self.name, found_already, self.book, self._today)
+        result = classify(case, observation, terms) or result_of(case, "pass", terms)
+        result.file = None
+        if result.status not in ("pass", "skip"):
+            result.raw = self.product.raw
+        self.cases.append(case)
+        self.results.append(result)
+        process, verdict = self.product.process, VALID if isinstance(observation, Answer) else None
+        self.seen.append(Seen(vector, output, verdict, process.exit_status, process.timed_out))
+        return result
+
+    def match(self, expected: Any, rules: list[Rule], place: str = "", prefix: str = "") -> None:
+        """Judge its document, or the part at `place`, against another."""
+        matcher, fault, checks = (
+            Matcher(rules, self.rulebook.comparator),
+            self.product.fault,
+            Counter[str](),
+        )
+        for fixture in fixtures(expected, None if fault else self.product.document, matcher, place):
+            name, at, wanted, printed = fixture
+            if fault:
+                self.note(prefix + name, fault)
+                continue
+            try:
+                found = list(matcher.place(at, checks).mismatches(wanted, printed))
+            except PluginError as error:
+                self.note(prefix + name, Answer(0, VALID, {}), {}, printed, error)
+            else:
+                self._note_fixture(prefix + name, fixture, found, expected)
+        self.facts.checks.exact += checks["exact"]
+        self.facts.checks.numerical += checks["numerical"]
+
+    def _note_fixture(self, name: str, fixture: Fixture, found: list[Mismatch], whole: Any) -> None:
+        # Only the fields that differ are pinned, so noise within a tolerance does not matter.
+        wanted = {m.path: m.expected for m in found if m.expected is not ABSENT}
+        printed = {m.path: m.observed for m in found if m.observed is not ABSENT}
+        result = self.note(
+            name, Answer(0, VALID, printed), wanted, fixture.observed, next(iter(found), None)
+        )
+        failures = [
+            Failure(
+                self.name,
+                result.id,
+                nearest_id(m.path, whole, self.product.document),
+                m.path,
+                str(m.comparator),
+                self.product.raw,
+                m.expected,
+                m.observed,
+                result.gap,
+            )
+            for m in found
+        ]
+        self.failures += failures
+        if failures:
+            result.detail = _for_people(failures, result.pin)
+            if not result.gap and failures[0].fixture is not None:
+                result.reason = f'fixture "{failures[0].fixture}": {result.reason}'
+
+
+def _describe(failure: Failure) -> str:
+    values = f"expected {show(failure.expected)}, observed {show(failure.observed)}"
+    return f"at {failure.field} ({failure.rule}): {values}"
+
+
+def overview(report: Report) -> list[str]:
+    """A line for each failing field, where there are more than the log is sure to explain."""
+    assert report.crosscheck
+    failures: list[Failure] = [f for f in report.crosscheck["failures"] if not f.gap]
+    lines = [f"{f.producer}: {f.vector}: {_describe(f)}" for f in failures]
+    return lines if len(lines) > _FIELDS_IN_DETAIL else []
+
+
+def _for_people(failures: list[Failure], pin: str | None) -> str:
+    first, *others = failures[:_FIELDS_IN_DETAIL]
+    lines = [f"also {_describe(failure)}" for failure in others]
+    if rest := len(failures[_FIELDS_IN_DETAIL:]):
+        lines.append(f"and {counted(rest, 'more field')}, listed in summary.json")
+    fixture = f'fixture "{first.fixture}", ' * (first.fixture is not None)
+    return "\n".join([*lines, f"{fixture}{first.raw}, pin {pin}"])
