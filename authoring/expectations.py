@@ -7,10 +7,11 @@ from msgspec import UNSET, Struct
 
 from ..base.errors import listing
 from ..base.jsontext import builtins
+from ..reconstruct.suite import Suite
 from ..reporter.judge.comparators import comparator_of
-from ..reporter.judge.matching import Matcher
+from ..reporter.judge.matching import Alternatives, Matcher
+from ..reporter.judge.vocabulary import Vocabulary
 from ..vectors.model import INVALID, VALID, Case, Expected
-from ..vectors.rules import Rule
 
 
 class Difference(Struct, frozen=True, gc=False):
@@ -25,8 +26,9 @@ def checked_outputs(expected: Expected) -> list[Any]:
     return expected.outputs if VALID in expected.verdicts else []
 
 
-def accepts(expected: Expected, verdict: str) -> bool:
-    return verdict in expected.verdicts or (verdict != VALID and INVALID in expected.verdicts)
+def _stated_outputs(expected: Expected) -> list[Any]:
+    """An output beside `invalid` means nothing. Beside another word, it was meant to be checked."""
+    return [] if set(expected.verdicts) == {INVALID} else expected.outputs
 
 
 def as_written(expected: Expected) -> dict[str, Any]:
@@ -42,10 +44,31 @@ def as_written(expected: Expected) -> dict[str, Any]:
 class Expectations:
     """Compares expectations under a suite's rules. A move within a tolerance is still a change."""
 
-    def __init__(self, rules: list[Rule]) -> None:
-        exact = [rule for rule in rules if comparator_of(rule).is_equivalence]
+    def __init__(self, suite: Suite, earlier: Suite | None = None) -> None:
+        """`earlier` is the version that the old cases are from, if that is another."""
+        self._vocabularies = [Vocabulary(each) for each in (suite, earlier) if each]
+        exact = [rule for rule in suite.rules if comparator_of(rule).is_equivalence]
         self._matcher = Matcher(exact)
         self._literal = not exact
+
+    def _accepts(self, verdict: str) -> bool:
+        return any(vocabulary.accepts(verdict) for vocabulary in self._vocabularies)
+
+    def _meeting(self, expected: Expected, verdicts: set[str]) -> set[str]:
+        """Those of `verdicts` that meet the expectation. Any code is taken to be declared."""
+        named = verdicts.intersection(expected.verdicts)
+        if INVALID not in expected.verdicts:
+            return named
+        return named | {verdict for verdict in verdicts - named if not self._accepts(verdict)}
+
+    def verdicts_that_meet(self, expectations: list[Expected]) -> set[str]:
+        """Those of the verdicts that they name which meet them all."""
+        distinct = {expected.verdicts: expected for expected in expectations}.values()
+        verdicts = {verdict for expected in distinct for verdict in expected.verdicts}
+        # Those that name their codes go first, as they leave the fewest verdicts to try.
+        for expected in sorted(distinct, key=lambda each: INVALID in each.verdicts):
+            verdicts = self._meeting(expected, verdicts)
+        return verdicts
 
     def differ(self, old: Case, new: Case) -> bool:
         before, after = old.expected, new.expected
@@ -63,7 +86,7 @@ class Expectations:
         if before and after:
             if set(before.verdicts) != set(after.verdicts):
                 yield Difference("/expected/verdict", before.verdict, after.verdict)
-            yield from self._of_outputs(checked_outputs(before), checked_outputs(after))
+            yield from self._of_outputs(_stated_outputs(before), _stated_outputs(after))
         elif before or after:
             yield Difference(
                 "/expected", before and as_written(before), after and as_written(after)
@@ -85,7 +108,8 @@ class Expectations:
 
     def _beyond(self, outputs: list[Any], known: list[Any]) -> int:
         """How many of `outputs` are not among `known`."""
-        return sum(not known or bool(self._matcher.mismatch(known, each)) for each in outputs)
+        alternatives = Alternatives(known, self._matcher)
+        return sum(not alternatives.accept(output) for output in outputs)
 
     def loosening(self, old: Case, new: Case) -> str | None:
         """How the vector now demands less, if it does."""
@@ -96,23 +120,20 @@ class Expectations:
             return f"it is now skipped without {listing(features)}"
         if not (before and after):
             return "nothing is expected any more" if before else None
-        if before.verdict != after.verdict and (why := _wider_verdicts(before, after)):
+        if before.verdict != after.verdict and (why := self._wider_verdicts(before, after)):
             return why
-        if after.output is not UNSET or VALID not in after.verdicts:
-            return None
-        was, now = checked_outputs(before), after.outputs
-        if was and not now:
+        was, now = checked_outputs(before), checked_outputs(after)
+        if was and not now and any(map(self._accepts, after.verdicts)):
             return "its output is no longer checked"
-        if was and self._beyond(now, was) > self._beyond(was, now):
+        if was and len(now) > 1 and self._beyond(now, was) > self._beyond(was, now):
             return "more outputs are acceptable"
         return None
 
-
-def _wider_verdicts(before: Expected, after: Expected) -> str | None:
-    gained = {word for word in after.verdicts if not accepts(before, word)}
-    lost = {word for word in before.verdicts if not accepts(after, word)}
-    if VALID in gained:
-        return "it need no longer be rejected"
-    if INVALID in gained and not lost:
-        return "any rejection now passes"
-    return f"it also accepts {listing(sorted(gained))}" if len(gained) > len(lost) else None
+    def _wider_verdicts(self, before: Expected, after: Expected) -> str | None:
+        old, new = set(before.verdicts), set(after.verdicts)
+        gained, lost = new - self._meeting(before, new), old - self._meeting(after, old)
+        if any(map(self._accepts, gained)) and not any(map(self._accepts, old)):
+            return "it need no longer be rejected"
+        if INVALID in gained and not lost:
+            return "any rejection now passes"
+        return f"it also accepts {listing(sorted(gained))}" if len(gained) > len(lost) else None

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import structs
 
 from ..authoring.copies import copy_of, empty_mirror, spec_in, uncounted
-from ..base.errors import VecrunError, listing, suggest
+from ..base.errors import Doubt, VecrunError, counted, listing, suggest
 from ..base.paths import absolute, label_of
 from ..reconstruct.suite import FileSuite
 from ..vectors.sources.paths import suite_paths
@@ -19,6 +19,24 @@ class Versions:
         self._project = project
         self.pairs: list[tuple[FileSuite | None, FileSuite | None]] = []
         self.notes: list[str] = []
+        self._unread_config: str | None = None
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """Those of both versions, each once. They are complete once the suites have been read."""
+        suites = (suite for pair in self.pairs for suite in pair if suite)
+        return list({(d.suite, d.id): d for suite in suites for d in suite.doubts}.values())
+
+    def refuse_unread(self) -> None:
+        """Call this before saying that nothing changed, which is unknown of what was not read."""
+        if self._unread_config:
+            raise VecrunError(
+                "the vectors are alike under today's config, but the earlier config cannot be "
+                f"read, so its mappings and match rules were not compared: {self._unread_config}"
+            )
+        if self._project.config.strict and self.doubts:
+            message = f"strict: {counted(len(self.doubts), 'doubt')} that all was compared"
+            raise VecrunError(message, "correct each one, or settle it as its warning says")
 
     def add_paths(self, old: str, new: str, format: str | None, names: Sequence[str]) -> None:
         """Both are read under one name and mapping, so that their ids can be compared."""
@@ -102,7 +120,10 @@ class Versions:
                 return Project(copy, parts=self._project.parts)
             except VecrunError as error:
                 why = error.message.replace(label_of(copy), config.label)
-                self.notes.append(f"today's config reads both versions, as in {ref}, {why}")
+                self._unread_config = f"in {ref}, {why}"
+                self.notes.append(f"today's config reads both versions, as {self._unread_config}")
+        elif config:
+            self.notes.append(f"today's config reads both versions, as {ref} has no {config.label}")
         return self._project
 
     def _open_old(

@@ -43,7 +43,7 @@ class SuiteDiff:
         self.respelled: list[str] = []
         """Vectors that mean the same, but whose pins no longer hold."""
         self.unchanged = 0
-        self._expectations = Expectations(current.rules)
+        self._expectations = Expectations(current, old)
         self._olds = {c.id: c for batch in old.batches() for c in batch} if old else {}
         self._news: list[Case] = []
         for batch in new.batches() if new else ():

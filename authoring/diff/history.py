@@ -3,7 +3,7 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from ...base.errors import VecrunError
@@ -13,17 +13,24 @@ from ...vectors.spec import SuiteSpec
 from ..copies import copy_of
 
 _LINK, _SUBMODULE = "120000", "160000"
+_LOCATIONS = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+)
 
 
 class Commit:
     """`mirror` is an empty folder, which `extract` fills."""
 
-    def __init__(self, ref: str, inside: Path, mirror: Path) -> None:
-        self._mirror = mirror
-        self.top = absolute(inside / _git(inside, "rev-parse", "--show-cdup").strip())
+    def __init__(self, ref: str, inside: Path, mirror: Path, is_submodule: bool = False) -> None:
+        self._mirror, self._environment = mirror, _environment_for(inside, is_submodule)
+        self.top = absolute(inside / self._git(inside, "rev-parse", "--show-cdup").strip())
         try:
             verify = "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}"
-            self._id = _git(inside, *verify).strip()
+            self._id = self._git(inside, *verify).strip()
         except VecrunError:
             hint = "a shallow clone lacks earlier commits and other branches: fetch it first"
             raise VecrunError(f'git has no commit "{ref}" in {self.top}', hint) from None
@@ -58,7 +65,7 @@ class Commit:
         """Returns the modes of what it extracted."""
         modes: set[str] = set()
         names: list[str] = []
-        for entry in _git(self.top, "ls-tree", "-r", "-z", self._id).split("\0")[:-1]:
+        for entry in self._git(self.top, "ls-tree", "-r", "-z", self._id).split("\0")[:-1]:
             about, _, name = entry.partition("\t")
             mode, _, target = about.split()
             path = self.top / name
@@ -68,18 +75,38 @@ class Commit:
             if mode != _SUBMODULE:
                 names.append(name)
             elif (path / ".git").exists():
-                Commit(target, path, self._mirror)._extract_below([path], [])
+                Commit(target, path, self._mirror, is_submodule=True)._extract_below([path], [])
             else:
                 message = f"the submodule {label_of(path)} is not checked out"
                 raise VecrunError(message, "run `git submodule update --init`")
         # A checkout through an index of our own applies the filters that the work tree had.
         with tempfile.TemporaryDirectory(prefix="vecrun-") as folder:
             index = {"GIT_INDEX_FILE": str(absolute(folder) / "index")}
-            _git(self.top, "read-tree", self._id, env=index)
+            self._git(self.top, "read-tree", self._id, env=index)
             prefix = f"--prefix={copy_of(self.top, self._mirror).as_posix()}/"
             listed = "".join(f"{name}\0" for name in names)
-            _git(self.top, "checkout-index", "-f", "-z", prefix, "--stdin", text=listed, env=index)
+            self._git(
+                self.top, "checkout-index", "-f", "-z", prefix, "--stdin", text=listed, env=index
+            )
         return modes
+
+    def _git(
+        self, folder: Path, *words: str, text: str = "", env: dict[str, str] | None = None
+    ) -> str:
+        return _run_git(folder, words, text, self._environment | (env or {}))
+
+
+def _environment_for(folder: Path, is_submodule: bool) -> dict[str, str]:
+    """The variables with which git finds the repository of `folder`, also from within a hook."""
+    located = {n: str(absolute(os.environ[n])) for n in _LOCATIONS if os.environ.get(n)}
+    if is_submodule:  # The variables describe the repository around it.
+        located = {}
+    elif "GIT_WORK_TREE" not in located and any(
+        (above / ".git").exists() for above in (folder, *folder.parents)
+    ):
+        # A hook gets GIT_DIR alone, with which git takes the current folder for the top.
+        located.pop("GIT_DIR", None)
+    return {name: value for name, value in os.environ.items() if name not in _LOCATIONS} | located
 
 
 def _related(path: Path, starts: Iterable[Path]) -> bool:
@@ -93,12 +120,12 @@ def _exists(path: Path) -> bool:
     return any(start.glob(pattern))
 
 
-def _git(folder: Path, *words: str, text: str = "", env: dict[str, str] | None = None) -> str:
+def _run_git(folder: Path, words: Sequence[str], text: str, environment: dict[str, str]) -> str:
     try:
         done = subprocess.run(
             ["git", *words],
             cwd=folder,
-            env=os.environ | (env or {}),
+            env=environment,
             input=os.fsencode(text),
             capture_output=True,
         )

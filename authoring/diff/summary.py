@@ -1,11 +1,11 @@
 """The changes to some suites, with their totals and the known gaps that they affect."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from ...base.patterns import matches_any
+from ...reporter.gaps.book import GapIndex
 from ...reporter.gaps.file import Gap
 from .changes import KINDS, Change, SuiteDiff
 
@@ -19,7 +19,7 @@ class AffectedGap(Struct, frozen=True):
 class Diff:
     def __init__(self, suites: Sequence[SuiteDiff], gaps: Sequence[Gap]) -> None:
         self.suites = suites
-        self.gaps = [found for gap in gaps for suite in suites for found in _effects(gap, suite)]
+        self.gaps = _affected(list(gaps), suites) if gaps else []
         changes = [change for suite in suites for change in suite.changes]
         self.summary: dict[str, int] = dict.fromkeys(KINDS, 0)
         for kinds, number in Counter([change.kinds for change in changes]).items():
@@ -36,24 +36,23 @@ class Diff:
         return any(self.suites)
 
 
-def _effects(gap: Gap, suite: SuiteDiff) -> list[AffectedGap]:
-    named = {*gap.vectors, *gap.pins}
+def _affected(gaps: list[Gap], suites: Sequence[SuiteDiff]) -> list[AffectedGap]:
+    index, order = GapIndex(gaps), {gap.id: number for number, gap in enumerate(gaps)}
+    found = [affected for suite in suites for affected in _effects(index, suite)]
+    return sorted(found, key=lambda affected: order[affected.gap])
 
-    def lists(vector: str) -> bool:
-        return vector in named or (bool(gap.patterns) and matches_any(gap.patterns, vector))
 
-    found = [
-        AffectedGap(gap.id, vector, "its expectation is spelled anew, so its pin no longer holds")
-        for vector in suite.respelled
-        if vector in gap.pins
-    ]
+def _effects(index: GapIndex, suite: SuiteDiff) -> Iterator[AffectedGap]:
+    for vector in suite.respelled:
+        effect = "its expectation is spelled anew, so its pin no longer holds"
+        pinning = (gap for gap in index.listing(vector) if vector in gap.pins)
+        yield from (AffectedGap(gap.id, vector, effect) for gap in pinning)
     for change in suite.changes:
         old, new = change.old.id, change.new.id
-        was = lists(old)
-        now = was if old == new else lists(new)
-        if (was or now) and (effect := _effect(change, was, now, old in gap.pins)):
-            found.append(AffectedGap(gap.id, old if was else new, effect))
-    return found
+        before, after = ({gap.id: gap for gap in index.listing(vector)} for vector in (old, new))
+        for name, gap in (before | after).items():
+            if effect := _effect(change, name in before, name in after, old in gap.pins):
+                yield AffectedGap(name, old if name in before else new, effect)
 
 
 def _effect(change: Change, was_listed: bool, is_listed: bool, pinned: bool) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ...base.errors import VecrunError
 from ...base.jsontext import dumps
+from ...base.patterns import Patterns
 from ...reconstruct.derive import NativeSuite
 from ...reconstruct.suite import Suite
 from ...vectors.keys import Key
@@ -24,24 +25,43 @@ def unused_keys(suite: Suite, reopen: Callable[[], Suite]) -> list[str]:
         for key in file.keys.values()
         for vector in file.profile.key_vectors(key)
     }
-    for vector, members in written_vectors(loader):
-        if idle and vector.id not in yielded:
-            written = dumps([recipe(vector, members), vector.expected or None]).lower()
-            idle = [key for key in idle if not any(s in written for s in _spellings(key))]
     profiled = any(file.profile for file in loader.files)
-    return [k.name for k in idle if not profiled or _loads_without(k, native_loader(reopen()))]
+    owners: dict[str, list[str]] = {}
+    for key in idle:
+        for spelling in _spellings(key, profiled):
+            owners.setdefault(f"*{spelling.decode()}*", []).append(key.name)
+    patterns, spelled = Patterns(owners), set[str]()
+    for vector, members in written_vectors(loader):
+        if vector.id not in yielded:
+            written = dumps([recipe(vector, members), vector.expected or None]).lower()
+            spelled.update(patterns.matching(written.decode()))
+    used = {name for pattern in spelled for name in owners[pattern]}
+    names = [key.name for key in idle if key.name not in used]
+    return _not_needed(names, reopen) if profiled else names
 
 
-def _spellings(key: Key) -> Iterator[bytes]:
+def _spellings(key: Key, profiled: bool) -> Iterator[bytes]:
     """The forms that a key has without `$key`. A profile may add one, such as a sigil."""
+    if profiled:  # A profile can look the key up by a name that the vector gives.
+        yield dumps(key.name).lower()
     yield from (data.hex().encode() for data in (key.public_key, key.seed) if data)
     yield from (dumps(text).lower() for text in key.members.values() if isinstance(text, str))
 
 
-def _loads_without(key: Key, loader: NativeSuite | None) -> bool:
-    """A profile can look a key up by any name, so only a trial shows whether it needs this one."""
+def _not_needed(names: list[str], reopen: Callable[[], Suite]) -> list[str]:
+    """Those keys that the suite loads without. Only a trial shows what a profile needs."""
+    if not names or _loads_without(names, native_loader(reopen())):
+        return names
+    if len(names) == 1:
+        return []
+    half = len(names) // 2
+    return _not_needed(names[:half], reopen) + _not_needed(names[half:], reopen)
+
+
+def _loads_without(names: list[str], loader: NativeSuite | None) -> bool:
     assert loader
-    del loader.keys[key.name]
+    for name in names:
+        del loader.keys[name]
     try:
         for _ in loader.batches():
             pass

@@ -66,6 +66,9 @@ def _diff(flags: shared.Flags, outputs: Outputs) -> int:
     outputs.clear([suite for pair in versions.pairs for suite in pair if suite])
     say_lines([f"note: {note}" for note in versions.notes], to_stderr=outputs.uses_stdout)
     found = Diff([SuiteDiff(old, new) for old, new in versions.pairs], gaps)
+    say_lines([f"warning: {doubt}" for doubt in versions.doubts], flags["verbose"], to_stderr=True)
+    if not found:
+        versions.refuse_unread()
     say(diff_render.as_text(found, flags["verbose"]), outputs.uses_stdout)
     renderers = {"--json": diff_render.as_json, "--markdown": diff_render.as_markdown}
     outputs.write(lambda destination: [renderers[destination.flag](found)])

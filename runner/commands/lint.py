@@ -15,7 +15,7 @@ from .printing import say_lines, verbose_flag
 
 
 def _json_kind() -> FileKind:
-    from ...authoring.lint.checks import SCHEMA
+    from ...authoring.lint.findings import SCHEMA
 
     return json_kind("report of `vecrun lint`", SCHEMA)
 
@@ -40,13 +40,17 @@ def lint(**flags: Any) -> int:
 
 
 def _lint(flags: shared.Flags, outputs: Outputs) -> int:
-    from ...authoring.lint.checks import SCHEMA, lint_suite
+    from ...authoring.lint.checks import lint_suite
+    from ...authoring.lint.findings import SCHEMA
 
     project = Project(flags["config"])
     specs = project.choose_suites(flags["paths"], flags["format"], flags["suite"])
     suites = [project.open_suite(name, spec) for name, spec in specs.items()]
     outputs.clear(suites)
-    lints = [lint_suite(s, partial(project.open_suite, s.name, s.spec)) for s in suites]
+    lints = [
+        lint_suite(s, partial(project.open_suite, s.name, s.spec), project.implementations)
+        for s in suites
+    ]
     kinds = [finding.kind for each in lints for finding in each.findings]
     contradictions = kinds.count("contradiction")
     code = int(bool(kinds if flags["strict"] else contradictions))

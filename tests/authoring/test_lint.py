@@ -130,3 +130,37 @@ def test_an_unreadable_suite_cannot_be_judged(work):
     earlier = work.write("r.json", {"schema": "vecrun.lint/1", "exit_code": 0})
     assert work.vecrun("lint", "s.json", "--json", "r.json").code == 2
     assert not earlier.exists()
+
+
+def test_weakness_goes_by_the_rules_and_by_each_implementations_settings(work):
+    suites = {
+        "codes": [{"verdict": "late"}, {"verdict": "early"}],
+        "features": [{}, {"verdict": "invalid"}],
+        "ignored": [{"output": 1}, {"output": 2}],
+        "success": [{"verdict": "success"}, {"verdict": "success"}],
+        "sound": [{"output": 1}, {"verdict": "invalid"}],
+    }
+    config = ""
+    for name, (one, other) in suites.items():
+        last = {"id": "b", "input": 2, "expected": other, "requires": ["f"] * (name == "features")}
+        work.suite(f"{name}.json", [{"id": "a", "input": 1, "expected": one}, last])
+        config += f'[suites.{name}]\npath = "{name}.json"\n'
+        config += 'match = [{ at = "", as = "ignore" }]\n' * (name == "ignored")
+    settings = {
+        "plain": 'python = "a.py:f"\nfeatures = ["f"]',
+        "ignoring": 'python = "a.py:f"\nfeatures = ["f"]\ncodes = "ignore"',
+        "lacking": 'python = "a.py:f"',
+        "greeting": 'stream = ["a"]',
+        "elsewhere": 'exec = ["a"]\ncodes = "ignore"\nsuites = ["sound"]',
+    }
+    config += "".join(f"[implementations.{name}]\n{keys}\n" for name, keys in settings.items())
+    work.write("vecrun.toml", config)
+    lines = work.vecrun("lint").stdout.splitlines()
+    assert [line for line in lines if line.startswith("weak")] == [
+        'weak  codes: with the settings of "ignoring", an implementation that rejects everything '
+        "passes the whole suite",
+        'weak  features: with the settings of "lacking", an implementation that accepts everything '
+        "passes the 1 vector that it is sent",
+        "weak  ignored: an implementation that accepts everything passes the whole suite",
+        "weak  success: an implementation that accepts everything passes the whole suite",
+    ]

@@ -1,0 +1,100 @@
+"""Whether an implementation could pass a suite by giving the same answer to every vector."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+
+from msgspec import structs
+
+from ...adapters.kinds.interface import ImplementationSpec
+from ...adapters.model import Answer
+from ...adapters.subject import Subject
+from ...base.errors import counted
+from ...base.limits import Limits
+from ...base.plugins import PluginError
+from ...reconstruct.suite import Suite
+from ...reporter.gaps.book import GapBook
+from ...reporter.judge.classify import classify
+from ...reporter.judge.matching import Matcher
+from ...reporter.lane import Lane
+from ...reporter.settings import Settings, today
+from ...vectors.model import INVALID, Case, Expected
+from .findings import Finding
+
+_ARBITRARY_OUTPUT = "an output that has nothing to do with the input"
+
+
+class Weakness:
+    """Puts constant answers through the judge of a real run, without starting anything.
+
+    Vectors that such an answer cannot tell apart are judged once, and counted together.
+    """
+
+    def __init__(self, suite: Suite, matcher: Matcher) -> None:
+        self._suite, self._matcher = suite, matcher
+        self._examples: dict[Hashable, Case] = {}
+        self._counts = Counter[Hashable]()
+
+    def add(self, case: Case, expected: Expected) -> None:
+        key = expected.verdict, case.requires, self._checks_the_output(expected.outputs)
+        self._examples.setdefault(key, case)
+        self._counts[key] += 1
+
+    def _checks_the_output(self, outputs: list[object]) -> bool:
+        if not (outputs and self._suite.rules):
+            return bool(outputs)
+        try:
+            return self._matcher.mismatch(outputs, _ARBITRARY_OUTPUT) is not None
+        except PluginError:  # In a run, that fails the vector.
+            return True
+
+    def passes(self, verdict: str) -> int:
+        """How many vectors pass with this verdict, under the default settings."""
+        lane = self._lane("", ImplementationSpec())
+        return sum(self._counts[key] for key in self._examples if self._meets(key, verdict, lane))
+
+    def findings(self, implementations: Mapping[str, ImplementationSpec]) -> Iterator[Finding]:
+        """Those of the default settings, and then those that an implementation's settings add."""
+        verbs = self._passing_ways(self._lane("", ImplementationSpec()), list(self._examples))
+        for verb in verbs:
+            yield Finding(
+                "weak", f"an implementation that {verb} everything passes the whole suite"
+            )
+        for name, spec in implementations.items():
+            lane = self._lane(name, spec)
+            skipped = lane.skips(list(self._examples.values()))
+            sent = [key for number, key in enumerate(self._examples) if number not in skipped]
+            total = sum(self._counts[key] for key in sent)
+            what = f"the {counted(total, 'vector')} that it is sent"
+            for verb in (verb for verb in self._passing_ways(lane, sent) if verb not in verbs):
+                yield Finding(
+                    "weak",
+                    f'with the settings of "{name}", an implementation that {verb} everything '
+                    f"passes {what if skipped else 'the whole suite'}",
+                )
+
+    def _lane(self, name: str, spec: ImplementationSpec) -> Lane:
+        if spec.features is None and spec.greets_with_features:
+            # Its features are not known until it runs, so it is taken to have them all.
+            required = {feature for case in self._examples.values() for feature in case.requires}
+            spec = structs.replace(spec, features=sorted(required))
+        subject = Subject(name, spec, Limits())
+        return Lane(self._suite, subject, GapBook([], name, None), Settings(today()))
+
+    def _passing_ways(self, lane: Lane, keys: list[Hashable]) -> list[str]:
+        """Which of "accepts" and "rejects" passes all of these vectors."""
+        if not keys or not (first := self._examples[keys[0]].expected):
+            return []
+        ways: dict[str, Iterable[str]] = {
+            "accepts": filter(lane.terms.accepts, first.verdicts),
+            "rejects": filter(lane.terms.rejects, [INVALID, *lane.subject.spec.declared_codes]),
+        }
+        return [
+            verb
+            for verb, verdicts in ways.items()
+            if any(all(self._meets(key, verdict, lane) for key in keys) for verdict in verdicts)
+        ]
+
+    def _meets(self, key: Hashable, verdict: str, lane: Lane) -> bool:
+        answer = Answer(0, verdict, _ARBITRARY_OUTPUT)
+        result = classify(self._examples[key], answer, lane.terms)
+        return result is None or result.status == "pass"
