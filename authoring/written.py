@@ -28,8 +28,10 @@ def recipe(vector: Vector, members: dict[str, Any]) -> dict[str, Any]:
         "inputs": vector.inputs,
         "input": vector.input,
         "input_hex": vector.input_hex,
+        "edit": vector.edit,
         "patch": vector.patch,
         "given": vector.given if vector.given is UNSET else list(vector.given),
+        "given_inputs": vector.given_inputs,
         "members": members,
     }
     return {name: part for name, part in parts.items() if part is not UNSET}

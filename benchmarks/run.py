@@ -75,6 +75,20 @@ BENCHMARKS = [
         3,
         None,
     ),
+    (
+        "loading 10,000 EdDSA tokens",
+        Command("vecrun list jws.json", "10000 vectors"),
+        bare("jws jws.json", 10_000),
+        1.5,
+        None,
+    ),
+    (
+        "loading 10,000 EdDSA tokens, as edits of one",
+        Command("vecrun list jws-edits.json", "10000 vectors"),
+        bare("jws jws.json", 10_000),
+        None,
+        None,
+    ),
     ("100,000 SHA-256, through a mapping", run("mapped", "python", 100_000), SHA_LOOP, None, None),
     (
         "100,000 SHA-256, with --json",

@@ -68,6 +68,24 @@ def ed25519_vectors(count: int) -> Iterator[dict]:
         yield {"id": f"v{number}", "inputs": inputs, "expected": {"verdict": verdict}}
 
 
+def jws_suite(count: int, is_derived: bool) -> dict:
+    """EdDSA tokens that differ in one claim, each written whole or as an edit of the first."""
+    seed = random.Random(3).randbytes(32)
+    public = Ed25519PrivateKey.from_private_bytes(seed).public_key().public_bytes_raw()
+    header = {"typ": "dpop+jwt", "alg": "EdDSA", "jwk": {"$key": "k", "as": "public_key_jwk"}}
+    claims = {"jti": "", "htm": "POST", "htu": "https://as.example/token", "iat": 1_700_000_000}
+    vectors = []
+    for number in range(count):
+        jti = f"{number:016}"
+        written = {"inputs": {"signer": "k", "header": header, "claims": claims | {"jti": jti}}}
+        if is_derived and number:
+            edit = [{"op": "replace", "path": "/claims/jti", "value": jti}]
+            written = {"inputs": {"based_on": "v0"}, "edit": edit}
+        vectors.append({"id": f"v{number}", **written, "expected": {}})
+    key = {"algorithm": "ed25519", "seed_hex": seed.hex(), "public_key_hex": public.hex()}
+    return {"format": "vecrun/1", "profile": "jws", "keys": {"k": key}, "vectors": vectors}
+
+
 def write_workloads(folder: Path) -> None:
     shutil.copytree(Path(__file__).with_name("subjects"), folder, dirs_exist_ok=True)
     (folder / "vecrun.toml").write_text(CONFIG)
@@ -81,6 +99,8 @@ def write_workloads(folder: Path) -> None:
         ("ed25519.json", ed25519_vectors(20_000)),
     ):
         (folder / name).write_text(json.dumps({"format": "vecrun/1", "vectors": list(vectors)}))
+    for name, is_derived in (("jws.json", False), ("jws-edits.json", True)):
+        (folder / name).write_text(json.dumps(jws_suite(10_000, is_derived)))
     for name, count in (("small.jsonl", 100_000), ("large.jsonl", 1_000_000)):
         with (folder / name).open("w") as file:
             file.writelines(json.dumps(vector) + "\n" for vector in sha256_vectors(count))

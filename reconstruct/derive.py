@@ -23,7 +23,10 @@ from .rebuild import DIRECTIONS, Rebuilder
 _BATCH_BYTES = 8 * MIB  # A few written lines can expand to a large case.
 # The quick path copies these members. A vector with any other, a new one too, is rebuilt.
 _COPIED = ("id", "input", "inputs", "expected", "tags", "requires", "skip", "description")
-_other_members = operator.attrgetter(*(n for n in Vector.__struct_fields__ if n not in _COPIED))
+_COPIED_IF_EMPTY = ("given_inputs",)  # Every vector of an exported file has this list.
+_other_members = operator.attrgetter(
+    *(n for n in Vector.__struct_fields__ if n not in _COPIED + _COPIED_IF_EMPTY)
+)
 _NO_OTHER_MEMBERS = _other_members(Vector("any"))
 
 
@@ -43,6 +46,8 @@ class NativeSuite:
         for file in self.files:
             for key in file.keys.values():
                 self._add_key(key, file)
+        self.version = _shared_version(self.files)
+        self.description = "\n".join({f.description: None for f in self.files if f.description})
         self._entries = Entries(self.files)
         self._misplaced = MisplacedDirections(self._account, self.keys)
         self._rebuilder = Rebuilder(
@@ -107,12 +112,24 @@ class NativeSuite:
         yield cases
 
 
+def _shared_version(files: list[NativeFile]) -> str | None:
+    stating = [file for file in files if file.version]
+    for file in (file for file in stating if file.version != stating[0].version):
+        raise VecrunError(
+            f'{file.snapshot.label}: its version is "{file.version}", but that of '
+            f'{stating[0].snapshot.label} is "{stating[0].version}"',
+            "a suite has one version; state it in one file, or alike in all",
+        )
+    return stating[0].version if stating else None
+
+
 def _stand_alone(vectors: list[Vector]) -> bool:
     """Whether all can be fed as they are written, which takes a fraction of the time."""
     for v in vectors:
         if (
             (v.inputs is UNSET) is (v.input is UNSET)
             or _other_members(v) != _NO_OTHER_MEMBERS
+            or v.given_inputs
             or (v.expected is not UNSET and v.expected.output_any_of is not UNSET)
             or (v.inputs and not v.inputs.keys().isdisjoint(DIRECTIONS))
         ):

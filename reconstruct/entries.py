@@ -56,7 +56,12 @@ class Entries:
         for entry in self:
             names.add(entry.base)
             names.update(entry.vector.given or ())
-        return {entry.vector.id: entry for entry in self if entry.vector.id in names}
+        return {
+            vector.id: Entry.of(batch, index)
+            for batch in self.written()
+            for index, vector in enumerate(batch.vectors)
+            if vector.id in names
+        }
 
     def look_up(self, name: str, role: str, chain: list[Entry]) -> Entry:
         """The vector that the last of `chain` refers to."""

@@ -1,4 +1,4 @@
-"""A vector's `patch` (RFC 6902), applied by the jsonpatch library within our limits.
+"""A vector's `edit` or `patch` (RFC 6902), applied by the jsonpatch library within our limits.
 
 A long chain of derived vectors must not copy its base at each link. So a patched value shares
 with its base all that the patch leaves alone, and nothing that is shared is ever changed.
@@ -50,13 +50,18 @@ class _Shared(NamedTuple):
         return self.value
 
 
-def apply_patch(value: Any, operations: list[dict[str, Any]], limits: Limits, sizes: Sizes) -> Any:
+def apply_patch(
+    value: Any, operations: list[dict[str, Any]], member: str, limits: Limits, sizes: Sizes
+) -> Any:
+    """`member` is the name under which the vector states the operations."""
+    if isinstance(value, bytes):
+        raise VecrunError("its input is bytes, which cannot be patched")
     for number, operation in enumerate(operations):
         try:
             _check(operation)
             value = _apply(value, operation, limits, sizes)
         except VecrunError as error:
-            raise error.at(f"patch[{number}]") from None
+            raise error.at(f"{member}[{number}]") from None
     return value
 
 
@@ -76,8 +81,8 @@ def _apply(value: Any, operation: dict[str, Any], limits: Limits, sizes: Sizes) 
         raise limits.exceeded("nesting", "the nesting of the patched input")
     edit = operation | {"op": "add" if kind == "copy" else kind, "value": _Shared(placed)}
     try:
-        patch = _library.JsonPatch([edit], pointer_cls=_CopyingPointer)
-        patched = patch.apply(copy.copy(value), in_place=True)
+        step = _library.JsonPatch.operations[edit["op"]](edit, pointer_cls=_CopyingPointer)
+        patched = step.apply(copy.copy(value))
     except (_library.JsonPatchException, jsonpointer.JsonPointerException):
         raise VecrunError(_why_refused(value, operation)) from None
     if kind == "copy" and sizes.of(patched) > limits.vector_bytes:
@@ -99,8 +104,8 @@ def _why_refused(value: Any, operation: dict[str, Any]) -> str:
     return f'"{above}" is {show(parent, 60)}, which has no members'
 
 
-def _check(operation: dict[str, Any]) -> None:
-    kind = operation.get("op")
+def _check(operation: Any) -> None:
+    kind = operation.get("op") if is_object(operation) else None  # `$key` can make it a text.
     if not isinstance(kind, str) or kind not in _OPERANDS:
         raise VecrunError(f"there is no op {show(kind)}", suggest(str(kind), _OPERANDS))
     for name in ("path", _OPERANDS[kind]):

@@ -1,7 +1,6 @@
-"""Rebuilding one vector: `based_on`, `patch`, `given`, `submission_index` and its profile."""
+"""Rebuilding one vector: `based_on`, `edit`, its profile, `patch`, and what it is given."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any
 
 from msgspec import UNSET, Struct
@@ -15,7 +14,7 @@ from ..vectors.model import Case, Clue, Vector
 from ..vectors.native import ask_profile
 from ..vectors.profile import Draft, Profile
 from .entries import Entries, Entry, show_chain
-from .key_references import resolve_keys
+from .key_references import KeyReferences
 from .sizes import Sizes
 
 DIRECTIONS = ("based_on", "submission_index")
@@ -27,6 +26,8 @@ class _Finished(Struct):
     message: Any
     size: int
     given: tuple[str, ...]
+    given_inputs: list[Any]
+    sent_form: Callable[[Any], Any] | None
     draft: Draft
     links: int
     clue: Clue | None
@@ -44,7 +45,8 @@ class Rebuilder:
         """`on_derived` is shown each vector that replaces members, with its base's input."""
         self._on_derived = on_derived
         self._prefix, self._entries, self._keys, self._limits = prefix, entries, keys, limits
-        self.used_keys: set[str] = set()
+        self._references = KeyReferences(keys)
+        self.used_keys = self._references.used
         self._finished: dict[str, _Finished] = {}
         self._kept_bytes = 0
         self._sizes, self._has_checked_copies = Sizes(), False
@@ -58,15 +60,17 @@ class Rebuilder:
             for other in (other for other in self._entries if _copies(other.vector)):
                 self._finish(other, keep=False)
         finished = self._finish(entry, keep=False)
-        earlier = [
-            self._finish(self._entries.look_up(name, "given", [entry]), keep=True)
-            for name in finished.given
-        ]
-        size = finished.size * (finished.draft.repeats + 1) + sum(e.size for e in earlier)
+        size = finished.size * (finished.draft.repeats + 1)
+        size += len(dumps(finished.given_inputs)) if finished.given_inputs else 0
+        earlier: list[Any] = []
+        for name in finished.given:
+            message, its_size = self._as_given(self._entries.look_up(name, "given", [entry]))
+            earlier.append(message)
+            size += its_size
         try:
             if size > self._limits.vector_bytes:
                 raise self._limits.exceeded("vector_bytes", "the size of the input and its `given`")
-            asked, given = self._request(entry, finished, [other.message for other in earlier])
+            asked, given = self._request(entry, finished, earlier)
         except VecrunError as error:
             raise error.at(entry.place) from None
         case = Case(
@@ -78,11 +82,20 @@ class Rebuilder:
             tags=vector.tags,
             requires=vector.requires,
             skip=vector.skip,
-            given=given or UNSET,
+            given=finished.given_inputs + given or UNSET,
             clue=finished.clue,
             based_on=None if base is None else self._prefix + base,
         )
         return case, size
+
+    def _as_given(self, entry: Entry) -> tuple[Any, int]:
+        """What stands for a vector in the `given` of another, and its size."""
+        finished = self._finish(entry, keep=True)
+        try:
+            form = finished.sent_form
+            return form(finished.message) if form else finished.message, finished.size
+        except VecrunError as error:
+            raise error.at(entry.place) from None
 
     def _finish(self, entry: Entry, keep: bool) -> _Finished:
         """Walks down the chain and builds back up, so that no depth needs recursion."""
@@ -117,28 +130,36 @@ class Rebuilder:
         links = base.links + 1 if base else 0
         if links > self._limits.chain:
             raise self._limits.exceeded("chain", "the length of the based_on chain")
+        sent_form = profile.sent_form if profile and vector.inputs is not UNSET else None
+        if base and base.sent_form not in (None, sent_form):
+            hint = 'give this file the same "profile" as the file of its base'
+            raise VecrunError("its base's input cannot be sent without the base's profile", hint)
         members = entry.members
         if base and profile:
             stated = base.draft.members
             members = {name: stated[name] for name in profile.inherited if name in stated} | members
         verdicts = () if vector.expected is UNSET else vector.expected.verdicts
-        draft = Draft(members, self._keys, verdicts, self._repeats(vector))
+        draft = Draft(members, self._keys, verdicts, self._repeats(vector), base and base.message)
         message = self._message(entry, base, draft)
         if _copies(vector):
             size = self._sizes.of(message)
         else:
             size = len(message if isinstance(message, bytes) else dumps(message))
-        given = vector.given if vector.given is not UNSET else base.given if base else ()
+        given, given_inputs = vector.given or (), vector.given_inputs or []
+        if base and vector.given is UNSET and vector.given_inputs is UNSET:
+            given, given_inputs = base.given, base.given_inputs
         clue = None
         if name := profile and profile.clue_member:
             stated = entry.members.get(name)
             clue = Clue(name, stated if isinstance(stated, str) else None)
         if not (clue and clue.hex) and base and base.clue and message == base.message:
             clue = base.clue
-        return _Finished(message, size, given, draft, links, clue)
+        return _Finished(message, size, given, given_inputs, sent_form, draft, links, clue)
 
     def _repeats(self, vector: Vector) -> int:
-        number = vector.inputs.get("submission_index", 1) if vector.inputs else 1
+        if not vector.inputs or "submission_index" not in vector.inputs:
+            return 0
+        number = vector.inputs["submission_index"]
         if type(number) in NUMBERS and number > self._limits.submissions:
             raise self._limits.exceeded("submissions", "submission_index")
         if type(number) not in NUMBERS or number < 1 or number != int(number):
@@ -151,8 +172,10 @@ class Rebuilder:
             return read_hex(vector.input_hex, "input_hex")
         if vector.inputs is UNSET:
             return vector.input
-        own = {name: value for name, value in vector.inputs.items() if name not in DIRECTIONS}
-        message = resolve_keys(own, self._keys, self.used_keys)
+        own = vector.inputs.copy()
+        for name in DIRECTIONS:
+            own.pop(name, None)
+        message = self._references.resolve(own)
         if base and not own:
             message = base.message
         elif base:
@@ -160,50 +183,62 @@ class Rebuilder:
                 raise VecrunError("its base's input is not an object, so has no members to replace")
             self._on_derived(entry, base.message)
             message = base.message | message
+        if vector.edit:
+            message = self._patched(message, vector.edit, "edit")
         if profile and is_object(message):
-            inputs = dict(message)
-            message = ask_profile(profile, lambda: self._plain(profile.message(inputs, draft)))
-        if vector.patch:
-            from .patching import apply_patch
+            message = ask_profile(profile, self._profile_message, profile, dict(message), draft)
+        return self._patched(message, vector.patch, "patch") if vector.patch else message
 
-            if isinstance(message, bytes):
-                raise VecrunError("its input is bytes, which cannot be patched")
-            patch = resolve_keys(vector.patch, self._keys, self.used_keys)
-            message = apply_patch(message, patch, self._limits, self._sizes)
-        return message
+    def _patched(self, message: Any, operations: list[dict[str, Any]], member: str) -> Any:
+        from .patching import apply_patch
+
+        resolved = self._references.resolve(operations)
+        return apply_patch(message, resolved, member, self._limits, self._sizes)
 
     def _request(
         self, entry: Entry, finished: _Finished, given: list[Any]
     ) -> tuple[Any, list[Any]]:
         profile = entry.file.profile
         if profile and entry.vector.inputs is not UNSET:
-            return ask_profile(profile, partial(self._profile_request, profile, finished, given))
-        given = given + [finished.message] * finished.draft.repeats
-        if any(isinstance(other, bytes) for other in given):
+            asked, given = ask_profile(profile, self._profile_request, profile, finished, given)
+        else:
+            asked, given = finished.message, given + [finished.message] * finished.draft.repeats
+        if given and any(isinstance(other, bytes) for other in given):
             hint = 'write the bytes as hex text in "input"'
             raise VecrunError("`given` is a list of JSON inputs, and cannot hold bytes", hint)
-        return finished.message, given
+        return asked, given
+
+    def _profile_message(self, profile: Profile, inputs: dict[str, Any], draft: Draft) -> Any:
+        message = profile.message(inputs, draft)
+        return self._plain(message) if profile.code else message
 
     def _profile_request(
         self, profile: Profile, finished: _Finished, given: list[Any]
     ) -> tuple[Any, list[Any]]:
         asked, earlier = profile.request(finished.message, given, finished.draft)
-        return self._plain(asked), self._plain(list(earlier))
+        return (
+            (self._plain(asked), self._plain(list(earlier))) if profile.code else (asked, earlier)
+        )
 
     def _plain(self, made: Any) -> Any:
-        """Through JSON, so that what a profile makes is as plain as what a file holds."""
+        """Through JSON, so that what a user's profile makes is as plain as what a file holds."""
         return made if isinstance(made, bytes) else loads(dumps(as_json(made)), self._limits)
 
 
 def _copies(vector: Vector) -> bool:
-    return any(operation.get("op") == "copy" for operation in vector.patch or ())
+    if not (vector.edit or vector.patch):
+        return False
+    return any(each.get("op") == "copy" for each in (*(vector.edit or ()), *(vector.patch or ())))
 
 
 def _check_alternatives(vector: Vector) -> None:
-    if sum(form is not UNSET for form in (vector.inputs, vector.input, vector.input_hex)) != 1:
+    if (vector.inputs, vector.input, vector.input_hex).count(UNSET) != 2:
         raise VecrunError('a vector has exactly one of "inputs", "input" and "input_hex"')
-    if vector.inputs is UNSET and vector.patch is not UNSET:
-        raise VecrunError('"patch" goes with "inputs": a literal input is not interpreted')
+    if vector.inputs is UNSET and (vector.edit, vector.patch) != (UNSET, UNSET):
+        member = "edit" if vector.patch is UNSET else "patch"
+        raise VecrunError(f'"{member}" goes with "inputs": a literal input is not interpreted')
+    if vector.given is not UNSET and vector.given_inputs is not UNSET:
+        raise VecrunError('a vector takes "given" or "given_inputs", not both')
     expected = vector.expected
     if expected is not UNSET and expected.output is not UNSET and expected.output_any_of:
         raise VecrunError('"expected" takes "output" or "output_any_of", not both')

@@ -41,6 +41,15 @@ class Suite:
         """They are complete once the suite has been read to its end."""
         return self.account.doubts
 
+    @property
+    def version(self) -> str | None:
+        """The version that the suite states of itself, if any."""
+        return None
+
+    @property
+    def description(self) -> str:
+        return ""
+
     def cases(self) -> Iterator[Case]:
         return (case for batch in self.batches() for case in batch)
 
@@ -76,6 +85,14 @@ class FileSuite(Suite):
         from ..vectors.mapping.suite import MappedSuite
 
         return MappedSuite(self.spec, self.files, reading)
+
+    @property
+    def version(self) -> str | None:
+        return self.loader.version if isinstance(self.loader, NativeSuite) else None
+
+    @property
+    def description(self) -> str:
+        return self.loader.description if isinstance(self.loader, NativeSuite) else ""
 
     def preload(self) -> None:
         """Hold a small suite whole, so that its errors come before any vector runs."""

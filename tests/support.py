@@ -16,6 +16,10 @@ SUITES = (REPOSITORY / os.environ.get("VECRUN_SUITES", "../shared/suites")).reso
 
 needs_suites = pytest.mark.skipif(not SUITES.is_dir(), reason="no public suites at VECRUN_SUITES")
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+needs_jose = pytest.mark.skipif(
+    not (shutil.which("node") and (REPOSITORY / "examples/dpop/node_modules/jose").is_dir()),
+    reason="needs Node, and `npm install` in examples/dpop",
+)
 
 
 def needs(program):

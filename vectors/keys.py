@@ -1,37 +1,24 @@
-"""Keys, made both ways: from the seed, and from the raw public bytes."""
+"""A suite's keys: loading them, the forms that `$key` gives, and signing."""
 
-import base64
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
 from ..base.errors import VecrunError, suggest
+from ..base.jsontext import canonical
 from ..base.shapes import convert
-
-_JWK_CURVES = {
-    "ed25519": "Ed25519",
-    "ed448": "Ed448",
-    "x25519": "X25519",
-    "p-256": "P-256",
-    "secp256k1": "secp256k1",
-}
-_GROUP_ORDERS = {
-    "p-256": 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551,
-    "secp256k1": 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141,
-}
-_SEC1 = tuple(_GROUP_ORDERS)
-_FORMS = ("public_key_hex", "seed_hex", "public_key_pem", "public_key_jwk")
+from .key_algorithms import ALGORITHMS, Jwk, base64url, private_key
 
 
 class _KeySpec(Struct, forbid_unknown_fields=True):
     algorithm: str
-    public_key_hex: str
+    public_key_hex: str | UnsetType = UNSET
     seed_hex: str | UnsetType = UNSET
 
 
 class Key(Struct, frozen=True):
-    """A suite's key. `members` holds what its profile adds."""
+    """A suite's key. `members` holds what its profile adds. An HMAC key's `public_key` is empty."""
 
     name: str
     algorithm: str
@@ -39,32 +26,71 @@ class Key(Struct, frozen=True):
     seed: bytes | None
     members: Mapping[str, Any]
 
+    def sign(self, data: bytes) -> bytes:
+        """The signature that JWS defines for this key: EdDSA, ES256, ES256K, RS256 or HS256.
+
+        The same key and data always give the same bytes.
+        """
+        algorithm = ALGORITHMS[self.algorithm]
+        if not algorithm.can_sign:
+            able = ", ".join(name for name, other in ALGORITHMS.items() if other.can_sign)
+            message = f'the key "{self.name}" cannot sign, because it is {self.algorithm}'
+            raise VecrunError(message, f"keys of these algorithms can: {able}")
+        if self.seed is None:
+            raise VecrunError(f'the key "{self.name}" has no seed_hex, so it cannot sign')
+        return algorithm.sign(private_key(self.algorithm, self.seed), data)
+
     def form(self, name: Any) -> Any:
-        if name == "public_key_hex":
-            return self.public_key.hex()
-        if name == "seed_hex":
-            if self.seed is None:
-                raise VecrunError(f'the key "{self.name}" has no seed_hex')
-            return self.seed.hex()
-        if name == "public_key_jwk":
-            return self._jwk()
-        if name == "public_key_pem":
-            from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+        if not isinstance(name, str) or name not in _FORMS:
+            raise VecrunError(f'a key cannot stand "as" {name}', suggest(str(name), _FORMS))
+        return _FORMS[name](self)
 
-            key = _import_public(self.algorithm, self.public_key)
-            return key.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()
-        raise VecrunError(f'a key cannot stand "as" {name}', suggest(str(name), _FORMS))
 
-    def _jwk(self) -> dict[str, str]:
-        def text(data: bytes) -> str:
-            return base64.urlsafe_b64encode(data).rstrip(b"=").decode()
+def _public(key: Key) -> bytes:
+    if not ALGORITHMS[key.algorithm].has_public_key:
+        hint = 'its secret can stand "as" seed_hex or private_key_jwk'
+        raise VecrunError(f'the key "{key.name}" is {key.algorithm}, so has no public key', hint)
+    return key.public_key
 
-        curve = _JWK_CURVES[self.algorithm]
-        if self.algorithm not in _SEC1:
-            return {"kty": "OKP", "crv": curve, "x": text(self.public_key)}
-        point = _import_public(self.algorithm, self.public_key).public_numbers()
-        x, y = point.x.to_bytes(32), point.y.to_bytes(32)
-        return {"kty": "EC", "crv": curve, "x": text(x), "y": text(y)}
+
+def _seed(key: Key) -> bytes:
+    if key.seed is None:
+        raise VecrunError(f'the key "{key.name}" has no seed_hex')
+    return key.seed
+
+
+def _pem(key: Key) -> str:
+    from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+    public = ALGORITHMS[key.algorithm].import_public(_public(key))
+    return public.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()
+
+
+def _public_jwk(key: Key) -> Jwk:
+    return ALGORITHMS[key.algorithm].public_jwk(_public(key))
+
+
+def _private_jwk(key: Key) -> Jwk:
+    algorithm, private = ALGORITHMS[key.algorithm], private_key(key.algorithm, _seed(key))
+    return algorithm.public_jwk(key.public_key) | algorithm.private_members(private)
+
+
+def _thumbprint(key: Key) -> str:
+    """RFC 7638, with SHA-256. For a shared secret, that RFC hashes the secret's own JWK."""
+    import hashlib
+
+    jwk = _public_jwk(key) if ALGORITHMS[key.algorithm].has_public_key else _private_jwk(key)
+    return base64url(hashlib.sha256(canonical(jwk)).digest())
+
+
+_FORMS: dict[str, Callable[[Key], Any]] = {
+    "public_key_hex": lambda key: _public(key).hex(),
+    "seed_hex": lambda key: _seed(key).hex(),
+    "public_key_pem": _pem,
+    "public_key_jwk": _public_jwk,
+    "private_key_jwk": _private_jwk,
+    "jwk_thumbprint": _thumbprint,
+}
 
 
 def read_hex(text: str, what: str) -> bytes:
@@ -83,54 +109,36 @@ def load_key(name: str, written: dict[str, Any], added: tuple[str, ...], place: 
     members = {member: written[member] for member in added if member in written}
     try:
         algorithm = spec.algorithm.lower()
-        if algorithm not in _JWK_CURVES:
+        if algorithm not in ALGORITHMS:
             message = f'unknown algorithm "{spec.algorithm}"'
-            raise VecrunError(message, suggest(algorithm, _JWK_CURVES))
-        public_key = read_hex(spec.public_key_hex, "public_key_hex")
+            raise VecrunError(message, suggest(algorithm, ALGORITHMS))
         seed = None if spec.seed_hex is UNSET else read_hex(spec.seed_hex, "seed_hex")
-        imported = _import_public(algorithm, public_key)
-        if seed is not None and _derive_public(algorithm, seed) != imported:
-            message = "public_key_hex is not the key that seed_hex gives"
-            raise VecrunError(message, "one of the two was changed, or belongs to another key")
+        return Key(name, algorithm, _checked_public_key(algorithm, spec, seed), seed, members)
     except VecrunError as error:
         raise error.at(place) from None
-    return Key(name, algorithm, public_key, seed, members)
 
 
-def _import_public(algorithm: str, data: bytes) -> Any:
+def _checked_public_key(name: str, spec: _KeySpec, seed: bytes | None) -> bytes:
+    """The key is made both ways, from its seed and from its public bytes, so a typo shows here."""
+    algorithm = ALGORITHMS[name]
+    if not algorithm.has_public_key:
+        if seed is None or spec.public_key_hex is not UNSET:
+            raise VecrunError(f"an {name} key has its secret as seed_hex, and no public_key_hex")
+        return b""
     try:
-        if algorithm in _SEC1:
-            ec, curve = _curve(algorithm)
-            return ec.EllipticCurvePublicKey.from_encoded_point(curve, data)
-        return _raw_classes(algorithm)[1].from_public_bytes(data)
+        derived = None if seed is None else private_key(name, seed).public_key()
     except ValueError as error:
-        raise VecrunError(f"public_key_hex is no {algorithm} public key: {error}") from None
-
-
-def _derive_public(algorithm: str, seed: bytes) -> Any:
+        raise VecrunError(f"seed_hex is no {name} seed: {error}") from None
+    if spec.public_key_hex is UNSET:
+        value = derived and algorithm.public_bytes(derived).hex()
+        hint = value and f'seed_hex gives this, so add it: "public_key_hex": "{value}"'
+        raise VecrunError('the member "public_key_hex" is missing', hint)
+    stated = read_hex(spec.public_key_hex, "public_key_hex")
     try:
-        if algorithm in _SEC1:
-            ec, curve = _curve(algorithm)
-            # Some versions of the library reduce a scalar that is too large, and say nothing.
-            if not 0 < int.from_bytes(seed) < _GROUP_ORDERS[algorithm]:
-                raise ValueError("the scalar is not from 1 to the group's order less one")
-            return ec.derive_private_key(int.from_bytes(seed), curve).public_key()
-        return _raw_classes(algorithm)[0].from_private_bytes(seed).public_key()
+        imported = algorithm.import_public(stated)
     except ValueError as error:
-        raise VecrunError(f"seed_hex is no {algorithm} seed: {error}") from None
-
-
-def _curve(algorithm: str) -> tuple[Any, Any]:
-    from cryptography.hazmat.primitives.asymmetric import ec
-
-    return ec, ec.SECP256R1() if algorithm == "p-256" else ec.SECP256K1()
-
-
-def _raw_classes(algorithm: str) -> tuple[Any, Any]:
-    from cryptography.hazmat.primitives.asymmetric import ed448, ed25519, x25519
-
-    return {
-        "ed25519": (ed25519.Ed25519PrivateKey, ed25519.Ed25519PublicKey),
-        "ed448": (ed448.Ed448PrivateKey, ed448.Ed448PublicKey),
-        "x25519": (x25519.X25519PrivateKey, x25519.X25519PublicKey),
-    }[algorithm]
+        raise VecrunError(f"public_key_hex is no {name} public key: {error}") from None
+    if derived is not None and derived != imported:
+        message = "public_key_hex is not the key that seed_hex gives"
+        raise VecrunError(message, "one of the two was changed, or belongs to another key")
+    return stated

@@ -47,8 +47,10 @@ class Vector(Struct, forbid_unknown_fields=True, gc=False):
     input: Any = UNSET
     input_hex: str | UnsetType = UNSET
     expected: Expected | UnsetType = UNSET
+    edit: list[dict[str, Any]] | UnsetType = UNSET
     patch: list[dict[str, Any]] | UnsetType = UNSET
     given: tuple[str, ...] | UnsetType = UNSET
+    given_inputs: list[Any] | UnsetType = UNSET
     tags: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
     skip: Word | UnsetType = UNSET

@@ -1,14 +1,13 @@
 """The loader of vecrun's own format."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct, field
 
 from ..base.errors import Stop, VecrunError
-from ..base.shapes import convert
+from ..base.shapes import Word, convert
 from ..base.snapshot import Snapshot
 from ..base.values import as_json, is_object
 from .keys import Key, load_key
@@ -27,6 +26,7 @@ class _Header(Struct, forbid_unknown_fields=True):
     format: Literal["vecrun/1"]
     profile: str | msgspec.UnsetType = msgspec.UNSET
     description: str = ""
+    version: Word | msgspec.UnsetType = msgspec.UNSET
     keys: dict[str, dict[str, Any]] = field(default_factory=dict[str, dict[str, Any]])
     schema: str = field(default="", name="$schema")
 
@@ -65,6 +65,7 @@ class NativeFile:
         else:
             top = self._read_whole()
         header = convert(top, _Header, snapshot.label, "member")
+        self.version, self.description = header.version or None, header.description
         try:
             stated = header.profile
             self.profile = None if stated is msgspec.UNSET else find_profile(stated)
@@ -101,7 +102,7 @@ class NativeFile:
         key = load_key(name, written, self.profile.key_members if self.profile else (), place)
         if self.profile:
             try:
-                ask_profile(self.profile, partial(self.profile.check_key, key))
+                ask_profile(self.profile, self.profile.check_key, key)
             except VecrunError as error:
                 raise error.at(place) from None
         return key
@@ -131,8 +132,7 @@ class NativeFile:
 
     def _check(self, records: list[Any], anchors: Sequence[Any]) -> Written:
         members = None
-        if self.profile:
-            added = self.profile.members
+        if added := self.profile and self.profile.members:
             members = [{n: r[n] for n in added if n in r} if is_object(r) else {} for r in records]
             records = [
                 {n: value for n, value in r.items() if n not in added} if is_object(r) else r
@@ -153,17 +153,21 @@ class NativeFile:
         return f"{self.origin.place(anchor)}, {vector}"
 
 
-def ask_profile(profile: Profile, call: Callable[[], Any]) -> Any:
+def ask_profile(profile: Profile, call: Callable[..., Any], *arguments: Any) -> Any:
     """Run a profile's code, whose faults are errors of the suite rather than of vecrun."""
-    plugin = profile.code
-    whose = plugin and f'that is the profile "{plugin.name}" ({plugin.target})'
     try:
-        return call()
+        return call(*arguments)
     except ValueError as error:
-        raise VecrunError(str(error), whose) from None
+        raise VecrunError(str(error), _whose(profile)) from None
     except VecrunError as error:
-        raise VecrunError(error.message, error.hint or whose) from None
+        raise VecrunError(error.message, error.hint or _whose(profile)) from None
     except (KeyboardInterrupt, Stop):
         raise
     except BaseException as error:
-        raise VecrunError(f"the profile raised {type(error).__name__}: {error}", whose) from None
+        message = f"the profile raised {type(error).__name__}: {error}"
+        raise VecrunError(message, _whose(profile)) from None
+
+
+def _whose(profile: Profile) -> str | None:
+    plugin = profile.code
+    return plugin and f'that is the profile "{plugin.name}" ({plugin.target})'

@@ -1,6 +1,6 @@
 """The interface through which a protocol of the user's own joins the reconstructor."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -19,6 +19,8 @@ class Draft(Struct, frozen=True):
     """The verdicts that the vector expects."""
     repeats: int
     """How often this message was submitted before: `submission_index` less one."""
+    base: Any = None
+    """The finished message of the vector that this one is based on, with its `patch` applied."""
 
 
 class Profile:
@@ -36,6 +38,8 @@ class Profile:
     """Members that a key may have beside the standard ones."""
     clue_member: str | None = None
     """Not public. The one of `members` that is a case's `Clue`."""
+    sent_form: Callable[[Any], Any] | None = None
+    """Not public. It turns a finished message that cannot be sent as it is into a request."""
 
     code: Plugin | None = None
     """Not public. The plug-in that it came from, which errors name."""
@@ -48,7 +52,10 @@ class Profile:
         return ()
 
     def message(self, inputs: dict[str, Any], draft: Draft) -> Any:
-        """The finished message: what `patch` changes, and what a derived vector starts from."""
+        """The finished message: what `patch` changes, and what a derived vector starts from.
+
+        `inputs` has the base's members, the vector's own, and its `edit` applied.
+        """
         return inputs
 
     def request(self, message: Any, given: list[Any], draft: Draft) -> tuple[Any, list[Any]]:

@@ -30,6 +30,29 @@ def ed25519(path: str) -> int:
     return passes
 
 
+def jws(path: str) -> int:
+    from base64 import urlsafe_b64encode
+
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+    def encode(data: bytes) -> bytes:
+        return urlsafe_b64encode(data).rstrip(b"=")
+
+    suite = load(path)
+    key = Ed25519PrivateKey.from_private_bytes(bytes.fromhex(suite["keys"]["k"]["seed_hex"]))
+    jwk = {
+        "kty": "OKP",
+        "crv": "Ed25519",
+        "x": encode(key.public_key().public_bytes_raw()).decode(),
+    }
+    tokens = []
+    for vector in suite["vectors"]:
+        parts = vector["inputs"]["header"] | {"jwk": jwk}, vector["inputs"]["claims"]
+        signed = b".".join(encode(json.dumps(p, separators=(",", ":")).encode()) for p in parts)
+        tokens.append(signed + b"." + encode(key.sign(signed)))
+    return len(tokens)
+
+
 def json_schema(path: str) -> int:
     import re
     from pathlib import Path

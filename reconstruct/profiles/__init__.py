@@ -4,5 +4,5 @@ from ...base.table import Table
 from ...vectors.profile import Profile
 
 PROFILES: Table[type[Profile]] = Table.of_modules(
-    "profile", __package__, {"envelope": "envelope:EnvelopeProfile"}
+    "profile", __package__, {"envelope": "envelope:EnvelopeProfile", "jws": "jws:JwsProfile"}
 )

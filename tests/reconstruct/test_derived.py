@@ -111,3 +111,47 @@ def test_patch_against_the_json_patch_suite(work):
             outcome = "error"
         result = record.get("expected", record["doc"])
         assert outcome == ("error" if "error" in record else [record["doc"], result]), record
+
+
+def test_an_edit_comes_between_the_members_and_the_patch(work):
+    edit = [{"op": "move", "from": "/a", "path": "/b"}]
+    patch = [{"op": "move", "from": "/b", "path": "/c"}]
+    work.suite("s.json", [BASE, derived("v", inputs={"a": 2}, patch=patch, edit=edit)])
+    assert listed(work, "s.json").inputs[1] == {"list": [1, 2], "deep": {"x": 1}, "c": 2}
+
+
+def test_given_inputs_are_literal_and_are_inherited_as_given_is(work):
+    earlier = [{"based_on": "nothing"}, None]
+    vectors = [
+        {"id": "base", "inputs": {"a": 1}, "given_inputs": earlier},
+        derived("again", inputs={"submission_index": 2}),
+        derived("by-id", given=["base"]),
+        derived("none", "by-id", given_inputs=[]),
+        {"id": "bytes", "input_hex": "00", "given_inputs": [1]},
+    ]
+    work.suite("s.json", vectors)
+    assert listed(work, "s.json").each("given") == {
+        "base": earlier,
+        "again": [*earlier, {"a": 1}],
+        "by-id": [{"a": 1}],
+        "none": None,
+        "bytes": [1],
+    }
+
+
+@pytest.mark.parametrize(
+    ("vector", "message"),
+    [
+        ({"id": "v", "input": {}, "edit": []}, '"edit" goes with "inputs"'),
+        (derived("v", edit=[{"op": "test", "path": "/a", "value": 2}]), "edit[0]: the test fails"),
+        (derived("v", given=[], given_inputs=[]), '"given" or "given_inputs", not both'),
+        (derived("v", given_inputs=["x" * 2000]), "vector_bytes = 1000"),
+        (derived("v", edit=[{"op": "copy", "from": "", "path": "/list/-"}] * 40), "vector_bytes"),
+    ],
+)
+def test_bad_edits_and_given_inputs(work, vector, message):
+    work.write("vecrun.toml", "[limits]\nvector_bytes = 1000")
+    work.suite("s.json", [BASE, vector])
+    error = refusal(work, "s.json")
+    assert message in error
+    assert 'vector "v": ' in error

@@ -1,7 +1,10 @@
 import hashlib
+import json
 
+import jsonschema
 import pytest
 from listing import listed, refusal
+from support import REPOSITORY
 
 # RFC 8032, 7.1, test 1
 SEED = "9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60"
@@ -153,3 +156,34 @@ def test_a_suite_cannot_name_code(work):
     work.suite("s.json", [{"id": "v", "inputs": {}}], profile="p.py:P")
     assert "name its code in the config" in refusal(work, "s.json")
     assert not (work.path / "ran").exists()
+
+
+def profile_of(work, body):
+    work.write("p.py", f"from vecrun.runner import Profile\nclass P(Profile):\n{body}")
+    work.write("vecrun.toml", '[profiles]\nmine = "p.py:P"')
+
+
+def test_a_profile_sees_the_edit_and_the_finished_base(work):
+    profile_of(
+        work, " def message(self, inputs, draft): return {'n': inputs['n'], 'base': draft.base}"
+    )
+    add = [{"op": "add", "path": "/patched", "value": True}]
+    edit = [{"op": "replace", "path": "/n", "value": 2}]
+    vectors = [
+        {"id": "base", "inputs": {"n": 1}, "patch": add},
+        {"id": "v", "inputs": {"based_on": "base"}, "edit": edit},
+    ]
+    work.suite("s.json", vectors, profile="mine")
+    base = {"n": 1, "base": None, "patched": True}
+    assert listed(work, "s.json").inputs == [base, {"n": 2, "base": base}]
+
+
+def test_a_member_that_a_profile_declares_stays_the_profiles(work):
+    declared = " members = ('edit', 'given_inputs')"
+    profile_of(work, f"{declared}\n def message(self, _, draft): return dict(draft.members)")
+    members = {"edit": "undo", "given_inputs": [1]}
+    file = work.suite("s.json", [{"id": "v", "inputs": {}, **members}], profile="mine")
+    suite = listed(work, "s.json")
+    assert (suite.inputs, suite.each("given"), suite.doubts) == ([members], {"v": None}, [])
+    schema = json.loads((REPOSITORY / "vectors/schemas/suite.json").read_bytes())
+    jsonschema.validate(json.loads(file.read_bytes()), schema)

@@ -134,7 +134,7 @@ def test_a_folder_is_one_suite_with_exclusions_and_a_count(work):
 
 MEMBERS = [
     *("id", "inputs", "input", "input_hex", "expected", "patch", "given", "tags", "requires"),
-    *("skip", "description", "id_hex", "known_keys", "other"),
+    *("skip", "description", "edit", "given_inputs", "id_hex", "known_keys", "other"),
 ]
 VALUES = [None, True, 0, 1, 2.0, 1.5, "", "00", [], ["00"], [1], [{}], {}, {"other": 1}]
 SIGNER = {
@@ -156,7 +156,7 @@ def candidate_suites():
     sound = {"id": "v", "inputs": {"a": 1}}
     for vector in changed(sound, MEMBERS):
         yield suite(vector | ({"given": ["base"]} if vector.get("given") == ["00"] else {}))
-    for vector in changed({"id": "v", "input_hex": "ab"}, ["input_hex", "input", "patch"]):
+    for vector in changed({"id": "v", "input_hex": "ab"}, ["input_hex", "input", "patch", "edit"]):
         yield suite(vector)
     for expected in changed({"output": 1}, ["verdict", "output_any_of", "other"]):
         yield suite(sound | {"expected": expected})
@@ -171,7 +171,13 @@ def candidate_suites():
     for key in changed(SIGNER, ["algorithm", "sigil"]):
         yield suite(sound) | {"keys": {"k": key}}
     yield suite(sound) | {"keys": {"k": SIGNER | {"seed_hex": None}}}
-    yield from changed(suite(sound), ["format", "description", "keys", "$schema", "other"])
+    secret = {"algorithm": "HMAC-SHA256", "seed_hex": "00"}
+    for key in changed(secret, ["seed_hex", "public_key_hex"]):
+        yield suite(sound) | {"keys": {"k": key}}
+    yield suite(sound | {"given": ["base"], "given_inputs": []})
+    yield from changed(
+        suite(sound), ["format", "version", "description", "keys", "$schema", "other"]
+    )
 
 
 def test_the_schema_and_the_loader_agree(work):
@@ -194,3 +200,11 @@ def test_the_schema_knows_the_envelope_profile():
     validator = Draft202012Validator(SCHEMA)
     validator.validate(suite)
     assert not validator.is_valid(suite | {"vectors": [suite["vectors"][0] | {"sig_hx": ""}]})
+
+
+def test_the_files_of_a_suite_agree_on_its_version(work):
+    work.suite("s/1.json", [{"id": "a", "input": 1}], version="2.0")
+    work.suite("s/2.json", [{"id": "b", "input": 2}])
+    assert list(listed(work, "s").vectors) == ["a", "b"]
+    work.suite("s/3.json", [{"id": "c", "input": 3}], version="2.1")
+    assert '3.json: its version is "2.1", but that of s/1.json is "2.0"' in refusal(work, "s")
