@@ -60,3 +60,23 @@ def test_an_upgrade(work):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+SIGNING = (REPOSITORY / "docs/signing.md").read_text(encoding="utf-8")
+
+
+def test_the_webhook_profile(work):
+    """Its key, message and signature are the example that the Standard Webhooks libraries test."""
+    assert follow(work, SIGNING) == 1
+
+
+def test_the_first_signed_suite(work):
+    work.write("s.yaml", BLOCK.findall(SIGNING)[0][2])
+    adapter = """
+        import jwt
+        def verify(asked):
+            return jwt.decode(asked["token"], jwt.PyJWK(asked["key"]), audience="shop")
+    """
+    work.write("adapter.py", adapter)
+    done = work.run("s.yaml", "--python", "adapter.py:verify", "--rejects", "jwt.InvalidTokenError")
+    assert (done.code, done.report["summary"]["pass"]) == (0, 3), done
