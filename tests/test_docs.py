@@ -71,6 +71,7 @@ def test_the_webhook_profile(work):
 
 
 def test_the_first_signed_suite(work):
+    pytest.importorskip("jwt")
     work.write("s.yaml", BLOCK.findall(SIGNING)[0][2])
     adapter = """
         import jwt

@@ -2,7 +2,6 @@
 
 import json
 
-import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, ed448
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
@@ -10,6 +9,7 @@ from jose_keys import ED25519_JWK, HMAC_JWK, KEYS, RSA, decode, suite_key
 from listing import listed, refusal
 from support import REPOSITORY, needs_jose
 
+jwt = pytest.importorskip("jwt")
 ED448 = ed448.Ed448PrivateKey.from_private_bytes(bytes(57))
 K256 = ec.derive_private_key(7, ec.SECP256K1()).public_key()
 ALL_KEYS = KEYS | {
