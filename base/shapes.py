@@ -28,16 +28,21 @@ _PLAIN_WORDS = {
 
 
 def read_toml(snapshot: Snapshot, read_float: Callable[[str], Any] = float) -> dict[str, Any]:
+    text = snapshot.text()
+    return parse_toml(
+        text if "\n" in text else text.replace("\r", "\n"), snapshot.label, read_float
+    )
+
+
+def parse_toml(text: str, label: str, read_float: Callable[[str], Any] = float) -> dict[str, Any]:
     import tomllib
 
-    text = snapshot.text()
-    text = text if "\n" in text else text.replace("\r", "\n")
     try:
         return tomllib.loads(text, parse_float=read_float)
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         hint = pasting_hint(text, int(line[1])) if line else None
-        raise VecrunError(f"{snapshot.label}: not valid TOML: {error}", hint) from None
+        raise VecrunError(f"{label}: not valid TOML: {error}", hint) from None
 
 
 def convert(value: Any, shape: type[T], place: str, noun: str = "key") -> T:
@@ -58,6 +63,8 @@ def convert(value: Any, shape: type[T], place: str, noun: str = "key") -> T:
         if invalid := re.fullmatch(r"Invalid enum value '(.*)'", cause, re.DOTALL):
             hint = suggest(invalid[1], _names_at(shape, path))
             raise VecrunError(f'{place}: {path} cannot be "{invalid[1]}"', hint) from None
+        if cause.startswith("Expected `str` matching regex"):
+            cause = "A name here has letters, digits, - and _, and starts with a letter"
         raise VecrunError(f"{place}: {path + ': ' if path else ''}{_plain(cause)}") from None
 
 

@@ -22,7 +22,17 @@ from .rebuild import DIRECTIONS, Rebuilder
 
 _BATCH_BYTES = 8 * MIB  # A few written lines can expand to a large case.
 # The quick path copies these members. A vector with any other, a new one too, is rebuilt.
-_COPIED = ("id", "input", "inputs", "expected", "tags", "requires", "skip", "description")
+_COPIED = (
+    "id",
+    "input",
+    "inputs",
+    "expected",
+    "tags",
+    "requires",
+    "skip",
+    "description",
+    "operation",
+)
 _COPIED_IF_EMPTY = ("given_inputs",)  # Every vector of an exported file has this list.
 _other_members = operator.attrgetter(
     *(n for n in Vector.__struct_fields__ if n not in _COPIED + _COPIED_IF_EMPTY)
@@ -95,6 +105,8 @@ class NativeSuite:
                 tags=v.tags,
                 requires=v.requires,
                 skip=v.skip,
+                description=v.description,
+                operation=v.operation,
             )
             for v, anchor in zip(batch.vectors, batch.anchors, strict=True)
         ]

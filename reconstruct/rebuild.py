@@ -82,6 +82,8 @@ class Rebuilder:
             tags=vector.tags,
             requires=vector.requires,
             skip=vector.skip,
+            description=vector.description,
+            operation=vector.operation,
             given=finished.given_inputs + given or UNSET,
             clue=finished.clue,
             based_on=None if base is None else self._prefix + base,

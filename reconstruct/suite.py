@@ -1,6 +1,8 @@
 """A suite, open for reading: every command gets its cases from here."""
 
+import contextlib
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -75,7 +77,10 @@ class FileSuite(Suite):
         self.spec, self.limits, self._toolkit = spec, toolkit.limits, toolkit
         self.files = SuiteFiles(spec, project, self.limits, self.account, toolkit.other_suites.take)
         self._size = sum(snapshot.size for snapshot in self.files.all())
+        if spec.names_other_files:
+            self.files.read_named = self._read_named_files
         self._held: list[list[Case]] | None = None
+        self._is_preloaded = False
 
     @cached_property
     def loader(self) -> "NativeSuite | MappedSuite":
@@ -94,25 +99,36 @@ class FileSuite(Suite):
     def description(self) -> str:
         return self.loader.description if isinstance(self.loader, NativeSuite) else ""
 
+    def _read_named_files(self) -> None:
+        """The files that a mapping names are known only by mapping every record."""
+        with contextlib.suppress(VecrunError):  # Whoever reads the cases meets this error again.
+            self.preload()
+
     def preload(self) -> None:
         """Hold a small suite whole, so that its errors come before any vector runs."""
-        if self._held is not None or self._size > _HELD_WHOLE:
+        if self._is_preloaded:
             return
+        self._held = self._whole() if self._size <= _HELD_WHOLE else None
+        if self._held is None and self.spec.names_other_files:
+            deque(self._load(), maxlen=0)  # Every file is read before the first vector runs.
+        self._is_preloaded = True
+
+    def _whole(self) -> list[list[Case]] | None:
         held: list[list[Case]] = []
         derived = 0
         for batch in self._load():
             held.append(batch)
             derived += sum(len(dumps(c.question())) for c in batch if c.based_on or c.given)
             if derived > 8 * _HELD_WHOLE:
-                return
-        self._held = held
+                return None
+        return held
 
     def batches(self) -> Iterator[list[Case]]:
         return self._load() if self._held is None else iter(self._held)
 
     def _load(self) -> Iterator[list[Case]]:
         total = 0
-        measured = any(
+        measured = self.spec.names_other_files or any(
             snapshot.size > self.limits.vector_bytes or self.spec.reader.may_expand(snapshot)
             for snapshot in self.files.all()
         )

@@ -1,6 +1,7 @@
 """A project: the config, with the suites, profiles, implementations and gaps that it names."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from ..base.values import as_list
 from ..reconstruct.suite import FileSuite
 from ..reporter.gaps.file import Gap, load_gaps
 from ..vectors.resolving import resolve_spec
-from ..vectors.rules import Rule, Tolerance, resolve_rules
+from ..vectors.rules import NO_EFFECT, Rule, Tolerance, resolve_rules
 from ..vectors.sources.local import OtherSuites
 from ..vectors.sources.paths import is_glob, split_glob, suite_root
 from ..vectors.spec import SuiteSpec
@@ -60,7 +61,16 @@ class Project:
         return structs.replace(spec, path=[_builtin_path(path) for path in as_list(spec.path)])
 
     def rules(self, spec: SuiteSpec, place: str) -> list[Rule]:
-        return resolve_rules(spec.match, self.tolerances, self.parts.comparators, place)
+        resolve = partial(
+            resolve_rules, tolerances=self.tolerances, comparators=self.parts.comparators
+        )
+        rules = resolve(spec.match, place=place)
+        for name, operation in (spec.operations or {}).items():
+            # An empty list must still replace the suite's rules, so it becomes an idle rule.
+            stated = [NO_EFFECT] if operation.match == [] and spec.match else operation.match or []
+            own = resolve(stated, place=f'{place}, operation "{name}"')
+            rules += (rule._replace(operation=name) for rule in own)
+        return rules
 
     def _implementation(self, name: str) -> ImplementationSpec:
         place = self.place("implementations", name)

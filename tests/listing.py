@@ -32,16 +32,21 @@ class Listed(NamedTuple):
         return list(self.each("input").values())
 
 
-def listed(work, *arguments):
+def printed(work, *words):
+    """The finished `vecrun list`."""
     depth = sys.getrecursionlimit()
     try:
         with contextlib.chdir(work.path):
-            words = ["list", "--jsonl", *arguments]
-            done = CliRunner().invoke(vecrun, words, catch_exceptions=False)
-        rows = [json.loads(row, parse_float=Decimal) for row in done.stdout_bytes.splitlines()]
+            done = CliRunner().invoke(vecrun, ["list", *words], catch_exceptions=False)
     finally:
         sys.setrecursionlimit(depth)
     assert done.exit_code == 0, done.output
+    return done
+
+
+def listed(work, *arguments):
+    done = printed(work, "--jsonl", *arguments)
+    rows = [json.loads(row, parse_float=Decimal) for row in done.stdout_bytes.splitlines()]
     return Listed({row["id"].partition("/")[2]: row for row in rows}, done.stderr)
 
 

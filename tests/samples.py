@@ -105,6 +105,41 @@ SAMPLES = {
         "[Section]\n\n"
         + records_as("name = {name}\ntext = {text}\nresult = {result}\noutput = {output}\n", "\n"),
     ),
+    "toml": under_globs(
+        "toml",
+        records_as(
+            '[[tests]]\nname = "{name}"\ntext = "{text}"\n'
+            'result = "{result}"\noutput = "{output}"\n'
+        ),
+        'cases = "tests"',
+    ),
+    "xml": (
+        two_files(
+            "xml",
+            "<tests>\n"
+            + records_as(
+                '<check name="{name}" result="{result}">\n'
+                "<text>{text}</text>\n<output>{output}</output>\n</check>\n"
+            )
+            + "</tests>",
+        ),
+        """
+cases = "check"
+id = 'case."@name"'
+input = 'case.text[0]."#text"'
+expect = [
+  { when = "case.\\"@result\\" == 'rejected'", verdict = "invalid" },
+  { when = "has(case, 'output')", output = 'case.output[0]."#text"' },
+  { verdict = "valid" },
+]
+""",
+    ),
+    "text": under_globs(
+        "text",
+        "title\n" + records_as("check {name}: {text} {result} {output}\n"),
+        "record = 'check (?P<name>.+): (?P<text>.+) (?P<result>.+) (?P<output>.+)'\n"
+        "ignore = 'title'",
+    ),
     "files": (
         {"input/first.text": "apple", "input/second.text": "grape", "output/first.data": "lemon"},
         """

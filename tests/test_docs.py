@@ -4,10 +4,12 @@ import re
 import shlex
 
 import pytest
+from listing import printed
 from support import REPOSITORY, SUITES, needs, needs_suites
 
-BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
+BLOCK = re.compile(r"(?:`([\w./-]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 GUIDE = (REPOSITORY / "docs/getting-started.md").read_text(encoding="utf-8").split("\n## ")
+RECIPES = (REPOSITORY / "docs/mappings.md").read_text(encoding="utf-8").split("\n## ")[1:]
 README = (REPOSITORY / "README.md").read_text(encoding="utf-8")
 
 
@@ -46,6 +48,18 @@ def test_a_library_under_a_public_suite(work):
 @needs("node")
 def test_a_suite_of_ones_own(work):
     assert follow(work, GUIDE[2]) == 2
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.partition("\n")[0])
+def test_a_recipe_gives_the_vector_that_it_shows(work, recipe):
+    *files, (_, _, shown) = BLOCK.findall(recipe)
+    for name, _, content in files:
+        work.write(name, content.encode())
+    name, *members = shown.splitlines()
+    done = printed(work, "--only", name)
+    assert members
+    assert set(members) <= set(done.stdout.splitlines())
+    assert done.stderr == "1 vector\n"
 
 
 def test_an_upgrade(work):

@@ -35,6 +35,7 @@ MEMBERS = {
     "requires": [["r"]],
     "skip": ["why"],
     "description": ["words"],
+    "operation": ["sign"],
 }
 
 
@@ -98,6 +99,8 @@ def test_diff_compares_all_that_a_case_means():
         "given": [1],
         "clue": Clue("bytes", "00"),
         "based_on": "s/base",
+        "description": "words",
+        "operation": "sign",
     }
     for name in Case.__struct_fields__:
         other = structs.replace(case, **{name: others[name]})

@@ -11,6 +11,8 @@ from ..base.snapshot import Snapshot
 
 VALID = "valid"
 INVALID = "invalid"
+OperationName = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$(?!\n)")]
+"""It goes into a command, a URL or the name of a function, so it is one plain word."""
 BATCH = 1024  # This many cases are handed on together.
 
 
@@ -55,6 +57,7 @@ class Vector(Struct, forbid_unknown_fields=True, gc=False):
     requires: tuple[str, ...] = ()
     skip: Word | UnsetType = UNSET
     description: str = ""
+    operation: OperationName | UnsetType = UNSET
 
 
 class Origin(Struct, frozen=True):
@@ -110,6 +113,8 @@ class Case(Struct, frozen=True, kw_only=True, gc=False):
     given: list[Any] | UnsetType = UNSET
     clue: Clue | None = None
     based_on: str | None = None
+    description: str = ""
+    operation: str | UnsetType = UNSET
 
     @property
     def line(self) -> int | None:
@@ -127,6 +132,8 @@ class Case(Struct, frozen=True, kw_only=True, gc=False):
             asked = {"input": self.input}
         if self.given:
             asked["given"] = self.given
+        if self.operation:
+            asked["operation"] = self.operation
         return asked
 
     def meaning(self) -> dict[str, Any]:
@@ -143,5 +150,5 @@ class Case(Struct, frozen=True, kw_only=True, gc=False):
 
 # The attributes behind `Case.question()`, and the others behind `Case.meaning()`, for quick paths
 # that compare cases without building those forms. A test holds the two lists to the two methods.
-asked_of = operator.attrgetter("input", "given")
+asked_of = operator.attrgetter("input", "given", "operation")
 demanded_by = operator.attrgetter("expected", "requires", "skip")

@@ -74,7 +74,7 @@ class NativeFile:
         self.keys = {name: self._key(name, written) for name, written in header.keys.items()}
 
     def _read_whole(self) -> dict[str, Any]:
-        if needs_a_mapping(name := self.snapshot.path.name) or name.lower().endswith(".toml"):
+        if needs_a_mapping(self.snapshot.path.name):
             raise self._not_native(None)
         document, self.origin, repeated = self.reader.document(self.snapshot, self._reading)
         if not (is_object(document) and "format" in document):

@@ -15,7 +15,7 @@ from .presets import PRESETS, About, preset_file, read_preset
 from .readers import READERS
 from .readers.interface import Reader
 from .readers.plugin import PluginReader
-from .spec import MAPPING_KEYS, SuiteKeys, SuiteSpec
+from .spec import MAPPING_KEYS, Operation, SuiteKeys, SuiteSpec
 
 
 def resolve_spec(
@@ -42,6 +42,15 @@ def resolve_spec(
         if path in PRESETS.values():  # The catalogue is written for the built-in readers.
             readers = READERS.extended({}, dict)
     reader = _reader(readers[keys.format], keys.format, table, places, place)
+    for name, operation in (keys.operations or {}).items():
+        stated = [key for key in Operation.__struct_fields__ if getattr(operation, key)]
+        idle = (
+            {"cases"} - set(reader.__struct_fields__) if reader.is_mapped else {*stated} - {"match"}
+        )
+        for key in idle.intersection(stated):
+            raise VecrunError(
+                f'{place}, operation "{name}": the format "{keys.format}" does not take "{key}"'
+            )
     return SuiteSpec(**structs.asdict(keys), reader=reader, own_keys=own_keys)
 
 

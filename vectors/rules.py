@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple
 
-from msgspec import Meta, Struct, field, structs
+from msgspec import Meta, Struct, UnsetType, field, structs
 
 from ..base.errors import VecrunError, suggest
 from ..base.jsontext import builtins
@@ -38,6 +38,9 @@ class RuleSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
             raise ValueError(f'`at` is a JSON Pointer: write "/{self.at}", or "" for the whole')
 
 
+NO_EFFECT = RuleSpec("", "ordered")
+
+
 class Rule(NamedTuple):
     """A rule with its names looked up."""
 
@@ -47,6 +50,8 @@ class Rule(NamedTuple):
     bounds: Tolerance | None = None
     plugin: Plugin | None = None
     """The comparator that `kind` names, unless that is a built-in one."""
+    operation: str | None = None
+    """The operation whose own `match` has this rule."""
 
     def meaning(self) -> dict[str, Any]:
         """The form that goes into a task's id, which no release may change."""
@@ -55,6 +60,7 @@ class Rule(NamedTuple):
             "tolerance": self.tolerance,
             "bounds": builtins(self.bounds),
         }
+        stated["operation"] = self.operation
         stated["plugin"] = True if self.plugin else None
         return {"at": self.at} | {name: v for name, v in stated.items() if v is not None}
 
@@ -80,3 +86,9 @@ def resolve_rules(
             message = f'{place}: `as` cannot be "{spec.kind}"'
             raise VecrunError(message, suggest(spec.kind or "", comparators))
     return rules
+
+
+def rules_for(operation: str | UnsetType | None, rules: list[Rule]) -> list[Rule]:
+    """An operation's own rules take the place of the suite's."""
+    own = [rule for rule in rules if operation and rule.operation == operation]
+    return own or [rule for rule in rules if rule.operation is None]

@@ -1,12 +1,16 @@
 """A suite's table in the config: where its files are, and how they become vectors."""
 
+import re
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, field, structs
 
 from ..base.shapes import Command, Seconds, Texts, Word
+from .model import OperationName
 from .readers.interface import Reader
 from .rules import RuleSpec
+
+_NAMES_A_FILE = re.compile(r"(load|load_all|exists)(\s|\\[nt])*\(")
 
 
 class ExpectRule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,6 +34,19 @@ class FileCheck(Struct, frozen=True, forbid_unknown_fields=True):
     otherwise: str
 
 
+class Operation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """One of several things that a suite asks. What it does not state comes from the suite."""
+
+    cases: Word | None = None
+    where: Word | None = None
+    each: dict[str, Word] | None = None
+    let: dict[str, str] | None = None
+    id: Texts | None = None
+    input: str | dict[str, Any] | None = None
+    expect: list[ExpectRule] | None = None
+    match: list[RuleSpec] | None = None
+
+
 class SuiteKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The keys that a suite can have, whatever its reader."""
 
@@ -48,12 +65,16 @@ class SuiteKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # The rest are the mapping.
     check: list[FileCheck] | None = None
     where: Word | None = None
+    each: dict[str, Word] | None = None
     let: dict[str, str] | None = None
     id: Texts | None = None
     input: str | dict[str, Any] | None = None
+    given: str | list[Any] | None = None
+    description: Word | None = None
     tags: Texts | None = None
     requires: Texts | None = None
     expect: list[ExpectRule] | None = None
+    operations: dict[OperationName, Operation] | None = None
 
 
 class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
@@ -63,5 +84,30 @@ class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
     own_keys: frozenset[str] = frozenset()
     """The keys that the suite states itself, and does not have from a preset."""
 
+    @property
+    def names_other_files(self) -> bool:
+        """Whether an expression may ask for a file by its name."""
+        stated = [getattr(self, key) for key in (*MAPPING_KEYS, "operations")]
+        return bool(_NAMES_A_FILE.search(repr([stated, self.reader])))
 
-MAPPING_KEYS = ("check", "where", "let", "id", "input", "tags", "requires", "expect")
+    @property
+    def readers(self) -> dict[str | None, Reader]:
+        """The suite's own reader under None, and that of each operation with `cases` of its own."""
+        operations = (self.operations or {}).items()
+        own = {n: structs.replace(self.reader, cases=o.cases) for n, o in operations if o.cases}
+        return {None: self.reader, **own}
+
+
+MAPPING_KEYS = (
+    "check",
+    "where",
+    "each",
+    "let",
+    "id",
+    "input",
+    "given",
+    "description",
+    "tags",
+    "requires",
+    "expect",
+)

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from ..base.account import Account
 from ..base.limits import Limits
-from .mapping.expressions import Language
 from .mapping.functions import Functions
+from .mapping.joins import Joins
+from .mapping.language import Language
 from .mapping.watch import Watch
 from .profile import Profile
+from .readers.file_record import FileRecord
 from .readers.interface import Reading
 from .sources.local import OtherSuites, SuiteFiles
 from .spec import SuiteSpec
@@ -22,12 +24,14 @@ class Toolkit(NamedTuple):
 
     def reading(self, spec: SuiteSpec, files: SuiteFiles, account: Account) -> Reading:
         watch = Watch(account, has_only_text=bool(spec.reader.field_types))
-        return Reading(
+        joins = Joins(files.named, lambda snapshot: FileRecord(snapshot, reading))
+        reading = Reading(
             limits=self.limits,
-            language=Language(self.functions, watch, spec.reader.field_name),
+            language=Language(self.functions, watch, joins, spec.reader.field_name),
             encoding=spec.encoding,
             options=spec.options,
             account=account,
             other_readers=self.other_suites.readers_of,
             companions=files.companions,
         )
+        return reading

@@ -49,7 +49,7 @@ class Commit:
                 )
                 raise VecrunError(message, "choose the other suites with --suite")
         # A companion can lie anywhere, as with pair = "../output/{stem}.json".
-        has_companions = spec.reader.companion_of(self.top / "any")
+        has_companions = spec.reader.pairing or spec.names_other_files
         self._extract_below([self.top] if has_companions else starts, starts)
         paths = (copy_of(path, self._mirror) for path in suite_paths(spec, project))
         return any(_exists(path) for path in paths)

@@ -98,7 +98,8 @@ class RemovalCheck:
         except VecrunError:
             return True  # Its path needs a variable that is not set, so it could be anywhere.
         starts = [split_glob(path)[0] if is_glob(path) else path for path in paths]
-        places = [*starts, *filter(None, map(spec.reader.companion_of, starts))]
+        pairing = spec.reader.pairing
+        places = [*starts, *filter(None, map(pairing.companion_of, starts) if pairing else ())]
         return any(real_path(file).is_relative_to(real_path(place)) for place in places)
 
 

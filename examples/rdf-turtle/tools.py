@@ -1,7 +1,6 @@
 """The plug-ins that the W3C Turtle suite needs."""
 
-import os
-from pathlib import Path
+from urllib.parse import urljoin
 
 from rdflib import RDF, Graph, Namespace, URIRef
 from rdflib.compare import isomorphic
@@ -23,9 +22,9 @@ def read_manifest(data: bytes, options: dict) -> list[dict]:
     return records
 
 
-def suite_file(name: str) -> str:
-    folder = Path(os.environ["VECRUN_SUITES"], "rdf-turtle/rdf/rdf11/rdf-turtle")
-    return (folder / name).read_bytes().decode()
+def address(base: str, file: str) -> str:
+    """A test is parsed as if it had been fetched from the suite's own site."""
+    return urljoin(base, file)
 
 
 def same_graph(expected: str, observed: str) -> bool:

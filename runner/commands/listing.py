@@ -120,6 +120,7 @@ def _selected(suites: list[FileSuite], chosen: Filter) -> Iterator[list[Case]]:
 def _record(case: Case) -> dict[str, Any]:
     stated = {
         "expected": case.expected and builtins(case.expected),
+        "description": case.description,
         "based_on": case.based_on,
         "tags": case.tags,
         "requires": case.requires,
@@ -138,7 +139,7 @@ def _in_full(case: Case) -> str:
     if isinstance(case.input, bytes) and (text := case.input.decode(errors="ignore")).strip():
         rows["as text"] = _value(text) if text.encode() == case.input else "it is not UTF-8"
     margin = "\n" + " " * _LABEL_WIDTH
-    lines = [f"  {name}".ljust(_LABEL_WIDTH) + rows[name].replace("\n", margin) for name in rows]
+    lines = [f"  {name} ".ljust(_LABEL_WIDTH) + rows[name].replace("\n", margin) for name in rows]
     return "\n".join([one_line(case.id), *lines])
 
 

@@ -42,5 +42,6 @@ def test_formats_names_each_reader_and_preset(work):
     lines = work.vecrun("formats").stdout.splitlines()
     assert {line.split()[0] for line in lines if line.startswith("  ")} == {
         *("native", "json", "yaml", "csv", "rsp", "files", "toml-test", "wycheproof"),
+        *("text", "toml", "xml"),
         *("json-schema-test-suite", "jsonpath-cts", "json-patch-tests"),
     }

@@ -9,8 +9,9 @@ from ...base.jsontext import show
 from ...base.plugins import Plugin
 from ...base.values import ABSENT, NUMBERS, as_json, is_array, is_object
 from ..readers.interface import Reader
-from .expressions import Expression, Language
+from .expressions import Expression
 from .functions import FUNCTIONS
+from .language import Language
 
 VARIABLES = (
     *("case", "group", "file", "path", "index", "group_index"),
@@ -22,10 +23,10 @@ Getter = Callable[[Scope], Any]
 
 
 class Compiler:
-    """Each method takes the config key that an expression stands under, for messages."""
+    """`place` names the suite, and each method takes an expression's config key, for messages."""
 
-    def __init__(self, suite: str, reader: Reader, language: Language) -> None:
-        self._suite, self._reader, self.language = suite, reader, language
+    def __init__(self, place: str, reader: Reader, language: Language) -> None:
+        self._place, self._reader, self.language = place, reader, language
         self._variables = list(VARIABLES)
         self.expressions: list[Expression] = []
         self.optional_paths: list[Expression] = []
@@ -37,7 +38,7 @@ class Compiler:
             if self._reader.field_types:
                 self._refuse_other_types(expression)
         except VecrunError as error:
-            raise error.at(f'suite "{self._suite}", {key}') from None
+            raise error.at(f"{self._place}, {key}") from None
         self.expressions.append(expression)
         return expression
 
@@ -60,12 +61,12 @@ class Compiler:
                 why = f"its preset calls {name}(), which a function of the config replaces"
                 self.language.watch.account.doubt("function", name, "", why)
 
-    def define(self, variable: str, text: str) -> Expression:
-        """A variable of `let`, which the expressions compiled after it can read."""
+    def define(self, key: str, variable: str, text: str) -> Expression:
+        """A variable of `let` or `each`, which the expressions compiled after it can read."""
         if variable in VARIABLES:
-            message = f'suite "{self._suite}", let: "{variable}" is a variable already'
+            message = f'{self._place}, {key}: "{variable}" is a variable already'
             raise VecrunError(message, "choose another name")
-        expression = self.compile("let", text)
+        expression = self.compile(key, text)
         self._variables.append(variable)
         return expression
 
@@ -76,7 +77,8 @@ class Compiler:
 
         def get(scope: Scope) -> Any:
             if needs_pair and "pair" not in scope:
-                why = self._reader.why_absent("pair") or "`pair` is not set"
+                pairing = self._reader.pairing
+                why = f"there is no file {pairing.template}" if pairing else "`pair` is not set"
                 raise VecrunError(f'{key} = "{text}" is absent ({why})')
             if (value := evaluate(scope)) is ABSENT:
                 raise VecrunError(f'{key} = "{text}" is absent')
@@ -107,7 +109,8 @@ class Compiler:
             return lambda scope: [item(scope) for item in items]
         return lambda _: as_json(written)
 
-    def _member(self, key: str, written: Any) -> Getter:
+    def optional(self, key: str, written: Any) -> Getter:
+        """As `value`, but a field path may be absent from some records."""
         if not isinstance(written, str):
             return self.value(key, written)
         expression = self.compile(key, written)
@@ -116,7 +119,7 @@ class Compiler:
         return self._as_json(expression)
 
     def _table(self, key: str, written: dict[str, Any]) -> Getter:
-        members = [(name, self._member(key, member)) for name, member in written.items()]
+        members = [(name, self.optional(key, member)) for name, member in written.items()]
 
         def get(scope: Scope) -> dict[str, Any]:
             found: dict[str, Any] = {}

@@ -19,11 +19,11 @@ Outcome = tuple[Expected | UnsetType, str | UnsetType]
 Decider = Callable[[Scope], Outcome]
 
 
-def compile_rules(rules: list[ExpectRule], compiler: Compiler) -> Decider:
+def compile_rules(rules: list[ExpectRule], compiler: Compiler, operation: str | None) -> Decider:
     """With no rules nothing is expected, which suits a run against a reference."""
     compiled = [_compile_with_condition(rule, compiler) for rule in rules]
 
-    _doubt_unreachable(rules, compiler)
+    _doubt_unreachable(rules, compiler, operation)
 
     def decide(scope: Scope) -> Outcome:
         for holds, apply in compiled:
@@ -50,7 +50,7 @@ def _compile_with_condition(
     return holds, apply
 
 
-def _doubt_unreachable(rules: list[ExpectRule], compiler: Compiler) -> None:
+def _doubt_unreachable(rules: list[ExpectRule], compiler: Compiler, operation: str | None) -> None:
     """A rule cannot be reached where each way for it to hold makes an earlier rule hold."""
     taken: list[frozenset[str]] = []
     for number, rule in enumerate(rules):
@@ -58,7 +58,9 @@ def _doubt_unreachable(rules: list[ExpectRule], compiler: Compiler) -> None:
         if all(any(earlier <= way for earlier in taken) for way in ways):
             why = f"expect[{number}] cannot be reached: an earlier rule takes all that it would"
             subject = rule.when or "the rule without `when`"
-            compiler.language.watch.account.doubt("rule", subject, "", why)
+            place = f'operation "{operation}"' if operation else ""
+            subject = f"{operation}: {subject}" if operation else subject
+            compiler.language.watch.account.doubt("rule", subject, place, why)
         taken += ways
 
 

@@ -1,31 +1,17 @@
 """JMESPath expressions. A plain field path takes a direct route, which tells absent from null."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from ...base.account import Account
 from ...base.errors import VecrunError, suggest
 from ...base.plugins import Plugin
 from ...base.pointers import pointer
 from ...base.values import ABSENT, Steps, is_array, is_object
-from .functions import FUNCTIONS, Functions
+from .language import Language
 from .syntax import Node, nodes, parse, starts, steps_of
 from .watch import Watch
 
 _TAKE_NAMES = {"has", "get", "pick", "omit"}
-
-
-class Language(NamedTuple):
-    """What the expressions of one suite have in common."""
-
-    functions: Functions
-    watch: Watch
-    field_name: Callable[[str], str] = str
-    """The name that records have for a field, where a reader lets an expression spell it freely."""
-
-    @staticmethod
-    def unwatched(functions: Functions = FUNCTIONS) -> "Language":
-        return Language(functions, Watch(Account(""), has_only_text=False))
 
 
 class Expression:
@@ -105,11 +91,12 @@ class Expression:
             return _follower(steps, self._language.watch, from_scope=bool(self.variables))
         from .interpreter import Interpreter
 
-        interpreter: Any = Interpreter(self._language.functions, self._language.watch, self.text)
+        interpreter: Any = Interpreter(self._language, self.text)
         for node, is_nested in starts(tree) if self.variables else ():
             node["is_variable"] = not is_nested
 
         def evaluate(scope: Any) -> Any:
+            interpreter.scope = scope
             try:
                 return interpreter.visit(tree, scope)
             except (ValueError, TypeError, ArithmeticError, RecursionError) as error:

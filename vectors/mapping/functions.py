@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ...base.jsontext import dumps, loads, show
 from ...base.limits import Limits
 from ...base.plugins import Plugin
 from ...base.table import Table
 from ...base.values import FRACTION, NUMBERS, as_json, is_array, is_object, read_fraction, same
+from . import texts
+from .joins import Joins
 from .ordering import extreme
 from .watch import Watch
 
@@ -17,8 +19,8 @@ class Function(NamedTuple):
     call: Callable[..., Any]
     takes: tuple[str, ...]
     """For each argument, its type as JMESPath names it, or "" for any."""
-    needs_watch: bool = False
-    """Whether `call` takes the suite's `Watch` before the arguments."""
+    needs: Literal["watch", "joins"] | None = None
+    """The member of the suite's `Language` that `call` takes before the arguments."""
 
 
 Functions = Table[Function | Plugin | None]
@@ -98,15 +100,25 @@ FUNCTIONS: Functions = Table(
     "function",
     {
         **dict.fromkeys(_STANDARD.split()),
-        "has": Function(_has, ("", "string"), needs_watch=True),
-        "get": Function(_get, ("", "string"), needs_watch=True),
-        "pick": Function(_pick, ("object", "array-string"), needs_watch=True),
-        "omit": Function(_omit, ("object", "array-string"), needs_watch=True),
+        "has": Function(_has, ("", "string"), "watch"),
+        "get": Function(_get, ("", "string"), "watch"),
+        "pick": Function(_pick, ("object", "array-string"), "watch"),
+        "omit": Function(_omit, ("object", "array-string"), "watch"),
         "lower": Function(str.lower, ("string",)),
         "trim": Function(str.strip, ("string",)),
         "split": Function(_split, ("string", "string")),
         "from_json": Function(_from_json, ("string",)),
         "leaves": Function(_leaves, ("", "string")),
+        "load": Function(Joins.load, ("string",), "joins"),
+        "exists": Function(Joins.exists, ("string",), "joins"),
+        "load_all": Function(Joins.load_all, ("string",), "joins"),
+        "lookup": Function(Joins.lookup, ("array", "string", ""), "joins"),
+        "replace": Function(texts.replace, ("string", "string", "string")),
+        "capture": Function(texts.capture, ("string", "string")),
+        "words": Function(texts.split_words, ("string",)),
+        "from_hex": Function(texts.from_hex, ("string",)),
+        "from_codepoints": Function(texts.from_codepoints, ("string",)),
+        "unescape": Function(texts.unescape, ("",)),
         # JMESPath's own versions of the rest do not know bytes or long fractions, take true for 1,
         # or put the text '10' before '9'.
         "contains": Function(_contains, ("", "")),

@@ -4,45 +4,49 @@ Plain field paths do without it.
 """
 
 import itertools
+import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from jmespath import Options, functions, visitor
 
 from ...base.jsontext import show
 from ...base.plugins import Plugin
-from ...base.values import is_array, is_object, same
-from .functions import Functions
+from ...base.values import ABSENT, is_array, is_object, same
+from .language import Language
 from .ordering import ORDERS, is_ordered
 from .syntax import Node, nodes
-from .watch import Watch
 
 _COMPARING = ("contains", "starts_with", "ends_with")
 
 
 class _TableOfFunctions(functions.Functions):
-    def __init__(self, table: Functions, watch: Watch) -> None:
-        self._table, self._watch = table, watch
+    def __init__(self, language: Language) -> None:
+        self._language = language
 
     def call_function(self, function_name: str, resolved_args: Iterable[Any]) -> Any:
         standard: Any = super()
-        if (function := self._table[function_name]) is None:
+        if (function := self._language.functions[function_name]) is None:
             return standard.call_function(function_name, resolved_args)
         if isinstance(function, Plugin):
             return function.plain(function.call(*resolved_args))
         signature = [{"types": [kind] if kind else []} for kind in function.takes]
         standard._validate_arguments(resolved_args, signature, function_name)
-        if function.needs_watch:
-            return function.call(self._watch, *resolved_args)
+        if function.needs:
+            return function.call(getattr(self._language, function.needs), *resolved_args)
         return function.call(*resolved_args)
 
 
 class Interpreter(visitor.TreeInterpreter):
-    def __init__(self, table: Functions, watch: Watch, text: str) -> None:
-        super().__init__(Options(custom_functions=_TableOfFunctions(table, watch)))
-        self._watch, self._text = watch, text
+    def __init__(self, language: Language, text: str) -> None:
+        super().__init__(Options(custom_functions=_TableOfFunctions(language)))
+        self._watch, self._joins, self._text = language.watch, language.joins, text
+        self._latest: dict[int, tuple[Path, Sequence[Any], Any]] = {}
         self._own: Any = self
+        self.scope: Any = ABSENT
 
     def visit_field(self, node: Any, value: Any) -> Any:
         name = node["value"]
@@ -73,7 +77,10 @@ class Interpreter(visitor.TreeInterpreter):
     def visit_function_expression(self, node: Any, value: Any) -> Any:
         """Functions that compare with a constant are watched as `==` is."""
         arguments = [self._own.visit(child, value) for child in node["children"]]
-        result = self._own._functions.call_function(node["value"], arguments)
+        call = partial(self._own._functions.call_function, node["value"], arguments)
+        # The scope is one object whose content changes from record to record.
+        takes_scope = any(argument is self.scope for argument in arguments)
+        result = call() if takes_scope else self._once(node, arguments, call)
         if result is False and node["value"] in _COMPARING and len(arguments) == 2:
             (whole_node, part_node), (whole, part) = node["children"], arguments
             for near in _near_parts(node["value"], whole, part):
@@ -101,7 +108,7 @@ class Interpreter(visitor.TreeInterpreter):
 
     def visit_slice(self, node: Any, value: Any) -> Any:
         if isinstance(value, str | bytes) or is_array(value):
-            return value[slice(*node["children"])]
+            return self._once(node, [value], lambda: value[slice(*node["children"])])
         return self._watch.not_a_list(value, self._text)
 
     def visit_index(self, node: Any, value: Any) -> Any:
@@ -129,7 +136,40 @@ class Interpreter(visitor.TreeInterpreter):
         """The library's own step, on a list that has been worked out already."""
         self._watch.not_a_list(items, self._text)
         on_items: Node = {"children": [{"type": "identity", "children": []}, *node["children"][1:]]}
-        return getattr(super(), f"visit_{kind}")(on_items, items)
+        return self._once(
+            node, [items], partial(getattr(super(), f"visit_{kind}"), on_items, items)
+        )
+
+    def visit_value_projection(self, node: Any, value: Any) -> Any:
+        members = self._own.visit(node["children"][0], value)
+        values = (
+            self._once(node["children"], [members], lambda: [*members.values()])
+            if is_object(members)
+            else None
+        )
+        return self._over_items("projection", node, values)
+
+    def visit_multi_select_list(self, node: Any, value: Any) -> Any:
+        if value is None:
+            return None
+        items = [self._own.visit(child, value) for child in node["children"]]
+        return self._once(node, items, lambda: items)
+
+    def visit_expref(self, node: Any, value: Any) -> Any:
+        standard: Any = super()
+        return self._once(node, [], partial(standard.visit_expref, node, value))
+
+    def _once(self, node: Any, inputs: Sequence[Any], work: Callable[[], Any]) -> Any:
+        """A step that meets the same inputs as for the last record gives the very same list again.
+
+        That is what lets `lookup` index a list that an expression has to build first.
+        """
+        last = self._latest.get(id(node))
+        if last and last[0] is self._joins.beside and all(map(operator.is_, inputs, last[1])):
+            return last[2]
+        result = work()
+        self._latest[id(node)] = self._joins.beside, inputs, result
+        return result
 
 
 def _says_false(value: Any) -> bool:

@@ -1,21 +1,21 @@
-"""The one mapping that turns any reader's records into cases."""
+"""A suite of someone else's files: their records, and the cases that the mapping makes of them."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from ...base.errors import LocatedError, VecrunError, counted, listing
 from ...base.jsontext import show
-from ...base.snapshot import Snapshot
-from ...base.values import ABSENT, as_list, children, is_array, is_object
-from ..model import BATCH, Case
-from ..readers.interface import Reading, Records
+from ...base.values import ABSENT, children, is_array, is_object
+from ..model import BATCH, Case, Origin
+from ..readers.interface import Reader, Reading, Records
 from ..sources.local import SuiteFiles
 from ..spec import MAPPING_KEYS, SuiteSpec
 from .absent import AbsentFields
-from .compiler import Compiler, Getter, Scope, words
-from .expecting import compile_rules
+from .compiler import Compiler, Scope
 from .expressions import Expression
+from .mapper import Mapper
 from .watch import Watch
 
 _Unseen = dict[Expression, VecrunError | None]
@@ -25,47 +25,58 @@ class MappedSuite:
     def __init__(self, spec: SuiteSpec, files: SuiteFiles, reading: Reading) -> None:
         self._spec, self._files, self._reading = spec, files, reading
         self._account, self._watch = reading.account, reading.language.watch
-        self._name = self._account.suite
-        compiler = Compiler(self._name, spec.reader, reading.language)
+        self._place = f'suite "{self._account.suite}"'
+        compiler = Compiler(self._place, spec.reader, reading.language)
         self._checks = [
             (compiler.condition("check", check.that), compiler.message("check", check.otherwise))
             for check in spec.check or ()
         ]
         after_checks = len(compiler.expressions)
         self._where = compiler.condition("where", spec.where) if spec.where else None
-        self._let = [(v, compiler.define(v, text)) for v, text in (spec.let or {}).items()]
-        self._id_parts = [compiler.compile("id", text) for text in as_list(spec.id)]
-        self._input: Getter = self._no_input
-        if spec.input is not None:
-            self._input = compiler.value("input", spec.input, keep_bytes=True)
-        self._tags = [compiler.compile("tags", text) for text in as_list(spec.tags)]
-        self._requires = [compiler.compile("requires", text) for text in as_list(spec.requires)]
-        before_rules = len(compiler.expressions)
-        self._decide = compile_rules(spec.expect or [], compiler)
-        self._compiler = compiler
-        if any(getattr(spec, key) and key not in spec.own_keys for key in MAPPING_KEYS):
-            compiler.doubt_replaced_functions()
-        reading.fields = _fields(compiler.expressions, "case")
-        reading.checked_fields = _fields(compiler.expressions[before_rules:], "case")
-        reading.group_fields = _fields(compiler.expressions, "group")
-        around = (
-            each.names_below(("file", "group", "groups"))
-            for each in compiler.expressions[after_checks:]
+        mappers = {name: Mapper(spec, name, reading) for name in spec.operations or [None]}
+        self._compilers = [compiler, *(mapper.compiler for mapper in mappers.values())]
+        self._expressions = [each for compiler in self._compilers for each in compiler.expressions]
+        readers = spec.readers
+        # Where the suite has `cases` of its own, it has those records even if no operation does.
+        has_own = getattr(spec.reader, "cases", None)
+        self._mappers_of: dict[int, tuple[Reader, list[Mapper]]] = (
+            {id(spec.reader): (spec.reader, [])} if has_own else {}
         )
-        reading.names_read = frozenset(itertools.chain.from_iterable(around))
-        reading.needs_file = any("file" in each.variables for each in compiler.expressions)
+        for name, mapper in mappers.items():
+            reader = readers.get(name, spec.reader)
+            self._mappers_of.setdefault(id(reader), (reader, []))[1].append(mapper)
+        self._describe_to_readers(self._expressions[after_checks:], mappers.values())
+        if any(
+            getattr(spec, key) and key not in spec.own_keys for key in (*MAPPING_KEYS, "operations")
+        ):
+            for compiler in self._compilers:
+                compiler.doubt_replaced_functions()
 
-    def _no_input(self, _scope: Scope) -> None:
-        """Raised at the first record, so that the message can show the fields to choose from."""
-        hint = f'under [suites.{self._name}] in the config, write input = {{ x = "case.x" }}'
-        raise VecrunError('the mapping has no "input"', hint)
+    def _describe_to_readers(self, mapping: list[Expression], mappers: Iterable[Mapper]) -> None:
+        reading, expressions = self._reading, self._expressions
+        reading.fields = _fields(expressions, "case")
+        reading.untrimmed_fields = _fields(
+            [e for e in expressions if "trim" not in e.functions], "case"
+        )
+        reading.checked_fields = _fields([e for mapper in mappers for e in mapper.checking], "case")
+        reading.group_fields = _fields(expressions, "group")
+        around = (each.names_below(("file", "group", "groups")) for each in mapping)
+        reading.names_read = frozenset(itertools.chain.from_iterable(around))
+        reading.needs_file = any("file" in each.variables for each in expressions)
+        if len(readers := [reader for reader, _ in self._mappers_of.values()]) > 1:
+            reading.allows_no_records, of_other_suites = True, reading.other_readers
+            reading.other_readers = lambda file: readers + of_other_suites(file)
 
     def batches(self) -> Iterator[list[Case]]:
-        taken: dict[str, int] = {}
-        unseen: _Unseen = dict.fromkeys(self._compiler.optional_paths)
+        ids: dict[str, int] = {}
+        unseen: _Unseen = {path: None for each in self._compilers for path in each.optional_paths}
+        untaken = _Untaken(self._watch, has_several_readers=len(self._mappers_of) > 1)
+        absent = AbsentFields(self._expressions)
         cases: list[Case] = []
-        dropped, watch = 0, self._watch
-        for records, scope in self._groups():
+        dropped, watch, joins = 0, self._watch, self._reading.language.joins
+        for records, scope, mappers in self._groups():
+            beside = joins.beside
+            absent.look_at(records)
             for index, record in enumerate(records.values):
                 scope["case"], scope["index"] = record, records.first_index + index
                 watch.origin, watch.anchor = records.origin, records.anchors[index]
@@ -77,91 +88,96 @@ class MappedSuite:
                         if self._account.lists_records:
                             self._account.leave_out(_record_place(watch, scope), "`where` drops it")
                         continue
-                    cases.append(self._case(scope, records, index, taken))
-                    if unseen:
-                        _strike_off_paths(unseen, scope, records, index)
+                    is_taken = False
+                    for mapper in mappers:
+                        if mapper.takes is None or mapper.takes(scope):
+                            is_taken = True
+                            mapper.add_cases(scope, ids, cases)
+                            if unseen:
+                                _strike_off_paths(unseen, mapper, scope, records, index)
+                    if self._spec.operations:
+                        untaken.see(record, is_taken)
                 except VecrunError as error:
                     raise _about_record(error, scope, records, index) from None
-                if len(cases) == BATCH:
+                if len(cases) >= BATCH:
                     yield cases
-                    cases = []
+                    cases, joins.beside = [], beside  # Another pass may have run meanwhile.
+        untaken.tell()
+        absent.tell(self._account)
         watch.conclude(self._values)
+        if self._spec.names_other_files:
+            self._files.named.account_for_the_rest()
         if error := next(filter(None, unseen.values()), None):
             raise error
-        if dropped and not taken:
-            every = f'where = "{self._spec.where}" dropped every record ({dropped})'
-            raise VecrunError(f'suite "{self._name}" has no vectors: {every}')
-        if dropped:
-            self._account.note(
-                f'suite "{self._name}": `where` dropped {counted(dropped, "record")}'
-            )
+        self._account_for_the_whole(dropped, ids)
         yield cases
 
-    def _groups(self) -> Iterator[tuple[Records, Scope]]:
-        reader = self._spec.reader
-        absent = AbsentFields(self._compiler.expressions)
+    def _account_for_the_whole(self, dropped: int, ids: Collection[str]) -> None:
+        if dropped and not ids:
+            every = f'where = "{self._spec.where}" dropped every record ({dropped})'
+            raise VecrunError(f"{self._place} has no vectors: {every}")
+        if dropped:
+            self._account.note(f"{self._place}: `where` dropped {counted(dropped, 'record')}")
+        for name in self._spec.operations or ():
+            if not any(each.startswith(f"{self._account.suite}/{name}/") for each in ids):
+                self._account.note(f'{self._place}: the operation "{name}" has no vectors')
+
+    def _groups(self) -> Iterator[tuple[Records, Scope, list[Mapper]]]:
+        """Each run of records, with the variables that they share and the mappers that see them."""
         for snapshot in self._files.snapshots:
             path = snapshot.relative.removesuffix(snapshot.path.suffix)
             common = {"path": path, "group_index": 0, "options": self._spec.options}
-            empty = True
-            for number, records in enumerate(reader.records(snapshot, self._reading)):
-                scope = common | records.scope
-                if number == 0:
-                    self._watch.origin, self._watch.anchor = records.origin, None
-                    self._check_file(snapshot, scope)
-                absent.look_at(records)
-                empty = empty and not records.values
-                yield records, scope
-            if empty:
+            is_checked, is_empty = False, True
+            for reader, mappers in self._mappers_of.values():
+                self._reading.language.joins.beside = snapshot.path
+                for records in reader.records(snapshot, self._reading):
+                    scope = common | records.scope
+                    if not is_checked:
+                        is_checked = True
+                        self._check_file(records.origin, scope)
+                    is_empty = is_empty and not records.values
+                    yield records, scope, mappers
+            if is_empty:
                 self._account.doubt("empty", snapshot.relative, snapshot.file, "it has no records")
-        absent.tell(self._account)
+        self._reading.latest = None
 
     def _values(self) -> Iterator[Any]:
-        for records, scope in self._groups():
+        for records, scope, _ in self._groups():
             yield records.values
             if records.first_index == 0 and "group" in scope:
                 yield {name: v for name, v in children(scope["group"]) if v is not records.values}
 
-    def _check_file(self, snapshot: Snapshot, scope: Scope) -> None:
+    def _check_file(self, origin: Origin, scope: Scope) -> None:
+        self._watch.origin, self._watch.anchor = origin, None
         try:
             for holds, otherwise in self._checks:
                 if not holds(scope):
                     raise VecrunError(otherwise(scope))
         except VecrunError as error:
-            raise error.at(snapshot.label) from None
+            raise error.at(origin.label) from None
 
-    def _case(self, scope: Scope, records: Records, index: int, taken: dict[str, int]) -> Case:
-        for variable, expression in self._let:
-            value = expression.evaluate(scope)
-            scope[variable] = None if value is ABSENT else value
-        expected, skip = self._decide(scope)
-        try:
-            asked = self._input(scope)
-        except VecrunError:
-            if not skip or self._spec.input is None:
-                raise
-            asked = None  # A record is often switched off because it is unfinished.
-        return Case(
-            id=self._id(scope, taken),
-            input=asked,
-            expected=expected,
-            origin=records.origin,
-            anchor=records.anchors[index],
-            tags=words(self._tags, scope) if self._tags else (),
-            requires=words(self._requires, scope) if self._requires else (),
-            skip=skip,
-        )
 
-    def _id(self, scope: Scope, taken: dict[str, int]) -> str:
-        if own := self._id_parts and "/".join(words(self._id_parts, scope)):
-            name = first = f"{self._name}/{own}"
-        else:
-            name = first = f"{self._name}/{scope['path']}/{scope['group_index']}/{scope['index']}"
-        while name in taken:
-            taken[first] += 1
-            name = f"{first}#{taken[first]}"
-        taken[name] = 1
-        return name
+class _Untaken:
+    """The records that no operation takes. With several readers, a record can be seen again."""
+
+    def __init__(self, watch: Watch, has_several_readers: bool) -> None:
+        self._watch, self._has_several_readers = watch, has_several_readers
+        self._taken: dict[int, Any] = {}
+        self._others: dict[int, tuple[Any, Origin, Any]] = {}
+        """Both hold the records, which keeps their ids from being reused."""
+
+    def see(self, record: Any, is_taken: bool) -> None:
+        if not is_taken:
+            self._others[id(record)] = record, self._watch.origin, self._watch.anchor
+        elif self._has_several_readers:
+            self._taken[id(record)] = record
+
+    def tell(self) -> None:
+        for key, (_, origin, anchor) in self._others.items():
+            if key not in self._taken:
+                place = partial(origin.place_in_reports, anchor)
+                why = "no operation takes this record; the suite's own `where` can drop it"
+                self._watch.account.doubt("operation", origin.file, place, why)
 
 
 def _fields(expressions: list[Expression], variable: str) -> frozenset[str]:
@@ -173,12 +189,14 @@ def _record_place(watch: Watch, scope: Scope) -> str:
     return f"{watch.place()}, record {scope['index']}{group}"
 
 
-def _strike_off_paths(unseen: _Unseen, scope: Scope, records: Records, index: int) -> None:
+def _strike_off_paths(
+    unseen: _Unseen, mapper: Mapper, scope: Scope, records: Records, index: int
+) -> None:
     """Strike off the field paths that this record has; keep an error ready for the others."""
-    for expression, error in list(unseen.items()):
+    for expression in (path for path in mapper.compiler.optional_paths if path in unseen):
         if expression.evaluate(scope) is not ABSENT:
             del unseen[expression]
-        elif error is None:
+        elif unseen[expression] is None:
             missing = VecrunError(f'neither this record nor any other has "{expression.text}"')
             unseen[expression] = _about_record(missing, scope, records, index, with_line=False)
 

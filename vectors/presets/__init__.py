@@ -51,13 +51,14 @@ def read_preset(path: Path) -> tuple[dict[str, Any], About]:
 
 def guess_format(snapshot: Snapshot, document: Any) -> str:
     """A hint that names the format that a file looks like."""
-    from ..mapping.expressions import Expression, Language
+    from ..mapping.expressions import Expression
+    from ..mapping.language import Language
 
     for name, about in ((name, read_preset(file)[1]) for name, file in PRESETS.items()):
         scope = {"file": document, "name": snapshot.relative}
         if (
             about.looks_like
-            and Expression(about.looks_like, scope, Language.unwatched()).evaluate(scope) is True
+            and Expression(about.looks_like, scope, Language.plain()).evaluate(scope) is True
         ):
             return f'it looks like {name}: pass --format {name}, or set format = "{name}"'
     if is_object(document) and "vectors" in document:

@@ -12,13 +12,16 @@ READERS: Table[type[Reader]] = Table.of_modules(
         "yaml": "yaml_values:YamlReader",
         "csv": "csv_rows:CsvReader",
         "rsp": "rsp:RspReader",
+        "toml": "toml_values:TomlReader",
+        "xml": "xml_elements:XmlReader",
         "files": "files:FilesReader",
+        "text": "text_lines:TextReader",
     },
 )
 
 
 def reader_for(name: str) -> str:
-    """The reader of other people's files that a file's name suggests. The last row takes any."""
+    """The reader of other people's files that a file's name suggests."""
     mapped = ((format, reader) for format, reader in READERS.items() if reader.is_mapped)
     return next(format for format, reader in mapped if name.lower().endswith(reader.suffixes))
 

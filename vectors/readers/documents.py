@@ -2,16 +2,18 @@
 
 import contextlib
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from ...base.errors import VecrunError, listing
 from ...base.jsontext import show
 from ...base.shapes import Texts, Word
 from ...base.snapshot import Snapshot
-from ...base.values import as_list, is_array, is_object
-from ..mapping.expressions import Expression, Language
+from ...base.values import ABSENT, as_list, is_array, is_object
+from ..mapping.expressions import Expression
+from ..mapping.language import Language
 from ..mapping.syntax import without_filters
-from .interface import Reader, Reading, Records
+from .interface import FILTERED, TAKEN_ELSEWHERE, Reader, Reading, Records
 from .parsed import Document, Group
 from .remainder import Remainder
 
@@ -24,9 +26,9 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
         raise NotImplementedError
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
-        document = self.document(snapshot, reading)
+        document = reading.parsed(snapshot, partial(self.document, snapshot, reading))
         value, origin, _ = document
-        groups = self.pick(document, reading.language)
+        groups = self.pick(document, reading.language, reading.allows_no_records)
         self._account_for_the_rest(document, groups, snapshot, reading)
         if not groups:  # The mapping's checks of the file still apply.
             yield Records(origin, [], [], {"file": value})
@@ -36,14 +38,22 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
                 scope["group"] = chain[-1]
             yield Records(origin, records, anchors_of(records), scope, keys=keys)
 
-    def pick(self, document: Document, language: Language, unfiltered: bool = False) -> list[Group]:
-        """`unfiltered` also picks what the filters and slices of `groups` and `cases` drop."""
+    def pick(
+        self, document: Document, language: Language, may_be_absent: bool, unfiltered: bool = False
+    ) -> list[Group]:
+        """`may_be_absent` allows `cases` to give nothing.
+
+        `unfiltered` also picks what the filters and slices of `groups` and `cases` drop.
+        """
         groups = [Group([document.value], None, [], None)]
         for text in as_list(self.groups):
             picker = _Picker("groups", text, document, language, unfiltered)
             groups = [inner for group in groups for inner in picker.groups(group)]
         picker = _Picker("cases", self.cases, document, language, unfiltered)
-        return [Group(chain, key, *picker.items(chain[-1])) for chain, key, _, _ in groups]
+        return [
+            Group(chain, key, *picker.items(chain[-1], may_be_absent))
+            for chain, key, _, _ in groups
+        ]
 
     def _account_for_the_rest(
         self, document: Document, groups: list[Group], snapshot: Snapshot, reading: Reading
@@ -52,17 +62,13 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
         rest.account_for_repeats()
         if not (strays := rest.look_alikes()):
             return
-        quiet = Language.unwatched(reading.language.functions)
+        quiet = reading.language.unwatched()
         others = [r for r in reading.other_readers(snapshot.path) if isinstance(r, DocumentReader)]
         reasons: dict[int, str] = {}
         for reader in (*others, self):
-            why = (
-                "a filter of `cases` or `groups` drops it"
-                if reader is self
-                else "another suite takes it"
-            )
+            why = FILTERED if reader is self else TAKEN_ELSEWHERE
             with contextlib.suppress(VecrunError):
-                picked = reader.pick(document, quiet, unfiltered=reader is self)
+                picked = reader.pick(document, quiet, True, unfiltered=reader is self)
                 reasons |= {id(record): why for group in picked for record in group.records}
         rest.account_for_look_alikes(strays, reasons, snapshot.relative)
 
@@ -93,7 +99,7 @@ class _Picker:
         for index, group in enumerate(found):
             yield Group([*parent.chain, group], keys[index] if keys else parent.key, [], None)
 
-    def items(self, parent: Any) -> tuple[list[Any], list[str] | None]:
+    def items(self, parent: Any, may_be_absent: bool = False) -> tuple[list[Any], list[str] | None]:
         """What it picks, with the names where those are an object's members."""
         self._watch.origin, [self._watch.anchor] = self._origin, anchors_of([parent])
         try:
@@ -102,6 +108,8 @@ class _Picker:
             raise error.at(self._place(parent)) from None
         if is_array(found):
             return found, None
+        if may_be_absent and (found is None or found is ABSENT):
+            return [], None
         if is_object(found) and (self._stated or all(map(is_object, found.values()))):
             # Where two members have one name, each is an item.
             members = self._written.get(id(found)) or found.items()

@@ -1,16 +1,21 @@
 """What a reader is, what it is told of its suite, and what it gives."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from msgspec import Struct, field
 
 from ...base.account import Account
 from ...base.limits import Limits
 from ...base.snapshot import Snapshot
-from ..mapping.expressions import Language
+from ..mapping.language import Language
 from ..model import Origin
+from ..sources.pairing import Pairing
+
+T = TypeVar("T")
+FILTERED = "a filter of `cases` or `groups` drops it"
+TAKEN_ELSEWHERE = "another suite or operation takes it"
 
 
 class Reading(Struct, kw_only=True):
@@ -29,11 +34,24 @@ class Reading(Struct, kw_only=True):
     """The members of `case` that the mapping names."""
     checked_fields: frozenset[str] = frozenset()
     """Those of `fields` that its `expect` rules name."""
+    untrimmed_fields: frozenset[str] = frozenset()
+    """Those of `fields` that are named by an expression without `trim`."""
     group_fields: frozenset[str] = frozenset()
     names_read: frozenset[str] = frozenset()
     """The names that the mapping reads from the document or a group, at any depth."""
     needs_file: bool = False
     """Whether the mapping reads the variable `file`."""
+    allows_no_records: bool = False
+    """Whether `cases` may find nothing in a file, as that of one among several operations may."""
+    latest: tuple[Snapshot, Any] | None = None
+
+    def parsed(self, snapshot: Snapshot, parse: Callable[[], T]) -> T:
+        """Operations that pick different records from a file all see one parse of it."""
+        if not self.allows_no_records:
+            return parse()
+        if not self.latest or self.latest[0] is not snapshot:
+            self.latest = snapshot, parse()
+        return self.latest[1]
 
 
 class Records(Struct):
@@ -58,6 +76,8 @@ class Reader(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The endings of the files that it takes from a folder."""
     is_mapped: ClassVar[bool] = True
     """Whether its records need a mapping to become vectors."""
+    takes_any_file: ClassVar[bool] = False
+    """Whether it takes even a README from a folder."""
     gives_bytes: ClassVar[bool] = False
     """Whether a record can hold something that JSON cannot."""
     field_types: ClassVar[tuple[type, ...]] = ()
@@ -70,16 +90,9 @@ class Reader(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         """The name that records have for a field that an expression writes in this way."""
         return written
 
-    def companion_of(self, file: Path) -> Path | None:
-        """Another file that is read together with this one."""
-        return None
-
-    def companions_near(self, folder: Path) -> Iterable[Path]:
-        """The existing files that are named as a companion of some file of this folder would be."""
-        return ()
-
-    def why_absent(self, variable: str) -> str | None:
-        """Why a record lacks a variable that this reader can give, if a setting explains it."""
+    @property
+    def pairing(self) -> Pairing | None:
+        """How a file's name gives that of another file, which is read together with it."""
         return None
 
     def may_expand(self, snapshot: Snapshot) -> bool:

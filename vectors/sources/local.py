@@ -12,8 +12,10 @@ from ...base.paths import label_of
 from ...base.snapshot import Snapshot
 from ..readers.interface import Reader
 from ..spec import SuiteSpec
+from .named import NamedFiles
+from .paths import is_there
 from .selection import FileChoice
-from .survey import account_for_files
+from .survey import Survey
 
 
 class SuiteFiles:
@@ -35,13 +37,23 @@ class SuiteFiles:
         self.companions = {choice.list_file.path: choice.list_file} if choice.list_file else {}
         """The other files that are read: the companions, and the list of files."""
         for file in choice.companion_of.values():
-            # A link that leads nowhere is a companion that cannot be read, not one that is absent.
-            if file.is_file() or (file.is_symlink() and not file.exists()):
+            if is_there(file):
                 self.companions[file] = choice.snapshot(file)
-        account_for_files(choice, account, is_shared)
+        survey = Survey(choice, account, is_shared)
+        survey.tell_of_unreadable()
+        self.named = NamedFiles(
+            choice,
+            survey,
+            {each.path: each for each in (*self.snapshots, *self.companions.values())},
+        )
+        self.read_named: Callable[[], None] = lambda: None
+        if not spec.names_other_files:
+            survey.tell_of_the_rest()
 
     def all(self) -> list[Snapshot]:
-        return [*self.snapshots, *self.companions.values()]
+        """Every file of the suite, those that its mapping names included."""
+        self.read_named()
+        return list(self.named.snapshots.values())
 
 
 class OtherSuites:
@@ -64,4 +76,4 @@ class OtherSuites:
         return file in self._takers
 
     def readers_of(self, file: Path) -> list[Reader]:
-        return [spec.reader for spec in self._takers.get(file, ())]
+        return [r for spec in self._takers.get(file, ()) for r in spec.readers.values()]

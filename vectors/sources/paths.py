@@ -27,3 +27,8 @@ def suite_root(paths: list[Path]) -> Path:
     """The folder that ids, `exclude` and a generator's `{out}` are relative to."""
     starts = [split_glob(p)[0] if is_glob(p) else p if p.is_dir() else p.parent for p in paths]
     return Path(os.path.commonpath(starts))
+
+
+def is_there(file: Path) -> bool:
+    """A link that leads nowhere is a file that cannot be read, and not one that is absent."""
+    return os.path.isfile(file) or (os.path.islink(file) and not os.path.exists(file))  # noqa: PTH110, PTH113, PTH114 - they never raise

@@ -13,30 +13,39 @@ from ...base.values import as_list
 from ..readers import mapping_hint, needs_a_mapping
 from ..spec import SuiteSpec
 from .paths import is_glob, split_glob, suite_paths, suite_root
-from .walking import Walk
+from .walking import Walk, is_plainly_no_vector
 
+_SETTINGS = ("vecrun.toml", "known-gaps.toml", "pyproject.toml")
 _LFS_POINTER = re.compile(
     rb"version https://git-lfs\S+\s+(ext-.*\s+)*oid sha256:[0-9a-f]+\s+size \d+\s*\Z"
 )
 
 
 class FileChoice:
-    """Making one lists folders, but reads no file other than the suite's list of files."""
+    """`found` is what the globs take, and `files` are those of them that are read for records.
+
+    Making one lists folders, but reads no file other than the suite's list of files.
+    """
 
     def __init__(self, spec: SuiteSpec, project: Path, limits: Limits) -> None:
         self.spec, self._project, self._limits = spec, project, limits
         self.paths = suite_paths(spec, project)
         self.root = suite_root(self.paths)
+        self.boundary = self.root
+        """The folder that a file which the mapping names must lie in."""
         self.walk = Walk(spec.reader.suffixes)
         self._excluded = Patterns(_exclusions(as_list(spec.exclude)))
+        self._passes_over_readmes = False
         self.found = list({file: None for path in self.paths for file in self._files_at(path)})
         self.list_file: Snapshot | None = None
         self.listed = self._listed()
-        companion_of = {file: spec.reader.companion_of(file) for file in self.found}
+        pairing = spec.reader.pairing
+        companion_of = {file: pairing and pairing.companion_of(file) for file in self.found}
         on_list = [file for file in self.found if self.listed is None or file in self.listed]
         serving = {companion_of[file] for file in on_list}
         self.files = [file for file in on_list if file not in serving and not self.excludes(file)]
-        """Those that are read for records."""
+        if self._passes_over_readmes:
+            self.files = [file for file in self.files if not is_plainly_no_vector(file.name)]
         self.companion_of = {file: other for file in self.files if (other := companion_of[file])}
         """The file that each would be read with, whether that exists or not."""
 
@@ -69,6 +78,8 @@ class FileChoice:
         elif path.is_dir():
             start, suffixes = path, self.spec.reader.suffixes
             patterns = as_list(self.spec.include) or [f"**/*{suffix}" for suffix in suffixes]
+            takes_any = self.spec.include or self.spec.reader.takes_any_file or any(suffixes)
+            self._passes_over_readmes |= not takes_any
         elif path.exists():
             return [path]
         else:
@@ -108,7 +119,9 @@ def _what_is_there(folder: Path, patterns: list[str]) -> str:
     for near in (*(folder / name for name in names), folder.parent):
         if near.is_dir() and Walk(()).take(near, anchored):
             return f'did you mean "{label_of(near)}"?'
-    if foreign := next(filter(needs_a_mapping, names), None):
+    if foreign := next(
+        (name for name in names if needs_a_mapping(name) and name not in _SETTINGS), None
+    ):
         return mapping_hint(foreign)
     return f"it holds {listing(names) or 'nothing'}; `format` and `include` say which files count"
 

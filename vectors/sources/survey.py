@@ -1,23 +1,19 @@
 """Accounting for every entry of a suite's folders that is not read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ...base.account import UNREADABLE, Account
 from ...base.errors import listing
 from ...base.slips import NearNames
+from .pairing import Pairing
 from .selection import FileChoice
-from .walking import is_plainly_no_vector
+from .walking import Walk, is_plainly_no_vector
 
 
-def account_for_files(
-    choice: FileChoice, account: Account, is_shared: Callable[[Path], bool]
-) -> None:
+class Survey:
     """`is_shared` says whether another suite of the config takes a file, so that it is not lost."""
-    _Survey(choice, account, is_shared).tell()
 
-
-class _Survey:
     def __init__(
         self, choice: FileChoice, account: Account, is_shared: Callable[[Path], bool]
     ) -> None:
@@ -25,17 +21,32 @@ class _Survey:
         self._used = {*choice.files, *choice.companion_of.values()}
         self._used |= {choice.list_file.path} if choice.list_file else set()
         self._doubted: set[Path] = set()
+        self._found = set(choice.found)
+        self._near_names = NearNames()
 
-    def tell(self) -> None:
+    def tell_of_unreadable(self) -> None:
         choice = self._choice
         for entry, fault in choice.walk.unreadable.items():
             if not choice.excludes(entry):
                 self._doubt(UNREADABLE, entry, f"it cannot be read: {fault}")
-        self._near_misses()
+
+    def tell_of_the_rest(
+        self,
+        loaded: Iterable[Path] = (),
+        pairings: Iterable[Pairing] = (),
+        absent: Iterable[Path] = (),
+        walks: Iterable[Walk] = (),
+    ) -> None:
+        """The arguments say which files the mapping named, how, and which of them it missed."""
+        choice = self._choice
+        self._used.update(loaded)
+        for walk in (choice.walk, *walks):
+            self._near_misses(walk)
         self._listed_but_not_taken()
-        if choice.companion_of:
-            self._companions_without_input()
-            self._misnamed_companions()
+        for pairing in filter(None, (choice.spec.reader.pairing, *pairings)):
+            self._companions_without_input(pairing)
+        for companion in (*choice.companion_of.values(), *absent):
+            self._misnamed(companion)
         for entry in (*choice.found, *choice.walk.passed_over):
             if entry not in self._used and entry not in self._doubted:
                 self._account.leave_out(choice.name_in_reports(entry), self._why_left_out(entry))
@@ -61,9 +72,9 @@ class _Survey:
         is_meant = self._choice.excludes(file) or is_plainly_no_vector(file.name)
         return not (file in self._used or file in self._doubted or is_meant)
 
-    def _near_misses(self) -> None:
-        choice, hidden, found = self._choice, dict[str, None](), set(self._choice.found)
-        for file, (kind, entry, pattern) in choice.walk.missed.items():
+    def _near_misses(self, walk: Walk) -> None:
+        choice, hidden, found = self._choice, dict[str, None](), self._found
+        for file, (kind, entry, pattern) in walk.missed.items():
             if file in found or not self._may_be_lost(file) or self._is_shared(file):
                 continue
             name = choice.relative(file)
@@ -91,7 +102,8 @@ class _Survey:
         # Where the user chose a part of the folder, the rest of the list is left out by that word.
         is_narrowed = "include" in spec.own_keys or not all(path.is_dir() for path in choice.paths)
         suffixes = {file.suffix.lower() for file in self._used}
-        serving = {spec.reader.companion_of(file) for file in choice.listed}
+        pairing = spec.reader.pairing
+        serving = {pairing and pairing.companion_of(file) for file in choice.listed}
         for file in sorted(choice.listed.difference(choice.found, serving)):
             is_chosen = is_narrowed and file.suffix.lower() in suffixes
             if self._may_be_lost(file) and not is_chosen and not self._is_shared(file):
@@ -99,32 +111,25 @@ class _Survey:
                     "listed", file, f"{choice.list_file.relative} lists it, but no glob takes it"
                 )
 
-    def _companions_without_input(self) -> None:
-        choice, reader = self._choice, self._choice.spec.reader
-        suffixes = {file.suffix for file in choice.companion_of}
-        seen = (folder / name for folder, names in choice.walk.listings.items() for name in names)
-        inputs = {*choice.found, *(file for file in seen if file.suffix in suffixes)}
-        if (
-            len({file.name for file in choice.companion_of.values()})
-            == 1
-            < len(choice.companion_of)
-        ):
-            inputs = set(choice.found)  # A companion with a fixed name would serve any neighbour.
-        served = {reader.companion_of(file) for file in inputs}
-        any_exists = any(companion.is_file() for companion in choice.companion_of.values())
+    def _companions_without_input(self, pairing: Pairing) -> None:
+        choice = self._choice
+        inputs = set(choice.found)
+        if not pairing.has_a_fixed_name:  # One with a fixed name would serve any file beside it.
+            suffixes = {file.suffix for file in choice.files}
+            for folder, names in choice.walk.listings.items():
+                inputs.update(folder / name for name in names if Path(name).suffix in suffixes)
+        served = {pairing.companion_of(file) for file in inputs}
+        any_exists, records = any(file and file.is_file() for file in served), set(choice.files)
         for folder in choice.walk.listings:
-            for file in reader.companions_near(folder):
-                # Such a file can pass for an input, if the suite's globs take every file.
-                is_record = file in self._used and any_exists
-                is_lost = is_record or self._may_be_lost(file)
-                if file not in served and is_lost and (is_record or not self._is_shared(file)):
+            for file in (file for file in pairing.companions_near(folder) if file not in served):
+                # Such a file passes for an input where the suite's globs take every file.
+                is_record = file in records and any_exists and choice.spec.reader.pairing
+                if is_record or (self._may_be_lost(file) and not self._is_shared(file)):
                     self._doubt("unpaired", file, "it is an expected file whose input is gone")
 
-    def _misnamed_companions(self) -> None:
-        """An input may need no companion, but not while one lies there under a slip of the name."""
-        near_names = NearNames()
-        for companion in self._choice.companion_of.values():
-            near = near_names.slip_of(companion)
-            if near and near not in self._used and not self._choice.excludes(near):
-                wanted = self._choice.relative(companion)
-                self._doubt("unpaired", near, f"it is one slip from {wanted}, which is looked for")
+    def _misnamed(self, wanted: Path) -> None:
+        """A file that is looked for may well be absent, but not while one lies a slip away."""
+        near = self._near_names.slip_of(wanted)
+        if near and near not in self._used and not self._choice.excludes(near):
+            name = self._choice.relative(wanted)
+            self._doubt("unpaired", near, f"it is one slip from {name}, which is looked for")

@@ -1,0 +1,131 @@
+"""How one record becomes the cases of one operation, or of a suite that has no operations."""
+
+from typing import Any
+
+from msgspec import UNSET, UnsetType
+
+from ...base.errors import VecrunError
+from ...base.jsontext import show
+from ...base.values import ABSENT, as_json, as_list, is_array
+from ..model import Case
+from ..readers.interface import Reading
+from ..spec import Operation, SuiteSpec
+from .compiler import Compiler, Scope, words
+from .expecting import compile_rules
+from .expressions import Expression
+
+
+class Mapper:
+    def __init__(self, spec: SuiteSpec, name: str | None, reading: Reading) -> None:
+        """`name` is the operation's."""
+        own = spec.operations[name] if name and spec.operations else Operation()
+        self._suite, self._watch = reading.account.suite, reading.language.watch
+        self.operation, self._has_input = name or UNSET, (own.input, spec.input) != (None, None)
+        self._prefix = f"{self._suite}/{name}/" if name else f"{self._suite}/"
+        place = f'suite "{self._suite}"' + (f', operation "{name}"' if name else "")
+        compiler = self.compiler = Compiler(place, spec.reader, reading.language)
+        self.takes = compiler.condition("where", own.where) if own.where else None
+        each = own.each if own.each is not None else spec.each or {}
+        self._each = [(v, compiler.define("each", v, text)) for v, text in each.items()]
+        lets = [*(spec.let or {}).items(), *(own.let or {}).items()]
+        self._let = [(v, compiler.define("let", v, text)) for v, text in lets]
+        after_let = len(compiler.expressions)
+        self._id_parts = [compiler.compile("id", text) for text in as_list(own.id or spec.id)]
+        asked = spec.input if own.input is None else own.input
+        self._input = (
+            self._no_input if asked is None else compiler.value("input", asked, keep_bytes=True)
+        )
+        self._given = compiler.optional("given", spec.given) if spec.given else None
+        self._description = [compiler.compile("description", t) for t in as_list(spec.description)]
+        self._tags = [compiler.compile("tags", text) for text in as_list(spec.tags)]
+        self._requires = [compiler.compile("requires", text) for text in as_list(spec.requires)]
+        before_rules = len(compiler.expressions)
+        self._decide = compile_rules(own.expect or spec.expect or [], compiler, name)
+        self.checking = compiler.expressions[before_rules:]
+        """The expressions of its `expect` rules."""
+        if name:
+            self._let = _needed(self._let, compiler.expressions[after_let:])
+
+    def _no_input(self, _scope: Scope) -> None:
+        """This is raised at the first record, so that the message can show the fields to choose."""
+        table = f"suites.{self._suite}" + (
+            f".operations.{self.operation}" if self.operation else ""
+        )
+        hint = f'under [{table}] in the config, write input = {{ x = "case.x" }}'
+        raise VecrunError('the mapping has no "input"', hint)
+
+    def add_cases(
+        self, scope: Scope, ids: dict[str, int], cases: list[Case], items: str = "", level: int = 0
+    ) -> None:
+        """Add the record's cases. `ids` has the ids so far, with how often each was wanted."""
+        if level == len(self._each):
+            cases.append(self._case(scope, ids, items))
+            return
+        variable, expression = self._each[level]
+        if not is_array(values := expression.evaluate(scope)):
+            gives = show(values if values is ABSENT else as_json(values), 60)
+            hint = "to_array(x) makes a list of one, and `x || ['usual']` gives a default"
+            raise VecrunError(
+                f'each.{variable} = "{expression.text}" gives {gives}, not a list', hint
+            )
+        if not values:
+            why = f'each.{variable} = "{expression.text}" is empty, so the record gives no vector'
+            self._watch.doubt(
+                "each", f"{self._prefix.removeprefix(self._suite)[1:]}{variable}", why
+            )
+        for number, scope[variable] in enumerate(values):
+            self.add_cases(scope, ids, cases, f"{items}/{number}", level + 1)
+
+    def _case(self, scope: Scope, ids: dict[str, int], items: str) -> Case:
+        for variable, expression in self._let:
+            value = expression.evaluate(scope)
+            scope[variable] = None if value is ABSENT else value
+        expected, skip = self._decide(scope)
+        try:
+            asked = self._input(scope)
+        except VecrunError:
+            if not skip or not self._has_input:
+                raise
+            asked = None  # A record is often switched off because it is unfinished.
+        return Case(
+            id=self._id(scope, ids, items),
+            input=asked,
+            expected=expected,
+            origin=self._watch.origin,
+            anchor=self._watch.anchor,
+            tags=words(self._tags, scope) if self._tags else (),
+            requires=words(self._requires, scope) if self._requires else (),
+            skip=skip,
+            given=_history(self._given(scope)) if self._given and not skip else UNSET,
+            description=" ".join(words(self._description, scope)) if self._description else "",
+            operation=self.operation,
+        )
+
+    def _id(self, scope: Scope, ids: dict[str, int], items: str) -> str:
+        own = "/".join(words(self._id_parts, scope)) if self._id_parts else ""
+        own = own or f"{scope['path']}/{scope['group_index']}/{scope['index']}{items}"
+        name = first = self._prefix + own
+        while name in ids:
+            ids[first] += 1
+            name = f"{first}#{ids[first]}"
+        ids[name] = 1
+        return name
+
+
+def _needed(
+    lets: list[tuple[str, Expression]], users: list[Expression]
+) -> list[tuple[str, Expression]]:
+    """The suite's variables need not suit the records of an operation that does not use them."""
+    wanted = {variable for expression in users for variable in expression.variables}
+    kept: list[tuple[str, Expression]] = []
+    for variable, expression in reversed(lets):
+        if variable in wanted:
+            kept.insert(0, (variable, expression))
+            wanted = wanted - {variable} | expression.variables
+    return kept
+
+
+def _history(value: Any) -> list[Any] | UnsetType:
+    if not (is_array(value) or value is None or value is ABSENT):
+        raise VecrunError(f"`given` gives {show(value, 60)}, not a list of inputs")
+    return value or UNSET
