@@ -8,6 +8,7 @@ from msgspec import Struct, field, structs
 from ..base.errors import Doubt, RunError
 from .gaps.book import StaleGap
 from .gaps.file import Gap
+from .part import Part, Share, joined_shares, part_of
 from .results import Counts, Result, Results, Row, Status
 from .selection import Selection
 from .settings import Settings, Wiring
@@ -31,6 +32,8 @@ class Ledger(Struct, kw_only=True):
     stale_gaps: list[StaleGap] = field(default_factory=list[StaleGap])
     unannounced: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
     """For each implementation, the vectors that it skipped without the config's leave."""
+    shares: dict[str, Share] = field(default_factory=dict[str, Share])
+    """For each suite, read or not, how many of its vectors the run holds."""
     notes: list[str] = field(default_factory=list[str])
     runtime_context: RuntimeContext = field(default_factory=RuntimeContext)
     task_id: str | None = None
@@ -65,6 +68,10 @@ class Ledger(Struct, kw_only=True):
             summary.include(row.counts)
         return summary
 
+    @property
+    def part(self) -> Part | None:
+        return part_of(self.shares)
+
 
 def merge_ledgers(parts: Sequence[Ledger]) -> Ledger:
     """One ledger from those of a run's shards or processes. Results return to the suite's order."""
@@ -74,6 +81,7 @@ def merge_ledgers(parts: Sequence[Ledger]) -> Ledger:
         run_errors=list({str(e): e for part in parts for e in part.run_errors}.values()),
         doubts=list({str(d): d for part in parts for d in part.doubts}.values()),
         stale_gaps=[stale for part in parts for stale in part.stale_gaps],
+        shares=joined_shares(part.shares for part in parts),
         notes=list({note: None for part in parts for note in part.notes}),
         runtime_context=structs.replace(first.runtime_context, verifiers_absent=list(absent)),
         task_id=first.task_id,

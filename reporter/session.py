@@ -18,6 +18,7 @@ from .gaps.book import GapBook, MatchedEntries
 from .judge.classify import Skip, expectation, result_of
 from .lane import Lane
 from .ledger import Ledger, RuntimeContext
+from .part import Share
 from .reference import Reference
 from .results import Result, Row
 from .selection import Filter, TaskDigest
@@ -73,6 +74,7 @@ class Session:
         self._filter, self._task = Filter(settings.selection), TaskDigest()
         self._matched = MatchedEntries(settings.gaps)
         self._read: set[str] = set()
+        self._shares: dict[str, Share] = {}
         self._books: dict[str, GapBook] = {}
         self._lanes: dict[tuple[str, str], Lane] = {}
         self._requests_made = Counter[str]()
@@ -88,17 +90,18 @@ class Session:
 
     def selected(self, suite: Suite) -> Iterator[list[Case]]:
         """The suite's cases that the filters take, in batches, whichever shard they are in."""
-        is_first_reading, takes_any = suite.name not in self._read, False
+        is_first_reading, taken, total = suite.name not in self._read, 0, 0
         self._read.add(suite.name)
         for whole in suite.batches():
             cases = self._filter.apply(whole)
-            takes_any = takes_any or bool(cases)
+            taken, total = taken + len(cases), total + len(whole)
             if is_first_reading:
                 self._matched.see(suite.name, whole)
                 if self._complete and cases:
                     self._task.add_cases(cases)
             yield cases
-        if is_first_reading and takes_any:
+        self._shares[suite.name] = Share(taken, total)
+        if is_first_reading and taken:
             self._task.add_rules(suite.name, suite.rules)
 
     def tasks(self) -> Iterator[Task]:
@@ -256,6 +259,9 @@ class Session:
             for subject in self.subjects if gently else ():
                 subject.close()
         ledger.runtime_context = _runtime_context(self.subjects, settings.wiring)
+        for row in ledger.rows if settings.selection.shard else ():
+            self._shares[row.suite] = Share(row.counts.total, self._shares[row.suite].of)
+        ledger.shares = settings.unread.added_to(self._shares)
         ledger.task_id = self._task.hexdigest() if self._complete else None
         for suite in self.suites:
             ledger.notes += suite.account.notes

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from .gaps.file import Gap
 from .hosts import HostPaths
 from .judge.rulebook import TODAY, Rulebook
+from .part import Unread
 from .selection import Selection
 
 Wiring = Literal["registry", "caller_supplied"]
@@ -29,6 +30,7 @@ class Settings(Struct, frozen=True):
     partial_suites: list[str] = field(default_factory=list[str])
     """The configured suites that a PATH of the same name replaces. They may have more vectors."""
     rulebook: Rulebook = TODAY
+    unread: Unread = field(default_factory=Unread)
 
 
 def today() -> datetime.date:

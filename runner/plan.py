@@ -53,9 +53,8 @@ class Plan:
         self.notes: list[str] = []
         specs = project.choose_suites(options.paths, options.format, selection.suites)
         pools = [self._pool(name, spec) for name, spec in self._registry().items()]
-        self.suites = [
-            project.open_suite(n, s) for n, s in specs.items() if self._is_taken(n, pools)
-        ]
+        self._tested = [pool for pool in pools if pool.name != selection.reference]
+        self.suites = [project.open_suite(n, s) for n, s in specs.items() if self._is_taken(n)]
         refuse_shared_ids(self.suites)
         self.subjects = [pool for pool in pools if self._has_work(pool)]
         self.gaps_snapshot: Snapshot | None = None
@@ -76,10 +75,10 @@ class Plan:
             [name for name, spec in specs.items() if project.specs.get(name, spec) != spec],
         )
 
-    def _is_taken(self, suite: str, pools: list[Pool]) -> bool:
+    def _is_taken(self, suite: str) -> bool:
         """Whether some implementation takes the suite. If none does, the user is told."""
         selection = self.options.selection
-        if any(pool.spec.takes(suite) for pool in pools if pool.name != selection.reference):
+        if any(pool.spec.takes(suite) for pool in self._tested):
             return True
         idle = f'no implementation takes suite "{suite}"'
         named = suite in selection.suites or self.options.paths
@@ -161,6 +160,15 @@ class Plan:
         return session
 
     def perform(self, complete: bool = True, watchers: Sequence[Watcher] = ()) -> Ledger:
+        if self.project.specs and (self.options.paths or self.options.selection.suites):
+            from .unread import find_unread
+
+            unread = find_unread(
+                self.project,
+                self.suites,
+                lambda name: any(s.spec.takes(name) for s in self._tested),
+            )
+            self.settings = structs.replace(self.settings, unread=unread)
         with self.session(complete, watchers) as session:
             for subject in self.subjects[:1]:
                 subject.launch()

@@ -21,10 +21,14 @@ T = TypeVar("T")
 
 
 class Parts:
-    """`root` is the folder that the config's paths are relative to."""
+    """`root` is the folder that the config's paths are relative to.
 
-    def __init__(self, config: Config, root: Path) -> None:
+    Without `may_import`, using one of the config's plug-ins is an error, and its code does not run.
+    """
+
+    def __init__(self, config: Config, root: Path, may_import: bool = True) -> None:
         self._modules = OwnModules(root)
+        self._load = self._modules.load if may_import else _refuse_import
         self.readers = self._extended(READERS, "readers", config.readers)
         self.comparators = self._extended(COMPARATORS, "comparators", config.comparators)
         self.functions = self._extended(FUNCTIONS, "functions", config.functions)
@@ -36,7 +40,7 @@ class Parts:
         for target in targets.values():
             modules.add_folder_of(target)
         configured = {
-            name: Plugin(table.noun, name, target, partial(modules.load, target), modules.available)
+            name: Plugin(table.noun, name, target, partial(self._load, target), modules.available)
             for name, target in targets.items()
         }
         return table.extended(configured, cache(partial(_installed, table.noun, group)))
@@ -52,6 +56,10 @@ class Parts:
         if not isinstance(profile, Profile):
             raise row.error("is not a vecrun.runner.Profile")
         return _PluginProfile(row, profile)
+
+
+def _refuse_import(target: str) -> Any:
+    raise ImportError(f"{target} is not part of this run")
 
 
 class _PluginProfile(Profile):

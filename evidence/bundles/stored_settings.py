@@ -7,7 +7,7 @@ import datetime
 from collections.abc import Iterable
 from typing import Any, Literal, TypeVar
 
-from msgspec import Struct, field
+from msgspec import UNSET, Struct, UnsetType, field
 
 from ...adapters.kinds import read_spec
 from ...adapters.kinds.interface import ImplementationSpec
@@ -18,6 +18,7 @@ from ...base.table import Table
 from ...reporter.gaps.file import Gap
 from ...reporter.hosts import HostPaths
 from ...reporter.judge.comparators import COMPARATORS
+from ...reporter.part import Unread
 from ...reporter.selection import Selection
 from ...reporter.settings import Settings
 from ...vectors.rules import Rule, RuleSpec, Tolerance, resolve_rules
@@ -37,6 +38,11 @@ class StoredHost(Struct, frozen=True):
     tops: tuple[str, ...] = ()
 
 
+class StoredUnread(Struct, frozen=True):
+    sizes: dict[str, int | None]
+    stand_ins: dict[str, str]
+
+
 class StoredSettings(Struct, frozen=True):
     today: datetime.date
     selection: Selection = field(default_factory=Selection)
@@ -48,13 +54,25 @@ class StoredSettings(Struct, frozen=True):
     all_suites: list[str] = field(default_factory=list[str])
     host: StoredHost = field(default_factory=StoredHost)
     partial_suites: list[str] = field(default_factory=list[str])
+    unread: StoredUnread | UnsetType = UNSET
 
     @staticmethod
     def of(settings: Settings) -> "StoredSettings":
-        return recast(settings, StoredSettings, host=recast(settings.host, StoredHost))
+        is_chosen = settings.unread.sizes or settings.selection.suites or settings.partial_suites
+        unread = recast(settings.unread, StoredUnread) if is_chosen else UNSET
+        host = recast(settings.host, StoredHost)
+        return recast(settings, StoredSettings, host=host, unread=unread)
 
     def settings(self) -> Settings:
-        return recast(self, Settings, host=recast(self.host, HostPaths))
+        return recast(self, Settings, host=recast(self.host, HostPaths), unread=self._unread())
+
+    def _unread(self) -> Unread:
+        """The first release stored which suites were not read, but not their sizes."""
+        if self.unread is not UNSET:
+            return recast(self.unread, Unread)
+        chosen = self.selection.suites or self.all_suites
+        names = [n for n in self.all_suites if n not in chosen or n in self.partial_suites]
+        return Unread(dict.fromkeys(names), {name: name for name in self.partial_suites})
 
 
 def comparators_as_sealed(plugins: Iterable[str], offered: Table[Any]) -> Table[Any]:

@@ -36,6 +36,9 @@ def annotations(report: Report, view: View) -> str:
     if (unshown := len(report.errors) + report.summary.fail - len(errors)) > 0:
         rest = f"{unshown} more failures or errors are in the log and the step summary"
         notices = itertools.chain([_command("notice", "vecrun", [rest])], notices)
+    if report.part:
+        lines = [f"This run holds {report.part.text}."]
+        notices = itertools.chain([_command("notice", "A part of the whole", lines)], notices)
     levels = (errors, itertools.chain(doubts, warnings), notices)
     return "".join(line for level in levels for line in itertools.islice(level, _MOST_OF_A_LEVEL))
 

@@ -16,6 +16,7 @@ from ...base.values import is_object
 from ..gaps.book import GapBook, StaleGap
 from ..gaps.file import Gap
 from ..ledger import RuntimeContext
+from ..part import Part, Share
 from ..report import Report
 from ..results import Counts, Result, Row
 from ..selection import Selection
@@ -38,6 +39,7 @@ class _Head(Struct):
     allow_gaps: bool
     gaps: list[Gap]
     doubts: list[str] = field(default_factory=list[str])
+    part: Part | UnsetType = UNSET
     crosscheck: dict[str, Any] | UnsetType = UNSET
 
 
@@ -53,6 +55,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
         report.errors,
         summary=report.summary,
         doubts=[*map(str, report.doubts)],
+        part=report.part or UNSET,
         **copied,
     )
     yield jsontext.pretty(head).rstrip()[:-1].rstrip().encode() + b',\n  "results": ['
@@ -71,6 +74,7 @@ def read_report(document: Any, place: str) -> Report:
     report = Report(**{name: getattr(head, name) for name in _COPIED})
     report.run_errors = [RunError(text) for text in head.errors]
     report.doubts = [Doubt(text) for text in head.doubts]
+    report.shares = _shares(head, is_first_release="doubts" not in document)
     counted = {
         (row.suite, row.implementation): Row(row.suite, row.implementation) for row in head.rows
     }
@@ -85,6 +89,15 @@ def read_report(document: Any, place: str) -> Report:
     if not consistent or (head.summary, head.exit_code) != (report.summary, report.exit_code):
         raise VecrunError(f"{place}: its results do not add up to its summary and exit code")
     return report
+
+
+def _shares(head: _Head, is_first_release: bool) -> dict[str, Share]:
+    """The first release did not count the vectors that a filter left out."""
+    if head.part is not UNSET:
+        return head.part.suites
+    selection = head.selection
+    is_unknown = is_first_release and (selection.only or selection.tags or selection.suites)
+    return {r.suite: Share(r.counts.total, None if is_unknown else r.selected) for r in head.rows}
 
 
 def is_of_a_shard(file: Path) -> bool:

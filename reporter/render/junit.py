@@ -73,6 +73,7 @@ def _suite_head(row: Row, report: Report) -> str:
     context = report.runtime_context
     properties = {
         "exit_code": str(report.exit_code),
+        "part": report.part and report.part.text,
         "version": context.verifier_versions.get(row.implementation),
         "codes": "ignore" if row.implementation in context.codes_ignored else None,
     }

@@ -19,9 +19,10 @@ _STALE_BECAUSE = {
 
 
 def verdict_of(report: Report) -> str:
-    """What the exit code means."""
+    """What the exit code means, and how much of the whole it is about."""
     shard = report.selection.shard
     prefix = f"shard {shard.index}/{shard.count}: " if shard else ""
+    prefix += f"{report.part.text}: " if report.part else ""
     return f"{prefix}{_meaning(report)} (exit {report.exit_code})"
 
 

@@ -86,9 +86,10 @@ def analyze(path: Path, **flags: Any) -> int:
     delivery.conduct(lambda: report)
     if len(report.errors) > recorded_errors:  # the reports could not be delivered
         return report.exit_code if report.interrupted_by else 2
+    extent = f" of {report.part.text}" if report.part else ""
     say(
         f"{path}: the evidence holds: {counted(len(bundle.sizes), 'file')}, "
-        f"of a run that exited {recorded_code} (exit 0)",
+        f"of a run{extent} that exited {recorded_code} (exit 0)",
         outputs.uses_stdout,
     )
     return 0
@@ -130,6 +131,9 @@ def compare(**flags: Any) -> int:
                 side.settle(report)
             say_lines([f"note: {name}: {c}" for c in corrections], to_stderr=outputs.uses_stdout)
         comparison = comparing.compare(*sides)
+    for name, side in zip(("left", "right"), sides, strict=True):
+        if part := side.report.part:
+            say(f"note: the {name} run holds {part.text}", outputs.uses_stdout)
     say(describe_comparison(comparison, flags["verbose"]), outputs.uses_stdout)
     outputs.write(lambda _: [jsontext.pretty(comparison).encode()])
     return 1 if flags["fail_on_regression"] and comparison.regressions else 0

@@ -59,7 +59,8 @@ def record(**flags: Any) -> int:
     _account_for(recording, flags["partial"], verbose)
     if not recording.expectations:
         met = f"it meets {counted(recording.confirmed, 'expectation')}"
-        extent = " in what was read" * bool(session.ledger.doubts)
+        part = session.ledger.part
+        extent = f" in {part.text}" if part else " in what was read" * bool(session.ledger.doubts)
         say(f"nothing to record{extent}: {met if flags['update'] else 'no expectation is missing'}")
         return 0
     files, diffs = Replacement(), list[SuiteDiff]()

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from msgspec import structs
 
 from ...adapters.model import Observation
 from ...adapters.subject import Subject
-from ...base.errors import RunError
+from ...base.errors import RunError, counted
 from ...base.limits import Limits, restoring_host_limits
 from ...reconstruct.suite import Suite
 from ...reporter.judge.classify import Skip
@@ -29,6 +29,25 @@ class Judged(NamedTuple):
     result: Result
 
 
+class Extent(NamedTuple):
+    """Which of a config's items ran. pytest can leave some out in many ways, such as -k."""
+
+    ran: set[tuple[str, str]]
+    """The implementation and the vector of each."""
+    items: int
+    vectors: int
+
+
+def describe_part(extents: Sequence[Extent]) -> str | None:
+    """`extents` has one for each pytest process. None means that every item ran."""
+    ran = {item for extent in extents for item in extent.ran}
+    items, vectors = max(((e.items, e.vectors) for e in extents), default=(0, 0))
+    if len(ran) == items:
+        return None
+    text = f"{len({vector for _, vector in ran})} of {counted(vectors, 'vector')}"
+    return text if items == vectors else f"{text}, in {len(ran)} of {items} items"
+
+
 class ConfigRun:
     """No fault escapes it: each is kept as an error of the run."""
 
@@ -37,6 +56,7 @@ class ConfigRun:
         self._session = Session(Settings(today()), (), ())
         self._feeds: dict[Subject, Iterator[bool]] = {}
         self._judged: dict[tuple[str, str], Judged] = {}
+        self._ran: set[tuple[str, str]] = set()
         self.limits = Limits()
         with self._keeping_errors():
             session = Plan(project := Project(config), Options(jobs=jobs)).session()
@@ -74,6 +94,7 @@ class ConfigRun:
     def judge(self, task: Task) -> Judged | None:
         """None where an error of the run came first."""
         subject, suite, case = task
+        self._ran.add((subject.name, case.id))
         feed = self._feeds.get(subject) or self._feed(subject, {suite: [case]}, whole=False)
         with self._keeping_errors():
             while (subject.name, case.id) not in self._judged and next(feed, False):
@@ -85,6 +106,9 @@ class ConfigRun:
         with self._keeping_errors():
             for feed in self._feeds.values():
                 deque(feed, maxlen=0)
+
+    def extent(self) -> Extent:
+        return Extent(self._ran, len(self.tasks), len({task.case.id for task in self.tasks}))
 
     def finish(self, gently: bool) -> Ledger:
         """End every process: in good order if `gently`, so that late misbehaviour shows."""

@@ -22,7 +22,7 @@ from ...reporter.render.grouping import details_of, place_of
 from ...reporter.render.outcome import error_lines, stale_groups
 from ...reporter.report import conclude
 from ...reporter.session import Task
-from .config_run import ConfigRun, Judged
+from .config_run import ConfigRun, Extent, Judged, describe_part
 
 _DEEPEST_VALUE = 100
 _LARGEST_INTEGER_BITS = 8000  # Python's JSON reader stops at 4,300 digits
@@ -113,6 +113,8 @@ class VectorSession:
         self._in_worker = hasattr(config, "workerinput")
         self._runs: dict[Path, ConfigRun] = {}
         self._ledgers: dict[str, list[Ledger]] = {str(path): [] for path in sorted(configs)}
+        self._extents: dict[str, list[Extent]] = {path: [] for path in self._ledgers}
+        self._parts: list[str] = []
         self._reports: list[Ledger] = []
         self._lifted = contextlib.ExitStack()
 
@@ -159,43 +161,52 @@ class VectorSession:
             ),
             "doubts": _portable([str(doubt) for r in self._reports for doubt in r.doubts]),
             "stale_gaps": _portable(builtins([s for r in self._reports for s in r.stale_gaps])),
-        }
+        } | ({"part": "; ".join(self._parts)} if self._parts else {})
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         for path, data in getattr(node, "workeroutput", {}).get("vecrun", {}).items():
-            self._ledgers.setdefault(path, []).append(pickle.loads(data))
+            self._receive(path, *pickle.loads(data))
+
+    def _receive(self, path: str, ledger: Ledger, extent: Extent) -> None:
+        self._ledgers.setdefault(path, []).append(ledger)
+        self._extents.setdefault(path, []).append(extent)
 
     # This is the outermost wrapper, so other plugins see the final exit status, and our lines
     # end the log.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         whole = session.exitstatus in _ORDERLY and not (session.shouldfail or session.shouldstop)
-        ledgers = {str(path): run.finish(gently=whole) for path, run in self._runs.items()}
+        found = {
+            str(path): (run.finish(gently=whole), run.extent()) for path, run in self._runs.items()
+        }
         self._lifted.close()
         if self._in_worker:
             output: dict[str, Any] = getattr(self._config, "workeroutput")  # noqa: B009
-            output["vecrun"] = {path: pickle.dumps(ledger) for path, ledger in ledgers.items()}
+            output["vecrun"] = {path: pickle.dumps(each) for path, each in found.items()}
             return (yield)
-        for path, ledger in ledgers.items():
-            self._ledgers[path].append(ledger)
+        for path, each in found.items():
+            self._receive(path, *each)
         dry = any(self._config.getoption(name, False) for name in _RUNS_NOTHING)
         merged = [merge_ledgers(parts or [Ledger()]) for parts in self._ledgers.values()]
         # A run that was cut short, or was never meant to run, has no conclusion.
         self._reports = [conclude(each) if whole and not dry else each for each in merged]
+        self._parts = [] if dry else list(filter(None, map(describe_part, self._extents.values())))
         failed = any(report.run_errors for report in self._reports)
         if failed and session.exitstatus in _ORDERLY:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
-        self._add_errors_to_junit()
+        self._add_to_junit()
         yield
         self._tell(failed, int(session.exitstatus))
         return None
 
-    def _add_errors_to_junit(self) -> None:
+    def _add_to_junit(self) -> None:
         """Without this, `--junitxml` would be green. Other plugins are told only of items."""
         plugins: set[Any] = self._config.pluginmanager.get_plugins()
         errors = [error_lines(error, 20) for r in self._reports for error in r.run_errors]
         for writer in (plugin for plugin in plugins if type(plugin).__name__ == "LogXML"):
+            for part in self._parts:
+                writer.add_global_property("part", part)
             for number, lines in enumerate(errors, 1):
                 name, text = f"vecrun::error {number} of the run", for_log("\n".join(lines))
                 writer.pytest_collectreport(pytest.CollectReport(name, "failed", text, []))
@@ -203,6 +214,7 @@ class VectorSession:
     def _tell(self, failed: bool, status: int) -> None:
         terminal: Any = self._config.pluginmanager.get_plugin("terminalreporter")
         lines = [line for report in self._reports for line in _remarks(report)]
+        lines += [f"this run holds {part}" for part in self._parts]
         if terminal and lines:
             terminal.write_sep("=", "vecrun", red=failed)
             terminal.write_line(for_log("\n".join(lines)))
