@@ -95,3 +95,5 @@ class Answers(Struct):
 
     observations: list[Observation] = field(default_factory=list[Observation])
     attempts: list[Attempt] = field(default_factory=list[Attempt])
+    seconds: float = 0.0
+    """How long the batch took. A bundle does not keep this."""

@@ -190,7 +190,7 @@ class Pool(Subject):
             self._busy_seconds += job.seconds
             self._seconds_each = max(job.seconds / len(job.requests), 1e-6)
         # A worker may still amend its own lists, and the judge and the evidence must see the same.
-        return kept, Answers(list(answers.observations), list(answers.attempts))
+        return kept, Answers(list(answers.observations), list(answers.attempts), job.seconds)
 
     def close(self) -> None:
         if self.launcher.stopped:

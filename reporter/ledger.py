@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct, field, structs
 
@@ -23,6 +24,14 @@ class RuntimeContext(Struct):
     codes_ignored: list[str] = field(default_factory=list[str])
 
 
+class Timing(NamedTuple):
+    """Vectors are asked in batches, so only the time of a whole batch is known."""
+
+    vectors: int
+    skipped: int
+    seconds: float
+
+
 class Ledger(Struct, kw_only=True):
     results: Results = field(default_factory=Results)
     """It holds the passes only if the run was asked to keep them."""
@@ -34,6 +43,10 @@ class Ledger(Struct, kw_only=True):
     """For each implementation, the vectors that it skipped without the config's leave."""
     shares: dict[str, Share] = field(default_factory=dict[str, Share])
     """For each suite, read or not, how many of its vectors the run holds."""
+    timings: dict[tuple[str, str], list[Timing]] = field(
+        default_factory=dict[tuple[str, str], list[Timing]]
+    )
+    """By suite and implementation, its batches in order. Only a live run has them."""
     notes: list[str] = field(default_factory=list[str])
     runtime_context: RuntimeContext = field(default_factory=RuntimeContext)
     task_id: str | None = None

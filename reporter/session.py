@@ -17,7 +17,7 @@ from ..vectors.model import Case
 from .gaps.book import GapBook, MatchedEntries
 from .judge.classify import Skip, expectation, result_of
 from .lane import Lane
-from .ledger import Ledger, RuntimeContext
+from .ledger import Ledger, RuntimeContext, Timing
 from .part import Share
 from .reference import Reference
 from .results import Result, Row
@@ -194,7 +194,10 @@ class Session:
             positions = {case.id: self._positions.pop(case.id) for case in cases}
             for result in kept:
                 result.position = positions[result.id]
+        skipped_before = lane.row.counts.skip
         ledger.enter(lane.row, kept, len(cases) - len(kept))
+        timing = Timing(len(cases), lane.row.counts.skip - skipped_before, exchange.answers.seconds)
+        ledger.timings.setdefault((lane.row.suite, lane.row.implementation), []).append(timing)
         for watcher in self._watchers:
             watcher.judged(lane.row)
         return kept

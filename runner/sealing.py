@@ -24,5 +24,6 @@ def perform_and_seal(plan: Plan, out: Path, watchers: Sequence[Watcher] = ()) ->
         if (report.rows, report.errors) != (live.rows, live.errors):
             raise RuntimeError("the recorded evidence does not give the run's own results")
         staging.publish("run", __version__)
+    report.timings = live.timings
     report.notes = [*live.notes, f"the evidence is sealed in {staging.label}"]
     return report

@@ -28,7 +28,7 @@ def needs(program):
 
 def environment(**added):
     """`python` and `vecrun` are the ones under test, and no CI service is listening."""
-    unwanted = ("GITHUB_", "PYTEST_", "VIRTUAL_ENV", "CONDA_", "VECRUN_INTERPRETER")
+    unwanted = ("GITHUB_", "CI_", "PYTEST_", "VIRTUAL_ENV", "CONDA_", "VECRUN_INTERPRETER")
     inherited = {n: v for n, v in os.environ.items() if not n.startswith(unwanted)}
     path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     return inherited | {"PATH": path, "VECRUN_SUITES": str(SUITES)} | added

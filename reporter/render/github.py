@@ -70,11 +70,7 @@ def _name(result: Result, report: Report) -> str:
 def _place(result: Result, view: View) -> dict[str, str]:
     """GitHub wants a path from the repository's root, and can mark no file outside it."""
     file = view.locate(result)
-    if file is None:
-        return {}
-    workspace = Path(os.environ.get("GITHUB_WORKSPACE") or Path.cwd()).resolve()
-    file = file.resolve()
-    name = file.relative_to(workspace).as_posix() if file.is_relative_to(workspace) else ""
+    name = file and view.path_in_repository(file)
     if not name or for_log(name) != name:
         return {}
     return {"file": name, "line": str(result.line or 1)}

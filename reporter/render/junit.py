@@ -3,12 +3,13 @@
 import contextlib
 import hashlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...base.errors import RunError
 from ...base.file_kinds import FileKind, starts_with
 from ...base.text import cut, markup, visible
+from ..ledger import Timing
 from ..report import Report
 from ..results import Counts, Result, Row
 from .grouping import details_of, kind_of, place_of
@@ -16,29 +17,40 @@ from .outcome import error_lines, stale_groups, verdict_of
 from .rerun import rerun_of
 from .view import ReportFormat, View
 
+_NO_TIME = "0.000"
+
 
 def _render(report: Report, view: View) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n'
     errors = report.run_errors or [RunError(verdict_of(report))] * bool(report.interrupted_by)
-    yield f'<testsuites name="vecrun" {_totals(report.summary, len(errors))}>\n'.encode()
+    totals = _totals(report.summary, len(errors), itertools.chain(*report.timings.values()))
+    yield f'<testsuites name="vecrun" {totals}>\n'.encode()
     # First, so that a service that reads only so many cases still sees them.
     if errors or report.stale_gaps or report.doubts:
         yield "".join(_run_suite(errors, report)).encode()
-    results = iter(report.results)
+    results, cases = iter(report.results), _Cases(report, view)
     for row in report.rows:
-        yield _suite_head(row, report).encode()
-        of_row = itertools.islice(results, row.counts.total)
+        timings = report.timings.get((row.suite, row.implementation), [])
+        yield _suite_head(row, report, timings).encode()
+        of_row = zip(itertools.islice(results, row.counts.total), _times(timings), strict=False)
         while chunk := list(itertools.islice(of_row, 1024)):
-            yield "".join(_case(result, report, view) for result in chunk).encode()
+            yield "".join(cases.element(result, time) for result, time in chunk).encode()
         yield b"  </testsuite>\n"
     yield b"</testsuites>\n"
 
 
-def _totals(counts: Counts, errors: int = 0) -> str:
+def _times(timings: list[Timing]) -> Iterator[str]:
+    """For each vector, an equal share of its batch's time. Where none was measured, it is 0."""
+    for vectors, skipped, seconds in timings:
+        yield from itertools.repeat(f"{seconds / max(vectors - skipped, 1):.3f}", vectors)
+    yield from itertools.repeat(_NO_TIME)
+
+
+def _totals(counts: Counts, errors: int = 0, timings: Iterable[Timing] = ()) -> str:
     skipped = counts.skip + counts.known_interop_gap
     return (
         f'tests="{counts.total + errors}" failures="{counts.fail}" '
-        f'errors="{errors}" skipped="{skipped}"'
+        f'errors="{errors}" skipped="{skipped}" time="{sum(t.seconds for t in timings):.3f}"'
     )
 
 
@@ -57,7 +69,7 @@ def _run_suite(errors: list[RunError], report: Report) -> Iterator[str]:
     yield f'  <testsuite name="vecrun" {_totals(Counts(), len(errors))}>\n'
     for number, error in enumerate(errors, 1):
         lines = error_lines(error, 40)
-        yield f'    <testcase classname="vecrun" name="error {number} of the run"'
+        yield f'    <testcase classname="vecrun" name="error {number} of the run" time="{_NO_TIME}"'
         yield _outcome("error", "run", cut(lines[0], 1000), lines)
     if report.stale_gaps or report.doubts:
         text = "".join(f"warning: {cut(str(doubt), 1500)}\n" for doubt in report.doubts)
@@ -69,7 +81,7 @@ def _run_suite(errors: list[RunError], report: Report) -> Iterator[str]:
     yield "  </testsuite>\n"
 
 
-def _suite_head(row: Row, report: Report) -> str:
+def _suite_head(row: Row, report: Report, timings: list[Timing]) -> str:
     context = report.runtime_context
     properties = {
         "exit_code": str(report.exit_code),
@@ -84,7 +96,7 @@ def _suite_head(row: Row, report: Report) -> str:
     )
     name = _attribute(f"{row.suite}.{row.implementation}")
     return (
-        f"  <testsuite name={name} {_totals(row.counts)}>\n"
+        f"  <testsuite name={name} {_totals(row.counts, 0, timings)}>\n"
         f"    <properties>\n{listed}    </properties>\n"
     )
 
@@ -97,23 +109,37 @@ def _name(vector: str) -> str:
     return f"{shown} ({hashlib.sha256(vector.encode(errors='surrogatepass')).hexdigest()[:8]})"
 
 
-def _case(result: Result, report: Report, view: View) -> str:
-    classname = _attribute(f"{result.suite}.{result.implementation}")
-    head = f"    <testcase classname={classname} name={_attribute(_name(result.id))}"
-    if result.status == "pass":
-        return head + "/>\n"
-    head += f" file={_attribute(result.file)}" if result.file else ""
-    head += f' line="{result.line}"' if result.line else ""
-    reason = cut(result.reason or "", 1000)
-    if result.status == "skip":
-        return head + _outcome("skipped", "skip", reason, [reason])
-    lines = [*details_of(result), cut(place_of(result))]
-    if result.gap:
-        message = f"known gap {cut(result.gap)}: {reason}"
-        return head + _outcome("skipped", result.status, message, lines)
-    if command := rerun_of([result], report, view):
-        lines.append(f"rerun: {command}")
-    return head + _outcome("failure", cut(kind_of(result)), reason, lines)
+class _Cases:
+    def __init__(self, report: Report, view: View) -> None:
+        self._report, self._view = report, view
+        self._files: dict[tuple[str, str | None], str] = {}
+
+    def _file_attribute(self, result: Result) -> str:
+        """Without the files, as under `merge` in an empty folder, the report's own name is used."""
+        if (key := (result.suite, result.file)) not in self._files:
+            found = self._view.locate(result)
+            name = self._view.path_in_repository(found) if found else result.file
+            self._files[key] = f" file={_attribute(name)}" if name else ""
+        return self._files[key]
+
+    def element(self, result: Result, time: str) -> str:
+        classname = _attribute(f"{result.suite}.{result.implementation}")
+        head = f"    <testcase classname={classname} name={_attribute(_name(result.id))}"
+        head += f' time="{_NO_TIME if result.status == "skip" else time}"'
+        head += self._file_attribute(result)
+        if result.status == "pass":
+            return head + "/>\n"
+        head += f' line="{result.line}"' if result.line else ""
+        reason = cut(result.reason or "", 1000)
+        if result.status == "skip":
+            return head + _outcome("skipped", "skip", reason, [reason])
+        lines = [*details_of(result), cut(place_of(result))]
+        if result.gap:
+            message = f"known gap {cut(result.gap)}: {reason}"
+            return head + _outcome("skipped", result.status, message, lines)
+        if command := rerun_of([result], self._report, self._view):
+            lines.append(f"rerun: {command}")
+        return head + _outcome("failure", cut(kind_of(result)), reason, lines)
 
 
 def _is_junit(file: Path) -> bool:

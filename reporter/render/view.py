@@ -8,6 +8,8 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from ...base.file_kinds import FileKind
+from ...base.paths import absolute
+from ...base.writing import real_path
 from ..report import Report
 from ..results import Result
 
@@ -32,6 +34,19 @@ class View(Struct, frozen=True):
         bases = [self.project, root] if root.is_relative_to(self.project) else [root, self.project]
         files = (base / result.file for base in bases if result.file)
         return next((file for file in files if os.path.isfile(file)), None)  # noqa: PTH113 - never raises
+
+    def path_in_repository(self, file: Path) -> str | None:
+        """The path by which a CI service knows a file. It knows none outside the repository."""
+        root, file = real_path(self._repository()), real_path(file)
+        return file.relative_to(root).as_posix() if file.is_relative_to(root) else None
+
+    def _repository(self) -> Path:
+        """What CI names, or the git work tree, or the current folder if it holds the project."""
+        if named := os.environ.get("GITHUB_WORKSPACE") or os.environ.get("CI_PROJECT_DIR"):
+            return Path(named)
+        project = absolute(self.project)
+        trees = (folder for folder in (project, *project.parents) if (folder / ".git").exists())
+        return next(trees, Path.cwd() if project.is_relative_to(Path.cwd()) else project)
 
 
 class ReportFormat(NamedTuple):

@@ -75,6 +75,7 @@ def analyze(path: Path, **flags: Any) -> int:
     try:
         outputs.check()
         outputs.clear()
+        delivery.project = absolute(flags["config"]).parent if flags["config"] else Path.cwd()
         with analysis.naming(str(path)), open_bundle(path) as bundle:
             report, recorded_code, _ = analysis.analyze(
                 bundle, __version__, _comparators(flags["config"])

@@ -102,6 +102,7 @@ def run_and_compare(work, *arguments):
     for attribute, (tag, count) in wanted.items():
         assert len(list(junit.iter(tag))) == int(junit.get(attribute)) == count
         assert sum(int(suite.get(attribute)) for suite in junit) == count
+    assert all(float(e.get("time")) >= 0 for e in (*junit, *junit.iter("testcase")))
     names = [(case.get("classname"), case.get("name")) for case in junit.iter("testcase")]
     assert len(set(names)) == len(names)
     red = run.code == 1
@@ -149,6 +150,20 @@ def test_junit_gives_reasons(work):
     assert skip.find("skipped").get("message") == "needs a clock"
     assert (fail.get("name"), fail.get("file")) == ("s/fail", "s.json")
     assert "expected valid, observed invalid" in fail.find("failure").text
+
+
+def test_junit_has_times_and_files_from_the_repository_root(work):
+    project(work, [PASS, SKIP, FAIL], "sub")
+    work.write(".git/HEAD", "")
+    work.write("sub/adapter.py", "import time\ndef answer(reply): time.sleep(0.1); return reply")
+    work.vecrun("run", "--junit", "junit.xml", "--out", "bundle", cwd="sub")
+    [suite] = junit = ElementTree.fromstring(work.read("sub/junit.xml"))
+    times = [float(case.get("time")) for case in suite.iter("testcase")]
+    assert min(times[0], times[2]) >= 0.1 and times[1] == 0
+    assert (
+        float(junit.get("time")) == float(suite.get("time")) == pytest.approx(sum(times), abs=0.01)
+    )
+    assert {case.get("file") for case in suite.iter("testcase")} == {"sub/s.json"}
 
 
 def hostile_project(work):
