@@ -14,17 +14,17 @@ from ..adapters.model import Answers, Fault, Observation, Request
 from ..adapters.subject import Subject
 from ..reconstruct.suite import Suite
 from ..vectors.model import Case
+from .context import doubts_on, notes_on, runtime_context_of
 from .gaps.book import GapBook, MatchedEntries
 from .judge.classify import Skip, expectation, result_of
 from .lane import Lane
-from .ledger import Ledger, RuntimeContext, Timing
+from .ledger import Ledger, Timing
 from .part import Share
 from .reference import Reference
 from .results import Result, Row
 from .selection import Filter, TaskDigest
-from .settings import Settings, Wiring
+from .settings import Settings
 
-REGISTRY_VERSION = "1"
 _STOPPED = Fault("not_run", "the run stopped at its first failure (--fail-fast)")
 _FAIL_FAST_BATCH = 16  # A failure is seen only when its whole batch has been answered.
 
@@ -261,7 +261,7 @@ class Session:
         with self:
             for subject in self.subjects if gently else ():
                 subject.close()
-        ledger.runtime_context = _runtime_context(self.subjects, settings.wiring)
+        ledger.runtime_context = runtime_context_of(self.subjects, settings.wiring)
         for row in ledger.rows if settings.selection.shard else ():
             self._shares[row.suite] = Share(row.counts.total, self._shares[row.suite].of)
         ledger.shares = settings.unread.added_to(self._shares)
@@ -272,7 +272,8 @@ class Session:
         for subject in self.subjects:
             scrub = settings.host.scrub
             ledger.run_errors += [e._replace(message=scrub(e.message)) for e in subject.errors()]
-            ledger.notes += _notes_on(subject)
+            ledger.notes += notes_on(subject)
+            ledger.doubts += doubts_on(subject)
         ledger.run_errors += self._filter.errors()
         for subject in (subject for subject in self.subjects if subject.name in self._books):
             judged = (suite for suite in self.suites if subject in self._judged_on(suite))
@@ -282,23 +283,3 @@ class Session:
                     self._books[subject.name], read, unread
                 )
         return ledger
-
-
-def _notes_on(subject: Subject) -> Iterator[str]:
-    if subject.presence == "absent":
-        why = subject.processes[0].start_fault
-        yield f'optional implementation "{subject.name}" is absent: {why}'
-    if subject.spec.codes == "ignore":
-        yield f'"{subject.name}": rejection codes are not compared (codes = "ignore")'
-
-
-def _runtime_context(subjects: Sequence[Subject], wiring: Wiring) -> RuntimeContext:
-    available = [subject for subject in subjects if subject.presence == "available"]
-    return RuntimeContext(
-        wiring,
-        REGISTRY_VERSION if wiring == "registry" else None,
-        [subject.name for subject in available],
-        {subject.name: subject.version for subject in available},
-        [subject.name for subject in subjects if subject.presence == "absent"],
-        [subject.name for subject in subjects if subject.spec.codes == "ignore"],
-    )

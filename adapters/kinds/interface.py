@@ -11,6 +11,7 @@ from ...base.limits import Limits
 from ...base.shapes import Seconds
 from ..model import Answer, Attempt, Fault, Observation, Request
 from ..process.launcher import Launcher, Program
+from ..process.record import ProcessRecord
 from ..transport import Patience, Transport
 
 
@@ -91,6 +92,10 @@ class ImplementationSpec(
     def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer | Fault:
         """The answer as it is to be judged and pinned."""
         return answer
+
+    def doubts(self, processes: Sequence[ProcessRecord]) -> list[str]:
+        """Evidence in its processes' records that they tested something other than was meant."""
+        return []
 
     @property
     def declared_codes(self) -> Iterable[str]:

@@ -42,6 +42,8 @@ class PipelinedSpec(ImplementationSpec, frozen=True, kw_only=True):
 
     answers_before_reading_on: ClassVar[bool] = False
     """Whether the first unanswered request is sure to be the one that broke a process."""
+    may_greet_at_its_end: ClassVar[bool] = False
+    """Whether its last line may be a newer greeting, which replaces the first."""
     timeout_hint: ClassVar[str] = _FLUSH
 
     def transport(self, launcher: Launcher, patience: Patience, limits: Limits) -> Transport:
@@ -301,7 +303,9 @@ class _StreamTransport(Transport):
         self._child, record = None, child.record
         rest = child.read_to_end(1 << 20)
         extra = b"\n".join([*self._lines, bytes(self._unfinished) + rest]).strip()
-        if extra:
+        if self._spec.may_greet_at_its_end and re.fullmatch(rb'\{"vecrun": 1, .*}', extra):
+            record.greeting = extra.decode(errors="surrogateescape")
+        elif extra:
             number, _ = decode_reply(extra.partition(b"\n")[0], self._limits)
             if self._last and number == self._last[2]:
                 self._answered_twice(record)

@@ -8,17 +8,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from msgspec import UNSET
+from msgspec import UNSET, Struct
 
-from ...base.errors import VecrunError
+from ...base.errors import VecrunError, listing
 from ...base.jsontext import dumps
 from ...base.paths import absolute, expand_variables
-from ...base.shapes import Word
+from ...base.shapes import Word, convert
 from ...vectors.model import INVALID, VALID
 from ...vectors.verdicts import sounds_accepting
 from ..model import Answer, Fault, Request
-from ..process.interpreter import default_interpreter, own_package_folders
+from ..process.interpreter import default_interpreter, other_active_environment, own_package_folders
 from ..process.launcher import Launcher, Program
+from ..process.record import ProcessRecord
 from ..replies import protocol_fault
 from .interface import Replay
 from .pipeline import PipelinedSpec
@@ -33,12 +34,23 @@ _UNCHECKED_FALSE = protocol_fault(
     "the function returned False, and this vector checks no output",
     '; if False means rejection, set returns = "bool"',
 )
+_OWN_PACKAGES = (
+    "it imports {} from vecrun's own environment, although another virtual environment is active, "
+    "so it may not test your library (name the Python with `interpreter` or VECRUN_INTERPRETER)"
+)
+
+
+class _Imports(Struct):
+    """What worker.py adds to the greeting."""
+
+    own_packages: tuple[str, ...] = ()
 
 
 class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
     kind = "python"
     flag_metavar, flag_help = "TARGET", "Test file.py:function or module:function."
     answers_before_reading_on, timeout_hint = True, "`timeout` allows more"
+    may_greet_at_its_end = True
 
     python: Word
     returns: Literal["output", "bool", "reply"] | None = None
@@ -82,6 +94,8 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         if interpreter != sys.executable:  # The caller's packages must not hide that Python's.
             installed = (*own_package_folders(), str(Path(os.__file__).parent))
             import_path = [entry for entry in import_path if not entry.startswith(installed)]
+        # A caller of the API has imported its own code, so its Python is the one that it means.
+        may_be_mistaken = other_active_environment() and not (self.interpreter or import_path)
         settings = {
             "target": ":".join(self._target(project)),
             "returns": self.returns or "output",
@@ -89,11 +103,18 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
             "rejects": list(self._rejections.items()),
             "unsupported": self.unsupported or [],
             "path": import_path,
+            "watched_folders": own_package_folders() if may_be_mistaken else [],
         }
         worker = str(Path(__file__).with_name("worker.py"))
         return self._program(
             [interpreter, "-c", _RUN_WORKER, worker, json.dumps(settings)], project
         )
+
+    def doubts(self, processes: Sequence[ProcessRecord]) -> list[str]:
+        greetings = (json.loads(p.greeting) for p in processes if p.greeting and not p.start_fault)
+        imports = (convert(greeting, _Imports, "its greeting", "member") for greeting in greetings)
+        packages = {name: None for each in imports for name in each.own_packages}
+        return [_OWN_PACKAGES.format(listing(packages, 3))] if packages else []
 
     def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer | Fault:
         unchecked = not output_is_checked and self.returns in (None, "output")

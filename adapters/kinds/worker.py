@@ -219,6 +219,29 @@ def own_reply(result: Any) -> str:
         return member("malformed", f"the reply holds {error}")
 
 
+class ImportWatch:
+    """Notes which packages the adapter takes from `folders`. As a finder, it finds nothing."""
+
+    def __init__(self, folders: list[str]) -> None:
+        self._folders = tuple(folder + os.sep for folder in folders)
+        self._names: list[str] = []
+        if folders:
+            sys.meta_path.insert(0, self)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
+        frame: Any = sys._getframe()  # pyright: ignore[reportPrivateUsage]
+        while frame and not str(frame.f_globals.get("__name__")).startswith("vecrun."):
+            frame = frame.f_back
+        # What vecrun.envelope imports is not the adapter's choice.
+        if not frame and name.partition(".")[0] != "vecrun":
+            self._names.append(name)
+
+    def packages(self) -> list[str]:
+        files = {name: getattr(sys.modules.get(name), "__file__", None) for name in self._names}
+        taken = (name for name, file in files.items() if str(file).startswith(self._folders))
+        return list({name.partition(".")[0]: None for name in taken})
+
+
 def requests(channel: int) -> Iterator[dict[str, Any]]:
     unfinished: list[bytes] = []
     while block := os.read(channel, 1 << 16):
@@ -245,12 +268,21 @@ def main() -> None:
         while (written := os.write(outgoing, data)) < len(data):
             data = data[written:]
 
+    watch = ImportWatch(settings["watched_folders"])
     function = Function(settings)
     version = getattr(function.module, "__version__", None)
-    send(json.dumps({"vecrun": 1, "version": version if isinstance(version, str) else None}) + "\n")
+    greeting = {"vecrun": 1, "version": version if isinstance(version, str) else None}
+    at_start = watch.packages()
+
+    def greet(packages: list[str]) -> None:
+        send(json.dumps({**greeting, "own_packages": packages} if packages else greeting) + "\n")
+
+    greet(at_start)
     reply = function.reply
     for request in requests(incoming):
         send(f'{{"id":{request["id"]},{reply(request)}\n')
+    if watch.packages() != at_start:  # The function imported more when it was called.
+        greet(watch.packages())
     # A thread that the library left running must not keep the run waiting.
     getattr(atexit, "_run_exitfuncs")()  # noqa: B009
     sys.stderr.flush()

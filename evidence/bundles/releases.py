@@ -43,6 +43,8 @@ _FIRST_MEMBERS = {
 }
 _WORDING = (
     ("errors",),
+    ("doubts",),
+    ("part", "text"),
     ("results", "reason"),
     ("results", "observed", "message"),
     ("results", "mismatch", "rule"),

@@ -13,6 +13,7 @@ from ...adapters.pool import Pool
 from ...base.errors import VecrunError, counted
 from ...base.text import cut, one_line, tail
 from ...reconstruct.suite import Suite
+from ...reporter.context import doubts_on
 from ...reporter.render.grouping import details_of
 from ...reporter.results import Result
 from ...reporter.session import Session
@@ -119,6 +120,8 @@ def _findings(subject: Pool, probe: Probe, results: list[Result]) -> Iterator[_F
         "ok", [f"{'it starts' if subject.spec.keeps_running else 'its program is there'}{version}"]
     )
     yield _answer(results, probe)
+    for doubt in doubts_on(subject):
+        yield _Finding("PROBLEM", [cut(str(doubt), 600)])
     for error in subject.errors():
         yield _Finding("PROBLEM", [cut(str(error), 600), *_stderr(error.stderr)])
 

@@ -14,6 +14,7 @@ from ...base.file_kinds import FileKind, starts_with
 from ...base.jsontext import show
 from ...base.text import cut, one_line, tail
 from ...reconstruct.suite import Suite
+from ...reporter.context import doubts_on
 from ...reporter.gaps.book import GapBook
 from ...reporter.render.grouping import details_of
 from ...reporter.results import Result
@@ -74,6 +75,8 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
                     save or next(iter(replay.files)).parent, replay.files, "--save", _SAVED, outputs
                 )
             say(_replay_text(replay))
+        for doubt in doubts_on(subject):
+            say(f"warning: {one_line(str(doubt))}", to_stderr=True)
         for error in subject.errors():
             complain(str(error))
             code = 1

@@ -1,15 +1,19 @@
 """`vecrun init`."""
 
 import contextlib
+import json
 import os
 import shlex
 from pathlib import Path
 
 import click
 
+from ...adapters.process.interpreter import other_active_environment
 from ...base.errors import VecrunError
+from ...base.paths import absolute
 from ..config import find_config
 from ..console import say
+from .flags import unlike_a_flag
 
 _STARTERS = Path(__file__).parent.parent / "starters"
 _ADAPTERS = {
@@ -48,6 +52,9 @@ def init(folder: Path, language: str) -> int:
         folder / name: b"".join((_STARTERS / part).read_bytes() for part in parts)
         for name, parts in starters.items()
     }
+    if language == "python" and (active := other_active_environment()):
+        line = f"interpreter = {json.dumps(_python_of(active, folder), ensure_ascii=False)}"
+        files[folder / "vecrun.toml"] += f"{line} # the Python that has your library\n".encode()
     hint = "name another folder, as in `vecrun init conformance`"
     for file in files:
         if os.path.lexists(file):
@@ -56,9 +63,19 @@ def init(folder: Path, language: str) -> int:
         message = f"{folder / 'pyproject.toml'} has [tool.vecrun], which a vecrun.toml would hide"
         raise VecrunError(message, hint)
     _create_all(files)
-    enter = "" if folder.samefile(".") else f"cd {shlex.quote(str(folder))} && "
+    enter = "" if folder.samefile(".") else f"cd {shlex.quote(unlike_a_flag(str(folder)))} && "
     say("\n".join([*(f"wrote {file}" for file in files), "", f"next: {enter}vecrun run"]))
     return 0
+
+
+def _python_of(environment: Path, folder: Path) -> str:
+    """An environment outside the project has a different path on each machine, so PATH finds it."""
+    if not environment.is_relative_to(Path.cwd()) and not environment.is_relative_to(
+        absolute(folder)
+    ):
+        return "python"
+    python = environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    return Path(os.path.relpath(python, folder)).as_posix()
 
 
 def _create_all(files: dict[Path, bytes]) -> None:

@@ -71,3 +71,38 @@ def test_the_api_does_not_hand_on_the_callers_packages(work, theirs):
     call = 'run("p/s.json", implementations={"i": {"python": "p/adapter.py:f"}}).summary.fail'
     script = f"from vecrun.runner import run; print({call})"
     assert work.command(sys.executable, "-c", script, env=THEIRS).stdout == "1\n"
+
+
+LATE_IMPORT = "def f(value):\n    import rfc8785\n    return rfc8785.dumps(value).decode()"
+OWN_CODE = 'import json, vecrun.envelope\ndef f(value): return \'{"a":2,"b":1}\''
+
+
+@pytest.mark.parametrize("adapter", [CANONICALISING, LATE_IMPORT])
+def test_vecruns_copy_is_a_doubt_while_another_environment_is_active(work, theirs, adapter):
+    work.write("p/adapter.py", adapter)
+    ran = run(work, {"VIRTUAL_ENV": str(theirs.folder)}, "--strict", "--out", "b")
+    [doubt] = ran.report["doubts"]
+    assert ran.code == 1 and "imports rfc8785 from vecrun's own" in doubt
+    assert len(ran.report["errors"]) == 1 and ran.statuses == {"s/sorted": "pass"}
+    assert work.vecrun("analyze", "b").code == 0
+
+
+@pytest.mark.parametrize(
+    ("adapter", "variables"),
+    [
+        (OWN_CODE, {"VIRTUAL_ENV": "env"}),
+        (CANONICALISING, {"VIRTUAL_ENV": sys.prefix}),
+        (CANONICALISING, {"VIRTUAL_ENV": "env", "VECRUN_INTERPRETER": sys.executable}),
+        (CANONICALISING, {"CONDA_PREFIX": "env", "CONDA_DEFAULT_ENV": "base"}),
+    ],
+)
+def test_no_doubt_without_evidence(work, theirs, adapter, variables):
+    work.write("p/adapter.py", adapter)
+    assert run(work, variables, "--strict").code == 0
+
+
+def test_init_names_the_active_environment(work, theirs):
+    theirs.install("only_theirs", "1", "")
+    assert work.vecrun("init", "new", env={"VIRTUAL_ENV": str(theirs.folder)}).code == 0
+    work.write("new/adapter.py", work.read("new/adapter.py") + "\nimport only_theirs\n")
+    assert work.run(cwd="new").code == 0

@@ -1,0 +1,35 @@
+"""What a report says of the implementations themselves, beside their results."""
+
+from collections.abc import Iterator, Sequence
+
+from ..adapters.subject import Subject
+from ..base.errors import Doubt
+from .ledger import RuntimeContext
+from .settings import Wiring
+
+REGISTRY_VERSION = "1"
+
+
+def doubts_on(subject: Subject) -> Iterator[Doubt]:
+    for text in subject.spec.doubts(subject.processes):
+        yield Doubt(f'implementation "{subject.name}": {text}')
+
+
+def notes_on(subject: Subject) -> Iterator[str]:
+    if subject.presence == "absent":
+        why = subject.processes[0].start_fault
+        yield f'optional implementation "{subject.name}" is absent: {why}'
+    if subject.spec.codes == "ignore":
+        yield f'"{subject.name}": rejection codes are not compared (codes = "ignore")'
+
+
+def runtime_context_of(subjects: Sequence[Subject], wiring: Wiring) -> RuntimeContext:
+    available = [subject for subject in subjects if subject.presence == "available"]
+    return RuntimeContext(
+        wiring,
+        REGISTRY_VERSION if wiring == "registry" else None,
+        [subject.name for subject in available],
+        {subject.name: subject.version for subject in available},
+        [subject.name for subject in subjects if subject.presence == "absent"],
+        [subject.name for subject in subjects if subject.spec.codes == "ignore"],
+    )
