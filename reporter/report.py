@@ -1,6 +1,7 @@
 """A finished run, and the one function that finishes it. Every report is rendered from this."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from msgspec import UNSET, UnsetType
@@ -9,11 +10,16 @@ from ..base.errors import RunError, counted, listing
 from .ledger import Ledger
 
 
-class Report(Ledger, kw_only=True):
+class Report(Ledger, kw_only=True, dict=True):
     interrupted_by: int | None = None
     """The number of the signal that ended the run."""
     crosscheck: dict[str, Any] | UnsetType = UNSET
     """What a cross-check says beside its results."""
+
+    @cached_property
+    def names_in_rows(self) -> set[str]:
+        """The implementations with a row. Renderers ask at each result, so it is kept."""
+        return {row.implementation for row in self.rows}
 
     @property
     def errors(self) -> list[str]:

@@ -19,7 +19,7 @@ from ..reconstruct.suite import FileSuite
 from ..reporter.gaps.file import Gap, load_gaps
 from ..vectors.resolving import resolve_spec
 from ..vectors.rules import NO_EFFECT, Rule, Tolerance, resolve_rules
-from ..vectors.sources.local import OtherSuites
+from ..vectors.sources.local import ConfiguredFiles, OtherSuites
 from ..vectors.sources.paths import is_glob, split_glob, suite_root
 from ..vectors.spec import SuiteSpec
 from ..vectors.toolkit import Toolkit
@@ -50,6 +50,7 @@ class Project:
         self.specs = {
             n: self._spec(t, self.place("suites", n)) for n, t in self.config.suites.items()
         }
+        self._files = ConfiguredFiles(self.specs, self.root, self.limits)
         self.implementations = {n: self._implementation(n) for n in self.config.implementations}
 
     def place(self, section: str, name: str) -> str:
@@ -122,7 +123,6 @@ class Project:
     def open_suite(self, name: str, spec: SuiteSpec, root: Path | None = None) -> FileSuite:
         """A snapshot of the suite's files. `root` stands in for the project's folder."""
         rules = self.rules(spec, self.place("suites", name))
-        others = (other for known, other in self.specs.items() if known != name)
         return FileSuite(
             name,
             spec,
@@ -132,7 +132,7 @@ class Project:
                 self.limits,
                 self.parts.functions,
                 self.parts.profile,
-                OtherSuites(others, self.root, self.limits),
+                OtherSuites(self._files, name),
             ),
         )
 

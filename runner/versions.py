@@ -102,10 +102,12 @@ class Versions:
             commit = Commit(ref, project.root, mirror)
             commit.extract_settings()
             earlier = project if paths else self._earlier_project(ref, mirror)
-            for name in specs if names or paths else specs | earlier.specs:
-                owner = earlier if name in earlier.specs else project
-                spec, old = (specs if owner is project else owner.specs)[name], None
-                if commit.extract_suite(spec, project.root):
+            old_specs = specs if earlier is project else specs | earlier.specs
+            old_specs = {name: old_specs[name] for name in specs} if names else old_specs
+            commit.extract_suites(old_specs.values(), project.root)
+            for name, spec in old_specs.items():
+                owner, old = earlier if name in earlier.specs else project, None
+                if commit.has_suite(spec, project.root):
                     old = self._open_old(name, spec, owner, ref, mirror)
                 else:
                     self.notes.append(f'{ref} has no files of suite "{name}"')

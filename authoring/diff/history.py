@@ -3,7 +3,7 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
 from ...base.errors import VecrunError
@@ -39,9 +39,10 @@ class Commit:
         """The config, and the presets that it can name."""
         self._extract(lambda mode, path: path.suffix == ".toml" and mode != _SUBMODULE)
 
-    def extract_suite(self, spec: SuiteSpec, project: Path) -> bool:
-        """Whether the commit has anything of it."""
-        starts = [split_glob(p)[0] if is_glob(p) else p for p in suite_paths(spec, project)]
+    def extract_suites(self, specs: Collection[SuiteSpec], project: Path) -> None:
+        """All at once, because each extraction reads the commit's whole list of files."""
+        paths = [path for spec in specs for path in suite_paths(spec, project)]
+        starts = [split_glob(path)[0] if is_glob(path) else path for path in paths]
         for start in starts:
             if not start.is_relative_to(self.top):
                 message = (
@@ -49,14 +50,18 @@ class Commit:
                 )
                 raise VecrunError(message, "choose the other suites with --suite")
         # A companion can lie anywhere, as with pair = "../output/{stem}.json".
-        has_companions = spec.reader.pairing or spec.names_other_files
+        has_companions = any(spec.reader.pairing or spec.names_other_files for spec in specs)
         self._extract_below([self.top] if has_companions else starts, starts)
-        paths = (copy_of(path, self._mirror) for path in suite_paths(spec, project))
-        return any(_exists(path) for path in paths)
+
+    def has_suite(self, spec: SuiteSpec, project: Path) -> bool:
+        """Whether anything of the suite was extracted."""
+        return any(_exists(copy_of(path, self._mirror)) for path in suite_paths(spec, project))
 
     def _extract_below(self, starts: list[Path], submodules: list[Path]) -> None:
+        is_needed, is_needed_submodule = _related_to(starts), _related_to(submodules)
+
         def wanted(mode: str, path: Path) -> bool:
-            return _related(path, submodules if mode == _SUBMODULE else starts)
+            return is_needed_submodule(path) if mode == _SUBMODULE else is_needed(path)
 
         if _LINK in self._extract(wanted):  # A link can lead anywhere.
             self._extract(lambda mode, _: mode != _SUBMODULE)
@@ -109,8 +114,11 @@ def _environment_for(folder: Path, is_submodule: bool) -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _LOCATIONS} | located
 
 
-def _related(path: Path, starts: Iterable[Path]) -> bool:
-    return any(path.is_relative_to(start) or start.is_relative_to(path) for start in starts)
+def _related_to(starts: Iterable[Path]) -> Callable[[Path], bool]:
+    """A test of whether a path is one of `starts`, lies inside one, or holds one."""
+    places = set(starts)
+    holders = {folder for start in places for folder in start.parents}
+    return lambda path: path in holders or not places.isdisjoint([path, *path.parents])
 
 
 def _exists(path: Path) -> bool:

@@ -9,6 +9,7 @@ from ...base.pointers import pointer_steps
 from ...base.values import children
 from ...reconstruct.suite import Suite
 from ...reporter.judge.comparators import comparator_of
+from ...reporter.judge.comparators.interface import RuleTree
 from ...reporter.judge.matching import Matcher
 from ...vectors.model import INVALID, VALID, Case
 from ...vectors.rules import Rule
@@ -26,7 +27,7 @@ def lint_suite(
     suite.account.refuse_unread()
     expectations, matcher = Expectations(suite), Matcher(suite.rules)
     weakness = Weakness(suite, matcher)
-    lint, idle_rules = Lint(suite.name), list(suite.rules)
+    lint, rules = Lint(suite.name), _RuleUse(suite.rules)
     first: dict[bytes, Case] = {}
     equal_inputs: dict[bytes, list[Case]] = {}
     unexpected: list[str] = []
@@ -39,11 +40,10 @@ def lint_suite(
         if not case.expected:
             unexpected.append(case.id)
             continue
-        outputs = checked_outputs(case.expected)
         lint.judged += 1
         weakness.add(case, case.expected)
-        if idle_rules and outputs:
-            idle_rules = [r for r in idle_rules if not any(_applies(r, each) for each in outputs)]
+        for output in checked_outputs(case.expected) if rules.unused else ():
+            rules.see(output)
     found = [judge_equal_inputs(cases, expectations, matcher) for cases in equal_inputs.values()]
     lint.findings = sorted(found, key=lambda finding: finding.kind)
     lint.findings += (Finding("doubt", str(doubt._replace(suite=None))) for doubt in suite.doubts)
@@ -53,7 +53,7 @@ def lint_suite(
         lint.findings.append(Finding("no-expectation", message, unexpected))
     for name in unused_keys(suite, reopen):
         lint.findings.append(Finding("unused-key", f'no vector uses the key "{name}"'))
-    for rule in idle_rules if lint.judged else ():
+    for rule in rules.unused.values() if lint.judged else ():
         what = comparator_of(rule).noun
         message = f'the match rule at "{rule.at}" matches nothing: no expected output has any'
         lint.findings.append(Finding("unused-rule", f"{message} {what} there"))
@@ -63,11 +63,28 @@ def lint_suite(
     return lint
 
 
-def _applies(rule: Rule, output: Any) -> bool:
-    places = [output]
-    for step in pointer_steps(rule.at):
-        places = [v for p in places for name, v in children(p) if step in ("*", str(name))]
-    acts_on = comparator_of(rule).acts_on
-    while acts_on and places and not any(type(place) in acts_on for place in places):
-        places = [child for place in places for _, child in children(place)]
-    return bool(places)
+class _RuleUse:
+    """Which match rules have had no expected value to act on so far."""
+
+    def __init__(self, rules: list[Rule]) -> None:
+        self.unused, self._tree = dict(enumerate(rules)), RuleTree()
+        for number, rule in self.unused.items():
+            self._tree.add(pointer_steps(rule.at), number, comparator_of(rule))
+
+    def see(self, output: Any) -> None:
+        waiting = [(self._tree, output)]
+        while waiting:
+            tree, value = waiting.pop()
+            for number, comparator in tree.here:
+                if number in self.unused and _holds_any(value, comparator.acts_on):
+                    del self.unused[number]
+            for name, child in children(value) if tree.below else ():
+                waiting += ((tree.below[s], child) for s in {"*", str(name)} & tree.below.keys())
+
+
+def _holds_any(value: Any, types: tuple[type, ...]) -> bool:
+    """Whether the value, or one inside it, has one of the types. No types stand for all."""
+    layer = [value]
+    while types and layer and not any(type(each) in types for each in layer):
+        layer = [child for each in layer for _, child in children(each)]
+    return bool(layer)

@@ -35,7 +35,8 @@ class Weakness:
         self._counts = Counter[Hashable]()
 
     def add(self, case: Case, expected: Expected) -> None:
-        key = expected.verdict, case.requires, self._checks_the_output(expected.outputs)
+        is_checked = self._checks_the_output(expected.outputs)
+        key = expected.verdict, is_checked, case.requires, case.operation
         self._examples.setdefault(key, case)
         self._counts[key] += 1
 

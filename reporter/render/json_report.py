@@ -78,8 +78,10 @@ def read_report(document: Any, place: str) -> Report:
     counted = {
         (row.suite, row.implementation): Row(row.suite, row.implementation) for row in head.rows
     }
+    versions = head.runtime_context.verifier_versions
+    books = {n: GapBook(head.gaps, n, versions.get(n)) for n in {r.implementation for r in results}}
     for key, some in itertools.groupby(results, lambda r: (r.suite, r.implementation)):
-        book = GapBook(head.gaps, key[1], head.runtime_context.verifier_versions.get(key[1]))
+        book = books[key[1]]
         for result in (some := list(some)):
             result.remark = book.why_not_excused(result) if result.status == "fail" else None
         report.enter(counted.setdefault(key, Row(*key)), some)

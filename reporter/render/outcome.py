@@ -83,12 +83,13 @@ def stale_groups(report: Ledger) -> Iterator[tuple[str, list[str]]]:
     groups: dict[tuple[str, str, str | None], list[StaleGap]] = {}
     for stale in report.stale_gaps:
         groups.setdefault((stale.gap, stale.cause, stale.implementation), []).append(stale)
+    several = len({row.implementation for row in report.rows}) > 1
     for (gap, cause, implementation), entries in groups.items():
-        under = f" under {cut(implementation)}" if implementation and has_several(report) else ""
+        under = f" under {cut(implementation)}" if implementation and several else ""
         heading = f"{cut(gap)}: {len(entries)} {_STALE_BECAUSE[cause]}{under}"
         yield heading, [entry.vector for entry in entries]
 
 
-def has_several(report: Ledger) -> bool:
+def has_several(report: Report) -> bool:
     """Whether a result must name its implementation."""
-    return len({row.implementation for row in report.rows}) > 1
+    return len(report.names_in_rows) > 1

@@ -1,9 +1,10 @@
 """A suite's files on this machine, as they were when it was opened."""
 
 import contextlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ...base.account import Account
 from ...base.errors import VecrunError, listing
@@ -56,24 +57,34 @@ class SuiteFiles:
         return list(self.named.snapshots.values())
 
 
-class OtherSuites:
-    """What the config's other suites take. That is looked into only where it can lift a doubt."""
+class ConfiguredFiles:
+    """Which suites of the config take each file. It is worked out once, and only if it is asked."""
 
-    def __init__(self, specs: Iterable[SuiteSpec], project: Path, limits: Limits) -> None:
-        self._specs, self._project, self._limits = list(specs), project, limits
+    def __init__(self, specs: Mapping[str, SuiteSpec], project: Path, limits: Limits) -> None:
+        self._specs, self._project, self._limits = specs, project, limits
 
     @cached_property
-    def _takers(self) -> dict[Path, list[SuiteSpec]]:
-        takers: dict[Path, list[SuiteSpec]] = {}
-        for spec in self._specs:
+    def takers(self) -> dict[Path, dict[str, SuiteSpec]]:
+        takers: dict[Path, dict[str, SuiteSpec]] = {}
+        for name, spec in self._specs.items():
             with contextlib.suppress(VecrunError):
                 choice = FileChoice(spec, self._project, self._limits)
                 for file in (*choice.files, *choice.companion_of.values()):
-                    takers.setdefault(file, []).append(spec)
+                    takers.setdefault(file, {})[name] = spec
         return takers
 
+
+class OtherSuites(NamedTuple):
+    """What the config's other suites take. That is looked into only where it can lift a doubt."""
+
+    files: ConfiguredFiles
+    own_name: str
+
     def take(self, file: Path) -> bool:
-        return file in self._takers
+        return any(name != self.own_name for name in self.files.takers.get(file, ()))
 
     def readers_of(self, file: Path) -> list[Reader]:
-        return [r for spec in self._takers.get(file, ()) for r in spec.readers.values()]
+        takers = self.files.takers.get(file, {})
+        return [
+            r for n, spec in takers.items() if n != self.own_name for r in spec.readers.values()
+        ]
