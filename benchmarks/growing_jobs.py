@@ -203,6 +203,7 @@ JOBS = [
     Job("run: alternatives", 20_000, partial(alternatives, "run", "2 failures")),
     Job("run: gaps, every report", 2_000, partial(many_gaps, f"run {REPORTS}", "STALE")),
     Job("run: suites, every report", 2_000, partial(many_suites, f"run {REPORTS}", "STALE")),
+    Job("run: suites, a part", 2_000, partial(many_suites, f"run --only */v2 {REPORTS}", " of ")),
     Job("run: kinds of failure", 20_000, partial(many_codes, f"run {REPORTS}", "failures")),
     Job("gaps prune: gaps", 2_000, partial(many_gaps, "gaps prune", "pruned")),
     Job("gaps prune: suites", 2_000, partial(many_suites, "gaps prune", "pruned")),

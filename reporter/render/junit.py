@@ -29,9 +29,10 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
     if errors or report.stale_gaps or report.doubts:
         yield "".join(_run_suite(errors, report)).encode()
     results, cases = iter(report.results), _Cases(report, view)
+    of_run = {"exit_code": str(report.exit_code), "part": report.part and report.part.text}
     for row in report.rows:
         timings = report.timings.get((row.suite, row.implementation), [])
-        yield _suite_head(row, report, timings).encode()
+        yield _suite_head(row, report, timings, of_run).encode()
         of_row = zip(itertools.islice(results, row.counts.total), _times(timings), strict=False)
         while chunk := list(itertools.islice(of_row, 1024)):
             yield "".join(cases.element(result, time) for result, time in chunk).encode()
@@ -81,11 +82,11 @@ def _run_suite(errors: list[RunError], report: Report) -> Iterator[str]:
     yield "  </testsuite>\n"
 
 
-def _suite_head(row: Row, report: Report, timings: list[Timing]) -> str:
+def _suite_head(
+    row: Row, report: Report, timings: list[Timing], of_run: dict[str, str | None]
+) -> str:
     context = report.runtime_context
-    properties = {
-        "exit_code": str(report.exit_code),
-        "part": report.part and report.part.text,
+    properties = of_run | {
         "version": context.verifier_versions.get(row.implementation),
         "codes": "ignore" if row.implementation in context.codes_ignored else None,
     }
