@@ -34,17 +34,22 @@ class Project:
     """`config` is a file; without one, the nearest is used if `discover` allows.
 
     `parts` replaces the config's own plug-ins, for an earlier config whose code must not run.
+    Without `may_import` it has none that work, which is for only looking at its suites.
     """
 
     def __init__(
-        self, config: Path | None = None, discover: bool = True, parts: Parts | None = None
+        self,
+        config: Path | None = None,
+        discover: bool = True,
+        parts: Parts | None = None,
+        may_import: bool = True,
     ) -> None:
         path = config or (find_config(Path.cwd()) if discover else None)
         self.config, self.snapshot = read_config(path) if path else (Config(), None)
         self.root = absolute(path).parent if path else Path.cwd()
         self.limits = self.config.limits
         self.limits.make_room()
-        self.parts = parts or Parts(self.config, self.root)
+        self.parts = parts or Parts(self.config, self.root, may_import)
         tables = self.config.tolerances.items()
         self.tolerances = {n: convert(t, Tolerance, self.place("tolerances", n)) for n, t in tables}
         self.specs = {

@@ -11,7 +11,6 @@ from ..reconstruct.suite import FileSuite
 from ..reporter.part import Unread
 from ..vectors.sources.selection import FileChoice
 from .guard.inputs import lies_within, stated_paths
-from .plugins import Parts
 from .project import Project
 
 _MOST_BYTES_COUNTED = 2 * MIB
@@ -62,8 +61,7 @@ def _sizes(project: Project, names: list[str]) -> dict[str, int | None]:
     sizes = {name: project.specs[name].count for name in names}
     if all(sizes.values()) or not project.snapshot:
         return sizes
-    parts = Parts(project.config, project.root, may_import=False)
-    plain, room = Project(project.snapshot.path, parts=parts), _MOST_BYTES_COUNTED
+    plain, room = Project(project.snapshot.path, may_import=False), _MOST_BYTES_COUNTED
     for name in (name for name in names if not sizes[name]):
         with contextlib.suppress(VecrunError, OSError):
             files = _files_of(plain, name)

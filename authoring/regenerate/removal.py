@@ -79,7 +79,10 @@ class RemovalCheck:
                 # Such a suite is made by the same run of the generator, so it loses them too.
                 if spec.generate == own.generate and self._root_of(spec) == self._root_of(own):
                     continue
-                theirs = {real_path(s.path) for s in self._open(other, spec).files.all()}
+                suite = self._open(other, spec)
+                if spec.names_other_files:
+                    suite.preload()  # Only a mapping that works says which files it loads.
+                theirs = {real_path(snapshot.path) for snapshot in suite.files.all()}
             except VecrunError as error:
                 why = f'which may belong to suite "{other}", as that does not load: {error.message}'
                 yield why, [file for file in gone if self._may_hold(spec, file)]
@@ -98,6 +101,7 @@ class RemovalCheck:
         except VecrunError:
             return True  # Its path needs a variable that is not set, so it could be anywhere.
         starts = [split_glob(path)[0] if is_glob(path) else path for path in paths]
+        starts += [suite_root(paths)] * spec.names_other_files
         pairing = spec.reader.pairing
         places = [*starts, *filter(None, map(pairing.companion_of, starts) if pairing else ())]
         return any(real_path(file).is_relative_to(real_path(place)) for place in places)

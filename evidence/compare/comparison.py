@@ -35,11 +35,12 @@ class Differences(Struct):
     execution_facts: dict[str, Change] = field(default_factory=dict[str, Change])
 
 
-class Standing(Struct, frozen=True):
+class Standing(Struct, frozen=True, omit_defaults=True):
     implementation: str
     score: float | None
     summary: Counts
     errors: list[str]
+    part: str | None = None
 
 
 class Comparison(Struct):
@@ -130,9 +131,8 @@ class Side(Listener):
         rows = [row for row in self.report.rows if row.implementation == self.name]
         counts, errors = Ledger(rows=rows).summary, self.report.errors
         unscored = errors or counts.total == counts.skip
-        return Standing(
-            self.name, None if unscored else counts.passed / counts.total, counts, errors
-        )
+        score, part = None if unscored else counts.passed / counts.total, self.report.part
+        return Standing(self.name, score, counts, errors, part and part.text)
 
 
 def _judged(result: Result) -> bytes:

@@ -28,6 +28,7 @@ from ...reporter.results import Result
 from ...reporter.settings import today
 from ..console import complain, say
 from ..guard.destination import Destination
+from ..guard.inputs import is_among
 from ..plan import Plan
 from ..progress import Progress
 from ..project import Project
@@ -70,6 +71,9 @@ class _Edit:
             click.get_current_context().with_resource(lock)
         new = may_create and not self._path.exists()
         self.plan = plan = Plan(project, shared.options_from(flags), [] if new else None)
+        vectors = (snapshot.path for suite in plan.suites for snapshot in suite.files.all())
+        if plan.gaps_snapshot and is_among(self._path, vectors):
+            raise VecrunError(f"{self.label} is a file of a suite", "keep the gaps in another file")
         self.report = self._perform()
         specs = project.implementations | {subject.name: subject.spec for subject in plan.subjects}
         suites_of = {name: spec.suites for name, spec in specs.items()}

@@ -47,7 +47,7 @@ class Inputs:
 
     def _use_in(self, config: Path | None, file: Path, is_own_output: bool) -> str | None:
         try:
-            project = Project(config)
+            project = Project(config, may_import=False)  # It may be a stranger's, beside a bundle.
         except VecrunError:
             suspect = not is_own_output and lies_within(file, _paths_in_broken_config(config))
             return "it may be a file of one of the config's suites" if suspect else None

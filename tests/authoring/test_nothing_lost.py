@@ -95,6 +95,7 @@ def test_nothing_is_removed_beyond_a_link_but_the_suite_may_be_one(work):
     ("target", "state", "flags"),
     [("nowhere", NEW, ["--check"]), ("nowhere", OLD, []), (".", NEW, [])],
 )
+@pytest.mark.slow
 def test_what_cannot_be_read_is_not_up_to_date(work, target, state, flags):
     project(work)
     (work.path / "v/stale.txt").unlink()
@@ -107,6 +108,7 @@ def test_what_cannot_be_read_is_not_up_to_date(work, target, state, flags):
     assert tree(work) == before
 
 
+@pytest.mark.slow
 def test_record_does_not_vouch_for_what_it_did_not_read(work):
     work.write("v/a.jsonl", '{"id":"a","input":1,"expected":{}}')
     work.write("v/b.jsnol", '{"id":"b","input":1}')

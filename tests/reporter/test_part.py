@@ -55,8 +55,8 @@ def said(work, run):
     [
         ("--only s/a", "1 of 5 vectors"),
         ("--suite t", "2 of 5 vectors"),
-        ("s/two.json", "2 of 5 vectors"),
-        ("other/s.json", "1 of 5 vectors"),
+        pytest.param("s/two.json", "2 of 5 vectors", marks=slow),
+        pytest.param("other/s.json", "1 of 5 vectors", marks=slow),
         pytest.param("--tag is-a --tag is-d", "2 of 5 vectors", marks=slow),
         pytest.param("t.json unrelated.json", "3 of 6 vectors", marks=slow),
         pytest.param("s --only s/b", "1 of 5 vectors", marks=slow),
@@ -79,6 +79,7 @@ def test_a_whole_run_says_nothing_of_it(project, flags):
     assert not any(" of " in form for form in said(project, run))
 
 
+@pytest.mark.slow
 def test_shards_are_parts_and_so_is_the_merge_of_filtered_ones(project):
     held = 0
     for index in (1, 2):
@@ -103,6 +104,7 @@ def test_shards_are_parts_and_so_is_the_merge_of_filtered_ones(project):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_suite_that_is_left_out_cannot_fail_the_run_or_run_code(project, table, text):
     project.write("tools.py", "open('imported', 'w')\ndef read(data, options): return [{}]")
     project.write("vecrun.toml", f'{CONFIG}[suites.u]\n{table}\n[readers]\nmine = "tools.py:read"')
@@ -123,7 +125,6 @@ def test_the_first_releases_filtered_shards_are_no_whole_either(work):
 @pytest.mark.parametrize(
     ("flags", "text"),
     [
-        ([], None),
         (["-k", "is-a or is-d"], "2 of 5 vectors"),
         pytest.param(["-k", "is-a or is-d", "-n", "2"], "2 of 5 vectors", marks=slow),
         pytest.param(["-n", "2"], None, marks=slow),

@@ -53,12 +53,14 @@ def test_every_path_on_a_command_line_has_a_role():
     "words",
     [
         "run --python a.py:f --json s.jsonl other.jsonl",
-        "run --junit notes --markdown other.jsonl --html a.py",
+        pytest.param(
+            "run --junit notes --markdown other.jsonl --html a.py", marks=pytest.mark.slow
+        ),
         "run --mistyped --json=notes --html other.jsonl",
-        "analyze b.zip --markdown notes",
-        "compare b.zip b.zip --json notes",
+        pytest.param("analyze b.zip --markdown notes", marks=pytest.mark.slow),
+        pytest.param("compare b.zip b.zip --json notes", marks=pytest.mark.slow),
         "diff s.jsonl s.jsonl --json other.jsonl --markdown notes",
-        "lint --json other.jsonl",
+        pytest.param("lint --json other.jsonl", marks=pytest.mark.slow),
         "pack b.zip notes",
         pytest.param("demo --json notes", marks=pytest.mark.slow),
         pytest.param("crosscheck none --out o --json notes", marks=pytest.mark.slow),
@@ -107,6 +109,7 @@ def test_a_suites_file_stays_even_if_it_is_empty_or_junit(project, flags, more, 
     assert why in done.stderr or "--gaps" in flags
 
 
+@pytest.mark.slow
 def test_a_report_beside_a_suites_files_is_written_again(project):
     project.write("vecrun.toml", ECHO + '[suites.s]\npath = "."\ninclude = "*.jsonl"')
     project.write("r.xml", FOREIGN_JUNIT)
@@ -116,6 +119,7 @@ def test_a_report_beside_a_suites_files_is_written_again(project):
     assert 'errors="1"' in project.read("r.xml")
 
 
+@pytest.mark.slow
 def test_merge_replaces_no_shard(project):
     shards = "shard-1.json", "shard-2.json"
     for name in shards:
@@ -153,17 +157,39 @@ def test_descriptors_and_pipes_are_written_to(project):
     ("target", "why"),
     [("loop", "loop: cannot be written"), ("/dev/fd/7", "cannot be written"), (".", "a folder")],
 )
+@pytest.mark.slow
 def test_a_place_that_cannot_be_written_is_a_clear_error(project, target, why):
     (project.path / "loop").symlink_to("loop")
     assert refused(project, "run", "--json", target, why=why).code == 1
 
 
+@pytest.mark.slow
+def test_the_gaps_commands_write_into_no_suite(project):
+    project.write("vecrun.toml", ECHO + FILES.replace('"valid"', '"invalid"'))
+    project.write("t/empty.toml", "")
+    words = "gaps", "accept", "--reason", "r", "--gaps", "t/empty.toml"
+    refused(project, *words, why="is a file of a suite")
+
+
+@pytest.mark.slow
+def test_looking_at_a_config_runs_none_of_its_code(project):
+    project.write("tools.py", "open('imported', 'w')\ndef name(text): return text")
+    loading = FILES.replace('"case.text"', '"load(name(case.text))"')
+    project.write("vecrun.toml", loading + '[functions]\nname = "tools.py:name"')
+    project.write("t/a", "a")
+    project.write("r.json", "")
+    assert project.vecrun("analyze", STORED / "stream-1.zip", "--json", "r.json").code == 0
+    assert not (project.path / "imported").exists()
+
+
+@pytest.mark.slow
 def test_what_appears_during_the_run_is_not_replaced(project):
     project.write("a.py", "def f(x): open('r.json', 'w').write('mine'); return x")
     assert project.vecrun("run", "--json", "r.json").code == 1
     assert project.read("r.json") == "mine"
 
 
+@pytest.mark.slow
 def test_a_saved_request_replaces_only_a_saved_request(project):
     project.write("s.jsonl", GOOD + GOOD.replace('"a"', '"b"').replace("1", "2"))
     for vector, content in (("s/a", "1"), ("s/b", "2")):
@@ -175,6 +201,7 @@ def test_a_saved_request_replaces_only_a_saved_request(project):
     )
 
 
+@pytest.mark.slow
 def test_a_command_that_cannot_judge_leaves_no_earlier_output(project):
     assert project.vecrun("lint", "--json", "l.json").code == 0
     assert project.vecrun("lint", "--json", "l.json", "--mistyped").code == 2
@@ -185,15 +212,16 @@ def test_a_command_that_cannot_judge_leaves_no_earlier_output(project):
     ("words", "code"),
     [
         ("run --config bad.toml --config vecrun.toml", 1),
-        ("run -j 1 --jobs=2", 1),
+        pytest.param("run -j 1 --jobs=2", 1, marks=pytest.mark.slow),
         ("gaps accept --reason a --reason b", 1),
-        ("diff --against a --against b", 2),
+        pytest.param("diff --against a --against b", 2, marks=pytest.mark.slow),
     ],
 )
 def test_a_flag_with_two_values_is_refused(project, words, code):
     assert refused(project, *words.split(), why="give it once").code == code
 
 
+@pytest.mark.slow
 def test_both_files_of_a_repeated_flag_turn_red(project):
     same = "--junit", "one.xml", "--junit", "one.xml", "--timeout", "5", "--timeout", "5.0"
     assert project.vecrun("run", *same).code == 0
@@ -202,6 +230,7 @@ def test_both_files_of_a_repeated_flag_turn_red(project):
 
 
 @needs("sh")
+@pytest.mark.slow
 def test_the_rerun_command_keeps_a_path_that_starts_with_a_dash(project):
     project.write("-d.jsonl", GOOD.replace('"output":1', '"output":2'))
     log = project.vecrun("run", "--", "-d.jsonl").stdout

@@ -43,6 +43,7 @@ def test_the_users_library_wins_beside_the_envelope(work, theirs):
     assert run(work, THEIRS).results["s/sorted"]["observed"]["output"] == "broken"
 
 
+@pytest.mark.slow
 def test_any_child_can_import_vecrun(work, theirs):
     ran = work.run("--config", REPOSITORY / "vecrun.toml", env=THEIRS)
     assert (ran.code, ran.report["summary"]["skip"]) == (0, 0), ran
@@ -54,6 +55,7 @@ def test_any_child_can_import_vecrun(work, theirs):
     assert run(work, THEIRS).code == 0
 
 
+@pytest.mark.slow
 def test_a_generator_runs_in_that_python_too(work, theirs):
     theirs.install("theirs", "1", "from vecrun.envelope.generate import main\nmain()")
     generate = 'generate = ["{python}", "-m", "theirs", "{out}"]'
@@ -62,10 +64,12 @@ def test_a_generator_runs_in_that_python_too(work, theirs):
     assert work.read("envelope.json") == (REPOSITORY / "envelope/suite/envelope.json").read_text()
 
 
+@pytest.mark.slow
 def test_the_demo_needs_no_other_python(work):
     assert work.vecrun("demo", env={"VECRUN_INTERPRETER": "no-such-python"}).code == 0
 
 
+@pytest.mark.slow
 def test_the_api_does_not_hand_on_the_callers_packages(work, theirs):
     theirs.install("rfc8785", "0.1.dev1", BROKEN_LIBRARY)
     call = 'run("p/s.json", implementations={"i": {"python": "p/adapter.py:f"}}).summary.fail'
@@ -96,11 +100,13 @@ def test_vecruns_copy_is_a_doubt_while_another_environment_is_active(work, their
         (CANONICALISING, {"CONDA_PREFIX": "env", "CONDA_DEFAULT_ENV": "base"}),
     ],
 )
+@pytest.mark.slow
 def test_no_doubt_without_evidence(work, theirs, adapter, variables):
     work.write("p/adapter.py", adapter)
     assert run(work, variables, "--strict").code == 0
 
 
+@pytest.mark.slow
 def test_init_names_the_active_environment(work, theirs):
     theirs.install("only_theirs", "1", "")
     assert work.vecrun("init", "new", env={"VIRTUAL_ENV": str(theirs.folder)}).code == 0
