@@ -22,7 +22,7 @@ class Request(Struct, frozen=True, gc=False):
 
     @staticmethod
     def for_each(cases: Iterable[tuple[int, Case]], suite: str) -> list["Request"]:
-        """Each case comes with the id that its request is to have."""
+        """Make a request from each pair of a request's id and a case."""
         return [
             Request(number, suite, UNSET, case.given, case.input)
             if type(case.input) is bytes
@@ -36,7 +36,7 @@ class Request(Struct, frozen=True, gc=False):
 
 
 class Answer(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
-    """A verdict. As a type, it is also the commonest reply, so that one decodes in one step."""
+    """A reply that gives a verdict. Its fields are the protocol's, so it decodes in one step."""
 
     id: int
     verdict: str
@@ -60,7 +60,7 @@ class Fault(Struct, frozen=True):
     message: str
     stderr: str = ""
     summary: str = ""
-    """The message without what is particular to one vector, where it has anything of the kind."""
+    """The message without the details of one vector, by which reports group faults."""
     type: str | None = None
     """The class of an exception, or the sanitizer that reported a crash."""
     status: int | str | None = None

@@ -17,7 +17,7 @@ from .kinds.interface import ImplementationSpec, Probe
 from .model import Answers, Request
 from .process.launcher import Launcher
 from .subject import Subject
-from .transport import Patience, Transport
+from .transport import FaultBudget, Transport
 
 T = TypeVar("T")
 _BATCH_SECONDS = 0.1
@@ -26,7 +26,7 @@ _SLACK_SECONDS = 3
 
 
 class _Job:
-    """A batch to answer or, without requests, the order to close."""
+    """A batch of requests for a worker. A job whose `requests` is None tells it to close."""
 
     def __init__(self, worker: "_Worker", requests: list[Request] | None) -> None:
         self.worker, self.requests = worker, requests
@@ -48,17 +48,17 @@ class _Worker:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
         self._jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
-        self._given = self._done = 0  # Each is counted by one thread only.
+        self._given = self._done = 0  # Only one thread changes each count, so they need no lock.
         self._spare = transport if transport.is_spare else None
         threading.Thread(target=self._work, daemon=True).start()
 
     @property
     def starting(self) -> bool:
-        """Whether it is a spare that has not greeted yet, and may never."""
+        """Whether it is a spare worker whose process has not sent its greeting yet."""
         return self._spare is not None
 
     def backlog(self) -> tuple[bool, int]:
-        """The worker with the least goes first. One that is still starting would hold up all."""
+        """A key that sorts the least busy worker first, and a worker that is starting last."""
         return self.starting, self._given - self._done
 
     def give(self, requests: list[Request] | None) -> _Job:
@@ -101,7 +101,7 @@ def cores() -> int:
 
 
 class Pool(Subject):
-    """`jobs` is how many workers to use. With None they are added as the work grows."""
+    """Runs an implementation on `jobs` workers. With None, workers are added as the work grows."""
 
     def __init__(
         self,
@@ -116,8 +116,8 @@ class Pool(Subject):
         self.launcher = Launcher(spec.program(project, import_path))
         self.processes = self.launcher.records
         self._jobs, self._most = jobs, jobs or cores()
-        self._patience = Patience(limits.faults)
-        self._first = spec.transport(self.launcher, self._patience, limits)
+        self._budget = FaultBudget(limits.faults)
+        self._first = spec.transport(self.launcher, self._budget, limits)
         self._workers: list[_Worker] = []
         self._launched = False
         self._sent = 0
@@ -135,7 +135,7 @@ class Pool(Subject):
             self._first.ready()
 
     def batch_size(self) -> int:
-        """Small at first, so that a short or slow suite still spreads over the workers."""
+        """The next batch's size. It starts small, so that a short suite still uses all workers."""
         first = 1 if (self._jobs or 1) > 1 else self._first.first_batch
         grown = first + self._sent // self._first.batch_share
         return max(1, min(grown, _LARGEST_BATCH, int(_BATCH_SECONDS / self._seconds_each)))
@@ -149,13 +149,13 @@ class Pool(Subject):
             worker = self._add_worker()
             if not worker.starting:
                 return worker.give(requests)
-            worker.give([])  # The empty job only makes it start.
+            worker.give([])  # An empty job makes the worker start its process.
         return min(self._workers, key=_Worker.backlog).give(requests)
 
     def _add_worker(self) -> _Worker:
         transport = self._first
         if self._workers:
-            transport = self.spec.transport(self.launcher, self._patience, self.limits)
+            transport = self.spec.transport(self.launcher, self._budget, self.limits)
             transport.is_spare = self.spec.keeps_running and not self._jobs
         self._workers.append(_Worker(transport))
         return self._workers[-1]
@@ -177,11 +177,12 @@ class Pool(Subject):
     def _most_pending(self, eager: bool) -> int:
         if eager:
             return len(self._workers) - 1
-        # While a worker starts, work is held back so that some is left for it.
+        # While a worker starts, fewer batches are handed out, so that some are left for it.
         return len(self._workers) * (1 if self._workers[-1].starting else 4)
 
     def _take(self, pending: deque[tuple[T, _Job]], eager: bool) -> tuple[T, Answers]:
-        # A second answer to a batch's last request shows only in its worker's next batch.
+        # If a process answers a batch's last request twice, that shows only during its next batch.
+        # So wait for that batch before handing on this one.
         if not eager and (following := _next_job(pending)):
             following.answers()
         kept, job = pending.popleft()
@@ -189,7 +190,8 @@ class Pool(Subject):
         if job.requests:
             self._busy_seconds += job.seconds
             self._seconds_each = max(job.seconds / len(job.requests), 1e-6)
-        # A worker may still amend its own lists, and the judge and the evidence must see the same.
+        # The lists are copied, because the worker can still change them, and the judge and the
+        # bundle must get the same answers.
         return kept, Answers(list(answers.observations), list(answers.attempts), job.seconds)
 
     def close(self) -> None:
@@ -205,7 +207,7 @@ class Pool(Subject):
         self.launcher.stop()
 
     def probed(self, request: Request) -> tuple["Pool", Probe]:
-        """What a probe finds, and a pool for one worker that waits no longer than it must."""
+        """Probe the implementation. Also returns a pool whose time-outs fit the speed found."""
         spec = self.spec
         with Launcher(self.launcher.program) as launcher:
             probe = spec.probe(launcher, request, self.limits)
@@ -217,7 +219,7 @@ class Pool(Subject):
         return Pool(self.name, spec, self.launcher.program.project, self.limits, jobs=1), probe
 
     def abandon(self) -> None:
-        self._patience.give_up("the run was stopped")
+        self._budget.give_up("the run was stopped")
 
     def stop(self) -> None:
         self.launcher.stop()

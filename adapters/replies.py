@@ -13,7 +13,13 @@ from ..base.shapes import convert
 from ..base.values import ABSENT, is_object, read_fraction
 from .crash_signs import sanitizer_in, uncaught_exception_in
 from .model import Answer, Fault, Greeting, Observation, Unreadable, Unsupported
-from .process.record import ProcessRecord, describe_exit, status_or_signal, telling_line, with_cause
+from .process.record import (
+    ProcessRecord,
+    describe_exit,
+    last_error_line,
+    status_or_signal,
+    with_cause,
+)
 
 _ANSWER = msgspec.json.Decoder(Answer, float_hook=read_fraction)
 _STATEMENTS = ("verdict", "unsupported", "error", "malformed")
@@ -25,7 +31,11 @@ _PARTICULARS = re.compile(r'"[^"]*"|\'[^\']*\'|\b\d+\b')
 
 
 def protocol_fault(summary: str, particulars: str = "", stderr: str = "") -> Fault:
-    """`particulars` continues the sentence, with what differs from one vector to the next."""
+    """A breach of the protocol.
+
+    Its message is `summary` followed by `particulars`. Reports group by `summary`, so what differs
+    between vectors belongs in `particulars`.
+    """
     return Fault("protocol", summary + particulars, stderr, summary)
 
 
@@ -33,7 +43,7 @@ WRONG_ID = protocol_fault("the reply has another id", "; answer in order, with e
 
 
 def decode_answers(lines: list[bytes], limits: Limits) -> list[Answer] | None:
-    """All of the lines at once, if each is a plain answer."""
+    """Decode all the lines in one step. Returns None unless each is a plain answer."""
     return jsontext.decode_quickly(_ANSWER, lines, limits)
 
 
@@ -91,7 +101,7 @@ def _type_named_by(error: str) -> str | None:
 
 
 def gist(text: str) -> str:
-    """What an implementation's words for an error have in common with others of their kind."""
+    """An error's text without its values, so that errors of one kind can be grouped."""
     clause = text.partition("\n")[0].partition(": ")[0]
     if _EXCEPTION_NAME.fullmatch(clause):
         return clause
@@ -121,7 +131,7 @@ def decode_greeting(text: str, limits: Limits) -> Greeting:
 
 
 def cut_short(record: ProcessRecord, printed: bytes, limits: Limits) -> Fault | None:
-    """Why a command was not let run to its end, if it was not."""
+    """The fault of a command that vecrun stopped for its time or its output, if it did."""
     if record.timed_out:
         message = f"it did not exit within {record.timeout:g} s; `timeout` allows more"
         return Fault("timeout", message, record.stderr)
@@ -136,9 +146,9 @@ def too_large(what: str, limits: Limits, stderr: str = "") -> Fault:
 
 
 def crash(exit_status: int | None, stderr: str, when: str = "") -> Fault:
-    """`when` ends the sentence that says how the process ended, as in "without answering"."""
+    """The fault of a process that ended wrongly. `when` is a phrase like "without answering"."""
     what = f"it {describe_exit(exit_status)} {when}".rstrip()
-    named = _EXCEPTION_NAME.match(telling_line(stderr))
+    named = _EXCEPTION_NAME.match(last_error_line(stderr))
     summary = f"{what}: {named[0]}" if named else what
     return with_ending(Fault("crash", with_cause(what, stderr), stderr, summary), exit_status)
 
@@ -146,6 +156,7 @@ def crash(exit_status: int | None, stderr: str, when: str = "") -> Fault:
 def with_ending(fault: Fault, exit_status: int | None) -> Fault:
     """A crash with its `status` and `type`. Both follow from what a bundle stores."""
     status = status_or_signal(exit_status)
-    # An uncaught exception ends a process with a status. Before a signal, it was merely logged.
+    # An uncaught exception gives an exit status. If a signal ended the process, any exception on
+    # standard error was only logged.
     raised = None if isinstance(status, str) else uncaught_exception_in(fault.stderr)
     return structs.replace(fault, status=status, type=sanitizer_in(fault.stderr) or raised)

@@ -27,7 +27,7 @@ class Subject:
         self.processes: list[ProcessRecord] = []
 
     def launch(self) -> None:
-        """Begin to start, so that its start overlaps the loading of suites."""
+        """Start its first process without waiting, so that suites load in the meantime."""
 
     def start(self) -> None:
         """Wait until the first process has greeted, or has failed to."""
@@ -38,18 +38,18 @@ class Subject:
     def feed(
         self, batches: Iterator[tuple[T, list[Request]]], last: bool, eager: bool
     ) -> Generator[tuple[T, Answers]]:
-        """Each batch's answers, in order, beside whatever the caller sent with the batch.
+        """Send the batches, and yield each one's answers with the value that came with it.
 
-        `last` says that nothing more will be fed. `eager` says that each batch's answers are
+        `last` says that no batch will follow these. `eager` says that each batch's answers are
         wanted before the next batch is sent.
         """
         raise NotImplementedError
 
     def abandon(self) -> None:
-        """No further answer is wanted."""
+        """Stop sending requests, because no further answer is wanted."""
 
     def close(self) -> None:
-        """Let its processes end in good order."""
+        """End the input of its processes, and wait for them to exit."""
 
     def stop(self) -> None:
         """Leave nothing running."""

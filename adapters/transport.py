@@ -17,7 +17,7 @@ class Transport:
     """A spare worker is one that the user did not ask for, so it is no fault if it cannot start."""
 
     def launch(self) -> None:
-        """Begin to start, without waiting."""
+        """Start the process, without waiting for it."""
 
     def ready(self) -> bool:
         """Wait until it has started, and say whether it can take requests."""
@@ -27,14 +27,14 @@ class Transport:
         raise NotImplementedError
 
     def dismiss(self) -> None:
-        """End, from another thread, a spare that was never given a request."""
+        """Kill a spare worker's process that got no request. Another thread calls this."""
 
     def close(self) -> None:
-        """Let its process end in good order."""
+        """End the input of its process, and wait for it to exit."""
 
 
-class Patience:
-    """Bounds the time spent on an implementation that only crashes or hangs."""
+class FaultBudget:
+    """Counts faults, and gives up on an implementation that only crashes or hangs."""
 
     def __init__(self, most: int) -> None:
         self.gave_up: str | None = None
@@ -53,14 +53,16 @@ class Patience:
         crash, timeout = (0.1, 2.5) if self._answered else (1, 5)
         self._fault_weight += timeout if fault.kind == "timeout" else crash
         if round(self._fault_weight, 1) >= self._most:
-            self._run_out(f"it gave no answer to {self._faults} vectors in a row", record)
+            self._give_up_with_error(
+                f"it gave no answer to {self._faults} vectors in a row", record
+            )
 
     def unrepeated(self, record: ProcessRecord) -> None:
         self._unrepeated += 1
         if self._unrepeated >= self._most:
-            self._run_out("it keeps failing in ways that do not repeat", record)
+            self._give_up_with_error("it keeps failing in ways that do not repeat", record)
 
-    def _run_out(self, why: str, record: ProcessRecord) -> None:
+    def _give_up_with_error(self, why: str, record: ProcessRecord) -> None:
         if not self.gave_up:
             hint = f"hint: to go on, raise faults (now {self._most}) under [limits] in the config"
             record.incidents.append(f"{why}, so the rest were not run\n{hint}")

@@ -1,4 +1,4 @@
-"""Keys that are equal where cases hold the same. Many are encoded in one step, which is quick.
+"""Dictionary keys for cases, equal where the cases have the same content.
 
 `1` is not `1.0` here: an implementation sees which it is.
 """
@@ -16,7 +16,7 @@ _SORTED = msgspec.json.Encoder(decimal_format="number", order="sorted")
 def _keys(values: list[Any]) -> list[bytes]:
     try:
         return _SORTED.encode_lines(values).split(b"\n")[:-1]
-    except UnicodeEncodeError:  # a lone surrogate
+    except UnicodeEncodeError:  # The encoder refuses a lone surrogate.
         if len(values) == 1:
             return [canonical(builtins(values[0]))]
         return [key for value in values for key in _keys([value])]

@@ -27,12 +27,12 @@ def checked_outputs(expected: Expected) -> list[Any]:
 
 
 def _stated_outputs(expected: Expected) -> list[Any]:
-    """An output beside `invalid` means nothing. Beside another word, it was meant to be checked."""
+    """The outputs that were meant to be checked: all but those beside `invalid` alone."""
     return [] if set(expected.verdicts) == {INVALID} else expected.outputs
 
 
 def as_written(expected: Expected) -> dict[str, Any]:
-    """The shortest spelling that still says something."""
+    """The expectation as a suite would write it, without a needless `"verdict": "valid"`."""
     written: dict[str, Any] = builtins(expected)
     if not isinstance(expected.verdict, str):
         written["verdict"] = list(expected.verdict)
@@ -62,10 +62,10 @@ class Expectations:
         return named | {verdict for verdict in verdicts - named if not self._accepts(verdict)}
 
     def verdicts_that_meet(self, expectations: list[Expected]) -> set[str]:
-        """Those of the verdicts that they name which meet them all."""
+        """The verdicts that meet all the expectations, among the verdicts that those name."""
         distinct = {expected.verdicts: expected for expected in expectations}.values()
         verdicts = {verdict for expected in distinct for verdict in expected.verdicts}
-        # Those that name their codes go first, as they leave the fewest verdicts to try.
+        # Expectations without `invalid` go first, because they leave the fewest verdicts to try.
         for expected in sorted(distinct, key=lambda each: INVALID in each.verdicts):
             verdicts = self._meeting(expected, verdicts)
         return verdicts
@@ -100,13 +100,13 @@ class Expectations:
         if len(old) == len(new) == 1:
             for found in self._matcher.place().mismatches(old[0], new[0]):
                 yield Difference(f"/expected/output{found.path}", found.expected, found.observed)
-        elif self._beyond(old, new) or self._beyond(new, old):
+        elif self._count_missing(old, new) or self._count_missing(new, old):
             if max(len(old), len(new)) > 1:
                 yield Difference("/expected/output_any_of", old or UNSET, new or UNSET)
             else:
                 yield Difference("/expected/output", *(s[0] if s else UNSET for s in (old, new)))
 
-    def _beyond(self, outputs: list[Any], known: list[Any]) -> int:
+    def _count_missing(self, outputs: list[Any], known: list[Any]) -> int:
         """How many of `outputs` are not among `known`."""
         alternatives = Alternatives(known, self._matcher)
         return sum(not alternatives.accept(output) for output in outputs)
@@ -125,7 +125,7 @@ class Expectations:
         was, now = checked_outputs(before), checked_outputs(after)
         if was and not now and any(map(self._accepts, after.verdicts)):
             return "its output is no longer checked"
-        if was and len(now) > 1 and self._beyond(now, was) > self._beyond(was, now):
+        if was and len(now) > 1 and self._count_missing(now, was) > self._count_missing(was, now):
             return "more outputs are acceptable"
         return None
 

@@ -66,7 +66,7 @@ class Lane:
     def _doubt_slips(
         self, case: Case, noun: str, wanted: Iterable[str], declared: set[str]
     ) -> None:
-        """A vector that skips for a misspelt word is lost, although the skip is counted."""
+        """Raise a doubt where a vector skips for a word that is one slip from a declared one."""
         for word in (word for word in wanted if (noun, word) not in self._looked_at):
             self._looked_at.add((noun, word))
             if near := slip_among(word, sorted(declared)):
@@ -87,7 +87,7 @@ class Lane:
         return results
 
     def _complete(self, case: Case, seen: Observation | Skip, result: Result) -> None:
-        """Add what depends on the files, the machine or the config, and not on the judgement."""
+        """Add the line and the `may_skip` finding to a result, and remove this machine's paths."""
         if result.status == "skip":
             by_own_wish = not (isinstance(seen, Skip) and seen.announced)
             allowed = self.subject.may_skip.match(result.id)

@@ -13,7 +13,7 @@ from ..vectors.rules import Rule
 
 class Shard(Struct, frozen=True):
     index: int
-    """From 1."""
+    """The shard's number, counted from 1."""
     count: int
 
     def holds(self, vector_id: str) -> bool:

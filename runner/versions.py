@@ -23,12 +23,15 @@ class Versions:
 
     @property
     def doubts(self) -> list[Doubt]:
-        """Those of both versions, each once. They are complete once the suites have been read."""
+        """The doubts of both versions, each once. Read the suites before asking for them."""
         suites = (suite for pair in self.pairs for suite in pair if suite)
         return list({(d.suite, d.id): d for suite in suites for d in suite.doubts}.values())
 
     def refuse_unread(self) -> None:
-        """Call this before saying that nothing changed, which is unknown of what was not read."""
+        """Raise an error if something was not read.
+
+        Call this before saying that nothing changed.
+        """
         if self._unread_config:
             raise VecrunError(
                 "the vectors are alike under today's config, but the earlier config cannot be "
@@ -39,7 +42,7 @@ class Versions:
             raise VecrunError(message, "correct each one, or settle it as its warning says")
 
     def add_paths(self, old: str, new: str, format: str | None, names: Sequence[str]) -> None:
-        """Both are read under one name and mapping, so that their ids can be compared."""
+        """Add the suites at two paths. They get one name and mapping, so that their ids agree."""
         project = self._project
         if len(names) > 1:
             raise VecrunError("with two paths, --suite names one suite")
@@ -56,14 +59,15 @@ class Versions:
             project.open_suite(name, structs.replace(uncounted(spec), path=path)) for path in places
         )
         if Path(old).is_file() and Path(new).is_file():
-            # A mapping's ids can hold the file's stem: take the one that the gaps know.
+            # A mapping's ids can hold the file's stem. Both files get the stem of the configured
+            # one, because the known gaps use those ids.
             stem = Path(old if known and known == self._configured(old) else new).stem
             for snapshot in (*before.files.snapshots, *after.files.snapshots):
                 snapshot.relative = stem + snapshot.path.suffix
         self.pairs.append((before, after))
 
     def _only_reader(self, name: str, native: SuiteSpec) -> str | None:
-        """For files that are not native: the config's one mapped suite."""
+        """The config's one mapped suite, if it is needed to read files that are not native."""
         mapped = [n for n, spec in self._project.specs.items() if spec.reader.is_mapped]
         try:
             if mapped:
@@ -82,7 +86,8 @@ class Versions:
         for name, spec in self._project.specs.items():
             try:
                 paths = suite_paths(spec, self._project.root)
-            except VecrunError:  # a variable that only this other suite needs
+            # Its path has an unset variable, which matters only if that suite is used.
+            except VecrunError:
                 continue
             if where in paths:
                 return name
@@ -93,7 +98,10 @@ class Versions:
     def add_commit(
         self, ref: str, paths: Sequence[str], format: str | None, names: Sequence[str]
     ) -> None:
-        """The old side is read with the commit's own config, but none of the commit's code runs."""
+        """Add each suite as it is now and in a commit, which is read with its own config.
+
+        No plug-in or profile of the commit's is run.
+        """
         from ..authoring.diff.history import Commit
 
         project = self._project

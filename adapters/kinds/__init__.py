@@ -17,7 +17,7 @@ KINDS: Table[type[ImplementationSpec]] = Table.of_modules(
 
 
 def read_spec(table: Any, place: str) -> ImplementationSpec:
-    """An implementation's table of the config, as its kind."""
+    """Read an implementation's table of the config, as the spec of the kind that it names."""
     known = {key for kind in KINDS.values() for key in kind.__struct_fields__}
     stated: Any = table
     if is_object(table):  # A caller of the API may give None for a key that it does not use.

@@ -20,7 +20,7 @@ from ..model import Answer, Answers, Attempt, Fault, Observation, Request, Unrea
 from ..process.launcher import Launcher, Program, expand_words
 from ..process.record import describe_exit
 from ..replies import crash, cut_short, with_ending
-from ..transport import CANNOT_START, Patience, Transport, add_not_run
+from ..transport import CANNOT_START, FaultBudget, Transport, add_not_run
 from .interface import ImplementationSpec, Replay
 from .shell import command_line, fed, in_folder, printf, request_places, shell_word
 
@@ -47,15 +47,15 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
 
     @property
     def named_files(self) -> list[str]:
-        """Those of `{input}` and `{given}` that the command holds."""
+        """The names of the placeholders, `{input}` and `{given}`, that the command holds."""
         return [n for n in ("input", "given") if any(f"{{{n}}}" in word for word in self.exec)]
 
     def program(self, project: Path, import_path: Sequence[str]) -> Program:
         signs = (self._crash_pattern, SANITIZER_REPORT) if self._crash_pattern else ()
         return self._program(expand_words(self.exec), project, signs)
 
-    def transport(self, launcher: Launcher, patience: Patience, limits: Limits) -> Transport:
-        return _CommandTransport(self, launcher, patience, limits)
+    def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
+        return _CommandTransport(self, launcher, budget, limits)
 
     def request_files(self, request: Request) -> dict[str, bytes]:
         value = request.value
@@ -105,7 +105,7 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
         return Unreadable(why, printed.decode(errors="backslashreplace"))
 
     def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer:
-        """A command may print anything, so that is an output only where one is expected."""
+        """A command may print anything, so its text counts as an output only if one is expected."""
         return answer if output_is_checked else structs.replace(answer, output=UNSET)
 
     def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
@@ -134,22 +134,22 @@ class _CommandTransport(Transport):
     requests_for_a_worker, first_batch, batch_share = 2, 1, 16
 
     def __init__(
-        self, spec: ExecSpec, launcher: Launcher, patience: Patience, limits: Limits
+        self, spec: ExecSpec, launcher: Launcher, budget: FaultBudget, limits: Limits
     ) -> None:
-        self._spec, self._launcher, self._patience, self._limits = spec, launcher, patience, limits
+        self._spec, self._launcher, self._budget, self._limits = spec, launcher, budget, limits
         self._named_files = spec.named_files
 
     def launch(self) -> None:
         launcher = self._launcher
         if not launcher.executable or not launcher.cwd.is_dir():
             launcher.new_record(launcher.program.words)
-            self._patience.give_up(CANNOT_START)
+            self._budget.give_up(CANNOT_START)
 
     def ask(self, requests: list[Request]) -> Answers:
         answers = Answers()
         for request in requests:
-            if self._patience.gave_up:
-                add_not_run(answers, [request], self._patience.gave_up)
+            if self._budget.gave_up:
+                add_not_run(answers, [request], self._budget.gave_up)
             elif request.given and "given" not in self._named_files:
                 message = "the vector has `given`, which the command takes only as the file {given}"
                 add_not_run(answers, [request], message)
@@ -175,13 +175,13 @@ class _CommandTransport(Transport):
     def _run(self, request: Request, command: list[str], stdin: bytes) -> Attempt:
         record, child = self._launcher.start(command)
         if not child:
-            self._patience.give_up(CANNOT_START)
+            self._budget.give_up(CANNOT_START)
             return Attempt(request.id, record.number, fault=Fault("not_run", CANNOT_START))
         child.send(stdin)
         printed = child.read_to_end(self._limits.reply_bytes)
         if fault := cut_short(record, printed, self._limits):
             if record.timed_out:
-                self._patience.faulted(fault, record)
+                self._budget.faulted(fault, record)
             return Attempt(request.id, record.number, fault=fault)
-        self._patience.answered()
+        self._budget.answered()
         return Attempt(request.id, record.number, printed, None, record.exit_status, record.stderr)

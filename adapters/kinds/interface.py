@@ -12,7 +12,7 @@ from ...base.shapes import Seconds
 from ..model import Answer, Attempt, Fault, Observation, Request
 from ..process.launcher import Launcher, Program
 from ..process.record import ProcessRecord
-from ..transport import Patience, Transport
+from ..transport import FaultBudget, Transport
 
 
 class Replay(NamedTuple):
@@ -25,7 +25,10 @@ class Replay(NamedTuple):
 
 
 class Probe(NamedTuple):
-    """What a process said when its input ended after one request, which empties any buffer."""
+    """What a process did when it got one request and then the end of its input.
+
+    Ending the input makes a process flush its output, so this finds a missing flush.
+    """
 
     seconds: float | None = None
     greeted: bool = False
@@ -43,7 +46,7 @@ class ImplementationSpec(
     flag_metavar: ClassVar[str] = "'ARGV'"
     flag_help: ClassVar[str]
     secret_keys: ClassVar[tuple[str, ...]] = ("env",)
-    """The keys whose values reach no bundle."""
+    """The keys whose values may be secrets, and so are left out of bundles."""
     keeps_running: ClassVar[bool] = True
     """Whether one process answers many requests, as against one process for each."""
     greets_with_features: ClassVar[bool] = False
@@ -67,10 +70,10 @@ class ImplementationSpec(
         return shlex.split(text)
 
     def program(self, project: Path, import_path: Sequence[str]) -> Program:
-        """What to start. `import_path` is where the caller of the API finds its own modules."""
+        """The program to start. `import_path` is where the caller of the API finds its modules."""
         raise NotImplementedError
 
-    def transport(self, launcher: Launcher, patience: Patience, limits: Limits) -> Transport:
+    def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
         raise NotImplementedError
 
     def decode(self, attempt: Attempt, limits: Limits) -> Observation:
@@ -82,7 +85,7 @@ class ImplementationSpec(
         raise NotImplementedError
 
     def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
-        """`folder` is where to save the request, if the user wants it saved."""
+        """A shell command that repeats the request. The user may name a `folder` to save it in."""
         raise NotImplementedError
 
     def probe(self, launcher: Launcher, request: Request, limits: Limits) -> Probe:

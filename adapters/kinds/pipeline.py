@@ -17,9 +17,9 @@ from ...base.limits import Limits
 from ..model import Answers, Attempt, Fault, Observation, Request
 from ..process.child import Child
 from ..process.launcher import Launcher
-from ..process.record import ProcessRecord, describe_exit, telling_line, with_cause
+from ..process.record import ProcessRecord, describe_exit, last_error_line, with_cause
 from ..replies import WRONG_ID, crash, decode_answers, decode_greeting, decode_reply, too_large
-from ..transport import CANNOT_START, Patience, Transport, add_not_run
+from ..transport import CANNOT_START, FaultBudget, Transport, add_not_run
 from .interface import ImplementationSpec
 
 _NOT_INSTALLED = re.compile(
@@ -30,7 +30,10 @@ _FLUSH = "if it is not merely slow, check that it ends each line with a newline 
 
 
 def request_lines(requests: list[Request]) -> bytes:
-    """One line of JSON for each request, also for readers that know more line ends than LF."""
+    """One line of JSON for each request.
+
+    Some languages also split lines at U+0085, U+2028 and U+2029, so those are escaped.
+    """
     lines = dump_lines(requests)
     for line_end in () if lines.isascii() else "\x85\u2028\u2029":
         lines = lines.replace(line_end.encode(), b"\\u%04x" % ord(line_end))
@@ -46,8 +49,8 @@ class PipelinedSpec(ImplementationSpec, frozen=True, kw_only=True):
     """Whether its last line may be a newer greeting, which replaces the first."""
     timeout_hint: ClassVar[str] = _FLUSH
 
-    def transport(self, launcher: Launcher, patience: Patience, limits: Limits) -> Transport:
-        return _StreamTransport(self, launcher, patience, limits)
+    def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
+        return _StreamTransport(self, launcher, budget, limits)
 
     def sent(self, request: Request) -> dict[str, bytes]:
         return {"request": request_lines([request]).removesuffix(b"\n")}
@@ -63,16 +66,16 @@ class _Incident(NamedTuple):
 
 
 def _erase_outcome(record: ProcessRecord) -> None:
-    """How a spare process ended says nothing of the implementation if it served no request."""
+    """Forget how a spare process ended. It served no request, so its end is no fault."""
     record.start_fault = record.greeting = record.exit_status = None
     record.timed_out = record.not_installed = False
 
 
 class _StreamTransport(Transport):
     def __init__(
-        self, spec: PipelinedSpec, launcher: Launcher, patience: Patience, limits: Limits
+        self, spec: PipelinedSpec, launcher: Launcher, budget: FaultBudget, limits: Limits
     ) -> None:
-        self._spec, self._launcher, self._patience, self._limits = spec, launcher, patience, limits
+        self._spec, self._launcher, self._budget, self._limits = spec, launcher, budget, limits
         self._dismissed = self._hung = False
         self._child: Child | None = None
         self._greeted = False
@@ -93,7 +96,7 @@ class _StreamTransport(Transport):
         if self.is_spare:
             _erase_outcome(record)
         else:
-            self._patience.give_up(CANNOT_START)
+            self._budget.give_up(CANNOT_START)
 
     def dismiss(self) -> None:
         self._dismissed = True
@@ -104,8 +107,8 @@ class _StreamTransport(Transport):
         return self._greeted_child() is not None
 
     def _greeted_child(self) -> Child | None:
-        """A process that has greeted, if one can be had."""
-        if not self._child and not self._patience.gave_up:
+        """A process that has sent its greeting, started now if need be. None if that fails."""
+        if not self._child and not self._budget.gave_up:
             self.launch()
         if self._child and not self._greeted:
             self._greet(self._child)
@@ -113,7 +116,7 @@ class _StreamTransport(Transport):
 
     def _greet(self, child: Child) -> None:
         record = child.record
-        fault = self._fill(child, max(self._start_by, time.monotonic()))
+        fault = self._wait_for_a_line(child, max(self._start_by, time.monotonic()))
         if fault is None:
             record.greeting = self._lines.pop(0).decode(errors="surrogateescape")
             try:
@@ -126,7 +129,7 @@ class _StreamTransport(Transport):
         if fault and fault.kind == "crash":
             what = f"it {describe_exit(record.exit_status)} before its greeting"
             record.start_fault = with_cause(what, record.stderr)
-            missing = _NOT_INSTALLED.search(telling_line(record.stderr))
+            missing = _NOT_INSTALLED.search(last_error_line(record.stderr))
             record.not_installed = bool(missing) and (record.exit_status or 0) > 0
         elif fault and fault.kind == "timeout":
             seconds = self._spec.seconds_to_start
@@ -139,8 +142,8 @@ class _StreamTransport(Transport):
         self._child = None
         return child.finish()
 
-    def _fill(self, child: Child, deadline: float) -> Fault | None:
-        """Wait until there is a whole line."""
+    def _wait_for_a_line(self, child: Child, deadline: float) -> Fault | None:
+        """Wait until a whole line has been read, or return the fault that prevented it."""
         while not self._lines:
             block = child.read(deadline)
             if block is None:
@@ -151,7 +154,8 @@ class _StreamTransport(Transport):
             if not block:
                 if not child.wait(deadline):
                     return Fault("protocol", "it closed its standard output without answering")
-                return Fault("crash", "")  # It is described once its standard error is complete.
+                # The caller adds the message, once it has all of standard error.
+                return Fault("crash", "")
             *lines, rest = block.split(b"\n")
             if lines:
                 lines[0] = bytes(self._unfinished + lines[0])
@@ -167,14 +171,14 @@ class _StreamTransport(Transport):
         while rest := requests[(done := len(answers.observations)) :]:
             # After a time-out, requests go one at a time, so the next time-out needs no retry.
             sent = rest[:1] if self._hung else rest
-            if not (child := self._usable()):
-                add_not_run(answers, rest, self._patience.gave_up or "the run was stopped")
+            if not (child := self._ready_child()):
+                add_not_run(answers, rest, self._budget.gave_up or "the run was stopped")
             elif incident := self._try(child, sent, answers):
-                self._investigate(incident, sent[len(answers.observations) - done :], answers)
+                self._find_cause(incident, sent[len(answers.observations) - done :], answers)
         return answers
 
-    def _usable(self) -> Child | None:
-        return None if self._patience.gave_up or self._launcher.stopped else self._greeted_child()
+    def _ready_child(self) -> Child | None:
+        return None if self._budget.gave_up or self._launcher.stopped else self._greeted_child()
 
     def _try(self, child: Child, requests: list[Request], answers: Answers) -> _Incident | None:
         """Exchange the requests. After a fault the process is ended, and the fault is returned."""
@@ -189,57 +193,58 @@ class _StreamTransport(Transport):
         answers.attempts.append(Attempt(unanswered.id, record.number, fault=fault))
         return _Incident(fault, record)
 
-    def _investigate(self, incident: _Incident, suspects: list[Request], answers: Answers) -> None:
+    def _find_cause(self, incident: _Incident, suspects: list[Request], answers: Answers) -> None:
         """Send the unanswered requests one at a time, until one of them repeats the fault."""
         if self._spec.answers_before_reading_on:
             suspects = suspects[:1]
-        # A lone request that timed out needs no retry, and without a process there can be none.
-        if (incident.fault.kind == "timeout" and len(suspects) == 1) or not self._usable():
-            self._blame(incident, answers)
+        # A request that timed out when it was sent alone is the cause. If no process can be
+        # started, no retry is possible, so the first unanswered request is taken for the cause.
+        if (incident.fault.kind == "timeout" and len(suspects) == 1) or not self._ready_child():
+            self._fail_request(incident, answers)
             return
         for tried, request in enumerate(suspects, 1):
-            if again := self._alone(request, answers):
-                self._blame(again, answers)
+            if again := self._try_alone(request, answers):
+                self._fail_request(again, answers)
                 if tried == 1 or self._loses_replies(suspects[:tried]):
                     return
-            if not self._usable():
+            if not self._ready_child():
                 return
-        self._unrepeated(incident)
+        self._note_unrepeated(incident)
 
     def _loses_replies(self, requests: list[Request]) -> bool:
-        """Whether the last request's fault takes earlier replies with it, as from a buffer.
+        """Whether the last request's fault also loses earlier replies, as an unflushed buffer does.
 
         If it does not, the earlier request that went unanswered had a fault of its own.
         """
         answers = Answers()
-        if (child := self._usable()) and self._try(child, requests, answers):
+        if (child := self._ready_child()) and self._try(child, requests, answers):
             return len(answers.observations) < len(requests) - 1
         return False
 
-    def _alone(self, request: Request, answers: Answers) -> _Incident | None:
-        """The fault that this request causes as a fresh process's first, if it causes one."""
+    def _try_alone(self, request: Request, answers: Answers) -> _Incident | None:
+        """Send one request alone. Returns its fault only if that occurs in a fresh process."""
         assert self._child
         fresh = self._last is None
         incident = self._try(self._child, [request], answers)
-        if incident is None or fresh or incident.fault.kind == "timeout" or not self._usable():
+        if incident is None or fresh or incident.fault.kind == "timeout" or not self._ready_child():
             return incident
-        if (again := self._alone(request, answers)) is None:
-            self._unrepeated(incident)
+        if (again := self._try_alone(request, answers)) is None:
+            self._note_unrepeated(incident)
         return again
 
-    def _blame(self, incident: _Incident, answers: Answers) -> None:
+    def _fail_request(self, incident: _Incident, answers: Answers) -> None:
         answers.observations.append(incident.fault)
         self._hung = incident.fault.kind == "timeout"
-        self._patience.faulted(*incident)
+        self._budget.faulted(*incident)
 
-    def _unrepeated(self, incident: _Incident) -> None:
+    def _note_unrepeated(self, incident: _Incident) -> None:
         fault, record = incident
         what = {"protocol": "protocol error"}.get(fault.kind, fault.kind)
         record.incidents.append(
             f"a {what} did not repeat in a fresh process: {fault.message}\n"
             "hint: it may be flaky, keep state between requests, or misbehave just after an answer"
         )
-        self._patience.unrepeated(record)
+        self._budget.unrepeated(record)
 
     def _exchange(self, child: Child, requests: list[Request], answers: Answers) -> Fault | None:
         """Send the requests and take replies until all are answered, or the process is unusable."""
@@ -248,7 +253,7 @@ class _StreamTransport(Transport):
         waiting = [request.id for request in requests]
         repeated = False
         while waiting:
-            if fault := self._fill(child, time.monotonic() + self._spec.timeout):
+            if fault := self._wait_for_a_line(child, time.monotonic() + self._spec.timeout):
                 if repeated and fault.kind == "crash":
                     self._answered_twice(child.record)
                 return WRONG_ID if repeated and fault.kind != "crash" else fault
@@ -271,7 +276,8 @@ class _StreamTransport(Transport):
                     answers.attempts.append(Attempt(waiting[0], child.record.number, line))
                     self._answered(answers, waiting, 1)
                 elif self._last and number == self._last[2] and not repeated:
-                    repeated = True  # It may also be a wrong id; the next line tells which.
+                    # This is a second answer or a wrong id. The next line tells which.
+                    repeated = True
                 else:
                     answers.attempts.append(Attempt(waiting[0], child.record.number, line))
                     if number is None and isinstance(observation, Fault):
@@ -284,7 +290,7 @@ class _StreamTransport(Transport):
         self._last = answers, len(answers.observations) - 1, waiting[count - 1]
         del waiting[:count]
         self._hung = False
-        self._patience.answered()
+        self._budget.answered()
 
     def _answered_twice(self, record: ProcessRecord) -> None:
         assert self._last

@@ -91,7 +91,8 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
             message = f'`rejects` cannot map an exception to "{accepting}", which is no rejection'
             raise VecrunError(message, 'to answer with that verdict, use returns = "reply"')
         interpreter = expand_variables(self.interpreter or "") or default_interpreter()
-        if interpreter != sys.executable:  # The caller's packages must not hide that Python's.
+        # The caller's own packages must not hide those of the other Python.
+        if interpreter != sys.executable:
             installed = (*own_package_folders(), str(Path(os.__file__).parent))
             import_path = [entry for entry in import_path if not entry.startswith(installed)]
         # A caller of the API has imported its own code, so its Python is the one that it means.
@@ -158,6 +159,6 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
 
 
 def _literal(text: str) -> str:
-    """A Python string in double quotes, of characters that the shell's single quotes can hold."""
+    """A Python string literal without a single quote, so that the shell can quote it."""
     escaped = text.encode("unicode_escape").decode().replace('"', '\\"')
     return '"' + escaped.replace("'", "\\x27").replace("#", "\\x23") + '"'

@@ -10,13 +10,13 @@ from ...base.paths import absolute
 from ..process.launcher import Launcher
 
 _LONGEST_INLINE = 4096
-# `#` is not plain, because a log never shows `##[` as it is.
+# `#` is escaped, because the log would alter `##[`, which CI services read as a command.
 _PLAIN = frozenset(range(0x20, 0x7F)) - frozenset(b"#'")
 _SPELT = {ord("\\"): "\\\\", ord("%"): "%%", ord("\n"): "\\n"}
 
 
 def request_places(contents: dict[str, bytes], folder: Path | None) -> dict[str, Path]:
-    """Where the request's files go, if the user wants them or a command cannot hold them."""
+    """The paths for the request's files, if the user wants them or the request is too long."""
     if folder is None and sum(map(len, contents.values())) > _LONGEST_INLINE:
         import tempfile
 

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-# How Python says that a call does not fit the function's signature.
-MISFIT = (
+# This matches Python's messages for a call that does not fit the function's signature.
+WRONG_CALL = (
     r"\(\) (missing (\d+ )?required|takes |got (an unexpected keyword|multiple values|some pos))"
 )
 OWN_PATH = list(sys.path)
@@ -53,7 +53,10 @@ def plain(value: Any) -> Any:
 
 
 def without_limits(convert: Callable[[Any], Any], value: Any) -> Any:
-    """Convert, with Python's own limits lifted if need be. The library never sees them lifted."""
+    """Call `convert`, and again with Python's limits on depth and digits lifted if it hits one.
+
+    The limits are then put back, so the library under test never runs without them.
+    """
     try:
         return convert(value)
     except (ValueError, RecursionError):
@@ -133,7 +136,7 @@ class Function:
         self.unsupported = [find_exception(n, self.module) for n in settings["unsupported"]]
 
     def reply(self, request: dict[str, Any]) -> str:
-        """The members of the reply, but for `id`, and the closing brace."""
+        """The JSON text of the reply, from after its `id` up to and with the closing brace."""
         value = (
             request["input"] if "input" in request else binascii.a2b_base64(request["input_base64"])
         )
@@ -168,7 +171,7 @@ class Function:
             text = type(error).__name__
         rejected = next(((k, code) for k, code in self.rejects if isinstance(error, k)), None)
         skipped = next((kind for kind in self.unsupported if isinstance(error, kind)), None)
-        if isinstance(error, TypeError) and re.search(MISFIT, text):
+        if isinstance(error, TypeError) and re.search(WRONG_CALL, text):
             return member("error", text)  # The function never ran, so it rejected nothing.
         if rejected and not (skipped and not _narrower(rejected[0], skipped)):
             return f'"verdict":{quoted(rejected[1])},{member("detail", text)}'
@@ -200,7 +203,8 @@ def output_reply(result: Any) -> str:
         return f'"verdict":"valid","output":{encode(result)}}}'
     except NotPlain as error:
         why = f"the output holds {error}; return lists, dicts, text, bytes and finite numbers"
-    # Work that has not run yet, an exception, or something that says no is never an acceptance.
+    # A coroutine or an iterator has not done its work yet. An exception or a false object may mean
+    # rejection. So none of these counts as accepting the input.
     pending = any(hasattr(result, name) for name in ("__await__", "__next__", "__anext__"))
     if pending or isinstance(result, BaseException) or (hasattr(result, "__bool__") and not result):
         return member("malformed", why)

@@ -16,7 +16,8 @@ from typing import IO
 from .record import ProcessRecord
 
 _BLOCK_BYTES = 1 << 18
-_STDERR_KEPT = 1 << 15  # This many bytes are kept of its start, and as many of its end.
+# This many bytes are kept of the start of standard error, and as many of its end.
+_STDERR_KEPT = 1 << 15
 _MOST_QUEUED_BLOCKS = 32
 _POLL_SECONDS = 0.05
 _REPLIES_TO_GATHER, _LONGEST_PAUSE_SECONDS = 64, 0.02
@@ -74,7 +75,11 @@ class Child:
                 rest = rest[os.write(pipe, rest) :]
 
     def _next_block(self, pipe: int) -> bytes:
-        """Empty at the end of the output, or once the child is dead, even if the pipe is open."""
+        """Read from the pipe.
+
+        Returns no bytes at its end, or once the child has died. A grandchild can keep the pipe open
+        after that, so the end alone is not enough.
+        """
         if sys.platform != "win32":
             readable = select.poll()
             readable.register(pipe, select.POLLIN)
@@ -103,12 +108,12 @@ class Child:
             self._stderr_start += block[:room]
             self._stderr_end += block[room:]
             self._stderr_size += len(block)
-            # Cutting seldom means searching seldom, even if the child writes a line at a time.
+            # Each cut searches the text, so it waits until plenty has gathered.
             if len(self._stderr_end) > 4 * _STDERR_KEPT:
                 self._stderr_end = self._cut(self._stderr_end)
 
     def _cut(self, later_stderr: bytes) -> bytes:
-        """The end of the text. The patterns are first sought in what is about to be lost."""
+        """Keep only the end of the text, after saving the matches of `keep_patterns` in it."""
         if len(later_stderr) > _STDERR_KEPT:
             text = (self._stderr_start + later_stderr).decode(errors="backslashreplace")
             for pattern in self._keep_patterns:
@@ -119,7 +124,7 @@ class Child:
         return later_stderr[-_STDERR_KEPT:]
 
     def send(self, data: bytes, replies: int = 0, seconds_each: float = 0.0) -> None:
-        """`replies` and `seconds_each` are estimates, which only set the pace of reading."""
+        """Queue data for its standard input. The two estimates set how often replies are read."""
         self._lines_due, self._seconds_each = replies, seconds_each
         self._to_write.put(data)
 
@@ -129,7 +134,7 @@ class Child:
     def read(self, deadline: float) -> bytes | None:
         """More of its standard output: empty at the end, None once the deadline has passed."""
         while not self._at_end:
-            # One more look after the deadline, in case it was this process that was slow.
+            # Read once more after the deadline, because vecrun itself may have been the slow one.
             late = time.monotonic() > deadline
             try:
                 block = self._printed.get(timeout=_POLL_SECONDS)

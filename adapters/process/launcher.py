@@ -43,12 +43,15 @@ class Program(NamedTuple):
 
 
 def expand_words(words: Iterable[str]) -> list[str]:
-    """A word with spaces is left alone: it is a script for some shell, which has its own `${X}`."""
+    """Expand `${X}` in each word. A word with spaces is a shell script, and is left alone."""
     return [word if len(word.split()) > 1 else expand_variables(word) for word in words]
 
 
 class Launcher:
-    """Starts one program's processes, and keeps a record of each. Leaving it stops them all."""
+    """Starts one program's processes, and keeps a record of each.
+
+    Its `with` block stops them all at the end.
+    """
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -123,11 +126,11 @@ class Launcher:
         for child in running:
             child.kill()
         if self.records and not already:
-            _kill_strays(f"{_MARK}={self._mark}".encode())
+            _kill_descendants(f"{_MARK}={self._mark}".encode())
 
 
-def _kill_strays(mark: bytes) -> None:
-    """On Linux, find by their environment the descendants that left their process group."""
+def _kill_descendants(mark: bytes) -> None:
+    """On Linux, kill the descendants that left their process group, found by a variable."""
     if sys.platform != "linux":
         return
     for entry in Path("/proc").glob("[0-9]*"):

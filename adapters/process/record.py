@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 
 class ProcessRecord(Struct):
-    """It holds the names of variables, never their values."""
+    """What is known of one process. It has the names of its variables, never their values."""
 
     number: int
     command: list[str]
@@ -20,7 +20,7 @@ class ProcessRecord(Struct):
     start_fault: str | None = None
     not_installed: bool = False
     ending: Literal["finished", "died", "killed"] = "killed"
-    """`finished`: it ended by itself when its work was done."""
+    """`finished`: it ended by itself after its work. `died`: before. `killed`: vecrun ended it."""
     exit_status: int | None = None
     timed_out: bool = False
     incidents: list[str] = field(default_factory=list[str])
@@ -42,7 +42,7 @@ def describe_exit(status: int | None) -> str:
     return f"was killed by {ending}" if isinstance(ending, str) else f"exited with status {ending}"
 
 
-def telling_line(stderr: str) -> str:
+def last_error_line(stderr: str) -> str:
     """The line of standard error that best says why a process failed."""
     lines = [line.strip()[:300] for line in stderr.splitlines()[-200:] if line.strip()]
     errors = [line for line in lines if re.match(r"[\w.]*(Error|Exception)\b|panic|[Ff]atal", line)]
@@ -50,4 +50,4 @@ def telling_line(stderr: str) -> str:
 
 
 def with_cause(message: str, stderr: str) -> str:
-    return f"{message}: {cause}" if (cause := telling_line(stderr)) else message
+    return f"{message}: {cause}" if (cause := last_error_line(stderr)) else message

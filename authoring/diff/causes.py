@@ -9,7 +9,7 @@ from ..written import native_loader, recipe, written_vectors
 
 
 def indirect_causes(old: Suite, new: Suite, changed: list[Case]) -> dict[str, tuple[str, ...]]:
-    """By id, for those of `changed` that changed only through a base, a key or a `given`."""
+    """For each changed vector that is written as before: the base, key or `given` that changed."""
     before, after = native_loader(old), native_loader(new)
     if not (before and after):
         return {}

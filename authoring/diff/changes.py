@@ -19,7 +19,7 @@ Pair = tuple[Case, Case]
 
 
 class Change(Struct, gc=False):
-    """What became of one vector. An added one is its own `old`, a removed one its own `new`."""
+    """What became of one vector. For an added or a removed one, `old` and `new` are the same."""
 
     old: Case
     new: Case
@@ -30,7 +30,7 @@ class Change(Struct, gc=False):
 
 
 class SuiteDiff:
-    """A suite that exists on one side only is None on the other."""
+    """The changes between two versions of a suite. A version that does not exist is None."""
 
     def __init__(self, old: Suite | None, new: Suite | None) -> None:
         current = new or old
@@ -78,7 +78,7 @@ class SuiteDiff:
         self._note_equal_inputs(pairs)
 
     def _pair_the_rest(self) -> None:
-        """Content counts before ids, as one insertion shifts every id that is a position."""
+        """Pair by input first, and then by id. One insertion shifts every id that is a position."""
         olds, news = list(self._olds.values()), self._news
         if olds and news:
             old_keys, new_keys = question_keys(olds), question_keys(news)
@@ -152,7 +152,7 @@ class SuiteDiff:
                 self.respelled.append(new.id)
 
     def differences(self, change: Change) -> Iterator[Difference]:
-        """Worked out only for the changes that are shown."""
+        """The places where a vector changed. They are worked out only when they are shown."""
         if "input_changed" in change.kinds:
             yield from _of_inputs(change.old, change.new)
         if "expectation_changed" in change.kinds:

@@ -23,7 +23,7 @@ _LOCATIONS = (
 
 
 class Commit:
-    """`mirror` is an empty folder, which `extract` fills."""
+    """A git commit, whose files can be extracted into the empty folder `mirror`."""
 
     def __init__(self, ref: str, inside: Path, mirror: Path, is_submodule: bool = False) -> None:
         self._mirror, self._environment = mirror, _environment_for(inside, is_submodule)
@@ -36,11 +36,11 @@ class Commit:
             raise VecrunError(f'git has no commit "{ref}" in {self.top}', hint) from None
 
     def extract_settings(self) -> None:
-        """The config, and the presets that it can name."""
+        """Extract every TOML file: the config, and the presets that it can name."""
         self._extract(lambda mode, path: path.suffix == ".toml" and mode != _SUBMODULE)
 
     def extract_suites(self, specs: Collection[SuiteSpec], project: Path) -> None:
-        """All at once, because each extraction reads the commit's whole list of files."""
+        """Extract the files of all suites in one step, as each step reads the whole commit."""
         paths = [path for spec in specs for path in suite_paths(spec, project)]
         starts = [split_glob(path)[0] if is_glob(path) else path for path in paths]
         for start in starts:
@@ -63,11 +63,11 @@ class Commit:
         def wanted(mode: str, path: Path) -> bool:
             return is_needed_submodule(path) if mode == _SUBMODULE else is_needed(path)
 
-        if _LINK in self._extract(wanted):  # A link can lead anywhere.
+        if _LINK in self._extract(wanted):  # A link can lead to any file, so extract them all.
             self._extract(lambda mode, _: mode != _SUBMODULE)
 
     def _extract(self, wanted: Callable[[str, Path], bool]) -> set[str]:
-        """Returns the modes of what it extracted."""
+        """Extract the entries that are `wanted`, and return their git modes."""
         modes: set[str] = set()
         names: list[str] = []
         for entry in self._git(self.top, "ls-tree", "-r", "-z", self._id).split("\0")[:-1]:
@@ -84,7 +84,8 @@ class Commit:
             else:
                 message = f"the submodule {label_of(path)} is not checked out"
                 raise VecrunError(message, "run `git submodule update --init`")
-        # A checkout through an index of our own applies the filters that the work tree had.
+        # A checkout applies git's filters, as the work tree did. It uses a temporary index, so that
+        # the user's is left alone.
         with tempfile.TemporaryDirectory(prefix="vecrun-") as folder:
             index = {"GIT_INDEX_FILE": str(absolute(folder) / "index")}
             self._git(self.top, "read-tree", self._id, env=index)
@@ -104,7 +105,7 @@ class Commit:
 def _environment_for(folder: Path, is_submodule: bool) -> dict[str, str]:
     """The variables with which git finds the repository of `folder`, also from within a hook."""
     located = {n: str(absolute(os.environ[n])) for n in _LOCATIONS if os.environ.get(n)}
-    if is_submodule:  # The variables describe the repository around it.
+    if is_submodule:  # The variables are those of the outer repository.
         located = {}
     elif "GIT_WORK_TREE" not in located and any(
         (above / ".git").exists() for above in (folder, *folder.parents)

@@ -33,7 +33,7 @@ class _Section(NamedTuple):
 
 
 def _sections(diff: Diff, everything: bool) -> Iterator[_Section]:
-    """What a reviewer must not miss comes first."""
+    """The sections of a diff. Changed rules and loosened checks come first."""
     most = None if everything else _SHOWN
     groups: dict[tuple[str, ...], list[tuple[SuiteDiff, list[Change]]]] = {}
     for suite in diff.suites:
@@ -104,14 +104,14 @@ def as_markdown(diff: Diff) -> bytes:
 
 
 def _code(text: str) -> str:
-    """In a code span neither Markdown, HTML nor a mention is obeyed."""
+    """The text as a code span, in which Markdown, HTML and mentions have no effect."""
     text = for_log(one_line(text))
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
 
 
 def as_json(diff: Diff) -> bytes:
-    """A change a line."""
+    """The diff as JSON, with each change on a line of its own."""
     rules = [{"suite": s.name} | structs.asdict(rule) for s in diff.suites for rule in s.rules]
     head = {"schema": SCHEMA, "exit_code": int(bool(diff)), "summary": diff.summary}
     opening = pretty(head | {"rules": rules, "gaps": diff.gaps}).rstrip()[:-1].rstrip()

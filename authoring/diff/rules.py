@@ -33,7 +33,7 @@ def rule_changes(old: list[Rule], new: list[Rule]) -> list[RuleChange]:
 
 
 def _in_order(rules: list[Rule]) -> dict[_Key, Comparator]:
-    """Of several rules of one kind at one pointer, only the last has any effect."""
+    """The rules in their order. Of several of one kind at one pointer, only the last counts."""
     found: dict[_Key, Comparator] = {}
     for rule in rules:
         found.pop(key := (rule.at, rule.kind, bool(rule.plugin)), None)
@@ -77,5 +77,5 @@ def _over(winner: Comparator, loser: Comparator) -> str:
 
 
 def _described(comparator: Comparator | None) -> str | None:
-    """A tolerance that only changed its name is no change."""
+    """What the rule does. A tolerance's name is left out, so that renaming it is no change."""
     return comparator and (comparator.settings or comparator.name)

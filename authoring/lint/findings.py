@@ -29,7 +29,7 @@ class Lint(Struct):
     suite: str
     vectors: int = 0
     judged: int = 0
-    """Those that expect something and are not skipped."""
+    """The number of vectors that expect something and are not skipped."""
     accept_all_passes: int = 0
     reject_all_passes: int = 0
     findings: list[Finding] = field(default_factory=list[Finding])

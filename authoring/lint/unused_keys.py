@@ -12,7 +12,7 @@ from ..written import native_loader, recipe, written_vectors
 
 
 def unused_keys(suite: Suite, reopen: Callable[[], Suite]) -> list[str]:
-    """`suite` has been read to its end. `reopen` gives another of the same files."""
+    """The names of the unused keys of a suite that has been read. `reopen` opens it afresh."""
     if not (loader := native_loader(suite)):
         return []
     idle = [key for key in loader.keys.values() if key.name not in loader.used_keys]
@@ -41,7 +41,7 @@ def unused_keys(suite: Suite, reopen: Callable[[], Suite]) -> list[str]:
 
 
 def _spellings(key: Key, profiled: bool) -> Iterator[bytes]:
-    """The forms that a key has without `$key`. A profile may add one, such as a sigil."""
+    """The texts by which a vector can use a key without `$key`, such as its hex."""
     if profiled:  # A profile can look the key up by a name that the vector gives.
         yield dumps(key.name).lower()
     yield from (data.hex().encode() for data in (key.public_key, key.seed) if data)

@@ -1,4 +1,4 @@
-"""From a bundle's raw files to its summary, and whether that is the summary it holds."""
+"""Rebuilding a bundle's summary from its raw files, and comparing it with the stored one."""
 
 import contextlib
 from collections.abc import Generator, Iterator
@@ -37,7 +37,7 @@ class Analysis(NamedTuple):
     report: Report
     """Today's judgement."""
     exit_code: int
-    """That of the recorded run."""
+    """The exit code that the recorded run had."""
     corrections: list[str]
     """A sentence for each thing that today's rules judge otherwise than the bundle's release."""
 
@@ -107,7 +107,7 @@ def analyze(
 
 
 def _account_for_files(bundle: Bundle, manifest: Manifest) -> None:
-    """The manifest must agree with the run too: each file is one that it copied or wrote."""
+    """Check that the manifest lists just the files that the run copied or wrote."""
     copies = bundle.document(SETTINGS, Copying).copies
     digests = {entry.path: entry.sha256 for entry in manifest.files}
     sourced = {provenance.path for provenance in manifest.provenance}
@@ -141,7 +141,7 @@ def _vector_at(results: list[Any], at: Steps) -> str:
 
 @contextlib.contextmanager
 def naming(bundle: str) -> Generator[None]:
-    """Say which bundle an error is about, and keep its kind."""
+    """Put the bundle's name before any error raised inside. A Contradiction stays one."""
     try:
         yield
     except VecrunError as error:

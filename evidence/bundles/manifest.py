@@ -22,7 +22,7 @@ class Contradiction(VecrunError):
 
 
 def refuse_files(faults: Mapping[str, AbstractSet[str]]) -> None:
-    """`faults` has the paths, if any, of which each thing is wrong."""
+    """Raise a Contradiction if any fault has paths. Each key of `faults` describes a fault."""
     if said := [f"{what}: {listing(sorted(paths))}" for what, paths in faults.items() if paths]:
         raise Contradiction("; ".join(said))
 
@@ -41,7 +41,7 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
 
 
 class Copying(Struct, frozen=True):
-    """What the settings of every kind of bundle hold."""
+    """The member that the settings of every kind of bundle have."""
 
     copies: dict[str, str]
     """The SHA-256 of each copied input, as the run read it."""
@@ -85,6 +85,6 @@ def entry_of(path: str, content: Iterable[bytes]) -> Entry:
 
 
 def is_canonical(path: str) -> bool:
-    """Whether it is the one spelling of a place inside the bundle."""
+    """Whether the path stays inside the bundle, and has no `.`, `..` or empty step."""
     steps = path.split("/")
     return not any(step in ("", ".", "..") for step in steps) and set(path).isdisjoint("\\:\0")

@@ -45,9 +45,9 @@ class Bundle:
     def __init__(self, found: list[_Found]) -> None:
         self._found = found
         self.sizes = {path: size for path, mode, size in found if stat.S_ISREG(mode)}
-        """Of its plain files, which are all that can be opened."""
+        """The size of each plain file. Nothing else in a bundle can be opened."""
         self.opened: set[str] = set()
-        """The files that have been read for their meaning."""
+        """The files that the analysis has read, not counting the check of their digests."""
 
     def __enter__(self) -> Self:
         return self

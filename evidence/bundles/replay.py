@@ -46,7 +46,7 @@ class _RecordedSuite(Suite):
 
     @property
     def doubts(self) -> list[Doubt]:
-        """Those of the live run, which had the files that they are about."""
+        """The doubts of the live run. They cannot be found again without the suite's folder."""
         return self._doubts
 
     def batches(self) -> Iterator[list[Case]]:
@@ -65,7 +65,10 @@ def _processes(bundle: Bundle, folder: str) -> list[ProcessRecord]:
 
 
 class _Recorded(Subject):
-    """A recorded implementation. If `partial`, its answers need not fit the requests."""
+    """An implementation whose answers come from a bundle.
+
+    With `partial`, an answer may be missing or left over, as after --fail-fast.
+    """
 
     def __init__(
         self,
@@ -187,7 +190,11 @@ class _Auditor(Watcher):
 def replay(
     bundle: Bundle, listener: Listener, comparators: Table[Any], rules: Rulebook, ran_by: Rulebook
 ) -> Report:
-    """Judge by `rules`. If the run went by others, it may not have asked the same vectors."""
+    """Judge the recorded run by `rules`.
+
+    `ran_by` are the rules of the release that made it. If the two differ, the run may have skipped
+    vectors that `rules` would send.
+    """
     stored = bundle.document(SETTINGS, StoredRun)
     stored.limits.make_room()
     suites = [_RecordedSuite(bundle, suite, comparators) for suite in stored.suites]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 class Seen(NamedTuple):
     vector: str
     output: Any
-    """UNSET where there is none."""
+    """The output, or UNSET if the implementation gave none."""
     verdict: str | None
     exit_status: int | None
     timed_out: bool
@@ -15,7 +15,7 @@ class Seen(NamedTuple):
 
 class Listener:
     def saw(self, implementation: str, seen: Iterable[Seen]) -> None:
-        """Some vectors that the implementation was asked."""
+        """This is called with each batch of the vectors that the implementation was asked."""
 
     def ended(self, implementation: str, exit_statuses: list[int], timed_out: bool) -> None:
-        """How its long-lived processes ended when their work was done, if not cleanly."""
+        """This is called once, with how its long-lived processes failed to end cleanly."""

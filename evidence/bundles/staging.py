@@ -1,4 +1,4 @@
-"""Building a bundle beside its place, and moving it there whole."""
+"""Building a bundle in a temporary folder, which is renamed once the bundle is whole."""
 
 import contextlib
 import datetime
@@ -36,7 +36,7 @@ _WITHHELD = "(not recorded)"
 
 
 class Staging:
-    """Leaving it before `publish` removes all that was written."""
+    """A bundle that is being written. It is removed unless `publish` is called."""
 
     def __init__(self, target: Path) -> None:
         self._target, self.label = absolute(target), label_of(target)
@@ -78,7 +78,7 @@ class Staging:
         self._seconds[phase] += time.monotonic() - began
 
     def place(self, folder: str, *names: str) -> str:
-        """A path below `folder` for users' names, distinct on any file system."""
+        """A path below `folder` for names that users chose, valid and unique on any file system."""
         for name in names:
             if (folder, name) not in self._places:
                 path = f"{folder}/{name}"
@@ -103,7 +103,8 @@ class Staging:
 
     def copy(self, snapshot: Snapshot, folder: str) -> str:
         path = self.place(folder, *snapshot.relative.split("/"))
-        if self._copied.get(path, snapshot.path) != snapshot.path:  # a namesake from another folder
+        # A file from another folder has this name.
+        if self._copied.get(path, snapshot.path) != snapshot.path:
             path = self.place(f"{folder}/~{len(self._copied)}", snapshot.path.name)
         if path not in self._copied:
             self._copied[path] = snapshot.path
@@ -118,7 +119,7 @@ class Staging:
             self.copy(gaps, "inputs/gaps")
 
     def _copy_config(self, snapshot: Snapshot) -> None:
-        """The values in its `env` tables may be secrets, so they are left out."""
+        """Copy the config without the values in its `env` tables, which may be secrets."""
         content = snapshot.read()
         if "env" in (text := snapshot.text()):
             import tomlkit
@@ -154,7 +155,7 @@ class Staging:
 
 
 def _withhold_variables(node: Any) -> bool:
-    """Whether there were any."""
+    """Blank the values in every `env` table, and return whether there were any."""
     if is_array(node):
         return any([_withhold_variables(member) for member in node])  # noqa: C419 - visits all
     if not is_object(node):

@@ -145,7 +145,7 @@ def standard_errors(processes: Iterable[ProcessRecord]) -> Iterator[bytes]:
 
 
 def fingerprint(executable: str | None) -> Entry | None:
-    """None where there is no file that we may read."""
+    """The size and digest of a program's file, or None if it cannot be read."""
     if executable is None or not Path(executable).is_file():
         return None
     try:

@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 
 def recast(value: Struct, shape: type[T], **others: Any) -> T:
-    """A `shape` with the attributes that it shares with `value`, and with `others`."""
+    """Make a `shape` from the attributes of the same names in `value`, and from `others`."""
     names = getattr(shape, "__struct_fields__", None) or getattr(shape, "_fields")  # noqa: B009
     return shape(**{name: getattr(value, name) for name in names if hasattr(value, name)} | others)
 
@@ -76,7 +76,7 @@ class StoredSettings(Struct, frozen=True):
 
 
 def comparators_as_sealed(plugins: Iterable[str], offered: Table[Any]) -> Table[Any]:
-    """The built-in comparators, but for the names that were plug-ins when a bundle was sealed.
+    """The comparators for a bundle: the built-in ones, and the `plugins` that it names.
 
     A bundle only chooses among the plug-ins that are `offered`. It never says where code is.
     """

@@ -17,11 +17,11 @@ from ...reporter.results import WIDEST, Counts, Result
 from ..bundles.seen import Listener, Seen
 
 SCHEMA = "vecrun.comparison/1"
-_PROCESSES = "processes"  # no vector's id, since each of those has a slash
+_PROCESSES = "processes"  # This cannot be a vector's id, because every id has a slash.
 
 
 class Change(Struct, frozen=True):
-    """An output that one side did not give is left out, since null is a value."""
+    """A value on each side. A side that has none is left out, because null is a value."""
 
     left: Any = UNSET
     right: Any = UNSET
@@ -141,7 +141,7 @@ def _judged(result: Result) -> bytes:
 
 
 class _Outcome:
-    """One vector on one side. Without `judged`, that side does not have it."""
+    """What one side did with one vector. `judged` is None if that side lacks the vector."""
 
     def __init__(self, judged: bytes | None = None, seen: bytes | None = None) -> None:
         self.status, gap, observed = jsontext.loads(judged or b"[null,null,{}]", WIDEST)
@@ -193,7 +193,7 @@ def compare(left: Side, right: Side) -> Comparison:
         if _note(found.verification, vector, was.status, now.status):
             comparison.regressions += [vector] * (was.status == "pass")
             comparison.fixes += [vector] * (now.status == "pass")
-        # 1 is 1.0, unless a rule of the suite told them apart.
+        # 1 and 1.0 count as the same output, unless the statuses differ, as under strict-numbers.
         if any(differences(was.output, now.output, strict=was.status != now.status)):
             found.outputs[vector] = Change(was.output, now.output)
         _note(found.verification_evidence, vector, was.evidence, now.evidence)

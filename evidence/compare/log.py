@@ -26,9 +26,9 @@ def describe_comparison(comparison: Comparison, verbose: bool) -> str:
         lines.append(f"{title}: {len(vectors)}")
         lines += [_describe_vector(comparison, vector) for vector in vectors[:most]]
         lines += _rest(len(vectors), most)
-    told = {*comparison.regressions, *comparison.fixes}
+    already_shown = {*comparison.regressions, *comparison.fixes}
     for kind, changes in structs.asdict(comparison.differences).items():
-        if others := [(key, change) for key, change in changes.items() if key not in told]:
+        if others := [(key, change) for key, change in changes.items() if key not in already_shown]:
             lines.append(f"other differences in {kind}: {len(others)}")
             lines += [f"  {key}: {arrow(c.left, c.right)}" for key, c in others[:most]]
             lines += _rest(len(others), most)

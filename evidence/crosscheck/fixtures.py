@@ -25,7 +25,7 @@ def _id_of(value: Any) -> str | None:
 
 
 def nearest_id(place: str, *documents: Any) -> str | None:
-    """The `id` of the innermost object around `place`, by the first document that has one there."""
+    """The `id` of the innermost object around `place`. An earlier document's id is preferred."""
     nearest, values = None, list(documents)
     for step in pointer_steps(place):
         values = [value_at(value, [step]) for value in values]
@@ -34,9 +34,10 @@ def nearest_id(place: str, *documents: Any) -> str | None:
 
 
 def fixtures(expected: Any, observed: Any, matcher: Matcher, place: str = "") -> Iterator[Fixture]:
-    """Each top-level member or, of a list of objects with ids, each item. They cover `place`.
+    """Cut the documents, or their parts at `place`, into the fixtures that count as vectors.
 
-    A rule that compares the whole document, as a plug-in can, leaves it in one piece.
+    A fixture is a top-level member or, where that is a list of objects with ids, an item. A rule
+    that compares the whole document, as a plug-in can, leaves it in one piece.
     """
     sections: list[Steps] = [tuple(pointer_steps(place))]
     top = matcher.place()

@@ -153,7 +153,7 @@ def _ledger(check: StoredCrosscheck, policy: Policy, trials: list[Trial]) -> Led
         ledger.rows.append(row := Row(check.name, trial.name, selected=len(trial.results)))
         ledger.enter(row, trial.results)
         ledger.stale_gaps += [s for r in trial.results for s in trial.book.stale(r.id, r)]
-        if not reference.fault:  # Without its document, it is not known which vectors there are.
+        if not reference.fault:  # Without the reference's document, the vectors are not known.
             unread = set(check.settings.all_suites) - {check.name}
             ledger.stale_gaps += matched.unmatched(trial.book, {check.name}, unread)
         fault = trial.product.fault

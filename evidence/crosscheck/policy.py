@@ -33,7 +33,7 @@ class StoredCrosscheck(Struct, frozen=True, omit_defaults=True):
     settings: StoredSettings
     limits: Limits
     tolerances: dict[str, Tolerance]
-    """The config's own."""
+    """The tolerances under the config's `[tolerances]`."""
     files: dict[str, str]
     """From each file's name in `spec` to its copy in the bundle."""
     raw: dict[str, str]
@@ -44,7 +44,11 @@ class StoredCrosscheck(Struct, frozen=True, omit_defaults=True):
 
 
 class Policy:
-    """`read` gives a file by its name in the spec. Making one refuses a file that will not do."""
+    """The rules, anchors and schemas of a cross-check.
+
+    Making it refuses a faulty file. `read` gives the bytes of a file, by the name that the spec has
+    for it.
+    """
 
     def __init__(
         self, check: StoredCrosscheck, read: Callable[[str], bytes], offered: Table[Any]
@@ -121,10 +125,11 @@ class Policy:
         except SchemaError as error:
             place = pointer(error.absolute_path) or "the top"
             raise VecrunError(f"{file} is not a JSON Schema: at {place}, {error.message}") from None
-        return kind(schema, registry=EMPTY_REGISTRY)  # so that no reference is ever fetched
+        # The empty registry keeps any `$ref` from being fetched.
+        return kind(schema, registry=EMPTY_REGISTRY)
 
     def breach(self, producer: str, document: dict[str, Any]) -> Fault | None:
-        """How the document falls short of its schema, or of naming its implementation."""
+        """The fault of a document that breaks its schema, or does not name its implementation."""
         if file := self._spec.producers[producer].schema or self._spec.schema:
             plain = _with_floats(document)
             try:
@@ -148,12 +153,12 @@ class Policy:
 
 
 def _with_floats(value: Any) -> Any:
-    """For tolerances and jsonschema, which take the nearest double of a long number."""
+    """The value with each Decimal as a float, which tolerances and jsonschema need."""
     return json.loads(jsontext.dumps(value))
 
 
 def _describe(error: ValidationError) -> str:
-    """In our own words, since a summary must not change with the library's."""
+    """Describe a breach of the schema. The library's own wording can change between versions."""
     place, instance = pointer(error.absolute_path) or "the top", error.instance
     wanted: Any = error.validator_value
     schema: Any = error.schema

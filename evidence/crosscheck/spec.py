@@ -78,6 +78,6 @@ class CrosscheckSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defau
         return list(dict.fromkeys([*self.inputs.values(), *parts, *filter(None, schemas)]))
 
     def without_variables(self) -> "CrosscheckSpec":
-        """Fit to be stored: the values of `env` may be secrets."""
+        """The spec without the values of `env`, which may be secrets and must not be stored."""
         bare = {name: structs.replace(p, env=None) for name, p in self.producers.items()}
         return structs.replace(self, reference=bare.pop(REFERENCE), candidates=bare)

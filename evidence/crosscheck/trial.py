@@ -35,7 +35,7 @@ class Checks(Struct):
 
 class ProducerFacts(Struct):
     implementation: Any
-    """What its document says of it."""
+    """The member `implementation` of the producer's document."""
     raw: str
     checks: Checks = field(default_factory=Checks)
 
@@ -158,7 +158,7 @@ class Trial:
         ]
         self.failures += failures
         if failures:
-            result.detail = _for_people(failures, result.pin)
+            result.detail = _detail_of(failures, result.pin)
             if not result.gap and failures[0].fixture is not None:
                 result.reason = f'fixture "{failures[0].fixture}": {result.reason}'
 
@@ -169,14 +169,14 @@ def _describe(failure: Failure) -> str:
 
 
 def overview(report: Report) -> list[str]:
-    """A line for each failing field, where there are more than the log is sure to explain."""
+    """A line for each failing field. With only a few, the log has them all and this is empty."""
     assert report.crosscheck
     failures: list[Failure] = [f for f in report.crosscheck["failures"] if not f.gap]
     lines = [f"{f.producer}: {f.vector}: {_describe(f)}" for f in failures]
     return lines if len(lines) > _FIELDS_IN_DETAIL else []
 
 
-def _for_people(failures: list[Failure], pin: str | None) -> str:
+def _detail_of(failures: list[Failure], pin: str | None) -> str:
     first, *others = failures[:_FIELDS_IN_DETAIL]
     lines = [f"also {_describe(failure)}" for failure in others]
     if rest := len(failures[_FIELDS_IN_DETAIL:]):

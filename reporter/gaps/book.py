@@ -24,7 +24,7 @@ class StaleGap(Struct, frozen=True, omit_defaults=True):
 
 
 def pin_of(case: Case, observed: dict[str, Any]) -> str:
-    """A stored format: docs/gaps.md defines these bytes."""
+    """The digest of a vector and its failure. Users store it, and docs/gaps.md defines it."""
     seen = {name: value for name, value in observed.items() if name not in _UNPINNED}
     expected = None if case.expected is UNSET else case.expected.meaning()
     content = case.question() | {"expected": expected, "observed": seen}
@@ -62,7 +62,7 @@ class GapBook(GapIndex):
         self._implementation = implementation
 
     def why_not_excused(self, failure: Result) -> str | None:
-        """What to say of a failure that some gap lists."""
+        """Why the gap that lists a failure does not excuse it. None if no gap lists it."""
         if not failure.pin or not (listed := self.listing(failure.id)):
             return None
         if (gap := listed[-1]).excuses(failure):
@@ -103,7 +103,7 @@ class MatchedEntries(GapIndex):
                 self._suites_of_pattern.setdefault(pattern, set()).add(suite)
 
     def unmatched(self, book: GapBook, read: set[str], unread: Iterable[str]) -> list[StaleGap]:
-        """The book's entries that match nothing in the suites `read`, and cannot in `unread`."""
+        """The entries that match no vector. One that could match in an `unread` suite is spared."""
         others = SuiteNames(unread)
         return [
             StaleGap(gap.id, entry, "matches_nothing")

@@ -33,11 +33,11 @@ class _Section(NamedTuple):
     gap: Gap
     table: str
     after: str
-    """The comments and blank lines before the next table, which may well be about that one."""
+    """The comments and blank lines that follow it. They may be about the next table."""
 
 
 def rewrite(text: str, wanted: list[Gap]) -> str:
-    """`text`, a valid gaps file, changed to hold `wanted`, which keeps its gaps' order."""
+    """Edit a valid gaps file to hold the gaps `wanted`, which must be in the file's order."""
     newline = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
     try:
         edited = _rewrite(text.replace("\r\n", "\n"), wanted)
@@ -80,7 +80,7 @@ def _rewrite(text: str, wanted: list[Gap]) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    """`splitlines` would also cut at characters that a TOML string may hold."""
+    """The lines of the text. `splitlines` would also cut at characters inside a TOML string."""
     return [line + "\n" for line in text.split("\n")[:-1]]
 
 
@@ -99,7 +99,8 @@ def _sections(text: str) -> tuple[str, list[_Section]]:
     """
     cuts = [0]
     for header in _HEADER.finditer(text):
-        if _parses(text[cuts[-1] : header.start()]):  # or else it is inside a multi-line string
+        # Otherwise the header is inside a multi-line string.
+        if _parses(text[cuts[-1] : header.start()]):
             cuts.append(header.start())
     sections: list[_Section] = []
     for begin, end in zip(cuts[1:], [*cuts[2:], len(text)], strict=False):
@@ -147,7 +148,10 @@ def _edit(text: str, old: Gap, new: Gap) -> str:
 
 
 def _edit_pin_lines(text: str, before: dict[str, str], after: dict[str, str]) -> str | None:
-    """None unless each pin has a line. tomlkit would take quadratic time to add thousands."""
+    """Edit the pins line by line, or return None if some pin has no line of its own.
+
+    The library tomlkit would take quadratic time to add thousands of pins.
+    """
     lines = _lines(text)
     found = {
         vector: (number, line)

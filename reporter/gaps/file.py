@@ -43,12 +43,12 @@ class Gap(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
         return self.expires is not None and today > self.expires
 
     def other_particulars(self, result: Result) -> list[str]:
-        """Those of `type` and `status` that it states, and that the failure does not have."""
+        """The names, of `type` and `status`, for which the gap and the failure disagree."""
         stated, observed = self.observed, result.observed or {}
         return [n for n in PARTICULARS if n in stated and stated[n] != observed.get(n)]
 
     def excuses(self, result: Result) -> bool:
-        """Whether it describes this divergence of a vector that it lists."""
+        """Whether the gap describes this failure. The caller knows that it lists the vector."""
         observed = result.observed or {}
         if not all(n in observed and same(v, observed[n]) for n, v in self.observed.items()):
             return False

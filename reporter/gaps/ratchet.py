@@ -83,7 +83,11 @@ class Ratchet:
         return [gap for gap in self._gaps if gap.vectors or gap.patterns or gap.pins]
 
     def withdraw(self, stale_gaps: Iterable[StaleGap]) -> None:
-        """An entry that others may still need moves to a gap that is only theirs."""
+        """Remove stale entries.
+
+        One that another implementation or version may need is kept. It then moves to a gap that
+        applies only to those others.
+        """
         by_gap: dict[str, dict[str | None, set[str]]] = {}
         for stale in stale_gaps:
             by_gap.setdefault(stale.gap, {}).setdefault(stale.implementation, set()).add(
@@ -117,13 +121,15 @@ class Ratchet:
                 elif entry in written and (others := self._other_versions(gap, name)):
                     by_versions.setdefault(others, []).append(name)
             if by_versions == {tuple(as_list(gap.versions)): takers}:
-                shared.append(entry)  # It replaces a pattern, in the same way for all.
+                # This entry replaces a pattern, and every implementation needs it.
+                shared.append(entry)
                 continue
             for versions, some in by_versions.items():
                 parts.setdefault((tuple(some), versions), []).append(entry)
         found = [_with_entries(gap, shared)] if shared or not parts else []
         for (some, versions), own in parts.items():
-            # A pin narrows what its gap's other entries excuse, so it goes where they go.
+            # A pin limits what a gap excuses of its vector. So a new gap that lists the vector in
+            # another way needs a copy of the pin.
             named = {entry.text for entry in own if entry.member == "vectors"}
             patterns = Patterns(entry.text for entry in own if entry.member == "patterns")
             own += [e for e in shared if e.pin and (e.text in named or patterns.match(e.text))]
@@ -148,10 +154,10 @@ class Ratchet:
     def _needs(self, gap: Gap, entries: list[Entry], name: str, stale: set[str]) -> list[Entry]:
         """The entries that one implementation needs, at the version that was run."""
         patterns = Patterns(gap.patterns)
-        spoilt = {pattern for vector in stale for pattern in patterns.matching(vector)}
-        replaced = {pattern for pattern in spoilt if self._was_run(name, pattern)}
-        self.kept.update((gap.id, pattern) for pattern in spoilt - replaced)
-        kept = Patterns(spoilt - replaced)
+        stale_patterns = {pattern for vector in stale for pattern in patterns.matching(vector)}
+        replaced = {pattern for pattern in stale_patterns if self._was_run(name, pattern)}
+        self.kept.update((gap.id, pattern) for pattern in stale_patterns - replaced)
+        kept = Patterns(stale_patterns - replaced)
         # Without its pin, a pattern that stays would excuse more than it did.
         gone = {vector for vector in stale if not kept.match(vector)}
         needed = [
@@ -179,7 +185,7 @@ class Ratchet:
         return found
 
     def accept(self, failures: list[Result], model: Gap) -> dict[str, list[Result]]:
-        """Pin the failures, with the model's reason, link and expiry. Returns them by gap."""
+        """Pin the failures, and return them by gap. `model` has the reason, link and expiry."""
         pinned = {gap.id: gap.pins for gap in self._report.gaps}
         # A failure goes to the gap of the same terms that pinned it before, or else to the first.
         first: dict[bytes, str] = {}

@@ -44,7 +44,7 @@ class Skip(NamedTuple):
 
     reason: str
     announced: bool
-    """False where only the implementation asked for it."""
+    """Whether the suite or the config asked for the skip, and not the implementation alone."""
 
 
 def expectation(case: Case) -> Expected:
@@ -58,7 +58,7 @@ def expectation(case: Case) -> Expected:
 
 
 def classify(case: Case, observation: Observation | Skip, terms: Terms) -> Result | None:
-    """None stands for a plain pass, which is by far the commonest result and needs no record."""
+    """The result of one case. A plain pass is by far the commonest, and is given as None."""
     expected = case.expected
     if (
         type(observation) is Answer
@@ -72,7 +72,7 @@ def classify(case: Case, observation: Observation | Skip, terms: Terms) -> Resul
 
 
 def classify_in_full(case: Case, observation: Observation | Skip, terms: Terms) -> Result | None:
-    """The same without the shortcut for a right text. A test holds the two to the same results."""
+    """`classify` without its shortcut for equal texts. A test checks that the two agree."""
     if isinstance(observation, Skip):
         return result_of(case, "skip", terms, observation.reason)
     if isinstance(observation, Unsupported):
@@ -117,7 +117,7 @@ def _judge_answer(case: Case, expected: Expected, answer: Answer, terms: Terms) 
             if not (outputs and (result := _wrong_output(case, outputs, answer.output, terms))):
                 return None
         except PluginError as error:
-            # Nothing is known of this answer, so it gets no pin, and no gap excuses it.
+            # The answer may be right or wrong, so it gets no pin, and no gap excuses it.
             result = result_of(case, "fail", terms, error.summary)
             result.observed = {"verdict": verdict, "output": answer.output}
             result.cause, result.detail = error.summary, error.message

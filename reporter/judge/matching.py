@@ -15,7 +15,7 @@ from .comparators.interface import Comparator, Mismatch, Place, RuleTree, Span
 
 
 def precision_of(rule: Rule) -> int:
-    """Of two rules that come into force at one place, the more precise wins, or else the later."""
+    """How precise a rule's pointer is. Of two rules at one place, the more precise wins."""
     return -pointer_steps(rule.at).count("*")
 
 

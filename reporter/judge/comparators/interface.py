@@ -41,17 +41,17 @@ class Comparator:
     acts_on: ClassVar[tuple[type, ...]] = ()
     """The types of expected value that it can make a difference for. Empty stands for all."""
     noun: ClassVar[str] = "value"
-    """Such a value, in a message."""
+    """What a message calls a value of those types."""
     lenient: ClassVar[bool] = True
     """Whether adding the rule lets more outputs pass."""
     is_equivalence: ClassVar[bool] = True
     """Whether two values that it matches mean the same, and are not merely close."""
     holds_below: ClassVar[bool] = True
-    """If not, it is in force at its pointer alone."""
+    """Whether the rule is also in force below its pointer."""
     checks_nothing: ClassVar[bool] = False
-    """Such a rule is stronger than any other."""
+    """Whether it lets every value pass. Such a rule wins over any other."""
     check: ClassVar[Literal["exact", "numerical"] | None] = None
-    """What a cross-check counts each of its comparisons as."""
+    """The count of a cross-check to which each of its comparisons adds one."""
     has_outline: ClassVar[bool] = False
     """Whether `outline` is right for this rule. If not, `unordered` may have to try every pair."""
 
@@ -92,7 +92,7 @@ class Comparator:
         A number that need only be close stays out of the key, and is appended to `spans`.
         """
         if type(value) not in NUMBERS:
-            return (value,)  # The tuple tells true from 1, and null from no outline.
+            return (value,)  # In a tuple, true does not equal the number 1, and null is not None.
         nearest = nearest_float(value)
         return nearest if math.isfinite(nearest) else value
 
@@ -131,7 +131,7 @@ class Place(NamedTuple):
 
     at: Steps
     in_force: tuple[Comparator, ...]
-    """The strongest first."""
+    """The rules that hold at this place, the strongest first."""
     waiting: list[RuleTree]
     """The rules that point further down."""
     checks: Counter[str] | None = None
@@ -184,7 +184,10 @@ class Place(NamedTuple):
             yield from self.below(step).mismatches(wanted, found)
 
     def outline(self, value: Any, spans: list[Span]) -> Hashable:
-        """As `Comparator.outline`. None says nothing of the value, not even that there is one."""
+        """The value's outline under the rules here, as `Comparator.outline` describes it.
+
+        None means that no outline is known, and that even a missing value might match.
+        """
         if not all(comparator.has_outline for comparator in self.in_force):
             return None
         comparator = self.comparator_for(value, value)

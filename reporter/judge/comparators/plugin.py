@@ -16,7 +16,8 @@ class PluginComparator(Comparator):
         super().__init__(rule)
         assert rule.plugin
         self._plugin = rule.plugin
-        _ = self._plugin.function  # It must load, even if every answer is identical.
+        # Load it now, so that a broken plug-in shows even if it is never called.
+        _ = self._plugin.function
 
     def applies(self, expected: Any, observed: Any) -> bool:
         return expected is not ABSENT and observed is not ABSENT
