@@ -18,6 +18,8 @@ class JwsProfile(Profile):
         self.sent_form = _as_request
         self._sound_bases: dict[int, dict[str, Any]] = {}
         """By id, the bases whose signatures were checked. Holding one keeps its id from reuse."""
+        self._last_signed: tuple[Any, str] = (object(), "")
+        """A message and its signing input. Mostly its request comes next, and needs that too."""
 
     def message(self, inputs: dict[str, Any], draft: Draft) -> Any:
         if _has_its_token(inputs):
@@ -31,10 +33,14 @@ class JwsProfile(Profile):
             raise VecrunError('it states a "signature", which signing would replace', hint)
         if base:
             self._refuse_tampered(base, draft)
-        return inputs | {"signature": _signature(inputs, draft)}
+        signing_input = _signing_input(inputs)
+        message = inputs | {"signature": _signature(inputs["signer"], signing_input, draft)}
+        self._last_signed = message, signing_input
+        return message
 
     def request(self, message: Any, given: list[Any], draft: Draft) -> tuple[Any, list[Any]]:
-        asked = _as_request(message)
+        signed, signing_input = self._last_signed
+        asked = _with_token(message, signing_input) if message is signed else _as_request(message)
         return asked, given + [asked] * draft.repeats
 
     def _refuse_tampered(self, base: dict[str, Any], draft: Draft) -> None:
@@ -43,7 +49,7 @@ class JwsProfile(Profile):
             return
         try:
             _require(base, _STATED)
-            is_sound = _signature(base, draft) == base["signature"]
+            is_sound = _signature(base["signer"], _signing_input(base), draft) == base["signature"]
         except VecrunError:  # A patch has taken away what the base was signed with.
             is_sound = False
         if not is_sound:
@@ -83,13 +89,12 @@ def _signing_input(message: dict[str, Any]) -> str:
     return f"{base64url(dumps(message['header']))}.{base64url(dumps(message['claims']))}"
 
 
-def _signature(message: dict[str, Any], draft: Draft) -> str:
-    signer = message["signer"]
+def _signature(signer: Any, signing_input: str, draft: Draft) -> str:
     if not isinstance(signer, str) or signer not in draft.keys:
         raise VecrunError(
             f"signer: there is no key {show(signer)}", suggest(str(signer), draft.keys)
         )
-    return base64url(draft.keys[signer].sign(_signing_input(message).encode()))
+    return base64url(draft.keys[signer].sign(signing_input.encode()))
 
 
 def _as_request(message: Any) -> Any:
@@ -101,10 +106,14 @@ def _as_request(message: Any) -> Any:
     if _has_its_token(message):
         return message
     _require(message, ("header", "claims"))
-    if not isinstance(signature := message.get("signature"), str):
+    if not isinstance(message.get("signature"), str):
         hint = 'for a token without a signature, replace /signature with ""'
         raise VecrunError('its "signature" is no longer text', hint)
-    asked = {"token": f"{_signing_input(message)}.{signature}", **message}
+    return _with_token(message, _signing_input(message))
+
+
+def _with_token(message: dict[str, Any], signing_input: str) -> dict[str, Any]:
+    asked = {"token": f"{signing_input}.{message['signature']}", **message}
     for name in _PARTS:
         asked.pop(name, None)
     return asked
