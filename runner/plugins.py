@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 from ..base.errors import VecrunError
 from ..base.plugins import Plugin
+from ..base.slips import slip_among
 from ..base.table import Table
 from ..reconstruct.profiles import PROFILES
 from ..reporter.judge.comparators import COMPARATORS
@@ -48,6 +49,8 @@ class Parts:
     def profile(self, name: str) -> Profile:
         if name not in self.profiles:
             hint = f'name its code in the config: [profiles] {name} = "file.py:name"'
+            if near := slip_among(name, self.profiles):
+                hint = f'did you mean "{near}"?'
             raise VecrunError(f'there is no profile "{name}"', hint)
         row = self.profiles[name]
         if not isinstance(row, Plugin):

@@ -261,3 +261,25 @@ def test_errors_name_the_vector(work, vectors, message):
     error = refusal(work, "s.json")
     assert message in error
     assert 'vector "v": ' in error
+
+
+KEY, MISSPELT = {"$key": "ed", "as": "seed_hex"}, {"key": "ed", "as": "seed_hex"}
+
+
+@pytest.mark.parametrize(
+    ("members", "doubts"),
+    [
+        ({"edit": replace("/claims/n", KEY)}, []),
+        ({"edit": replace("/claims/n", dict(reversed(KEY.items())))}, []),
+        ({"edit": replace("/claims/n", MISSPELT)}, ["member:key"]),
+        ({"given_inputs": [KEY]}, ["member:$key"]),
+    ],
+)
+def test_a_key_that_is_not_put_in_is_a_doubt(work, members, doubts):
+    write(work, derived("v", **members))
+    assert listed(work, "s.json").doubts == doubts
+
+
+def test_a_slip_in_the_profiles_name(work):
+    work.suite("s.json", [OK], profile="JWS")
+    assert 'did you mean "jws"?' in refusal(work, "s.json")
