@@ -22,6 +22,8 @@ class FileKind(NamedTuple):
     """Whether another tool wrote this file, in a format that is only ever a report."""
     why_kept: Callable[[Path], str | None] = lambda _: None
     """The reason, if there is one, why this earlier output must not be replaced."""
+    may_be_a_suite: bool = False
+    """Whether it holds vectors, so that a config that runs it does not keep it from a rewrite."""
 
 
 def starts_with(pattern: str) -> FileTest:

@@ -35,6 +35,7 @@ _COMMANDS = {
     "pack": _Entry("evidence:pack", 2),
     "crosscheck": _Entry("crosscheck:crosscheck", 1, reports_a_run=True),
     "regenerate": _Entry("regenerate:regenerate", 2),
+    "export": _Entry("export:export", 2),
     "diff": _Entry("diff:diff", 2),
     "record": _Entry("record:record", 2),
     "lint": _Entry("lint:lint", 2),

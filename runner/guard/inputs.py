@@ -32,7 +32,7 @@ class Inputs:
         self._opened = list(suites)
         self._read = [*files, *(s.path for suite in suites for s in suite.files.all())]
 
-    def use_of(self, file: Path, is_own_output: bool) -> str | None:
+    def use_of(self, file: Path, is_own_output: bool, may_be_a_suite: bool = False) -> str | None:
         """Why an existing file must stay, if it must.
 
         Where a suite's files cannot be listed, any file in its folder may be one of them, unless
@@ -40,6 +40,8 @@ class Inputs:
         """
         if is_among(file, [*self._named, *(self._read or ())]):
             return "it is an input of this command"
+        if is_own_output and may_be_a_suite:
+            return None
         if self._read is None and not is_own_output and lies_within(file, self._named):
             return "it is in a folder that this command was to read"
         uses = (self._use_in(config, file, is_own_output) for config in self._configs or [None])

@@ -102,7 +102,7 @@ class Outputs:
     def _refuse_input(self, destination: Destination) -> None:
         if not destination.is_stream and destination.path.exists():
             is_own = destination.kind.is_own(destination.path)
-            if use := self.inputs.use_of(destination.path, is_own):
+            if use := self.inputs.use_of(destination.path, is_own, destination.kind.may_be_a_suite):
                 raise destination.refusal(use)
 
     def _remove_earlier(self) -> None:

@@ -1,0 +1,110 @@
+"""`vecrun export`."""
+
+import contextlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...base.errors import VecrunError, counted, listing
+from ...reconstruct.suite import FileSuite
+from ..console import say
+from ..guard.destination import Destination
+from ..guard.inputs import is_among
+from ..project import Project
+from . import flags as shared
+from .parsing import OutputPlace
+from .printing import say_lines, verbose_flag
+
+if TYPE_CHECKING:
+    from ...authoring.export.exporting import Export
+
+
+@click.command()
+@shared.suite_flags
+@click.option(
+    "--out",
+    type=OutputPlace(path_type=None),
+    required=True,
+    metavar="FILE",
+    help="The file: JSON or, if its name ends in .jsonl, JSON Lines; - is standard output.",
+)
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if the file would change.")
+@verbose_flag
+def export(**flags: Any) -> int:
+    """Write a suite as one plain file that needs no profile, key or base.
+
+    Each vector gets a literal input, so a short script in any language can run the file. Exits 0
+    when written or up to date, 1 when --check finds drift, and 2 when nothing could be done, in
+    which case nothing has changed.
+
+    \b
+    Example:
+      vecrun export --suite dpop --out published/dpop.json
+    """
+    from ...authoring.export.config_table import config_for
+    from ...authoring.export.exporting import Export, refuse_to_join
+    from ...authoring.export.plain_file import EXPORTED, check_name
+
+    out = Destination("--out", flags["out"], EXPORTED)
+    if flags["check"] and (out.is_stream or out.path.is_dir()):
+        raise click.UsageError(f"--check compares a file, and {out.name} is none")
+    check_name(out.path)
+    project = Project(flags["config"])
+    suite = _the_suite(project, flags)
+    if not out.is_stream:
+        refuse_to_join(suite, out.path, project.root)
+    made = Export(suite, out.path, project.open_suite)
+    say_lines([f"warning: {doubt}" for doubt in suite.doubts], to_stderr=True)
+    if suite.doubts and project.config.strict:
+        message = f'suite "{suite.name}" has {counted(len(suite.doubts), "doubt")}'
+        raise VecrunError(f"{message}, and the config is strict", "correct or settle each")
+    config = config_for(made, "FILE" if out.is_stream else out.name, project.tolerances)
+    rules = (
+        f"run it under these match rules:\n\n{config.rstrip()}"
+        if config
+        else "it needs no match rules"
+    )
+    if flags["check"]:
+        return _check(made, out.path, rules, flags["verbose"])
+    outputs = shared.guarded_outputs()
+    outputs.clear([suite])
+    outputs.write_also({out: [made.content]})
+    summary = f"wrote {out.name}: {counted(made.count, 'vector')}; {rules}"
+    with contextlib.suppress(VecrunError):  # A closed pipe must not say that nothing was written.
+        say(summary, to_stderr=out.is_stream)
+    return 0
+
+
+def _the_suite(project: Project, flags: shared.Flags) -> FileSuite:
+    specs = project.choose_suites(flags["paths"], flags["format"], flags["suite"])
+    if len(specs) > 1:
+        hint = f"choose one with --suite: {listing(specs)}"
+        raise VecrunError("an exported file holds one suite", hint)
+    return project.open_suite(*specs.popitem())
+
+
+def _check(made: "Export", file: Path, rules: str, verbose: bool) -> int:
+    from ...authoring.diff.changes import SuiteDiff
+    from ...authoring.diff.render import as_text
+    from ...authoring.diff.summary import Diff
+    from ...authoring.journal import content_of
+
+    present = content_of(file)
+    if present is not None and is_among(file, [each.path for each in made.suite.files.all()]):
+        raise VecrunError(
+            f'{file} is a file of suite "{made.suite.name}", so would be compared with itself'
+        )
+    if present == made.content:
+        say(f"{file} is up to date, byte for byte; {rules}")
+        return 0
+    try:
+        diff = Diff([SuiteDiff(made.open_as_exported(file), made.loaded)], [])
+    except VecrunError as error:
+        drift = f"{file} is missing" if present is None else error.message
+    else:
+        say(as_text(diff, verbose))
+        change = "meaning" if diff else "bytes only (such as layout, order, tags or descriptions)"
+        drift = f"a change of {change}"
+    say_lines([f"drift: {drift}; `vecrun export` without --check writes it (exit 1)"])
+    return 1
