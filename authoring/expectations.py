@@ -1,17 +1,20 @@
 """What a change to an expectation, or to the match rules, means."""
 
+import functools
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from msgspec import UNSET, Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from ..base.errors import listing
 from ..base.jsontext import builtins
 from ..reconstruct.suite import Suite
 from ..reporter.judge.comparators import comparator_of
 from ..reporter.judge.matching import Alternatives, Matcher
+from ..reporter.judge.rulebook import TODAY
 from ..reporter.judge.vocabulary import Vocabulary
 from ..vectors.model import INVALID, VALID, Case, Expected
+from ..vectors.rules import rules_for
 
 
 class Difference(Struct, frozen=True, gc=False):
@@ -41,15 +44,61 @@ def as_written(expected: Expected) -> dict[str, Any]:
     return written
 
 
+class _Matchers(NamedTuple):
+    judging: Matcher
+    meaning: Matcher
+    """Only the rules under which two outputs that match mean the same."""
+    stating: Matcher
+    """Those, and the rules by which an expected output leaves something unsaid."""
+
+
+def _count_missing(outputs: list[Any], known: list[Any], matcher: Matcher) -> int:
+    """How many of `outputs` are not among `known`."""
+    alternatives = Alternatives(known, matcher)
+    return sum(not alternatives.accept(output) for output in outputs)
+
+
+def _of_outputs(old: list[Any], new: list[Any], matcher: Matcher) -> Iterator[Difference]:
+    if len(old) == len(new) == 1:
+        for found in matcher.place().mismatches(old[0], new[0]):
+            yield Difference(f"/expected/output{found.path}", found.expected, found.observed)
+    elif _count_missing(old, new, matcher) or _count_missing(new, old, matcher):
+        if max(len(old), len(new)) > 1:
+            yield Difference("/expected/output_any_of", old or UNSET, new or UNSET)
+        else:
+            yield Difference("/expected/output", *(s[0] if s else UNSET for s in (old, new)))
+
+
+def _states_less(new: Any, old: Any, matchers: _Matchers) -> bool:
+    """Whether the outputs differ at some place of which the new one says nothing."""
+    differing, stated = (
+        {found.at for found in matcher.place().mismatches(new, old)}
+        for matcher in (matchers.meaning, matchers.stating)
+    )
+    return bool(differing - stated)
+
+
 class Expectations:
     """Compares expectations under a suite's rules. A move within a tolerance is still a change."""
 
     def __init__(self, suite: Suite, earlier: Suite | None = None) -> None:
         """`earlier` is the version that the old cases are from, if that is another."""
         self._vocabularies = [Vocabulary(each) for each in (suite, earlier) if each]
-        exact = [rule for rule in suite.rules if comparator_of(rule).is_equivalence]
-        self._matcher = Matcher(exact)
-        self._literal = not exact
+        self.rules = TODAY.rules_of(suite)
+        self._matchers = functools.cache(self._make_matchers)
+        self._literal = not self.rules
+
+    def _make_matchers(self, operation: str | UnsetType) -> _Matchers:
+        pairs = [(rule, comparator_of(rule)) for rule in rules_for(operation, self.rules)]
+        return _Matchers(
+            Matcher([rule for rule, _ in pairs]),
+            Matcher([rule for rule, each in pairs if each.is_equivalence]),
+            Matcher([rule for rule, each in pairs if each.is_equivalence or each.leaves_unsaid]),
+        )
+
+    def matcher(self, case: Case) -> Matcher:
+        """The rules by which a run judges this case."""
+        return self._matchers(case.operation).judging
 
     def _accepts(self, verdict: str) -> bool:
         return any(vocabulary.accepts(verdict) for vocabulary in self._vocabularies)
@@ -86,7 +135,8 @@ class Expectations:
         if before and after:
             if set(before.verdicts) != set(after.verdicts):
                 yield Difference("/expected/verdict", before.verdict, after.verdict)
-            yield from self._of_outputs(_stated_outputs(before), _stated_outputs(after))
+            matcher = self._matchers(new.operation).meaning
+            yield from _of_outputs(_stated_outputs(before), _stated_outputs(after), matcher)
         elif before or after:
             yield Difference(
                 "/expected", before and as_written(before), after and as_written(after)
@@ -95,21 +145,6 @@ class Expectations:
             yield Difference("/requires", old.requires, new.requires)
         if bool(old.skip) != bool(new.skip):
             yield Difference("/skip", old.skip, new.skip)
-
-    def _of_outputs(self, old: list[Any], new: list[Any]) -> Iterator[Difference]:
-        if len(old) == len(new) == 1:
-            for found in self._matcher.place().mismatches(old[0], new[0]):
-                yield Difference(f"/expected/output{found.path}", found.expected, found.observed)
-        elif self._count_missing(old, new) or self._count_missing(new, old):
-            if max(len(old), len(new)) > 1:
-                yield Difference("/expected/output_any_of", old or UNSET, new or UNSET)
-            else:
-                yield Difference("/expected/output", *(s[0] if s else UNSET for s in (old, new)))
-
-    def _count_missing(self, outputs: list[Any], known: list[Any]) -> int:
-        """How many of `outputs` are not among `known`."""
-        alternatives = Alternatives(known, self._matcher)
-        return sum(not alternatives.accept(output) for output in outputs)
 
     def loosening(self, old: Case, new: Case) -> str | None:
         """How the vector now demands less, if it does."""
@@ -125,8 +160,15 @@ class Expectations:
         was, now = checked_outputs(before), checked_outputs(after)
         if was and not now and any(map(self._accepts, after.verdicts)):
             return "its output is no longer checked"
-        if was and len(now) > 1 and self._count_missing(now, was) > self._count_missing(was, now):
+        return self._wider_outputs(was, now, self._matchers(new.operation)) if was else None
+
+    def _wider_outputs(self, was: list[Any], now: list[Any], matchers: _Matchers) -> str | None:
+        meaning = matchers.meaning
+        if len(now) > 1 and _count_missing(now, was, meaning) > _count_missing(was, now, meaning):
             return "more outputs are acceptable"
+        pairs = zip(now, was, strict=True) if self.rules and len(was) == len(now) else ()
+        if any(_states_less(new, old, matchers) for new, old in pairs):
+            return "less of its output is checked"
         return None
 
     def _wider_verdicts(self, before: Expected, after: Expected) -> str | None:

@@ -32,7 +32,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
 
     def make_room(self) -> None:
         """Lift Python's own limits above ours, so that ours are the ones that users meet."""
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + 6 * self.nesting))
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + 12 * self.nesting))
         if 0 < sys.get_int_max_str_digits() < INTEGER_DIGITS:
             sys.set_int_max_str_digits(INTEGER_DIGITS)
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec import UNSET, structs
+
 from ..adapters.model import Observation
 from ..adapters.subject import Subject
 from ..base.errors import listing
 from ..base.slips import slip_among
 from ..reconstruct.suite import Suite
 from ..vectors.model import INVALID, VALID, Case
+from ..vectors.rules import rules_for
 from .gaps.book import GapBook
 from .judge.classify import Skip, Terms, classify
 from .judge.matching import Matcher
@@ -22,10 +25,11 @@ class Lane:
         spec, self._greeting = subject.spec, subject.greeting
         declared = [*spec.declared_codes, *(self._greeting.verdicts or ())]
         vocabulary = settings.rulebook.vocabulary(suite, declared)
+        rules, comparator = settings.rulebook.rules_of(suite), settings.rulebook.comparator
         self.terms = Terms(
             suite.name,
             subject.name,
-            Matcher(suite.rules, settings.rulebook.comparator).mismatch,
+            Matcher(rules_for(UNSET, rules), comparator).mismatch,
             book,
             settings.today,
             vocabulary.accepts,
@@ -33,7 +37,17 @@ class Lane:
             spec.codes == "ignore",
             spec.as_observed,
         )
+        self._own_terms: dict[object, Terms] = {
+            name: structs.replace(
+                self.terms, mismatch=Matcher(rules_for(name, rules), comparator).mismatch
+            )
+            for name in {rule.operation for rule in rules if rule.operation}
+        }
+        """Those of the operations that have match rules of their own."""
         self._looked_at: set[tuple[str, str]] = set()
+
+    def terms_for(self, case: Case) -> Terms:
+        return self._own_terms.get(case.operation, self.terms)
 
     def skips(self, cases: list[Case]) -> dict[int, Skip]:
         """By index, the cases that are not to be sent. The first reason that holds is given."""
@@ -77,8 +91,8 @@ class Lane:
         self, cases: list[Case], seen: Sequence[Observation | Skip]
     ) -> list[Result | None]:
         """Each case's result, ready for the ledger. None stands for a plain pass."""
-        terms = self.terms
-        results = [classify(case, each, terms) for case, each in zip(cases, seen, strict=True)]
+        terms = map(self.terms_for, cases) if self._own_terms else [self.terms] * len(cases)
+        results = [classify(c, each, t) for c, each, t in zip(cases, seen, terms, strict=True)]
         if not any(results):
             return results
         for case, each, result in zip(cases, seen, results, strict=True):

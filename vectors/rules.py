@@ -9,9 +9,13 @@ from msgspec import Meta, Struct, UnsetType, field, structs
 from ..base.errors import VecrunError, suggest
 from ..base.jsontext import builtins
 from ..base.plugins import Plugin
+from ..base.pointers import pointer_steps
 from ..base.table import Table
 
 Bound = Annotated[float, Meta(ge=0)]
+Step = str | None
+ANY_DEPTH: Step = None
+"""The step `**` of a rule's pointer, which stands for any number of steps, or none."""
 
 
 class Tolerance(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -39,6 +43,7 @@ class RuleSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
 
 
 NO_EFFECT = RuleSpec("", "ordered")
+"""It stands for an operation's `match = []`, which must still replace the suite's rules."""
 
 
 class Rule(NamedTuple):
@@ -52,6 +57,13 @@ class Rule(NamedTuple):
     """The comparator that `kind` names, unless that is a built-in one."""
     operation: str | None = None
     """The operation whose own `match` has this rule."""
+    is_literal: bool = False
+    """Whether `**` in `at` is the name of a member."""
+
+    @property
+    def steps(self) -> list[Step]:
+        steps = pointer_steps(self.at)
+        return [ANY_DEPTH if step == "**" and not self.is_literal else step for step in steps]
 
     def meaning(self) -> dict[str, Any]:
         """The form that goes into a task's id, which no release may change."""

@@ -1,6 +1,7 @@
 """Two versions of a suite, compared by meaning."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from msgspec import Struct
 
@@ -8,11 +9,12 @@ from ...base.jsontext import canonical
 from ...base.pointers import pointer
 from ...base.values import differences
 from ...reconstruct.suite import Suite
+from ...reporter.judge.rulebook import TODAY
 from ...vectors.model import BATCH, Case, asked_of, demanded_by
 from ..content import content_keys, question_keys, spelled_apart
 from ..expectations import Difference, Expectations
 from .causes import indirect_causes
-from .rules import rule_changes
+from .rules import RuleChange, rule_changes
 
 KINDS = ("added", "removed", "renamed", "input_changed", "expectation_changed")
 Pair = tuple[Case, Case]
@@ -38,7 +40,6 @@ class SuiteDiff:
         self.name = current.name
         for side in filter(None, (old, new)):
             side.account.refuse_unread()
-        self.rules = rule_changes(old.rules, new.rules) if old and new else []
         self.changes: list[Change] = []
         self.respelled: list[str] = []
         """Vectors that mean the same, but whose pins no longer hold."""
@@ -46,8 +47,14 @@ class SuiteDiff:
         self._expectations = Expectations(current, old)
         self._olds = {c.id: c for batch in old.batches() for c in batch} if old else {}
         self._news: list[Case] = []
+        operations_before, operations_now = {c.operation for c in self._olds.values()}, set[Any]()
         for batch in new.batches() if new else ():
+            operations_now.update([case.operation for case in batch])
             self._pair_unmoved(batch)
+        self.rules: list[RuleChange] = []
+        if old and new:
+            kept = sorted(name for name in operations_before & operations_now if name)
+            self.rules = rule_changes(TODAY.rules_of(old), self._expectations.rules, kept)
         self._pair_the_rest()
         inputs = [change for change in self.changes if "input_changed" in change.kinds]
         if old and new and inputs:

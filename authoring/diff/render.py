@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from msgspec import structs
-
 from ...base.errors import counted, listing
-from ...base.jsontext import dump_lines, pretty
+from ...base.jsontext import builtins, dump_lines, pretty
 from ...base.text import for_log, one_line
 from ...reporter.render.contrast import arrow
 from .changes import Change, SuiteDiff
@@ -44,7 +42,8 @@ def _sections(diff: Diff, everything: bool) -> Iterator[_Section]:
             groups.setdefault(kinds, []).append((suite, changes))
         for rule in suite.rules:
             detail = f"{rule.old or 'no rule'} -> {rule.new or 'no rule'}"
-            entry = _Entry(f'{suite.name}: the match rule at "{rule.at}"', [detail])
+            owner = f"{suite.name}/{rule.operation}" if rule.operation else suite.name
+            entry = _Entry(f'{owner}: the match rule at "{rule.at}"', [detail])
             yield _Section("LOOSENED" if rule.loosened else "rule changed", [entry], 0)
     for kinds in sorted(groups, key=lambda k: (k != ("LOOSENED",), "renamed" in k, k)):
         pairs = ((suite, change) for suite, changes in groups[kinds] for change in changes)
@@ -112,7 +111,7 @@ def _code(text: str) -> str:
 
 def as_json(diff: Diff) -> bytes:
     """The diff as JSON, with each change on a line of its own."""
-    rules = [{"suite": s.name} | structs.asdict(rule) for s in diff.suites for rule in s.rules]
+    rules = [{"suite": s.name} | builtins(rule) for s in diff.suites for rule in s.rules]
     head = {"schema": SCHEMA, "exit_code": int(bool(diff)), "summary": diff.summary}
     opening = pretty(head | {"rules": rules, "gaps": diff.gaps}).rstrip()[:-1].rstrip()
     lines = dump_lines([_as_member(s, change) for s in diff.suites for change in s.changes])

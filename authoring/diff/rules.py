@@ -1,17 +1,16 @@
 """What a change to a suite's match rules means."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType, structs
 
-from ...base.pointers import pointer_steps
 from ...reporter.judge.comparators import comparator_of
 from ...reporter.judge.comparators.interface import Comparator
 from ...reporter.judge.matching import precision_of
-from ...vectors.rules import Rule
+from ...vectors.rules import ANY_DEPTH, NO_EFFECT, Rule, Step, rules_for
 
-_Key = tuple[str, str | None, bool]
+_Key = tuple[str, str | None, bool, bool]
 
 
 class RuleChange(Struct, frozen=True):
@@ -19,9 +18,20 @@ class RuleChange(Struct, frozen=True):
     old: str | None
     new: str | None
     loosened: bool
+    operation: str | UnsetType = UNSET
 
 
-def rule_changes(old: list[Rule], new: list[Rule]) -> list[RuleChange]:
+def rule_changes(old: list[Rule], new: list[Rule], operations: Iterable[str]) -> list[RuleChange]:
+    """The changes to the suite's rules, and to those that each of `operations` is judged by."""
+    changes = _changes(rules_for(UNSET, old), rules_for(UNSET, new))
+    with_own_rules = {rule.operation for rule in (*old, *new)}
+    for name in (name for name in operations if name in with_own_rules):
+        own = _changes(rules_for(name, old), rules_for(name, new))
+        changes += (structs.replace(change, operation=name) for change in own)
+    return changes
+
+
+def _changes(old: list[Rule], new: list[Rule]) -> list[RuleChange]:
     before, after = _in_order(old), _in_order(new)
     changes: list[RuleChange] = []
     for key, either in (before | after).items():
@@ -36,9 +46,9 @@ def _in_order(rules: list[Rule]) -> dict[_Key, Comparator]:
     """The rules in their order. Of several of one kind at one pointer, only the last counts."""
     found: dict[_Key, Comparator] = {}
     for rule in rules:
-        found.pop(key := (rule.at, rule.kind, bool(rule.plugin)), None)
+        found.pop(key := (rule.at, rule.kind, bool(rule.plugin), rule.is_literal), None)
         found[key] = comparator_of(rule)
-    return found
+    return {} if list(found) == [(NO_EFFECT.at, NO_EFFECT.kind, False, False)] else found
 
 
 def _changes_of_order(
@@ -50,9 +60,11 @@ def _changes_of_order(
     if kept == sorted(kept, key=position.__getitem__):
         return
     # Two different pointers can lead to the same place only if both have a wildcard.
-    rivals: dict[str | int, list[_Key]] = {}
+    rivals: dict[object, list[_Key]] = {}
     for key in kept:
-        rivals.setdefault(precision_of(after[key].rule) or key[0], []).append(key)
+        rule = after[key].rule
+        has_wildcard = not {"*", ANY_DEPTH}.isdisjoint(rule.steps)
+        rivals.setdefault(precision_of(rule) if has_wildcard else rule.at, []).append(key)
     for keys in rivals.values():
         for first, second in itertools.combinations(keys, 2):
             loser, winner = after[first], after[second]
@@ -63,13 +75,22 @@ def _changes_of_order(
 
 def _compete(one: Comparator, other: Comparator) -> bool:
     """Whether some value falls to both rules, and they may judge it differently."""
-    steps = itertools.zip_longest(pointer_steps(one.rule.at), pointer_steps(other.rule.at))
-    if any(None in pair or (pair[0] != pair[1] and "*" not in pair) for pair in steps):
+    if not _overlap(one.rule.steps, other.rule.steps):
         return False
     if one.checks_nothing or other.checks_nothing:  # Such a rule wins wherever it stands.
         return False
     share_a_type = not (one.acts_on and other.acts_on) or {*one.acts_on} & {*other.acts_on}
     return bool(share_a_type) and (type(one), _described(one)) != (type(other), _described(other))
+
+
+def _overlap(one: Sequence[Step], other: Sequence[Step]) -> bool:
+    """Whether some place fits both pointers."""
+    for left, right in ((one, other), (other, one)):
+        if left and left[0] is ANY_DEPTH:
+            return _overlap(left[1:], right) or (bool(right) and _overlap(left, right[1:]))
+    if not (one and other):
+        return not (one or other)
+    return (one[0] == other[0] or "*" in (one[0], other[0])) and _overlap(one[1:], other[1:])
 
 
 def _over(winner: Comparator, loser: Comparator) -> str:

@@ -1,10 +1,13 @@
 """What to say of vectors that have the same input."""
 
+import functools
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
 from ...base.errors import listing
 from ...base.jsontext import show
+from ...base.values import ABSENT, paired_children
 from ...reporter.judge.matching import Alternatives, Matcher
 from ...vectors.model import VALID, Case, Expected
 from ..content import content_keys
@@ -12,8 +15,8 @@ from ..expectations import Expectations, as_written
 from .findings import NAMED, Finding
 
 
-def judge_equal_inputs(cases: list[Case], expectations: Expectations, matcher: Matcher) -> Finding:
-    ids = [case.id for case in cases]
+def judge_equal_inputs(cases: list[Case], expectations: Expectations) -> Finding:
+    ids, matcher = [case.id for case in cases], expectations.matcher(cases[0])
     distinct = list(dict(zip(content_keys(cases), cases, strict=True)).values())
     if not any(expectations.differ(distinct[0], case) for case in distinct[1:]):
         message = f"{listing(ids, NAMED)} have the same input and expectation"
@@ -66,10 +69,20 @@ def _can_all_be_met(expected: list[Expected], expectations: Expectations, matche
         return bool(agreed)
     outputs = [each.outputs for each in expected if each.outputs]
     demands = [Alternatives(acceptable, matcher) for acceptable in outputs]
-    for candidate in itertools.chain.from_iterable(outputs):
+    # Under a rule such as `subset`, an answer may have to hold what each of them states.
+    joined = functools.reduce(_joined, (acceptable[0] for acceptable in outputs), ABSENT)
+    for candidate in itertools.chain(*outputs, [joined] if outputs else []):
         unmet = next((n for n, demand in enumerate(demands) if not demand.accept(candidate)), None)
         if unmet is None:
             return True
         # The demand that refused this candidate will probably refuse the next, so ask it early.
         demands.insert(0, demands.pop(unmet))
     return not demands
+
+
+def _joined(one: Any, other: Any) -> Any:
+    """The first value, with what it leaves out or leaves null taken from the second."""
+    if type(one) is type(other) in (dict, list):
+        parts = {step: _joined(a, b) for step, a, b in paired_children(one, other)}
+        return parts if type(one) is dict else list(parts.values())
+    return other if one is ABSENT or (one is None and other is not ABSENT) else one

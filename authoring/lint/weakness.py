@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Any
 
 from msgspec import structs
 
@@ -29,24 +30,32 @@ class Weakness:
     Vectors that such an answer cannot tell apart are judged once, and counted together.
     """
 
-    def __init__(self, suite: Suite, matcher: Matcher) -> None:
-        self._suite, self._matcher = suite, matcher
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
         self._examples: dict[Hashable, Case] = {}
+        self._outputs: dict[Hashable, Any] = {}
+        """The output that stands for a constant one, for each of the examples."""
         self._counts = Counter[Hashable]()
 
-    def add(self, case: Case, expected: Expected) -> None:
-        is_checked = self._checks_the_output(expected.outputs)
-        key = expected.verdict, is_checked, case.requires, case.operation
-        self._examples.setdefault(key, case)
+    def add(self, case: Case, expected: Expected, matcher: Matcher) -> None:
+        output, is_checked = self._constant_output(expected.outputs, matcher)
+        key = expected.verdict, case.requires, case.operation, is_checked
+        if key not in self._examples:
+            self._examples[key], self._outputs[key] = case, output
         self._counts[key] += 1
 
-    def _checks_the_output(self, outputs: list[object]) -> bool:
+    def _constant_output(self, outputs: list[Any], matcher: Matcher) -> tuple[Any, bool]:
+        """An output that tells nothing of the input, and whether the vector would refuse it."""
         if not (outputs and self._suite.rules):
-            return bool(outputs)
+            return _ARBITRARY_OUTPUT, bool(outputs)
+        for output in outputs:
+            # Such as {} under `subset`: it asks for a shape, and for nothing in it.
+            if not matcher.place().checks_anything(output):
+                return output, False
         try:
-            return self._matcher.mismatch(outputs, _ARBITRARY_OUTPUT) is not None
+            return _ARBITRARY_OUTPUT, matcher.mismatch(outputs, _ARBITRARY_OUTPUT) is not None
         except PluginError:  # In a run, that fails the vector.
-            return True
+            return _ARBITRARY_OUTPUT, True
 
     def passes(self, verdict: str) -> int:
         """How many vectors pass with this verdict, under the default settings."""
@@ -96,6 +105,6 @@ class Weakness:
         ]
 
     def _meets(self, key: Hashable, verdict: str, lane: Lane) -> bool:
-        answer = Answer(0, verdict, _ARBITRARY_OUTPUT)
-        result = classify(self._examples[key], answer, lane.terms)
+        case, answer = self._examples[key], Answer(0, verdict, self._outputs[key])
+        result = classify(case, answer, lane.terms_for(case))
         return result is None or result.status == "pass"

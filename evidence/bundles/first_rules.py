@@ -129,6 +129,9 @@ class FirstRules(Rulebook):
         earlier = _COMPARATORS.get(type(comparator))
         return earlier(rule) if earlier else comparator
 
+    def read_rules(self, rules: list[Rule], expected_outputs: Iterable[Any]) -> list[Rule]:
+        return [rule._replace(is_literal=True) for rule in rules]
+
     def vocabulary(self, suite: Suite, declared: Iterable[str]) -> Vocabulary:
         return _OnlyValidAccepts(suite, declared)
 

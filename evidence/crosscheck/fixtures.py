@@ -46,7 +46,7 @@ def fixtures(expected: Any, observed: Any, matcher: Matcher, place: str = "") ->
     for at in sections:
         want, got = value_at(expected, at), value_at(observed, at)
         parts = _items(Fixture("/".join(map(str, at)) or "whole", at, want, got), matcher)
-        yield from (part for part in parts if not matcher.place(part.at).is_ignored)
+        yield from (part for part in parts if not matcher.place(part.at).overlooks(part.expected))
 
 
 def _items(section: Fixture, matcher: Matcher) -> Iterator[Fixture]:

@@ -46,7 +46,7 @@ def _match_anchor(
         remarks.run_errors.append(RunError(why, "correct the anchor or its `at`, or remove it"))
         return
     unchecked = [s for s in policy.optional if not (_has(document, s) and _has(printed, s))]
-    rules = policy.rules + [Rule(section, "ignore") for section in unchecked]
+    rules = policy.rules + [Rule(section, "ignore", is_literal=True) for section in unchecked]
     reference.match(document, rules, anchor.at, prefix)
     place = Matcher(rules).place(pointer_steps(anchor.at))
     if reference.product.fault or place.checks_anything(value_at(document, anchor.at)):
@@ -77,12 +77,13 @@ def judge(
     if check.files.keys() != set(spec.files) or check.raw.keys() != spec.producers.keys():
         raise Contradiction(f"{SETTINGS} does not place each file and producer that it names")
     check.limits.make_room()
-    policy = Policy(check, lambda file: bundle.read(check.files[file]), comparators)
+    policy = Policy(check, lambda file: bundle.read(check.files[file]), comparators, rulebook)
     trials = [
         Trial(check, policy, n, read_product(bundle, check, policy, n), rulebook)
         for n in spec.producers
     ]
     reference, *candidates = trials
+    policy.expect(reference.product.document)
     for trial in trials:
         unjudged = _NO_REFERENCE if reference.product.fault else None
         trial.note(_WHOLE, trial.product.fault or unjudged or Answer(0, VALID))

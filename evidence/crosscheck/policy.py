@@ -21,6 +21,7 @@ from ...base.shapes import convert
 from ...base.table import Table
 from ...base.values import ABSENT, is_object
 from ...reporter.judge.matching import Matcher
+from ...reporter.judge.rulebook import TODAY, Rulebook
 from ...vectors.rules import Tolerance, resolve_rules
 from ..bundles.stored_settings import StoredSettings, comparators_as_sealed
 from .fixtures import is_within
@@ -51,9 +52,13 @@ class Policy:
     """
 
     def __init__(
-        self, check: StoredCrosscheck, read: Callable[[str], bytes], offered: Table[Any]
+        self,
+        check: StoredCrosscheck,
+        read: Callable[[str], bytes],
+        offered: Table[Any],
+        rulebook: Rulebook = TODAY,
     ) -> None:
-        self._read, self._limits = read, check.limits
+        self._read, self._limits, self._rulebook = read, check.limits, rulebook
         spec = self._spec = check.spec
         self.optional = spec.optional
         self.inputs = {n: hashlib.sha256(read(file)).hexdigest() for n, file in spec.inputs.items()}
@@ -71,6 +76,10 @@ class Policy:
         self.anchors = [(anchor, self._anchor(anchor)) for anchor in spec.anchors]
         files = [p.schema or spec.schema for p in spec.producers.values()]
         self._validators = {file: self._validator(file) for file in files if file}
+
+    def expect(self, document: Any) -> None:
+        """Take note of an anchor or of the reference's document, which can settle what `**` is."""
+        self.rules = self._rulebook.read_rules(self.rules, [document])
 
     def _document(self, file: str) -> Any:
         try:
@@ -92,6 +101,7 @@ class Policy:
     def _anchor(self, anchor: Part) -> Any:
         if not is_object(document := self._document(anchor.file)):
             raise VecrunError(f"the anchor {anchor.file} is not a JSON object")
+        self.expect(document)
         optional = any(is_within(anchor.at, section) for section in self._spec.optional)
         if value_at(document, anchor.at) is ABSENT and not optional:
             raise VecrunError(f"the anchor {anchor.file} has nothing at {anchor.at}")

@@ -8,24 +8,29 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from ...base.jsontext import identical
-from ...base.pointers import pointer_steps
-from ...vectors.rules import Rule
+from ...vectors.rules import ANY_DEPTH, Rule
 from .comparators import comparator_of
-from .comparators.interface import Comparator, Mismatch, Place, RuleTree, Span
+from .comparators.interface import Comparator, Mismatch, Place, Span
+from .comparators.rule_tree import RuleTree
 
 
-def precision_of(rule: Rule) -> int:
-    """How precise a rule's pointer is. Of two rules at one place, the more precise wins."""
-    return -pointer_steps(rule.at).count("*")
+def precision_of(rule: Rule) -> tuple[bool, int]:
+    """How precise a rule's pointer is. Of two rules at one place, the more precise wins.
+
+    There, the rule that names more steps is the one that leaves fewer to its wildcards.
+    """
+    steps = rule.steps
+    return ANY_DEPTH not in steps, sum(step not in ("*", ANY_DEPTH) for step in steps)
 
 
 class Matcher:
     def __init__(
         self, rules: list[Rule], comparator_of: Callable[[Rule], Comparator] = comparator_of
     ) -> None:
-        tree = RuleTree()
+        tree = RuleTree[Comparator]()
         for strength, rule in enumerate(sorted(rules, key=precision_of)):
-            tree.add(pointer_steps(rule.at), strength, comparator_of(rule))
+            comparator = comparator_of(rule)
+            tree.add(rule.steps + ["*"] * (not comparator.holds_here), strength, comparator)
         self._top = Place((), (), []).entering([tree])
 
     def place(self, at: Iterable[str | int] = (), checks: Counter[str] | None = None) -> Place:

@@ -17,6 +17,9 @@ FAMILIES = [
     [True, 1, None, "ab", "AB", "xy", "XY", [], {}],
     [*LEAVES, {"type": "float"}],
     [[x, y] for x in (0, 0.4, 0.8) for y in (0, 0.4, 0.8)],
+    [{}, {"a": None}, {"a": 1}, {"a": 1, "b": 1}, {"a": 1, "b": 2}, {"a": [1]}, None],
+    [[1, None], [1, 2], [None, 2], [1.0, 3], [1], {"0": 1}],
+    ["1", "1.0", " 1", "&#49;", "1.4", "-0", "0", "nan", "NaN", "[1]", "[1.0]", "1e1", "1E1"],
     [{"a": 0}, {"a": 0.4, "b": 1}, {"b": 1, "a": 0.8}, {"b": 1}, {"b": 1.4}, [1], [1, 2]],
 ]
 NEAR = [Tolerance(0.5), Tolerance(0, 0.5), Tolerance(0.1, 2)]
@@ -25,6 +28,12 @@ ITEM_RULES = [
     *([Rule(at, name)] for name in COMPARATORS for at in ("/*", "/*/a", "/*/1", "/0")),
     *([Rule(at, None, "t", bounds)] for bounds in NEAR for at in ("/*", "/*/b", "/1")),
     [Rule("/*", "unordered"), Rule("/*", None, "t", NEAR[0])],
+    [Rule("", "subset"), Rule("", "null-is-any")],
+    [Rule("", "subset"), Rule("/*", None, "t", NEAR[0])],
+    [Rule("", "subset"), Rule("", "toml-test")],
+    [Rule("", "number-text"), Rule("", None, "t", NEAR[0])],
+    [Rule("", "html"), Rule("", "json-text"), Rule("", "number-text")],
+    [Rule("/**/a", "ignore"), Rule("/**/1", None, "t", NEAR[0])],
     [Rule("/*/a", "ignore"), Rule("/*", None, "t", NEAR[0])],
 ]
 

@@ -1,4 +1,4 @@
-"""The match rules. Each is a `Comparator` in a file of its own, with a row in this table."""
+"""The match rules. Each is a `Comparator` in a file of this folder, with a row in this table."""
 
 from ....base.table import Table
 from ....vectors.rules import Rule
@@ -13,6 +13,12 @@ COMPARATORS: Table[type[Comparator]] = Table.of_modules(
         "hex": "hex:Hex",
         "ignore": "ignore:Ignore",
         "unordered": "unordered:Unordered",
+        "ordered": "ordered:Ordered",
+        "subset": "partial:Subset",
+        "null-is-any": "partial:NullIsAny",
+        "number-text": "number_text:NumberText",
+        "json-text": "json_text:JsonText",
+        "html": "html_text:Html",
         "strict-numbers": "numbers:StrictNumbers",
         "toml-test": "toml_test:TomlTest",
     },

@@ -12,6 +12,9 @@ class Hex(Comparator):
     acts_on, noun, check = (str,), "text", "exact"
     has_outline = True
 
+    def gives_way(self, expected: str) -> bool:
+        return not _HEX.fullmatch(expected)
+
     def matches(self, expected: str, observed: str) -> bool:
         are_hex = bool(_HEX.fullmatch(expected) and _HEX.fullmatch(observed))
         return expected == observed or (are_hex and expected.lower() == observed.lower())

@@ -6,8 +6,9 @@ from collections.abc import Hashable, Iterator
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from ....base.pointers import pointer
-from ....base.values import NUMBERS, Steps, children, paired_children, same_leaf
+from ....base.values import ABSENT, NUMBERS, Steps, children, paired_children, same_leaf
 from ....vectors.rules import Rule
+from .rule_tree import RuleTree, arriving_at
 
 
 class Mismatch(NamedTuple):
@@ -46,6 +47,12 @@ class Comparator:
     """Whether adding the rule lets more outputs pass."""
     is_equivalence: ClassVar[bool] = True
     """Whether two values that it matches mean the same, and are not merely close."""
+    leaves_unsaid: ClassVar[bool] = False
+    """Whether the expected values that it applies to say nothing about the observed ones."""
+    undoes: ClassVar[tuple[type["Comparator"], ...]] = ()
+    """The kinds of weaker rule that are no longer in force where this one comes into force."""
+    holds_here: ClassVar[bool] = True
+    """Whether the rule is in force at its pointer, and not only below it."""
     holds_below: ClassVar[bool] = True
     """Whether the rule is also in force below its pointer."""
     checks_nothing: ClassVar[bool] = False
@@ -78,6 +85,10 @@ class Comparator:
         acts_on = self.acts_on
         return not acts_on or (type(expected) in acts_on and type(observed) in acts_on)
 
+    def gives_way(self, expected: Any) -> bool:
+        """Whether a weaker rule that also applies to this value is to compare it instead."""
+        return False
+
     def matches(self, expected: Any, observed: Any) -> bool:
         return same_leaf(expected, observed)
 
@@ -86,15 +97,23 @@ class Comparator:
         if not self.matches(expected, observed):
             yield Mismatch(place.at, self, expected, observed)
 
+    def inside(self, value: Any, place: "Place") -> "tuple[Any, Place] | None":
+        """The value that a text holds, and the place for it, if the rule reads the text so."""
+        return None
+
     def outline(self, value: Any, place: "Place", spans: list[Span]) -> Hashable:
         """A key that is equal for any two values that match, though others may share it too.
 
         A number that need only be close stays out of the key, and is appended to `spans`.
         """
-        if type(value) not in NUMBERS:
-            return (value,)  # In a tuple, true does not equal the number 1, and null is not None.
-        nearest = nearest_float(value)
-        return nearest if math.isfinite(nearest) else value
+        return exact_outline(value)
+
+
+def exact_outline(leaf: Any) -> Hashable:
+    if type(leaf) not in NUMBERS:
+        return (leaf,)  # In a tuple, true does not equal the number 1, and null is not None.
+    nearest = nearest_float(leaf)
+    return nearest if math.isfinite(nearest) else leaf
 
 
 def nearest_float(number: Any) -> float:
@@ -111,50 +130,44 @@ class _ExactLeaf(Comparator):
 EXACT = _ExactLeaf(Rule(""))
 
 
-class RuleTree:
-    """Rules, filed by the steps of their pointers."""
-
-    def __init__(self) -> None:
-        self.here: list[tuple[int, Comparator]] = []
-        """The rules whose pointers end here, each with its strength."""
-        self.below: dict[str, RuleTree] = {}
-
-    def add(self, steps: list[str], strength: int, comparator: Comparator) -> None:
-        tree = self
-        for step in steps:
-            tree = tree.below.setdefault(step, RuleTree())
-        tree.here.append((strength, comparator))
-
-
 class Place(NamedTuple):
     """A place in an output, with the rules that concern it."""
 
     at: Steps
     in_force: tuple[Comparator, ...]
     """The rules that hold at this place, the strongest first."""
-    waiting: list[RuleTree]
+    waiting: list[RuleTree[Comparator]]
     """The rules that point further down."""
     checks: Counter[str] | None = None
     """Where given, the comparisons are counted in it."""
 
-    def entering(self, trees: list[RuleTree]) -> "Place":
+    def entering(self, trees: list[RuleTree[Comparator]]) -> "Place":
         """The same place, with the top rules of `trees` in force, and the others waiting."""
-        arrived = sorted((entry for tree in trees for entry in tree.here), reverse=True)
-        in_force = [*(comparator for _, comparator in arrived), *self.in_force]
+        trees = arriving_at(trees)
+        in_force = list(self.in_force)
+        for _, new in sorted(entry for tree in trees for entry in tree.here):
+            in_force = [
+                new,
+                *(c for c in in_force if c is not new and not isinstance(c, new.undoes)),
+            ]
         in_force.sort(key=lambda comparator: not comparator.checks_nothing)
-        return Place(self.at, tuple(in_force), [tree for tree in trees if tree.below], self.checks)
+        waiting = [tree for tree in trees if tree.below or tree.repeats]
+        return Place(self.at, tuple(in_force), waiting, self.checks)
 
     def below(self, step: str | int) -> "Place":
         in_force = self.in_force and tuple(each for each in self.in_force if each.holds_below)
         place = Place((*self.at, step), in_force, self.waiting, self.checks)
         if not self.waiting:
             return place
-        names = {"*", str(step)}
-        return place.entering([t.below[n] for t in self.waiting for n in names if n in t.below])
+        return place.entering([each for tree in self.waiting for each in tree.after(str(step))])
+
+    @property
+    def is_an_item(self) -> bool:
+        return bool(self.at) and type(self.at[-1]) is int
 
     @property
     def has_rules_for_an_index(self) -> bool:
-        return any(step.isdigit() for tree in self.waiting for step in tree.below)
+        return any(step and step.isdigit() for tree in self.waiting for step in tree.below)
 
     def without(self, kind: type[Comparator]) -> "Place":
         return self._replace(in_force=tuple(c for c in self.in_force if not isinstance(c, kind)))
@@ -164,19 +177,26 @@ class Place(NamedTuple):
         return any(comparator.checks_nothing for comparator in self.in_force)
 
     def comparator_for(self, expected: Any, observed: Any) -> Comparator | None:
+        found = None
         for comparator in self.in_force:
             if comparator.applies(expected, observed):
-                return comparator
-        return None
+                if len(self.in_force) == 1 or not comparator.gives_way(expected):
+                    return comparator
+                found = found or comparator
+        return found
 
     def mismatches(self, expected: Any, observed: Any) -> Iterator[Mismatch]:
         comparator = self.comparator_for(expected, observed)
         if comparator is None and type(expected) is type(observed) in (dict, list):
             return self.mismatches_within(expected, observed)
         comparator = comparator or EXACT
-        if self.checks is not None and comparator.check:
-            self.checks[comparator.check] += 1
+        if comparator.check:
+            self.count_check(comparator.check)
         return comparator.compare(expected, observed, self)
+
+    def count_check(self, check: Literal["exact", "numerical"]) -> None:
+        if self.checks is not None:
+            self.checks[check] += 1
 
     def mismatches_within(self, expected: Any, observed: Any) -> Iterator[Mismatch]:
         """Compare two objects member by member, or two arrays item by item."""
@@ -190,6 +210,8 @@ class Place(NamedTuple):
         """
         if not all(comparator.has_outline for comparator in self.in_force):
             return None
+        if type(value) is str and len({type(c) for c in self.in_force if str in c.acts_on}) > 1:
+            return None  # Two texts that match may fall to different rules.
         comparator = self.comparator_for(value, value)
         if comparator or type(value) not in (dict, list):
             return (comparator or EXACT).outline(value, self, spans)
@@ -197,10 +219,24 @@ class Place(NamedTuple):
         parts = ((step, self.below(step).outline(child, spans)) for step, child in ordered)
         return tuple(part for part in parts if part[1] is not None)
 
+    def overlooks(self, expected: Any) -> bool:
+        """Whether, with this value expected here, it makes no difference what is observed."""
+        comparator = self.comparator_for(expected, expected)
+        if comparator is None or not comparator.leaves_unsaid:
+            return self.is_ignored
+        return expected is not ABSENT or not self.is_an_item
+
     def checks_anything(self, expected: Any) -> bool:
-        """Whether some part of the value is not ignored. An empty array or object is a part."""
-        if self.is_ignored:
+        """Whether some part of the value is compared.
+
+        An empty array is a part. So is an empty object, unless the observed one may have members.
+        """
+        if self.overlooks(expected):
             return False
-        if not (parts := list(children(expected))) or self.comparator_for(expected, expected):
-            return True
-        return any(self.below(step).checks_anything(child) for step, child in parts)
+        if comparator := self.comparator_for(expected, expected):
+            inside = comparator.inside(expected, self)
+            return not inside or inside[1].checks_anything(inside[0])
+        if expected == {}:
+            return not any(c.leaves_unsaid for c in self.below("*").in_force if dict in c.acts_on)
+        parts = list(children(expected))
+        return not parts or any(self.below(step).checks_anything(child) for step, child in parts)
