@@ -19,14 +19,14 @@ def handle(request: dict[str, Any]) -> dict[str, Any]:
             output = {"public_key_hex": signer.public_key.hex(), "sigil": signer.sigil}
             return {"verdict": "valid", "output": output}
         case _:
-            # Not `unsupported`: the reference has every op there is, so a skip would hide a typo.
+            # The reference has every op, so answering `unsupported` would only hide a typo.
             raise ValueError(f'unknown op {op!r}: expected "verify" or "derive_key"')
 
 
 def _verify(envelope: object, state: State) -> dict[str, Any]:
     reply: dict[str, Any] = {"verdict": verify(envelope, state)}
     if is_object(envelope):
-        with suppress(ValueError):  # some malformed envelopes have no canonical form
+        with suppress(ValueError):  # Some malformed envelopes have no canonical form.
             reply["detail"] = {"canonical_hex": canonical_body(envelope).hex()}
     return reply
 

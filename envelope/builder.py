@@ -35,7 +35,7 @@ class Builder:
             "v": 1,
             "type": "birth" if child else "message",
             "from": sigil_of(by),
-            # From the name, not a counter, so that adding a vector changes no other.
+            # The nonce comes from the name, so that adding a vector changes no other.
             "nonce": sha256_hex(name.encode())[:32],
             "ts": 1,
             "parent": None,

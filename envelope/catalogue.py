@@ -62,7 +62,7 @@ def _form(s: Builder) -> None:
              ts=MAX_INTEGER, payload=[MAX_INTEGER, -MAX_INTEGER])
     s.signed("payload-null", "valid", "A null payload is not a missing one", payload=None)
 
-    # Signed as they stand, so a verifier that overlooks the flaw says `valid`.
+    # Each is signed with its flaw, so a verifier that overlooks the flaw says `valid`.
     flaws: list[tuple[str, str, dict[str, Any]]] = [
         ("missing-payload", "Every member is required", {"without": "payload"}),
         ("extra-member", "No other member is allowed, even a signed one", {"note": "hi"}),
@@ -208,7 +208,7 @@ def _order_of_checks(s: Builder) -> None:
     s.derived("order-signature-before-genesis-trace", "bad-signature",
               "Badly signed, and with a foreign trace",
               "signature-by-other-key", {"trace": s.id_of(BETA)})
-    # Check 5 is for a genesis and 6 and 7 are for the rest, so each branch meets 4 and 8 itself.
+    # A genesis has check 5, and other envelopes 6 and 7, so both are tried against 4 and 8.
     s.derived("order-signature-before-parent", "bad-signature", "Badly signed, and an orphan",
               "parent-never-seen", sig_hex=s.sig_of(BETA))
     s.derived("order-genesis-trace-before-replay", "genesis-trace-mismatch",

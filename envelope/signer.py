@@ -40,7 +40,7 @@ class Signer:
 
     def sign(self, body: Envelope) -> Envelope:
         """The body as an envelope from this key. Raises ValueError if that would be malformed."""
-        # A copy, so that the caller's later edits to the payload cannot break the signature.
+        # The body is copied, so that later edits to the payload cannot break the signature.
         envelope = copy.deepcopy(body) | {"from": self.sigil}
         digest = hashlib.sha256(canonical_body(envelope)).digest()
         envelope |= {"id": digest.hex(), "sig": self._key.sign(digest).hex()}

@@ -11,8 +11,8 @@ class State:
     def __init__(self, public_keys: Iterable[bytes] = ()) -> None:
         self.keys: dict[str, bytes] = {sigil(key): key for key in public_keys}
         self.replay_cache: set[tuple[str, str]] = set()  # (from, nonce)
-        self.traces: dict[str, str] = {}  # by envelope id
-        self.parents: dict[str, set[str]] = {}  # by the child's sigil; it may be born twice
+        self.traces: dict[str, str] = {}  # The key is an envelope's id.
+        self.parents: dict[str, set[str]] = {}  # By the child's sigil. It may have several.
 
     def record(self, envelope: Envelope) -> None:
         """Remember an envelope as accepted, without checking it."""
@@ -25,11 +25,11 @@ class State:
         self.parents.setdefault(child, set()).add(parent)
 
     def ancestors(self, child: str) -> set[str]:
-        """Every sigil from which births lead to this one."""
+        """The sigils of this one's parents, of their parents, and so on."""
         found: set[str] = set()
         pending = [child]
         while pending:
-            # Only unseen ones, so the walk ends even if a restored lineage holds a cycle.
+            # Only new sigils are followed, so this ends even if a restored lineage has a cycle.
             unseen = self.parents.get(pending.pop(), set()) - found
             found |= unseen
             pending.extend(unseen)

@@ -45,7 +45,7 @@ def accept(envelope: object, state: State) -> Verdict:
 def _malformed(envelope: Envelope, _: State) -> bool:
     try:
         canonical_body(envelope)
-    except ValueError:  # a lone surrogate, an integer beyond 2^53-1, an infinity or a NaN
+    except ValueError:  # It has a lone surrogate, an integer over 2^53-1, an infinity or a NaN.
         return True
     return form_problem(envelope) is not None
 

@@ -21,7 +21,7 @@ def canonical_body(envelope: Envelope) -> bytes:
     """The bytes that `id` is the hash of. Raises ValueError if RFC 8785 cannot write them."""
     body = {name: value for name, value in envelope.items() if name not in ("id", "sig")}
     if body.get("parent") is None:
-        body["trace"] = None  # a genesis's trace is its id, which cannot hash itself
+        body["trace"] = None  # A genesis's trace is its id, and an id cannot cover itself.
     return rfc8785.dumps(body)
 
 
@@ -30,7 +30,7 @@ def is_object(value: object) -> TypeGuard[dict[str, Any]]:
 
 
 def form_problem(envelope: Envelope) -> str | None:
-    """What is wrong with the members, if anything. Unwritable values are for `canonical_body`."""
+    """What is wrong with the members, if anything. `canonical_body` checks the other values."""
     for name, fits in _MEMBERS.items():
         if name not in envelope:
             return f'"{name}" is missing'
@@ -45,7 +45,7 @@ def form_problem(envelope: Envelope) -> str | None:
 
 
 def _text(pattern: str) -> Callable[[object], bool]:
-    matches = re.compile(pattern).fullmatch  # `$` would let a trailing newline through
+    matches = re.compile(pattern).fullmatch  # `$` would let a trailing newline through.
     return lambda value: isinstance(value, str) and matches(value) is not None
 
 

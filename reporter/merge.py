@@ -14,7 +14,7 @@ _WHOLE = Shard(1, 1)
 
 
 def merge_shards(shards: list[tuple[str, Report]], strict: bool, allow_gaps: bool) -> Report:
-    """Each report comes with its file's name. Strictness carries over from the shards."""
+    """Join shards, each given with its file's name. The result is strict if any shard was."""
     _require_one_whole_run(shards)
     reports = sorted((r for _, r in shards), key=lambda r: (r.selection.shard or _WHOLE).index)
     ledger = merge_ledgers([_before_conclusion(report) for report in reports])

@@ -1,4 +1,4 @@
-"""`run`, for callers in Python."""
+"""`run`, which makes a run for a caller in Python."""
 
 import os
 import sys
@@ -88,7 +88,7 @@ def _spec(name: str, supplied: Supplied) -> ImplementationSpec:
 
 
 def _target(function: Any, place: str) -> str:
-    """The name by which another process finds this very function."""
+    """The "module:name" by which another process can import this function."""
     module = sys.modules.get(getattr(function, "__module__", None) or "")
     name = getattr(function, "__qualname__", "")
     found: Any = module
@@ -100,6 +100,6 @@ def _target(function: Any, place: str) -> str:
             f"{place}: {name or 'it'} cannot be imported, so it cannot run in another process",
             "a closure or a lambda will not do: define the function at a module's top level",
         )
-    # A script, or a test module of pytest's, has a name that no import leads to.
+    # A script or a pytest test module cannot be imported by its name, so its file is used.
     by_file = module.__name__ == "__main__" or "@pytest_ar" in vars(module)
     return f"{file if by_file else module.__name__}:{name}"

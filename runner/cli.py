@@ -14,8 +14,8 @@ from .console import Interrupted, complain, describe, stop_on_signals
 
 class _Entry(NamedTuple):
     target: str
-    cannot: int
-    """The exit code when it cannot do its work. Where 2 means "known gaps", this is 1."""
+    failure_code: int
+    """The exit code of a command that cannot do its work. It is 1 where 2 means "known gaps"."""
     reports_a_run: bool = False
     """Whether its outputs are a run's reports, which are written red when it cannot start."""
 
@@ -64,7 +64,7 @@ class _LazyGroup(click.Group):
 def _load(name: str) -> click.Command:
     module, _, attribute = _COMMANDS[name].target.partition(":")
     command = getattr(importlib.import_module(f".commands.{module}", __package__), attribute)
-    command.short_help = command.help.partition("\n\n")[0]  # click would cut it short
+    command.short_help = command.help.partition("\n\n")[0]  # click would cut the summary short.
     return command
 
 
@@ -84,14 +84,14 @@ def vecrun() -> None:
 
 
 def main() -> None:
-    """Each command returns its exit code."""
-    # Parsed vectors hold no cycles, and looking for some takes a third of a large run.
+    """Run the command that the arguments name, and exit with the code that it returns."""
+    # Parsed vectors hold no cycles, and the garbage collector would take a third of a large run.
     gc.set_threshold(1_000_000, 50, 100)
-    sys.setswitchinterval(0.001)  # a worker's thread must not wait long to send its next batch
+    sys.setswitchinterval(0.001)  # A worker's thread must not wait long to send its next batch.
     stop_on_signals()
     arguments = sys.argv[1:]
     name = arguments[0] if arguments else ""
-    code = _COMMANDS[name].cannot if name in _COMMANDS else 1
+    code = _COMMANDS[name].failure_code if name in _COMMANDS else 1
     try:
         code = vecrun.main(arguments, prog_name="vecrun", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
@@ -114,7 +114,7 @@ def _usage_hint(error: click.ClickException, name: str) -> str:
 
 
 def _refuse(message: str, arguments: list[str], signal: int | None = None) -> None:
-    """Say why, and leave no earlier output standing for this command."""
+    """Say why the command did not start, and leave no earlier report to pass for its own."""
     complain(message)
     if not arguments or arguments[0] not in _COMMANDS:
         return

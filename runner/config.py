@@ -16,7 +16,7 @@ Tables = dict[str, dict[str, Any]]
 
 
 class Config(Struct, forbid_unknown_fields=True):
-    """The top level. Each named table is checked by its owner, so that errors can name it."""
+    """The config's top level. Its named tables are checked later, so that errors can name them."""
 
     strict: bool = False
     gaps: str | None = None

@@ -1,4 +1,4 @@
-"""The process's edges: printing, signals, and turning any exception into a message."""
+"""Printing, handling signals, and turning any exception into a message."""
 
 import contextlib
 import errno
@@ -18,7 +18,7 @@ class Interrupted(Stop):
 
 
 def stop_on_signals() -> None:
-    """The first signal unwinds the command; later ones must not cut its clean-up short."""
+    """Make the first signal raise Interrupted. Later ones are ignored, so the clean-up ends."""
     numbers = [
         getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, n)
     ]
@@ -34,7 +34,7 @@ def stop_on_signals() -> None:
 
 
 def write(data: str | bytes, to_stderr: bool = False) -> None:
-    """Print as it is. Raises VecrunError on a closed pipe or a full disk."""
+    """Print data without escaping it. Raises VecrunError on a closed pipe or a full disk."""
     stream: TextIO | None = sys.stderr if to_stderr else sys.stdout
     if stream is None:
         return
@@ -43,11 +43,11 @@ def write(data: str | bytes, to_stderr: bool = False) -> None:
             data if isinstance(data, bytes) else data.encode(stream.encoding, "backslashreplace")
         )
         rest = memoryview(encoded)
-        while rest:  # an unbuffered stream may take only a part
+        while rest:  # An unbuffered stream may take only a part at a time.
             rest = rest[stream.buffer.write(rest) :]
         stream.flush()
     except OSError as error:
-        # Otherwise Python would try again as it exits, and change the exit code.
+        # Python would otherwise flush the stream again as it exits, and change the exit code.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         name = "standard error" if to_stderr else "standard output"
         raise VecrunError(f"{name} cannot be written: {error.strerror}") from None

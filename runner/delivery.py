@@ -17,7 +17,7 @@ from .guard.outputs import Content, Outputs
 
 
 class Delivery:
-    """The command sets `rerun`, `project` and `roots` for the view, as it learns them."""
+    """Writes a run's log and reports. A command sets the `View`'s attributes as it learns them."""
 
     def __init__(self, outputs: Outputs, verbose: bool = False) -> None:
         self.outputs, self._verbose = outputs, verbose
@@ -25,8 +25,8 @@ class Delivery:
         self.project = Path.cwd()
         self.roots: dict[str, Path] = {}
 
-    def conduct(self, make: Callable[[], Report], shard: Shard | None = None) -> int:
-        """Make a run and deliver it. One that cannot be made is delivered too, red."""
+    def make_and_deliver(self, make: Callable[[], Report], shard: Shard | None = None) -> int:
+        """Make a run and write its reports. If it cannot be made, the reports give the error."""
         try:
             self.outputs.check()
             report = make()
@@ -44,19 +44,19 @@ class Delivery:
         return report.exit_code
 
     def deliver_failure(self, report: Report) -> None:
-        """Write what still can be written of a red run, and leave nothing older in its place."""
-        view, public = self._view(), self._public(report)
-        self.outputs.write_after_failure(_rendered(public, view))
+        """Write each report that still can be written, and remove the earlier ones."""
+        view, scrubbed = self._view(), self._without_host_paths(report)
+        self.outputs.write_after_failure(_rendered(scrubbed, view))
         with contextlib.suppress(Exception):
-            self._tell_github(public, view)
+            self._write_for_github(scrubbed, view)
 
     def _deliver(self, report: Report) -> None:
         from ..reporter.render.log import render_log
 
-        view, public = self._view(), self._public(report)
-        with self.outputs.staged(_rendered(public, view)):
+        view, scrubbed = self._view(), self._without_host_paths(report)
+        with self.outputs.staged(_rendered(scrubbed, view)):
             could_not_run = bool(report.errors and not report.rows)
-            self._tell_github(public, view)
+            self._write_for_github(scrubbed, view)
             write(render_log(report, view), self.outputs.uses_stdout or could_not_run)
 
     def _view(self) -> View:
@@ -64,15 +64,15 @@ class Delivery:
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
         return View(self.rerun, self.project, self._verbose, colour, encoding, self.roots)
 
-    def _tell_github(self, report: Report, view: View) -> None:
+    def _write_for_github(self, report: Report, view: View) -> None:
         if os.environ.get("GITHUB_ACTIONS") == "true":
             from ..reporter.render import github
 
             warning = github.append_step_summary(report, view)
             write(warning + github.annotations(report, view), self.outputs.uses_stdout)
 
-    def _public(self, report: Report) -> Report:
-        """The log may name this machine's paths; a report may not."""
+    def _without_host_paths(self, report: Report) -> Report:
+        """The report without this machine's paths, which only the log may show."""
         from msgspec import structs
 
         scrub = HostPaths.around(self.project).scrub

@@ -1,4 +1,4 @@
-"""From what the user asked for to a run that is ready: suites open, implementations chosen."""
+"""A run that is ready to start: its suites are open and its implementations are chosen."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,7 +27,7 @@ class Options(Struct, frozen=True, kw_only=True):
     format: str | None = None
     selection: Selection = field(default_factory=Selection)
     implementations: dict[str, ImplementationSpec] | None = None
-    """These replace the config's. Their paths are relative to the current folder."""
+    """These replace the config's implementations. Their paths start in the current folder."""
     caller_supplied: bool = False
     import_path: tuple[str, ...] = ()
     gaps: Path | None = None
@@ -39,7 +39,7 @@ class Options(Struct, frozen=True, kw_only=True):
 
 
 class Plan:
-    """Making a plan takes a snapshot of every input and starts nothing.
+    """A run that is ready. Making one takes a snapshot of every input, and starts no process.
 
     `gaps` replaces what the gaps file says, for the commands that edit that file.
     """
@@ -70,7 +70,7 @@ class Plan:
             options.allow_gaps,
             options.fail_fast,
             "caller_supplied" if options.caller_supplied else "registry",
-            sorted({*specs, *configured, *self._suites_only_gaps_know(gaps)}),
+            sorted({*specs, *configured, *self._sibling_suites_in_gaps(gaps)}),
             HostPaths.around(project.root, [suite.files.root for suite in self.suites]),
             [name for name, spec in specs.items() if project.specs.get(name, spec) != spec],
         )
@@ -129,7 +129,7 @@ class Plan:
         except VecrunError as error:
             raise error.at(f'implementation "{name}"') from None
 
-    def _suites_only_gaps_know(self, gaps: list[Gap]) -> set[str]:
+    def _sibling_suites_in_gaps(self, gaps: list[Gap]) -> set[str]:
         """The suites that gaps name, and that lie beside the PATHs of a run without a config.
 
         Running `a.json` alone must not make the gaps of `b.json` stale.

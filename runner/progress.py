@@ -1,4 +1,4 @@
-"""Signs of life on standard error: a bar on a terminal, a plain line now and then elsewhere."""
+"""Progress on standard error: a bar on a terminal, and elsewhere a line now and then."""
 
 import contextlib
 import sys
@@ -13,8 +13,8 @@ from ..reporter.session import Watcher
 from .console import say
 from .plan import Plan
 
-_BAR_AFTER = 0.7  # seconds; a shorter run would only pay for importing the bar
-_LINE_EVERY = 10
+_SECONDS_BEFORE_BAR = 0.7  # A shorter run would only lose time by importing the bar.
+_SECONDS_BETWEEN_LINES = 10
 
 
 class Progress(Watcher):
@@ -23,7 +23,7 @@ class Progress(Watcher):
         whole = not (selection.only or selection.tags or selection.shard)
         self._totals = {suite.name: suite.spec.count for suite in plan.suites if whole}
         self._row: Row | None = None
-        self._over = threading.Event()
+        self._finished = threading.Event()
         on_terminal = sys.stderr and sys.stderr.isatty()
         self._thread = threading.Thread(
             target=self._bar if on_terminal else self._lines, daemon=True
@@ -34,7 +34,7 @@ class Progress(Watcher):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._over.set()
+        self._finished.set()
         self._thread.join(2)
 
     def judged(self, row: Row) -> None:
@@ -49,11 +49,11 @@ class Progress(Watcher):
     def _lines(self) -> None:
         began = time.monotonic()
         with contextlib.suppress(VecrunError):
-            while not self._over.wait(_LINE_EVERY):
+            while not self._finished.wait(_SECONDS_BETWEEN_LINES):
                 say(f"[{time.monotonic() - began:.0f} s] {self._text()}", to_stderr=True)
 
     def _bar(self) -> None:
-        if self._over.wait(_BAR_AFTER):
+        if self._finished.wait(_SECONDS_BEFORE_BAR):
             return
         from rich import console, progress
 
@@ -63,7 +63,7 @@ class Progress(Watcher):
             *columns, console=terminal, transient=True, redirect_stdout=False
         ) as bar:
             task = bar.add_task(self._text(), total=None)
-            while not self._over.wait(0.1):
+            while not self._finished.wait(0.1):
                 row = self._row
                 total = self._totals.get(row.suite) if row else None
                 bar.update(

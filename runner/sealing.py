@@ -13,7 +13,7 @@ from .plan import Plan
 
 
 def perform_and_seal(plan: Plan, out: Path, watchers: Sequence[Watcher] = ()) -> Report:
-    """The report is the bundle's own summary."""
+    """Make the run and write its bundle. The report is rebuilt from that bundle's files."""
     with Staging(out) as staging:
         recorder = Recorder(staging, plan.subjects)
         with staging.timing("implementations"):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...base.jsontext import dumps, pretty
 
 Edit = tuple[int, int, str]
-"""The text from a start to an end, and what replaces it."""
+"""A start and an end in the text, and what replaces the characters between them."""
 
 _SCANNER = json.JSONDecoder(parse_int=str, parse_float=str)
 _BETWEEN = re.compile(r"[\s,:]*")
@@ -23,7 +23,7 @@ class _Span(NamedTuple):
 
 
 def _spans(text: str, position: int) -> Iterator[_Span]:
-    """The values from here to the closing bracket, names included. The text is known to be JSON."""
+    """Each name and value from `position` to the closing bracket. The text must be valid JSON."""
     while True:
         between = _BETWEEN.match(text, position)
         assert between
@@ -52,7 +52,7 @@ def json_edits(
 
 
 def _edit(text: str, vector: _Span, expected: Any, newline: str) -> Edit:
-    """The new value is laid out as the members around it are."""
+    """The edit that sets a vector's `expected`, laid out as the members around it are."""
     members = _members(text, vector.start)
     *_, (_, previous), (name, last) = members.values()
     comma, colon = text[previous.end : name.start], text[name.end : last.start]
@@ -61,7 +61,7 @@ def _edit(text: str, vector: _Span, expected: Any, newline: str) -> Edit:
     for value in values:
         inner = inner or _INDENT.search(text, value.start, value.end)
     if outer and not inner and not any(text[value.start] in "[{" for value in values):
-        # Only scalars so far: the step from the closing brace to the members is the file's own.
+        # No nested value shows the file's indent, so measure it from the closing brace.
         closing = _INDENT.search(text, last.end, vector.end)
         step = outer[1].removeprefix(closing[1]) if closing else ""
     else:

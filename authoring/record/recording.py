@@ -12,7 +12,7 @@ from ...vectors.model import Case, Expected
 
 
 class Recording:
-    """By vector id: what to write, and why nothing is written for the others that were asked."""
+    """The expectations to write, and the reasons why other vectors get none, each by its id."""
 
     def __init__(self) -> None:
         self.expectations: dict[str, Expected] = {}

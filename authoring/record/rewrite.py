@@ -1,4 +1,4 @@
-"""A native suite with new expectations written in, proved by loading it again."""
+"""Writing new expectations into a native suite, and checking that by loading it again."""
 
 import codecs
 from collections.abc import Mapping

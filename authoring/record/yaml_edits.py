@@ -19,7 +19,7 @@ _NOT_ASCII = re.compile("[^\0-\x7e]")
 class _Node(NamedTuple):
     event: Any
     end: int
-    """Of its last character: a block's own end mark lies past the comments that follow it."""
+    """Where its last character ends. The parser's end mark can lie past later comments."""
     children: list["_Node"]
 
     @property
@@ -56,7 +56,7 @@ def _nodes(events: Iterator[Any]) -> tuple[list[_Node], int]:
 
 
 class YamlEditor:
-    """`tag_numbers` is for a suite that reads bare numbers as text."""
+    """Edits one file. `tag_numbers` writes `!!int 1`, for a suite that reads a bare 1 as text."""
 
     def __init__(self, text: str, newline: str, ascii_only: bool, tag_numbers: bool) -> None:
         self._text, self._newline, self._tag_numbers = text, newline, tag_numbers
@@ -112,7 +112,7 @@ class YamlEditor:
         step = " " * (value.children[0].event.start_mark.column - key.event.start_mark.column)
         kept = "".join(indent + step + comment for comment in comments)
         old = self._text[key.end : value.end]
-        ending = old[len(old.rstrip()) :]  # a block of text includes its line break
+        ending = old[len(old.rstrip()) :]  # A block of text includes its line break.
         return key.end, value.end, f":{kept}{self._block(expected, indent, step)}{ending}"
 
     def _block(self, expected: Any, indent: str, step: str = "  ") -> str:
@@ -122,7 +122,7 @@ class YamlEditor:
         return "{" + ", ".join(f"{n}: {self._value(v)}" for n, v in expected.items()) + "}"
 
     def _value(self, value: Any) -> str:
-        """On one line, in a spelling that every version of YAML reads alike."""
+        """A value on one line, in a spelling that every version of YAML reads alike."""
         if is_object(value):
             members = (f"{self._value(name)}: {self._value(v)}" for name, v in value.items())
             return "{" + ", ".join(members) + "}"

@@ -27,9 +27,9 @@ class NothingWritten(VecrunError):
 class Generated(NamedTuple):
     suite: FileSuite
     files: dict[Path, bytes]
-    """By where they belong."""
+    """The suite's files, by their paths in the project."""
     strays: list[str]
-    """What else it wrote."""
+    """The files that the generator wrote but the suite does not take."""
 
 
 def generate(name: str, spec: SuiteSpec, project: Path, open_suite: Opener) -> Generated:
@@ -66,7 +66,7 @@ def generate(name: str, spec: SuiteSpec, project: Path, open_suite: Opener) -> G
 
 
 def _folder_of(spec: SuiteSpec, project: Path) -> Path:
-    """A path that does not exist yet is a folder unless it ends like a file."""
+    """The folder that `{out}` stands for. A missing path is a folder unless it has a suffix."""
     return suite_root(
         [
             path if path.exists() or is_glob(path) or path.suffix[1:].isalpha() else path / "*"

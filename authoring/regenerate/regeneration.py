@@ -1,4 +1,4 @@
-"""What regenerating suites would change. Nothing is replaced until `files` is carried out."""
+"""What regenerating suites would change. Nothing is replaced until `carry_out` is called."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -56,7 +56,7 @@ class Regeneration:
         try:
             made = self._generate_twice(name)
         except BaseException as error:
-            # A generator that fails may have written in place. One that wrote no suite surely has.
+            # A generator that fails may have written in place. One that wrote no suite has.
             if isinstance(error, NothingWritten) or not self._check:
                 _put_back(present)
             _require_unchanged(present)
@@ -87,7 +87,7 @@ class Regeneration:
         self.files.carry_out(Journal(self._project), self._require_repaired)
 
     def _require_repaired(self) -> None:
-        """A suite that could not even be opened may have other files, which nobody has seen."""
+        """Open each broken suite again, as it may have files that could not be listed before."""
         for name, made in self._broken.items():
             try:
                 files = [s.path for s in self._open(name, self._specs[name]).files.all()]
@@ -106,12 +106,12 @@ class Regeneration:
             raise error.at("the generator wrote a broken suite") from None
         second = generate(*arguments)
         paths = first.files | second.files
-        if unsteady := [p for p in paths if first.files.get(p) != second.files.get(p)]:
+        if differing := [p for p in paths if first.files.get(p) != second.files.get(p)]:
             changes = SuiteDiff(first.suite, second.suite).changes
             what = f"vectors {listing((c.new.id for c in changes), 3)}" if changes else "bytes only"
             raise VecrunError(
                 "the generator is not deterministic: two runs gave different output in "
-                f"{listing(map(label_of, unsteady), 3)} ({what})",
+                f"{listing(map(label_of, differing), 3)} ({what})",
                 "seed its random numbers, sort its sets, and leave out dates and paths",
             )
         return first
@@ -128,7 +128,7 @@ def _changed(present: dict[Path, bytes]) -> dict[Path, bytes | None]:
 
 
 def _put_back(present: dict[Path, bytes]) -> None:
-    """Undo what a generator did to the suite in place. It may have been a person, so keep both."""
+    """Undo a generator's changes to the suite. They are saved, in case a person made them."""
     if changed := _changed(present):
         kept = set_aside(changed)
         for path in changed:

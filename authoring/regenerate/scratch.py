@@ -16,7 +16,7 @@ _PREFIX = "vecrun-generator-"
 
 @contextlib.contextmanager
 def scratch_folder() -> Generator[Path]:
-    """Its lock is what tells a folder that is in use from one that was left behind."""
+    """A new folder. It is locked while in use, so any that is not locked was left behind."""
     temporary = absolute(tempfile.gettempdir())
     for earlier in temporary.glob(f"{_PREFIX}*"):
         with contextlib.suppress(VecrunError), locked(earlier, on_wait=_refuse_to_wait):

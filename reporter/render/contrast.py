@@ -1,4 +1,4 @@
-"""Two values one above the other, shown around the place where they part."""
+"""Showing two values one above the other, around their first difference."""
 
 import re
 import sys
@@ -27,7 +27,7 @@ def arrow(old: Any, new: Any) -> str:
 
 
 def around_difference(left: str, right: str) -> tuple[str, str]:
-    """Long texts, cut to the place where they part."""
+    """Two texts, cut to the surroundings of their first difference if they are long."""
     if max(len(left), len(right)) <= _BEFORE + _AFTER:
         return left, right
     at = _first_difference(left, right)
@@ -35,7 +35,7 @@ def around_difference(left: str, right: str) -> tuple[str, str]:
 
 
 def contrast_clue(expected_hex: str, observed_hex: str) -> list[str]:
-    """Canonical bytes are nearly always text, and as text their difference can be read."""
+    """Two sets of canonical bytes, shown as text because they nearly always are text."""
     if not (_HEX.fullmatch(expected_hex) and _HEX.fullmatch(observed_hex)):
         return ["the canonical bytes are not hex:", *_texts(expected_hex, observed_hex)]
     at = _first_difference(expected_hex.lower(), observed_hex.lower()) // 2
@@ -52,7 +52,7 @@ def contrast_clue(expected_hex: str, observed_hex: str) -> list[str]:
 
 def _texts(expected: str, observed: str) -> list[str]:
     are_hex = bool(_HEX.fullmatch(expected) and _HEX.fullmatch(observed))
-    # Where two hex texts differ in their digits, their letter case is not the thing to point at.
+    # If two hex texts differ in their digits, point at that and not at their letter case.
     any_case = are_hex and expected.lower() != observed.lower()
     at = _first_difference(*(side.lower() if any_case else side for side in (expected, observed)))
     lines = _pair(*(_window(side, at, quoted=True) for side in (expected, observed)))
@@ -63,7 +63,7 @@ def _texts(expected: str, observed: str) -> list[str]:
         unit, per, which = "byte", 2, ""
     else:
         unit, per = "character", 1
-        # Characters that look alike, or like nothing, can be told apart only by number.
+        # Characters that look alike, or are invisible, can be told apart only by their numbers.
         points = (f"U+{ord(character):04X}" if character else "the end" for character in here)
         which = "" if "".join(here).isascii() else f" ({' against '.join(points)})"
     note = f"first difference at {unit} {at // per}{which}"
@@ -80,7 +80,7 @@ def _first_difference(left: str, right: str) -> int:
 
 
 def _window(text: str, at: int, quoted: bool = False) -> str:
-    start = max(0, at - _BEFORE) // 2 * 2  # hex stays in whole bytes
+    start = max(0, at - _BEFORE) // 2 * 2  # An even position keeps hex in whole bytes.
     end = max(at + _AFTER, _BEFORE + _AFTER) // 2 * 2
     shown = dumps(text[start:end]).decode() if quoted else text[start:end]
     return "..." * (start > 0) + shown + "..." * (end < len(text))

@@ -17,9 +17,9 @@ from .view import View
 
 _MOST_OF_A_LEVEL = 10
 _LONGEST_MESSAGE = 4000
-"""In bytes, once escaped. GitHub cuts at 4,096 characters."""
+"""The limit is in bytes, after escaping. GitHub cuts a message at 4,096 characters."""
 _LARGEST_SUMMARY = 1024 * 1024
-"""GitHub drops a larger one whole."""
+"""GitHub drops a larger step summary altogether."""
 _CUT_SHORT = b"The rest is left out, to keep within GitHub's limit; `--html` reports it all.\n\n"
 
 
@@ -46,7 +46,7 @@ def annotations(report: Report, view: View) -> str:
 def _errors(groups: list[Group], report: Report, view: View) -> Iterator[str]:
     for error in report.run_errors:
         yield _command("error", "vecrun", error_lines(error, 12))
-    # One of each kind before a second of any. Vectors that were not run need only the one.
+    # Each kind of failure is shown once before any is shown twice. "Not run" is shown only once.
     failed = [g.examples[: 1 if g.title == NOT_RUN else None] for g in groups if g.status == "fail"]
     for result in itertools.chain.from_iterable(itertools.zip_longest(*failed)):
         if result:
@@ -82,7 +82,7 @@ def _command(level: str, title: str, lines: list[str], place: dict[str, str] | N
         f"{name}={_escaped(value).replace(':', '%3A').replace(',', '%2C')}"
         for name, value in properties.items()
     )
-    # Whole lines give way, from the end but for the last, which is the hint or the command.
+    # A long message loses lines from its end, but keeps the last: the hint or the rerun command.
     kept = [_escaped(cut(line, 1000)) for line in lines]
     while len(kept) > 1 and len("%0A".join(kept).encode()) > _LONGEST_MESSAGE:
         del kept[-2 if len(kept) > 2 else -1]
@@ -94,7 +94,7 @@ def _escaped(text: str) -> str:
 
 
 def append_step_summary(report: Report, view: View) -> str:
-    """Nobody asked for the summary, so where it cannot be written this only returns a warning."""
+    """Add the step summary. No flag asked for it, so a failure only gives a warning to print."""
     if not (file := os.environ.get("GITHUB_STEP_SUMMARY")):
         return ""
     try:
@@ -109,7 +109,7 @@ def append_step_summary(report: Report, view: View) -> str:
 
 
 def _fitted(parts: Iterator[str], room: int, after_others: bool) -> bytes:
-    """It takes at most half of the room, so that a later run in this step can still be seen."""
+    """The summary, cut to half of `room`, so that a later run in this step still has some."""
     text = b"\n" * after_others + next(parts).encode()
     for part in map(str.encode, parts):
         if len(text) + len(part) > room // 2:

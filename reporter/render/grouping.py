@@ -40,7 +40,7 @@ def details_of(result: Result) -> list[str]:
 
 
 def particulars_of(result: Result, stderr_lines: int) -> list[str]:
-    """What the result has to say beyond its kind."""
+    """The lines that explain this result, beyond the kind that it shares with others."""
     observed, lines = result.observed or {}, list[str]()
     if "error" in observed:
         message = observed.get("message", "")
@@ -85,7 +85,7 @@ def _detail(result: Result, most_lines: int) -> list[str]:
 
 
 def place_of(result: Result, file: str | None = None) -> str:
-    """`file:line`, as editors and terminals read it. `file` is another name for the result's."""
+    """The result's place as `file:line`. `file` replaces the result's own name for the file."""
     file = file or result.file or ""
     return f"{file}:{result.line}" if file and result.line else file
 
@@ -102,14 +102,14 @@ class Group(Struct):
 
 
 def group_results(results: Iterable[Result], examples: int | None) -> list[Group]:
-    """All but the passes, the largest group first, with so many examples each (None: all)."""
+    """Group all but the passes, the largest first. `examples` limits the results kept in each."""
     groups: dict[tuple[Status, str, str], Group] = {}
     for result in results:
         if result.status == "pass":
             continue
         key = result.status, result.implementation, result.gap or kind_of(result)
         if key not in groups:
-            # A reason that quotes its input would make a group of each vector.
+            # The groups are limited, as a reason that quotes its input gives one for each vector.
             if examples is not None and len(groups) >= _MOST_GROUPS and not result.gap:
                 key = result.status, result.implementation, "of other kinds"
             groups.setdefault(key, Group(*key))

@@ -58,7 +58,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
 
 
 class _Verbatim(str):
-    """Our own code and data. The template escapes every other value."""
+    """Text that the template inserts as it is. It escapes every other value."""
 
 
 def _escaped(value: object) -> str:
@@ -74,7 +74,7 @@ class _Numbered(dict[Hashable, int]):
 
 
 class _Data:
-    """Blocks of results, then one of the tables that they refer to. report.js reads both."""
+    """The data for report.js: blocks of results, and last the tables that they refer to."""
 
     def __init__(self, report: Report, view: View) -> None:
         self._report, self._view = report, view
@@ -108,7 +108,7 @@ class _Data:
             self._kinds[title, result.gap],
             result.line,
             "\n".join(lines),
-            (result.pin or "")[:12],  # of one vector, equal exactly where the answers are
+            (result.pin or "")[:12],  # For one vector, equal pins mean equal answers.
             None if word == result.id else word,
         ]
 
@@ -136,7 +136,7 @@ class _Data:
 
 
 def _embedded(value: Any) -> _Verbatim:
-    """JSON in which no tag can start, nor a CI service's command."""
+    """JSON that is escaped so that it holds neither an HTML tag nor a CI service's command."""
     text = dumps(value).decode().replace("<", "\\u003c").replace("##", "#\\u0023")
     return _Verbatim(text)
 

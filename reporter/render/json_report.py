@@ -1,4 +1,4 @@
-"""The JSON report: written a result a line, and read back by `merge`."""
+"""The JSON report. It has one result on each line, and `merge` reads it back."""
 
 import itertools
 import re

@@ -25,7 +25,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
     errors = report.run_errors or [RunError(verdict_of(report))] * bool(report.interrupted_by)
     totals = _totals(report.summary, len(errors), itertools.chain(*report.timings.values()))
     yield f'<testsuites name="vecrun" {totals}>\n'.encode()
-    # First, so that a service that reads only so many cases still sees them.
+    # The run's errors come first, because some services read only a limited number of cases.
     if errors or report.stale_gaps or report.doubts:
         yield "".join(_run_suite(errors, report)).encode()
     results, cases = iter(report.results), _Cases(report, view)
@@ -60,7 +60,7 @@ def _attribute(text: str) -> str:
 
 
 def _outcome(tag: str, kind: str, message: str, lines: list[str]) -> str:
-    """GitLab shows only the element's text, and other services only its message."""
+    """The end of a case. GitLab shows only the element's text, and others only its message."""
     attributes = f"type={_attribute(kind)} message={_attribute(message)}"
     text = markup("\n".join(lines))
     return f">\n      <{tag} {attributes}>{text}</{tag}>\n    </testcase>\n"
@@ -103,7 +103,7 @@ def _suite_head(
 
 
 def _name(vector: str) -> str:
-    """Two ids can look alike once escaped, and GitLab keeps only the first of two equal names."""
+    """A case's name. An escaped id gains a digest, as GitLab drops a case whose name repeats."""
     shown = vector if vector.isprintable() else visible(vector)
     if shown == vector:
         return vector

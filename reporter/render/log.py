@@ -24,7 +24,7 @@ _NEXT_STEPS = (
 )
 _INDENT = " " * 6
 _FEW_FAILURES = 10
-"""Up to this many are each explained, even without -v."""
+"""Where there are no more failures than this, each is explained even without -v."""
 _EXAMPLES = 3
 _MOST_GROUPS = 10
 
@@ -46,7 +46,7 @@ def render_log(report: Report, view: View) -> str:
 
 
 class _Log:
-    """Each method gives lines that are already safe, as colour can be added only after that."""
+    """The log's sections. Each escapes its own lines, as escaping later would spoil the colour."""
 
     def __init__(self, report: Report, view: View) -> None:
         self._report, self._view = report, view
@@ -83,7 +83,7 @@ class _Log:
                 yield _INDENT + _NEXT_STEPS
 
     def _can_accept(self, failures: list[Group]) -> bool:
-        """`gaps accept` refuses a run with errors, and makes no demo or cross-check."""
+        """Whether `gaps accept` would work. It takes only a plain run that has no errors."""
         plain_run = self._view.rerun[:2] == ("vecrun", "run") and not self._report.errors
         return plain_run and any(group.examples[0].pin for group in failures)
 
@@ -101,7 +101,7 @@ class _Log:
         verbose = self._view.verbose
         failed = group.status == "fail" and group.title != NOT_RUN
         if not failed and not verbose:
-            yield from _some([result.id for result in group.examples], group.count)
+            yield from _first_few([result.id for result in group.examples], group.count)
             return
         shown = group.examples if self._explain_all else group.examples[:_EXAMPLES]
         said: list[str] = []
@@ -127,9 +127,9 @@ class _Log:
     def stale_gaps(self) -> Iterator[str]:
         for heading, entries in stale_groups(self._report):
             yield self._heading("STALE", "known_interop_gap", heading)
-            lines = map(cut, entries) if self._view.verbose else _some(entries, len(entries))
+            lines = map(cut, entries) if self._view.verbose else _first_few(entries, len(entries))
             yield from (for_log(_INDENT + line) for line in lines)
-        if self._report.stale_gaps and not self._report.strict:  # else an error gives the hint
+        if self._report.stale_gaps and not self._report.strict:  # Under strict, an error says it.
             yield f"{_INDENT}hint: `vecrun gaps prune` removes what is stale"
 
     def doubts(self) -> Iterator[str]:
@@ -165,7 +165,7 @@ class _Log:
 
 
 def _largest(groups: list[Group]) -> list[Group]:
-    """So many of each implementation's, lest a bad one hide the others."""
+    """The largest groups of each implementation, so that a bad one does not hide the others."""
     seen: dict[str, int] = {}
     shown: list[Group] = []
     for group in groups:
@@ -175,8 +175,8 @@ def _largest(groups: list[Group]) -> list[Group]:
     return shown
 
 
-def _some(names: list[str], count: int) -> list[str]:
-    """The first few, on one line if they fit and no comma of their own would confuse them."""
+def _first_few(names: list[str], count: int) -> list[str]:
+    """The first few names. They share one line if they fit and hold no commas."""
     shown = [cut(name) for name in names[:_EXAMPLES]]
     more = [f"and {count - len(shown)} more"] * (count > len(shown))
     line = " ".join([", ".join(shown), *more])

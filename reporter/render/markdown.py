@@ -36,7 +36,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
 
 
 def blocks(report: Report, view: View) -> Iterator[str]:
-    """The most important first. The document is well formed wherever it is cut between two."""
+    """The report's blocks, the most important first. It can be cut after any of them."""
     yield f"## {_SIGNS[status_of(report)]} vecrun: {verdict_of(report)}\n\n"
     if report.rows:
         yield _table(report)
@@ -98,7 +98,7 @@ def _more(number: int) -> list[str]:
 
 
 def _code(line: str) -> str:
-    """A code span; as HTML where the text could end the span, a table's cell, or pass for a tag."""
+    """A code span. It is HTML where the text could end the span or a cell, or look like a tag."""
     if line.strip() and not re.search(r"[`|<\\]|::|##", line):
         return f"`{line}`"
     return "<code>" + re.sub(r"[!-/:-@\[-`{-~]", lambda found: entities(found[0]), line) + "</code>"

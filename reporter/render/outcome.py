@@ -59,7 +59,7 @@ def error_lines(error: RunError, stderr_lines: int) -> list[str]:
 
 
 def implementation_label(report: Report, name: str) -> str:
-    """Its name with its version, and with whatever weakens its counts."""
+    """An implementation's name and version, and whether it is absent or its codes are ignored."""
     context = report.runtime_context
     words = [name, context.verifier_versions.get(name)]
     words += ["(absent)"] * (name in context.verifiers_absent)
@@ -91,5 +91,5 @@ def stale_groups(report: Ledger) -> Iterator[tuple[str, list[str]]]:
 
 
 def has_several(report: Report) -> bool:
-    """Whether a result must name its implementation."""
+    """Whether the run has several implementations, so that a result must name its own."""
     return len(report.names_in_rows) > 1

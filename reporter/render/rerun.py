@@ -13,7 +13,7 @@ _LONGEST_ID = 400
 
 
 def rerun_of(examples: Sequence[Result], report: Report, view: View) -> str:
-    """For the first of `examples` that a pattern can name exactly. Empty if there is no command."""
+    """The command for one of `examples`, if there is one. An id that needs no `*` is preferred."""
     if not view.rerun:
         return ""
     exact = (r for r in examples if "*" not in _pattern(r.id))
@@ -23,7 +23,7 @@ def rerun_of(examples: Sequence[Result], report: Report, view: View) -> str:
 
 
 def command_for(suite: str, implementation: str, report: Report, view: View) -> str:
-    """The command as far as `--only`."""
+    """The rerun command up to `--only`, to which a vector's pattern is added."""
     words = list(view.rerun)
     if report.selection.suites:
         words += ["--suite", suite]
@@ -37,7 +37,7 @@ def word_for(vector: str, view: View) -> str:
 
 
 def _pattern(vector: str) -> str:
-    """A `*` stands for what cannot be pasted into every shell, such as NUL or a tab."""
+    """An id as a pattern. `*` replaces what not every shell can take, such as NUL or a tab."""
     if len(vector) > _LONGEST_ID:
         vector = f"{vector[: _LONGEST_ID // 2]}*{vector[-_LONGEST_ID // 2 :]}"
     if vector.isprintable():

@@ -15,7 +15,7 @@ from ..results import Result
 
 
 class View(Struct, frozen=True):
-    """The run's surroundings."""
+    """What a renderer needs to know of the command and the machine."""
 
     rerun: tuple[str, ...] = ("vecrun", "run")
     """The command that makes this run, without its filters and reports. Empty if there is none."""

@@ -47,7 +47,7 @@ def crosscheck(**flags: Any) -> int:
       vecrun crosscheck quadrature --out evidence/
     """
     delivery = Delivery(shared.guarded_outputs(), flags["verbose"])
-    return delivery.conduct(lambda: _perform(flags, delivery))
+    return delivery.make_and_deliver(lambda: _perform(flags, delivery))
 
 
 def _perform(flags: shared.Flags, delivery: Delivery) -> Report:

@@ -24,7 +24,7 @@ from ..project import Project
 from . import flags as shared
 
 _MOST_TRIES = 50
-_HELD_BACK = (
+_NOT_FLUSHED = (
     "its {} comes only once its input has ended: it does not flush standard output after each "
     "line, or it reads all of its input before it writes"
 )
@@ -57,7 +57,7 @@ def doctor(**flags: Any) -> int:
         say(f"suite {one_line(suite.name)}: loads")
     for note in plan.notes:
         say(f"note: {note}")
-    ailing = absent = 0
+    faulty = absent = 0
     for subject in plan.subjects:
         say(f"\nimplementation {one_line(subject.name)} ({subject.spec.kind})")
         suites = [suite for suite in plan.suites if subject.spec.takes(suite.name)]
@@ -65,16 +65,16 @@ def doctor(**flags: Any) -> int:
         subject, findings = _examine(plan, subject, tries)
         for state, lines in findings:
             say("\n".join(f"  {'' if n else state:9}{line}" for n, line in enumerate(lines)))
-        ailing += any(finding.state == "PROBLEM" for finding in findings)
+        faulty += any(finding.state == "PROBLEM" for finding in findings)
         absent += subject.presence == "absent"
     if absent == len(plan.subjects):
         raise VecrunError("no implementation is installed")
-    say(f"\nproblems in {counted(ailing, 'implementation')}" if ailing else "\nno problem found")
-    return 1 if ailing else 0
+    say(f"\nproblems in {counted(faulty, 'implementation')}" if faulty else "\nno problem found")
+    return 1 if faulty else 0
 
 
 def _difficulty(case: Case) -> tuple[bool, bool, bool]:
-    """A valid input with a known output tells the most: a broken program can reject too."""
+    """Sorts first the valid inputs with a known output, as even a broken program can reject."""
     assert case.expected is not UNSET
     plain = not (case.requires or case.given)
     return not plain, case.expected.verdicts != (VALID,), not case.expected.outputs
@@ -110,7 +110,7 @@ def _findings(subject: Pool, probe: Probe, results: list[Result]) -> Iterator[_F
         record = subject.processes[0]
         why = f"it cannot start: {cut(record.start_fault or '', 600)}"
         if record.timed_out and probe.greeted:
-            why = _HELD_BACK.format("greeting")
+            why = _NOT_FLUSHED.format("greeting")
         elif record.timed_out and probe.lacks_greeting:
             why = 'no greeting: before it reads, it must print the line {"vecrun": 1} and flush'
         yield _Finding("PROBLEM", [why, *_stderr(record.stderr)])
@@ -138,7 +138,7 @@ def _answer(results: list[Result], probe: Probe) -> _Finding:
             "PROBLEM", [f"it skipped all of the {tried} tried: {cut(result.reason or '')}"]
         )
     if fault == "timeout" and probe.answered:
-        return _Finding("PROBLEM", [_HELD_BACK.format("reply")])
+        return _Finding("PROBLEM", [_NOT_FLUSHED.format("reply")])
     if result.gap:
         return _Finding(
             "ok", [f'it diverges on {vector} as the known gap "{cut(result.gap)}" says']

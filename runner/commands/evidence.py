@@ -45,7 +45,7 @@ _config_flag = click.option(
 
 
 def _comparators(config: Path | None) -> Table[Any]:
-    """No config is looked for: a bundle's folder, or one above it, could hold a stranger's."""
+    """Only `--config` supplies plug-ins, because a config near a bundle may be a stranger's."""
     return Project(config, discover=False).parts.comparators
 
 
@@ -84,8 +84,8 @@ def analyze(path: Path, **flags: Any) -> int:
         delivery.deliver_failure(Report(run_errors=[RunError(str(error))]))
         raise
     recorded_errors = len(report.errors)
-    delivery.conduct(lambda: report)
-    if len(report.errors) > recorded_errors:  # the reports could not be delivered
+    delivery.make_and_deliver(lambda: report)
+    if len(report.errors) > recorded_errors:  # The reports could not be written.
         return report.exit_code if report.interrupted_by else 2
     extent = f" of {report.part.text}" if report.part else ""
     say(

@@ -84,7 +84,7 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
 
 
 def _find(plan: Plan, vector: str) -> tuple[Suite, Case]:
-    """By its whole id or, where only one suite has it, by the id in its file."""
+    """Find a vector by its whole id. The id in its file will do where only one suite has that."""
     for suite in (suite for suite in plan.suites if vector.startswith(f"{suite.name}/")):
         suite.preload()
         if case := next((case for case in suite.cases() if case.id == vector), None):
@@ -123,7 +123,7 @@ def _vector_fields(suite: Suite, case: Case) -> Iterator[Field]:
 
 
 def _chain(suite: Suite, case: Case) -> list[str]:
-    """Its bases, the nearest first."""
+    """A line for each vector that this one is based on, the nearest first."""
     if not case.based_on:
         return []
     bases = {c.id: (c.based_on, c.origin, c.anchor) for c in suite.cases()}

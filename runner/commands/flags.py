@@ -136,7 +136,7 @@ def guarded_outputs() -> Outputs:
 
 
 def options_from(flags: Flags) -> Options:
-    """A flag that the command does not have counts as not given."""
+    """A run's options. A flag that the command does not have counts as not given."""
     lists = [list(flags.get(name, ())) for name in ("suite", "implementation", "only", "tag")]
     suites, implementations, only, tags = lists
     return Options(

@@ -85,7 +85,7 @@ class _Edit:
     def _perform(self) -> Report:
         with Progress(self.plan) as progress:
             ledger = self.plan.perform(False, [progress])
-        # Stale gaps are what these commands are for; any other error still counts.
+        # These commands exist to put stale gaps right, so only the other errors stop them.
         errors = conclude(structs.replace(ledger, stale_gaps=[])).run_errors
         for error in errors:
             complain("\n".join(error_lines(error, 20)))

@@ -79,7 +79,7 @@ def _python_of(environment: Path, folder: Path) -> str:
 
 
 def _create_all(files: dict[Path, bytes]) -> None:
-    """All or none, so that a second try does not stumble over the first."""
+    """Create all of the files or none, because a second try would refuse any that were left."""
     with contextlib.ExitStack() as undo:
         for file, content in files.items():
             file.parent.mkdir(parents=True, exist_ok=True)

@@ -45,7 +45,7 @@ def merge(reports: tuple[Path, ...], **flags: Any) -> int:
         WIDEST.make_room()
         return merge_shards([_read(path) for path in reports], flags["strict"], flags["allow_gaps"])
 
-    return delivery.conduct(make)
+    return delivery.make_and_deliver(make)
 
 
 def _read(path: Path) -> tuple[str, Report]:

@@ -14,7 +14,7 @@ verbose_flag = click.option("--verbose", "-v", is_flag=True, help="Cut no list s
 
 
 def say_lines(lines: Sequence[str], verbose: bool = True, to_stderr: bool = False) -> None:
-    """Each stays one line, whatever the users' text in it holds."""
+    """Print lines, with any line break in the users' text escaped. `verbose` shows them all."""
     shown = [one_line(line) for line in (lines if verbose else lines[:_LINES_SHOWN])]
     if len(shown) < len(lines):
         shown.append(f"... and {len(lines) - len(shown)} more; --verbose shows all")
@@ -23,7 +23,7 @@ def say_lines(lines: Sequence[str], verbose: bool = True, to_stderr: bool = Fals
 
 
 def say_written(files: Sequence[str], closing: str, verbose: bool) -> None:
-    """The files have changed, so a closed pipe must not give the exit code that says otherwise."""
+    """Say what was written. A closed pipe is ignored, as exit 2 would mean "nothing changed"."""
     with contextlib.suppress(VecrunError):
         say_lines(files, verbose)
         say(closing)

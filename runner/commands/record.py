@@ -55,8 +55,8 @@ def record(**flags: Any) -> int:
     recording = Recording()
     with Session(plan.settings, suites, plan.subjects, complete=False) as session:
         recording.ask(session, flags["update"])
-    _heed_doubts(session.ledger, suites)
-    _account_for(recording, flags["partial"], verbose)
+    _report_doubts(session.ledger, suites)
+    _report_unrecorded(recording, flags["partial"], verbose)
     if not recording.expectations:
         met = f"it meets {counted(recording.confirmed, 'expectation')}"
         part = session.ledger.part
@@ -87,7 +87,7 @@ def _native_suites(plan: Plan) -> list[FileSuite]:
     return native
 
 
-def _heed_doubts(ledger: Ledger, suites: list[FileSuite]) -> None:
+def _report_doubts(ledger: Ledger, suites: list[FileSuite]) -> None:
     for suite in suites:
         suite.account.refuse_unread()
     say_lines([f"note: {note}" for note in dict.fromkeys(ledger.notes)])
@@ -96,8 +96,8 @@ def _heed_doubts(ledger: Ledger, suites: list[FileSuite]) -> None:
         raise VecrunError(f"strict: {counted(len(ledger.doubts), 'doubt')}, so nothing is written")
 
 
-def _account_for(recording: "Recording", partial: bool, verbose: bool) -> None:
-    """Say which vectors got no usable answer, and refuse to go on where that is not intended."""
+def _report_unrecorded(recording: "Recording", partial: bool, verbose: bool) -> None:
+    """Say which vectors got no usable answer. Without `partial`, a fault stops the command."""
     unrecorded = recording.faults | recording.left
     say_lines([f"not recorded  {vector}: {why}" for vector, why in unrecorded.items()], verbose)
     if unrecorded and not (recording.expectations or recording.confirmed):

@@ -78,4 +78,4 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
 
             return perform_and_seal(plan, flags["out"], [progress])
 
-    return delivery.conduct(make, flags["shard"])
+    return delivery.make_and_deliver(make, flags["shard"])

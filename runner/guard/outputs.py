@@ -23,7 +23,7 @@ Content = Callable[[Destination], Iterable[bytes]]
 class Outputs:
     """`bundles` are the bundles that the command reads, and `new_bundles` those that it makes.
 
-    In a `with` block, a command that fails leaves no earlier output standing for its own.
+    If a `with` block fails, the earlier outputs are removed, so that none passes for a new one.
     """
 
     def __init__(
@@ -79,7 +79,7 @@ class Outputs:
         others.write(contents.__getitem__)
 
     def discard_earlier(self) -> None:
-        """For a command that has failed. The places that are left can then take its red reports."""
+        """Remove the earlier outputs of a command that has failed, and drop the refused places."""
         with contextlib.suppress(VecrunError):
             self.check()
         with contextlib.suppress(VecrunError):
@@ -87,7 +87,7 @@ class Outputs:
         self._remove_earlier()
 
     def _drop_refused(self, check: Callable[[Destination], None]) -> None:
-        """Raise the first refusal, having seen to it that not even an error is written there."""
+        """Drop each refused place, so that no report goes there, and raise the first refusal."""
         refusals: list[VecrunError] = []
         for destination in list(self.destinations):
             try:

@@ -39,7 +39,7 @@ class Extent(NamedTuple):
 
 
 def describe_part(extents: Sequence[Extent]) -> str | None:
-    """`extents` has one for each pytest process. None means that every item ran."""
+    """Words such as "1 of 3 vectors", or None if every item ran. Each process has an extent."""
     ran = {item for extent in extents for item in extent.ran}
     items, vectors = max(((e.items, e.vectors) for e in extents), default=(0, 0))
     if len(ran) == items:
@@ -49,7 +49,7 @@ def describe_part(extents: Sequence[Extent]) -> str | None:
 
 
 class ConfigRun:
-    """No fault escapes it: each is kept as an error of the run."""
+    """Runs one config's vectors. It raises nothing: each fault is kept as an error of the run."""
 
     def __init__(self, config: Path, jobs: int | None) -> None:
         self.tasks: list[Task] = []
@@ -82,7 +82,7 @@ class ConfigRun:
     def _feed(
         self, subject: Subject, suites: dict[Suite, list[Case]], whole: bool
     ) -> Iterator[bool]:
-        """Each step judges one batch. `whole` says that these are all of the subject's tasks."""
+        """Judges one batch each time it is advanced. `whole` says that no other task follows."""
         session = self._session
         for number, (suite, cases) in enumerate(suites.items(), 1):
             last = whole and number == len(suites)
@@ -92,7 +92,7 @@ class ConfigRun:
                 yield True
 
     def judge(self, task: Task) -> Judged | None:
-        """None where an error of the run came first."""
+        """The task's result, or None if an error of the run kept it from being judged."""
         subject, suite, case = task
         self._ran.add((subject.name, case.id))
         feed = self._feeds.get(subject) or self._feed(subject, {suite: [case]}, whole=False)
@@ -102,7 +102,7 @@ class ConfigRun:
         return self._judged.get((subject.name, case.id))
 
     def judge_the_rest(self) -> None:
-        """Leave no batch under way, since reading its replies needs Python's limits lifted."""
+        """Judge every queued task now, while Python's limits are lifted for reading replies."""
         with self._keeping_errors():
             for feed in self._feeds.values():
                 deque(feed, maxlen=0)
@@ -111,9 +111,9 @@ class ConfigRun:
         return Extent(self._ran, len(self.tasks), len({task.case.id for task in self.tasks}))
 
     def finish(self, gently: bool) -> Ledger:
-        """End every process: in good order if `gently`, so that late misbehaviour shows."""
+        """End every process. `gently` lets each exit by itself, so that a late fault shows."""
         with self._keeping_errors():
             self._session.finish(gently)
-        # pytest has the results already. A conclusion needs only these, which xdist must carry.
+        # Under xdist the ledger is sent on, so it keeps only the results that `conclude` needs.
         skips = [result for _, result in self._judged.values() if result.unannounced]
         return structs.replace(self._session.ledger, results=Results(skips))

@@ -25,7 +25,7 @@ from ...reporter.session import Task
 from .config_run import ConfigRun, Extent, Judged, describe_part
 
 _DEEPEST_VALUE = 100
-_LARGEST_INTEGER_BITS = 8000  # Python's JSON reader stops at 4,300 digits
+_LARGEST_INTEGER_BITS = 8000  # Python's JSON reader stops at 4,300 digits.
 _RUNS_NOTHING = ("collectonly", "setuponly", "showfixtures", "show_fixtures_per_test", "cacheshow")
 _ORDERLY = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 
@@ -48,7 +48,7 @@ class VectorItem(pytest.Item):
         if result.status == "skip":
             raise pytest.skip.Exception(reason, _use_item_location=True)
         if result.gap:
-            pytest.xfail(f"{for_log(cut(result.gap))}: {reason}")  # --runxfail lets it fall through
+            pytest.xfail(f"{for_log(cut(result.gap))}: {reason}")  # --runxfail ignores this call.
         lines = [*details_of(result), cut(place_of(result), 1000)]
         pytest.fail(for_log("\n".join(lines)), pytrace=False)
 
@@ -74,7 +74,7 @@ class VectorItem(pytest.Item):
 
 
 def _portable(value: Any) -> Any:
-    """What xdist or pytest-json-report would choke on, and so lose a failure, becomes text."""
+    """A value that xdist and pytest-json-report can carry. Otherwise they would lose a failure."""
     if is_object(value):
         return {_portable(name): _portable(member) for name, member in value.items()}
     if is_array(value) or type(value) is tuple:
@@ -86,7 +86,7 @@ def _portable(value: Any) -> Any:
 
 
 def _escaped(text: str, also: str) -> str:
-    """Harmless in a log and on a command line. Different texts stay different."""
+    """Escape a text for a log and a command line, so that different texts stay different."""
     text = "".join(c if c.isprintable() and c != "\\" else ascii(c)[1:-1] for c in text)
     return re.sub(also, lambda found: f"\\x{ord(found[0]):02x}", text)
 
@@ -106,7 +106,7 @@ class ConfigFile(pytest.File):
 
 
 class VectorSession:
-    """Under xdist there is one in each worker, and the controller's merges their ledgers."""
+    """The plugin's hooks. Under xdist each worker has its own, and the controller merges them."""
 
     def __init__(self, config: pytest.Config, configs: set[Path]) -> None:
         self._config, self._configs = config, configs
@@ -197,11 +197,11 @@ class VectorSession:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
         self._add_to_junit()
         yield
-        self._tell(failed, int(session.exitstatus))
+        self._write_summary(failed, int(session.exitstatus))
         return None
 
     def _add_to_junit(self) -> None:
-        """Without this, `--junitxml` would be green. Other plugins are told only of items."""
+        """Add the run's errors and its part to `--junitxml`, which otherwise knows only items."""
         plugins: set[Any] = self._config.pluginmanager.get_plugins()
         errors = [error_lines(error, 20) for r in self._reports for error in r.run_errors]
         for writer in (plugin for plugin in plugins if type(plugin).__name__ == "LogXML"):
@@ -211,7 +211,7 @@ class VectorSession:
                 name, text = f"vecrun::error {number} of the run", for_log("\n".join(lines))
                 writer.pytest_collectreport(pytest.CollectReport(name, "failed", text, []))
 
-    def _tell(self, failed: bool, status: int) -> None:
+    def _write_summary(self, failed: bool, status: int) -> None:
         terminal: Any = self._config.pluginmanager.get_plugin("terminalreporter")
         lines = [line for report in self._reports for line in _remarks(report)]
         lines += [f"this run holds {part}" for part in self._parts]

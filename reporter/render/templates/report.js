@@ -22,7 +22,7 @@ const span = (className, ...children) => element("span", { className }, ...child
 const tally = (status, count) => span(`count ${status}`, `${number(count)} ${WORDS[status]}`);
 const button = (onclick, ...children) => element("button", { type: "button", onclick }, ...children);
 
-function entry(map, key, make) {
+function getOrAdd(map, key, make) {
   if (!map.has(key)) map.set(key, make());
   return map.get(key);
 }
@@ -42,7 +42,7 @@ function readVectors() {
     for (const record of JSON.parse(block.textContent)) {
       const [id, rowNumber, status, file, tags, kind, line, details, answer, word] = record;
       const row = tables.rows[rowNumber];
-      const vector = entry(found, id, () => ({
+      const vector = getOrAdd(found, id, () => ({
         id: visible(id), suite: row.suite, file: files[file], tags: tagSets[tags], results: [],
       }));
       vector.line ??= line;
@@ -55,7 +55,7 @@ function readVectors() {
   }
   const all = [...found.values()];
   for (const vector of all) {
-    // What was skipped or never run has no answer to disagree with.
+    // A vector that was skipped or never run has no answer to disagree with.
     const answers = vector.results.filter((r) => r.status === "pass" || r.answer);
     vector.disputed = answers.some((r) => (r.answer || "") !== (answers[0].answer || ""));
     vector.rank = Math.min(...vector.results.map((r) => WORST_FIRST.indexOf(r.status)));
@@ -63,7 +63,7 @@ function readVectors() {
   return all.sort((a, b) => a.rank - b.rank);
 }
 
-// The buttons stay in place as pages turn, so that the keyboard's focus does too.
+// The buttons are not redrawn when the page turns, so that they keep the keyboard's focus.
 function paged(nav, items, size, draw) {
   let start = 0;
   const turn = (by) => {
@@ -95,7 +95,7 @@ function drawMatrix() {
   const rows = new Map();
   for (const vector of vectors) {
     for (const name of AXES[axis](vector)) {
-      const row = entry(rows, name, () => ({ name, cells: [], fail: 0, known_interop_gap: 0 }));
+      const row = getOrAdd(rows, name, () => ({ name, cells: [], fail: 0, known_interop_gap: 0 }));
       for (const result of vector.results) {
         const cell = (row.cells[result.row.implementation] ??= {});
         cell[result.status] = (cell[result.status] ?? 0) + 1;
@@ -116,7 +116,7 @@ function drawMatrix() {
 
 function matrixRow(axis, { name, cells }) {
   const only = { label: `${axis} ${name}`, takes: (vector) => AXES[axis](vector).includes(name) };
-  const row = element("tr", {}, element("th", { scope: "row" }, button(() => narrow(only), name)));
+  const row = element("tr", {}, element("th", { scope: "row" }, button(() => filterVectors(only), name)));
   implementations.forEach((_, column) => {
     const cell = row.insertCell();
     const counts = cells[column];
@@ -124,7 +124,7 @@ function matrixRow(axis, { name, cells }) {
     const present = ["pass", "fail", "known_interop_gap", "skip"].filter((s) => counts[s]);
     const bar = present.map((s) => element("span", { className: s, style: `flex: ${counts[s]}` }));
     const words = present.flatMap((s) => [tally(s, counts[s]), " "]);
-    cell.append(button(() => narrow(only, column), span("bar", ...bar), ...words));
+    cell.append(button(() => filterVectors(only, column), span("bar", ...bar), ...words));
   });
   return row;
 }
@@ -136,7 +136,7 @@ function drawKinds() {
   for (const vector of vectors) {
     for (const { row, kind, status } of vector.results.filter(diverges)) {
       const column = row.implementation;
-      entry(counted[column], kind, () => ({ kind, status, column, count: 0 })).count += 1;
+      getOrAdd(counted[column], kind, () => ({ kind, status, column, count: 0 })).count += 1;
     }
   }
   const groups = counted.flatMap((kinds) => [...kinds.values()]);
@@ -152,14 +152,14 @@ function kindRow({ kind, status, column, count }) {
     span("", kind.title),
     span("place", implementations.length > 1 ? implementations[column] : ""),
   ];
-  return element("li", {}, button(() => narrow(only, column), ...cells));
+  return element("li", {}, button(() => filterVectors(only, column), ...cells));
 }
 
 // The vectors
 
 let scope = null;
 
-function narrow(only, column = "") {
+function filterVectors(only, column = "") {
   scope = only;
   byId("implementation").value = column;
   byId("scope").hidden = !only;
@@ -234,7 +234,7 @@ function start() {
   byId("explorer").style.setProperty("--columns", implementations.length);
   byId("axis").onchange = drawMatrix;
   byId("filters").oninput = drawVectors;
-  byId("scope").onclick = () => narrow(null);
+  byId("scope").onclick = () => filterVectors(null);
   document.onkeydown = (event) => {
     if (event.key !== "/" || event.target === byId("text") || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
