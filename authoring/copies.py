@@ -9,7 +9,7 @@ from msgspec import structs
 
 from ..base.paths import absolute
 from ..reconstruct.suite import FileSuite
-from ..vectors.sources.paths import suite_paths
+from ..vectors.sources.paths import copy_of_source, suite_paths
 from ..vectors.spec import SuiteSpec
 
 Opener = Callable[[str, SuiteSpec], FileSuite]
@@ -27,7 +27,10 @@ def copy_of(path: Path, mirror: Path) -> Path:
 
 
 def spec_in(mirror: Path, spec: SuiteSpec, project: Path) -> SuiteSpec:
-    return structs.replace(spec, path=[str(copy_of(p, mirror)) for p in suite_paths(spec, project)])
+    whole = copy_of_source(spec, project)
+    return spec.at(
+        copy_of(path, mirror) for path in ([whole] if whole else suite_paths(spec, project))
+    )
 
 
 def uncounted(spec: SuiteSpec) -> SuiteSpec:

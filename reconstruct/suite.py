@@ -32,6 +32,9 @@ _HELD_WHOLE = 4 * MIB
 class Suite:
     """Cases that can be read more than once, and the rules that they are matched by."""
 
+    source: dict[str, str] | None = None
+    """Where its files were fetched from, as reports state it."""
+
     def __init__(self, name: str, rules: list[Rule], settled: Iterable[str] = ()) -> None:
         self.name, self.rules, self.account = name, rules, Account(name, settled)
 
@@ -75,6 +78,7 @@ class FileSuite(Suite):
     ) -> None:
         super().__init__(name, rules, as_list(spec.settled))
         self.spec, self.limits, self._toolkit = spec, toolkit.limits, toolkit
+        self.source = spec.source.in_reports() if spec.source else None
         self.files = SuiteFiles(spec, project, self.limits, self.account, toolkit.other_suites.take)
         self._size = sum(snapshot.size for snapshot in self.files.all())
         if spec.names_other_files:

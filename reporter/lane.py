@@ -21,7 +21,7 @@ from .settings import Settings
 class Lane:
     def __init__(self, suite: Suite, subject: Subject, book: GapBook, settings: Settings) -> None:
         self.suite, self.subject, self._settings = suite, subject, settings
-        self.row = Row(suite.name, subject.name)
+        self.row = Row(suite.name, subject.name, source=suite.source or UNSET)
         spec, self._greeting = subject.spec, subject.greeting
         declared = [*spec.declared_codes, *(self._greeting.verdicts or ())]
         vocabulary = settings.rulebook.vocabulary(suite, declared)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 import msgspec
-from msgspec import UNSET, Struct, field, structs
+from msgspec import UNSET, Struct, UnsetType, field, structs
 
 from ..base import jsontext
 from ..base.limits import MIB, Limits, restoring_host_limits
@@ -94,6 +94,8 @@ class Row(Struct):
     counts: Counts = field(default_factory=Counts)
     selected: int = 0
     """Before sharding."""
+    source: dict[str, str] | UnsetType = UNSET
+    """The address and the pin of the suite's source, if it has one."""
 
 
 class Results:

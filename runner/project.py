@@ -17,7 +17,7 @@ from ..base.snapshot import Snapshot
 from ..base.values import as_list
 from ..reconstruct.suite import FileSuite
 from ..reporter.gaps.file import Gap, load_gaps
-from ..vectors.resolving import resolve_spec
+from ..vectors.resolving import NoPath, resolve_spec
 from ..vectors.rules import NO_EFFECT, Rule, Tolerance, resolve_rules
 from ..vectors.sources.local import ConfiguredFiles, OtherSuites
 from ..vectors.sources.paths import is_glob, split_glob, suite_root
@@ -53,7 +53,7 @@ class Project:
         tables = self.config.tolerances.items()
         self.tolerances = {n: convert(t, Tolerance, self.place("tolerances", n)) for n, t in tables}
         self.specs = {
-            n: self._spec(t, self.place("suites", n)) for n, t in self.config.suites.items()
+            n: self.spec_of(t, self.place("suites", n)) for n, t in self.config.suites.items()
         }
         self._files = ConfiguredFiles(self.specs, self.root, self.limits)
         self.implementations = {n: self._implementation(n) for n in self.config.implementations}
@@ -61,9 +61,11 @@ class Project:
     def place(self, section: str, name: str) -> str:
         return f"{self.snapshot.label if self.snapshot else 'the config'}, [{section}.{name}]"
 
-    def _spec(self, table: dict[str, Any], place: str) -> SuiteSpec:
+    def spec_of(self, table: dict[str, Any], place: str) -> SuiteSpec:
         spec = resolve_spec(table, self.root, place, self.parts.readers, self.parts.presets)
         self.rules(spec, place)
+        if spec.source:
+            return spec
         return structs.replace(spec, path=[_builtin_path(path) for path in as_list(spec.path)])
 
     def rules(self, spec: SuiteSpec, place: str) -> list[Rule]:
@@ -91,19 +93,17 @@ class Project:
     def choose_suites(
         self, paths: Sequence[str] = (), format: str | None = None, names: Sequence[str] = ()
     ) -> dict[str, SuiteSpec]:
-        """The suites at `paths` or, with none, the config's; then only those in `names`, if any."""
-        if format and not paths:
-            raise VecrunError(
-                "--format goes with a PATH", "in the config, each suite has its own `format`"
-            )
-        specs = {} if paths else self.specs
+        """The suites at `paths`, or a preset's own, or the config's. `names` chooses among them."""
+        specs = {} if paths else dict([self.suite_named(format)]) if format else self.specs
         for path in paths:
             name, spec = self.suite_at(path, format)
             if specs.setdefault(name, spec) != spec:
                 hint = "give their folder as one PATH, or name each suite in the config"
                 raise VecrunError(f'two paths would both name their suite "{name}"', hint)
         if not specs:
-            hint = "give a PATH, or add [suites.NAME] to vecrun.toml; `vecrun init` writes one"
+            hint = (
+                "give a PATH, or --format with a name from `vecrun formats`; or run `vecrun init`"
+            )
             raise VecrunError("there is no suite to read", hint)
         # A killed `regenerate` or `record` can have left a suite half replaced.
         for folder in {self.root, *(suite_root([absolute(path)]) for path in paths)}:
@@ -113,6 +113,15 @@ class Project:
                 raise VecrunError(f'there is no suite "{name}"', suggest(name, specs))
         return {name: spec for name, spec in specs.items() if name in names or not names}
 
+    def suite_named(self, format: str) -> tuple[str, SuiteSpec]:
+        """The name and the spec of the suite at a preset's own source."""
+        try:
+            spec = self.spec_of({"format": _format_from_here(format)}, f"--format {format}")
+        except NoPath:
+            message = f'the format "{format}" has no source, so --format goes with a PATH'
+            raise NoPath(message, "`vecrun formats` shows which presets have one") from None
+        return Path(format).stem if format.endswith(".toml") else format, spec
+
     def suite_at(self, path: str, format: str | None = None) -> tuple[str, SuiteSpec]:
         """The name and the spec of a PATH. A configured suite of that name and path is itself."""
         if not path:
@@ -120,10 +129,11 @@ class Project:
         where = absolute(_builtin_path(path))
         name = (split_glob(where)[0] if is_glob(where) else where).stem
         known = self.specs.get(name)
-        if known and not format and [absolute(self.root / p) for p in known.path] == [where]:
+        stated = as_list(known.path) if known and not known.source else []
+        if known and not format and [absolute(self.root / path) for path in stated] == [where]:
             return name, known
-        chosen = str(absolute(format)) if format and format.endswith(".toml") else format
-        return name, self._spec({"path": str(where), "format": chosen or "native"}, path)
+        table = {"path": str(where), "format": _format_from_here(format or "native")}
+        return name, self.spec_of(table, path)
 
     def open_suite(self, name: str, spec: SuiteSpec, root: Path | None = None) -> FileSuite:
         """A snapshot of the suite's files. `root` stands in for the project's folder."""
@@ -137,7 +147,7 @@ class Project:
                 self.limits,
                 self.parts.functions,
                 self.parts.profile,
-                OtherSuites(self._files, name),
+                OtherSuites(self._files, name, spec.source),
             ),
         )
 
@@ -153,6 +163,11 @@ class Project:
             return [], None
         snapshot = Snapshot(path, self.limits)
         return load_gaps(snapshot), snapshot
+
+
+def _format_from_here(format: str) -> str:
+    """On the command line, a preset's file is relative to the current folder."""
+    return str(absolute(format)) if format.endswith(".toml") else format
 
 
 def _builtin_path(path: str) -> str:

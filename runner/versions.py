@@ -8,6 +8,7 @@ from msgspec import structs
 from ..authoring.copies import copy_of, empty_mirror, spec_in, uncounted
 from ..base.errors import Doubt, VecrunError, counted, listing, suggest
 from ..base.paths import absolute, label_of
+from ..base.values import as_list
 from ..reconstruct.suite import FileSuite
 from ..vectors.sources.paths import suite_paths
 from ..vectors.spec import SuiteSpec
@@ -49,15 +50,13 @@ class Versions:
         if names and names[0] not in project.specs:
             raise VecrunError(f'there is no suite "{names[0]}"', suggest(names[0], project.specs))
         (_, old_spec), (name, spec) = (project.suite_at(path, format) for path in (old, new))
-        places = [old_spec.path, spec.path]
+        places = [as_list(old_spec.path), as_list(spec.path)]
         known = names[0] if names else self._configured(new) or self._configured(old)
         if not (known or format):
             known = self._only_reader(name, spec)
         if known:
             name, spec = known, spec if format else project.specs[known]
-        before, after = (
-            project.open_suite(name, structs.replace(uncounted(spec), path=path)) for path in places
-        )
+        before, after = (project.open_suite(name, uncounted(spec).at(path)) for path in places)
         if Path(old).is_file() and Path(new).is_file():
             # A mapping's ids can hold the file's stem. Both files get the stem of the configured
             # one, because the known gaps use those ids.
@@ -109,13 +108,18 @@ class Versions:
         with empty_mirror() as mirror:
             commit = Commit(ref, project.root, mirror)
             commit.extract_settings()
-            earlier = project if paths else self._earlier_project(ref, mirror)
+            earlier = project if paths or format else self._earlier_project(ref, mirror)
             old_specs = specs if earlier is project else specs | earlier.specs
             old_specs = {name: old_specs[name] for name in specs} if names else old_specs
-            commit.extract_suites(old_specs.values(), project.root)
+            commit.extract_suites([s for s in old_specs.values() if not s.source], project.root)
             for name, spec in old_specs.items():
                 owner, old = earlier if name in earlier.specs else project, None
-                if commit.has_suite(spec, project.root):
+                if spec.source and owner is project and not format and not self._unread_config:
+                    self.notes.append(f'{ref} has no suite "{name}"')
+                elif spec.source:  # The commit's config has the pin, and the files are at that.
+                    old = project.open_suite(name, structs.replace(uncounted(spec), match=[]))
+                    old.rules = owner.rules(spec, owner.place("suites", name))
+                elif commit.has_suite(spec, project.root):
                     old = self._open_old(name, spec, owner, ref, mirror)
                 else:
                     self.notes.append(f'{ref} has no files of suite "{name}"')

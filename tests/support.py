@@ -28,7 +28,7 @@ def needs(program):
 
 def environment(**added):
     """`python` and `vecrun` are the ones under test, and no CI service is listening."""
-    unwanted = ("GITHUB_", "CI_", "PYTEST_", "VIRTUAL_ENV", "CONDA_", "VECRUN_INTERPRETER")
+    unwanted = ("GITHUB_", "CI_", "PYTEST_", "VIRTUAL_ENV", "CONDA_", "VECRUN_")
     inherited = {n: v for n, v in os.environ.items() if not n.startswith(unwanted)}
     path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     return inherited | {"PATH": path, "VECRUN_SUITES": str(SUITES)} | added
@@ -56,6 +56,7 @@ class Finished:
 class Workspace:
     def __init__(self, path):
         self.path = path
+        self.cache = path.with_name(f"{path.name}-cache")
 
     def write(self, name, content):
         """Bytes as they are, text dedented, anything else as JSON."""
@@ -81,7 +82,7 @@ class Workspace:
         process = subprocess.run(
             [str(word) for word in words],
             cwd=self.path / cwd,
-            env=environment(**env or {}),
+            env=environment(**{"VECRUN_CACHE": str(self.cache)} | (env or {})),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from ..base.errors import VecrunError, listing, suggest
-from ..base.paths import expand_variables, label_of
+from ..base.paths import absolute, expand_variables, fill, label_of
 from ..base.plugins import Plugin
 from ..base.shapes import convert, joined
 from ..base.table import Table
@@ -17,6 +17,16 @@ from .readers.interface import Reader
 from .readers.plugin import PluginReader
 from .spec import MAPPING_KEYS, Operation, SuiteKeys, SuiteSpec
 
+# A suite that states one of these has other vectors than its preset has counted.
+_CHOOSING_KEYS = (
+    *("source", "path", "include", "exclude", "listed_in"),
+    *("groups", "cases", "where", "each", "operations"),
+)
+
+
+class NoPath(VecrunError):
+    """A suite has neither a `path` nor a `source`."""
+
 
 def resolve_spec(
     table: dict[str, Any],
@@ -26,15 +36,18 @@ def resolve_spec(
     presets: Table[Path | Plugin],
 ) -> SuiteSpec:
     keys = _common_keys(table, place)
-    own_keys, places = frozenset(table), dict.fromkeys(table, place)
+    own_keys, places, format = frozenset(table), dict.fromkeys(table, place), keys.format
     followed: list[Path] = []
+    from_presets: dict[str, Any] = {}
     while path := _preset_named(keys.format, project, place, readers, presets):
         if path in followed:
             raise VecrunError(f'{place}: the preset "{keys.format}" builds on itself')
         followed.append(path)
         preset, about = read_preset(path)
-        settled = as_list(_common_keys({"path": "."} | preset, label_of(path)).settled)
+        settled = as_list(_common_keys(preset, label_of(path)).settled)
         options = _options(preset.get("options", {}), keys, about, place)
+        preset, aside = _with_its_location(preset, table, options, path.parent)
+        from_presets = aside | ({"branch": about.branch} if about.branch else {}) | from_presets
         table = preset | table | {"format": preset.get("format", "native"), "options": options}
         table["settled"] = settled + as_list(keys.settled)
         places = dict.fromkeys(preset, label_of(path)) | places
@@ -42,6 +55,40 @@ def resolve_spec(
         if path in PRESETS.values():  # The catalogue is written for the built-in readers.
             readers = READERS.extended({}, dict)
     reader = _reader(readers[keys.format], keys.format, table, places, place)
+    _check_operations(keys, reader, place)
+    if not (keys.path or keys.source):
+        message = f'{place}: the key "path" is missing'
+        raise NoPath(message, f'the format "{format}" has no source, so say where its files are')
+    if keys.source and keys.generate:
+        message = f"{place}: the files of a `source` are pinned, so nothing can `generate` them"
+        raise VecrunError(message, "give the suite a `path` and no `source`")
+    return SuiteSpec(**structs.asdict(keys), reader=reader, own_keys=own_keys, **from_presets)
+
+
+def _with_its_location(
+    preset: dict[str, Any], suite: dict[str, Any], options: dict[str, Any], folder: Path
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The preset with only as much of its `source`, `path` and `count` as holds for this suite.
+
+    The second table has what the spec keeps of the rest.
+    """
+    preset, paths = dict(preset), [fill(path, options) for path in as_list(preset.get("path"))]
+    if "source" in preset:
+        is_whole = options == preset.get("options", {}) and suite.keys().isdisjoint(_CHOOSING_KEYS)
+        if not is_whole:
+            preset.pop("count", None)
+        if "path" in suite:
+            del preset["source"]
+        elif (git := preset["source"].get("git", "")).startswith("."):
+            preset["source"] = preset["source"] | {"git": str(absolute(folder / git))}
+    if "path" in suite:
+        return preset, {} if "source" in suite else {"preset_path": tuple(paths)}
+    if paths and not ("source" in preset or "source" in suite):
+        paths = [str(folder / expand_variables(path)) for path in paths]
+    return preset | ({"path": paths} if paths else {}), {}
+
+
+def _check_operations(keys: SuiteKeys, reader: Reader, place: str) -> None:
     for name, operation in (keys.operations or {}).items():
         stated = [key for key in Operation.__struct_fields__ if getattr(operation, key)]
         idle = (
@@ -51,7 +98,6 @@ def resolve_spec(
             raise VecrunError(
                 f'{place}, operation "{name}": the format "{keys.format}" does not take "{key}"'
             )
-    return SuiteSpec(**structs.asdict(keys), reader=reader, own_keys=own_keys)
 
 
 def _preset_named(
@@ -72,8 +118,6 @@ def _preset_named(
 
 def _common_keys(table: dict[str, Any], place: str) -> SuiteKeys:
     common = {key: value for key, value in table.items() if key in SuiteKeys.__struct_fields__}
-    if "path" not in common:
-        convert(table, every_suite_key(), place)  # If `path` is misspelt, this says so.
     return convert(common, SuiteKeys, place)
 
 
@@ -107,7 +151,7 @@ def _reader(
     if not kind.is_mapped:
         taken -= {*MAPPING_KEYS, "options"}
     for key in sorted(table.keys() - taken):
-        convert({"path": ".", key: table[key]}, every_suite_key(), places.get(key, place))
+        convert({key: table[key]}, every_suite_key(), places.get(key, place))
         if table[key]:
             message = f'{place}: the format "{format}" does not take "{key}"'
             raise VecrunError(message, "`vecrun formats` lists what `format` can be")

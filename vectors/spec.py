@@ -1,6 +1,8 @@
 """A suite's table in the config: where its files are, and how they become vectors."""
 
 import re
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field, structs
@@ -9,6 +11,7 @@ from ..base.shapes import Command, Seconds, Texts, Word
 from .model import OperationName
 from .readers.interface import Reader
 from .rules import RuleSpec
+from .sources.pinned.source import Source
 
 _NAMES_A_FILE = re.compile(r"(load|load_all|exists)(\s|\\[nt])*\(")
 
@@ -50,7 +53,8 @@ class Operation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 class SuiteKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The keys that a suite can have, whatever its reader."""
 
-    path: Texts
+    path: Texts | None = None
+    source: Source | None = None
     format: str = "native"
     include: Texts | None = None
     exclude: str | list[str] | None = None
@@ -83,6 +87,14 @@ class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
     reader: Reader
     own_keys: frozenset[str] = frozenset()
     """The keys that the suite states itself, and does not have from a preset."""
+    preset_path: tuple[str, ...] = ()
+    """Where the files are, if `path` is a copy of the whole of the preset's source."""
+    branch: str = "HEAD"
+    """What `vecrun update` follows."""
+
+    def at(self, paths: Iterable[Path | str]) -> "SuiteSpec":
+        """The same suite, read from these places on this machine."""
+        return structs.replace(self, path=[*map(str, paths)], source=None)
 
     @property
     def names_other_files(self) -> bool:

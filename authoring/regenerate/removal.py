@@ -75,6 +75,8 @@ class RemovalCheck:
     def _of_other_suites(self, name: str, gone: list[Path]) -> Kept:
         own = self._specs[name]
         for other, spec in self._specs.items():
+            if spec.source:
+                continue
             try:
                 # Such a suite is made by the same run of the generator, so it loses them too.
                 if spec.generate == own.generate and self._root_of(spec) == self._root_of(own):

@@ -69,6 +69,7 @@ class Recorder(Watcher):
             [*map(StoredRule.of, suite.rules)],
             tuple(map(str, suite.doubts)),
             tuple(sorted(suite.account.verdicts_with_outputs)),
+            suite.source,
         )
 
     def _store_implementation(self, pool: Pool) -> StoredImplementation:

@@ -40,7 +40,7 @@ _UNASKED = Fault("not_run", "the bundle has no answer to it")
 class _RecordedSuite(Suite):
     def __init__(self, bundle: Bundle, stored: StoredSuite, comparators: Table[Any]) -> None:
         super().__init__(stored.name, [rule.rule(comparators) for rule in stored.match])
-        self._bundle, self._path = bundle, stored.cases
+        self._bundle, self._path, self.source = bundle, stored.cases, stored.source
         self._doubts = [Doubt(text) for text in stored.doubts]
         self.account.verdicts_with_outputs.update(stored.verdicts_with_outputs)
 

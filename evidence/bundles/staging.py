@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ...base import jsontext
+from ...base.addresses import without_credentials
 from ...base.errors import VecrunError
 from ...base.paths import absolute, label_of
 from ...base.snapshot import Snapshot
@@ -119,12 +120,12 @@ class Staging:
             self.copy(gaps, "inputs/gaps")
 
     def _copy_config(self, snapshot: Snapshot) -> None:
-        """Copy the config without the values in its `env` tables, which may be secrets."""
+        """Copy the config without its secrets: `env` values, and credentials in sources."""
         content = snapshot.read()
-        if "env" in (text := snapshot.text()):
+        if re.search("env|source", text := snapshot.text()):
             import tomlkit
 
-            if _withhold_variables(document := tomlkit.parse(text)):
+            if _withhold_secrets(document := tomlkit.parse(text)):
                 content = tomlkit.dumps(document).encode()  # pyright: ignore[reportUnknownMemberType]
         self.append(path := self.place("inputs/config", snapshot.path.name), [content])
         self._note_copy(Provenance(path, str(snapshot.path), content != snapshot.read()), [content])
@@ -154,14 +155,19 @@ class Staging:
             self._root.rename(self._target)
 
 
-def _withhold_variables(node: Any) -> bool:
-    """Blank the values in every `env` table, and return whether there were any."""
+def _withhold_secrets(node: Any) -> bool:
+    """Blank them wherever they are, and return whether there were any."""
     if is_array(node):
-        return any([_withhold_variables(member) for member in node])  # noqa: C419 - visits all
+        return any([_withhold_secrets(member) for member in node])  # noqa: C419 - visits all
     if not is_object(node):
         return False
     variables = node.get("env")
     names = [n for n, v in variables.items() if isinstance(v, str)] if is_object(variables) else []
     for name in names:
         node["env"][name] = _WITHHELD
-    return _withhold_variables(list(node.values())) or bool(names)
+    source = node.get("source")
+    for name, address in list(source.items()) if is_object(source) else ():
+        if isinstance(address, str) and without_credentials(address) != address:
+            node["source"][name] = without_credentials(address)
+            names.append(name)
+    return _withhold_secrets(list(node.values())) or bool(names)

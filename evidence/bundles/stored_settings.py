@@ -154,6 +154,7 @@ class StoredSuite(Struct, frozen=True, omit_defaults=True):
     match: list[StoredRule]
     doubts: tuple[str, ...] = ()
     verdicts_with_outputs: tuple[tuple[str, ...], ...] = ()
+    source: dict[str, str] | None = None
 
 
 class StoredImplementation(Struct, frozen=True):

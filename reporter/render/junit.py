@@ -9,6 +9,7 @@ from pathlib import Path
 from ...base.errors import RunError
 from ...base.file_kinds import FileKind, starts_with
 from ...base.text import cut, markup, visible
+from ...vectors.sources.pinned.source import describe_source
 from ..ledger import Timing
 from ..report import Report
 from ..results import Counts, Result, Row
@@ -87,6 +88,7 @@ def _suite_head(
 ) -> str:
     context = report.runtime_context
     properties = of_run | {
+        "source": describe_source(row.source) if row.source else None,
         "version": context.verifier_versions.get(row.implementation),
         "codes": "ignore" if row.implementation in context.codes_ignored else None,
     }

@@ -8,7 +8,15 @@ from ...base.text import cut, for_log, tail
 from ..report import Report
 from ..results import Result, Status
 from .grouping import NOT_RUN, Group, group_results, particulars_of, place_of
-from .outcome import TABLE_HEADINGS, has_several, stale_groups, status_of, table_of, verdict_of
+from .outcome import (
+    TABLE_HEADINGS,
+    has_several,
+    sources_of,
+    stale_groups,
+    status_of,
+    table_of,
+    verdict_of,
+)
 from .rerun import rerun_of
 from .view import View
 
@@ -33,6 +41,7 @@ def render_log(report: Report, view: View) -> str:
     """The whole log, ready to print: safe, and coloured if the view says so."""
     log = _Log(report, view)
     sections = [
+        map(for_log, sources_of(report)),
         log.notes(),
         log.groups(),
         log.stale_gaps(),

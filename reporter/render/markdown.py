@@ -14,6 +14,7 @@ from .outcome import (
     TABLE_HEADINGS,
     error_lines,
     has_several,
+    sources_of,
     stale_groups,
     status_of,
     table_of,
@@ -40,6 +41,8 @@ def blocks(report: Report, view: View) -> Iterator[str]:
     yield f"## {_SIGNS[status_of(report)]} vecrun: {verdict_of(report)}\n\n"
     if report.rows:
         yield _table(report)
+    if sources := sources_of(report):
+        yield _preformatted(sources)
     if report.errors:
         yield "### Errors\n\n"
     for error in report.run_errors:

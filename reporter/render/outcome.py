@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ...base.errors import RunError, counted
 from ...base.text import cut, tail
+from ...vectors.sources.pinned.source import describe_source
 from ..gaps.book import StaleGap
 from ..ledger import Ledger
 from ..report import Report
@@ -75,6 +76,14 @@ def table_of(report: Report) -> list[list[str]]:
             *(str(row.counts.of(status)) for status in STATUSES),
         ]
         for row in report.rows
+    ]
+
+
+def sources_of(report: Report) -> list[str]:
+    """A line for each suite that was fetched."""
+    sources = {row.suite: row.source for row in report.rows if row.source}
+    return [
+        f"{cut(suite, 80)} is from {cut(describe_source(s), 400)}" for suite, s in sources.items()
     ]
 
 

@@ -66,11 +66,16 @@ config_flag = click.option(
 gaps_flag = click.option(
     "--gaps", type=FILE, metavar="FILE", help="The known gaps. Default: known-gaps.toml."
 )
+suite_flag = _several("--suite", "NAME", "Only this suite.")
 suite_flags = together(
     click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False)),
     config_flag,
-    click.option("--format", metavar="NAME", help="The format of each PATH; see `vecrun formats`."),
-    _several("--suite", "NAME", "Only this suite."),
+    click.option(
+        "--format",
+        metavar="NAME",
+        help="The format of each PATH or, without one, a public suite; see `vecrun formats`.",
+    ),
+    suite_flag,
 )
 filter_flags = together(
     _several("--only", "PATTERN", "Only the vectors whose id matches; * is any text."),

@@ -1,42 +1,40 @@
-"""`vecrun init`."""
+"""`vecrun init` and `vecrun add`."""
 
 import contextlib
-import json
+import itertools
 import os
+import re
 import shlex
 from pathlib import Path
 
 import click
 
-from ...adapters.process.interpreter import other_active_environment
-from ...base.errors import VecrunError
-from ...base.paths import absolute
+from ...authoring.config_text import ConfigText, table_of_source, toml_value
+from ...authoring.journal import Journal
+from ...authoring.replacement import Replacement
+from ...base.errors import VecrunError, listing
+from ...base.paths import absolute, label_of
+from ..catalogue import Preset
 from ..config import find_config
 from ..console import say
-from .flags import unlike_a_flag
+from ..project import Project
+from ..starting import LANGUAGES, STARTERS, Adapter
+from .flags import config_flag, unlike_a_flag
+from .printing import say_written
 
-_STARTERS = Path(__file__).parent.parent / "starters"
-_ADAPTERS = {
-    "python": {"adapter.py": "adapter.py"},
-    "node": {"adapter.mjs": "adapter.mjs"},
-    "rust": {
-        "adapter/Cargo.toml": "manifest.toml",
-        "adapter/.gitignore": "gitignore",
-        "adapter/src/main.rs": "main.rs",
-        "adapter/src/json.rs": "json.rs",
-    },
-}
-
-
-@click.command()
-@click.argument("folder", default=".", type=click.Path(path_type=Path, readable=False))
-@click.option(
+_NEW_CONFIG = "strict = true # stale gaps, doubts and unannounced skips fail the run\n"
+_language_flag = click.option(
     "--language",
-    type=click.Choice(list(_ADAPTERS), case_sensitive=False),
+    type=click.Choice(list(LANGUAGES), case_sensitive=False),
     default="python",
     show_default=True,
     help="The adapter's language.",
 )
+
+
+@click.command()
+@click.argument("folder", default=".", type=click.Path(path_type=Path, readable=False))
+@_language_flag
 def init(folder: Path, language: str) -> int:
     """Write a config, sample vectors and an adapter that passes them.
 
@@ -46,15 +44,13 @@ def init(folder: Path, language: str) -> int:
     Example:
       vecrun init conformance --language node
     """
-    starters = {"vecrun.toml": ["config.toml", f"{language}.toml"], "ports.json": ["ports.json"]}
-    starters |= {name: [starter] for name, starter in _ADAPTERS[language].items()}
+    adapter = Adapter(language, folder)
+    tables = f'[suites.ports]\npath = "ports.json"\n\n[implementations.mine]\n{adapter.keys()}'
     files = {
-        folder / name: b"".join((_STARTERS / part).read_bytes() for part in parts)
-        for name, parts in starters.items()
+        folder / "vecrun.toml": f"{_NEW_CONFIG}\n{tables}".encode(),
+        folder / "ports.json": (STARTERS / "ports.json").read_bytes(),
+        **adapter.files(),
     }
-    if language == "python" and (active := other_active_environment()):
-        line = f"interpreter = {json.dumps(_python_of(active, folder), ensure_ascii=False)}"
-        files[folder / "vecrun.toml"] += f"{line} # the Python that has your library\n".encode()
     hint = "name another folder, as in `vecrun init conformance`"
     for file in files:
         if os.path.lexists(file):
@@ -68,16 +64,6 @@ def init(folder: Path, language: str) -> int:
     return 0
 
 
-def _python_of(environment: Path, folder: Path) -> str:
-    """An environment outside the project has a different path on each machine, so PATH finds it."""
-    if not environment.is_relative_to(Path.cwd()) and not environment.is_relative_to(
-        absolute(folder)
-    ):
-        return "python"
-    python = environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    return Path(os.path.relpath(python, folder)).as_posix()
-
-
 def _create_all(files: dict[Path, bytes]) -> None:
     """Create all of the files or none, because a second try would refuse any that were left."""
     with contextlib.ExitStack() as undo:
@@ -87,3 +73,75 @@ def _create_all(files: dict[Path, bytes]) -> None:
                 undo.callback(file.unlink)
                 stream.write(content)
         undo.pop_all()
+
+
+@click.command()
+@click.argument("name")
+@_language_flag
+@config_flag
+def add(name: str, language: str, config: Path | None) -> int:
+    """Add a public suite to the config, with its pin and its count.
+
+    NAME is one of the presets that `vecrun formats` lists. Without a config, this makes one. If no
+    implementation takes the suite, it also writes an adapter, which fails until you fill it in.
+
+    \b
+    Example:
+      vecrun add commonmark
+    """
+    is_new = config is not None and not os.path.lexists(config)
+    project = Project(None if is_new else config, discover=not is_new)
+    path = absolute(config or (project.snapshot.path if project.snapshot else "vecrun.toml"))
+    preset = Preset.named(name, project)
+    text = ConfigText(path, project.snapshot, _NEW_CONFIG)
+    if preset.name in project.specs:
+        message = f'{label_of(path)} has a suite "{preset.name}" already, so nothing was written'
+        raise VecrunError(message, "`vecrun update` moves its pin")
+    text.add_table("suites", preset.name, _suite_keys(preset, path.parent))
+    files, steps = Replacement(), list[str]()
+    if takers := [n for n, spec in project.implementations.items() if spec.takes(preset.name)]:
+        steps.append(
+            f"the suite goes to {listing(takers)}; `vecrun formats {name}` says what it asks"
+        )
+    else:
+        adapter = _new_adapter(language, path.parent, preset, project)
+        keys = f"{adapter.keys()}suites = {toml_value([preset.name])}\n"
+        text.add_table("implementations", adapter.name, keys)
+        for file, content in adapter.files().items():
+            files.add(file, None, content)
+        steps.append(f"every vector fails until you fill in {label_of(next(iter(files.files)))}")
+    files.add(path, *text.contents())
+    files.carry_out(Journal(path.parent))
+    words = ["vecrun", "run", *(["--config", str(config)] if config else [])]
+    words += ["--suite", preset.name] * bool(project.specs)
+    say_written(files.lines(), "\n".join(["", *steps, f"next: {shlex.join(words)}"]), True)
+    return 0
+
+
+def _suite_keys(preset: Preset, folder: Path) -> str:
+    format, spec = preset.format, preset.spec
+    if format.endswith(".toml"):
+        format = Path(os.path.relpath(format, folder)).as_posix()
+    lines = f"format = {toml_value(format)}\n"
+    if not spec.source:
+        raise VecrunError(
+            f'the preset "{preset.name}" has no source, so only you can say where its files are',
+            f'add to the config:\n[suites.{preset.name}]\n{lines}path = "..."',
+        )
+    lines += "".join(
+        f"source.{k} = {toml_value(v)}\n" for k, v in table_of_source(spec.source).items()
+    )
+    return lines + (f"count = {spec.count}\n" if spec.count else "")
+
+
+def _new_adapter(language: str, folder: Path, preset: Preset, project: Project) -> Adapter:
+    """One whose name and files are free."""
+    word = re.sub(r"[^A-Za-z0-9]+", "_", preset.name)
+    endings = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
+    for stem in itertools.chain(["adapter"], (f"adapter_{word}{ending}" for ending in endings)):
+        name = "mine" + stem.removeprefix("adapter")
+        adapter = Adapter(language, folder, name, stem, preset)
+        places = (folder / Path(file).parts[0] for file in adapter.file_names)
+        if name not in project.implementations and not any(map(os.path.lexists, places)):
+            return adapter
+    raise AssertionError("the names never run out")

@@ -1,10 +1,8 @@
-"""`vecrun list` and `vecrun formats`."""
+"""`vecrun list`."""
 
 import itertools
-import textwrap
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import click
@@ -13,12 +11,10 @@ from msgspec import UNSET
 from ...base.account import AccountEntry
 from ...base.errors import VecrunError, counted
 from ...base.jsontext import builtins, dump_lines, dumps, pretty
-from ...base.plugins import Plugin
 from ...base.text import one_line
 from ...reconstruct.suite import FileSuite, refuse_shared_ids
 from ...reporter.selection import Filter, Selection
 from ...vectors.model import Case
-from ...vectors.presets import preset_file, read_preset
 from ..console import say, write
 from ..project import Project
 from . import flags as shared
@@ -146,41 +142,3 @@ def _in_full(case: Case) -> str:
 def _value(value: Any) -> str:
     compact = dumps(value).decode()
     return compact if len(compact) <= _ONE_LINE else pretty(value).rstrip("\n")
-
-
-@click.command()
-def formats() -> int:
-    """List what `format` can be: the readers and the presets.
-
-    \b
-    Example:
-      vecrun formats
-    """
-    try:
-        parts = Project().parts
-    except VecrunError:  # The errors of a config send their readers here.
-        parts = Project(discover=False).parts
-    readers, presets = parts.readers.items(), parts.presets.items()
-    sections = {
-        "Readers (all but native need a mapping in the config)": {
-            name: "a plug-in" if isinstance(row, Plugin) else row.description
-            for name, row in readers
-        },
-        "Presets (a reader with its mapping)": {
-            name: _describe_preset(row) for name, row in presets
-        },
-    }
-    width = 2 + max(len(name) for entries in sections.values() for name in entries)
-    for title, entries in sections.items():
-        rows = "\n".join(one_line(name.ljust(width) + text) for name, text in entries.items())
-        say(f"{title}:\n{textwrap.indent(rows, '  ')}\n")
-    say('A preset of your own is a TOML file of mapping keys: format = "mine.toml".')
-    return 0
-
-
-def _describe_preset(row: Path | Plugin) -> str:
-    """One broken package must not hide the other presets."""
-    try:
-        return read_preset(preset_file(row))[1].description
-    except VecrunError as error:
-        return f"broken: {error.message}"

@@ -78,9 +78,11 @@ def record(**flags: Any) -> int:
 
 
 def _native_suites(plan: Plan) -> list[FileSuite]:
-    native = [suite for suite in plan.suites if not suite.spec.reader.is_mapped]
+    native = [s for s in plan.suites if not (s.spec.reader.is_mapped or s.spec.source)]
     if others := [f'"{suite.name}"' for suite in plan.suites if suite not in native]:
-        message = f"only a native suite can be recorded into, not {listing(others)}"
+        message = (
+            f"only a native suite without a `source` can be recorded into, not {listing(others)}"
+        )
         if not native or plan.options.selection.suites:
             raise VecrunError(message, "`vecrun run --reference NAME` compares without recording")
         say(f"note: {message}")

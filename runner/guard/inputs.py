@@ -68,6 +68,12 @@ class Inputs:
     def _use_by(
         self, project: Project, name: str, spec: SuiteSpec, file: Path, is_own_output: bool
     ) -> str | None:
+        if spec.source:  # Listing its files could mean fetching them.
+            return (
+                f'it is in the source of suite "{name}"'
+                if lies_within(file, [spec.source.entry])
+                else None
+            )
         is_near = lies_within(file, stated_paths(spec.path, project.root))
         if is_own_output and not is_near:
             return None  # An ordinary second run must not pay for listing every suite.

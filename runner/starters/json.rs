@@ -1,11 +1,10 @@
-//! Reads the well-formed JSON that vecrun sends, so that the adapter builds with no crates.
+//! Reads the well-formed JSON that vecrun sends, and writes JSON, so the adapter needs no crates.
 //! If you can depend on serde_json, use that and delete this file.
 
-use std::{iter::Peekable, str::Chars};
+use std::{fmt, iter::Peekable, str::Chars};
 
 type Rest<'a> = Peekable<Chars<'a>>;
 
-#[allow(dead_code)] // the sample's inputs hold only text
 pub enum Json {
     Null,
     Bool(bool),
@@ -26,6 +25,34 @@ impl Json {
         let Json::Object(members) = self else { return None };
         members.iter().find(|member| member.0 == name).map(|member| &member.1)
     }
+}
+
+impl fmt::Display for Json {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Json::Null => write!(out, "null"),
+            Json::Bool(value) => write!(out, "{value}"),
+            Json::Number(digits) => write!(out, "{digits}"),
+            Json::Text(text) => write!(out, "{}", quoted(text)),
+            Json::Array(items) => write!(out, "[{}]", joined(items, Json::to_string)),
+            Json::Object(members) => {
+                let member = |(name, value): &(String, Json)| format!("{}:{value}", quoted(name));
+                write!(out, "{{{}}}", joined(members, member))
+            }
+        }
+    }
+}
+
+fn joined<T>(items: &[T], written: impl Fn(&T) -> String) -> String {
+    items.iter().map(written).collect::<Vec<_>>().join(",")
+}
+
+fn quoted(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '"' | '\\' | '\0'..='\x1f' => format!("\\u{:04x}", c as u32),
+        _ => c.to_string(),
+    };
+    format!("\"{}\"", text.chars().map(escaped).collect::<String>())
 }
 
 /// The next character that is no separator, left in place.

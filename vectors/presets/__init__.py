@@ -1,7 +1,7 @@
 """Presets: mappings kept in a file, under a format's name."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
@@ -13,6 +13,7 @@ from ...base.snapshot import Snapshot
 from ...base.table import Table
 from ...base.values import is_object, read_constant
 from ..mapping.functions import FUNCTIONS as FUNCTIONS
+from ..model import OperationName
 from ..readers import mapping_hint
 
 PRESETS = Table(
@@ -20,10 +21,43 @@ PRESETS = Table(
 )
 
 
+class Example(Struct, forbid_unknown_fields=True):
+    """One of the suite's vectors, as `vecrun list -v` shows it. An ellipsis stands for any text."""
+
+    expected: str
+    input: str | None = None
+    """This and `expected` are JSON, because TOML has no null."""
+    input_hex: str | None = None
+
+
+class Task(Struct, forbid_unknown_fields=True):
+    """One thing that a preset asks of an implementation."""
+
+    name: OperationName
+    """The operation or, in a preset that has none, the name for an adapter's function."""
+    takes: str
+    gives: str
+    example: Example | None = None
+
+    @property
+    def function(self) -> str:
+        return self.name.replace("-", "_")
+
+
 class About(Struct, forbid_unknown_fields=True):
     """A preset's `[preset]` table."""
 
     description: str = ""
+    licence: str = ""
+    tasks: list[Task] = field(default_factory=list[Task])
+    returns: Literal["output", "bool", "reply"] = "output"
+    """The `returns` that suits a Python adapter."""
+    options: dict[str, str] = field(default_factory=dict[str, str])
+    """What each option means."""
+    unchecked: str = ""
+    """What the suite states that the preset cannot check."""
+    branch: str | None = None
+    """The branch that holds the suite, where that is not the repository's default."""
     looks_like: str | None = None
     """An expression over `file` and `name` that holds for files of this format."""
     choices: dict[str, list[Any]] = field(default_factory=dict[str, list[Any]])

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from ..readers.interface import Reader
 from ..spec import SuiteSpec
 from .named import NamedFiles
 from .paths import is_there
+from .pinned.source import Source
 from .selection import FileChoice
 from .survey import Survey
 
@@ -62,16 +62,19 @@ class ConfiguredFiles:
 
     def __init__(self, specs: Mapping[str, SuiteSpec], project: Path, limits: Limits) -> None:
         self._specs, self._project, self._limits = specs, project, limits
+        self._takers: dict[Path | None, dict[Path, dict[str, SuiteSpec]]] = {}
 
-    @cached_property
-    def takers(self) -> dict[Path, dict[str, SuiteSpec]]:
-        takers: dict[Path, dict[str, SuiteSpec]] = {}
-        for name, spec in self._specs.items():
-            with contextlib.suppress(VecrunError):
-                choice = FileChoice(spec, self._project, self._limits)
-                for file in (*choice.files, *choice.companion_of.values()):
-                    takers.setdefault(file, {})[name] = spec
-        return takers
+    def takers(self, file: Path, source: Source | None) -> dict[str, SuiteSpec]:
+        """Only suites of the file's own source are looked at, so that no other is fetched."""
+        if (entry := source and source.entry) not in self._takers:
+            takers = self._takers[entry] = {}
+            for name, spec in self._specs.items():
+                with contextlib.suppress(VecrunError):
+                    if (spec.source and spec.source.entry) == entry:
+                        choice = FileChoice(spec, self._project, self._limits)
+                        for each in (*choice.files, *choice.companion_of.values()):
+                            takers.setdefault(each, {})[name] = spec
+        return self._takers[entry].get(file, {})
 
 
 class OtherSuites(NamedTuple):
@@ -79,12 +82,13 @@ class OtherSuites(NamedTuple):
 
     files: ConfiguredFiles
     own_name: str
+    source: Source | None
 
     def take(self, file: Path) -> bool:
-        return any(name != self.own_name for name in self.files.takers.get(file, ()))
+        return any(name != self.own_name for name in self.files.takers(file, self.source))
 
     def readers_of(self, file: Path) -> list[Reader]:
-        takers = self.files.takers.get(file, {})
+        takers = self.files.takers(file, self.source)
         return [
             r for n, spec in takers.items() if n != self.own_name for r in spec.readers.values()
         ]

@@ -32,6 +32,7 @@ class NamedFiles:
         """The file that `name` gives from the folder of the file `beside`, if there is one."""
         if (key := (beside, name)) not in self._found:
             file = self._within_suite(beside.parent, name)
+            self._choice.reach(file)
             self._found[key] = self._snapshot(file) if is_there(file) else None
             if self._found[key] is None:
                 self._absent.append(file)
@@ -56,8 +57,8 @@ class NamedFiles:
         """By its path from the folder of `beside`, each file that a glob matches."""
         if (key := (beside.parent, pattern)) not in self._matches:
             self._within_suite(beside.parent, pattern)
-            self._walks.append(walk := Walk(("",)))
-            files = walk.take(beside.parent, [pattern])
+            self._walks.append(walk := self._choice.new_walk(("",)))
+            files = self._choice.take(walk, beside.parent, [pattern])
             for entry, fault in walk.unreadable.items():
                 raise VecrunError(f"{label_of(entry)}: cannot be read: {fault}")
             names = (Path(os.path.relpath(file, beside.parent)).as_posix() for file in files)

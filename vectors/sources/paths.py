@@ -20,7 +20,25 @@ def split_glob(path: Path) -> tuple[Path, str]:
 
 
 def suite_paths(spec: SuiteSpec, project: Path) -> list[Path]:
-    return [absolute(project / expand_variables(path)) for path in as_list(spec.path)]
+    """With a source these lie in the cache, whether it has been fetched or not."""
+    stated = [expand_variables(path) for path in as_list(spec.path)]
+    if spec.source:
+        top = spec.source.top
+        return [absolute(top / path) for path in stated or spec.source.kept]
+    if whole := copy_of_source(spec, project):
+        return [absolute(whole / path) for path in spec.preset_path]
+    return [absolute(project / path) for path in stated]
+
+
+def copy_of_source(spec: SuiteSpec, project: Path) -> Path | None:
+    """The suite's `path`, if it is a folder such as a clone, which has the preset's path in it."""
+    if spec.source or not spec.preset_path or len(stated := as_list(spec.path)) != 1:
+        return None
+    whole = absolute(project / expand_variables(stated[0]))
+    inner = (whole / path for path in spec.preset_path)
+    starts = (split_glob(path)[0] if is_glob(path) else path for path in inner)
+    is_copy = not is_glob(whole) and all(start != whole and start.exists() for start in starts)
+    return whole if is_copy else None
 
 
 def suite_root(paths: list[Path]) -> Path:

@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...base.errors import VecrunError, listing, suggest
 from ...base.limits import Limits
@@ -12,8 +14,12 @@ from ...base.snapshot import Snapshot
 from ...base.values import as_list
 from ..readers import mapping_hint, needs_a_mapping
 from ..spec import SuiteSpec
-from .paths import is_glob, split_glob, suite_paths, suite_root
-from .walking import Walk, is_plainly_no_vector
+from .paths import copy_of_source, is_glob, split_glob, suite_paths, suite_root
+from .pinned.source import Source
+from .walking import Walk, is_plainly_no_vector, start_of_walk
+
+if TYPE_CHECKING:
+    from .pinned.cache import Cached
 
 _SETTINGS = ("vecrun.toml", "known-gaps.toml", "pyproject.toml")
 _LFS_POINTER = re.compile(
@@ -29,11 +35,13 @@ class FileChoice:
 
     def __init__(self, spec: SuiteSpec, project: Path, limits: Limits) -> None:
         self.spec, self._project, self._limits = spec, project, limits
+        self._cached = _opened(spec.source, project, limits) if spec.source else None
         self.paths = suite_paths(spec, project)
         self.root = suite_root(self.paths)
-        self.boundary = self.root
+        whole = self._cached.top if self._cached else copy_of_source(spec, project)
+        self.boundary = whole or self.root
         """The folder that a file which the mapping names must lie in."""
-        self.walk = Walk(spec.reader.suffixes)
+        self.walk = self.new_walk(spec.reader.suffixes)
         self._excluded = Patterns(_exclusions(as_list(spec.exclude)))
         self._passes_over_readmes = False
         self.found = list({file: None for path in self.paths for file in self._files_at(path)})
@@ -48,6 +56,26 @@ class FileChoice:
             self.files = [file for file in self.files if not is_plainly_no_vector(file.name)]
         self.companion_of = {file: other for file in self.files if (other := companion_of[file])}
         """The file that each would be read with, whether that exists or not."""
+        for file in self.companion_of.values() if self._cached else ():
+            self.reach(file)
+
+    def new_walk(self, suffixes: Sequence[str]) -> Walk:
+        return Walk(suffixes, self._cached.unfetched_below) if self._cached else Walk(suffixes)
+
+    def reach(self, path: Path, may_be_a_part: bool = False) -> None:
+        """Raise if a source's path was not fetched, so that it never counts as absent."""
+        if self._cached:
+            self._cached.reach(path, may_be_a_part)
+
+    def take(self, walk: Walk, start: Path, patterns: Sequence[str]) -> list[Path]:
+        """The files that the globs match. It is an error if they match one that was not fetched."""
+        for pattern in patterns if self._cached else ():
+            self.reach(start_of_walk(start, pattern)[0], may_be_a_part=True)
+        files = walk.take(start, patterns)
+        for path in (*walk.unfetched, *walk.unreadable):
+            if not self.excludes(path):
+                self.reach(path)
+        return files
 
     def excludes(self, path: Path) -> bool:
         return bool(self._excluded) and self._excluded.match(self.relative(path))
@@ -61,10 +89,11 @@ class FileChoice:
         """Its path within the project or, if it lies outside that, within the suite."""
         inside = str(path).removeprefix(f"{self._project}{os.sep}")
         # An installed suite can lie in the project's virtual environment, which is no part of it.
-        outside = inside == str(path) or "site-packages" in inside
+        outside = inside == str(path) or "site-packages" in inside or self._cached
         return self.relative(path) if outside else inside.replace(os.sep, "/")
 
     def snapshot(self, file: Path) -> Snapshot:
+        self.reach(file)
         snapshot = Snapshot(file, self._limits, self.relative(file), self.name_in_reports(file))
         if snapshot.size < 1024 and _LFS_POINTER.match(snapshot.read()):
             message = f"{snapshot.label}: is a Git LFS pointer, not the file that it stands for"
@@ -72,6 +101,7 @@ class FileChoice:
         return snapshot
 
     def _files_at(self, path: Path) -> list[Path]:
+        self.reach(split_glob(path)[0] if is_glob(path) else path, may_be_a_part=True)
         if is_glob(path):
             start, pattern = split_glob(path)
             patterns = [pattern]
@@ -85,19 +115,26 @@ class FileChoice:
         else:
             near = path.parent.is_dir() and [entry.name for entry in path.parent.iterdir()]
             hint = suggest(path.name, sorted(near)) if near else None
-            raise VecrunError(f"{label_of(path)}: no such file or folder", hint)
-        if files := self.walk.take(start, patterns):
+            raise VecrunError(f"{self._label_of(path)}: no such file or folder", hint)
+        if files := self.take(self.walk, start, patterns):
             return files
         for entry, fault in self.walk.unreadable.items():
             raise VecrunError(f"{label_of(entry)}: cannot be read: {fault}")
-        message = f"{label_of(start)}: no file matches {listing(patterns)}"
-        raise VecrunError(message, _what_is_there(start, patterns))
+        message = f"{self._label_of(start)}: no file matches {listing(patterns)}"
+        raise VecrunError(message, _what_is_there(start, patterns, self._label_of))
+
+    def _label_of(self, path: Path) -> str:
+        """As the suite's `path` would name it."""
+        if not self._cached:
+            return label_of(path)
+        return Path(os.path.relpath(path, self._cached.top)).as_posix()
 
     def _listed(self) -> set[Path] | None:
         """The files that the suite's own list names. A suite with no list is taken whole."""
         if not self.spec.listed_in:
             return None
-        file = self.root / fill(self.spec.listed_in, self.spec.options)
+        file = absolute(self.root / fill(self.spec.listed_in, self.spec.options))
+        self.reach(file)
         if not os.path.lexists(file):
             others = Walk(()).take(self.root, [re.sub(r"\{\w+\}", "*", self.spec.listed_in)])
             if others:
@@ -108,17 +145,24 @@ class FileChoice:
         lines = filter(None, map(str.strip, self.list_file.text().splitlines()))
         listed = {absolute(self.root / line) for line in lines}
         if missing := sorted(self.relative(file) for file in listed if not file.is_file()):
+            self.reach(absolute(self.root / missing[0]))
             message = f"{self.list_file.label}: lists files that are missing: {listing(missing)}"
             raise VecrunError(message)
         return listed
 
 
-def _what_is_there(folder: Path, patterns: list[str]) -> str:
+def _opened(source: Source, project: Path, limits: Limits) -> "Cached":
+    from .pinned.cache import open_source
+
+    return open_source(source, project, limits)
+
+
+def _what_is_there(folder: Path, patterns: list[str], label: Callable[[Path], str]) -> str:
     names = sorted(entry.name for entry in folder.glob("[!.]*"))
     anchored = [pattern for pattern in patterns if not pattern.startswith("*")]
     for near in (*(folder / name for name in names), folder.parent):
         if near.is_dir() and Walk(()).take(near, anchored):
-            return f'did you mean "{label_of(near)}"?'
+            return f'did you mean "{label(near)}"?'
     if foreign := next(
         (name for name in names if needs_a_mapping(name) and name not in _SETTINGS), None
     ):

@@ -5,7 +5,7 @@ import fnmatch
 import functools
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -47,9 +47,19 @@ class _State(NamedTuple):
 
 
 class Walk:
-    """`suffixes` are those of the files that would be vectors, were their folder searched."""
+    """`suffixes` are those of the files that would be vectors, were their folder searched.
 
-    def __init__(self, suffixes: Sequence[str]) -> None:
+    `lacking` gives what a folder of a source lacks: the steps to each, and if it may be a folder.
+    """
+
+    def __init__(
+        self,
+        suffixes: Sequence[str],
+        lacking: Callable[[Path], Iterable[tuple[list[str], bool]]] | None = None,
+    ) -> None:
+        self._lacking = lacking
+        self.unfetched: list[Path] = []
+        """What the globs would take or search, had it been fetched."""
         self._within_folder = [_segments(f"**/*{suffix}") for suffix in suffixes]
         self._suspect_entries = 0
         self.missed: dict[Path, Miss] = {}
@@ -62,11 +72,8 @@ class Walk:
         """The files that the globs match. Links are followed, and hidden names need their dot."""
         by_folder: dict[Path, list[_State]] = {}
         for pattern in patterns:
-            # No listing holds the steps of a pattern that lead out of its folder.
-            outside = re.match(r"(.*/)?\.\.(/|$)|/|(?:[A-Za-z]:)|", pattern)
-            assert outside
-            state = _State(pattern, _segments(pattern[outside.end() :]))
-            by_folder.setdefault(absolute(start / outside[0]), []).append(state)
+            folder, rest = start_of_walk(start, pattern)
+            by_folder.setdefault(folder, []).append(_State(pattern, _segments(rest)))
         walks = (self._search(folder, states, ()) for folder, states in by_folder.items())
         return sorted({file for files in walks for file in files})
 
@@ -74,6 +81,8 @@ class Walk:
         self, folder: Path, states: list[_State], above: tuple[tuple[int, int], ...]
     ) -> Iterator[Path]:
         is_searched = any(state.miss is None for state in states)
+        if self._lacking and (not above or folder.is_symlink()):
+            self.unfetched += _reached(folder, states, self._lacking(folder))
         try:
             status = folder.stat()
             if (identity := (status.st_dev, status.st_ino)) in above:
@@ -116,6 +125,26 @@ class Walk:
         if is_plainly_no_vector(folder.name) or self._suspect_entries > _MOST_SUSPECT_ENTRIES:
             return [state for state in deeper if state.miss is None]
         return deeper
+
+
+def start_of_walk(start: Path, pattern: str) -> tuple[Path, str]:
+    """No listing holds the steps of a pattern that lead out of its folder, so they come first."""
+    outside = re.match(r"(.*/)?\.\.(/|$)|/|(?:[A-Za-z]:)|", pattern)
+    assert outside
+    return absolute(start / outside[0]), pattern[outside.end() :]
+
+
+def _reached(
+    folder: Path, start: list[_State], entries: Iterable[tuple[list[str], bool]]
+) -> Iterator[Path]:
+    for steps, may_be_a_folder in entries:
+        states = [state for state in start if state.miss is None]
+        for step in steps:
+            states = [
+                new for state in states for new in _advance(state, Path(step)) if not new.miss
+            ]
+        if any(may_be_a_folder or not state.segments for state in states):
+            yield folder.joinpath(*steps)
 
 
 def _kind_of(entry: "os.DirEntry[str]") -> tuple[str, str | None]:

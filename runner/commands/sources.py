@@ -1,0 +1,81 @@
+"""`vecrun fetch` and `vecrun update`."""
+
+from typing import Any
+
+import click
+
+from ...base.errors import VecrunError, counted, listing
+from ...base.paths import label_of
+from ...base.text import one_line
+from ..console import complain, say
+from ..project import Project
+from . import flags as shared
+from .printing import say_lines, say_written, verbose_flag
+
+
+@click.command()
+@shared.config_flag
+@click.option("--format", metavar="NAME", help="This preset's source, in place of the config's.")
+@shared.suite_flag
+def fetch(**flags: Any) -> int:
+    """Fill the cache with the suites' sources, so that a run needs no network.
+
+    A run fetches what it lacks by itself, unless VECRUN_OFFLINE=1. VECRUN_CACHE is the folder.
+
+    \b
+    Example:
+      VECRUN_CACHE=.vecrun-cache vecrun fetch
+    """
+    from ...vectors.sources.pinned.cache import open_source
+
+    project, code = Project(flags["config"]), 0
+    specs = project.choose_suites((), flags["format"], flags["suite"])
+    sources = {name: spec.source for name, spec in specs.items() if spec.source}
+    for name, source in sources.items():
+        try:
+            cached = open_source(source, project.root, project.limits)
+        except VecrunError as error:
+            complain(str(error.at(f'suite "{name}"')))
+            code = 1
+        else:
+            say_lines([f"{name}: {counted(cached.size, 'file')} in {label_of(cached.top)}"])
+    if not sources:
+        say(f"nothing to fetch: there is no `source` in {listing(specs)}")
+    return code
+
+
+@click.command()
+@shared.config_flag
+@shared.suite_flag
+@click.option(
+    "--to", metavar="REF", help="A branch, a tag or a commit. Default: the remote's HEAD."
+)
+@shared.gaps_flag
+@verbose_flag
+def update(**flags: Any) -> int:
+    """Move the suites' git pins forward, and say what that means.
+
+    It also sets each `count`, and moves the entries of known gaps to renamed vectors. Exits 0 when
+    it has done all of this or there is nothing to move, and 2 when it has changed nothing.
+
+    \b
+    Example:
+      vecrun update --suite commonmark --to 0.31.2
+    """
+    from ...authoring.diff.render import as_text
+    from ...authoring.journal import Journal
+    from ..updating import Update
+
+    project, verbose = Project(flags["config"]), flags["verbose"]
+    if not project.snapshot:
+        raise VecrunError("there is no config, so no pin to move", "`vecrun add NAME` makes one")
+    change = Update(project, project.snapshot, flags["suite"], flags["to"], flags["gaps"])
+    say_lines([f"note: {note}" for note in change.notes])
+    if not change.moves:
+        say("nothing to update")
+        return 0
+    say_lines([f"warning: {doubt}" for doubt in change.doubts], verbose, to_stderr=True)
+    say("\n".join([*map(one_line, change.moves), "", as_text(change.diff, verbose), ""]))
+    change.files.carry_out(Journal(project.root))
+    say_written([*change.gap_moves, *change.files.lines()], "next: vecrun run", verbose)
+    return 0

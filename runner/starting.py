@@ -1,0 +1,112 @@
+"""The adapters that `vecrun init` and `vecrun add` write, and their tables in the config."""
+
+import json
+import os
+import textwrap
+from pathlib import Path
+from typing import NamedTuple
+
+from ..adapters.process.interpreter import other_active_environment
+from ..base.paths import absolute
+from ..base.text import one_line
+from .catalogue import Preset, facts_of
+
+STARTERS = Path(__file__).parent / "starters"
+
+
+class Language(NamedTuple):
+    """In these texts, `{stem}` stands for the name of the adapter's file or folder."""
+
+    files: dict[str, str]
+    """The starter that each file is made from. The first file is the one to edit."""
+    keys: str
+
+
+LANGUAGES = {
+    "python": Language({"{stem}.py": "adapter.py.jinja"}, ""),
+    "node": Language({"{stem}.mjs": "adapter.mjs.jinja"}, 'stream = ["node", "{stem}.mjs"]\n'),
+    "rust": Language(
+        {
+            "{stem}/src/main.rs": "main.rs.jinja",
+            "{stem}/src/json.rs": "json.rs",
+            "{stem}/Cargo.toml": "manifest.toml",
+            "{stem}/.gitignore": "gitignore",
+        },
+        'stream = ["cargo", "run", "--quiet", "--manifest-path", "{stem}/Cargo.toml"]\n'
+        "start_timeout = 600 # the first start also builds\n",
+    ),
+}
+
+
+class _Stub(NamedTuple):
+    name: str
+    function: str
+    remarks: list[str]
+
+
+class Adapter(NamedTuple):
+    """With a preset it is a stub for that. Without one it passes the sample vectors of `init`."""
+
+    language: str
+    folder: Path
+    """The config's."""
+    name: str = "mine"
+    stem: str = "adapter"
+    preset: Preset | None = None
+
+    @property
+    def file_names(self) -> dict[str, str]:
+        files = LANGUAGES[self.language].files
+        return {name.replace("{stem}", self.stem): starter for name, starter in files.items()}
+
+    def files(self) -> dict[Path, bytes]:
+        import jinja2
+
+        templates = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True)
+        values = {
+            "name": self.name,
+            "file": next(iter(self.file_names)),
+            "tasks": self._stubs(),
+            "has_operations": bool(self.preset and self.preset.spec.operations),
+            "returns": self.preset and self.preset.about.returns,
+        }
+        files: dict[Path, bytes] = {}
+        for name, starter in self.file_names.items():
+            text = (STARTERS / starter).read_text("utf-8")
+            if starter.endswith(".jinja"):
+                text = templates.from_string(text).render(values)
+            files[self.folder / name] = text.encode()
+        return files
+
+    def _stubs(self) -> list[_Stub]:
+        stubs: list[_Stub] = []
+        for task in self.preset.tasks if self.preset else ():
+            facts = (one_line(f"{label.capitalize()}: {t}") for label, t in facts_of(task).items())
+            lines = [line for f in facts for line in textwrap.wrap(f, 90, subsequent_indent="  ")]
+            stubs.append(_Stub(task.name, task.function, lines))
+        return stubs
+
+    def keys(self) -> str:
+        """The lines of its table in the config."""
+        return LANGUAGES[self.language].keys.replace("{stem}", self.stem) or self._python_keys()
+
+    def _python_keys(self) -> str:
+        file = next(iter(self.file_names))
+        target = self.preset.python_target(file) if self.preset else f"{file}:parse_port"
+        lines = [f"python = {json.dumps(target)}"]
+        if self.preset and self.preset.about.returns != "output":
+            lines.append(f'returns = "{self.preset.about.returns}"')
+        else:
+            lines.append('rejects = ["ValueError"] # any other exception fails the vector')
+        if active := other_active_environment():
+            python = json.dumps(_python_of(active, self.folder), ensure_ascii=False)
+            lines.append(f"interpreter = {python} # the Python that has your library")
+        return "".join(f"{line}\n" for line in lines)
+
+
+def _python_of(environment: Path, folder: Path) -> str:
+    """An environment outside the project has a different path on each machine, so PATH finds it."""
+    if not any(map(environment.is_relative_to, (Path.cwd(), absolute(folder)))):
+        return "python"
+    python = environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    return Path(os.path.relpath(python, folder)).as_posix()

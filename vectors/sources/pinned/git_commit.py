@@ -1,0 +1,111 @@
+"""Fetching one commit, and of its files only those that are kept."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from ....base.errors import VecrunError, suggest
+from ....base.limits import MIB
+from .cache import refuse_if_offline
+from .contents import CommitContents
+from .git_remote import GitError, Remote
+from .source import Source
+from .unpacking import Unpacker
+
+_WITHOUT_FILES = "--filter=blob:none"
+_NO_SUCH_OBJECT = re.compile("not our ref|couldn't find remote ref|no such remote ref", re.I)
+_NO_ROOM = re.compile("No space left|quota exceeded|File too large|size limit|signal 25", re.I)
+
+
+def fetch_commit(source: Source, project: Path, scratch: Path, unpacker: Unpacker) -> bytes:
+    """Returns the proof of what it has unpacked."""
+    try:
+        return _fetch(source, Remote(source.address, project, scratch / "git"), scratch, unpacker)
+    except GitError as error:
+        raise _explained(error, source) from None
+
+
+def _fetch(source: Source, remote: Remote, scratch: Path, unpacker: Unpacker) -> bytes:
+    remote.fetch([source.pin], "--depth=1", *[_WITHOUT_FILES] * (source.kept != [""]))
+    if (kind := remote.git("cat-file", "-t", source.pin).strip()) != "commit":
+        raise VecrunError(f"{source.pin} is a {kind}, not a commit")
+    listing = "rev-list", "--objects", "--no-object-names", source.pin
+    trees = remote.git(*listing, _WITHOUT_FILES).split()
+    proof = CommitContents.proof_of(
+        (kind, b"".join(blocks)) for kind, blocks in _objects(remote, trees, scratch)
+    )
+    contents = CommitContents(source.pin, proof)
+    for path in source.kept:
+        if not any(contents.members([path])):
+            raise unpacker.lacks(path, (member.name for member in contents.members([""])))
+    kept = (member for member in contents.members(source.kept) if unpacker.wants(member.name))
+    members = [member for member in kept if member.kind != "submodule"]
+    # A server that cannot filter has sent every file already.
+    missing = {line[1:] for line in remote.git(*listing, "--missing=print").split() if "?" in line}
+    if wanted := sorted(missing.intersection(member.digest for member in members)):
+        remote.fetch(wanted, _WITHOUT_FILES)
+    digests = [member.digest for member in members]
+    sizes = remote.git("cat-file", "--batch-check=%(objectsize)", lines=digests)
+    unpacker.count(sum(map(int, re.findall(r"(?m)^\d+$", sizes))))
+    for member, (_, blocks) in zip(members, _objects(remote, digests, scratch), strict=True):
+        if member.kind == "link":
+            unpacker.add_link(member.name, b"".join(blocks).decode(errors="surrogateescape"))
+        else:
+            unpacker.add_file(member.name, blocks)
+    return proof
+
+
+def _objects(
+    remote: Remote, digests: list[str], scratch: Path
+) -> Iterator[tuple[bytes, Iterator[bytes]]]:
+    """The type and the bytes of each object. Read its bytes before taking the next."""
+    with tempfile.TemporaryFile(dir=scratch) as stream:
+        remote.git("cat-file", "--batch", lines=digests, to=stream)
+        stream.seek(0)
+        for digest in digests:
+            _, kind, *size = stream.readline().split()
+            if not size:
+                raise VecrunError(f"the server did not send the object {digest}")
+            yield kind, _blocks(stream, int(size[0]))
+            stream.readline()
+
+
+def _blocks(stream: IO[bytes], size: int) -> Iterator[bytes]:
+    for start in range(0, size, MIB):
+        yield stream.read(min(MIB, size - start))
+
+
+def _explained(error: GitError, source: Source) -> VecrunError:
+    if _NO_SUCH_OBJECT.search(error.message):
+        hint = "check the pin; a commit is lost when its branch is rewritten"
+        return VecrunError(f"the repository has no commit {source.pin}", hint)
+    if _NO_ROOM.search(error.message):
+        return VecrunError(error.message, "free some room, or set VECRUN_CACHE to another folder")
+    hint = "check the address and the network; a machine without one needs a filled VECRUN_CACHE"
+    return VecrunError(error.message, hint)
+
+
+def commit_at(source: Source, project: Path, ref: str) -> str:
+    """The commit that a branch, a tag or HEAD names in the remote repository now."""
+    if re.fullmatch("[0-9a-fA-F]{40}", ref):
+        return ref.lower()
+    refuse_if_offline(source, f'only the repository knows "{ref}"')
+    try:
+        with tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True) as folder:
+            remote = Remote(source.address, project, Path(folder))
+            refs = remote.refs("--", ref, f"{ref}^{{}}")
+            for name in (ref, f"refs/{ref}", f"refs/tags/{ref}", f"refs/heads/{ref}"):
+                if found := refs.get(f"{name}^{{}}") or refs.get(name):  # ^{} is a tag's commit.
+                    return found
+            named = [
+                re.sub(r"^refs/\w+/", "", n) for n in remote.refs("refs/heads/*", "refs/tags/*")
+            ]
+    except VecrunError as error:
+        raise (_explained(error, source) if isinstance(error, GitError) else error).at(
+            source.label
+        ) from None
+    is_short = re.fullmatch("[0-9a-f]{4,39}", ref)
+    hint = "a commit needs all 40 digits" if is_short else suggest(ref, named)
+    raise VecrunError(f'{source.label}: has no branch or tag "{ref}"', hint)
