@@ -89,6 +89,13 @@ BENCHMARKS = [
         None,
         None,
     ),
+    (
+        "1,000 files from a warm cache, against local ones",
+        run("pinned", "python", 1000, "--config sources.toml"),
+        run("local", "python", 1000, "--config sources.toml"),
+        "+50 ms",
+        None,
+    ),
     ("100,000 SHA-256, through a mapping", run("mapped", "python", 100_000), SHA_LOOP, None, None),
     (
         "100,000 SHA-256, with --json",
@@ -105,6 +112,7 @@ def measure(command: Command, folder: Path) -> tuple[float, float]:
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "VECRUN_SUITES": str(SUITES),
+        "VECRUN_CACHE": str(folder / "cache"),
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",  # our development plugins would slow the baseline
     }
     environment.pop("PYTHONDONTWRITEBYTECODE", None)

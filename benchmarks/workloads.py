@@ -4,6 +4,7 @@ import hashlib
 import json
 import random
 import shutil
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -86,9 +87,26 @@ def jws_suite(count: int, is_derived: bool) -> dict:
     return {"format": "vecrun/1", "profile": "jws", "keys": {"k": key}, "vectors": vectors}
 
 
+def write_repository(folder: Path) -> str:
+    """A git repository with a suite of 1,000 files. Returns the config's tables for it."""
+    (folder / "tests").mkdir(parents=True)
+    for vector in sha256_vectors(1000):
+        suite = {"format": "vecrun/1", "vectors": [vector]}
+        (folder / "tests" / f"{vector['id']}.json").write_text(json.dumps(suite))
+    git = ["git", "-C", str(folder), "-c", "user.name=bench", "-c", "user.email=bench@example.org"]
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "vectors"]):
+        subprocess.run(git + words, check=True)
+    commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+    source = f'source = {{ git = "{folder.as_uri()}", commit = "{commit}" }}'
+    local = f'[suites.local]\npath = "{folder.name}/tests"\ncount = 1000\n'
+    return f'{local}[suites.pinned]\n{source}\npath = "tests"\ncount = 1000\n'
+
+
 def write_workloads(folder: Path) -> None:
     shutil.copytree(Path(__file__).with_name("subjects"), folder, dirs_exist_ok=True)
     (folder / "vecrun.toml").write_text(CONFIG)
+    implementation = '[implementations.python]\npython = "sha256.py:digest"\n'
+    (folder / "sources.toml").write_text(write_repository(folder / "upstream") + implementation)
     (folder / "test_empty.py").write_text("def test_empty():\n    pass\n")
     edited = list(sha256_vectors(100_000))
     for vector in edited[::1000]:

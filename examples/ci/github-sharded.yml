@@ -17,6 +17,10 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
+      - uses: actions/cache@v4 # the suites' pinned sources
+        with:
+          path: ~/.cache/vecrun
+          key: vecrun-${{ hashFiles('vecrun.toml', 'pyproject.toml') }}
       # Build or install your implementation here.
       - uses: OWNER/vecrun@REF # vecrun run --strict --allow-gaps
         with:

@@ -14,6 +14,12 @@ default:
 
 shard:
   parallel: 4
+  variables:
+    VECRUN_CACHE: .vecrun-cache # GitLab caches only what lies within the project
+  cache:
+    key:
+      files: [vecrun.toml, pyproject.toml]
+    paths: [.vecrun-cache]
   script:
     # Build or install your implementation here.
     - vecrun run --strict --allow-gaps --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --json "shard-$CI_NODE_INDEX.json"
