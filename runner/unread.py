@@ -45,7 +45,8 @@ def find_unread(
 
 
 def _is_near(project: Project, name: str, suite: FileSuite) -> bool:
-    paths = list(stated_paths(project.specs[name].path, project.root))
+    spec = project.specs[name]
+    paths = [] if spec.source else list(stated_paths(spec.path, project.root))
     return any(lies_within(snapshot.path, paths) for snapshot in suite.files.snapshots)
 
 
@@ -57,12 +58,12 @@ def _files_of(project: Project, name: str) -> list[Path]:
 
 
 def _sizes(project: Project, names: list[str]) -> dict[str, int | None]:
-    """Each suite's `count` or, if it is small and needs no plug-in, what it loads."""
+    """Each suite's `count` or, if it is small, local and needs no plug-in, what it loads."""
     sizes = {name: project.specs[name].count for name in names}
     if all(sizes.values()) or not project.snapshot:
         return sizes
     plain, room = Project(project.snapshot.path, may_import=False), _MOST_BYTES_COUNTED
-    for name in (name for name in names if not sizes[name]):
+    for name in (name for name in names if not (sizes[name] or plain.specs[name].source)):
         with contextlib.suppress(VecrunError, OSError):
             files = _files_of(plain, name)
             cost = sum(max(file.stat().st_size, _LEAST_BYTES_A_FILE) for file in files)

@@ -393,3 +393,11 @@ def test_diff_sees_a_moved_pin(work, upstream):
     work.write("project/vecrun.toml", table.format(pin(upstream, {"tests/b.json": None})))
     moved = work.vecrun("diff", "--against", "HEAD", cwd="project")
     assert moved.code == 1 and "removed  s/n3" in moved.stdout, moved
+
+
+def test_a_suite_that_is_left_out_is_not_fetched(work, server):
+    work.write("mine/a.json", doubling(1))
+    work.write("r.json", "")
+    configure(work, server.offer("v.zip", zip_of(FILES)), '[suites.mine]\npath = "mine"')
+    run = work.vecrun("run", "--suite", "mine", "--json", "r.json")
+    assert run.code == 0 and "1 of more than 1 vector" in run.stdout and not server.requests, run
