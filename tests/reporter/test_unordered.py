@@ -62,6 +62,18 @@ def test_it_agrees_with_trying_every_order(rules):
     assert True in outcomes
 
 
+def test_crowded_points_find_their_partners():
+    source = random.Random(4)
+    matcher = Matcher([Rule("", "unordered"), Rule("", None, "t", Tolerance(0.05))])
+    for dimensions in (1, 2, 3):
+        expected = [[source.random() for _ in range(dimensions)] for _ in range(400)]
+        observed = [[x + source.uniform(-0.05, 0.05) for x in point] for point in expected]
+        source.shuffle(observed)
+        assert matcher.mismatch([expected], observed) is None
+        # Fewer than half of the expected points are near the middle.
+        assert matcher.mismatch([expected], [*observed[200:], *[[0.5] * dimensions] * 200])
+
+
 def test_a_long_chain_of_partners_is_followed():
     """Each point can only take the partner of the next, although most have an identical one."""
     matcher = Matcher([Rule("", "unordered"), Rule("", None, "t", Tolerance(1))])

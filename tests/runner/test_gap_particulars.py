@@ -144,3 +144,22 @@ def test_a_lone_surrogate_keeps_no_failure_from_being_a_gap(work):
     work.suite("s.json", vectors[1:])
     assert work.vecrun("gaps", "prune", *flags).code == 0
     assert list(gaps(work)[0]["pins"]) == ["s/\\ud800"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("status", "wanted"), [(3, "known_interop_gap"), (4, "fail")])
+def test_a_cross_check_goes_by_the_status_too(work, status, wanted):
+    work.write(
+        "vecrun.toml",
+        f"""
+        [crosschecks.x]
+        reference.exec = ["echo", '{{"a": 1}}']
+        candidates.port.exec = ["sh", "-c", "exit {status}"]
+        """,
+    )
+    observed = 'observed = { error = "crash", status = 3 }'
+    listed = 'implementation = "port"\npatterns = ["x/*"]'
+    work.write("known-gaps.toml", f'[[gap]]\nid = "G"\nreason = "r"\n{listed}\n{observed}')
+    run = work.run("x", "--out", "b", command="crosscheck")
+    assert run.statuses["x/a"] == wanted, run
+    assert work.vecrun("analyze", "b").code == 0

@@ -5,8 +5,10 @@ group, an item tries only those whose numbers are near its own.
 """
 
 import bisect
+import functools
+import itertools
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from .interface import Span
@@ -20,6 +22,7 @@ class Item(NamedTuple):
     spans: list[Span]
 
 
+_MOST_SORTED = 32
 Fits = Callable[[Item, Item], bool]
 _Group = tuple[list[Item], list[Item]]
 """Expected items and observed ones."""
@@ -72,16 +75,18 @@ class _Remaining:
     def remove(self, number: int) -> None:
         self._next[number] = number + 1
 
-    def within(self, numbers: range) -> Iterator[int]:
-        number = numbers.start
-        while True:
-            while number in self._next:
-                following = self._next[number]
-                self._next[number] = number = self._next.get(following, following)
-            if number >= numbers.stop:
-                return
-            yield number
-            number += 1
+    def within(self, ranges: list[range]) -> Iterator[int]:
+        for numbers in ranges:
+            number = self._first_from(numbers.start)
+            while number < numbers.stop:
+                yield number
+                number = self._first_from(number + 1)
+
+    def _first_from(self, number: int) -> int:
+        while number in self._next:
+            following = self._next[number]
+            self._next[number] = number = self._next.get(following, following)
+        return number
 
 
 class _Search:
@@ -89,13 +94,18 @@ class _Search:
 
     def __init__(self, wanted: list[Item], found: list[Item], fits: Fits) -> None:
         self._fits, self._axes = fits, len(wanted[0].spans)
-        self._candidates = [range(len(found))] * len(wanted)
+        self._candidates = [[range(len(found))]] * len(wanted)
+        self._by_rank: Sequence[int] = range(len(found))
         if self._axes:
-            # Sort by the number that leaves each item the fewest candidates.
-            axis = min(range(self._axes), key=lambda n: sum(map(len, _in_reach(wanted, found, n))))
+            # Go by the two numbers that leave each item the fewest candidates.
+            crowding = [_crowding(wanted, found, axis) for axis in range(self._axes)]
+            axis, *others = sorted(range(self._axes), key=crowding.__getitem__)
+            across = others[0] if others else axis
+            strips = _Strips(found, axis, across, crowding[across] if others else len(found))
             wanted = sorted(wanted, key=lambda item: (item.spans[axis].high, item.spans))
-            found = sorted(found, key=lambda item: (item.spans[axis].value, item.spans))
-            self._candidates = _in_reach(wanted, found, axis)
+            found = strips.items
+            self._candidates = [strips.near(item) for item in wanted]
+            self._by_rank = sorted(self._by_rank, key=lambda got: found[got].spans[axis].value)
         self._wanted, self._found = wanted, found
         self._partner_of_found: dict[int, int] = {}
         self._partner_of_wanted: dict[int, int] = {}
@@ -105,21 +115,30 @@ class _Search:
         # With a single number, taking the lowest free candidate is always best, and needs no help.
         for want, got in self._likely_pairs() if self._axes != 1 else ():
             self._pair(want, got)
-        single = [want for want in range(len(self._wanted)) if want not in self._partner_of_wanted]
-        return all(map(self._find_partner, single))
+        # Items that find no free partner are helped together, which is quicker. The first of them
+        # are helped early, so that a search that must fail does not first try every item.
+        singles, enough = list[int](), 1
+        for want in range(len(self._wanted)):
+            if want not in self._partner_of_wanted and not self._take_free_partner(want):
+                singles.append(want)
+            if len(singles) == enough:
+                if not self._make_room_for(singles):
+                    return False
+                singles, enough = [], 2 * enough
+        return self._make_room_for(singles)
 
     def _likely_pairs(self) -> Iterator[tuple[int, int]]:
-        """Identical items, and then items that match at the same index."""
+        """Identical items, and then items that match and have the same rank in the order."""
         by_text: dict[bytes, list[int]] = {}
         for got, item in enumerate(self._found):
             by_text.setdefault(item.text, []).append(got)
         for want, item in enumerate(self._wanted):
             if identical := by_text.get(item.text):
                 yield want, identical.pop()
-        for index in range(len(self._wanted)):
-            is_taken = index in self._partner_of_wanted or index in self._partner_of_found
-            if not is_taken and self._match(index, index):
-                yield index, index
+        for want, got in enumerate(self._by_rank):
+            is_taken = want in self._partner_of_wanted or got in self._partner_of_found
+            if not is_taken and self._match(want, got):
+                yield want, got
 
     def _match(self, want: int, got: int) -> bool:
         wanted, found = self._wanted[want], self._found[got]
@@ -128,30 +147,55 @@ class _Search:
                 return False
         return wanted.text == found.text or self._fits(wanted, found)
 
+    def _distance(self, want: int, got: int) -> float:
+        pairs = zip(self._wanted[want].spans, self._found[got].spans, strict=True)
+        return sum(abs(one.value - other.value) for one, other in pairs)
+
     def _pair(self, want: int, got: int) -> None:
         if got not in self._partner_of_found:
             self._free.remove(got)
         self._partner_of_found[got], self._partner_of_wanted[want] = want, got
 
-    def _find_partner(self, single: int) -> bool:
-        """An item may take another's partner, if that other can find a new one in the same way."""
-        unclaimed, claimed_by = _Remaining(), dict[int, int]()
-        seekers = deque([single])
-        for got in self._free.within(self._candidates[single]):
-            if self._match(single, got):
-                self._pair(single, got)
+    def _take_free_partner(self, want: int) -> bool:
+        free = self._free.within(self._candidates[want])
+        # With several numbers, the nearest candidate is the least likely to be needed by another.
+        first = itertools.islice(free, _MOST_SORTED if self._axes > 1 else 0)
+        distance = functools.partial(self._distance, want)
+        for got in itertools.chain(sorted(first, key=distance), free):
+            if self._match(want, got):
+                self._pair(want, got)
                 return True
+        return False
+
+    def _make_room_for(self, singles: list[int]) -> bool:
+        while singles:
+            self._exchange_partners(singles)
+            left = [want for want in singles if want not in self._partner_of_wanted]
+            if len(left) == len(singles):
+                return False
+            singles = left
+        return True
+
+    def _exchange_partners(self, singles: list[int]) -> None:
+        """An item may take another's partner, if that other can find a new one in the same way.
+
+        No observed item is claimed twice, so the searches for the singles cannot disturb each
+        other. If any of the singles can be paired, at least one is.
+        """
+        unclaimed, claimed_by = _Remaining(), dict[int, int]()
+        seekers = deque((single, single) for single in singles)
         while seekers:
-            want = seekers.popleft()
+            single, want = seekers.popleft()
+            if single in self._partner_of_wanted:
+                continue
             for got in unclaimed.within(self._candidates[want]):
                 if self._match(want, got):
                     unclaimed.remove(got)
                     claimed_by[got] = want
                     if got not in self._partner_of_found:
                         self._grant_claims(got, claimed_by)
-                        return True
-                    seekers.append(self._partner_of_found[got])
-        return False
+                        break
+                    seekers.append((single, self._partner_of_found[got]))
 
     def _grant_claims(self, free: int, claimed_by: dict[int, int]) -> None:
         """Each item that gets a new partner gives up its old one to the item that claimed that."""
@@ -163,8 +207,34 @@ class _Search:
             got = given_up
 
 
-def _in_reach(wanted: list[Item], found: list[Item], axis: int) -> list[range]:
-    """For each expected item, the indexes of the observed ones that its span holds, once sorted."""
+def _crowding(wanted: list[Item], found: list[Item], axis: int) -> int:
+    """How many observed items lie within an expected item's span, on average."""
     values = sorted(item.spans[axis].value for item in found)
     spans = (item.spans[axis] for item in wanted)
-    return [range(bisect.bisect_left(values, s.low), bisect.bisect(values, s.high)) for s in spans]
+    total = sum(bisect.bisect(values, s.high) - bisect.bisect_left(values, s.low) for s in spans)
+    return max(total // len(wanted), 1)
+
+
+class _Strips:
+    """Items cut into strips of `size` by the number `across`, each sorted by the number `along`."""
+
+    def __init__(self, items: list[Item], along: int, across: int, size: int) -> None:
+        self._along, self._across, self._size = along, across, size
+        items = sorted(items, key=lambda item: item.spans[across].value)
+        self._values_across = [item.spans[across].value for item in items]
+        self.items: list[Item] = []
+        for start in range(0, len(items), size):
+            self.items += sorted(items[start : start + size], key=lambda i: i.spans[along].value)
+        self._values_along = [item.spans[along].value for item in self.items]
+
+    def near(self, wanted: Item) -> list[range]:
+        """Ranges of `items` that hold every item whose two numbers lie within these spans."""
+        across, along = wanted.spans[self._across], wanted.spans[self._along]
+        first = bisect.bisect_left(self._values_across, across.low)
+        stop = bisect.bisect(self._values_across, across.high)
+        values, ranges = self._values_along, list[range]()
+        for start in range(first - first % self._size, stop, self._size):
+            end = min(start + self._size, len(values))
+            low = bisect.bisect_left(values, along.low, start, end)
+            ranges.append(range(low, bisect.bisect(values, along.high, low, end)))
+        return ranges
