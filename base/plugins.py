@@ -4,12 +4,16 @@ import contextlib
 import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, cast
 
 from .errors import Stop, VecrunError
 from .values import is_object
+
+RUNNING: ContextVar["Plugin | None"] = ContextVar("plug-in", default=None)
+"""The plug-in whose code is running now, if any."""
 
 
 class PluginError(VecrunError):
@@ -43,7 +47,11 @@ class Plugin:
     def running(self) -> Generator[None]:
         # Standard output may be carrying a report.
         with contextlib.redirect_stdout(sys.stderr), self._imports():
-            yield
+            outer = RUNNING.set(self)
+            try:
+                yield
+            finally:
+                RUNNING.reset(outer)
 
     def _guarded(self, failure: str, function: Callable[[], Any]) -> Any:
         try:
@@ -57,6 +65,10 @@ class Plugin:
     @cached_property
     def value(self) -> Any:
         return self._guarded("cannot be loaded:", self._load)
+
+    @property
+    def is_loaded(self) -> bool:
+        return "value" in vars(self)
 
     @cached_property
     def function(self) -> Callable[..., Any]:

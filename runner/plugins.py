@@ -28,7 +28,7 @@ class Parts:
     """
 
     def __init__(self, config: Config, root: Path, may_import: bool = True) -> None:
-        self._modules = OwnModules(root)
+        self._config, self._modules = config, OwnModules(root)
         self._load = self._modules.load if may_import else _refuse_import
         self.readers = self._extended(READERS, "readers", config.readers)
         self.comparators = self._extended(COMPARATORS, "comparators", config.comparators)
@@ -45,6 +45,17 @@ class Parts:
             for name, target in targets.items()
         }
         return table.extended(configured, cache(partial(_installed, table.noun, group)))
+
+    def named_otherwise(self, earlier: Config) -> list[str]:
+        """The parts in use whose names stood for other code in an earlier config."""
+        found: list[str] = []
+        for group in ("readers", "comparators", "functions", "profiles"):
+            table, then, now = (getattr(each, group) for each in (self, earlier, self._config))
+            for name in (name for name in then | now if then.get(name) != now.get(name)):
+                # A built-in does not tell whether it was used, so it counts as used.
+                if name in table and getattr(table[name], "is_loaded", True):
+                    found.append(f'the {table.noun} "{name}"')
+        return found
 
     def profile(self, name: str) -> Profile:
         if name not in self.profiles:

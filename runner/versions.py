@@ -1,11 +1,15 @@
 """Opening two versions of a project's suites: at two paths, or now and in a git commit."""
 
+import contextlib
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from ..authoring.copies import copy_of, empty_mirror, spec_in, uncounted
+from ..authoring.diff.footprint import Footprint
 from ..base.errors import Doubt, VecrunError, counted, listing, suggest
 from ..base.paths import absolute, label_of
 from ..base.values import as_list
@@ -13,6 +17,9 @@ from ..reconstruct.suite import FileSuite
 from ..vectors.sources.paths import suite_paths
 from ..vectors.spec import SuiteSpec
 from .project import Project
+
+if TYPE_CHECKING:
+    from ..authoring.diff.history import Commit
 
 
 class Versions:
@@ -95,11 +102,16 @@ class Versions:
         return holders[0] if len(holders) == 1 else None
 
     def add_commit(
-        self, ref: str, paths: Sequence[str], format: str | None, names: Sequence[str]
+        self,
+        ref: str,
+        paths: Sequence[str],
+        format: str | None,
+        names: Sequence[str],
+        footprint: Footprint,
     ) -> None:
         """Add each suite as it is now and in a commit, which is read with its own config.
 
-        No plug-in or profile of the commit's is run.
+        No plug-in or profile of the commit's is run, so it is an error if one of them has changed.
         """
         from ..authoring.diff.history import Commit
 
@@ -108,24 +120,44 @@ class Versions:
         with empty_mirror() as mirror:
             commit = Commit(ref, project.root, mirror)
             commit.extract_settings()
-            earlier = project if paths or format else self._earlier_project(ref, mirror)
-            old_specs = specs if earlier is project else specs | earlier.specs
-            old_specs = {name: old_specs[name] for name in specs} if names else old_specs
+            earlier = self._earlier_project(ref, mirror)
+            old_specs = {
+                name: earlier.specs.get(name, spec) if spec is project.specs.get(name) else spec
+                for name, spec in specs.items()
+            }
+            old_specs |= {} if paths or format or names else earlier.specs
             commit.extract_suites([s for s in old_specs.values() if not s.source], project.root)
+            olds: dict[str, FileSuite] = {}
             for name, spec in old_specs.items():
-                owner, old = earlier if name in earlier.specs else project, None
-                if spec.source and owner is project and not format and not self._unread_config:
-                    self.notes.append(f'{ref} has no suite "{name}"')
-                elif spec.source:  # The commit's config has the pin, and the files are at that.
-                    old = project.open_suite(name, structs.replace(uncounted(spec), match=[]))
-                    old.rules = owner.rules(spec, owner.place("suites", name))
-                elif commit.has_suite(spec, project.root):
-                    old = self._open_old(name, spec, owner, ref, mirror)
+                owner = earlier if spec is earlier.specs.get(name) else project
+                if spec.source and owner is not project:  # The commit's config has the pin.
+                    olds[name] = project.open_suite(
+                        name, structs.replace(uncounted(spec), match=[])
+                    )
+                    olds[name].rules = owner.rules(spec, owner.place("suites", name))
+                elif spec.source and (format or self._unread_config):
+                    raise VecrunError(
+                        f'the pin that suite "{name}" had in {ref} is not known',
+                        self._unread_config,
+                    )
+                elif not spec.source and commit.has_suite(spec, project.root):
+                    olds[name] = self._open_old(name, spec, owner, ref, mirror)
                 else:
                     self.notes.append(f'{ref} has no files of suite "{name}"')
+            compared = [suite for name, suite in olds.items() if name in specs]
+            changed = _changed_code(compared, commit, footprint)
+            if changed := changed + project.parts.named_otherwise(earlier.config):
+                raise VecrunError(
+                    f"what the vectors meant in {ref} cannot be known, because only today's code "
+                    f"is run, and this has changed since: {listing(changed)}",
+                    "`vecrun export` each version, and then give both files to `vecrun diff`",
+                )
+            for name in old_specs:
                 new = project.open_suite(name, uncounted(specs[name])) if name in specs else None
-                if old or new:
-                    self.pairs.append((old, new))
+                if new and not new.spec.source:
+                    commit.refuse_unversioned(snapshot.path for snapshot in new.files.all())
+                if name in olds or new:
+                    self.pairs.append((olds.get(name), new))
 
     def _earlier_project(self, ref: str, mirror: Path) -> Project:
         config = self._project.snapshot
@@ -158,3 +190,17 @@ class Versions:
                 message = f"{snapshot.label} is reached by a link, so git has no version of it"
                 raise VecrunError(message, "choose the other suites with --suite")
         return suite
+
+
+def _changed_code(olds: list[FileSuite], commit: "Commit", footprint: Footprint) -> list[str]:
+    """Today's files that these earlier suites were read with, and that differ in the commit."""
+    for suite in olds:
+        # Whoever compares the suite meets its error again, unless changed code is the cause.
+        with contextlib.suppress(VecrunError):
+            for plugin in filter(None, (rule.plugin for rule in suite.rules)):
+                _ = plugin.value
+            suite.preload()
+            deque(suite.batches(), maxlen=0)
+    presets = [file for suite in olds for file in suite.spec.preset_files]
+    presets = [file for file in presets if "site-packages" not in file.parts]
+    return [*map(label_of, commit.changed_among([*footprint.files(), *presets]))]

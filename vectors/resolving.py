@@ -62,7 +62,13 @@ def resolve_spec(
     if keys.source and keys.generate:
         message = f"{place}: the files of a `source` are pinned, so nothing can `generate` them"
         raise VecrunError(message, "give the suite a `path` and no `source`")
-    return SuiteSpec(**structs.asdict(keys), reader=reader, own_keys=own_keys, **from_presets)
+    return SuiteSpec(
+        **structs.asdict(keys),
+        reader=reader,
+        own_keys=own_keys,
+        preset_files=tuple(followed),
+        **from_presets,
+    )
 
 
 def _with_its_location(

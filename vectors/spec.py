@@ -89,6 +89,7 @@ class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
     """The keys that the suite states itself, and does not have from a preset."""
     preset_path: tuple[str, ...] = ()
     """Where the files are, if `path` is a copy of the whole of the preset's source."""
+    preset_files: tuple[Path, ...] = ()
     branch: str = "HEAD"
     """What `vecrun update` follows."""
 

@@ -1,6 +1,6 @@
 """Two versions of a suite, compared by meaning."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -13,7 +13,7 @@ from ...reporter.judge.rulebook import TODAY
 from ...vectors.model import BATCH, Case, asked_of, demanded_by
 from ..content import content_keys, question_keys, spelled_apart
 from ..expectations import Difference, Expectations
-from .causes import indirect_causes
+from .causes import Cause, Causes
 from .rules import RuleChange, rule_changes
 
 KINDS = ("added", "removed", "renamed", "input_changed", "expectation_changed")
@@ -27,8 +27,10 @@ class Change(Struct, gc=False):
     new: Case
     kinds: tuple[str, ...]
     loosened: str | None = None
-    through: tuple[str, ...] = ()
+    through: tuple[Cause, ...] = ()
     """What changed its input, where the vector itself is written as before."""
+    edits: Sequence[Difference] = ()
+    """How the vector is now written otherwise, where its input is rebuilt from that."""
 
 
 class SuiteDiff:
@@ -43,7 +45,7 @@ class SuiteDiff:
         self.changes: list[Change] = []
         self.respelled: list[str] = []
         """Vectors that mean the same, but whose pins no longer hold."""
-        self.unchanged = 0
+        self.unchanged = self.descriptions_changed = 0
         self._expectations = Expectations(current, old)
         self._olds = {c.id: c for batch in old.batches() for c in batch} if old else {}
         self._news: list[Case] = []
@@ -58,9 +60,12 @@ class SuiteDiff:
         self._pair_the_rest()
         inputs = [change for change in self.changes if "input_changed" in change.kinds]
         if old and new and inputs:
-            causes = indirect_causes(old, new, [change.new for change in inputs])
-            for change in inputs if causes else ():
-                change.through = causes.get(change.new.id, ())
+            causes = Causes(old, new, [change.new for change in inputs])
+            for change in inputs:
+                change.through = causes.through.get(change.new.id, ())
+                change.edits = causes.edits.get(change.new.id, ())
+        if old and new and old.description != new.description:
+            self.descriptions_changed += 1
 
     def __bool__(self) -> bool:
         return bool(self.changes or self.rules)
@@ -142,9 +147,11 @@ class SuiteDiff:
             alike = [pair for index, pair in enumerate(alike) if index not in apart]
         renamed = [Change(old, new, ("renamed",)) for old, new in alike if old.id != new.id]
         self.changes += renamed
+        self.descriptions_changed += sum([old.description != new.description for old, new in alike])
         self.unchanged += len(alike) - len(renamed)
 
     def _note(self, old: Case, new: Case, same_input: bool) -> None:
+        self.descriptions_changed += old.description != new.description
         kinds = () if old.id == new.id else ("renamed",)
         if not same_input:
             kinds += ("input_changed",)

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from ...base.errors import VecrunError
 from ...base.paths import absolute, label_of
+from ...base.writing import real_path
 from ...vectors.sources.paths import is_glob, split_glob, suite_paths
 from ...vectors.spec import SuiteSpec
 from ..copies import copy_of
+from .footprint import means_the_same
 
 _LINK, _SUBMODULE = "120000", "160000"
 _LOCATIONS = (
@@ -52,6 +54,32 @@ class Commit:
         # A companion can lie anywhere, as with pair = "../output/{stem}.json".
         has_companions = any(spec.reader.pairing or spec.names_other_files for spec in specs)
         self._extract_below([self.top] if has_companions else starts, starts)
+
+    def changed_among(self, files: Iterable[Path]) -> list[Path]:
+        """Those of the files that lie in the repository, and were otherwise or absent in it."""
+        top = real_path(self.top)
+        reals = {real_path(file) for file in files}
+        own = sorted(self.top / r.relative_to(top) for r in reals if r.is_relative_to(top))
+        if own:
+            self._extract_below(own, own)
+        return [file for file in own if not means_the_same(file, copy_of(file, self._mirror))]
+
+    def refuse_unversioned(self, files: Iterable[Path]) -> None:
+        """Raise if the commit lacks one of the files only because git does not keep that file."""
+        inside = (file for file in files if file.is_relative_to(self.top))
+        if not (new := [f for f in inside if not os.path.lexists(copy_of(f, self._mirror))]):
+            return
+        others = "ls-files", "-z", "--others", "--exclude-standard"
+        ignored = self._git(self.top, *others, "--ignored", "--directory").split("\0")[:-1]
+        nested = [name for name in self._git(self.top, *others).split("\0") if name.endswith("/")]
+        for names, why in ((ignored, "is ignored by git"), (nested, "is of another repository")):
+            places = {self.top / name for name in names}
+            for file in (file for file in new if not places.isdisjoint([file, *file.parents])):
+                raise VecrunError(
+                    f"{label_of(file)} {why}, so no commit has a version of it",
+                    "compare two copies as `vecrun diff OLD NEW`, give the suite a `source`, or "
+                    "choose the other suites with --suite",
+                )
 
     def has_suite(self, spec: SuiteSpec, project: Path) -> bool:
         """Whether anything of the suite was extracted."""

@@ -6,9 +6,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ...base.errors import counted, listing
-from ...base.jsontext import builtins, dump_lines, pretty
+from ...base.jsontext import builtins, dump_lines, dumps, pretty
 from ...base.text import for_log, one_line
 from ...reporter.render.contrast import arrow
+from .causes import Cause, first_causes
 from .changes import Change, SuiteDiff
 from .summary import Diff
 
@@ -16,6 +17,7 @@ SCHEMA = "vecrun.diff/1"
 HEADING = "## Changes to the test vectors"
 _SHOWN = 40
 _PATHS_SHOWN = 6
+_WIDTH = 96
 _MARKDOWN_SIZE = 60_000  # GitHub refuses a comment of more than 65,536 characters
 
 
@@ -47,19 +49,46 @@ def _sections(diff: Diff, everything: bool) -> Iterator[_Section]:
             yield _Section("LOOSENED" if rule.loosened else "rule changed", [entry], 0)
     for kinds in sorted(groups, key=lambda k: (k != ("LOOSENED",), "renamed" in k, k)):
         pairs = ((suite, change) for suite, changes in groups[kinds] for change in changes)
-        entries = [_entry(*pair, everything) for pair in islice(pairs, most)]
         total = sum(len(changes) for _, changes in groups[kinds])
+        reached: list[_Entry] = []
+        if kinds == ("input_changed",):
+            reached = [
+                *_reached([change for suite in diff.suites for change in suite.changes], most)
+            ]
+            direct = [pair for pair in pairs if not pair[1].through]
+            pairs, total = iter(direct), len(direct) + len(reached)
+        entries = [*(_entry(*pair, everything) for pair in islice(pairs, most)), *reached[:most]]
         yield _Section(", ".join(kinds).replace("_", " "), entries, total - len(entries))
     if gaps := [_Entry(f"{g.gap}: {g.vector}", [g.effect]) for g in diff.gaps[:most]]:
         yield _Section("GAP AFFECTED", gaps, len(diff.gaps) - len(gaps))
+
+
+def _reached(changes: list[Change], most: int | None) -> Iterator[_Entry]:
+    """One entry for all the vectors that an edit reaches, so that the edit is shown only once."""
+    causes = first_causes({change.new.id: change.through for change in changes if change.through})
+    groups: dict[frozenset[Cause], list[str]] = {}
+    for change in changes:
+        if change.through and change.kinds == ("input_changed",):
+            groups.setdefault(causes[change.new.id], []).append(change.new.id)
+    for shared, ids in groups.items():
+        subject = f"{counted(len(ids), 'vector')}, only through {'their' if ids[1:] else 'its'}"
+        lines = [""]
+        for name in ids[:most]:
+            lines += [""] * (len(lines[-1]) + len(name) > _WIDTH and bool(lines[-1]))
+            lines[-1] += f", {name}" if lines[-1] else name
+        lines += [f"and {len(ids[most:])} more"] if most and ids[most:] else []
+        yield _Entry(f"{subject} {listing(sorted(map(str, shared)))}", lines)
 
 
 def _entry(suite: SuiteDiff, change: Change, everything: bool) -> _Entry:
     old, new = change.old.id, change.new.id
     details = [change.loosened] if change.loosened else []
     if change.through:
-        details.append(f"its input changed only through its {listing(change.through)}")
+        details.append(f"its input changed only through its {listing(map(str, change.through))}")
     found = list(suite.differences(change))
+    # A profile can make the edit unreadable, as in a token, so it is also shown as it is written.
+    sides = {dumps(builtins(each) | {"path": ""}) for each in found}
+    found[:0] = (e for e in change.edits if dumps(builtins(e) | {"path": ""}) not in sides)
     shown = found if everything else found[:_PATHS_SHOWN]
     details += [f"{each.path}: {arrow(each.old, each.new)}" for each in shown]
     if len(found) > len(shown):
@@ -68,9 +97,11 @@ def _entry(suite: SuiteDiff, change: Change, everything: bool) -> _Entry:
 
 
 def _totals(diff: Diff) -> str:
+    totals = ", ".join(f"{n} {name.replace('_', ' ')}" for name, n in diff.summary.items() if n)
     if not diff:
-        return f"no change of meaning in {counted(diff.summary['unchanged'], 'vector')}"
-    return ", ".join(f"{n} {name.replace('_', ' ')}" for name, n in diff.summary.items() if n)
+        totals = f"no change of meaning in {counted(diff.summary['unchanged'], 'vector')}"
+    reworded = diff.descriptions_changed
+    return f"{totals}; {counted(reworded, 'description')} changed" if reworded else totals
 
 
 def as_text(diff: Diff, everything: bool) -> str:
@@ -112,7 +143,8 @@ def _code(text: str) -> str:
 def as_json(diff: Diff) -> bytes:
     """The diff as JSON, with each change on a line of its own."""
     rules = [{"suite": s.name} | builtins(rule) for s in diff.suites for rule in s.rules]
-    head = {"schema": SCHEMA, "exit_code": int(bool(diff)), "summary": diff.summary}
+    head: dict[str, Any] = {"schema": SCHEMA, "exit_code": int(bool(diff)), "summary": diff.summary}
+    head["descriptions_changed"] = diff.descriptions_changed
     opening = pretty(head | {"rules": rules, "gaps": diff.gaps}).rstrip()[:-1].rstrip()
     lines = dump_lines([_as_member(s, change) for s in diff.suites for change in s.changes])
     changes = lines[:-1].replace(b"\n", b",\n    ")
@@ -126,7 +158,7 @@ def _as_member(suite: SuiteDiff, change: Change) -> dict[str, Any]:
     if change.loosened:
         member["loosened"] = change.loosened
     if change.through:
-        member["through"] = change.through
+        member["through"] = [*map(str, change.through)]
     if found := list(suite.differences(change)):
         member["differences"] = found
     return member

@@ -31,6 +31,7 @@ class Diff:
             "loosened": len([item for item in (*changes, *rules) if item.loosened]),
             "unchanged": sum(suite.unchanged for suite in suites),
         }
+        self.descriptions_changed = sum(suite.descriptions_changed for suite in suites)
 
     def __bool__(self) -> bool:
         return any(self.suites)

@@ -50,19 +50,21 @@ def diff(**flags: Any) -> int:
 def _diff(flags: shared.Flags, outputs: Outputs) -> int:
     from ...authoring.diff import render as diff_render
     from ...authoring.diff.changes import SuiteDiff
+    from ...authoring.diff.footprint import Footprint
     from ...authoring.diff.summary import Diff
     from ..versions import Versions
 
     paths, against = flags["paths"], flags["against"]
     if against is None and len(paths) != 2:
         raise click.UsageError("give two paths, OLD and NEW, or --against GIT-REF")
+    footprint = None if against is None else Footprint()
     project = Project(flags["config"])
     gaps, _ = project.read_gaps(flags["gaps"])
     versions = Versions(project)
-    if against is None:
+    if against is None or footprint is None:
         versions.add_paths(paths[0], paths[1], flags["format"], flags["suite"])
     else:
-        versions.add_commit(against, paths, flags["format"], flags["suite"])
+        versions.add_commit(against, paths, flags["format"], flags["suite"], footprint)
     outputs.clear([suite for pair in versions.pairs for suite in pair if suite])
     say_lines([f"note: {note}" for note in versions.notes], to_stderr=outputs.uses_stdout)
     found = Diff([SuiteDiff(old, new) for old, new in versions.pairs], gaps)

@@ -298,3 +298,21 @@ def test_no_earlier_report_outlives_a_diff_that_cannot_judge(work):
     assert work.vecrun("diff", "s.json", "s.json", *reports).code == 0
     assert work.vecrun("diff", "s.json", "absent.json", *reports).code == 2
     assert [file.name for file in work.path.iterdir()] == ["s.json"]
+
+
+def test_an_edit_is_shown_once_and_descriptions_are_counted_apart(work):
+    key = {"algorithm": "hmac-sha256", "seed_hex": "ab" * 32}
+    for name, subject, word in (("old.json", "a", "x"), ("s.json", "b", "x"), ("w.json", "b", "y")):
+        inputs = {"signer": "k", "header": {"alg": "HS256"}, "claims": {"sub": subject}}
+        vectors = [{"id": "v0", "inputs": inputs, "description": word}]
+        for n in range(1, 13):
+            edit = [{"op": "add", "path": "/claims/n", "value": n}]
+            vectors.append({"id": f"v{n}", "inputs": {"based_on": f"v{n // 2}"}, "edit": edit})
+        work.suite(name, vectors, profile="jws", keys={"k": key})
+    done = work.vecrun("diff", "old.json", "s.json")
+    assert done.stdout.count('/inputs/claims/sub: "a" -> "b"') == done.stdout.count("/token") == 1
+    assert "12 vectors, only through their base s/v0" in done.stdout
+    assert "s/v1, s/v2" in done.stdout and len(done.stdout.splitlines()) <= 8, done
+    reworded = work.vecrun("diff", "s.json", "w.json")
+    assert reworded.code == 0
+    assert reworded.stdout == "no change of meaning in 13 vectors; 1 description changed\n"

@@ -98,3 +98,73 @@ def test_a_doubt_is_shown_and_under_strict_nothing_is_called_unchanged(work, str
     commit(work)
     done = work.vecrun("diff", "--against", "HEAD")
     assert done.code == code and done.stderr.count('warning: suite "s": v/b.jsonl') == 1, done
+
+
+PROFILE = """
+from vecrun.runner import Profile
+import salt
+class Salted(Profile):
+    def message(self, inputs, draft):
+        return inputs | {"salt": salt.SALT + open("pepper.txt").read()}
+"""
+PLUGGED = {
+    "vecrun.toml": '[profiles]\np = "profile.py:Salted"\n[comparators]\nc = "same.py:same"\n'
+    '[functions]\nidle = "idle.py:f"\n' + SUITE + 'match = [{ at = "", as = "c" }]\n',
+    "profile.py": PROFILE,
+    "salt.py": 'SALT = "a"\n',
+    "pepper.txt": "a",
+    "same.py": "def same(a, b): return a == b\ndef any(a, b): return True\n",
+    "idle.py": "def f(): pass\n",
+    "s.json": {"format": "vecrun/1", "profile": "p", "vectors": [{"id": "a", "inputs": {}}]},
+}
+
+
+def test_changed_code_is_never_no_change(work):
+    for name, content in PLUGGED.items():
+        work.write(name, content)
+    commit(work)
+    for name, old, new, named in [
+        ("profile.py", '"salt"', '"sugar"', "profile.py"),
+        ("salt.py", '"a"', '"bb"', "salt.py"),
+        ("pepper.txt", "a", "b", "pepper.txt"),
+        ("same.py", "==", "!=", "same.py"),
+        ("vecrun.toml", "same.py:same", "same.py:any", 'the comparator "c"'),
+        ("profile.py", "import salt", "import salt  # A comment.", None),
+        ("idle.py", "pass", "return 1", None),
+    ]:
+        work.write(name, PLUGGED[name].replace(old, new))
+        done = work.vecrun("diff", "--against", "HEAD")
+        assert done.code == (2 if named else 0), done
+        assert not named or f"has changed since: {named}\n" in done.stderr
+        work.write(name, PLUGGED[name])
+
+
+def test_a_changed_preset_is_seen_or_refused(work):
+    preset = 'format = "json"\ninput = "case.{}"\nexpect = [{{ verdict = "valid" }}]\n'
+    work.write("s.json", [{"a": 1, "b": 2}])
+    work.write("vecrun.toml", SUITE + 'format = "p.toml"\n')
+    work.write("p.toml", preset.format("a"))
+    commit(work)
+    work.write("p.toml", preset.format("b"))
+    assert "1 input changed" in work.vecrun("diff", "--against", "HEAD").stdout
+    refused = work.vecrun("diff", "--against", "HEAD", "s.json", "--format", "p.toml")
+    assert refused.code == 2 and "has changed since: p.toml" in refused.stderr
+
+
+def test_files_that_git_does_not_keep_are_not_added(work):
+    work.write(".gitignore", "/built/\n*.local.json\n")
+    tables = (f'[suites.{name}]\npath = "{name}"\n' for name in ("built", "mixed", "clone", "new"))
+    work.write("vecrun.toml", "".join(tables))
+    work.suite("mixed/a.json", [VECTOR])
+    commit(work)
+    for name in ("built/a.json", "mixed/b.local.json", "clone/a.json", "new/a.json"):
+        work.suite(name, [VECTOR | {"id": "b"}])
+    commit(work, "clone")
+    for name, cause in [
+        ("built", "built/a.json is ignored by git"),
+        ("mixed", "mixed/b.local.json is ignored by git"),
+        ("clone", "clone/a.json is of another repository"),
+    ]:
+        done = work.vecrun("diff", "--against", "HEAD", "--suite", name)
+        assert done.code == 2 and cause in done.stderr, done
+    assert "1 added" in work.vecrun("diff", "--against", "HEAD", "--suite", "new").stdout
