@@ -1,5 +1,6 @@
 """Users' text, made safe to show: it is read, never obeyed."""
 
+import json
 import re
 
 _UNSAFE = re.compile(
@@ -47,3 +48,15 @@ def markup(text: str) -> str:
 
 def entities(text: str) -> str:
     return "".join(_NAMED.get(character) or f"&#{ord(character)};" for character in text)
+
+
+def unhidden(text: str) -> str:
+    """Each character that shows as nothing or as a space, such as a BOM, becomes its escape."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else _escape(c) for c in text)
+
+
+def _escape(character: str) -> str:
+    """The escape is JSON's, so that a value that is shown as JSON stays JSON."""
+    return "\\u007f" if character == "\x7f" else json.dumps(character)[1:-1]

@@ -36,6 +36,7 @@ class Lane:
             vocabulary.rejects,
             spec.codes == "ignore",
             spec.as_observed,
+            settings.host.scrub,
         )
         self._own_terms: dict[object, Terms] = {
             name: structs.replace(
@@ -114,4 +115,3 @@ class Lane:
             result.observed |= {name: scrub(result.observed[name]) for name in texts}
             if texts or not result.pin:
                 result.reason = result.reason if result.gap else scrub(result.reason or "")
-                result.cause = result.cause and scrub(result.cause)

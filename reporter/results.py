@@ -13,6 +13,8 @@ from ..base.values import item
 
 Status = Literal["pass", "fail", "skip", "known_interop_gap"]
 STATUSES: tuple[Status, ...] = ("pass", "fail", "skip", "known_interop_gap")
+NOT_RUN = "not run"
+"""The cause of each vector that was never put to the implementation."""
 WIDEST = Limits(file_bytes=1 << 40, nesting=5010)
 """For reading back what vecrun wrote, whatever the limits of that run were."""
 
@@ -53,7 +55,15 @@ class Result(Struct, omit_defaults=True, gc=False):
     raw: str | None = None
     """In a bundle: the file that holds the raw answer."""
     cause: str | None = None
-    """What it has in common with divergences of its kind. Of the JSON reports, a shard's has it."""
+    """What it has in common with other results that are no pass. Reports group by it."""
+    description: str | None = None
+    operation: str | None = None
+    input: Any = UNSET
+    input_hex: str | None = None
+    input_excerpt: str | None = None
+    """In place of an input that is too large to carry."""
+    given: list[Any] | None = None
+    given_excerpt: str | None = None
     # The rest is for people only. It can differ from run to run, so the JSON report leaves it out.
     stderr: str | None = None
     detail: Any = UNSET
@@ -96,6 +106,10 @@ class Row(Struct):
     """Before sharding."""
     source: dict[str, str] | UnsetType = UNSET
     """The address and the pin of the suite's source, if it has one."""
+    suite_digest: str | UnsetType = UNSET
+    """Of all the suite's vectors and rules, selected or not. Only a complete session finds it."""
+    suite_version: str | UnsetType = UNSET
+    suite_description: str | UnsetType = UNSET
 
 
 class Results:
@@ -125,7 +139,7 @@ class Results:
             self._spool = tempfile.SpooledTemporaryFile(8 * MIB)  # noqa: SIM115
             weakref.finalize(self, self._spool.close)
         asides = [
-            (n, r.cause, r.remark, r.stderr, [] if r.detail is UNSET else [r.detail])
+            (n, r.remark, r.stderr, [] if r.detail is UNSET else [r.detail])
             for n, r in enumerate(self._held)
             if r.observed
         ]
@@ -157,7 +171,7 @@ class Results:
                 )
             for index, *texts, detail in kept_aside:
                 result = results[int(index)]
-                result.cause, result.remark, result.stderr = texts
+                result.remark, result.stderr = texts
                 result.detail = item(detail, 0)
             yield results
         if self._held:
@@ -169,7 +183,6 @@ class Results:
 
 def _stable_lines(results: list[Result]) -> bytes:
     def stable(result: Result) -> Result:
-        cause = None if result.position is None else result.cause
-        return structs.replace(result, cause=cause, remark=None, stderr=None, detail=UNSET)
+        return structs.replace(result, remark=None, stderr=None, detail=UNSET)
 
     return jsontext.dump_lines([stable(r) if r.observed else r for r in results])

@@ -10,19 +10,22 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
+from msgspec import UNSET
+
 from ..adapters.model import Answers, Fault, Observation, Request
 from ..adapters.subject import Subject
 from ..reconstruct.suite import Suite
 from ..vectors.model import Case
 from .context import doubts_on, notes_on, runtime_context_of
 from .gaps.book import GapBook, MatchedEntries
+from .judge.carrying import carry_vector
 from .judge.classify import Skip, expectation, result_of
 from .lane import Lane
 from .ledger import Ledger, Timing
 from .part import Share
 from .reference import Reference
 from .results import Result, Row
-from .selection import Filter, TaskDigest
+from .selection import Filter, SuiteDigests, TaskDigest
 from .settings import Settings
 
 _STOPPED = Fault("not_run", "the run stopped at its first failure (--fail-fast)")
@@ -75,6 +78,7 @@ class Session:
         self._matched = MatchedEntries(settings.gaps)
         self._read: set[str] = set()
         self._shares: dict[str, Share] = {}
+        self._suite_digests: dict[str, str] = {}
         self._books: dict[str, GapBook] = {}
         self._lanes: dict[tuple[str, str], Lane] = {}
         self._requests_made = Counter[str]()
@@ -92,17 +96,20 @@ class Session:
         """The suite's cases that the filters take, in batches, whichever shard they are in."""
         is_first_reading, taken, total = suite.name not in self._read, 0, 0
         self._read.add(suite.name)
+        digests = SuiteDigests(suite.name, suite.rules)
         for whole in suite.batches():
             cases = self._filter.apply(whole)
             taken, total = taken + len(cases), total + len(whole)
             if is_first_reading:
                 self._matched.see(suite.name, whole)
-                if self._complete and cases:
-                    self._task.add_cases(cases)
+                if self._complete:
+                    digests.add(whole, cases)
             yield cases
         self._shares[suite.name] = Share(taken, total)
-        if is_first_reading and taken:
-            self._task.add_rules(suite.name, suite.rules)
+        if is_first_reading and self._complete:
+            self._suite_digests[suite.name] = digests.of_whole()
+            if taken:
+                self._task.include(digests.selected)
 
     def tasks(self) -> Iterator[Task]:
         for suite in self.suites:
@@ -185,6 +192,10 @@ class Session:
         if lane.terms.gaps.gaps:
             for case, result in zip(cases, found, strict=True):
                 ledger.stale_gaps += lane.terms.gaps.stale(case.id, result)
+        for case, result in zip(cases, found, strict=True) if any(found) else ():
+            # Only a report file shows the vector behind a skip.
+            if result and result.status != "pass" and (self._complete or result.status != "skip"):
+                carry_vector(case, result)
         if self._complete:
             pairs = zip(cases, found, strict=True)
             kept = [result or result_of(case, "pass", lane.terms) for case, result in pairs]
@@ -266,6 +277,10 @@ class Session:
             self._shares[row.suite] = Share(row.counts.total, self._shares[row.suite].of)
         ledger.shares = settings.unread.added_to(self._shares)
         ledger.task_id = self._task.hexdigest() if self._complete else None
+        for lane in self._lanes.values():
+            lane.row.suite_digest = self._suite_digests.get(lane.suite.name, UNSET)
+            lane.row.suite_version = lane.suite.version or UNSET
+            lane.row.suite_description = lane.suite.description or UNSET
         for suite in self.suites:
             ledger.notes += suite.account.notes
             ledger.doubts += suite.doubts

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec import UNSET, structs
+
 from ..evidence.bundles.analysis import summarize
 from ..evidence.bundles.recording import Recorder
 from ..evidence.bundles.staging import Staging
@@ -21,7 +23,8 @@ def perform_and_seal(plan: Plan, out: Path, watchers: Sequence[Watcher] = ()) ->
         staging.copy_settings_files(plan.project.snapshot, plan.gaps_snapshot)
         recorder.finish(plan.settings, plan.project.limits, plan.suites)
         report = summarize(staging, "run", plan.project.parts.comparators)
-        if (report.rows, report.errors) != (live.rows, live.errors):
+        rows = [structs.replace(row, suite_digest=UNSET) for row in report.rows]
+        if (rows, report.errors) != (live.rows, live.errors):
             raise RuntimeError("the recorded evidence does not give the run's own results")
         staging.publish("run", __version__)
     report.timings = live.timings

@@ -186,8 +186,12 @@ class Function:
         sys.path = users_path
 
         frames = error.__traceback__ and error.__traceback__.tb_next
-        lines = traceback.format_exception(type(error), error, frames, limit=-8)
-        return f'"error":{quoted(text)},{member("traceback", "".join(lines)[-4000:])}'
+        parts = traceback.format_exception(type(error), error, frames)
+        # Each part is a whole frame or a message. Of a deep recursion, each frame is kept once.
+        if len(parts) > 100:
+            parts = [*list(dict.fromkeys(parts[:-10]))[:90], "  ...\n", *parts[-10:]]
+        shown = "".join(part if len(part) <= 2000 else part[:2000] + "...\n" for part in parts)
+        return f'"error":{quoted(text)},{member("traceback", shown)}'
 
 
 def _narrower(kind: type, other: type) -> bool:

@@ -70,6 +70,8 @@ class Recorder(Watcher):
             tuple(map(str, suite.doubts)),
             tuple(sorted(suite.account.verdicts_with_outputs)),
             suite.source,
+            version=suite.version,
+            description=suite.description,
         )
 
     def _store_implementation(self, pool: Pool) -> StoredImplementation:

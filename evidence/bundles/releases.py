@@ -46,6 +46,7 @@ _WORDING = (
     ("doubts",),
     ("part", "text"),
     ("results", "reason"),
+    ("results", "cause"),
     ("results", "observed", "message"),
     ("results", "mismatch", "rule"),
     ("crosscheck", "failures", "rule"),

@@ -41,6 +41,7 @@ class _RecordedSuite(Suite):
     def __init__(self, bundle: Bundle, stored: StoredSuite, comparators: Table[Any]) -> None:
         super().__init__(stored.name, [rule.rule(comparators) for rule in stored.match])
         self._bundle, self._path, self.source = bundle, stored.cases, stored.source
+        self._version, self._description = stored.version, stored.description
         self._doubts = [Doubt(text) for text in stored.doubts]
         self.account.verdicts_with_outputs.update(stored.verdicts_with_outputs)
 
@@ -48,6 +49,14 @@ class _RecordedSuite(Suite):
     def doubts(self) -> list[Doubt]:
         """The doubts of the live run. They cannot be found again without the suite's folder."""
         return self._doubts
+
+    @property
+    def version(self) -> str | None:
+        return self._version
+
+    @property
+    def description(self) -> str:
+        return self._description
 
     def batches(self) -> Iterator[list[Case]]:
         for records in self._bundle.records(self._path, StoredCase):

@@ -30,6 +30,7 @@ class StoredCase(Struct, omit_defaults=True, gc=False):
     skip: str | UnsetType = UNSET
     given: list[Any] | UnsetType = UNSET
     canonical_hex: str | None = None
+    description: str = ""
 
     @staticmethod
     def of(case: Case) -> "StoredCase":
@@ -46,6 +47,7 @@ class StoredCase(Struct, omit_defaults=True, gc=False):
             case.skip,
             case.given,
             case.clue and case.clue.hex,
+            description=case.description,
         )
 
     def case(self) -> Case:
@@ -60,6 +62,7 @@ class StoredCase(Struct, omit_defaults=True, gc=False):
             skip=self.skip,
             given=self.given,
             clue=Clue("canonical_hex", self.canonical_hex) if self.canonical_hex else None,
+            description=self.description,
         )
 
 

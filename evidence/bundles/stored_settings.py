@@ -155,6 +155,8 @@ class StoredSuite(Struct, frozen=True, omit_defaults=True):
     doubts: tuple[str, ...] = ()
     verdicts_with_outputs: tuple[tuple[str, ...], ...] = ()
     source: dict[str, str] | None = None
+    version: str | None = None
+    description: str = ""
 
 
 class StoredImplementation(Struct, frozen=True):

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import msgspec
@@ -12,6 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import KeyType, SingleKey
 
 from ...base.errors import VecrunError
+from ...base.text import cut
 from ...base.values import is_array, is_object
 from .file import Gap, as_meant
 from .spelling import meant, spelled
@@ -36,11 +38,14 @@ class _Section(NamedTuple):
     """The comments and blank lines that follow it. They may be about the next table."""
 
 
-def rewrite(text: str, wanted: list[Gap]) -> str:
-    """Edit a valid gaps file to hold the gaps `wanted`, which must be in the file's order."""
+def rewrite(text: str, wanted: list[Gap], causes: Mapping[str, str] = {}) -> str:
+    """Edit a valid gaps file to hold the gaps `wanted`, which must be in the file's order.
+
+    A new gap that is among `causes` gets its cause as a comment.
+    """
     newline = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
     try:
-        edited = _rewrite(text.replace("\r\n", "\n"), wanted)
+        edited = _rewrite(text.replace("\r\n", "\n"), wanted, causes)
         if _gaps_in(edited) == wanted:
             return edited.replace("\n", newline)
     except (ValueError, LookupError, TOMLKitError, msgspec.ValidationError):
@@ -55,7 +60,7 @@ def _gaps_in(text: str) -> list[Gap]:
     return [*map(as_meant, msgspec.convert(tomllib.loads(text).get("gap", []), list[Gap]))]
 
 
-def _rewrite(text: str, wanted: list[Gap]) -> str:
+def _rewrite(text: str, wanted: list[Gap], causes: Mapping[str, str]) -> str:
     start, sections = _sections(text if text.endswith("\n") or not text else text + "\n")
     old = {section.gap.id for section in sections}
     kept = {gap.id: gap for gap in wanted if gap.id in old}
@@ -71,11 +76,13 @@ def _rewrite(text: str, wanted: list[Gap]) -> str:
     for gap, table, after in sections:
         if gap.id in kept:
             edited += table if kept[gap.id] == gap else _edit(table, gap, kept[gap.id])
-            edited += "".join(f"\n{_new_table(new)}" for new in followers.get(gap.id, ())) + after
+            edited += (
+                "".join(f"\n{_new_table(new, causes)}" for new in followers.get(gap.id, ())) + after
+            )
         else:
             edited += after.lstrip("\n") if edited.endswith("\n\n") or not edited else after
     for gap in followers.get(None, ()):
-        edited += ("" if edited.endswith("\n\n") or not edited else "\n") + _new_table(gap)
+        edited += ("" if edited.endswith("\n\n") or not edited else "\n") + _new_table(gap, causes)
     return edited.rstrip("\n") + "\n" if edited else ""
 
 
@@ -230,9 +237,11 @@ def _edit_inline_pins(pins: Any, before: dict[str, str], after: dict[str, str]) 
         del pins[spelled(vector)]
 
 
-def _new_table(gap: Gap) -> str:
+def _new_table(gap: Gap, causes: Mapping[str, str]) -> str:
     stated = [name for name in _ORDER if getattr(gap, name) is not None]
     lines = ["[[gap]]", *(f"{name} = {_written(getattr(gap, name))}" for name in stated)]
+    if gap.id in causes:
+        lines.insert(1, f"# {cut(causes[gap.id], 400)}")
     for name, entries in (("vectors", gap.vectors), ("patterns", gap.patterns)):
         if entries:
             lines.append(f"{name} = {_written(entries, one_a_line=True)}")

@@ -10,7 +10,7 @@ from msgspec import structs
 from ...base.jsontext import canonical
 from ...base.patterns import Patterns, SuiteNames, matches
 from ...base.values import as_list
-from ..render.grouping import kind_of
+from ..grouping import cause_of, group_results, pooled, title_of
 from ..report import Report
 from ..results import Result
 from .book import StaleGap
@@ -18,6 +18,8 @@ from .file import PARTICULARS, Gap
 
 _STATED = ("verdict", "error", *PARTICULARS)
 """What a newly accepted gap states of a failure. Its pin covers the output."""
+_MOST_CAUSES = 20
+"""So many causes of one implementation get a gap each. Rarer ones share a gap with their kind."""
 _NUMBERED = re.compile(r"(.*[^0-9])([0-9]{1,9})", re.DOTALL)
 
 
@@ -75,6 +77,8 @@ class Ratchet:
         """For ids such as GAP-7, the highest number that follows each prefix."""
         for numbered in filter(None, (_NUMBERED.fullmatch(gap.id) for gap in report.gaps)):
             self._highest[numbered[1]] = max(self._highest.get(numbered[1], 0), int(numbered[2]))
+        self.causes: dict[str, str] = {}
+        """The cause of each gap that `accept` has added."""
         self.kept: set[tuple[str, str]] = set()
         """Each gap and pattern that is stale, but matches more than the run covered."""
 
@@ -186,24 +190,19 @@ class Ratchet:
 
     def accept(self, failures: list[Result], model: Gap) -> dict[str, list[Result]]:
         """Pin the failures, and return them by gap. `model` has the reason, link and expiry."""
-        pinned = {gap.id: gap.pins for gap in self._report.gaps}
-        # A failure goes to the gap of the same terms that pinned it before, or else to the first.
-        first: dict[bytes, str] = {}
-        pinned_in: dict[tuple[bytes, str], str] = {}
-        for gap in self._gaps:
-            first.setdefault(terms := _terms_of(gap), gap.id)
-            for vector in pinned.get(gap.id, ()):
-                pinned_in.setdefault((terms, vector), gap.id)
-        added: dict[tuple[bytes, str], str] = {}
+        homes = _Homes(self._gaps, self._report)
+        groups = pooled(group_results(failures, None), _MOST_CAUSES)
+        group_of = {id(result): group for group in groups for result in group.examples}
         accepted: dict[str, list[Result]] = {}
         for result in failures:
             observed = {n: v for n, v in (result.observed or {}).items() if n in _STATED}
             wanted = structs.replace(model, implementation=result.implementation, observed=observed)
-            terms, kind = _terms_of(wanted), kind_of(result)
-            home = pinned_in.get((terms, result.id)) or first.get(terms) or added.get((terms, kind))
-            if not home:
-                home = added[terms, kind] = self._new_id("GAP-")
+            terms, group = _terms_of(wanted), group_of[id(result)]
+            title = title_of(group)
+            if not (home := homes.find(terms, result, title)):
+                home = homes.by_cause[terms, title] = self._new_id("GAP-")
                 self._gaps.append(structs.replace(wanted, id=home))
+                self.causes[home] = title
             accepted.setdefault(home, []).append(result)
         for index, gap in enumerate(self._gaps):
             if pins := {result.id: result.pin or "" for result in accepted.get(gap.id, ())}:
@@ -213,6 +212,38 @@ class Ratchet:
     def _new_id(self, prefix: str) -> str:
         self._highest[prefix] = self._highest.get(prefix, 0) + 1
         return f"{prefix}{self._highest[prefix]}"
+
+
+class _Homes:
+    """Finds, among the gaps of the same terms, the one that a newly accepted failure belongs to."""
+
+    def __init__(self, gaps: list[Gap], report: Report) -> None:
+        terms_of = {gap.id: _terms_of(gap) for gap in gaps}
+        self._pinned_in: dict[tuple[bytes, str], str] = {}
+        for gap in (gap for gap in report.gaps if gap.id in terms_of):
+            for vector in gap.pins:
+                self._pinned_in.setdefault((terms_of[gap.id], vector), gap.id)
+        self.by_cause: dict[tuple[bytes, str], str] = {}
+        unseen = dict(terms_of)
+        for result in report.results:
+            if result.gap and result.gap in terms_of:
+                self.by_cause.setdefault((terms_of[result.gap], cause_of(result)), result.gap)
+                unseen.pop(result.gap, None)
+        # A filter may leave out all of a gap's vectors, and then the run cannot tell its cause.
+        self._of_unknown_cause: dict[bytes, list[str]] = {}
+        for gap, terms in unseen.items():
+            self._of_unknown_cause.setdefault(terms, []).append(gap)
+
+    def find(self, terms: bytes, failure: Result, title: str) -> str | None:
+        """`title` is that of the failure's group. None means that it needs a new gap."""
+        home = self._pinned_in.get((terms, failure.id))
+        home = home or self.by_cause.get((terms, cause_of(failure)))
+        home = home or self.by_cause.get((terms, title))
+        if not home and len(self._of_unknown_cause.get(terms, ())) == 1:
+            [home] = self._of_unknown_cause.pop(terms)
+        if home:
+            self.by_cause.setdefault((terms, title), home)
+        return home
 
 
 def _terms_of(gap: Gap) -> bytes:

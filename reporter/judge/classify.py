@@ -18,7 +18,8 @@ from ...base.plugins import PluginError
 from ...base.values import is_object
 from ...vectors.model import INVALID, VALID, Case, Expected
 from ..gaps.book import GapBook, pin_of
-from ..results import ReportedMismatch, Result, Status
+from ..results import NOT_RUN, ReportedMismatch, Result, Status
+from .causes import cause_of_fault, cause_of_verdict, without_particulars
 from .comparators.interface import EXACT, Mismatch
 
 
@@ -37,6 +38,8 @@ class Terms(Struct, frozen=True):
     """Whether a verdict meets the expectation `invalid`. A stray word does not."""
     ignores_codes: bool = False
     as_observed: Callable[[Answer, bool], Answer | Fault] = lambda answer, _checked: answer
+    scrub: Callable[[str], str] = str
+    """Removes this machine's paths from a message, as `HostPaths.scrub` does."""
 
 
 class Skip(NamedTuple):
@@ -74,10 +77,13 @@ def classify(case: Case, observation: Observation | Skip, terms: Terms) -> Resul
 def classify_in_full(case: Case, observation: Observation | Skip, terms: Terms) -> Result | None:
     """`classify` without its shortcut for equal texts. A test checks that the two agree."""
     if isinstance(observation, Skip):
-        return result_of(case, "skip", terms, observation.reason)
+        result = result_of(case, "skip", terms, observation.reason)
+        result.cause = observation.reason
+        return result
     if isinstance(observation, Unsupported):
         result = result_of(case, "skip", terms, observation.reason or "unsupported")
         result.observed = {"unsupported": observation.reason}
+        result.cause = without_particulars(terms.scrub(observation.reason)) or "unsupported"
         return result
     if isinstance(observation, Answer):
         observation = _as_observed(observation, expectation(case), terms)
@@ -102,10 +108,9 @@ def _judge_fault(case: Case, fault: Fault, terms: Terms) -> Result:
     result.observed |= {name: value for name, value in particulars.items() if value is not None}
     result.stderr = fault.stderr or None
     if fault.kind == "not_run":
+        result.cause = NOT_RUN
         return result
-    result.cause = fault.kind
-    if fault.kind != "timeout":
-        result.cause += f": {fault.summary or fault.message}"
+    result.cause = cause_of_fault(fault, terms.scrub)
     return _excuse(case, result, terms)
 
 
@@ -120,15 +125,16 @@ def _judge_answer(case: Case, expected: Expected, answer: Answer, terms: Terms) 
             # The answer may be right or wrong, so it gets no pin, and no gap excuses it.
             result = result_of(case, "fail", terms, error.summary)
             result.observed = {"verdict": verdict, "output": answer.output}
-            result.cause, result.detail = error.summary, error.message
+            result.cause, result.detail = terms.scrub(error.summary), error.message
             return result
     elif terms.ignores_codes and verdict == INVALID and not all(map(terms.accepts, verdicts)):
         return result_of(case, "pass", terms, 'its code was not compared (codes = "ignore")')
     else:
-        result = result_of(
-            case, "fail", terms, f"expected {' or '.join(verdicts)}, observed {verdict}"
-        )
-        result.cause = result.reason
+        reason = f"expected {' or '.join(verdicts)}, observed {verdict}"
+        result = result_of(case, "fail", terms, reason)
+        # With `valid`, a detail is no reason for the verdict, and would only split the cause.
+        why = UNSET if verdict == VALID else answer.detail
+        result.cause = cause_of_verdict(reason, why, terms.scrub)
     result.observed = {"verdict": verdict}
     if answer.output is not UNSET:
         result.observed["output"] = answer.output

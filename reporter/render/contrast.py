@@ -8,6 +8,7 @@ from msgspec import UNSET
 
 from ...base.jsontext import dumps, show
 from ...base.text import one_line
+from .excerpts import first_difference
 
 _BEFORE, _AFTER = 32, 48
 _HEX = re.compile(r"(?:[0-9a-fA-F]{2})*")
@@ -21,6 +22,11 @@ def contrast(expected: Any, observed: Any) -> list[str]:
     return _pair(*around_difference(dumps(expected).decode(), dumps(observed).decode()))
 
 
+def is_shown_whole(expected: Any, observed: Any) -> bool:
+    """Whether `contrast` leaves out nothing of two values."""
+    return all(len(show(side, sys.maxsize)) <= _BEFORE + _AFTER for side in (expected, observed))
+
+
 def arrow(old: Any, new: Any) -> str:
     """A change of value, on one line."""
     return " -> ".join(around_difference(show(old, sys.maxsize), show(new, sys.maxsize)))
@@ -30,7 +36,7 @@ def around_difference(left: str, right: str) -> tuple[str, str]:
     """Two texts, cut to the surroundings of their first difference if they are long."""
     if max(len(left), len(right)) <= _BEFORE + _AFTER:
         return left, right
-    at = _first_difference(left, right)
+    at = first_difference(left, right)
     return _window(left, at), _window(right, at)
 
 
@@ -38,12 +44,12 @@ def contrast_clue(expected_hex: str, observed_hex: str) -> list[str]:
     """Two sets of canonical bytes, shown as text because they nearly always are text."""
     if not (_HEX.fullmatch(expected_hex) and _HEX.fullmatch(observed_hex)):
         return ["the canonical bytes are not hex:", *_texts(expected_hex, observed_hex)]
-    at = _first_difference(expected_hex.lower(), observed_hex.lower()) // 2
+    at = first_difference(expected_hex.lower(), observed_hex.lower()) // 2
     left, right = (
         bytes.fromhex(side).decode(errors="backslashreplace")
         for side in (expected_hex, observed_hex)
     )
-    character = _first_difference(left, right)
+    character = first_difference(left, right)
     return [
         f"the canonical bytes part at byte {at}:",
         *_pair(_window(left, character), _window(right, character)),
@@ -54,7 +60,7 @@ def _texts(expected: str, observed: str) -> list[str]:
     are_hex = bool(_HEX.fullmatch(expected) and _HEX.fullmatch(observed))
     # If two hex texts differ in their digits, point at that and not at their letter case.
     any_case = are_hex and expected.lower() != observed.lower()
-    at = _first_difference(*(side.lower() if any_case else side for side in (expected, observed)))
+    at = first_difference(*(side.lower() if any_case else side for side in (expected, observed)))
     lines = _pair(*(_window(side, at, quoted=True) for side in (expected, observed)))
     here = expected[at : at + 1], observed[at : at + 1]
     if max(len(expected), len(observed)) < 16 and "".join(here).isascii():
@@ -72,11 +78,6 @@ def _texts(expected: str, observed: str) -> list[str]:
     before = _window(expected[:at], at, quoted=True)
     column = len("expected: ") + len(one_line(before)) - 1
     return [*lines, f"{' ' * column}^ {note}" if before.isascii() else note]
-
-
-def _first_difference(left: str, right: str) -> int:
-    pairs = enumerate(zip(left, right, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(left), len(right)))
 
 
 def _window(text: str, at: int, quoted: bool = False) -> str:

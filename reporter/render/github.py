@@ -2,25 +2,30 @@
 
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from msgspec import structs
 
 from ...base.errors import counted
 from ...base.text import cut, for_log
+from ..grouping import Group, group_results, pooled
 from ..report import Report
-from ..results import Result
-from .grouping import NOT_RUN, Group, details_of, group_results
+from ..results import NOT_RUN, Result
+from .excerpts import BRIEF, FULL, LEAST
+from .explanation import details_of
 from .markdown import blocks
 from .outcome import error_lines, has_several, stale_groups
 from .rerun import rerun_of
 from .view import View
 
 _MOST_OF_A_LEVEL = 10
+_MOST_CAUSES = 7
 _LONGEST_MESSAGE = 4000
 """The limit is in bytes, after escaping. GitHub cuts a message at 4,096 characters."""
 _LARGEST_SUMMARY = 1024 * 1024
 """GitHub drops a larger step summary altogether."""
-_CUT_SHORT = b"The rest is left out, to keep within GitHub's limit; `--html` reports it all.\n\n"
+_CUT_SHORT = b"Some is left out, to keep within GitHub's limit; `--html` reports it all.\n\n"
 
 
 def annotations(report: Report, view: View) -> str:
@@ -46,13 +51,29 @@ def annotations(report: Report, view: View) -> str:
 def _errors(groups: list[Group], report: Report, view: View) -> Iterator[str]:
     for error in report.run_errors:
         yield _command("error", "vecrun", error_lines(error, 12))
-    # Each kind of failure is shown once before any is shown twice. "Not run" is shown only once.
-    failed = [g.examples[: 1 if g.title == NOT_RUN else None] for g in groups if g.status == "fail"]
-    for result in itertools.chain.from_iterable(itertools.zip_longest(*failed)):
-        if result:
-            rerun = [f"rerun: {rerun_of([result], report, view)}"] if view.rerun else []
-            name = _name(result, report)
-            yield _command("error", name, [name, *details_of(result), *rerun], _place(result, view))
+    # Each cause gets one annotation before any gets a second. Vectors that were not run get one.
+    failed = [
+        [(group, result) for result in group.examples[: 1 if group.title == NOT_RUN else None]]
+        for group in pooled(groups, _MOST_CAUSES)
+        if group.status == "fail"
+    ]
+    for group, result in filter(None, itertools.chain(*itertools.zip_longest(*failed))):
+        name = _name(result, report)
+        yield _command("error", name, _message(group, result, report, view), _place(result, view))
+
+
+def _message(group: Group, result: Result, report: Report, view: View) -> list[str]:
+    """The explanation, with as much of each value as an annotation has room for."""
+    alike = "of this kind" if group.is_pool else "with this cause"
+    start = [_name(result, report) + f" (one of {group.count} {alike})" * (group.count > 1)]
+    rerun = [f"rerun: {rerun_of([result], report, view)}"] if view.rerun else []
+    attempts = ([*start, *details_of(result, room), *rerun] for room in (FULL, BRIEF))
+    fitting = (lines for lines in attempts if _size(map(_escaped, lines)) <= _LONGEST_MESSAGE)
+    return next(fitting, None) or [*start, *details_of(result, LEAST), *rerun]
+
+
+def _size(escaped: Iterable[str]) -> int:
+    return len("%0A".join(escaped).encode())
 
 
 def _gaps(groups: list[Group], report: Report, view: View) -> Iterator[str]:
@@ -84,7 +105,7 @@ def _command(level: str, title: str, lines: list[str], place: dict[str, str] | N
     )
     # A long message loses lines from its end, but keeps the last: the hint or the rerun command.
     kept = [_escaped(cut(line, 1000)) for line in lines]
-    while len(kept) > 1 and len("%0A".join(kept).encode()) > _LONGEST_MESSAGE:
+    while len(kept) > 1 and _size(kept) > _LONGEST_MESSAGE:
         del kept[-2 if len(kept) > 2 else -1]
     return f"::{level} {listed}::{'%0A'.join(kept)}\n"
 
@@ -101,7 +122,8 @@ def append_step_summary(report: Report, view: View) -> str:
         with Path(file).open("ab") as summary:
             # Earlier commands of the same step share the file, and so the limit.
             used = os.fstat(summary.fileno()).st_size
-            summary.write(_fitted(blocks(report, view), _LARGEST_SUMMARY - used, bool(used)))
+            parts = blocks(report, structs.replace(view, verbose=False))
+            summary.write(_fitted(parts, _LARGEST_SUMMARY - used, bool(used)))
     except OSError as error:
         message = f"the step summary cannot be written to {file}: {error.strerror}"
         return _command("warning", "vecrun", [message])
@@ -111,9 +133,11 @@ def append_step_summary(report: Report, view: View) -> str:
 def _fitted(parts: Iterator[str], room: int, after_others: bool) -> bytes:
     """The summary, cut to half of `room`, so that a later run in this step still has some."""
     text = b"\n" * after_others + next(parts).encode()
+    is_cut = False
     for part in map(str.encode, parts):
-        if len(text) + len(part) > room // 2:
-            text += _CUT_SHORT
-            break
-        text += part
+        if len(text) + len(part) <= room // 2:
+            text += part
+        else:
+            is_cut = True  # A later block may be smaller, so one large block hides no other.
+    text += _CUT_SHORT * is_cut
     return text if len(text) <= room else b""

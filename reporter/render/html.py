@@ -9,9 +9,11 @@ from typing import Any
 from ...base.file_kinds import FileKind, starts_with
 from ...base.jsontext import dumps
 from ...base.text import cut, markup, one_line
+from ..grouping import cause_of
 from ..report import Report
 from ..results import STATUSES, Result
-from .grouping import kind_of, particulars_of
+from .excerpts import FULL
+from .explanation import answer_lines, vector_lines
 from .outcome import (
     TABLE_HEADINGS,
     error_lines,
@@ -98,12 +100,12 @@ class _Data:
         ]
         if result.status == "pass" and not result.reason:
             return record
-        lines = particulars_of(result, stderr_lines=20)
+        lines = [*vector_lines(result, FULL), *answer_lines(result, FULL)]
         if result.gap:
-            lines.insert(0, cut(kind_of(result), 1000))
+            lines.insert(0, cut(cause_of(result), 1000))
             title = f"{result.gap}: {result.reason}"
         else:
-            title = kind_of(result)
+            title = cause_of(result)
         word = word_for(result.id, self._view)
         return [
             *record,

@@ -3,22 +3,31 @@
 import contextlib
 import hashlib
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ...base.errors import RunError
+from ...base.errors import RunError, counted
 from ...base.file_kinds import FileKind, starts_with
+from ...base.limits import MIB
 from ...base.text import cut, markup, visible
 from ...vectors.sources.pinned.source import describe_source
+from ..grouping import cause_of
 from ..ledger import Timing
 from ..report import Report
 from ..results import Counts, Result, Row
-from .grouping import details_of, kind_of, place_of
+from .excerpts import BRIEF, FULL
+from .explanation import details_of, place_of
 from .outcome import error_lines, stale_groups, verdict_of
 from .rerun import rerun_of
 from .view import ReportFormat, View
 
 _NO_TIME = "0.000"
+_MOST_CAUSES_LISTED, _MOST_CAUSES_COUNTED = 10, 5000
+_LEFT_OUT = "(shortened, for the file's size)"
+_FULLY_EXPLAINED, _EXPLAINED = 4 * MIB, 8 * MIB
+"""Services refuse a large file. So past the first of these sizes an explanation is short, and past
+the second a result keeps only its cause, unless it is the first with that cause."""
 
 
 def _render(report: Report, view: View) -> Iterator[bytes]:
@@ -37,7 +46,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
         of_row = zip(itertools.islice(results, row.counts.total), _times(timings), strict=False)
         while chunk := list(itertools.islice(of_row, 1024)):
             yield "".join(cases.element(result, time) for result, time in chunk).encode()
-        yield b"  </testsuite>\n"
+        yield f"{cases.end_suite()}  </testsuite>\n".encode()
     yield b"</testsuites>\n"
 
 
@@ -89,6 +98,8 @@ def _suite_head(
     context = report.runtime_context
     properties = of_run | {
         "source": describe_source(row.source) if row.source else None,
+        "suite_version": cut(row.suite_version or ""),
+        "suite_description": cut(row.suite_description or "", 1000),
         "version": context.verifier_versions.get(row.implementation),
         "codes": "ignore" if row.implementation in context.codes_ignored else None,
     }
@@ -116,6 +127,22 @@ class _Cases:
     def __init__(self, report: Report, view: View) -> None:
         self._report, self._view = report, view
         self._files: dict[tuple[str, str | None], str] = {}
+        self._causes = Counter[str]()
+        self._size = 0
+
+    def end_suite(self) -> str:
+        """The commonest causes of the failures since the last call, as an element."""
+        commonest, self._causes = self._causes.most_common(_MOST_CAUSES_LISTED), Counter[str]()
+        text = "".join(f"{counted(count, 'failure')}: {cause}\n" for cause, count in commonest)
+        return f"    <system-out>{markup(text)}</system-out>\n" if text else ""
+
+    def _explanation(self, result: Result, cause: str) -> list[str]:
+        is_first = result.status == "fail" and cause not in self._causes
+        if self._size > _EXPLAINED and not (is_first and len(self._causes) < _MOST_CAUSES_LISTED):
+            return [cause, _LEFT_OUT]
+        lines = details_of(result, FULL if self._size <= _FULLY_EXPLAINED else BRIEF)
+        self._size += len(markup("\n".join(lines)).encode())
+        return lines
 
     def _file_attribute(self, result: Result) -> str:
         """Without the files, as under `merge` in an empty folder, the report's own name is used."""
@@ -136,13 +163,16 @@ class _Cases:
         reason = cut(result.reason or "", 1000)
         if result.status == "skip":
             return head + _outcome("skipped", "skip", reason, [reason])
-        lines = [*details_of(result), cut(place_of(result))]
+        cause = cut(cause_of(result), 400)
+        lines = [*self._explanation(result, cause), cut(place_of(result))]
         if result.gap:
             message = f"known gap {cut(result.gap)}: {reason}"
             return head + _outcome("skipped", result.status, message, lines)
         if command := rerun_of([result], self._report, self._view):
             lines.append(f"rerun: {command}")
-        return head + _outcome("failure", cut(kind_of(result)), reason, lines)
+        if cause in self._causes or len(self._causes) < _MOST_CAUSES_COUNTED:
+            self._causes[cause] += 1
+        return head + _outcome("failure", cause, reason, lines)
 
 
 def _is_junit(file: Path) -> bool:

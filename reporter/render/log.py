@@ -4,20 +4,24 @@ from collections.abc import Iterator
 
 from ...base.errors import counted
 from ...base.paths import label_of
-from ...base.text import cut, for_log, tail
+from ...base.text import cut, for_log
+from ..grouping import Group, cause_of, group_results, pooled, title_of
 from ..report import Report
-from ..results import Result, Status
-from .grouping import NOT_RUN, Group, group_results, particulars_of, place_of
+from ..results import NOT_RUN, Result, Status
+from .excerpts import BRIEF, FULL
+from .explanation import answer_lines, place_of, vector_lines
 from .outcome import (
     TABLE_HEADINGS,
     has_several,
     sources_of,
     stale_groups,
     status_of,
+    suites_of,
     table_of,
     verdict_of,
 )
 from .rerun import rerun_of
+from .tracebacks import printed_lines
 from .view import View
 
 _COLOURS: dict[Status, str] = {
@@ -34,6 +38,8 @@ _INDENT = " " * 6
 _FEW_FAILURES = 10
 """Where there are no more failures than this, each is explained even without -v."""
 _EXAMPLES = 3
+_MOST_CAUSES = 7
+"""Fewer than `_MOST_GROUPS`, which leaves room for the pools of rarer causes."""
 _MOST_GROUPS = 10
 
 
@@ -41,6 +47,7 @@ def render_log(report: Report, view: View) -> str:
     """The whole log, ready to print: safe, and coloured if the view says so."""
     log = _Log(report, view)
     sections = [
+        map(for_log, suites_of(report)),
         map(for_log, sources_of(report)),
         log.notes(),
         log.groups(),
@@ -81,6 +88,8 @@ class _Log:
         groups = group_results(self._report.results, None if verbose else _FEW_FAILURES)
         for status, label in _LABELS.items():
             alike = [group for group in groups if group.status == status]
+            if len(alike) > _MOST_GROUPS and not verbose:
+                alike = pooled(alike, _MOST_CAUSES)
             shown = alike if verbose else _largest(alike)
             for group in shown:
                 yield self._heading(label, status, self._title(group))
@@ -104,7 +113,7 @@ class _Log:
             return f"{cut(group.title)} ({vectors}): {cut(first.reason or '', 1000)}"
         if group.title == NOT_RUN:
             return f"{vectors} not run: {cut((first.observed or {}).get('message', ''), 400)}"
-        return f"{vectors}: {cut(group.title, 400)}"
+        return f"{vectors}: {cut(title_of(group), 400)}"
 
     def _body(self, group: Group) -> Iterator[str]:
         verbose = self._view.verbose
@@ -113,14 +122,18 @@ class _Log:
             yield from _first_few([result.id for result in group.examples], group.count)
             return
         shown = group.examples if self._explain_all else group.examples[:_EXAMPLES]
-        said: list[str] = []
+        room, said = FULL if verbose else BRIEF, list[str]()
         for number, result in enumerate(shown):
             yield self._name(result)
-            if group.title != NOT_RUN and (self._explain_all or number == 0):
-                lines = particulars_of(result, 40 if verbose else 5)
-                repeated = len(lines) > 3 and lines == said and not verbose
-                yield from (f"  {line}" for line in (["the same"] if repeated else lines))
-                said = lines
+            if group.status == "skip":
+                yield from [f"  {cut(result.reason or '', 1000)}"] * (not group.has_one_reason)
+            elif group.title != NOT_RUN and (self._explain_all or number == 0):
+                answer = answer_lines(result, room)
+                is_repeated = len(answer) > 3 and answer == said and not verbose
+                lines = [cut(cause_of(result), 1000)] * (cause_of(result) != group.title)
+                lines += [*vector_lines(result, room), *(["the same"] if is_repeated else answer)]
+                yield from (f"  {line}" for line in lines)
+                said = answer
         if len(shown) < group.count:
             yield f"and {group.count - len(shown)} more; -v shows all"
         if failed and (command := rerun_of(group.examples, self._report, self._view)):
@@ -155,7 +168,7 @@ class _Log:
             stderr = error.stderr.strip()
             if stderr not in said and stderr not in str(error):
                 said.add(stderr)
-                lines = tail(stderr, 100 if self._view.verbose else 12)
+                lines = printed_lines(stderr, 100 if self._view.verbose else 12)
                 yield from (for_log(f"{_INDENT} {line}") for line in lines)
 
     def table(self) -> Iterator[str]:

@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from msgspec import structs
+
 from ...base.errors import counted
 from ...base.file_kinds import FileKind, starts_with
 from ...base.text import cut, entities, markup
+from ..grouping import Group, cause_of, group_results, pooled, title_of
 from ..report import Report
-from ..results import Status
-from .grouping import NOT_RUN, Group, group_results, particulars_of, place_of
+from ..results import NOT_RUN, Status
+from .excerpts import BRIEF, FULL
+from .explanation import details_of, place_of
 from .outcome import (
     TABLE_HEADINGS,
     error_lines,
@@ -17,6 +21,7 @@ from .outcome import (
     sources_of,
     stale_groups,
     status_of,
+    suites_of,
     table_of,
     verdict_of,
 )
@@ -30,6 +35,7 @@ _SECTIONS: dict[Status, str] = {
 }
 _SIGNS: dict[Status, str] = {"pass": "✅", "known_interop_gap": "⚠️", "fail": "❌"}
 _EXAMPLES = 10
+_MOST_CAUSES = 25
 
 
 def _render(report: Report, view: View) -> Iterator[bytes]:
@@ -41,8 +47,8 @@ def blocks(report: Report, view: View) -> Iterator[str]:
     yield f"## {_SIGNS[status_of(report)]} vecrun: {verdict_of(report)}\n\n"
     if report.rows:
         yield _table(report)
-    if sources := sources_of(report):
-        yield _preformatted(sources)
+    if about := [*suites_of(report), *sources_of(report)]:
+        yield _preformatted(about)
     if report.errors:
         yield "### Errors\n\n"
     for error in report.run_errors:
@@ -52,6 +58,7 @@ def blocks(report: Report, view: View) -> Iterator[str]:
     if doubts := [cut(str(doubt), 1500) for doubt in report.doubts[:most]]:
         yield "### Doubts\n\n" + _preformatted(doubts + _more(len(report.doubts) - len(doubts)))
     groups = group_results(report.results, most)
+    groups = groups if view.verbose else pooled(groups, _MOST_CAUSES)
     for status, heading in _SECTIONS.items():
         if alike := [group for group in groups if group.status == status]:
             yield f"### {heading}\n\n"
@@ -72,7 +79,7 @@ def _table(report: Report) -> str:
 
 def _title(group: Group, report: Report) -> str:
     under = f" under {_code(cut(group.implementation))}" if has_several(report) else ""
-    title = f"**{counted(group.count, 'vector')}**{under}: {_code(cut(group.title, 400))}"
+    title = f"**{counted(group.count, 'vector')}**{under}: {_code(cut(title_of(group), 400))}"
     if group.status == "known_interop_gap":
         title += f", {_code(cut(group.examples[0].reason or '', 1000))}"
         link = next((gap.link for gap in report.gaps if gap.id == group.title), None)
@@ -82,16 +89,23 @@ def _title(group: Group, report: Report) -> str:
 
 
 def _body(group: Group, report: Report, view: View) -> Iterator[str]:
+    """A cause has one example in full. Without -v, the others get less room and no stderr."""
     explained = group.status != "skip" and group.title != NOT_RUN
     if group.title == NOT_RUN:
-        yield from particulars_of(group.examples[0], 0)
-    for number, result in enumerate(group.examples):
+        yield cut((group.examples[0].observed or {}).get("message", ""), 600)
+    shown = group.examples if view.verbose else group.examples[:_EXAMPLES]
+    for number, result in enumerate(shown):
         place = place_of(result) if explained else ""
         yield cut(result.id, 400) + (f"  ({cut(place)})" if place else "")
         if explained:
-            stderr_lines = 20 if view.verbose or number == 0 else 0
-            yield from (f"  {line}" for line in particulars_of(result, stderr_lines))
-    yield from _more(group.count - len(group.examples))
+            is_in_full = view.verbose or number == 0
+            result = result if is_in_full else structs.replace(result, stderr=None)
+            cause, *lines = details_of(
+                structs.replace(result, gap=None), FULL if is_in_full else BRIEF
+            )
+            lines = [cause] * (cause_of(result) != group.title) + lines
+            yield from (f"  {line}" for line in lines)
+    yield from _more(group.count - len(shown))
     if explained and (command := rerun_of(group.examples, report, view)):
         yield f"rerun: {command}"
 

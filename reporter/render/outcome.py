@@ -4,12 +4,13 @@ import signal
 from collections.abc import Iterator
 
 from ...base.errors import RunError, counted
-from ...base.text import cut, tail
+from ...base.text import cut
 from ...vectors.sources.pinned.source import describe_source
 from ..gaps.book import StaleGap
 from ..ledger import Ledger
 from ..report import Report
 from ..results import STATUSES, Status
+from .tracebacks import printed_lines
 
 TABLE_HEADINGS = ("suite", "implementation", *STATUSES)
 _STALE_BECAUSE = {
@@ -56,7 +57,7 @@ def status_of(report: Report) -> Status:
 
 def error_lines(error: RunError, stderr_lines: int) -> list[str]:
     """An error of the run, and the end of what the implementation printed before it."""
-    return [*str(error).split("\n"), *tail(error.stderr, stderr_lines)]
+    return [*str(error).split("\n"), *printed_lines(error.stderr, stderr_lines)]
 
 
 def implementation_label(report: Report, name: str) -> str:
@@ -85,6 +86,17 @@ def sources_of(report: Report) -> list[str]:
     return [
         f"{cut(suite, 80)} is from {cut(describe_source(s), 400)}" for suite, s in sources.items()
     ]
+
+
+def suites_of(report: Report) -> list[str]:
+    """A line for each suite that states its version or describes itself."""
+    lines: dict[str, str] = {}
+    for row in (row for row in report.rows if row.suite_version or row.suite_description):
+        version = f", version {cut(row.suite_version, 80)}" if row.suite_version else ""
+        about = " ".join((row.suite_description or "").split())
+        name = f"suite {cut(row.suite, 80)}{version}"
+        lines[row.suite] = f"{name}: {cut(about, 400)}" if about else name
+    return list(lines.values())
 
 
 def stale_groups(report: Ledger) -> Iterator[tuple[str, list[str]]]:

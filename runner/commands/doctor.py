@@ -14,7 +14,7 @@ from ...base.errors import VecrunError, counted
 from ...base.text import cut, one_line, tail
 from ...reconstruct.suite import Suite
 from ...reporter.context import doubts_on
-from ...reporter.render.grouping import details_of
+from ...reporter.render.explanation import details_of
 from ...reporter.results import Result
 from ...reporter.session import Session
 from ...vectors.model import VALID, Case

@@ -12,11 +12,14 @@ from ...adapters.process.record import describe_exit
 from ...base.errors import VecrunError, listing, suggest
 from ...base.file_kinds import FileKind, starts_with
 from ...base.jsontext import show
-from ...base.text import cut, one_line, tail
+from ...base.text import cut, one_line
 from ...reconstruct.suite import Suite
 from ...reporter.context import doubts_on
 from ...reporter.gaps.book import GapBook
-from ...reporter.render.grouping import details_of
+from ...reporter.grouping import cause_of
+from ...reporter.render.excerpts import FULL
+from ...reporter.render.explanation import answer_lines
+from ...reporter.render.tracebacks import printed_lines
 from ...reporter.results import Result
 from ...reporter.session import Exchange, Session
 from ...vectors.model import Case
@@ -115,6 +118,7 @@ def _layout(title: str, fields: Iterable[Field]) -> str:
 
 
 def _vector_fields(suite: Suite, case: Case) -> Iterator[Field]:
+    yield "about", [one_line(line) for line in case.description.strip().splitlines()]
     yield "file", [one_line(case.place)]
     yield "based_on", _chain(suite, case)
     for name, words in (("tags", case.tags), ("requires", case.requires)):
@@ -160,11 +164,12 @@ def _exchange_fields(exchange: Exchange, result: Result) -> Iterator[Field]:
         yield "reply", ["none"]
     printed = subject.processes[-1].stderr if subject.processes else ""
     traceback = result.stderr if result.stderr and result.stderr != printed else ""
-    yield "stderr", tail(printed + traceback, 200)
+    yield "stderr", printed_lines(printed + traceback, 200)
     if result.status in ("pass", "skip"):
         yield "why", [cut(result.reason, _WIDEST)] if result.reason else []
     else:
-        yield "why", details_of(structs.replace(result, stderr=None, gap=None))
+        answer = answer_lines(structs.replace(result, stderr=None), FULL)
+        yield "why", [cut(cause_of(result), 1000), *answer]
 
 
 def _gap_fields(book: GapBook, result: Result) -> Iterator[Field]:

@@ -21,7 +21,7 @@ from ...reporter.gaps.editing import rewrite
 from ...reporter.gaps.file import Gap
 from ...reporter.gaps.ratchet import Ratchet
 from ...reporter.gaps.spelling import toml_can_hold
-from ...reporter.render.grouping import kind_of
+from ...reporter.grouping import cause_of
 from ...reporter.render.outcome import error_lines
 from ...reporter.report import Report, conclude
 from ...reporter.results import Result
@@ -118,7 +118,9 @@ class _Edit:
         if present != (snapshot.read() if snapshot else None):
             raise VecrunError(f"{self.label} was changed during the run", "run the command again")
         try:
-            text = rewrite(snapshot.text() if snapshot else "", self.ratchet.gaps)
+            text = rewrite(
+                snapshot.text() if snapshot else "", self.ratchet.gaps, self.ratchet.causes
+            )
         except VecrunError as error:
             raise error.at(self.label) from None
         content = text.encode(snapshot.encoding() if snapshot else "utf-8")
@@ -166,9 +168,9 @@ def accept(reason: str, link: str | None, expires: datetime.datetime | None, **f
     accepted = edit.ratchet.accept(failures, model)
     edit.save()
     for gap, results in accepted.items():
-        kinds = listing(dict.fromkeys(cut(kind_of(result)) for result in results), 3)
+        causes = listing(dict.fromkeys(cut(cause_of(result), 400) for result in results), 3)
         name = cut(results[0].implementation)
-        say(f"{cut(gap)}: {counted(len(results), 'vector')} of {name}: {kinds}")
+        say(f"{cut(gap)}: {counted(len(results), 'vector')} of {name}: {causes}")
     if failures:
         say(f"recorded {counted(len(failures), 'failure')} in {edit.label}")
     elif not left_out:

@@ -18,7 +18,7 @@ from ...base.limits import restoring_host_limits
 from ...base.text import cut, for_log
 from ...base.values import depth, is_array, is_object
 from ...reporter.ledger import Ledger, merge_ledgers
-from ...reporter.render.grouping import details_of, place_of
+from ...reporter.render.explanation import details_of, place_of
 from ...reporter.render.outcome import error_lines, stale_groups
 from ...reporter.report import conclude
 from ...reporter.session import Task

@@ -1,0 +1,149 @@
+"""A result that is no pass, explained in lines that hold no control character."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import UNSET
+
+from ...base.jsontext import show
+from ...base.text import cut
+from ...vectors.model import VALID
+from ...vectors.verdicts import sounds_accepting
+from ..grouping import cause_of, wanted_verdicts
+from ..results import ReportedMismatch, Result
+from .contrast import contrast, contrast_clue, is_shown_whole
+from .excerpts import FULL, Room, shortened, text_of_hex, value_lines
+from .line_diff import has_lines, line_diff
+from .tracebacks import printed_lines
+
+_LONGEST_DESCRIPTION = 400
+
+
+def details_of(result: Result, room: Room = FULL) -> list[str]:
+    """The whole explanation, for a report that shows each result by itself."""
+    lines = [cut(cause_of(result), 1000), *vector_lines(result, room), *answer_lines(result, room)]
+    if result.gap:
+        lines.append(f'known gap "{cut(result.gap)}": {cut(result.reason or "", 1000)}')
+    return lines
+
+
+def place_of(result: Result, file: str | None = None) -> str:
+    """The result's place as `file:line`. `file` replaces the result's own name for the file."""
+    file = file or result.file or ""
+    return f"{file}:{result.line}" if file and result.line else file
+
+
+def labelled(label: str, lines: list[str]) -> list[str]:
+    return [f"{label}: {lines[0]}", *(f"  {line}" for line in lines[1:])]
+
+
+def vector_lines(result: Result, room: Room) -> Iterator[str]:
+    """What the vector is about, what it asks and what it expects."""
+    if description := " ".join((result.description or "").split()):
+        yield f"description: {cut(description, max(2 * room.width, _LONGEST_DESCRIPTION))}"
+    for label, lines in question_fields(result, room):
+        yield from labelled(label, lines)
+    verdicts, outputs = wanted_verdicts(result), expected_outputs(result)
+    # The cause of a wrong verdict names both verdicts, and an expected output implies `valid`.
+    is_in_cause = "verdict" in (result.observed or {}) and not result.mismatch
+    if result.expected and not is_in_cause and (verdicts != [VALID] or not outputs):
+        yield f"expected verdict: {cut(' or '.join(verdicts), room.width)}"
+    if len(outputs) > 1:
+        yield from labelled("expected any of", value_lines(outputs, room))
+    elif outputs and not _difference_shows_outputs(result):
+        yield from labelled("expected output", value_lines(outputs[0], room))
+
+
+def question_fields(
+    result: Result, room: Room, fits: int | None = None
+) -> Iterator[tuple[str, list[str]]]:
+    """All that the implementation was asked, each with a label. `fits` is as for `value_lines`."""
+    if result.operation:
+        yield "operation", [shortened(result.operation, room.width)]
+    for label, value, excerpt in (
+        ("given", result.given or UNSET, result.given_excerpt),
+        ("input", result.input, result.input_excerpt),
+    ):
+        if excerpt:
+            yield label, [shortened(excerpt, room.width)]
+        elif value is not UNSET:
+            yield label, value_lines(value, room, fits)
+    if result.input_hex is not None:
+        # Short bytes that happen to be printable may well be binary data, so both forms are shown.
+        text = text_of_hex(result.input_hex)
+        if text:
+            yield "input as text", value_lines(text, room, fits)
+        if not text or len(result.input_hex) <= 32:
+            yield "input as hex", [shortened(result.input_hex, room.width) or "(no bytes)"]
+
+
+def expected_outputs(result: Result) -> list[Any]:
+    expected = result.expected or {}
+    return [expected["output"]] if "output" in expected else expected.get("output_any_of", [])
+
+
+def _difference_shows_outputs(result: Result) -> bool:
+    """Whether the lines of the difference make it needless to show the outputs themselves."""
+    mismatch = result.mismatch
+    if not mismatch or mismatch.path:
+        return False
+    return _are_texts(mismatch) or is_shown_whole(mismatch.expected, mismatch.observed)
+
+
+def _are_texts(mismatch: ReportedMismatch) -> bool:
+    return isinstance(mismatch.expected, str) and isinstance(mismatch.observed, str)
+
+
+def answer_lines(result: Result, room: Room) -> list[str]:
+    """What was answered, where that differs from what was expected, and what may help."""
+    observed, lines = result.observed or {}, list[str]()
+    if "error" in observed and not cause_of(result).endswith(observed.get("message", "")):
+        lines.append(cut(observed["message"], max(2 * room.width, 600)))
+    has_output = observed.get("output") is not None or result.mismatch
+    if has_output and "output" in observed and not _difference_shows_outputs(result):
+        lines += labelled("observed output", value_lines(observed["output"], room))
+    lines += difference_lines(result, room)
+    if detail := detail_lines(result, room):
+        lines += ["detail:", *detail] if len(detail) > 1 else labelled("detail", detail)
+    printed = printed_lines(result.stderr or "", room.lines)
+    lines += [f"{'stderr:' if n == 0 else '':7} {line}" for n, line in enumerate(printed)]
+    return lines + advice_lines(result)
+
+
+def difference_lines(result: Result, room: Room) -> list[str]:
+    lines: list[str] = []
+    if mismatch := result.mismatch:
+        sides = mismatch.expected, mismatch.observed
+        lines.append(f"at {cut(mismatch.path) or 'the top'} ({cut(mismatch.rule)})")
+        is_by_lines = _are_texts(mismatch) and any(map(has_lines, sides))
+        lines += line_diff(*sides, room) if is_by_lines else contrast(*sides)
+    if result.clue:
+        lines += contrast_clue(result.clue["expected"], result.clue["observed"])
+    return lines
+
+
+def detail_lines(result: Result, room: Room) -> list[str]:
+    """What the implementation said beside its answer."""
+    detail, width = result.detail, max(room.width, 300)
+    if detail is UNSET or detail in (None, "", {}):
+        return []
+    if not isinstance(detail, str):
+        return [cut(show(detail, width), width)]
+    if "\n" in detail.strip():
+        return printed_lines(detail, room.lines)
+    return [shortened(detail.rstrip(" \n"), width)]
+
+
+def advice_lines(result: Result) -> list[str]:
+    lines = [cut(result.remark, 400)] if result.remark else []
+    if _may_be_a_rejection(result):
+        lines.append("hint: if this exception is how it rejects an input, name it in `rejects`")
+    return lines
+
+
+def _may_be_a_rejection(result: Result) -> bool:
+    """Whether a Python function raised where it had to reject. Only that gives a traceback."""
+    raised = (result.observed or {}).get("error") == "exception"
+    traced = "Traceback (most recent call last)" in (result.stderr or "")
+    must_reject = not any(map(sounds_accepting, wanted_verdicts(result)))
+    return result.status == "fail" and raised and traced and must_reject
