@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from msgspec import UNSET, Struct, field
+from msgspec import UNSET, Struct, UnsetType, field
 
+from ..base.errors import VecrunError
+from ..base.jsontext import show
+from ..base.values import is_array
 from ..vectors.model import Case
 
 FaultKind = Literal["crash", "timeout", "exception", "protocol", "not_run"]
@@ -19,14 +22,15 @@ class Request(Struct, frozen=True, gc=False):
     given: Any = UNSET
     input_base64: Any = UNSET
     """Bytes, which are written as base64."""
+    operation: str | UnsetType = UNSET
 
     @staticmethod
     def for_each(cases: Iterable[tuple[int, Case]], suite: str) -> list["Request"]:
         """Make a request from each pair of a request's id and a case."""
         return [
-            Request(number, suite, UNSET, case.given, case.input)
+            Request(number, suite, UNSET, case.given, case.input, case.operation)
             if type(case.input) is bytes
-            else Request(number, suite, case.input, case.given)
+            else Request(number, suite, case.input, case.given, UNSET, case.operation)
             for number, case in cases
         ]
 
@@ -74,6 +78,15 @@ class Greeting(Struct, frozen=True):
     version: str | None = None
     verdicts: list[str] | None = None
     features: list[str] | None = None
+    operations: Any = None
+    """An adapter for 1.0 may have any value here, so it is checked only when it is needed."""
+
+    @property
+    def operation_names(self) -> list[str] | None:
+        names = self.operations
+        if names is None or (is_array(names) and all(isinstance(name, str) for name in names)):
+            return names
+        raise VecrunError(f"`operations` in its greeting is {show(names, 60)}, not a list of names")
 
 
 class Attempt(Struct, frozen=True, gc=False):

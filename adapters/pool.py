@@ -206,11 +206,11 @@ class Pool(Subject):
         self._workers = []
         self.launcher.stop()
 
-    def probed(self, request: Request) -> tuple["Pool", Probe]:
+    def probed(self, requests: list[Request]) -> tuple["Pool", Probe]:
         """Probe the implementation. Also returns a pool whose time-outs fit the speed found."""
         spec = self.spec
         with Launcher(self.launcher.program) as launcher:
-            probe = spec.probe(launcher, request, self.limits)
+            probe = spec.probe(launcher, requests, self.limits)
         if probe.seconds is not None:
             enough = round(2 * probe.seconds + _SLACK_SECONDS)
             timeout = min(spec.timeout, enough) if probe.answered else spec.timeout

@@ -23,7 +23,7 @@ def written_vectors(loader: NativeSuite) -> Iterator[tuple[Vector, dict[str, Any
 
 
 def recipe(vector: Vector, members: dict[str, Any]) -> dict[str, Any]:
-    """All of a vector that goes into its input."""
+    """All of a vector that goes into what is asked."""
     parts = {
         "inputs": vector.inputs,
         "input": vector.input,
@@ -32,6 +32,7 @@ def recipe(vector: Vector, members: dict[str, Any]) -> dict[str, Any]:
         "patch": vector.patch,
         "given": vector.given if vector.given is UNSET else list(vector.given),
         "given_inputs": vector.given_inputs,
+        "operation": vector.operation,
         "members": members,
     }
     return {name: part for name, part in parts.items() if part is not UNSET}

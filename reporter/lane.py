@@ -14,6 +14,7 @@ from ..vectors.rules import rules_for
 from .gaps.book import GapBook
 from .judge.classify import Skip, Terms, classify
 from .judge.matching import Matcher
+from .operations import Operations
 from .results import Result, Row
 from .settings import Settings
 
@@ -45,13 +46,14 @@ class Lane:
             for name in {rule.operation for rule in rules if rule.operation}
         }
         """Those of the operations that have match rules of their own."""
+        self.operations = Operations(suite, subject)
         self._looked_at: set[tuple[str, str]] = set()
 
     def terms_for(self, case: Case) -> Terms:
         return self._own_terms.get(case.operation, self.terms)
 
     def skips(self, cases: list[Case]) -> dict[int, Skip]:
-        """By index, the cases that are not to be sent. The first reason that holds is given."""
+        """By index, the cases that are not to be sent. Each has one of the reasons that hold."""
         spec, greeting = self.subject.spec, self._greeting
         found: dict[int, Skip] = {}
         for declared, announced in ((greeting.verdicts, False), (spec.verdicts, True)):
@@ -72,10 +74,13 @@ class Lane:
                 found[index] = Skip(
                     case.skip or "the optional implementation is not installed", True
                 )
-            elif case.requires and (lacking := [f for f in case.requires if f not in features]):
+                continue
+            if case.requires and (lacking := [f for f in case.requires if f not in features]):
                 self._doubt_slips(case, "feature", lacking, features)
                 why = f"requires {listing(lacking)}, which the implementation does not declare"
                 found[index] = Skip(why, announced)
+            if case.operation and (skip := self.operations.skip(case)):
+                found[index] = max(skip, found.get(index, skip), key=lambda each: each.announced)
         return found
 
     def _doubt_slips(

@@ -175,6 +175,7 @@ class Session:
             if index not in settled:
                 instead = _STOPPED if self._stopped else (unexpected or expectation)(cases[index])
                 settled |= {index: instead} if instead else {}
+        lane.operations.refuse_those_without(c for i, c in enumerate(cases) if i not in settled)
         first = self._requests_made[lane.subject.name] + 1
         self._requests_made[lane.subject.name] += len(cases)
         if not settled:

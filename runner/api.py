@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -20,7 +21,8 @@ from .plan import Options, Plan
 from .project import Project
 
 PathLike = str | os.PathLike[str]
-Supplied = Implementation | Callable[..., Any] | Mapping[str, Any]
+Supplied = Implementation | Callable[..., Any] | ModuleType | Mapping[str, Any]
+_CODE: Any = (Callable, ModuleType)
 
 
 @restoring_host_limits
@@ -42,9 +44,9 @@ def run(
     """Run the suites at `paths`, or the config's, and return the report.
 
     The implementations are the config's (`registry` can name some of them) or the caller's own:
-    each an `Implementation`, an importable function, or a dict of the config's keys in which
-    `python` may be such a function. To test one's own on the suites of a config that has
-    implementations too, pass `registry=False`.
+    each an `Implementation`, an importable function, a module whose functions are operations, or
+    a dict of the config's keys in which `python` may be such a function or module. To test one's
+    own on the suites of a config that has implementations too, pass `registry=False`.
 
     Raises VecrunError where the run cannot be made. Failures are in the report.
     """
@@ -81,14 +83,17 @@ def run(
 def _spec(name: str, supplied: Supplied) -> ImplementationSpec:
     place = f'implementation "{name}"'
     table: Any = msgspec.to_builtins(supplied) if isinstance(supplied, Implementation) else supplied
-    table = {"python": table} if callable(table) else table
-    if hasattr(table, "get") and callable(table.get("python")):
+    table = {"python": table} if isinstance(table, _CODE) else table
+    if hasattr(table, "get") and isinstance(table.get("python"), _CODE):
         table = {**table, "python": _target(table["python"], place)}
     return read_spec(dict(table) if isinstance(table, Mapping) else table, place)  # pyright: ignore[reportUnknownArgumentType]
 
 
 def _target(function: Any, place: str) -> str:
-    """The "module:name" by which another process can import this function."""
+    """The value of `python` by which another process can import this function or module."""
+    if isinstance(function, ModuleType):
+        is_imported = sys.modules.get(function.__name__) is function
+        return _name_of(function) if is_imported else str(getattr(function, "__file__", ""))
     module = sys.modules.get(getattr(function, "__module__", None) or "")
     name = getattr(function, "__qualname__", "")
     found: Any = module
@@ -100,6 +105,10 @@ def _target(function: Any, place: str) -> str:
             f"{place}: {name or 'it'} cannot be imported, so it cannot run in another process",
             "a closure or a lambda will not do: define the function at a module's top level",
         )
+    return f"{_name_of(module)}:{name}"
+
+
+def _name_of(module: ModuleType) -> str:
     # A script or a pytest test module cannot be imported by its name, so its file is used.
     by_file = module.__name__ == "__main__" or "@pytest_ar" in vars(module)
-    return f"{file if by_file else module.__name__}:{name}"
+    return (by_file and getattr(module, "__file__", None)) or module.__name__

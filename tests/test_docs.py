@@ -95,3 +95,8 @@ def test_the_first_signed_suite(work):
     work.write("adapter.py", adapter)
     done = work.run("s.yaml", "--python", "adapter.py:verify", "--rejects", "jwt.InvalidTokenError")
     assert (done.code, done.report["summary"]["pass"]) == (0, 3), done
+
+
+def test_operations(work):
+    page = (REPOSITORY / "docs/implementations.md").read_text(encoding="utf-8")
+    assert follow(work, page.partition("\n## Operations")[2]) == 1

@@ -21,7 +21,7 @@ from ..process.launcher import Launcher, Program, expand_words
 from ..process.record import describe_exit
 from ..replies import crash, cut_short, with_ending
 from ..transport import CANNOT_START, FaultBudget, Transport, add_not_run
-from .interface import ImplementationSpec, Replay
+from .interface import ImplementationSpec, Replay, with_operation
 from .shell import command_line, fed, in_folder, printf, request_places, shell_word
 
 
@@ -40,6 +40,11 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
             re.compile(self.crash_pattern or "")
         except re.error as error:
             raise ValueError(f"crash_pattern is not a regular expression: {error}") from None
+        self._check_templates()
+
+    @property
+    def templates(self) -> Sequence[str]:
+        return self.exec
 
     @property
     def _crash_pattern(self) -> str:
@@ -52,7 +57,9 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
 
     def program(self, project: Path, import_path: Sequence[str]) -> Program:
         signs = (self._crash_pattern, SANITIZER_REPORT) if self._crash_pattern else ()
-        return self._program(expand_words(self.exec), project, signs)
+        words = expand_words(self.exec)
+        programs = [with_operation(words[0], name) for name in self.operations or ()]
+        return self._program(words, project, signs)._replace(first_words=programs)
 
     def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
         return _CommandTransport(self, launcher, budget, limits)
@@ -111,7 +118,7 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
     def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
         contents, named = self.request_files(request), self.named_files
         saved = request_places(contents, folder)
-        line = command_line(launcher, _word_with_files)
+        line = command_line(launcher, _command_for(request, launcher), _word_with_files)
         if "input" in named:
             line += " < /dev/null"
         else:
@@ -122,6 +129,10 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
             writes = [f'{printf(contents[name])} > "$d/{name}"' for name in named]
             line = " && ".join(["d=$(mktemp -d)", *writes, line])
         return Replay(in_folder(launcher, line), {saved[name]: contents[name] for name in saved})
+
+
+def _command_for(request: Request, launcher: Launcher) -> list[str]:
+    return [with_operation(word, request.operation) for word in launcher.program.words]
 
 
 def _word_with_files(word: str) -> str:
@@ -141,9 +152,11 @@ class _CommandTransport(Transport):
 
     def launch(self) -> None:
         launcher = self._launcher
-        if not launcher.executable or not launcher.cwd.is_dir():
-            launcher.new_record(launcher.program.words)
-            self._budget.give_up(CANNOT_START)
+        for first, executable in launcher.executables.items():
+            if not executable or not launcher.cwd.is_dir():
+                launcher.new_record([first, *launcher.program.words[1:]])
+                self._budget.give_up(CANNOT_START)
+                return
 
     def ask(self, requests: list[Request]) -> Answers:
         answers = Answers()
@@ -163,7 +176,7 @@ class _CommandTransport(Transport):
     def _attempt(self, request: Request) -> Attempt:
         import tempfile
 
-        contents, command = self._spec.request_files(request), self._launcher.program.words
+        contents, command = self._spec.request_files(request), _command_for(request, self._launcher)
         with contextlib.ExitStack() as cleanup:
             for name in self._named_files:
                 folder = tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True)

@@ -5,14 +5,22 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, UnsetType
 
 from ...base.limits import Limits
 from ...base.shapes import Seconds
-from ..model import Answer, Attempt, Fault, Observation, Request
+from ...vectors.model import OperationName
+from ..model import Answer, Attempt, Fault, Greeting, Observation, Request
 from ..process.launcher import Launcher, Program
 from ..process.record import ProcessRecord
 from ..transport import FaultBudget, Transport
+
+_PLACEHOLDER = "{operation}"
+
+
+def with_operation(template: str, operation: str | UnsetType) -> str:
+    """The name of an operation is one plain word, so it needs no quoting in a command or a URL."""
+    return template.replace(_PLACEHOLDER, operation) if operation else template
 
 
 class Replay(NamedTuple):
@@ -50,6 +58,7 @@ class ImplementationSpec(
     keeps_running: ClassVar[bool] = True
     """Whether one process answers many requests, as against one process for each."""
     greets_with_features: ClassVar[bool] = False
+    how_to_declare_operations: ClassVar[str] = "list them as its `operations` in the config"
 
     suites: Annotated[list[str], Meta(min_length=1)] | None = None
     timeout: Seconds = 10
@@ -63,6 +72,7 @@ class ImplementationSpec(
     version: str | None = None
     optional: bool = False
     codes: Literal["compare", "ignore"] = "compare"
+    operations: list[OperationName] | None = None
 
     @staticmethod
     def read_flag(text: str) -> Any:
@@ -88,8 +98,11 @@ class ImplementationSpec(
         """A shell command that repeats the request. The user may name a `folder` to save it in."""
         raise NotImplementedError
 
-    def probe(self, launcher: Launcher, request: Request, limits: Limits) -> Probe:
-        """Look for the mistakes in an adapter that a run would show only as a time-out."""
+    def probe(self, launcher: Launcher, requests: list[Request], limits: Limits) -> Probe:
+        """Look for the mistakes in an adapter that a run would show only as a time-out.
+
+        It is sent at most one of the requests.
+        """
         return Probe()
 
     def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer | Fault:
@@ -111,6 +124,45 @@ class ImplementationSpec(
 
     def takes(self, suite: str) -> bool:
         return self.suites is None or suite in self.suites
+
+    @property
+    def greets_with_operations(self) -> bool:
+        return False
+
+    @property
+    def templates(self) -> Sequence[str]:
+        """The texts of its config, such as a command's words, that can hold `{operation}`."""
+        return ()
+
+    @property
+    def why_it_needs_an_operation(self) -> str | None:
+        """Why a vector without an operation cannot be sent to it, if that is so."""
+        # Without `operations`, those characters are plain text, as in a script of the user's.
+        if self.operations and any(_PLACEHOLDER in text for text in self.templates):
+            return f"its `{self.kind}` holds {_PLACEHOLDER}"
+        return None
+
+    def spelling_of(self, operation: str) -> str:
+        """The name by which the implementation knows an operation."""
+        return operation
+
+    def leaves_out(self, operation: str) -> bool:
+        """Whether the config lists the operations, and not this one."""
+        listed = self.operations
+        return listed is not None and self.spelling_of(operation) not in map(
+            self.spelling_of, listed
+        )
+
+    def declared_operations(self, greeting: Greeting) -> list[str]:
+        """In its own spelling. If the config and the greeting have lists, one must be in both."""
+        if (greeted := greeting.operation_names) is not None:
+            return [name for name in greeted if not self.leaves_out(name)]
+        return [*map(self.spelling_of, self.operations or ())]
+
+    def _check_templates(self) -> None:
+        """For a kind that is told its operation in no other way than through `templates`."""
+        if len(set(self.operations or ())) > 1 and not self.why_it_needs_an_operation:
+            raise ValueError(f"with several `operations`, `{self.kind}` must hold {_PLACEHOLDER}")
 
     def _program(
         self, words: list[str], project: Path, keep_patterns: Sequence[str] = ()

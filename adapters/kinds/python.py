@@ -1,4 +1,4 @@
-"""The `python` kind: a function, which worker.py serves over the stream protocol."""
+"""The `python` kind: a function or a module, which worker.py serves over the stream protocol."""
 
 import json
 import os
@@ -48,9 +48,13 @@ class _Imports(Struct):
 
 class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
     kind = "python"
-    flag_metavar, flag_help = "TARGET", "Test file.py:function or module:function."
+    flag_metavar, flag_help = (
+        "TARGET",
+        "Test file.py:function or module:function; with no function, its operations.",
+    )
     answers_before_reading_on, timeout_hint = True, "`timeout` allows more"
     may_greet_at_its_end = True
+    how_to_declare_operations = "name a module that has a function for each, without :function"
 
     python: Word
     returns: Literal["output", "bool", "reply"] | None = None
@@ -60,14 +64,37 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
     interpreter: Word | None = None
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r".+:[\w.]+", self.python):
-            raise ValueError(f'"{self.python}" is not "file.py:function" or "module:function"')
+        if not (self._names_a_function or re.fullmatch(r".+\.py|\w+(\.\w+)*", self.python)):
+            raise ValueError(
+                f'"{self.python}" is not "file.py:function" or "module:function", nor a file or a '
+                "module whose functions are operations"
+            )
+        if self._names_a_function and self.operations:
+            module = self.python.rpartition(":")[0]
+            raise ValueError(f'one function has no `operations`; write python = "{module}"')
         if VALID in self._rejections.values():
             raise ValueError("`rejects` cannot map an exception to valid")
 
     @staticmethod
     def read_flag(text: str) -> str:
         return text
+
+    @property
+    def _names_a_function(self) -> bool:
+        return bool(re.fullmatch(r".+:[\w.]+", self.python))
+
+    @property
+    def greets_with_operations(self) -> bool:
+        return not self._names_a_function
+
+    @property
+    def why_it_needs_an_operation(self) -> str | None:
+        if self._names_a_function:
+            return None
+        return f'"{self.python}" names no function, as "{self.python}:NAME" would'
+
+    def spelling_of(self, operation: str) -> str:
+        return operation.replace("-", "_")
 
     @property
     def _rejections(self) -> dict[str, str]:
@@ -81,8 +108,9 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         return [*(self.verdicts or ()), *self._rejections.values()]
 
     def _target(self, project: Path) -> tuple[str, str]:
-        """The module or the whole path of the file, and the function's name."""
-        where, _, name = expand_variables(self.python).rpartition(":")
+        """The module or the whole path of the file, and the function's name, if it has one."""
+        target = expand_variables(self.python) + ":" * (not self._names_a_function)
+        where, _, name = target.rpartition(":")
         return str(absolute(project / where)) if where.endswith(".py") else where, name
 
     def program(self, project: Path, import_path: Sequence[str]) -> Program:
@@ -99,6 +127,7 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         may_be_mistaken = other_active_environment() and not (self.interpreter or import_path)
         settings = {
             "target": ":".join(self._target(project)),
+            "operations": self.operations and [*map(self.spelling_of, self.operations)],
             "returns": self.returns or "output",
             "spread": bool(self.spread),
             "rejects": list(self._rejections.items()),
@@ -135,6 +164,7 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
     def _script(self, project: Path, request: Request, saved: list[Path], debug: bool) -> str:
         """A plain call of the function, which leaves standard input free for the debugger."""
         where, name = self._target(project)
+        name = name or self.spelling_of(request.operation or "")
         first, dot, rest = name.partition(".")
         if where.endswith(".py"):
             path = f"sys.path.insert(0, {_literal(str(Path(where).parent))})"

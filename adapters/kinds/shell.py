@@ -24,11 +24,13 @@ def request_places(contents: dict[str, bytes], folder: Path | None) -> dict[str,
     return {name: absolute(folder / name) for name in contents} if folder else {}
 
 
-def command_line(launcher: Launcher, spell: Callable[[str], str] | None = None) -> str:
-    """The launcher's command with its variables. `spell` writes one word for the shell."""
-    first, *rest = launcher.program.words
+def command_line(
+    launcher: Launcher, words: list[str], spell: Callable[[str], str] | None = None
+) -> str:
+    """A command of the launcher's, with its variables. `spell` writes one word for the shell."""
+    first, *rest = words
     if Path(first).name != first:  # The launcher also looks beside the config.
-        first = launcher.executable or first
+        first = launcher.executables[first] or first
     return with_variables(launcher, map(spell or shell_word, [first, *rest]))
 
 

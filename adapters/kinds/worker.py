@@ -1,4 +1,4 @@
-"""Serves a Python function over the stream protocol.
+"""Serves a Python function, or the functions of a module, over the stream protocol.
 
 It runs as a script under any Python from 3.8, which need not have vecrun, so it uses the standard
 library alone. Its one argument is a JSON object of settings.
@@ -15,6 +15,7 @@ import os
 import re
 import sys
 from json.encoder import encode_basestring_ascii as quoted
+from types import BuiltinFunctionType, FunctionType, ModuleType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,18 +120,57 @@ def find_exception(name: str, module: Any) -> type:
     return found
 
 
+def find_function(name: str, module: Any, where: str) -> Callable[..., Any]:
+    found: Any = module
+    for step in name.split("."):
+        found = getattr(found, step, None)
+    if not callable(found):
+        sys.exit(f'{os.path.basename(where)} has no function "{name}"')  # noqa: PTH119
+    return found
+
+
+def operations_of(module: Any, configured: list[str] | None, where: str) -> list[str]:
+    """The names of the functions that a suite may call."""
+    members: dict[str, Any] = module.__dict__
+    stated: Any = members.get("operations") if configured is None else configured
+    if stated is not None and not isinstance(stated, (FunctionType, ModuleType)):
+        is_a_list = stated.__class__ in (list, tuple, set, frozenset)
+        if not (is_a_list and all(isinstance(name, str) for name in stated)):
+            sys.exit(f"`operations` in {os.path.basename(where)} is not a list of names")  # noqa: PTH119
+        return sorted(name.replace("-", "_") for name in stated)
+    if "__all__" in members:
+        return sorted(name for name in members["__all__"] if callable(getattr(module, name, None)))
+    public = (name for name in members if not name.startswith("_"))
+    return sorted(name for name in public if is_function_of(module, members[name]))
+
+
+def is_function_of(module: Any, value: Any) -> bool:
+    """Whether the module itself defines the function, or the one that a decorator wrapped."""
+    for _ in range(100):  # Some objects answer to every attribute.
+        # Its `__module__` would not tell, as an adapter may be named like what it imports.
+        if isinstance(value, FunctionType) and value.__globals__ is vars(module):
+            return True
+        if isinstance(value, BuiltinFunctionType):
+            return value.__self__ is module
+        if not callable(value):
+            break
+        value = getattr(value, "__wrapped__", None)
+    return False
+
+
 class Function:
     def __init__(self, settings: dict[str, Any]) -> None:
         where, _, name = settings["target"].rpartition(":")
         os.environ["VECRUN_IMPORTING"] = "1"  # A script that calls vecrun must not recurse.
         self.module = load_module(where)
         del os.environ["VECRUN_IMPORTING"]
-        found: Any = self.module
-        for step in name.split("."):
-            found = getattr(found, step, None)
-        if not callable(found):
-            sys.exit(f'{os.path.basename(where)} has no function "{name}"')  # noqa: PTH119
-        self.call: Callable[..., Any] = found
+        # A request can only choose among these, so a suite never names code that is not offered.
+        self.operations = [] if name else operations_of(self.module, settings["operations"], where)
+        self.calls: dict[str | None, Callable[..., Any]] = (
+            {None: find_function(name, self.module, where)}
+            if name
+            else {each: find_function(each, self.module, where) for each in self.operations}
+        )
         self.returns, self.spread = settings["returns"], settings["spread"]
         self.rejects = [(find_exception(n, self.module), code) for n, code in settings["rejects"]]
         self.unsupported = [find_exception(n, self.module) for n in settings["unsupported"]]
@@ -140,6 +180,8 @@ class Function:
         value = (
             request["input"] if "input" in request else binascii.a2b_base64(request["input_base64"])
         )
+        operation = request.get("operation")
+        call = self.calls[operation and operation.replace("-", "_")]
         arguments = (value,)
         keywords: dict[str, Any] = {}
         if self.spread:
@@ -149,7 +191,7 @@ class Function:
         if "given" in request:
             keywords = {**keywords, "given": request["given"]}
         try:
-            result = self.call(*arguments, **keywords)
+            result = call(*arguments, **keywords)
         except BaseException as error:
             return self.raised(error)
         if self.returns == "output":
@@ -279,7 +321,12 @@ def main() -> None:
     watch = ImportWatch(settings["watched_folders"])
     function = Function(settings)
     version = getattr(function.module, "__version__", None)
-    greeting = {"vecrun": 1, "version": version if isinstance(version, str) else None}
+    greeting: dict[str, Any] = {
+        "vecrun": 1,
+        "version": version if isinstance(version, str) else None,
+    }
+    if None not in function.calls:
+        greeting["operations"] = function.operations
     at_start = watch.packages()
 
     def greet(packages: list[str]) -> None:

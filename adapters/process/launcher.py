@@ -40,6 +40,8 @@ class Program(NamedTuple):
     pass_env: Sequence[str] | None = None
     keep_patterns: Sequence[str] = ()
     """The first match of each of these on standard error is kept, however much is printed."""
+    first_words: Sequence[str] = ()
+    """Where the first word differs between processes, all that it can be."""
 
 
 def expand_words(words: Iterable[str]) -> list[str]:
@@ -61,7 +63,8 @@ class Launcher:
         self.environment = {n: v for n, v in os.environ.items() if matches_any(passed, n)}
         self.environment |= {**(program.env or {}), _MARK: self._mark}
         self.environment |= variables_to_import_vecrun(self.environment)
-        self.executable = self._find_executable(program.words[0])
+        first_words = program.first_words or program.words[:1]
+        self.executables = {word: self._find_executable(word) for word in first_words}
         self.records: list[ProcessRecord] = []
         self._running: set[Child] = set()
         self._lock = threading.Lock()
@@ -87,11 +90,11 @@ class Launcher:
             str(self.cwd),
             sorted(self.environment),
             self.program.timeout,
-            self.executable,
+            self.executables[command[0]],
         )
         if not self.cwd.is_dir():
             record.start_fault = f'its working folder "{self.program.cwd}" does not exist'
-        elif self.executable is None:
+        elif record.executable is None:
             record.start_fault = f'the program "{command[0]}" was not found'
             record.not_installed = True
         with self._lock:

@@ -156,10 +156,10 @@ class SuiteDiff:
         if not same_input:
             kinds += ("input_changed",)
         if self._expectations.differ(old, new):
-            loosened = self._expectations.loosening(old, new)
+            loosened = self._expectations.loosening(old, new) or _gained_operation(old, new)
             self.changes.append(Change(old, new, (*kinds, "expectation_changed"), loosened))
         elif kinds:
-            self.changes.append(Change(old, new, kinds))
+            self.changes.append(Change(old, new, kinds, _gained_operation(old, new)))
         else:
             self.unchanged += 1
             if old.expected and new.expected and _pinned_form(old) != _pinned_form(new):
@@ -171,6 +171,12 @@ class SuiteDiff:
             yield from _of_inputs(change.old, change.new)
         if "expectation_changed" in change.kinds:
             yield from self._expectations.differences(change.old, change.new)
+
+
+def _gained_operation(old: Case, new: Case) -> str | None:
+    if new.operation and new.operation != old.operation:
+        return f"it is now skipped without the operation {new.operation}"
+    return None
 
 
 def _pinned_form(case: Case) -> bytes:

@@ -87,6 +87,9 @@ class Weakness:
             # Its features are not known until it runs, so it is taken to have them all.
             required = {feature for case in self._examples.values() for feature in case.requires}
             spec = structs.replace(spec, features=sorted(required))
+        if spec.operations is None and spec.greets_with_operations:
+            named = {case.operation for case in self._examples.values()}
+            spec = structs.replace(spec, operations=[name for name in named if name])
         subject = Subject(name, spec, Limits())
         return Lane(self._suite, subject, GapBook([], name, None), Settings(today()))
 

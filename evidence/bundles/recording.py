@@ -36,7 +36,7 @@ class Recorder(Watcher):
         self._staging, self._pools = staging, pools
         self._folders = {pool.name: staging.place("raw", pool.name) for pool in pools}
         # The programs are hashed before the run, during which one could be rebuilt.
-        programs = {pool.launcher.executable for pool in pools}
+        programs = {found for pool in pools for found in pool.launcher.executables.values()}
         self._executables = {program: fingerprint(program) for program in programs}
 
     def answered(self, exchange: Exchange) -> None:
@@ -75,8 +75,10 @@ class Recorder(Watcher):
         )
 
     def _store_implementation(self, pool: Pool) -> StoredImplementation:
-        folder, executable = self._folders[pool.name], self._executables[pool.launcher.executable]
-        processes = (dumps(StoredProcess.of(p, executable)) + b"\n" for p in pool.processes)
+        folder, executables = self._folders[pool.name], self._executables
+        processes = (
+            dumps(StoredProcess.of(p, executables[p.executable])) + b"\n" for p in pool.processes
+        )
         self._staging.append(f"{folder}/{ANSWERS}", [])
         self._staging.append(f"{folder}/{PROCESSES}", processes)
         self._staging.append(f"{folder}/{STDERR}", standard_errors(pool.processes))

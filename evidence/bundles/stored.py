@@ -9,7 +9,7 @@ from msgspec import UNSET, Struct, UnsetType, field
 
 from ...adapters.model import Attempt, Fault, FaultKind
 from ...adapters.process.record import ProcessRecord
-from ...vectors.model import Case, Clue, Expected, Origin
+from ...vectors.model import Case, Clue, Expected, OperationName, Origin
 from .manifest import Entry, blocks, entry_of
 from .stored_settings import recast
 
@@ -30,6 +30,7 @@ class StoredCase(Struct, omit_defaults=True, gc=False):
     skip: str | UnsetType = UNSET
     given: list[Any] | UnsetType = UNSET
     canonical_hex: str | None = None
+    operation: OperationName | UnsetType = UNSET
     description: str = ""
 
     @staticmethod
@@ -47,7 +48,8 @@ class StoredCase(Struct, omit_defaults=True, gc=False):
             case.skip,
             case.given,
             case.clue and case.clue.hex,
-            description=case.description,
+            case.operation,
+            case.description,
         )
 
     def case(self) -> Case:
@@ -62,6 +64,7 @@ class StoredCase(Struct, omit_defaults=True, gc=False):
             skip=self.skip,
             given=self.given,
             clue=Clue("canonical_hex", self.canonical_hex) if self.canonical_hex else None,
+            operation=self.operation,
             description=self.description,
         )
 

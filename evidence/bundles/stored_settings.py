@@ -97,16 +97,20 @@ class StoredRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     tolerance: str | None = None
     bounds: Tolerance | None = None
     plugin: bool = False
+    operation: str | None = None
 
     @staticmethod
     def of(rule: Rule) -> "StoredRule":
-        return StoredRule(rule.at, rule.kind, rule.tolerance, rule.bounds, bool(rule.plugin))
+        return StoredRule(
+            rule.at, rule.kind, rule.tolerance, rule.bounds, bool(rule.plugin), rule.operation
+        )
 
     def rule(self, offered: Table[Any]) -> Rule:
         written = RuleSpec(self.at, self.kind, self.tolerance)
         tolerances = {self.tolerance: self.bounds} if self.tolerance and self.bounds else {}
         comparators = comparators_as_sealed([self.kind or ""] * self.plugin, offered)
-        return resolve_rules([written], tolerances, comparators, SETTINGS)[0]
+        [rule] = resolve_rules([written], tolerances, comparators, SETTINGS)
+        return rule._replace(operation=self.operation)
 
 
 class StoredSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -51,7 +51,7 @@ def produce(
                 stream.writelines(snapshots[file].blocks())
             copies[input_name] = str(copy)
         with Launcher(_program(check, name, copies, project)) as launcher:
-            executable = fingerprint(launcher.executable)
+            executable = fingerprint(*launcher.executables.values())
             record, child = launcher.start()
             printed = child.read_to_end(check.limits.reply_bytes) if child else b""
     folder = check.raw[name]

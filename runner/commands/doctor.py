@@ -1,7 +1,7 @@
 """`vecrun doctor`."""
 
-import heapq
-from collections.abc import Iterator, Sequence
+import bisect
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import click
@@ -10,7 +10,7 @@ from msgspec import UNSET
 from ...adapters.kinds.interface import Probe
 from ...adapters.model import Request
 from ...adapters.pool import Pool
-from ...base.errors import VecrunError, counted
+from ...base.errors import VecrunError, counted, listing
 from ...base.text import cut, one_line, tail
 from ...reconstruct.suite import Suite
 from ...reporter.context import doubts_on
@@ -40,7 +40,7 @@ class _Finding(NamedTuple):
 @shared.implementation_flags
 @shared.gaps_flag
 def doctor(**flags: Any) -> int:
-    """Start each implementation, try one vector, and say what is wrong.
+    """Start each implementation, try one vector of each operation, and say what is wrong.
 
     Exits 0 when nothing is, and otherwise 1.
 
@@ -52,8 +52,7 @@ def doctor(**flags: Any) -> int:
     candidates: dict[str, list[Case]] = {}
     for suite in plan.suites:
         suite.preload()
-        askable = (c for c in suite.cases() if not c.skip and c.expected is not UNSET)
-        candidates[suite.name] = heapq.nsmallest(_MOST_TRIES, askable, key=_difficulty)
+        candidates[suite.name] = _easiest(suite)
         say(f"suite {one_line(suite.name)}: loads")
     for note in plan.notes:
         say(f"note: {note}")
@@ -73,6 +72,16 @@ def doctor(**flags: Any) -> int:
     return 1 if faulty else 0
 
 
+def _easiest(suite: Suite) -> list[Case]:
+    """For each operation, the few cases that are most worth trying, the best first."""
+    kept: dict[object, list[Case]] = {}
+    for case in (c for c in suite.cases() if not c.skip and c.expected is not UNSET):
+        cases = kept.setdefault(case.operation, [])
+        bisect.insort(cases, case, key=_difficulty)
+        del cases[_MOST_TRIES:]
+    return [case for cases in kept.values() for case in cases]
+
+
 def _difficulty(case: Case) -> tuple[bool, bool, bool]:
     """Sorts first the valid inputs with a known output, as even a broken program can reject."""
     assert case.expected is not UNSET
@@ -83,25 +92,53 @@ def _difficulty(case: Case) -> tuple[bool, bool, bool]:
 def _examine(
     plan: Plan, subject: Pool, tries: Sequence[tuple[Suite, Case]]
 ) -> tuple[Pool, list[_Finding]]:
-    """Try the cases until one is not skipped. Also returns the pool that was used for it."""
+    """Try each operation until a case is not skipped. Also returns the pool that was used."""
     if not tries:
         return subject, [
             _Finding("PROBLEM", ["its suites have no vector with an expectation to try"])
         ]
-    [request] = Request.for_each([(1, tries[0][1])], tries[0][0].name)
-    subject, probe = subject.probed(request)
-    results: list[Result] = []
+    by_operation: dict[object, list[tuple[Suite, Case]]] = {}
+    for suite, case in tries:
+        by_operation.setdefault(case.operation, []).append((suite, case))
+    firsts = (some[0] for some in by_operation.values())
+    requests = [Request.for_each([(1, case)], suite.name)[0] for suite, case in firsts]
+    subject, probe = subject.probed(requests)
     with Session(plan.settings, plan.suites, [subject]) as session:
+        try:
+            answers = list(_answers(session, by_operation.values(), probe))
+        except VecrunError as error:
+            answers = [_Finding("PROBLEM", [cut(error.message, 600)])]
+        session.finish()
+    return subject, list(_findings(subject, probe, answers))
+
+
+def _answers(
+    session: Session, by_operation: Iterable[list[tuple[Suite, Case]]], probe: Probe
+) -> Iterator[_Finding]:
+    """A finding for each operation that it declares, and one for all the others."""
+    [subject], lacking = session.subjects, list[str]()
+    tried_any = breaks_strict = False
+    for tries in by_operation:
+        results: list[Result] = []
         for suite, case in tries:
             [exchange] = session.ask(session.lane(suite, subject), [[case]])
             results += session.judge(exchange)
             if results[-1].status != "skip":
                 break
-        session.finish()
-    return subject, list(_findings(subject, probe, results))
+        suite, case = tries[0]
+        if case.operation and session.lane(suite, subject).operations.skip(case):
+            lacking.append(case.operation)
+            breaks_strict |= session.ledger.strict and any(r.unannounced for r in results)
+        else:
+            tried_any = True
+            yield _answer(results, probe)
+    if lacking:
+        text = f"it does not declare these operations, so their vectors skip: {listing(lacking)}"
+        lines = [text, "under strict, its `operations` must leave them out"][: 1 + breaks_strict]
+        yield _Finding("note" if tried_any and not breaks_strict else "PROBLEM", lines)
 
 
-def _findings(subject: Pool, probe: Probe, results: list[Result]) -> Iterator[_Finding]:
+def _findings(subject: Pool, probe: Probe, answers: list[_Finding]) -> Iterator[_Finding]:
     if subject.presence == "absent":
         why = cut(subject.processes[0].start_fault or "", 600)
         yield _Finding("note", [f"it is optional and not installed, so its vectors skip: {why}"])
@@ -119,7 +156,7 @@ def _findings(subject: Pool, probe: Probe, results: list[Result]) -> Iterator[_F
     yield _Finding(
         "ok", [f"{'it starts' if subject.spec.keeps_running else 'its program is there'}{version}"]
     )
-    yield _answer(results, probe)
+    yield from answers
     for doubt in doubts_on(subject):
         yield _Finding("PROBLEM", [cut(str(doubt), 600)])
     for error in subject.errors():

@@ -110,7 +110,7 @@ def _hint(plan: Plan, vector: str) -> str:
 
 def _layout(title: str, fields: Iterable[Field]) -> str:
     lines = [
-        f"  {'' if number else name + ':':10}{line}"
+        f"  {'' if number else name + ': ':10}{line}"
         for name, values in fields
         for number, line in enumerate(values)
     ]
@@ -120,6 +120,7 @@ def _layout(title: str, fields: Iterable[Field]) -> str:
 def _vector_fields(suite: Suite, case: Case) -> Iterator[Field]:
     yield "about", [one_line(line) for line in case.description.strip().splitlines()]
     yield "file", [one_line(case.place)]
+    yield "operation", [case.operation] if case.operation else []
     yield "based_on", _chain(suite, case)
     for name, words in (("tags", case.tags), ("requires", case.requires)):
         yield name, [one_line(", ".join(words))] if words else []

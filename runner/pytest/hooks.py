@@ -16,7 +16,7 @@ from ...base.errors import listing
 from ...base.jsontext import builtins, dumps, show
 from ...base.limits import restoring_host_limits
 from ...base.text import cut, for_log
-from ...base.values import depth, is_array, is_object
+from ...base.values import as_list, depth, is_array, is_object
 from ...reporter.ledger import Ledger, merge_ledgers
 from ...reporter.render.explanation import details_of, place_of
 from ...reporter.render.outcome import error_lines, stale_groups
@@ -35,7 +35,7 @@ class VectorItem(pytest.Item):
         super().__init__(**keywords)  # pyright: ignore[reportUnknownMemberType]
         self.run, self.task = run, task
         self.judged: Judged | None = None
-        self.extra_keyword_matches.update(task.case.tags)
+        self.extra_keyword_matches.update(task.case.tags, as_list(task.case.operation or None))
 
     def runtest(self) -> None:
         self.judged = self.run.judge(self.task)
@@ -60,6 +60,8 @@ class VectorItem(pytest.Item):
         facts: dict[str, Any] = {"id": case.id, "implementation": subject.name, "status": "fail"}
         facts["expected"] = None if case.expected is UNSET else builtins(case.expected)
         facts |= {"observed": {"error": "not_run"}, "gap": None, "reason": None}
+        if case.operation:
+            facts["operation"] = case.operation
         if self.judged:
             seen, result = self.judged
             facts |= {n: getattr(result, n) for n in ("status", "observed", "gap", "reason")}

@@ -55,6 +55,7 @@ IMPLEMENTATIONS = {
     "table": {"python": "a.py:output", "rejects": {"ValueError": "invalid", "KeyError": "late"}},
     "bool": {"python": "a.py:boolean", "returns": "bool", "codes": "ignore"},
     "stream": {"stream": ["python", "a.py"]},
+    "operating": {"stream": ["python", "a.py"], "operations": ["other"]},
     "exec": {"exec": ["sh", "a.sh", "1"], "stdout": "json", "codes": "ignore"},
     "text": {"exec": ["sh", "a.sh", "65"], "stdout": "text", "reject_codes": [65]},
     "hex": {"exec": ["sh", "a.sh", "1"], "stdout": "hex", "crash_pattern": ""},
