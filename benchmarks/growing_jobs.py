@@ -66,6 +66,15 @@ def unordered(shape: str, folder: Path, size: int) -> Command:
     return Command(["run"], "1 passed" if shape == "points" else "1 failure")
 
 
+def records_under_subset(folder: Path, size: int) -> Command:
+    expected = [{"kind": n % 7, "key": {"id": n}} for n in range(size)]
+    observed = [record | {"more": 1} for record in expected]
+    random.Random(1).shuffle(observed)
+    rules = 'match = [{ at = "", as = "unordered" }, { at = "", as = "subset" }]\n'
+    write(folder, ECHO + SUITE + rules, [vector(0, observed, expected)])
+    return Command(["run"], "1 passed")
+
+
 def literal_ids(folder: Path, size: int) -> Command:
     write(folder, ECHO + SUITE, (vector(n, n, n) for n in range(10 * size)))
     return Command(["run", *(f"--only=s/v{n}" for n in range(size))], f"{size} passed")
@@ -196,6 +205,7 @@ JOBS = [
     Job("unordered: equal items, one wrong", 50_000, partial(unordered, "equal")),
     Job("unordered: crowded numbers, half wrong", 30_000, partial(unordered, "crowded")),
     Job("unordered: points under a tolerance", 30_000, partial(unordered, "points")),
+    Job("unordered: records under subset", 30_000, records_under_subset),
     Job("run: ids given with --only", 5_000, literal_ids),
     Job("run: entries of may_skip", 20_000, skips),
     Job("run: blank lines on standard error", 60_000, blank_lines),

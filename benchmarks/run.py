@@ -36,6 +36,7 @@ def bare(arguments: str, passes: int) -> Command:
 
 
 SHA_LOOP = bare("sha256 sha256.json", 100_000)
+JOINED = run("joined", "python", 100_000)
 # The work, the command, its baseline, and the ratios that it must hold and aims for.
 BENCHMARKS = [
     ("100,000 SHA-256, python", run("sha256", "python", 100_000), SHA_LOOP, 4, 1.5),
@@ -96,6 +97,8 @@ BENCHMARKS = [
         "+50 ms",
         None,
     ),
+    ("a join of 100,000 with 100,000", JOINED, bare("join joined", 100_000), None, None),
+    ("that join, against a tenth of each side", JOINED, run("tenth", "python", 10_000), 12, 10),
     ("100,000 SHA-256, through a mapping", run("mapped", "python", 100_000), SHA_LOOP, None, None),
     (
         "100,000 SHA-256, with --json",

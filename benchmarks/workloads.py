@@ -42,6 +42,16 @@ python = "schema_validator.py:validate"
 returns = "bool"
 pass_env = ["VECRUN_SUITES"]
 """
+JOIN = """
+[suites.NAME]
+path = "NAME/prompt.json"
+format = "json"
+cases = "tests"
+id = "case.id"
+input = { message = "case.message" }
+expect = [{ output = "lookup(load('results.json').json.tests, 'id', case.id).digest" }]
+"""
+JOINS = {"joined": 100_000, "tenth": 10_000}
 
 
 def sha256_vectors(count: int) -> Iterator[dict]:
@@ -102,11 +112,22 @@ def write_repository(folder: Path) -> str:
     return f'{local}[suites.pinned]\n{source}\npath = "tests"\ncount = 1000\n'
 
 
+def write_join(folder: Path, count: int) -> None:
+    """The messages in one file, and their digests, in another order, in a second."""
+    vectors = list(sha256_vectors(count))
+    prompts = [{"id": v["id"], **v["inputs"]} for v in vectors]
+    results = [{"id": v["id"], "digest": v["expected"]["output"]} for v in vectors]
+    random.Random(4).shuffle(results)
+    folder.mkdir()
+    for name, tests in (("prompt.json", prompts), ("results.json", results)):
+        (folder / name).write_text(json.dumps({"tests": tests}))
+
+
 def write_workloads(folder: Path) -> None:
     shutil.copytree(Path(__file__).with_name("subjects"), folder, dirs_exist_ok=True)
-    (folder / "vecrun.toml").write_text(CONFIG)
     implementation = '[implementations.python]\npython = "sha256.py:digest"\n'
     (folder / "sources.toml").write_text(write_repository(folder / "upstream") + implementation)
+    (folder / "vecrun.toml").write_text(CONFIG + "".join(JOIN.replace("NAME", n) for n in JOINS))
     (folder / "test_empty.py").write_text("def test_empty():\n    pass\n")
     edited = list(sha256_vectors(100_000))
     for vector in edited[::1000]:
@@ -117,6 +138,8 @@ def write_workloads(folder: Path) -> None:
         ("ed25519.json", ed25519_vectors(20_000)),
     ):
         (folder / name).write_text(json.dumps({"format": "vecrun/1", "vectors": list(vectors)}))
+    for name, count in JOINS.items():
+        write_join(folder / name, count)
     for name, is_derived in (("jws.json", False), ("jws-edits.json", True)):
         (folder / name).write_text(json.dumps(jws_suite(10_000, is_derived)))
     for name, count in (("small.jsonl", 100_000), ("large.jsonl", 1_000_000)):

@@ -15,6 +15,14 @@ def sha256(path: str) -> int:
     return sum(digest(v["inputs"]) == v["expected"]["output"] for v in load(path)["vectors"])
 
 
+def join(folder: str) -> int:
+    from sha256 import digest
+
+    results = {result["id"]: result for result in load(f"{folder}/results.json")["tests"]}
+    prompts = load(f"{folder}/prompt.json")["tests"]
+    return sum(digest(prompt) == results[prompt["id"]]["digest"] for prompt in prompts)
+
+
 def ed25519(path: str) -> int:
     from cryptography.exceptions import InvalidSignature
     from ed25519 import verify
