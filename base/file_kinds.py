@@ -9,6 +9,10 @@ FileTest = Callable[[Path], bool]
 _START_BYTES = 2048
 
 
+def never(_: Path) -> bool:
+    return False
+
+
 class FileKind(NamedTuple):
     """A kind of file that vecrun writes."""
 
@@ -18,7 +22,7 @@ class FileKind(NamedTuple):
     """Whether some release of vecrun wrote this file, as a file of this kind."""
     escaped_bracket: bytes = b"["
     """How it can write `[`. Standard output is part of a CI log, where `##[` is a command."""
-    is_same_format: FileTest = lambda _: False
+    is_same_format: FileTest = never
     """Whether another tool wrote this file, in a format that is only ever a report."""
     why_kept: Callable[[Path], str | None] = lambda _: None
     """The reason, if there is one, why this earlier output must not be replaced."""
@@ -36,6 +40,7 @@ def starts_with(pattern: str) -> FileTest:
     return test
 
 
-def json_kind(noun: str, schema: str) -> FileKind:
-    """A JSON document whose first member is `schema`."""
-    return FileKind(noun, starts_with(rf'\{{\s*"schema":\s*"{re.escape(schema)}"'), b"\\u005b")
+def json_kind(noun: str, *schemas: str) -> FileKind:
+    """A JSON document whose first member is `schema`, with one of these values."""
+    names = "|".join(map(re.escape, schemas))
+    return FileKind(noun, starts_with(rf'\{{\s*"schema":\s*"({names})"'), b"\\u005b")

@@ -26,6 +26,15 @@ class Report(Ledger, kw_only=True, dict=True):
         return [str(error) for error in self.run_errors]
 
     @property
+    def errors_beside_stale_gaps(self) -> list[RunError]:
+        """A stale gap says that the gaps file is out of date. It casts no doubt on the results."""
+        others = [error for error in self.run_errors if error.kind != "stale_gaps"]
+        if others or self.selection.shard:
+            return others
+        # `conclude` looks for these only in a run without any other error.
+        return [RunError(message, kind="nothing_judged") for message in _nothing_judged(self)]
+
+    @property
     def exit_code(self) -> int:
         if self.interrupted_by:
             return 128 + self.interrupted_by

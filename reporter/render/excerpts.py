@@ -11,6 +11,8 @@ from ...base.text import unhidden
 from ...base.values import children, is_array, is_object
 
 _DEEPEST_LAYOUT = 4
+_SMALL = 10
+"""Items that take no more characters than this, such as the numbers of a list, stay on one line."""
 
 
 class Room(NamedTuple):
@@ -59,7 +61,8 @@ def _laid_out(
     value: Any, depth: int, fits: int, indent: str = "", name: str = "", comma: str = ""
 ) -> Iterator[str]:
     line = f"{indent}{name}{dumps(value).decode()}{comma}"
-    if len(line) <= fits or not depth or not (is_object(value) or is_array(value)) or not value:
+    is_worth_breaking = is_object(value) or (is_array(value) and len(line) > _SMALL * len(value))
+    if len(line) <= fits or not depth or not is_worth_breaking or not value:
         yield line
         return
     opening, closing = "{}" if is_object(value) else "[]"

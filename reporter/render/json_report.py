@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from msgspec import UNSET, Struct, UnsetType, field
+from msgspec import UNSET, Struct, UnsetType, field, structs
 
 from ...base import jsontext
 from ...base.errors import Doubt, RunError, VecrunError
 from ...base.file_kinds import json_kind
 from ...base.shapes import convert
+from ...base.snapshot import Snapshot
 from ...base.values import is_object
+from ...vectors.model import Expected
 from ..gaps.book import GapBook, StaleGap
 from ..gaps.file import Gap
 from ..ledger import RuntimeContext
 from ..part import Part, Share
-from ..report import Report
-from ..results import Counts, Result, Row
+from ..report import Report, conclude
+from ..results import WIDEST, Counts, Result, Row
 from ..selection import Selection
 from .view import ReportFormat, View
 
@@ -41,6 +43,26 @@ class _Head(Struct):
     doubts: list[str] = field(default_factory=list[str])
     part: Part | UnsetType = UNSET
     crosscheck: dict[str, Any] | UnsetType = UNSET
+
+
+class _Observed(Struct):
+    verdict: str = ""
+    unsupported: str = ""
+    error: str = ""
+    message: str = ""
+
+
+class _Clue(Struct):
+    expected: str
+    observed: str
+
+
+class _Shapes(Struct):
+    """What renderers rely on in those members of a result that `Result` leaves loosely typed."""
+
+    expected: Expected | None = None
+    observed: _Observed | None = None
+    canonical_hex: _Clue | None = None
 
 
 _COPIED = [name for name in _Head.__struct_fields__ if name in Report.__struct_fields__]
@@ -66,11 +88,22 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
     yield b"\n  ]\n}\n"
 
 
-def read_report(document: Any, place: str) -> Report:
+def read_report_file(path: Path) -> Report:
+    WIDEST.make_room()
+    snapshot = Snapshot(path, WIDEST)
+    try:
+        document = jsontext.loads(snapshot.utf8(), WIDEST)
+    except VecrunError as error:
+        raise error.at(snapshot.label) from None
+    return _read_report(document, snapshot.label)
+
+
+def _read_report(document: Any, place: str) -> Report:
     if not is_object(document) or document.get("schema") != SCHEMA:
         raise VecrunError(f"{place}: not a JSON report of vecrun's ({SCHEMA})")
     head = convert(document, _Head, place, "member")
     results = convert(document.get("results"), list[Result], f"{place}: results", "member")
+    convert(document["results"], list[_Shapes], f"{place}: results", "member")
     report = Report(**{name: getattr(head, name) for name in _COPIED})
     report.run_errors = [RunError(text) for text in head.errors]
     report.doubts = [Doubt(text) for text in head.doubts]
@@ -85,6 +118,9 @@ def read_report(document: Any, place: str) -> Report:
         for result in (some := list(some)):
             result.remark = book.why_not_excused(result) if result.status == "fail" else None
         report.enter(counted.setdefault(key, Row(*key)), some)
+    # The JSON has errors as texts. Those that a conclusion gives are known by their text again.
+    concluded = {str(e): e for e in conclude(structs.replace(report, run_errors=[])).run_errors}
+    report.run_errors = [concluded.get(str(error), error) for error in report.run_errors]
     if head.exit_code > 128:
         report.interrupted_by = head.exit_code - 128
     consistent = [row.counts for row in counted.values()] == [row.counts for row in report.rows]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import quote
 
 from msgspec import structs
 
@@ -24,6 +23,7 @@ from .outcome import (
     suites_of,
     table_of,
     verdict_of,
+    web_link,
 )
 from .rerun import rerun_of
 from .view import ReportFormat, View
@@ -82,9 +82,8 @@ def _title(group: Group, report: Report) -> str:
     title = f"**{counted(group.count, 'vector')}**{under}: {_code(cut(title_of(group), 400))}"
     if group.status == "known_interop_gap":
         title += f", {_code(cut(group.examples[0].reason or '', 1000))}"
-        link = next((gap.link for gap in report.gaps if gap.id == group.title), None)
-        if link and link.startswith(("https://", "http://")):
-            title += f" ([link]({quote(link, safe=':/?#=&%+@~,;', errors='replace')}))"
+        if link := web_link(next((gap.link for gap in report.gaps if gap.id == group.title), None)):
+            title += f" ([link]({link}))"
     return title + "\n\n"
 
 

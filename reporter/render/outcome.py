@@ -2,6 +2,7 @@
 
 import signal
 from collections.abc import Iterator
+from urllib.parse import quote
 
 from ...base.errors import RunError, counted
 from ...base.text import cut
@@ -60,10 +61,10 @@ def error_lines(error: RunError, stderr_lines: int) -> list[str]:
     return [*str(error).split("\n"), *printed_lines(error.stderr, stderr_lines)]
 
 
-def implementation_label(report: Report, name: str) -> str:
-    """An implementation's name and version, and whether it is absent or its codes are ignored."""
+def implementation_label(report: Report, name: str, shown_as: str | None = None) -> str:
+    """The implementation's name and version, and anything that weakens its counts."""
     context = report.runtime_context
-    words = [name, context.verifier_versions.get(name)]
+    words = [shown_as or name, context.verifier_versions.get(name)]
     words += ["(absent)"] * (name in context.verifiers_absent)
     words += ["(codes ignored)"] * (name in context.codes_ignored)
     return " ".join(cut(word, 80) for word in words if word)
@@ -114,3 +115,10 @@ def stale_groups(report: Ledger) -> Iterator[tuple[str, list[str]]]:
 def has_several(report: Report) -> bool:
     """Whether the run has several implementations, so that a result must name its own."""
     return len(report.names_in_rows) > 1
+
+
+def web_link(link: str | None) -> str | None:
+    """A gap's link, if it leads to a web page. Any other kind of address could run a script."""
+    if link and link.startswith(("https://", "http://")):
+        return quote(link, safe=":/?#=&%+@~,;", errors="replace")
+    return None

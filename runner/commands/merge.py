@@ -5,13 +5,10 @@ from typing import Any
 
 import click
 
-from ...base import jsontext
-from ...base.errors import VecrunError
-from ...base.snapshot import Snapshot
+from ...base.paths import label_of
 from ...reporter.merge import merge_shards
-from ...reporter.render.json_report import JSON, is_of_a_shard, read_report
+from ...reporter.render.json_report import JSON, is_of_a_shard, read_report_file
 from ...reporter.report import Report
-from ...reporter.results import WIDEST
 from ..config import find_config
 from ..delivery import Delivery
 from . import flags as shared
@@ -42,16 +39,7 @@ def merge(reports: tuple[Path, ...], **flags: Any) -> int:
         delivery.outputs.clear()
         if config := find_config(Path.cwd()):
             delivery.project, delivery.rerun = config.parent, ("vecrun", "run")
-        WIDEST.make_room()
-        return merge_shards([_read(path) for path in reports], flags["strict"], flags["allow_gaps"])
+        shards = [(label_of(path), read_report_file(path)) for path in reports]
+        return merge_shards(shards, flags["strict"], flags["allow_gaps"])
 
     return delivery.make_and_deliver(make)
-
-
-def _read(path: Path) -> tuple[str, Report]:
-    snapshot = Snapshot(path, WIDEST)
-    try:
-        document = jsontext.loads(snapshot.utf8(), WIDEST)
-    except VecrunError as error:
-        raise error.at(snapshot.label) from None
-    return snapshot.label, read_report(document, snapshot.label)

@@ -1,0 +1,92 @@
+// An opened vector: what it asks, and what each implementation made of it.
+
+const MOST_LINES_AT_FIRST = 12;
+const MOST_CHARACTERS_AT_FIRST = 900;
+const SHORTENED =
+  "Long values are shortened here, to keep the page small. `vecrun explain` shows more.";
+
+const paragraph = (className, ...children) => element("p", { className }, ...children);
+const chip = (status, ...words) => span(`status ${status}`, ...words);
+
+function explanation(vector) {
+  const question = questionOf(vector);
+  const place = vector.file + (question?.line ? `:${question.line}` : "");
+  const link = copyButton("link", "Copy link", () => addressOf({ vector: keyOf(vector) }));
+  const worstFirst = [...vector.results].sort((a, b) => rankOf(a) - rankOf(b));
+  const plain = worstFirst.filter((result) => !result.cause).map((result) => result.row.label);
+  return element(
+    "div",
+    { className: "explanation" },
+    paragraph("quiet", [place, ...vector.tags, ""].join(" · "), link),
+    question?.description && paragraph("prose", visibleLines(question.description)),
+    ...(question?.asked ?? []).map(([label, text]) => field(label, text)),
+    ...worstFirst.filter((result) => result.cause).map((result) => answer(result, question)),
+    plain.length && answerBlock("pass", paragraph("", chip("pass", "pass"), " ", plain.join(", "))),
+  );
+}
+
+const visibleLines = (text) => text.trim().split(/\r?\n/).map(visible).join("\n");
+const answerBlock = (status, ...parts) => element("div", { className: `answer ${status}` }, ...parts);
+
+function answer(result, question) {
+  const { row, status, cause } = result;
+  const given = explanationOf(result);
+  const name = element("b", {}, row.label);
+  const several = question?.outputs > 1 ? `, with any of these ${question.outputs} outputs` : "";
+  const sides = [
+    status !== "pass" && question?.verdicts &&
+      field("expected", question.output, question.verdicts, several),
+    given.verdict && field("observed", given.output || given.said, given.verdict),
+  ];
+  return answerBlock(
+    status,
+    paragraph("", chip(status, WORDS[status]), " ", name, " ", cause.title),
+    cause.gap && gapNote(cause.gap),
+    sides.some(Boolean) && element("div", { className: "sides" }, ...sides),
+    given.difference && differenceField(given.difference),
+    given.said && (given.output || !given.verdict) && field("message", given.said),
+    given.stderr && aligned(field("standard error", given.stderr)),
+    ...(given.advice ?? []).map((line) => paragraph("quiet", line)),
+    given.isShortened && paragraph("quiet", SHORTENED),
+    given.rerun && titled("rerun", copyable(given.rerun)),
+  );
+}
+
+function gapNote({ id, reason, link }) {
+  const anchor = link && element("a", { href: link, rel: "noreferrer" }, link);
+  return paragraph("", "Known gap ", element("b", {}, id), `: ${reason} `, anchor);
+}
+
+const titled = (label, ...parts) =>
+  element("div", { className: "field" }, element("h3", {}, label), ...parts);
+
+// A labelled text. A long one is folded until the reader asks for all of it.
+function field(label, text, verdict, afterVerdict) {
+  const made = titled(label);
+  if (verdict) made.firstChild.append(" ", element("code", {}, verdict), afterVerdict ?? "");
+  if (!text) return made;
+  const shown = made.appendChild(element("pre", {}, text));
+  if (text.split("\n").length > MOST_LINES_AT_FIRST || text.length > MOST_CHARACTERS_AT_FIRST) {
+    const fold = () => {
+      const isFolded = shown.classList.toggle("clamped");
+      toggle.textContent = isFolded ? "Show all" : "Show less";
+      toggle.ariaExpanded = !isFolded;
+    };
+    const toggle = made.appendChild(button("link", fold));
+    fold();
+  }
+  return made;
+}
+
+function aligned(made) {
+  made.classList.add("aligned");
+  return made;
+}
+
+function differenceField(text) {
+  const made = aligned(field("difference", text));
+  const classOf = (line) => ({ "- ": "removed", "+ ": "added" })[line.slice(0, 2)] ?? "";
+  const lines = text.split(/(?<=\n)/).map((line) => span(classOf(line), line));
+  made.querySelector("pre").replaceChildren(...lines);
+  return made;
+}

@@ -1,0 +1,65 @@
+// The vectors and their results, from the blocks that page_data.py writes.
+
+const STATUSES = ["pass", "fail", "skip", "known_interop_gap"];
+const WORST_FIRST = ["fail", "known_interop_gap", "skip", "pass"];
+
+const blocksOf = (role) => [...document.querySelectorAll(`script.${role}`)];
+const tables = JSON.parse(blocksOf("tables")[0].textContent);
+const hasSeveral = tables.names.length > 1;
+// An implementation is shown with its version, unless it had another version on another suite.
+const labels = tables.names.map((name, column) => {
+  const own = new Set(tables.rows.filter((row) => row.column === column).map((row) => row.label));
+  return own.size === 1 ? [...own][0] : name;
+});
+const explanationBlocks = blocksOf("explanations").map((script) => ({ script, parsed: null }));
+const vectors = readVectors();
+
+function readVectors() {
+  const all = [];
+  const suites = new Map();
+  const known = tables.rows.map((row) => entry(suites, row.suite, () => new Map()));
+  const files = tables.files.map((file) => visible(file) || "(no file)");
+  const tagSets = tables.tags.map((tags) => (tags.length ? [...new Set(tags)].map(visible) : []));
+  blocksOf("results").forEach((script, block) => {
+    for (const record of JSON.parse(script.textContent)) {
+      const [id, rowNumber, status, file, tags, cause, answer, index] = record;
+      const row = tables.rows[rowNumber];
+      let vector = known[rowNumber].get(id);
+      if (!vector) {
+        vector = { id, suite: row.suite, file: files[file], tags: tagSets[tags], results: [] };
+        known[rowNumber].set(id, vector);
+        all.push(vector);
+      }
+      vector.results.push({
+        row, status: STATUSES[status], cause: tables.causes[cause], answer, block, index,
+      });
+    }
+    script.remove();
+  });
+  for (const vector of hasSeveral ? all : []) {
+    // What was skipped or never run has no answer to disagree with.
+    const answers = vector.results.filter((r) => r.status === "pass" || r.answer);
+    vector.isDisputed = answers.some((r) => (r.answer || "") !== (answers[0].answer || ""));
+  }
+  return all;
+}
+
+// A plain pass has no explanation.
+function explanationOf(result) {
+  if (result.index === undefined) return {};
+  const block = explanationBlocks[result.block];
+  block.parsed ??= JSON.parse(block.script.textContent);
+  return block.parsed[result.index];
+}
+
+// What a vector asks and expects. It is known only if some implementation did not pass it.
+const questionOf = (vector) => vector.results.map((r) => explanationOf(r).vector).find(Boolean);
+
+const rankOf = (result) => WORST_FIRST.indexOf(result.status);
+
+// The ways to divide the vectors. Each gives the names of the rows that a vector counts in.
+const AXES = {
+  suite: (vector) => [vector.suite],
+  file: (vector) => [vector.file],
+  tag: (vector) => (vector.tags.length ? vector.tags : ["(no tag)"]),
+};

@@ -1,0 +1,70 @@
+// Wiring the controls to the address, and drawing the page for the first time.
+
+let isTyping = false;
+
+function followAddress() {
+  const axis = chosenAxis();
+  chosen = readAddress(location.hash);
+  isTyping = false;
+  if (axis !== chosenAxis() || !byId("matrix").tHead) drawMatrix();
+  drawList();
+}
+
+function wireFilters() {
+  const options = tables.names.map((name, column) => new Option(labels[column], name));
+  byId("implementation").append(new Option("any implementation", ""), ...options);
+  byId("implementation").hidden = byId("disagreement").hidden = !hasSeveral;
+  byId("implementation").onchange = (e) => refine({ implementation: e.target.value || undefined });
+  byId("disagreement").append(` (${number(vectors.filter((v) => v.isDisputed).length)})`);
+  byId("disagree").onchange = (e) => refine({ disagree: e.target.checked ? "yes" : undefined });
+  byId("statuses").onchange = () => {
+    const ticked = [...document.querySelectorAll("#statuses :checked")].map((box) => box.value);
+    refine({ status: ticked.length < STATUSES.length ? ticked.join(",") : undefined });
+  };
+  // A whole search is one step of the history, however many keys it takes.
+  byId("text").oninput = (event) => {
+    refine({ text: event.target.value || undefined }, isTyping);
+    isTyping = true;
+  };
+  byId("text").onblur = () => (isTyping = false);
+  byId("clear").onclick = () => showOnly({});
+}
+
+function wirePage() {
+  byId("axis").onchange = (event) => {
+    remember({ ...chosen, by: event.target.value });
+    drawMatrix();
+  };
+  document.onkeydown = (event) => {
+    if (event.key !== "/" || event.target === byId("text") || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    byId("text").focus();
+  };
+  for (const link of document.querySelectorAll('a[href^="#"]')) {
+    link.onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      showOnly(readAddress(link.hash));
+    };
+  }
+  // Only the browser knows where the page is published, and a badge needs whole addresses.
+  for (const badge of document.querySelectorAll("a.badge")) {
+    const target = new URL(badge.dataset.target, location.href);
+    badge.closest("li").append(copyable(`[![conformance](${badge.href})](${target})`));
+  }
+  window.onresize = fitMatrices;
+  window.onpopstate = () => {
+    followAddress();
+    if (chosen.vector) revealList();
+  };
+  // A browser may put back what the controls held when the reader left, after the script has run.
+  window.onpageshow = () => setTimeout(drawControls);
+}
+
+for (const section of document.querySelectorAll(".scripted")) section.hidden = false;
+for (const section of document.querySelectorAll(".unscripted")) section.hidden = true;
+wireFilters();
+wirePage();
+drawCauses();
+followAddress();
+if (isFiltered() || chosen.vector || chosen.page) revealList();

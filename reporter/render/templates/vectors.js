@@ -1,0 +1,134 @@
+// The list of vectors, and the controls that filter it. Both are drawn from `chosen` alone.
+
+const PAGE_SIZE = 50;
+
+const chosenStatuses = () => chosen.status?.split(",") ?? STATUSES;
+const isFiltered = () => FILTERS.some((name) => chosen[name] !== undefined);
+
+function searchText(vector, result) {
+  if (result.text === undefined) {
+    const { row, cause } = result;
+    const { verdict, output, said, difference, stderr } = explanationOf(result);
+    const question = questionOf(vector);
+    const texts = [vector.id, visible(vector.id), vector.file, vector.tags, row.label];
+    texts.push(cause?.title, cause?.gap?.id, cause?.gap?.reason);
+    texts.push(verdict, output, said, difference, stderr);
+    texts.push(question?.description, question?.output, question?.asked.map(([, text]) => text));
+    result.text = texts.flat().join("\n").toLowerCase();
+  }
+  return result.text;
+}
+
+// The text is looked for as it stands. Only if it is nowhere are its words looked for one by one,
+// and never those of a cause: "expected valid, observed invalid" has the words of its opposite.
+function searchTerms() {
+  const text = (chosen.text ?? "").trim().toLowerCase();
+  if (!text) return [];
+  const holdsIt = (vector) => vector.results.some((r) => searchText(vector, r).includes(text));
+  return !/^[^,:]* [^,:]*$/.test(text) || vectors.some(holdsIt) ? [text] : text.split(/\s+/);
+}
+
+// Each vector that the filters take, with its worst result that they take. The worst come first.
+function filtered() {
+  const [statuses, terms] = [chosenStatuses(), searchTerms()];
+  const axes = Object.keys(AXES).filter((axis) => chosen[axis] !== undefined);
+  const is = (name, value) => chosen[name] === undefined || chosen[name] === value;
+  const takes = (vector, result) =>
+    statuses.includes(result.status) &&
+    is("implementation", tables.names[result.row.column]) &&
+    is("cause", result.cause?.title) &&
+    is("gap", result.cause?.gap?.id) &&
+    terms.every((term) => searchText(vector, result).includes(term));
+  const ranks = WORST_FIRST.map(() => []);
+  for (const vector of vectors) {
+    if (chosen.disagree && !vector.isDisputed) continue;
+    if (!axes.every((axis) => AXES[axis](vector).includes(chosen[axis]))) continue;
+    let worst;
+    for (const result of vector.results) {
+      if ((!worst || rankOf(result) < rankOf(worst)) && takes(vector, result)) worst = result;
+    }
+    if (worst) ranks[rankOf(worst)].push({ vector, worst });
+  }
+  return ranks.flat();
+}
+
+function drawControls() {
+  if (byId("text").value !== (chosen.text ?? "")) byId("text").value = chosen.text ?? "";
+  byId("implementation").value = chosen.implementation ?? "";
+  byId("disagree").checked = Boolean(chosen.disagree);
+  for (const box of document.querySelectorAll("#statuses input")) {
+    box.checked = chosenStatuses().includes(box.value);
+  }
+  // A link to an earlier run may name an implementation that this page has no control for.
+  const isUnknown = !tables.names.includes(chosen.implementation);
+  const scopes = [...SCOPES, ...(isUnknown ? ["implementation"] : [])];
+  byId("scopes").replaceChildren(...scopes.filter((name) => chosen[name] !== undefined).map(scope));
+  byId("clear").hidden = !isFiltered();
+}
+
+function scope(name) {
+  const label = `${name}: ${chosen[name]}`;
+  const made = button("", () => (refine({ [name]: undefined }), revealList()), `${label} ×`);
+  made.ariaLabel = `Remove the filter: ${label}`;
+  return made;
+}
+
+function drawList() {
+  const found = filtered();
+  const linked = chosen.vector ? found.findIndex((f) => keyOf(f.vector) === chosen.vector) : -1;
+  const page = linked < 0 ? Number(chosen.page) : Math.floor(linked / PAGE_SIZE) + 1;
+  const rows = paged(byId("vector-pages"), found, PAGE_SIZE, page, turnPage).map(vectorRow);
+  drawControls();
+  byId("found").textContent = `${number(found.length)} of ${number(vectors.length)}`;
+  byId("missing").hidden = !chosen.vector || linked >= 0;
+  byId("missing").replaceChildren("This list has no vector ", nameOf(chosen.vector ?? ""), ".");
+  byId("vectors").replaceChildren(...(rows.length ? rows : [emptyList()]));
+}
+
+function turnPage(page) {
+  remember({ ...chosen, page: page > 1 ? page : undefined, vector: undefined });
+  drawList();
+  revealList();
+}
+
+function revealList() {
+  const opened = document.querySelector("#vectors details[open]");
+  (opened?.firstChild ?? byId("found")).focus({ preventScroll: true });
+  (opened ?? document.querySelector("#list .heading")).scrollIntoView();
+}
+
+function emptyList() {
+  const text = isFiltered() ? "No vector matches these filters." : "This run holds no vector.";
+  const clear = isFiltered() && button("boxed", () => showOnly({}), "Show all vectors");
+  return element("div", { className: "empty" }, paragraph("", text), clear);
+}
+
+function vectorRow({ vector, worst }) {
+  const { cause } = worst;
+  const why = cause && span("why", cause.gap ? `${cause.gap.id}: ${cause.gap.reason}` : cause.title);
+  const summary = element("summary", {}, nameOf(vector.id), span("chips", ...chips(vector)), why);
+  const row = element("details", { open: keyOf(vector) === chosen.vector }, summary);
+  if (row.open) row.append(explanation(vector));
+  const setOpen = (isOpen) => {
+    if (isOpen && !row.children[1]) row.append(explanation(vector));
+    const isLinked = keyOf(vector) === chosen.vector;
+    if (isOpen === isLinked) return;
+    const page = byId("vector-pages").querySelector("input").valueAsNumber;
+    const linked = isOpen ? keyOf(vector) : undefined;
+    remember({ ...chosen, page: page > 1 ? page : undefined, vector: linked }, !isOpen);
+  };
+  summary.onclick = () => setOpen(!row.open);
+  // The browser's own search can open a row without a click.
+  row.ontoggle = () => row.open && !row.children[1] && row.append(explanation(vector));
+  return row;
+}
+
+// Each implementation that did not pass is named. Those that passed are only counted.
+function chips({ results }) {
+  const others = results.filter((r) => r.status !== "pass").sort((a, b) => rankOf(a) - rankOf(b));
+  const passes = results.length - others.length;
+  const named = others.map(({ status, row }) =>
+    chip(status, element("b", {}, WORDS[status]), hasSeveral && ` ${tables.names[row.column]}`),
+  );
+  return [...named, passes && chip("pass", hasSeveral ? `${passes} pass` : "pass")];
+}
