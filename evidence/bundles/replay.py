@@ -194,6 +194,7 @@ class _Auditor(Watcher):
         subject.check_vectors(exchange.sent)
         seen = map(subject.seen, exchange.sent, answers.observations, answers.attempts)
         self._listener.saw(subject.name, seen)
+        self._listener.met(subject.name, exchange.lane.suite, exchange.cases)
 
 
 def replay(

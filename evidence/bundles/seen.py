@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from ...reconstruct.suite import Suite
+from ...vectors.model import Case
+
 
 class Seen(NamedTuple):
     vector: str
@@ -14,6 +17,9 @@ class Seen(NamedTuple):
 
 
 class Listener:
+    def met(self, implementation: str, suite: Suite, cases: list[Case]) -> None:
+        """This is called with each batch of a run's vectors, whether they were sent or skipped."""
+
     def saw(self, implementation: str, seen: Iterable[Seen]) -> None:
         """This is called with each batch of the vectors that the implementation was asked."""
 

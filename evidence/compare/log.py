@@ -5,6 +5,7 @@ from msgspec import structs
 from ...base.errors import counted
 from ...base.text import cut, one_line
 from ...reporter.render.contrast import arrow
+from .common import Overlap
 from .comparison import Comparison, Standing
 
 _SHOWN = 20
@@ -19,7 +20,7 @@ _IN_WORDS = {
 }
 
 
-def describe_comparison(comparison: Comparison, verbose: bool) -> str:
+def _describe_comparison(comparison: Comparison, verbose: bool) -> str:
     most = None if verbose else _SHOWN
     lines: list[str] = []
     for title, vectors in (("regressions", comparison.regressions), ("fixes", comparison.fixes)):
@@ -35,6 +36,7 @@ def describe_comparison(comparison: Comparison, verbose: bool) -> str:
     delta = f", delta {comparison.delta:+.6g}" if comparison.delta else ""
     lines += [
         "",
+        *([_describe_overlap(comparison.common)] if comparison.common else []),
         f"left   {_describe_standing(comparison.left)}",
         f"right  {_describe_standing(comparison.right)}",
         f"{comparison.relation}{delta}: {_IN_WORDS[comparison.relation]}, "
@@ -56,8 +58,32 @@ def _describe_vector(comparison: Comparison, vector: str) -> str:
 
 
 def _describe_standing(side: Standing) -> str:
+    if side.score is None:
+        return f"{side.implementation}: no score ({side.unscored})"
     passes = f"{side.summary.passed} of {counted(side.summary.total, 'vector')} passed"
-    if side.score is not None:
-        return f"{side.implementation}: score {side.score:.6g} ({passes})"
-    why = cut(side.errors[0].partition("\n")[0], 200) if side.errors else "nothing was judged"
-    return f"{side.implementation}: no score ({why})"
+    # It is rounded down, so that only an implementation that passes every vector has 1.
+    score = 10**6 * side.summary.passed // side.summary.total / 10**6
+    return f"{side.implementation}: score {score:g} ({passes})"
+
+
+def _describe_overlap(overlap: Overlap) -> str:
+    renamed = f" ({overlap.renamed} under another id)" * bool(overlap.renamed)
+    return (
+        f"compared on {counted(overlap.vectors, 'common vector')}{renamed}; left out: "
+        f"{overlap.changed} changed, {overlap.left_only} only on the left, "
+        f"{overlap.right_only} only on the right"
+    )
+
+
+def describe_comparisons(comparisons: list[Comparison], verbose: bool) -> str:
+    """With several, each has a heading, and the log ends with a line for each."""
+    if len(comparisons) == 1:
+        return _describe_comparison(comparisons[0], verbose)
+    names = [cut(comparison.right.implementation) for comparison in comparisons]
+    pairs = list(zip(names, comparisons, strict=True))
+    closing = (
+        f"{name}: {each.relation}; regressions: {len(each.regressions)}, fixes: {len(each.fixes)}"
+        for name, each in pairs
+    )
+    sections = (f"== {name}\n{_describe_comparison(each, verbose)}" for name, each in pairs)
+    return "\n\n".join([*sections, "\n".join(closing)])

@@ -11,13 +11,16 @@ import click
 from ...base import jsontext
 from ...base.errors import RunError, VecrunError, counted
 from ...base.file_kinds import FileKind, json_kind
-from ...base.paths import absolute
+from ...base.paths import absolute, label_of
 from ...base.table import Table
+from ...base.writing import real_path
 from ...evidence.bundles import analysis
 from ...evidence.bundles.manifest import Contradiction, blocks, entry_of
 from ...evidence.bundles.reading import open_bundle
+from ...reconstruct.suite import FileSuite
 from ...reporter.report import Report
 from .. import __version__
+from ..config import find_config
 from ..console import complain, say
 from ..delivery import Delivery
 from ..guard.destination import Destination
@@ -27,7 +30,7 @@ from .parsing import BundlePath, OutputPlace
 from .printing import say_lines
 
 
-def _exit_1_on_contradiction(command: Callable[..., int]) -> Callable[..., int]:
+def exit_1_on_contradiction(command: Callable[..., int]) -> Callable[..., int]:
     @functools.wraps(command)
     def guarded(**flags: Any) -> int:
         try:
@@ -39,32 +42,63 @@ def _exit_1_on_contradiction(command: Callable[..., int]) -> Callable[..., int]:
     return guarded
 
 
-_config_flag = click.option(
+plugins_config_flag = click.option(
     "--config", type=shared.FILE, metavar="FILE", help="A config with the bundle's plug-ins."
 )
 
 
-def _comparators(config: Path | None) -> Table[Any]:
+def comparators_in(config: Path | None) -> Table[Any]:
     """Only `--config` supplies plug-ins, because a config near a bundle may be a stranger's."""
     return Project(config, discover=False).parts.comparators
 
 
 def _comparison_kind() -> FileKind:
-    from ...evidence.compare.comparison import SCHEMA
+    from ...evidence.compare.comparison import SCHEMA, SCHEMA_OF_SEVERAL
 
-    return json_kind("comparison", SCHEMA)
+    return json_kind("comparison", SCHEMA, SCHEMA_OF_SEVERAL)
+
+
+class _NotWhole(Contradiction):
+    """The evidence holds, but it is not what `--whole` asks for."""
+
+
+def _project_for_whole(config: Path | None, bundle: Path) -> Project:
+    """The user's config says what is whole, so a bundle's own copy cannot stand for it."""
+    config = config or find_config(Path.cwd())
+    if config and real_path(config).is_relative_to(real_path(bundle)):
+        raise VecrunError(f"--whole needs a config from outside the bundle, not {label_of(config)}")
+    project = Project(config, discover=False)
+    if not project.specs:
+        hint = "run it in the project's folder, or pass --config"
+        raise VecrunError("--whole needs a config that has suites", hint)
+    return project
+
+
+def _require_whole(path: Path, report: Report, project: Project, suites: list[FileSuite]) -> None:
+    from ...evidence.bundles.wholeness import shortfalls
+
+    def takes(implementation: str, suite: str) -> bool:
+        spec = project.implementations.get(implementation)
+        return spec is not None and spec.takes(suite)
+
+    if found := list(shortfalls(report, suites, takes)):
+        opening = f"{path}: the evidence holds, but it is no complete run of the config's suites"
+        raise _NotWhole("\n  ".join([f"{opening}:", *found]))
 
 
 @click.command()
 @click.argument("path", type=BundlePath(), metavar="BUNDLE")
+@click.option(
+    "--whole", is_flag=True, help="Exit 1 unless it is a complete run of the config's suites."
+)
 @shared.report_flags()
-@_config_flag
-@_exit_1_on_contradiction
+@plugins_config_flag
+@exit_1_on_contradiction
 def analyze(path: Path, **flags: Any) -> int:
     """Check a bundle, a folder or a zip, without its implementation.
 
-    Exits 0 when the evidence holds, even that of a red run; 1 when it contradicts itself; and 2
-    when it cannot be judged.
+    Exits 0 when the evidence holds, even that of a red run; 1 when it contradicts itself or, with
+    --whole, is not a complete run of the suites as they are now; and 2 when it cannot be judged.
 
     \b
     Example:
@@ -74,12 +108,15 @@ def analyze(path: Path, **flags: Any) -> int:
     delivery = Delivery(outputs, flags["verbose"])
     try:
         outputs.check()
-        outputs.clear()
+        project = _project_for_whole(flags["config"], path) if flags["whole"] else None
+        suites = [project.open_suite(n, s) for n, s in project.specs.items()] if project else []
+        outputs.clear(suites)
         delivery.project = absolute(flags["config"]).parent if flags["config"] else Path.cwd()
+        comparators = project.parts.comparators if project else comparators_in(flags["config"])
         with analysis.naming(str(path)), open_bundle(path) as bundle:
-            report, recorded_code, _ = analysis.analyze(
-                bundle, __version__, _comparators(flags["config"])
-            )
+            report, recorded_code, _ = analysis.analyze(bundle, __version__, comparators)
+        if project:
+            _require_whole(path, report, project, suites)
     except VecrunError as error:
         delivery.deliver_failure(Report(run_errors=[RunError(str(error))]))
         raise
@@ -90,7 +127,7 @@ def analyze(path: Path, **flags: Any) -> int:
     extent = f" of {report.part.text}" if report.part else ""
     say(
         f"{path}: the evidence holds: {counted(len(bundle.sizes), 'file')}, "
-        f"of a run{extent} that exited {recorded_code} (exit 0)",
+        f"of a {'complete ' * flags['whole']}run{extent} that exited {recorded_code} (exit 0)",
         outputs.uses_stdout,
     )
     return 0
@@ -102,49 +139,53 @@ def analyze(path: Path, **flags: Any) -> int:
 @click.option("--implementation", metavar="NAME", help="Which one, where a bundle has several.")
 @click.option("--left-implementation", metavar="NAME", help="The same, for LEFT alone.")
 @click.option("--right-implementation", metavar="NAME", help="The same, for RIGHT alone.")
+@click.option("--common", is_flag=True, help="Use only the vectors that mean the same in both.")
 @click.option("--fail-on-regression", is_flag=True, help="Exit 1 if a pass became anything else.")
 @shared.output_flag("json", "JSON", _comparison_kind)
 @click.option("--verbose", "-v", is_flag=True, help="Show every difference in the log.")
-@_config_flag
-@_exit_1_on_contradiction
+@plugins_config_flag
+@exit_1_on_contradiction
 def compare(**flags: Any) -> int:
-    """Compare two bundles of one task: regressions, fixes and scores.
+    """Compare two bundles: regressions, fixes and scores.
 
-    Exits 0 whoever won, 1 when a bundle contradicts itself, and 2 when one cannot be read or the
-    tasks differ.
+    Bundles of the same several implementations are compared pair by pair. Exits 0 whoever won, 1
+    when a bundle contradicts itself, and 2 when one cannot be read or the tasks differ.
 
     \b
     Example:
       vecrun compare before/ after/ --fail-on-regression
     """
     from ...evidence.compare import comparison as comparing
-    from ...evidence.compare.log import describe_comparison
+    from ...evidence.compare.log import describe_comparisons
+    from ...evidence.compare.sides import Analyzed, paired_sides
 
     with shared.guarded_outputs() as outputs, contextlib.ExitStack() as cleanup:
         outputs.clear()
-        comparators = _comparators(flags["config"])
-        sides: list[comparing.Side] = []
+        comparators = comparators_in(flags["config"])
+        sides: list[Analyzed] = []
         for name in ("left", "right"):
-            side = comparing.Side(flags[f"{name}_implementation"] or flags["implementation"])
+            wanted = flags[f"{name}_implementation"] or flags["implementation"]
+            side = Analyzed(wanted, keeps_meanings=flags["common"])
             sides.append(cleanup.enter_context(contextlib.closing(side)))
             with analysis.naming(f"{name} ({flags[name]})"), open_bundle(flags[name]) as bundle:
                 report, _, corrections = analysis.analyze(bundle, __version__, comparators, side)
                 side.settle(report)
             say_lines([f"note: {name}: {c}" for c in corrections], to_stderr=outputs.uses_stdout)
-        comparison = comparing.compare(*sides)
+        pairs = [comparing.compare(*pair, flags["common"]) for pair in paired_sides(*sides)]
     for name, side in zip(("left", "right"), sides, strict=True):
         if part := side.report.part:
             say(f"note: the {name} run holds {part.text}", outputs.uses_stdout)
-    say(describe_comparison(comparison, flags["verbose"]), outputs.uses_stdout)
-    outputs.write(lambda _: [jsontext.pretty(comparison).encode()])
-    return 1 if flags["fail_on_regression"] and comparison.regressions else 0
+    say(describe_comparisons(pairs, flags["verbose"]), outputs.uses_stdout)
+    document = comparing.Comparisons(comparing.SCHEMA_OF_SEVERAL, pairs) if pairs[1:] else pairs[0]
+    outputs.write(lambda _: [jsontext.pretty(document).encode()])
+    return 1 if flags["fail_on_regression"] and any(pair.regressions for pair in pairs) else 0
 
 
 @click.command()
 @click.argument("path", type=BundlePath(), metavar="BUNDLE")
 @click.argument("file", type=OutputPlace(), required=False)
-@_config_flag
-@_exit_1_on_contradiction
+@plugins_config_flag
+@exit_1_on_contradiction
 def pack(path: Path, file: Path | None, config: Path | None) -> int:
     """Write a bundle that holds as a zip, BUNDLE.zip by default. Its bytes are reproducible.
 
@@ -158,7 +199,7 @@ def pack(path: Path, file: Path | None, config: Path | None) -> int:
     with contextlib.ExitStack() as cleanup:
         with analysis.naming(str(path)):
             bundle = cleanup.enter_context(open_bundle(path))
-            corrections = analysis.analyze(bundle, __version__, _comparators(config)).corrections
+            corrections = analysis.analyze(bundle, __version__, comparators_in(config)).corrections
         zipped = cleanup.enter_context(packing.zipped(bundle))
         packed = entry_of("", blocks(zipped))
         zipped.seek(0)
