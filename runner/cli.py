@@ -36,6 +36,7 @@ _COMMANDS = {
     "analyze": _Entry("evidence:analyze", 2, reports_a_run=True),
     "compare": _Entry("evidence:compare", 2),
     "pack": _Entry("evidence:pack", 2),
+    "site": _Entry("site:site", 2),
     "crosscheck": _Entry("crosscheck:crosscheck", 1, reports_a_run=True),
     "regenerate": _Entry("regenerate:regenerate", 2),
     "export": _Entry("export:export", 2),

@@ -1,6 +1,8 @@
 """examples/dpop: its commands work, and its vectors notice each check that a verifier lacks."""
 
 import json
+import re
+import shlex
 import shutil
 import sys
 
@@ -93,3 +95,16 @@ def test_a_verifier_without_any_one_check_fails(work):
     }
     assert all(tags[name] == [tag] for tag, names in FLAWS.values() for name in names)
     assert {tag for tag, _ in FLAWS.values()} >= {f"check-{number}" for number in range(1, 13)}
+
+
+@needs_jose
+@pytest.mark.slow
+def test_the_readmes_commands_make_the_site(work):
+    shutil.copytree(EXAMPLE, work.path, dirs_exist_ok=True)
+    [commands] = re.findall(r"```sh\n([^`]*vecrun site[^`]*)```", work.read("README.md"))
+    for command in commands.splitlines():
+        done = work.command(*shlex.split(command, comments=True))
+        assert done.code == 0, done
+    for verifier in ("pyjwt", "jose"):
+        badge = json.loads(work.read(f"site/badges/{verifier}/dpop.json"))
+        assert (badge["label"], badge["message"]) == ("dpop 1.0", "100%")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...base.file_kinds import FileKind, starts_with
 from ...base.paths import absolute, label_of
+from ...base.writing import naming_write_errors, real_path
 from .destination import Destination
 from .outputs import Outputs
 
@@ -15,9 +16,17 @@ _LIST = FileKind("list of vecrun's", starts_with(_HEADING))
 
 
 def write_into(
-    folder: Path, contents: Mapping[Path, bytes], flag: str, kind: FileKind, outputs: Outputs
+    folder: Path,
+    contents: Mapping[Path, bytes],
+    flag: str,
+    kind: FileKind,
+    outputs: Outputs,
+    renews: str | None = None,
 ) -> None:
-    """The files can hold any bytes, so a hidden list in the folder says which ones vecrun wrote."""
+    """The files can hold any bytes, so a hidden list in the folder says which ones vecrun wrote.
+
+    Below the subfolder `renews`, what vecrun wrote earlier and does not write now is removed.
+    """
     folder = absolute(folder)
     listing = Destination(flag, label_of(folder / _LIST_NAME), _LIST)
     listing.check()
@@ -27,14 +36,32 @@ def write_into(
     digests = {names[file]: hashlib.sha256(data).hexdigest() for file, data in contents.items()}
 
     def is_own(file: Path) -> bool:
-        with file.open("rb") as stream:
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()
         name = names[absolute(file)]
-        return digest in (earlier.get(name), digests[name]) or kind.is_own(file)
+        return _digest_of(file) in (earlier.get(name), digests[name]) or kind.is_own(file)
 
-    text = _HEADING + "".join(f"{digest}  {name}\n" for name, digest in (earlier | digests).items())
+    renewed = {name for name in earlier if renews and name.startswith(f"{renews}/")}
+    listed = {name: digest for name, digest in earlier.items() if name not in renewed} | digests
+    text = _HEADING + "".join(f"{digest}  {name}\n" for name, digest in listed.items())
     files = {
         Destination(flag, Path(label_of(file)), kind._replace(is_own=is_own)): [data]
         for file, data in contents.items()
     }
     outputs.write_also(files | {listing: [text.encode()]})
+    for name in sorted(renewed - digests.keys()):
+        _remove_if_unchanged(folder, name, earlier[name])
+
+
+def _digest_of(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _remove_if_unchanged(folder: Path, name: str, digest: str) -> None:
+    """The list is only data, so a name in it must not lead out of the folder, even by a link."""
+    file = real_path(folder) / name
+    with naming_write_errors(file):
+        if "\0" not in name and real_path(file) == file and file.is_file():
+            if _digest_of(file) == digest:
+                file.unlink()
+            if not any(file.parent.iterdir()):
+                file.parent.rmdir()

@@ -1,0 +1,1 @@
+"""`vecrun site`: separate runs, joined into pages that a specification can link."""

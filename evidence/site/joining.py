@@ -1,0 +1,167 @@
+"""Separate runs as one table of implementations and suites. What does not fit is refused."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import UNSET, structs
+
+from ...base.errors import VecrunError, counted, listing
+from ...base.text import cut
+from ...reporter.grouping import kind_of
+from ...reporter.render.page_data import ShownRun
+from ...reporter.render.view import View
+from ...reporter.report import Report
+from ...reporter.results import NOT_RUN, Counts, Results, Row
+from ..scores import why_unscored
+
+_UNNAMED = "default"
+
+
+class GivenRun(NamedTuple):
+    file: str
+    report: Report
+    name: str | None
+    """The name of its implementation, where the user gave one."""
+
+
+class Cell(NamedTuple):
+    """One implementation on one suite."""
+
+    run: ShownRun
+    file: str
+    row: Row
+
+    @property
+    def name(self) -> str:
+        return self.run.name or self.row.implementation
+
+    @property
+    def counts(self) -> Counts:
+        return self.row.counts
+
+    @property
+    def version(self) -> str | None:
+        return self.run.report.runtime_context.verifier_versions.get(self.row.implementation)
+
+    @property
+    def ignores_codes(self) -> bool:
+        return self.row.implementation in self.run.report.runtime_context.codes_ignored
+
+    @property
+    def why_unscored(self) -> str | None:
+        if self.row.implementation in self.run.report.runtime_context.verifiers_absent:
+            return "it was not installed"
+        return why_unscored(self.counts, self.run.report)
+
+
+class Site(NamedTuple):
+    runs: list[ShownRun]
+    cells: dict[tuple[str, str], Cell]
+    """By implementation and suite."""
+    names: list[str]
+    """The implementations, those with the most passes first."""
+    suites: dict[str, Row]
+    """For each suite, a row that describes it."""
+
+
+def join_runs(given: Sequence[GivenRun]) -> Site:
+    site = Site([], {}, [], {})
+    first_on: dict[str, Cell] = {}
+    for file, report, name in given:
+        try:
+            _require_usable(report, name)
+        except VecrunError as error:
+            raise error.at(file) from None
+        site.runs.append(run := ShownRun(_for_the_public(report), View(), name))
+        for cell in (Cell(run, file, row) for row in report.rows):
+            suite = cell.row.suite
+            _require_one_suite(first_on.setdefault(suite, cell), cell)
+            if (earlier := site.cells.setdefault((cell.name, suite), cell)) is not cell:
+                raise VecrunError(
+                    f'{earlier.file} and {file} both run "{cut(cell.name)}" on "{cut(suite)}"',
+                    f"give each its own name, as in old={earlier.file} new={file}",
+                )
+            site.suites[suite] = _described(site.suites.get(suite, cell.row), cell.row)
+    passes = dict.fromkeys((name for name, _ in site.cells), 0)
+    for cell in site.cells.values():
+        passes[cell.name] += 0 if cell.why_unscored else cell.counts.passed
+    site.names.extend(sorted(passes, key=lambda name: (-passes[name], name.casefold(), name)))
+    return site
+
+
+def _require_usable(report: Report, name: str | None) -> None:
+    if report.crosscheck:
+        raise VecrunError("it is a cross-check, which has no suite to score")
+    if report.interrupted_by or not report.rows:
+        raise VecrunError(f"its run was not completed: {listing(map(cut, report.errors), 1)}")
+    if name is not None and len(report.names_in_rows) > 1:
+        raise VecrunError(
+            f'"{cut(name)}" can name only one implementation, and the run has several: '
+            + listing(map(cut, sorted(report.names_in_rows))),
+            "run each by itself, with --implementation",
+        )
+    if name is None and _UNNAMED in report.names_in_rows:
+        hint = "put its name before the file, as in mylib=report.json"
+        raise VecrunError(f'its implementation is only called "{_UNNAMED}"', hint)
+    for row in (row for row in report.rows if not _is_whole(row, report)):
+        size = share.of if (share := report.shares.get(row.suite)) else None
+        whole = counted(size, "vector") if size else "the vectors"
+        raise VecrunError(
+            f'it holds {row.counts.total} of {whole} of suite "{cut(row.suite)}", '
+            "and a score is of a whole suite",
+            "run it without filters; `vecrun merge` joins shards",
+        )
+    # A run with errors is shown without a score, so it does not matter how much of it ran.
+    may_have_stopped = report.summary.fail and not report.errors_beside_stale_gaps
+    if count := may_have_stopped and sum(kind_of(r) == NOT_RUN for r in report.results):
+        raise VecrunError(
+            f"{counted(count, 'vector')} of it never ran, and a score is of a whole suite",
+            "run it again to its end, without --fail-fast",
+        )
+
+
+def _is_whole(row: Row, report: Report) -> bool:
+    share, selection = report.shares.get(row.suite), report.selection
+    if share and share.of is None and not row.suite_digest:
+        # Under --suite, vecrun 1.0 gave no sizes. The suites that it ran were still whole.
+        return not (selection.only or selection.tags) and row.counts.total == row.selected
+    return share is not None and share.of == row.counts.total
+
+
+def _digest(cell: Cell) -> str | None:
+    """vecrun 1.0 stated none. But the task of a run of one whole suite has the same digest."""
+    is_alone = len({row.suite for row in cell.run.report.rows}) == 1
+    return cell.row.suite_digest or (cell.run.report.task_id if is_alone else None)
+
+
+def _require_one_suite(first: Cell, other: Cell) -> None:
+    digests, tasks = {*map(_digest, (first, other))}, {c.run.report.task_id for c in (first, other)}
+    if len(tasks) == 1 and None in digests:
+        return
+    files, suite = f"{first.file} and {other.file}", cut(first.row.suite)
+    hint = "run every implementation on the same version of the suite, or give each version a name"
+    if None in digests:
+        message = f'{files} may not have the same suite "{suite}": vecrun 1.0 stated no digest'
+        raise VecrunError(message, "run it again with this release")
+    if len(digests) > 1:
+        raise VecrunError(f'{files} differ in the vectors or match rules of suite "{suite}"', hint)
+    references = {cell.run.report.selection.reference for cell in (first, other)}
+    if len(references) > 1:
+        raise VecrunError(f'{files} judge suite "{suite}" by different references')
+
+
+def _described(known: Row, other: Row) -> Row:
+    """Runs of one suite may word it differently. The first that says anything is believed."""
+    names = ("suite_version", "suite_description", "source")
+    return structs.replace(known, **{n: getattr(known, n) or getattr(other, n) for n in names})
+
+
+def _for_the_public(report: Report) -> Report:
+    """A bundle also has standard error, with a host's paths. A site shows what the JSON has."""
+    if report.summary.passed == report.summary.total:
+        return report
+    results = (
+        structs.replace(result, stderr=None, detail=UNSET) if result.observed else result
+        for result in report.results
+    )
+    return structs.replace(report, results=Results(results))
