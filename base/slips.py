@@ -35,9 +35,9 @@ def _is_one_edit(short: str, long: str) -> bool:
     at = next((n for n, letter in enumerate(short) if letter != long[n]), len(short))
     if len(short) == len(long) > 2 and short[at : at + 2] == long[at : at + 2][::-1]:
         return short[at + 2 :] == long[at + 2 :]
-    # Short words that differ in one letter, such as `pk` and `sk`, are mostly different words.
+    # Short words that differ in one letter, as ES256 and RS256 do, are mostly different words.
     rest = short[at + 1 :] if len(short) == len(long) else short[at:]
-    return len(long) > 3 and rest == long[at + 1 :]
+    return rest == long[at + 1 :] and len(_DIGITS.sub("", long)) > 3
 
 
 def slip_among(word: str, others: Iterable[str]) -> str | None:

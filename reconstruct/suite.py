@@ -16,6 +16,7 @@ from ..base.jsontext import dumps
 from ..base.limits import MIB
 from ..base.values import as_list
 from ..vectors.model import Case
+from ..vectors.rule_reach import RuleReach
 from ..vectors.rules import Rule
 from ..vectors.sources.local import SuiteFiles
 from ..vectors.spec import SuiteSpec
@@ -131,7 +132,7 @@ class FileSuite(Suite):
         return self._load() if self._held is None else iter(self._held)
 
     def _load(self) -> Iterator[list[Case]]:
-        total = 0
+        total, reach = 0, RuleReach(self.rules)
         measured = self.spec.names_other_files or any(
             snapshot.size > self.limits.vector_bytes or self.spec.reader.may_expand(snapshot)
             for snapshot in self.files.all()
@@ -140,9 +141,11 @@ class FileSuite(Suite):
             if measured:
                 self._check_sizes(batch)
             doubt_verdicts(batch, self.account)
+            reach.look_at(batch)
             total += len(batch)
             if batch:
                 yield batch
+        reach.tell(self.account)
         if not total:
             raise VecrunError(
                 f'suite "{self.name}" ({self.files.snapshots[0].label}) has no vectors'

@@ -34,6 +34,7 @@ _ACCEPTING = frozenset(
         "wellformed",
     ]
 )
+_DENIALS = ("false", "no", "0")
 
 
 def sounds_accepting(verdict: str) -> bool:
@@ -52,6 +53,11 @@ def doubt_uncompared_output(
 
 def doubt_verdicts(cases: list[Case], account: Account) -> None:
     """Look for a verdict that was meant to be `valid` or `invalid`, and for a lost output."""
+    for case in [case for case in cases if case.skip and case.skip.lower() in _DENIALS]:
+        why = f'skip is the text "{case.skip}", which is a reason to skip; to run it, remove skip'
+        account.doubt(
+            "value", f"skip={case.skip}", partial(case.origin.place_in_reports, case.anchor), why
+        )
     for case in [case for case in cases if case.expected and case.expected.verdict != VALID]:
         assert case.expected
         verdicts, place = case.expected.verdicts, partial(case.origin.place_in_reports, case.anchor)

@@ -88,7 +88,8 @@ class Compiler:
 
     def _as_json(self, expression: Expression, keep_bytes: bool = False) -> Getter:
         evaluate = expression.evaluate
-        if expression.steps and expression.steps[0] in _PARSED and not self._reader.gives_bytes:
+        is_parsed = expression.steps and expression.steps[0] in _PARSED
+        if is_parsed and not self._reader.gives_bytes():
             return evaluate
 
         def get(scope: Scope) -> Any:

@@ -65,6 +65,8 @@ class Interpreter(visitor.TreeInterpreter):
         if node["value"] in ORDERS:
             return None if left is None or right is None else is_ordered(node["value"], left, right)
         is_equal = same(left, right)
+        if is_equal and type(left) in (bool, int):
+            self._watch.met.update((_name_of(side), repr(left)) for side in sides)
         for (path, found), (other, wanted) in (
             itertools.permutations(zip(sides, (left, right), strict=True)) if not is_equal else ()
         ):

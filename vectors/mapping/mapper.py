@@ -43,6 +43,7 @@ class Mapper:
         self._decide = compile_rules(own.expect or spec.expect or [], compiler, name)
         self.checking = compiler.expressions[before_rules:]
         """The expressions of its `expect` rules."""
+        self.checking_lets = [expression for _, expression in _needed(self._let, self.checking)]
         if name:
             self._let = _needed(self._let, compiler.expressions[after_let:])
 

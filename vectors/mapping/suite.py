@@ -1,7 +1,7 @@
 """A suite of someone else's files: their records, and the cases that the mapping makes of them."""
 
 import itertools
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import Any
 
@@ -52,13 +52,16 @@ class MappedSuite:
             for compiler in self._compilers:
                 compiler.doubt_replaced_functions()
 
-    def _describe_to_readers(self, mapping: list[Expression], mappers: Iterable[Mapper]) -> None:
+    def _describe_to_readers(self, mapping: list[Expression], mappers: Collection[Mapper]) -> None:
         reading, expressions = self._reading, self._expressions
         reading.fields = _fields(expressions, "case")
         reading.untrimmed_fields = _fields(
             [e for e in expressions if "trim" not in e.functions], "case"
         )
         reading.checked_fields = _fields([e for mapper in mappers for e in mapper.checking], "case")
+        checking = [e for mapper in mappers for e in (*mapper.checking, *mapper.checking_lets)]
+        inner = (name for each in checking for name in each.names_below(("case",)))
+        reading.checked_names = _fields(checking, "case").union(inner)
         reading.group_fields = _fields(expressions, "group")
         around = (each.names_below(("file", "group", "groups")) for each in mapping)
         reading.names_read = frozenset(itertools.chain.from_iterable(around))

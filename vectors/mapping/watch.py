@@ -31,6 +31,9 @@ class Watch:
         self.constants: set[str] = set()
         self.guards: set[tuple[str, str]] = set()
         """But for these: a name in a rule's `when`, and one that the rest of that rule reads."""
+        self.met: set[tuple[str, str]] = set()
+        """Each field, with a boolean or an integer that it was found equal to."""
+        self._confused: dict[tuple[str, str], tuple[str, _Suspect]] = {}
         self.origin, self.anchor = Origin("", ""), None
         """The record that is being looked at."""
         self._cleared: dict[str, set[str]] = {}
@@ -89,7 +92,11 @@ class Watch:
             raise LocatedError(
                 VecrunError(why, hint).at(self.origin.place(self.anchor)), self.origin.label
             )
-        self.doubt("value", f"{field}={value if type(value) is str else show(value)}", why)
+        subject = f"{field}={value if type(value) is str else show(value)}"
+        if str in (type(value), type(constant)):
+            self.doubt("value", subject, why)
+        else:
+            self._confused[field, repr(constant)] = subject, _Suspect(self.place(), why)
 
     def looked_in_item(self, node: Node, found: bool) -> None:
         """A variable's name was looked up in an item, as `case` is in `list[?id == case.id]`."""
@@ -107,6 +114,10 @@ class Watch:
                 hint = "a filter sees no variable; lookup(list, 'id', case.id) joins two lists"
                 raise VecrunError(f"{place}: {why}", hint)
             self.account.doubt("filter", name, place, why)
+        # Where some records do have false, the 0 of another is a number.
+        for comparison, (subject, (place, why)) in self._confused.items():
+            if comparison not in self.met:
+                self.account.doubt("value", subject, place, why)
         # Two names that one object has side by side are two different fields.
         for value in values() if self._misspelt else ():
             for owner in objects_within(value):

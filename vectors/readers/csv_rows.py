@@ -77,6 +77,9 @@ def _read(snapshot: Snapshot, reading: Reading, keys: CsvReader) -> Records:
         ):
             why = "this row is a header, but is read as a record"
             reading.account.doubt("header", snapshot.relative, f"{snapshot.file}, line {line}", why)
+        if "\n" in "".join(cells) and _is_several_rows(cells, layout.delimiter):
+            why = "a quoted cell runs over lines that each look like a row; is a quote unpaired?"
+            reading.account.doubt("merged", snapshot.relative, f"{snapshot.file}, line {line}", why)
         found.values.append({name: cell for name, cell in zip(names, cells, strict=False) if name})
         lines.append(line)
     if empty:  # Such a row may be a spreadsheet's padding, or the vector of the empty input.
@@ -88,6 +91,11 @@ def _read(snapshot: Snapshot, reading: Reading, keys: CsvReader) -> Records:
         reading.account.leave_out(f"{snapshot.file}, column {number}", "it has no name")
     _note_outer_spaces(found, [name for name in names if name in reading.untrimmed_fields], reading)
     return found
+
+
+def _is_several_rows(cells: list[str], delimiter: str) -> bool:
+    lines = delimiter.join(cells).split("\n")
+    return len(cells) > 1 and all(line.count(delimiter) == len(cells) - 1 for line in lines)
 
 
 def _without_comments(text: str, mark: str, delimiters: str) -> str:

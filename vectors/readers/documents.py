@@ -9,7 +9,7 @@ from ...base.errors import VecrunError, listing
 from ...base.jsontext import show
 from ...base.shapes import Texts, Word
 from ...base.snapshot import Snapshot
-from ...base.values import ABSENT, as_list, is_array, is_object
+from ...base.values import ABSENT, as_json, as_list, is_array, is_object
 from ..mapping.expressions import Expression
 from ..mapping.language import Language
 from ..mapping.syntax import without_filters
@@ -24,6 +24,10 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
 
     def document(self, snapshot: Snapshot, reading: Reading) -> Document:
         raise NotImplementedError
+
+    def gives_bytes(self) -> bool:
+        """Only a function can put them into the records."""
+        return any("(" in text for text in [*as_list(self.groups), self.cases or ""])
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         document = reading.parsed(snapshot, partial(self.document, snapshot, reading))
@@ -58,7 +62,7 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
     def _account_for_the_rest(
         self, document: Document, groups: list[Group], snapshot: Snapshot, reading: Reading
     ) -> None:
-        rest = Remainder(document, groups, reading)
+        rest = Remainder(document, groups, reading, self.cases or "")
         rest.account_for_repeats()
         if not (strays := rest.look_alikes()):
             return
@@ -104,6 +108,8 @@ class _Picker:
         self._watch.origin, [self._watch.anchor] = self._origin, anchors_of([parent])
         try:
             found = self._evaluate(parent)
+            if not (is_array(found) or is_object(found) or found is ABSENT):
+                found = as_json(found)
         except VecrunError as error:
             raise error.at(self._place(parent)) from None
         if is_array(found):

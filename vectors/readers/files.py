@@ -14,7 +14,7 @@ from .interface import Reader, Reading, Records
 
 class FilesReader(Reader, frozen=True, kw_only=True):
     description = "one file a vector, or a pair of files"
-    gives_bytes = takes_any_file = True
+    takes_any_file = True
 
     pair: Word | None = None
 
@@ -25,6 +25,9 @@ class FilesReader(Reader, frozen=True, kw_only=True):
     @property
     def pairing(self) -> Pairing | None:
         return Pairing(self.pair) if self.pair else None
+
+    def gives_bytes(self) -> bool:
+        return True
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         scope: dict[str, Any] = {}

@@ -34,6 +34,8 @@ class Reading(Struct, kw_only=True):
     """The members of `case` that the mapping names."""
     checked_fields: frozenset[str] = frozenset()
     """Those of `fields` that its `expect` rules name."""
+    checked_names: frozenset[str] = frozenset()
+    """The names that those rules read at any depth, by themselves or through `let`."""
     untrimmed_fields: frozenset[str] = frozenset()
     """Those of `fields` that are named by an expression without `trim`."""
     group_fields: frozenset[str] = frozenset()
@@ -78,13 +80,15 @@ class Reader(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Whether its records need a mapping to become vectors."""
     takes_any_file: ClassVar[bool] = False
     """Whether it takes even a README from a folder."""
-    gives_bytes: ClassVar[bool] = False
-    """Whether a record can hold something that JSON cannot."""
     field_types: ClassVar[tuple[type, ...]] = ()
     """The types of a record's fields, where the format has only some."""
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         raise NotImplementedError
+
+    def gives_bytes(self) -> bool:
+        """Whether a record can hold something that JSON cannot."""
+        return False
 
     def field_name(self, written: str) -> str:
         """The name that records have for a field that an expression writes in this way."""

@@ -11,9 +11,10 @@ from .interface import Reader, Reading, Records
 
 
 class PluginReader(Reader, frozen=True, kw_only=True):
-    gives_bytes = True
-
     plugin: Plugin
+
+    def gives_bytes(self) -> bool:
+        return True
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         try:

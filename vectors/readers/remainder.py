@@ -1,12 +1,15 @@
 """What is left of a document once its records are picked, and whether a record lies in that."""
 
 import itertools
+import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ...base.errors import VecrunError
 from ...base.pointers import pointer
+from ...base.slips import is_slip
 from ...base.values import Steps, children, is_array, is_object, objects_within
 from .interface import Reading
 from .parsed import Document, Group
@@ -14,14 +17,17 @@ from .repeats import Repeated, account_within_record, note_repeated
 
 
 class Stray(NamedTuple):
-    """An object that has the fields of a record, but was not picked."""
+    """Something that looks like a record, but was not picked."""
 
-    value: dict[str, Any]
+    value: Any
     at: Steps
 
 
 class Remainder:
-    def __init__(self, document: Document, groups: list[Group], reading: Reading) -> None:
+    def __init__(
+        self, document: Document, groups: list[Group], reading: Reading, cases: str
+    ) -> None:
+        self._list_name = "".join(re.findall(r"\w+", cases)[-1:])
         self._document, self._groups, self._reading = document, groups, reading
         self._lists = {id(group.records) for group in groups}
 
@@ -54,6 +60,27 @@ class Remainder:
         checked = read & self._reading.checked_fields
         return bool(checked and read - checked) and not self._shape[0].isdisjoint(read)
 
+    def _is_a_list_like_the_records(self, name: str | int, value: Any) -> bool:
+        """Records that are no objects have no fields to be known by, so the list's name decides."""
+        if not (value and is_array(value) and isinstance(name, str)) or is_object(value[0]):
+            return False
+        return (name == self._list_name or is_slip(name, self._list_name)) and any(
+            type(group.records[0]) is type(value[0]) for group in self._groups if group.records
+        )
+
+    def _within_picked_records(self) -> Iterator[Stray]:
+        """Records that lie in a member of another record, which the mapping does not read."""
+        fields, checked = self._reading.fields, self._reading.checked_fields
+        needed = self._shape[0] & fields
+        if not (needed & checked and needed - checked):
+            return
+        records = [r for group in self._groups for r in group.records if is_object(r)]
+        for name in set[str]().union(*records) - fields:
+            values = [r[name] for r in records if name in r and type(r[name]) in (dict, list)]
+            for inner in objects_within(values):
+                if needed <= inner.keys() and id(inner) not in self._picked:
+                    yield Stray(inner, ("**", name))
+
     def _walk(self, value: Any, at: Steps, strays: list[Stray]) -> bool:
         """Collect the strays in a value, and say whether a picked record lies within it."""
         if id(value) in self._lists:
@@ -62,7 +89,10 @@ class Remainder:
         for step, child in children(value):
             if is_object(child) or is_array(child):
                 is_picked = id(child) in self._lists or id(child) in self._picked
-                holds_records |= is_picked or self._walk(child, (*at, step), strays)
+                holds = is_picked or self._walk(child, (*at, step), strays)
+                if not holds and self._is_a_list_like_the_records(step, child):
+                    strays.append(Stray(cast("list[Any]", child)[0], (*at, step, 0)))
+                holds_records |= holds
         if (
             is_object(value)
             and at
@@ -77,7 +107,7 @@ class Remainder:
         value = self._document.value
         if not any(group.records and group.records[0] is value for group in self._groups):
             self._walk(value, (), strays)
-        return strays
+        return [*strays, *self._within_picked_records()]
 
     def account_for_look_alikes(
         self, strays: list[Stray], reasons: dict[int, str], file: str
@@ -86,13 +116,13 @@ class Remainder:
         account, origin = self._reading.account, self._document.origin
         names_read = self._reading.names_read
         for value, at in strays:
-            place = partial(origin.place_in_reports, value)
+            place = partial(origin.place_in_reports, None if type(value) is int else value)
             if why := reasons.get(id(value)):
                 if account.lists_records:
                     account.leave_out(f"{place()}, at {pointer(at)}", why)
             elif names_read.isdisjoint(at):  # The mapping may read it otherwise, as defaults.
                 where = pointer("*" if isinstance(step, int) else step for step in at)
-                why = f"{pointer(at)} has the fields of a record, but `cases` passes over it"
+                why = f"{pointer(at)} looks like a record, but `cases` passes over it"
                 account.doubt("records", f"{file}:{where}", place, why)
 
     def account_for_repeats(self) -> None:

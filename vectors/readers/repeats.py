@@ -37,8 +37,10 @@ def account_within_record(
     repeated: Repeated, is_record: bool, origin: Origin, reading: Reading
 ) -> None:
     """In a record a repeat is harmless, unless it loses a check or joins two records."""
-    lost = [name for name in repeated.lost() if name in reading.fields and is_record]
-    if len(lost) > 1 or reading.checked_fields.intersection(lost):
+    read = reading.fields if is_record else reading.checked_names
+    lost = [name for name in repeated.lost() if name in read]
+    joins_records = lost and len(read.intersection(repeated.repeat.names)) > 1
+    if joins_records or reading.checked_names.intersection(lost):
         why = f'the member "{lost[0]}" is repeated, so its earlier value is lost'
         place = partial(origin.place_in_reports, repeated.anchor)
         reading.account.doubt("repeated", f"{origin.file}:{lost[0]}", place, why)

@@ -4,6 +4,7 @@ import contextlib
 import re
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
 from ...base.account import Account
@@ -75,6 +76,7 @@ class _Scanner:
                 yield from [found] if found.values else ()
                 lines = []
                 found = Records(self._origin, [], lines, scope)
+                self._doubt_record_below(position, match.end(), line, "context")
             end = match.end() if match else self._passed_over(position, line)
             following = end if end > position and text[end - 1] == "\n" else self._line_end(end) + 1
             if match and (rest := text[end:following].rstrip("\n")).strip():
@@ -90,15 +92,31 @@ class _Scanner:
     def _passed_over(self, position: int, line: int) -> int:
         """Where an ignored or empty line ends. Any other line is an error."""
         shown = self._text[position : self._line_end(position)]
+        if not shown.strip():
+            return position
         ignored = self._ignore and self._ignore.match(self._text, position)
-        if shown.strip() and not ignored:
+        if not ignored:
             raise VecrunError(
                 f"{self._origin.place(line)}: no pattern takes this line: {show(shown, 80)}",
                 self._nearest(position),
             )
-        if shown.strip() and self._account.lists_records:
-            self._account.leave_out(self._origin.place_in_reports(line), "`ignore` takes it")
-        return ignored.end() if ignored else position
+        place = partial(self._origin.place_in_reports, line)
+        if not ignored[0].strip() and _takes_any_line(ignored.re):
+            why = f"`ignore` passes over {show(shown, 60)} only because it can match nothing at all"
+            self._account.doubt("ignored", self._name, place, f"{why}; end the pattern with $")
+        elif self._account.lists_records:
+            self._account.leave_out(place(), "`ignore` takes it")
+        self._doubt_record_below(position, ignored.end(), line, "ignore")
+        return ignored.end()
+
+    def _doubt_record_below(self, start: int, end: int, line: int, key: str) -> None:
+        r"""`\s*` runs on over the end of a line, so a comment can take the record below it."""
+        end = start + len(self._text[start:end].rstrip("\r\n"))
+        last_line = self._text.rfind("\n", start, end) + 1
+        record = last_line and _taking(self._record, self._text, last_line)
+        if record and record.end() >= end:
+            why = f"`{key}` runs on from here into a record; \\s also matches the end of a line"
+            self._account.doubt("ignored", self._name, self._origin.place_in_reports(line), why)
 
     def _nearest(self, position: int) -> str:
         """How far `record` gets on this line, by the longest start of it that matches."""
@@ -142,6 +160,11 @@ def _taking(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str]
     """The match at this line, unless it holds nothing at all, as `.*` does on an empty line."""
     match = pattern.match(text, position)
     return match if match and (match[0].strip("\r\n") or any(match.groups())) else None
+
+
+def _takes_any_line(pattern: re.Pattern[str]) -> bool:
+    """A pattern that looks ahead chooses its lines, although it takes none of their text."""
+    return bool(pattern.match("")) and not re.search(r"\(\?[=!]", pattern.pattern)
 
 
 def _fields(match: re.Match[str]) -> dict[str, str]:

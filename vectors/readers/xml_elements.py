@@ -4,13 +4,13 @@ import contextlib
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ...base.errors import VecrunError, listing
 from ...base.shapes import Texts, Word
 from ...base.slips import slip_among
 from ...base.snapshot import Snapshot
-from ...base.values import as_list
+from ...base.values import as_list, is_object
 from ..model import Origin
 from .interface import FILTERED, TAKEN_ELSEWHERE, Reader, Reading, Records
 
@@ -69,6 +69,7 @@ class XmlReader(Reader, frozen=True, kw_only=True):
         """An element is lost if it is named as a record is, or one slip from that."""
         last_step = re.sub(_PREDICATE, "", self.cases or "*").rpartition("/")[2]
         tags = {element.tag for element in picked} | ({last_step} - {"*", ".", ".."})
+        chosen = set(map(id, picked))
         taken = {id(inner) for element in picked for inner in element.iter()}
         rest: list[Any] = [e for e in root.iter() if id(e) not in taken and e is not root]
         alike = {tag for tag in {e.tag for e in rest} if tag in tags or slip_among(tag, tags)}
@@ -76,13 +77,15 @@ class XmlReader(Reader, frozen=True, kw_only=True):
             id(e) for e in rest if e.tag in alike and any(id(i) in taken for i in e.iter())
         }
         strays = [e for e in rest if e.tag in alike and id(e) not in holds_records]
+        strays += _records_within(picked, reading.fields)
         reasons: dict[int, str] = {}
         for reader in (*reading.other_readers(snapshot.path), self) if strays else ():
             if isinstance(reader, XmlReader):
                 why = FILTERED if reader is self else TAKEN_ELSEWHERE
                 with contextlib.suppress(VecrunError):
                     groups = reader._pick(root, unfiltered=reader is self)
-                    reasons |= {id(i): why for _, some in groups for e in some for i in e.iter()}
+                    theirs = [e for _, some in groups for e in some if id(e) not in chosen]
+                    reasons |= {id(inner): why for e in theirs for inner in e.iter()}
         for element in strays:
             place = f"{snapshot.file}, line {element.line}"
             if id(element) not in reasons:
@@ -94,6 +97,20 @@ class XmlReader(Reader, frozen=True, kw_only=True):
             names = dict.fromkeys(element.tag for element in root.iter())
             why = f'cases = "{self.cases or "*"}" picks none of its elements: {listing(names, 20)}'
             reading.account.note(f"{snapshot.label}: {why}")
+
+
+def _records_within(picked: list["XmlElement"], fields: frozenset[str]) -> list[Any]:
+    """The elements that lie in a record of their own name and have the fields that are read."""
+    chosen = set(map(id, picked))
+    return [
+        inner
+        for element in picked
+        for inner in cast("list[XmlElement]", element.findall(f".//{element.tag}"))
+        if id(inner) not in chosen
+        and element.tag not in fields
+        and is_object(inner.value)
+        and len(fields.intersection(inner.value)) > 1
+    ]
 
 
 def _find(parent: "XmlElement", key: str, path: str, unfiltered: bool) -> list["XmlElement"]:

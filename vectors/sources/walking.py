@@ -18,16 +18,18 @@ _NO_VECTORS = Patterns(
     [
         *(".git*", ".hg*", ".svn", ".ds_store", "._*", ".vecrun-*", ".venv*", ".*_cache", ".keep"),
         *(".editorconfig", ".*ignore", ".*.swp", "__pycache__", "__macosx", "node_modules"),
-        *("readme*", "licen*e*", "copying*", "notice*", "changelog*", "package.json", "thumbs.db"),
+        *("package.json", "thumbs.db"),
     ]
 )
+# LICENSE-MIT and license.txt are such documents, but license-expressions.txt may hold vectors.
+_DOCUMENT = re.compile(r"({0})|(?i:{0})(\.|$)".format("README|LICEN[CS]E|COPYING|NOTICE|CHANGELOG"))
 _MOST_SUSPECT_ENTRIES = (
     20_000  # A hidden folder can be huge, and one file in it is evidence enough.
 )
 
 
 def is_plainly_no_vector(name: str) -> bool:
-    return _NO_VECTORS.match(name.lower())
+    return _NO_VECTORS.match(name.lower()) or bool(_DOCUMENT.match(name))
 
 
 class Miss(NamedTuple):

@@ -1,0 +1,103 @@
+"""Files and configs in which a record or a check hides. Each has a twin that raises no doubt."""
+
+import json
+
+import pytest
+from listing import configure, listed, refusal
+
+IN_OUT = 'input = "case.i"\nexpect = [{ output = "case.o" }]\n'
+TEXT = "format = 'text'\nrecord = '(?P<i>\\w+) -> (?P<o>\\w+)'\n" + IN_OUT
+JSON = "format = 'json'\n"
+XML = """format = "xml"\ninput = 'case."@i"'\nexpect = [{ output = 'case."@o"' }]\n"""
+PAIRS = JSON + 'cases = "tests"\ninput = "case[0]"\nexpect = [{ output = "case[1]" }]'
+VERDICTS = 'input = "case.i"\nexpect = [{ verdict_from = "case.ok" }]\n'
+BY_LET = JSON + 'input = "case.i"\nlet.w = "case.o"\nexpect = [{ output = "w" }]'
+NESTED = JSON + 'input = "case.i"\nexpect = [{ output = "case.e.o" }]'
+MARKED = JSON + 'input = "case.o"\nexpect = [{ when = "case.o == false", verdict = "no" }, {}]'
+
+
+def native(**members):
+    vector = {"id": "a", "input": 1, "expected": {"output": {"steps": [{"value": 1}]}}}
+    return json.dumps({"format": "vecrun/1", "vectors": [vector | members]})
+
+
+def rule(at, kind="strict-numbers"):
+    return f'match = [{{ at = "{at}", as = "{kind}" }}]'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "keys", "doubt"),
+    [
+        ("t.txt", "#\nb -> c\na -> a\n", TEXT + r"ignore = '#\s*.*'", "ignored:t.txt"),
+        ("t.txt", "#\nb -> c\na -> a\n", TEXT + r"context = '#\s*(?P<s>.*)'", "ignored:t.txt"),
+        ("t.txt", "# one\nb -> c\n", TEXT + r"ignore = '#\s*.*'", None),
+        ("t.txt", "/*\nb -> c\n*/\na -> a\n", TEXT + r"ignore = '(?s)/\*.*?\*/'", None),
+        ("t.txt", "b - > c\na -> a\n", TEXT + r"ignore = '\s*(#.*)?'", "ignored:t.txt"),
+        ("t.txt", " # b\n\na -> a\n", TEXT + r"ignore = '\s*(#.*)?'", None),
+        ("t.txt", "prose\n prose\na -> a\n", TEXT + "ignore = ' |(?!.*->)'", None),
+        (
+            "t.yaml",
+            "- i: a\n  ok: false\n  i: b\n  ok: false\n",
+            "format = 'yaml'\n" + VERDICTS,
+            "repeated:t.yaml:i",
+        ),
+        ("t.json", '[{"i": 1, "o": 2, "o": 1}]', BY_LET, "repeated:t.json:o"),
+        ("t.json", '[{"i": 1, "e": {"o": 2, "o": 1}}]', NESTED, "repeated:t.json:o"),
+        ("t.json", '[{"i": {"k": 2, "k": 1}, "e": {"o": 1}}]', NESTED, None),
+        (
+            "t.json",
+            '[{"i": 1, "o": 1, "more": [{"i": 2, "o": 3}]}]',
+            JSON + IN_OUT,
+            "records:t.json:/**/more",
+        ),
+        ("t.json", '[{"i": {"i": 2, "o": 3}, "o": 1, "more": [{"i": 2}]}]', JSON + IN_OUT, None),
+        ("t.xml", '<r><t i="a" o="a"><t i="b" o="c"/></t></r>', XML, "records:t.xml:t"),
+        ("t.xml", '<r><t i="a" o="a"><t i="b" o="c"/></t></r>', XML + 'cases = ".//t"', None),
+        ("t.xml", '<r><t i="a" o="a"><t>words</t></t></r>', XML, None),
+        ("t.json", '{"tests": [[1, 1]], "test": [[2, 3]]}', PAIRS, "records:t.json:/test/*"),
+        ("t.json", '{"tests": [[1, 1]], "test": ["a"], "keys": [[2, 3]]}', PAIRS, None),
+        (
+            "t.csv",
+            'i,ok\n"a,invalid\n1,valid\nb",invalid\n',
+            "format = 'csv'\n" + VERDICTS,
+            "merged:t.csv",
+        ),
+        ("t.csv", 'i,ok\n"a\nb",invalid\n', "format = 'csv'\n" + VERDICTS, None),
+        ("t.json", native(), rule("/step", "ordered"), "match:/step"),
+        ("t.json", native(), rule("/steps/*/valeu"), "match:/steps/*/valeu"),
+        ("t.json", native(), rule("/**/valeu"), "match:/**/valeu"),
+        ("t.json", native(), rule("/**/value"), None),
+        ("t.json", native(), rule("/other"), None),
+        ("t.json", native(), rule("/step", "ignore"), None),
+        ("t.json", native(operation="decode"), "operations.decod." + rule(""), "match:decod"),
+        ("t.json", native(operation="decode"), "operations.decode." + rule(""), None),
+        ("t.json", native(skip="false"), "", "value:skip=false"),
+        ("t.json", native(skip="not yet"), "", None),
+        (
+            "t.json",
+            '[{"i": "ES256", "o": 1}, {"i": "RS256", "o": 1}]',
+            JSON + IN_OUT + "where = \"case.i == 'ES256'\"",
+            None,
+        ),
+        ("t.json", '[{"o": 0}, {"o": 2}]', MARKED, "value:o=0"),
+        ("t.json", '[{"o": 0}, {"o": false}]', MARKED, None),
+    ],
+)
+def test_what_hides_is_doubted(work, name, text, keys, doubt):
+    configure(work, name, text, keys)
+    assert listed(work).doubts == ([doubt] if doubt else [])
+
+
+def test_only_a_licence_is_taken_for_one(work):
+    for name in ("license-expressions.txt", "notices.txt", "LICENSE-MIT", "readme.txt"):
+        work.write(f"v/{name}", f"{name[:6]} -> a\n")
+    work.write("vecrun.toml", f"[suites.s]\npath = 'v'\n{TEXT}")
+    assert listed(work).inputs == ["licens", "notice"]
+
+
+def test_cases_may_give_what_json_cannot_hold(work):
+    keys = JSON + 'cases = "{}"\ninput.b = "case.b"\nexpect = [{{}}]'
+    configure(work, "t.json", '{"tests": ["aa"]}', keys.format("&tests"))
+    assert "JSON cannot hold" in refusal(work)
+    configure(work, "t.json", '{"tests": ["aa"]}', keys.format("tests[].{b: from_hex(@)}"))
+    assert listed(work).inputs == [{"b": "aa"}]
