@@ -10,11 +10,12 @@ from ..base.errors import listing
 from ..base.jsontext import builtins
 from ..reconstruct.suite import Suite
 from ..reporter.judge.comparators import comparator_of
+from ..reporter.judge.comparators.interface import Comparator, Mismatch, Place
 from ..reporter.judge.matching import Alternatives, Matcher
 from ..reporter.judge.rulebook import TODAY
 from ..reporter.judge.vocabulary import Vocabulary
 from ..vectors.model import INVALID, VALID, Case, Expected
-from ..vectors.rules import rules_for
+from ..vectors.rules import Rule, rules_for
 
 
 class Difference(Struct, frozen=True, gc=False):
@@ -50,6 +51,19 @@ class _Matchers(NamedTuple):
     """Only the rules under which two outputs that match mean the same."""
     stating: Matcher
     """Those, and the rules by which an expected output leaves something unsaid."""
+
+
+class _WholeValue(Comparator):
+    """Stands in for a plug-in, which may tell apart any two values, whatever other rules say."""
+
+    holds_below = False
+
+    def compare(self, expected: Any, observed: Any, place: Place) -> Iterator[Mismatch]:
+        return Place(place.at, (), []).mismatches(expected, observed)
+
+
+def _without_plugins(rule: Rule) -> Comparator:
+    return _WholeValue(rule) if rule.plugin else comparator_of(rule)
 
 
 def _count_missing(outputs: list[Any], known: list[Any], matcher: Matcher) -> int:
@@ -90,10 +104,12 @@ class Expectations:
 
     def _make_matchers(self, operation: str | UnsetType) -> _Matchers:
         pairs = [(rule, comparator_of(rule)) for rule in rules_for(operation, self.rules)]
+        meaning = [rule for rule, each in pairs if each.is_equivalence or rule.plugin]
+        stating = [rule for rule, each in pairs if each.leaves_unsaid or rule in meaning]
         return _Matchers(
             Matcher([rule for rule, _ in pairs]),
-            Matcher([rule for rule, each in pairs if each.is_equivalence]),
-            Matcher([rule for rule, each in pairs if each.is_equivalence or each.leaves_unsaid]),
+            Matcher(meaning, _without_plugins),
+            Matcher(stating, _without_plugins),
         )
 
     def matcher(self, case: Case) -> Matcher:

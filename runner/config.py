@@ -12,6 +12,7 @@ from ..base.shapes import convert, read_toml
 from ..base.snapshot import Snapshot
 from ..base.values import is_object, read_constant
 
+CONFIG_NAMES = ("vecrun.toml", "pyproject.toml")
 Tables = dict[str, dict[str, Any]]
 
 
@@ -50,13 +51,17 @@ def read_config(path: Path) -> tuple[Config, Snapshot]:
 def find_config(start: Path) -> Path | None:
     """The nearest config, in this folder or above it, but not outside its repository."""
     for folder in (start, *start.parents):
-        if (folder / "vecrun.toml").is_file():
-            return folder / "vecrun.toml"
-        pyproject = folder / "pyproject.toml"
-        if pyproject.is_file() and "vecrun" in (snapshot := Snapshot(pyproject, Limits())).text():
-            tools = read_toml(snapshot).get("tool")
-            if is_object(tools) and "vecrun" in tools:
-                return pyproject
-        if (folder / ".git").exists():
-            break
+        if (found := config_in(folder)) or (folder / ".git").exists():
+            return found
+    return None
+
+
+def config_in(folder: Path) -> Path | None:
+    own, pyproject = (folder / name for name in CONFIG_NAMES)
+    if own.is_file():
+        return own
+    if pyproject.is_file() and "vecrun" in (snapshot := Snapshot(pyproject, Limits())).text():
+        tools = read_toml(snapshot).get("tool")
+        if is_object(tools) and "vecrun" in tools:
+            return pyproject
     return None

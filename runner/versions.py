@@ -16,6 +16,7 @@ from ..base.values import as_list
 from ..reconstruct.suite import FileSuite
 from ..vectors.sources.paths import suite_paths
 from ..vectors.spec import SuiteSpec
+from .config import CONFIG_NAMES, config_in
 from .project import Project
 
 if TYPE_CHECKING:
@@ -45,9 +46,7 @@ class Versions:
                 "the vectors are alike under today's config, but the earlier config cannot be "
                 f"read, so its mappings and match rules were not compared: {self._unread_config}"
             )
-        if self._project.config.strict and self.doubts:
-            message = f"strict: {counted(len(self.doubts), 'doubt')} that all was compared"
-            raise VecrunError(message, "correct each one, or settle it as its warning says")
+        refuse_doubts(self._project, self.doubts)
 
     def add_paths(self, old: str, new: str, format: str | None, names: Sequence[str]) -> None:
         """Add the suites at two paths. They get one name and mapping, so that their ids agree."""
@@ -121,15 +120,14 @@ class Versions:
             commit = Commit(ref, project.root, mirror)
             commit.extract_settings()
             earlier = self._earlier_project(ref, mirror)
-            old_specs = {
-                name: earlier.specs.get(name, spec) if spec is project.specs.get(name) else spec
-                for name, spec in specs.items()
-            }
+            if not format:
+                specs = {name: self._as_configured(spec) for name, spec in specs.items()}
+            old_specs = {name: self._earlier_spec(spec, earlier) for name, spec in specs.items()}
             old_specs |= {} if paths or format or names else earlier.specs
             commit.extract_suites([s for s in old_specs.values() if not s.source], project.root)
             olds: dict[str, FileSuite] = {}
             for name, spec in old_specs.items():
-                owner = earlier if spec is earlier.specs.get(name) else project
+                owner = earlier if _name_in(earlier, spec) else project
                 if spec.source and owner is not project:  # The commit's config has the pin.
                     olds[name] = project.open_suite(
                         name, structs.replace(uncounted(spec), match=[])
@@ -159,9 +157,33 @@ class Versions:
                 if name in olds or new:
                     self.pairs.append((olds.get(name), new))
 
+    def _as_configured(self, spec: SuiteSpec) -> SuiteSpec:
+        """A PATH that is a suite of the config is compared under that suite's rules."""
+        if _name_in(self._project, spec):
+            return spec
+        root, specs = self._project.root, self._project.specs.values()
+        return next((each for each in specs if _places(each, root) == _places(spec, root)), spec)
+
+    def _earlier_spec(self, spec: SuiteSpec, earlier: Project) -> SuiteSpec:
+        """The spec that the commit had for the suite, under its name or for its files."""
+        project = self._project
+        if not (name := _name_in(project, spec)) or self._unread_config:
+            return spec
+        if earlier is not project:
+            if name in earlier.specs:
+                return earlier.specs[name]
+            for each in (s for n, s in earlier.specs.items() if n not in project.specs):
+                if (each.path, each.source) == (spec.path, spec.source):
+                    return each
+        # Today's mapping must read the earlier files, but the rules were not stated then.
+        return structs.replace(spec, match=[]) if "match" in spec.own_keys else spec
+
     def _earlier_project(self, ref: str, mirror: Path) -> Project:
         config = self._project.snapshot
-        if config and (copy := copy_of(config.path, mirror)).is_file():
+        copy = config and copy_of(config.path, mirror)
+        if copy and not copy.is_file() and copy.name in CONFIG_NAMES:
+            copy = config_in(copy.parent)
+        if config and copy and copy.is_file():
             try:
                 return Project(copy, parts=self._project.parts)
             except VecrunError as error:
@@ -190,6 +212,21 @@ class Versions:
                 message = f"{snapshot.label} is reached by a link, so git has no version of it"
                 raise VecrunError(message, "choose the other suites with --suite")
         return suite
+
+
+def refuse_doubts(project: Project, doubts: list[Doubt]) -> None:
+    """Under `strict`, "no change" is not said of a suite that may not have been read whole."""
+    if project.config.strict and doubts:
+        message = f"strict: {counted(len(doubts), 'doubt')} that all was compared"
+        raise VecrunError(message, "correct each one, or settle it as its warning says")
+
+
+def _name_in(project: Project, spec: SuiteSpec) -> str | None:
+    return next((name for name, each in project.specs.items() if each is spec), None)
+
+
+def _places(spec: SuiteSpec, root: Path) -> list[Path]:
+    return [] if spec.source else [absolute(root / path) for path in as_list(spec.path)]
 
 
 def _changed_code(olds: list[FileSuite], commit: "Commit", footprint: Footprint) -> list[str]:

@@ -2,16 +2,18 @@
 
 import ast
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
 
 from ...base.paths import absolute
 from ...base.plugins import RUNNING
+from ...base.values import is_array
 
 
 class Footprint:
-    """From its making on, it notes each file that a plug-in imports or opens.
+    """From its making on, it notes each file that a plug-in imports, opens or names in a command.
 
     Python cannot take an audit hook away again, so only a command may make one.
     """
@@ -21,10 +23,17 @@ class Footprint:
         sys.addaudithook(self._note)
 
     def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event in ("open", "exec") and RUNNING.get():
+        if event not in ("open", "exec", "os.system", "subprocess.Popen") or not RUNNING.get():
+            return
+        if event in ("open", "exec"):
             name = getattr(arguments[0], "co_filename", arguments[0])
             if isinstance(name, str | bytes | Path):
                 self._names.add(os.fsdecode(name))
+            return
+        command, folder = arguments[1:3] if event == "subprocess.Popen" else (arguments[0], None)
+        for argument in map(os.fsdecode, command if is_array(command) else [command]):
+            words = {argument, *re.split(r"[\s;&|<>='\"]+", argument)}
+            self._names.update(str(Path(os.fsdecode(folder or "."), word)) for word in words)
 
     def files(self) -> list[Path]:
         """Python's own files and those of installed packages are the same for both versions."""
@@ -33,7 +42,7 @@ class Footprint:
         return [
             path
             for path in paths
-            if os.path.isfile(path)  # noqa: PTH113 - it never raises
+            if not os.path.isdir(path)  # noqa: PTH112 - it never raises
             and {"site-packages", "__pycache__"}.isdisjoint(path.parts)
             and not any(map(path.is_relative_to, pythons))
         ]
@@ -41,6 +50,8 @@ class Footprint:
 
 def means_the_same(file: Path, earlier: Path) -> bool:
     """In Python's source, comments and layout do not count."""
+    if not (os.path.lexists(file) or os.path.lexists(earlier)):
+        return True
     try:
         now, then = file.read_bytes(), earlier.read_bytes()
         return now == then or (file.suffix == ".py" and _tree(now) == _tree(then))

@@ -18,7 +18,7 @@ _PREFIX = "vecrun-generator-"
 def scratch_folder() -> Generator[Path]:
     """A new folder. It is locked while in use, so any that is not locked was left behind."""
     temporary = absolute(tempfile.gettempdir())
-    for earlier in temporary.glob(f"{_PREFIX}*"):
+    for earlier in temporary.glob(_PREFIX + "[0-9a-f]" * 16):
         with contextlib.suppress(VecrunError), locked(earlier, on_wait=_refuse_to_wait):
             shutil.rmtree(earlier, ignore_errors=True)
     folder = temporary / f"{_PREFIX}{os.urandom(8).hex()}"

@@ -65,6 +65,7 @@ def update(**flags: Any) -> int:
     from ...authoring.diff.render import as_text
     from ...authoring.journal import Journal
     from ..updating import Update
+    from ..versions import refuse_doubts
 
     project, verbose = Project(flags["config"]), flags["verbose"]
     if not project.snapshot:
@@ -75,6 +76,8 @@ def update(**flags: Any) -> int:
         say("nothing to update")
         return 0
     say_lines([f"warning: {doubt}" for doubt in change.doubts], verbose, to_stderr=True)
+    if not change.diff:
+        refuse_doubts(project, change.doubts)
     say("\n".join([*map(one_line, change.moves), "", as_text(change.diff, verbose), ""]))
     change.files.carry_out(Journal(project.root))
     say_written([*change.gap_moves, *change.files.lines()], "next: vecrun run", verbose)

@@ -168,3 +168,62 @@ def test_files_that_git_does_not_keep_are_not_added(work):
         done = work.vecrun("diff", "--against", "HEAD", "--suite", name)
         assert done.code == 2 and cause in done.stderr, done
     assert "1 added" in work.vecrun("diff", "--against", "HEAD", "--suite", "new").stdout
+
+
+def test_rules_are_compared_however_the_suite_is_found(work):
+    work.write("s.json", {"format": "vecrun/1", "vectors": [VECTOR]})
+    work.write("pyproject.toml", SUITE.replace("[suites", "[tool.vecrun.suites"))
+    commit(work)
+    (work.path / "pyproject.toml").unlink()
+    loose = 'match = [{ at = "", as = "ignore" }]'
+    for config, words, code in [
+        (SUITE, [], 0),
+        (SUITE + loose, [], 1),
+        (SUITE + loose, ["s.json"], 1),
+        (SUITE.replace("suites.s", "suites.t") + loose, ["--suite", "t"], 1),
+    ]:
+        work.write("vecrun.toml", config)
+        done = work.vecrun("diff", "--against", "HEAD", *words)
+        assert (done.code, "ignore" in done.stdout) == (code, code == 1), done
+
+
+@needs("sh")
+def test_a_file_that_a_plugin_misses_or_runs_is_code(work):
+    work.write("t.json", [1])
+    work.write("extra.txt", "1")
+    work.write("say.sh", "echo 1")
+    work.write(
+        "tools.py",
+        """
+        import contextlib, subprocess
+        def f(x):
+            with contextlib.suppress(FileNotFoundError):
+                x += int(open("extra.txt").read())
+            return x + int(subprocess.check_output("sh say.sh", shell=True))
+        """,
+    )
+    mapping = 'format = "json"\ninput = "case"\nexpect = [{ output = "f(case)" }]'
+    work.write("vecrun.toml", f'functions.f = "tools.py:f"\n[suites.s]\npath = "t.json"\n{mapping}')
+    commit(work)
+    assert work.vecrun("diff", "--against", "HEAD").code == 0
+    work.write("say.sh", "echo 2")
+    (work.path / "extra.txt").unlink()
+    done = work.vecrun("diff", "--against", "HEAD")
+    assert (done.code, "changed since: extra.txt, say.sh\n" in done.stderr) == (2, True), done
+
+
+def test_a_rule_that_a_plugin_overrides_hides_no_change(work):
+    rules = '[{ at = "/**", as = "unordered" }, { at = "/p", as = "c" }]'
+    work.write("same.py", "def same(a, b): return a == b")
+    work.write("vecrun.toml", f'comparators.c = "same.py:same"\n{SUITE}match = {rules}')
+
+    def expect(**output):
+        vector = VECTOR | {"expected": {"output": output}}
+        work.write("s.json", {"format": "vecrun/1", "vectors": [vector]})
+
+    expect(p=[1, 2], q=[1, 2])
+    commit(work)
+    expect(p=[1, 2], q=[2, 1])
+    assert work.vecrun("diff", "--against", "HEAD").code == 0
+    expect(p=[2, 1], q=[1, 2])
+    assert work.vecrun("diff", "--against", "HEAD").code == 1

@@ -150,8 +150,9 @@ def test_the_folder_of_a_killed_generator_is_cleared(work, tmp_path_factory):
     work.write("go", "")
     assert list(temporary.iterdir())
     time.sleep(0.5)  # The generator outlives the run, and now writes its files.
+    (foreign := temporary / "vecrun-generator-rust").mkdir()
     assert work.vecrun("regenerate", env={"TMPDIR": str(temporary)}).code == 0
-    assert list(temporary.iterdir()) == []
+    assert list(temporary.iterdir()) == [foreign]
 
 
 def killed(work, moment, *words):

@@ -212,6 +212,17 @@ def test_update_keeps_pins_and_gives_no_gap_to_another_vector(work, upstream):
     assert "nothing to update" in work.vecrun("update", "--to", "v2", env=upstream.env).stdout
 
 
+def test_under_strict_update_says_no_change_only_without_a_doubt(work, upstream):
+    source = f'source = {{ git = "{ADDRESS}", commit = "{upstream.first}" }}'
+    config = work.write("vecrun.toml", f'strict = true\n[suites.s]\npath = "tests"\n{source}\n')
+    upstream.commit({"tests/v2.json": None})
+    pin = upstream.commit({"tests/v1.json": doubling(1)})
+    config.write_text(config.read_text().replace(upstream.first, pin))
+    upstream.commit({"tests/v3.jsn": doubling(2)})
+    done = work.vecrun("update", env=upstream.env)
+    assert (done.code, "v3.jsn" in done.stderr, pin in config.read_text()) == (2, True, True), done
+
+
 def test_update_changes_all_or_nothing(work, upstream):
     start(work, '[suites.second]\nformat = "sums.toml"\noptions.version = "2"')
     before = work.read("vecrun.toml"), work.read("known-gaps.toml")
