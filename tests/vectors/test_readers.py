@@ -209,6 +209,13 @@ def test_text_keeps_line_ends_and_tells_of_a_dropped_mark(work):
     assert "a.in: `text` drops a byte order mark" in suite.notes
 
 
+def test_a_mark_that_is_under_test_can_be_kept(work):
+    keys = "format = 'files'\nbyte_order_mark = 'keep'\ninput = 'case.text'"
+    configure(work, "a.in", b"\xef\xbb\xbfa", keys)
+    suite = listed(work)
+    assert (suite.inputs, suite.notes) == (["\ufeffa"], "1 vector\n")
+
+
 def test_an_exclusion_may_start_with_a_dot(work):
     work.write("vecrun.toml", FILES + '    exclude = "./old"')
     work.write("cases/n_new.in", "1")

@@ -15,9 +15,9 @@ _VIEWS = ("bytes", "text", "json")
 class FileRecord(dict[str, Any]):
     """A file's `name`, `bytes`, `text` and `json`. The last two are read only when asked for."""
 
-    def __init__(self, snapshot: Snapshot, reading: Reading) -> None:
+    def __init__(self, snapshot: Snapshot, reading: Reading, keeps_mark: bool = False) -> None:
         super().__init__(name=snapshot.path.name, bytes=snapshot.read())
-        self._snapshot, self._reading = snapshot, reading
+        self._snapshot, self._reading, self._keeps_mark = snapshot, reading, keeps_mark
 
     def __missing__(self, name: str) -> Any:
         if name not in _VIEWS:
@@ -36,7 +36,10 @@ class FileRecord(dict[str, Any]):
 
     def _text(self) -> str:
         stated = self._reading.encoding
-        if (found := self._snapshot.encoding(stated)) != (stated or "utf-8"):
+        found = self._snapshot.encoding(stated)
+        if found == "utf-8-sig" and self._keeps_mark:
+            return "\ufeff" + self._snapshot.text(stated)
+        if found != (stated or "utf-8"):
             # The mark, or the encoding, may be the very thing under test.
             how = "drops a byte order mark" if found == "utf-8-sig" else f"decodes {found.upper()}"
             note = f"{self._snapshot.label}: `text` {how}; `bytes` gives the file as it is"

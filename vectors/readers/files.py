@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from ...base.shapes import Word
 from ...base.snapshot import Snapshot
@@ -17,6 +17,7 @@ class FilesReader(Reader, frozen=True, kw_only=True):
     takes_any_file = True
 
     pair: Word | None = None
+    byte_order_mark: Literal["keep"] | None = None
 
     def __post_init__(self) -> None:
         for name in set(re.findall(r"\{(\w+)\}", self.pair or "")) - {"stem", "name"}:
@@ -34,4 +35,5 @@ class FilesReader(Reader, frozen=True, kw_only=True):
         companion = self.pairing and self.pairing.companion_of(snapshot.path)
         if companion and (pair := reading.companions.get(companion)):
             scope["pair"] = FileRecord(pair, reading)
-        yield Records(Origin.of(snapshot), [FileRecord(snapshot, reading)], [None], scope)
+        case = FileRecord(snapshot, reading, keeps_mark=bool(self.byte_order_mark))
+        yield Records(Origin.of(snapshot), [case], [None], scope)
