@@ -1,6 +1,6 @@
 """A small, good suite for each reader and preset: its files, and the keys of its config."""
 
-import json
+from catalogue_samples import CATALOGUE, lines
 
 MAPPING = """
 id = "case.name"
@@ -15,11 +15,6 @@ RECORDS = [
     {"name": "first", "text": "apple", "result": "accepted", "output": "lemon"},
     {"name": "second", "text": "grape", "result": "rejected", "output": "melon"},
 ]
-
-
-def lines(value):
-    """JSON with each member on a line of its own, so that a slip can repeat one."""
-    return json.dumps(value, indent=0)
 
 
 def two_files(suffix, text):
@@ -85,6 +80,7 @@ WYCHEPROOF = {
 LEAF = lines({"apple": {"type": "string", "value": "lemon"}})
 
 SAMPLES = {
+    **{name: (files, "") for name, files in CATALOGUE.items()},
     "native": (two_files("json", lines(NATIVE)), ""),
     "json": under_globs(
         "json",

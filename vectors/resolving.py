@@ -88,7 +88,9 @@ def _with_its_location(
         elif (git := preset["source"].get("git", "")).startswith("."):
             preset["source"] = preset["source"] | {"git": str(absolute(folder / git))}
     if "path" in suite:
-        return preset, {} if "source" in suite else {"preset_path": tuple(paths)}
+        # A suite's own globs start at the `path` that it states.
+        may_be_a_clone = suite.keys().isdisjoint(("source", "include"))
+        return preset, {"preset_path": tuple(paths)} if may_be_a_clone else {}
     if paths and not ("source" in preset or "source" in suite):
         paths = [str(folder / expand_variables(path)) for path in paths]
     return preset | ({"path": paths} if paths else {}), {}

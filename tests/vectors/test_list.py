@@ -1,4 +1,5 @@
 import pytest
+from catalogue_samples import CATALOGUE
 
 VECTORS = [
     {"id": "sum", "inputs": {"a": 1}, "expected": {"output": 3}, "tags": ["basic"]},
@@ -41,6 +42,7 @@ def test_a_filter_that_leaves_nothing_exits_1(work, flags):
 def test_formats_names_each_reader_and_preset(work):
     lines = work.vecrun("formats").stdout.splitlines()
     assert {line.split()[0] for line in lines if line.startswith("  ")} == {
+        *CATALOGUE,
         *("native", "json", "yaml", "csv", "rsp", "files", "toml-test", "wycheproof"),
         *("text", "toml", "xml"),
         *("json-schema-test-suite", "jsonpath-cts", "json-patch-tests"),

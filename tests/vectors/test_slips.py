@@ -85,7 +85,7 @@ def meanings(suite, slip=None):
             text = text.replace(slip.new, slip.old)
             text = text.replace(slip.old + slip.old[-1], slip.old)
         # The order of the members may follow their spelling.
-        found[frozenset(re.findall(r"\w+", text))] += 1
+        found[frozenset(re.findall(r"\w+", text.replace("\\n", " ")))] += 1
     return found
 
 
