@@ -1,14 +1,17 @@
 """Which vectors a run takes, and the digest that names them."""
 
 import hashlib
+from collections.abc import Iterable
 
 from msgspec import Struct, field
 
-from ..base.errors import RunError
+from ..base.errors import RunError, counted, listing
 from ..base.jsontext import canonical_each
 from ..base.patterns import Patterns
 from ..vectors.model import Case
 from ..vectors.rules import Rule
+
+_LONGEST_TYPED_ID = 400
 
 
 class Shard(Struct, frozen=True):
@@ -28,30 +31,84 @@ class Selection(Struct, frozen=True):
     tags: list[str] = field(default_factory=list[str])
     shard: Shard | None = None
     reference: str | None = None
+    ids: list[str] = field(default_factory=list[str])
+    exclude: list[str] = field(default_factory=list[str])
+    exclude_tags: list[str] = field(default_factory=list[str])
+    failed: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
+    """By implementation, the vectors that failed in an earlier report. Only they are run."""
+
+    @property
+    def filters_vectors(self) -> bool:
+        return any((self.only, self.tags, self.ids, self.exclude, self.exclude_tags, self.failed))
+
+
+def typable_id(vector: str) -> str:
+    """The id itself or, if no command line can hold it, a short form that `--id` takes for it."""
+    if len(vector) <= _LONGEST_TYPED_ID and vector.isprintable():
+        return vector
+    start = "".join(c if c.isprintable() else "_" for c in vector[:60])
+    return f"{start}~{hashlib.sha256(vector.encode(errors='surrogatepass')).hexdigest()[:16]}"
 
 
 class Filter:
-    """Applies `--only` and `--tag`, and remembers which of their patterns matched nothing."""
+    """Chooses vectors by id and tag, and remembers which of the user's words matched nothing."""
 
     def __init__(self, selection: Selection) -> None:
+        self._takes_all = not selection.filters_vectors
         self._only, self._tags = Patterns(selection.only), Patterns(selection.tags)
-        self._idle = {("--only", p) for p in selection.only}
-        self._idle |= {("--tag", p) for p in selection.tags}
+        self._excluded = Patterns(selection.exclude)
+        self._excluded_tags = Patterns(selection.exclude_tags)
+        self._ids = set(selection.ids)
+        self._failed = {vector for ids in selection.failed.values() for vector in ids}
+        self._failed_but_unseen = set(self._failed)
+        words = {
+            "--id": selection.ids,
+            "--only": selection.only,
+            "--tag": selection.tags,
+            "--exclude": selection.exclude,
+            "--exclude-tag": selection.exclude_tags,
+        }
+        self._idle = {(flag, word) for flag in words for word in words[flag]}
 
     def apply(self, cases: list[Case]) -> list[Case]:
-        if not self._only and not self._tags:
-            return cases
-        return [case for case in cases if self._takes(case)]
+        return cases if self._takes_all else [case for case in cases if self._takes(case)]
 
     def _takes(self, case: Case) -> bool:
-        named = [("--only", p) for p in self._only.matching(case.id)]
-        tagged = [("--tag", p) for tag in case.tags for p in self._tags.matching(tag)]
-        self._idle.difference_update(named, tagged)
-        return bool(named or not self._only) and bool(tagged or not self._tags)
+        """Every flag is tried on every case, so that one flag does not make another look idle."""
+        named = self._matches("--only", self._only, (case.id,))
+        if self._ids and (ids := self._ids & {case.id, typable_id(case.id)}):
+            self._idle -= {("--id", each) for each in ids}
+            named = True
+        tagged = self._matches("--tag", self._tags, case.tags)
+        excluded = self._matches("--exclude", self._excluded, (case.id,))
+        excluded |= self._matches("--exclude-tag", self._excluded_tags, case.tags)
+        self._failed_but_unseen.discard(case.id)
+        return (
+            (named or not (self._only or self._ids))
+            and (tagged or not self._tags)
+            and (case.id in self._failed or not self._failed)
+            and not excluded
+        )
+
+    def _matches(self, flag: str, patterns: Patterns, texts: Iterable[str]) -> bool:
+        if not patterns:
+            return False
+        found = {(flag, pattern) for text in texts for pattern in patterns.matching(text)}
+        self._idle -= found
+        return bool(found)
 
     def errors(self) -> list[RunError]:
         hint = "an id starts with its suite's name; `vecrun list` shows ids and tags"
-        return [RunError(f'{flag} "{p}" matches no vector', hint) for flag, p in sorted(self._idle)]
+        errors = [
+            RunError(f'{f} "{word}" matches no vector', hint) for f, word in sorted(self._idle)
+        ]
+        if unseen := sorted(self._failed_but_unseen):
+            message = (
+                f"--failed: this run's suites lack {counted(len(unseen), 'vector')} that failed"
+            )
+            hint = "the report may be of other suites; --suite NAME takes only one suite's failures"
+            errors.append(RunError(f"{message}: {listing(unseen, 3)}", hint))
+        return errors
 
 
 class TaskDigest:

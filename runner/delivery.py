@@ -24,6 +24,8 @@ class Delivery:
         self.rerun: tuple[str, ...] = ()
         self.project = Path.cwd()
         self.roots: dict[str, Path] = {}
+        self.failed: dict[str, list[str]] = {}
+        """What `--failed` chose. The run may replace that report, so even a red one keeps this."""
 
     def make_and_deliver(self, make: Callable[[], Report], shard: Shard | None = None) -> int:
         """Make a run and write its reports. If it cannot be made, the reports give the error."""
@@ -33,7 +35,7 @@ class Delivery:
         except (Exception, Interrupted) as error:
             self.outputs.discard_earlier()
             # A shard's report says that it is one even now, so that `merge` does not replace it.
-            report = Report(selection=Selection(shard=shard))
+            report = Report(selection=Selection(shard=shard, failed=self.failed))
             _add_error(report, error)
         try:
             self._deliver(report)
@@ -62,7 +64,16 @@ class Delivery:
     def _view(self) -> View:
         colour = wants_colour(self.outputs.uses_stdout)
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-        return View(self.rerun, self.project, self._verbose, colour, encoding, self.roots)
+        files = (d for d in self.outputs.destinations if d.flag == "--json" and not d.is_stream)
+        return View(
+            self.rerun,
+            self.project,
+            self._verbose,
+            colour,
+            encoding,
+            self.roots,
+            json_file=next((file.name for file in files), None),
+        )
 
     def _write_for_github(self, report: Report, view: View) -> None:
         if os.environ.get("GITHUB_ACTIONS") == "true":

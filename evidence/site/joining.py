@@ -124,7 +124,7 @@ def _is_whole(row: Row, report: Report) -> bool:
     share, selection = report.shares.get(row.suite), report.selection
     if share and share.of is None and not row.suite_digest:
         # Under --suite, vecrun 1.0 gave no sizes. The suites that it ran were still whole.
-        return not (selection.only or selection.tags) and row.counts.total == row.selected
+        return not selection.filters_vectors and row.counts.total == row.selected
     return share is not None and share.of == row.counts.total
 
 

@@ -20,7 +20,7 @@ from .outcome import (
     table_of,
     verdict_of,
 )
-from .rerun import rerun_of
+from .rerun import rerun_of, rerun_of_failures
 from .tracebacks import printed_lines
 from .view import View
 
@@ -34,6 +34,7 @@ _LABELS: dict[Status, str] = {"fail": "FAIL", "known_interop_gap": "GAP", "skip"
 _NEXT_STEPS = (
     "hint: `vecrun explain ID` shows one in full; `vecrun gaps accept` records them as known"
 )
+_KEEP_FAILURES = "hint: to rerun all of them, run with `--json FILE`, and then with `--failed FILE`"
 _INDENT = " " * 6
 _FEW_FAILURES = 10
 """Where there are no more failures than this, each is explained even without -v."""
@@ -51,6 +52,7 @@ def render_log(report: Report, view: View) -> str:
         map(for_log, sources_of(report)),
         log.notes(),
         log.groups(),
+        log.passing_now(),
         log.stale_gaps(),
         log.doubts(),
         log.errors(),
@@ -97,8 +99,21 @@ class _Log:
             if hidden := sum(g.count for g in alike) - sum(g.count for g in shown):
                 rest = f"{hidden} more in {counted(len(alike) - len(shown), 'smaller group')}"
                 yield self._heading(label, status, f"{rest}; -v shows all")
+            if status == "fail" and summary.fail > 1 and self._view.rerun:
+                command = rerun_of_failures(self._report, self._view)
+                yield for_log(_INDENT + (f"rerun all: {command}" if command else _KEEP_FAILURES))
             if status == "fail" and self._can_accept(alike):
                 yield _INDENT + _NEXT_STEPS
+
+    def passing_now(self) -> Iterator[str]:
+        """A vector that no longer fails may have been put right, or may only be unstable."""
+        failed = {name: set(ids) for name, ids in self._report.selection.failed.items()}
+        passes = (r for r in self._report.results if r.status == "pass") if failed else ()
+        if number := sum(r.id in failed.get(r.implementation, ()) for r in passes):
+            yield (
+                f"hint: {counted(number, 'earlier failure')} passed now; if you changed nothing, "
+                "`--repeat 2` without --failed looks for answers that depend on order or chance"
+            )
 
     def _can_accept(self, failures: list[Group]) -> bool:
         """Whether `gaps accept` would work. It takes only a plain run that has no errors."""

@@ -1,4 +1,4 @@
-"""The command that runs one vector again, written so that it survives being printed and pasted."""
+"""The command that runs vectors again, written so that it survives being printed and pasted."""
 
 import re
 import shlex
@@ -6,43 +6,51 @@ from collections.abc import Sequence
 
 from ..report import Report
 from ..results import Result
+from ..selection import typable_id
 from .outcome import has_several
 from .view import View
 
-_LONGEST_ID = 400
+_MOST_IDS = 10
 
 
 def rerun_of(examples: Sequence[Result], report: Report, view: View) -> str:
-    """The command for one of `examples`, if there is one. An id that needs no `*` is preferred."""
+    """The command for one of `examples`, if there is one. An id that can be typed is preferred."""
     if not view.rerun:
         return ""
-    exact = (r for r in examples if "*" not in _pattern(r.id))
-    result = next(exact, examples[0])
+    result = next((r for r in examples if typable_id(r.id) == r.id), examples[0])
     command = command_for(result.suite, result.implementation, report, view)
     return f"{command} {word_for(result.id, view)}"
 
 
 def command_for(suite: str, implementation: str, report: Report, view: View) -> str:
-    """The rerun command up to `--only`, to which a vector's pattern is added."""
+    """The rerun command up to `--id`, to which a vector's word is added."""
     words = list(view.rerun)
     if report.selection.suites:
         words += ["--suite", suite]
     if report.selection.implementations or has_several(report):
         words += ["--implementation", implementation]
-    return " ".join(_quoted(word, view.encoding) for word in [*words, "--only"])
+    return _line([*words, "--id"], view)
 
 
 def word_for(vector: str, view: View) -> str:
-    return _quoted(_pattern(vector), view.encoding)
+    return _line([typable_id(vector)], view)
 
 
-def _pattern(vector: str) -> str:
-    """An id as a pattern. `*` replaces what not every shell can take, such as NUL or a tab."""
-    if len(vector) > _LONGEST_ID:
-        vector = f"{vector[: _LONGEST_ID // 2]}*{vector[-_LONGEST_ID // 2 :]}"
-    if vector.isprintable():
-        return vector
-    return re.sub(r"\*+", "*", "".join(c if c.isprintable() else "*" for c in vector))
+def rerun_of_failures(report: Report, view: View) -> str | None:
+    """The command for all the failures. None if they are too many, and no report lists them."""
+    words = list(view.rerun)
+    words += [word for name in report.selection.suites for word in ("--suite", name)]
+    words += [w for name in report.selection.implementations for w in ("--implementation", name)]
+    if view.json_file:
+        return _line([*words, "--failed", view.json_file], view)
+    if report.summary.fail > _MOST_IDS:
+        return None
+    ids = {typable_id(result.id): None for result in report.results if result.status == "fail"}
+    return _line([*words, *(word for vector in ids for word in ("--id", vector))], view)
+
+
+def _line(words: list[str], view: View) -> str:
+    return " ".join(_quoted(word, view.encoding) for word in words)
 
 
 def _quoted(word: str, encoding: str) -> str:

@@ -27,6 +27,8 @@ class View(Struct, frozen=True):
     """The encoding of the console."""
     roots: dict[str, Path] = field(default_factory=dict[str, Path])
     """Each suite's root, which is what `file` is relative to outside the project."""
+    json_file: str | None = None
+    """The file that this run's JSON report goes to, as the user named it."""
 
     def locate(self, result: Result) -> Path | None:
         """The result's file on this machine, if it can be found."""

@@ -21,6 +21,7 @@ from ...reporter.render.excerpts import FULL
 from ...reporter.render.explanation import answer_lines
 from ...reporter.render.tracebacks import printed_lines
 from ...reporter.results import Result
+from ...reporter.selection import typable_id
 from ...reporter.session import Exchange, Session
 from ...vectors.model import Case
 from ..console import complain, say
@@ -90,7 +91,7 @@ def _find(plan: Plan, vector: str) -> tuple[Suite, Case]:
     """Find a vector by its whole id. The id in its file will do where only one suite has that."""
     for suite in (suite for suite in plan.suites if vector.startswith(f"{suite.name}/")):
         suite.preload()
-        if case := next((case for case in suite.cases() if case.id == vector), None):
+        if case := next((case for case in suite.cases() if _is_called(case, vector)), None):
             return suite, case
     found = [(s, c) for s in plan.suites for c in s.cases() if c.id == f"{s.name}/{vector}"]
     if len(found) == 1:
@@ -99,6 +100,10 @@ def _find(plan: Plan, vector: str) -> tuple[Suite, Case]:
         hint = f"name one of them: {listing(case.id for _, case in found)}"
         raise VecrunError(f'several suites have a vector "{vector}"', hint)
     raise VecrunError(f'there is no vector "{vector}"', _hint(plan, vector))
+
+
+def _is_called(case: Case, vector: str) -> bool:
+    return vector in (case.id, typable_id(case.id))
 
 
 def _hint(plan: Plan, vector: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -78,8 +79,13 @@ suite_flags = together(
     suite_flag,
 )
 filter_flags = together(
+    _several("--id", "ID", "Exactly this vector; no character is special."),
     _several("--only", "PATTERN", "Only the vectors whose id matches; * is any text."),
     _several("--tag", "TAG", "Only the vectors with this tag."),
+    _several("--exclude", "PATTERN", "Leave out the vectors whose id matches."),
+    _several("--exclude-tag", "TAG", "Leave out the vectors with this tag."),
+    # It is no `FILE`, because an output may replace this report once it has been read.
+    click.option("--failed", metavar="REPORT", help="Only what failed in this JSON report."),
 )
 implementation_flags = together(
     *(
@@ -142,14 +148,10 @@ def guarded_outputs() -> Outputs:
 
 def options_from(flags: Flags) -> Options:
     """A run's options. A flag that the command does not have counts as not given."""
-    lists = [list(flags.get(name, ())) for name in ("suite", "implementation", "only", "tag")]
-    suites, implementations, only, tags = lists
     return Options(
         paths=flags.get("paths", ()),
         format=flags.get("format"),
-        selection=Selection(
-            suites, implementations, only, tags, flags.get("shard"), flags.get("reference")
-        ),
+        selection=selection_from(flags),
         implementations=_flag_implementation(flags),
         gaps=flags.get("gaps"),
         strict=flags.get("strict", False),
@@ -157,6 +159,29 @@ def options_from(flags: Flags) -> Options:
         fail_fast=flags.get("fail_fast", False),
         timeout=flags.get("timeout"),
         jobs=flags.get("jobs"),
+    )
+
+
+def selection_from(flags: Flags) -> Selection:
+    def several(name: str) -> list[str]:
+        return list(flags.get(name, ()))
+
+    failed = {}
+    if flags.get("failed") is not None:
+        from ..failed import failures_in
+
+        failed = failures_in(Path(flags["failed"]), several("suite"))
+    return Selection(
+        suites=several("suite"),
+        implementations=several("implementation"),
+        only=several("only"),
+        tags=several("tag"),
+        shard=flags.get("shard"),
+        reference=flags.get("reference"),
+        ids=several("id"),
+        exclude=several("exclude"),
+        exclude_tags=several("exclude_tag"),
+        failed=failed,
     )
 
 

@@ -77,7 +77,6 @@ class _Edit:
         self.report = self._perform()
         specs = project.implementations | {subject.name: subject.spec for subject in plan.subjects}
         suites_of = {name: spec.suites for name, spec in specs.items()}
-        self._only = set(plan.settings.selection.only)
         self._unread = {subject.name: self._unread_by(subject) for subject in plan.subjects}
         self._read = SuiteNames(suite.name for suite in plan.suites)
         self.ratchet = Ratchet(self.report, suites_of, self._was_run)
@@ -100,7 +99,10 @@ class _Edit:
         return SuiteNames(set(taken) - read.difference(settings.partial_suites))
 
     def _was_run(self, implementation: str, pattern: str) -> bool:
-        filtered = self.plan.settings.selection.tags or (self._only and pattern not in self._only)
+        selection = self.plan.settings.selection
+        if pattern in selection.only:
+            selection = structs.replace(selection, only=[], ids=[])
+        filtered = selection.filters_vectors
         return not filtered and not self._unread[implementation].can_match(pattern)
 
     def may_match_elsewhere(self, stale: StaleGap) -> bool:

@@ -13,7 +13,7 @@ from ...base.errors import VecrunError, counted
 from ...base.jsontext import builtins, dump_lines, dumps, pretty
 from ...base.text import one_line
 from ...reconstruct.suite import FileSuite, refuse_shared_ids
-from ...reporter.selection import Filter, Selection
+from ...reporter.selection import Filter
 from ...vectors.model import Case
 from ..console import say, write
 from ..project import Project
@@ -35,7 +35,7 @@ _ONE_LINE = 88
 def list_command(**flags: Any) -> int:
     """Show the vectors that suites become. No implementation is needed.
 
-    Prints one id a line. Where --only picks a single vector, it is shown in full: its place in
+    Prints one id a line. Where --id or --only picks one vector, it is shown in full: its place in
     the file, its input, and what is expected.
 
     \b
@@ -46,12 +46,17 @@ def list_command(**flags: Any) -> int:
     specs = project.choose_suites(flags["paths"], flags["format"], flags["suite"])
     suites = [project.open_suite(name, spec) for name, spec in specs.items()]
     refuse_shared_ids(suites)
+    selection = shared.selection_from(flags)
+    if flags["left_out"] and selection.filters_vectors:
+        raise click.UsageError(
+            "--left-out is about whole suites, so it takes no --only or the like"
+        )
     if flags["left_out"]:
         return _list_left_out(suites, flags)
-    chosen = Filter(Selection(only=list(flags["only"]), tags=list(flags["tag"])))
+    chosen = Filter(selection)
     batches = _selected(suites, chosen)
     first = list(itertools.islice(batches, 2))
-    in_full = flags["verbose"] or (flags["only"] and sum(map(len, first)) == 1)
+    in_full = flags["verbose"] or ((selection.only or selection.ids) and sum(map(len, first)) == 1)
     total = 0
     for cases in itertools.chain(first, batches):
         total += len(cases)
@@ -66,14 +71,12 @@ def list_command(**flags: Any) -> int:
     if errors := chosen.errors():
         raise VecrunError(str(errors[0]))
     if not total:
-        raise VecrunError("no vector matches both --only and --tag")
+        raise VecrunError("no vector is left by all the filters together")
     say(counted(total, "vector"), to_stderr=True)
     return 0
 
 
 def _list_left_out(suites: list[FileSuite], flags: shared.Flags) -> int:
-    if flags["only"] or flags["tag"]:
-        raise click.UsageError("--left-out is about whole suites, so it takes no --only or --tag")
     for suite in suites:
         suite.account.lists_records = True
         vectors = sum(map(len, suite.batches()))

@@ -66,14 +66,17 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
 
     def make() -> Report:
         is_demo = command == "demo"
+        options = shared.options_from(flags)
+        delivery.failed = options.selection.failed
         project = Project(flags.get("config"), discover=not is_demo)
         delivery.project = project.root
-        plan = Plan(project, shared.options_from(flags), gaps=[] if is_demo else None)
+        plan = Plan(project, options, gaps=[] if is_demo else None)
         delivery.roots = {suite.name: suite.files.root for suite in plan.suites}
         outputs.clear(plan.suites)
         with Progress(plan) as progress:
             if flags["out"] is None:
-                return conclude(plan.perform(bool(outputs.destinations), [progress]))
+                keeps_passes = bool(outputs.destinations or options.selection.failed)
+                return conclude(plan.perform(keeps_passes, [progress]))
             from ..sealing import perform_and_seal
 
             return perform_and_seal(plan, flags["out"], [progress])

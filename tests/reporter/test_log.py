@@ -72,7 +72,7 @@ def test_many_failures_fit_on_a_screen_and_verbose_shows_all(work):
 
 def test_the_log_says_what_to_try_next(work):
     project(work, [vector("refused", "bad", verdict="invalid"), vector("broken", "bug")])
-    refused, broken = work.vecrun("run").stdout.split("s/broken")
+    refused, broken = work.vecrun("run").stdout.split("s/broken", 1)
     assert ("`rejects`" in refused, "`rejects`" in broken) == (True, False)
     assert "`vecrun gaps accept`" in broken
     work.vecrun("gaps", "accept", "--reason", "known")
@@ -200,7 +200,7 @@ def test_rerun_commands_work_when_pasted(work, encoding):
     work.command("bash", "-c", script)
     selected = [json.loads(work.read(f"{n}.json"))["results"] for n in range(6)]
     assert [[(r["id"], r["implementation"]) for r in results] for results in selected] == [
-        [(f"s/{name}", "one")] for name in ["ab", *names]
+        [(f"s/{name}", "one")] for name in ["a*", *names]
     ]
     assert not (work.path / "x").exists()
 
