@@ -12,10 +12,14 @@ from typing import TypeVar
 
 from msgspec import structs
 
+from ..base.jsontext import dumps
 from ..base.limits import Limits
+from ..vectors.model import Case
 from .kinds.interface import ImplementationSpec, Probe
+from .kinds.unframed import input_bytes
 from .model import Answers, Request
 from .process.launcher import Launcher
+from .secrets import withhold
 from .subject import Subject
 from .transport import FaultBudget, Transport
 
@@ -115,9 +119,9 @@ class Pool(Subject):
         super().__init__(name, spec, limits)
         self.launcher = Launcher(spec.program(project, import_path))
         self.processes = self.launcher.records
-        self._jobs, self._most = jobs, jobs or cores()
         self._budget = FaultBudget(limits.faults)
         self._first = spec.transport(self.launcher, self._budget, limits)
+        self._jobs, self._most = jobs, jobs or self._first.most_workers_by_default or cores()
         self._workers: list[_Worker] = []
         self._launched = False
         self._sent = 0
@@ -157,6 +161,7 @@ class Pool(Subject):
         if self._workers:
             transport = self.spec.transport(self.launcher, self._budget, self.limits)
             transport.is_spare = self.spec.keeps_running and not self._jobs
+            transport.work_beside(self._first)
         self._workers.append(_Worker(transport))
         return self._workers[-1]
 
@@ -193,6 +198,22 @@ class Pool(Subject):
         # The lists are copied, because the worker can still change them, and the judge and the
         # bundle must get the same answers.
         return kept, Answers(list(answers.observations), list(answers.attempts), job.seconds)
+
+    def withhold_secrets(
+        self, answers: Answers, requests: list[Request], cases: list[Case]
+    ) -> None:
+        if not (secrets := self.launcher.secrets):
+            return
+        places = {request.id: place for place, request in enumerate(requests)}
+        for number, attempt in enumerate(answers.attempts):
+            if attempt.reply and (said := [s for s in secrets if s in attempt.reply]):
+                case = cases[places[attempt.request]]
+                public = input_bytes(requests[places[attempt.request]]) + dumps(case.expected or 0)
+                reply = withhold((s for s in said if s not in public), attempt.reply)
+                answers.attempts[number] = attempt = structs.replace(attempt, reply=reply)
+                answers.observations[places[attempt.request]] = self.spec.decode(
+                    attempt, self.limits
+                )
 
     def close(self) -> None:
         if self.launcher.stopped:

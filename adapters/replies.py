@@ -52,11 +52,11 @@ def decode_reply(line: bytes, limits: Limits) -> tuple[int | None, Observation]:
     try:
         reply = jsontext.loads(line, limits)
     except VecrunError as error:
-        what = f": {_excerpt(line)} ({error.message}); print anything else to standard error"
+        what = f": {excerpt(line)} ({error.message}); print anything else to standard error"
         return None, protocol_fault("standard output has a line that is no reply", what)
     if not is_object(reply) or type(reply.get("id")) is not int:
         return None, protocol_fault(
-            "a reply is an object with the request's id", f": {_excerpt(line)}"
+            "a reply is an object with the request's id", f": {excerpt(line)}"
         )
     return reply["id"], _observation(reply)
 
@@ -108,7 +108,7 @@ def gist(text: str) -> str:
     return _PARTICULARS.sub("...", clause.partition(";")[0])[:100]
 
 
-def _excerpt(line: bytes) -> str:
+def excerpt(line: bytes) -> str:
     text = line[:100].decode(errors="backslashreplace").strip()
     return text + "..." * (len(line) > 100)
 
@@ -121,7 +121,7 @@ def decode_greeting(text: str, limits: Limits) -> Greeting:
         greeting = None
     if not is_object(greeting) or "vecrun" not in greeting:
         raise VecrunError(
-            f"its first line on standard output is not the greeting: {_excerpt(line)}; "
+            f"its first line on standard output is not the greeting: {excerpt(line)}; "
             'print {"vecrun": 1, "name": "...", "version": "..."} first, '
             "and anything else to standard error"
         )

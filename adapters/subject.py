@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 from ..base.errors import RunError, VecrunError
 from ..base.limits import Limits
 from ..base.patterns import Patterns
+from ..vectors.model import Case
 from .kinds.interface import ImplementationSpec
 from .model import Answers, Greeting, Request
 from .process.record import ProcessRecord, describe_exit, with_cause
@@ -44,6 +45,11 @@ class Subject:
         wanted before the next batch is sent.
         """
         raise NotImplementedError
+
+    def withhold_secrets(
+        self, answers: Answers, requests: list[Request], cases: list[Case]
+    ) -> None:
+        """Blank each secret that a reply repeats, unless the vector itself holds that text."""
 
     def abandon(self) -> None:
         """Stop sending requests, because no further answer is wanted."""

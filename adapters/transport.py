@@ -16,6 +16,12 @@ class Transport:
     is_spare = False
     """A spare worker is one that the user did not ask for, so it is no fault if it cannot start."""
 
+    most_workers_by_default: int | None = None
+    """Without `--jobs`, a pool has at most this many workers. None is one for each core."""
+
+    def work_beside(self, first: "Transport") -> None:
+        """Each worker but the first is told of the first, with which it may share a process."""
+
     def launch(self) -> None:
         """Start the process, without waiting for it."""
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from .errors import VecrunError
 
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+
 
 def absolute(path: str | Path) -> Path:
     """Without `..`, but with links left alone: a linked suite keeps the name it was given."""
@@ -17,13 +19,16 @@ def label_of(path: Path) -> str:
     return str(absolute(path)).removeprefix(f"{Path.cwd()}{os.sep}")
 
 
-def expand_variables(text: str) -> str:
+def expand_variables(text: str, label: str | None = None) -> str:
+    """An error shows the text or, for one that must not be shown, its `label`."""
+
     def value(found: re.Match[str]) -> str:
         if not os.environ.get(found[1]):
-            raise VecrunError(f'"{text}" needs the variable {found[1]}, which is not set')
+            shown = label or f'"{text}"'
+            raise VecrunError(f"{shown} needs the variable {found[1]}, which is not set")
         return os.environ[found[1]]
 
-    return re.sub(r"\$\{(\w+)\}", value, text)
+    return VARIABLE.sub(value, text)
 
 
 def fill(template: str, values: dict[str, object]) -> str:

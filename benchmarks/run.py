@@ -42,6 +42,13 @@ BENCHMARKS = [
     ("100,000 SHA-256, python", run("sha256", "python", 100_000), SHA_LOOP, 4, 1.5),
     ("100,000 SHA-256, Node stream", run("sha256", "node", 100_000), SHA_LOOP, 6, 3),
     (
+        "10,000 SHA-256, Node over http",
+        run("posted", "service", 10_000),
+        bare("keep_alive posted.json", 10_000),
+        1.5,
+        None,
+    ),
+    (
         "20,000 Ed25519",
         run("ed25519", "ed25519", 20_000),
         bare("ed25519 ed25519.json", 20_000),

@@ -24,6 +24,8 @@ expect = [{ output = "case.expected.output" }]
 path = "small.jsonl"
 [suites.large]
 path = "large.jsonl"
+[suites.posted]
+path = "posted.json"
 [suites.ed25519]
 path = "ed25519.json"
 [suites.schema]
@@ -34,6 +36,9 @@ format = "json-schema-test-suite"
 python = "sha256.py:digest"
 [implementations.node]
 stream = ["node", "sha256.mjs"]
+[implementations.service]
+http = "http://127.0.0.1:{port}/"
+serve = ["node", "sha256_server.mjs", "{port}"]
 [implementations.ed25519]
 python = "ed25519.py:verify"
 rejects = ["cryptography.exceptions.InvalidSignature"]
@@ -134,6 +139,7 @@ def write_workloads(folder: Path) -> None:
         vector["expected"] = {"verdict": "invalid"}
     for name, vectors in (
         ("sha256.json", sha256_vectors(100_000)),
+        ("posted.json", sha256_vectors(10_000)),
         ("edited.json", reversed(edited)),
         ("ed25519.json", ed25519_vectors(20_000)),
     ):

@@ -157,6 +157,7 @@ class Session:
 
         with contextlib.closing(subject.feed(prepared(), last, fail_fast)) as fed:
             for exchange, answers in fed:
+                subject.withhold_secrets(answers, exchange.requests, exchange.sent)
                 seen: Sequence[Any] = answers.observations
                 if exchange.seen:
                     given = iter(seen)

@@ -115,7 +115,8 @@ class Plan:
         if not chosen.keys() - {selection.reference}:
             raise VecrunError(
                 "there is no implementation to test" + (" beside the reference" if chosen else ""),
-                "pass --python, --stream or --exec, or add [implementations.NAME] to vecrun.toml",
+                "pass --python, --stream, --exec or --http, or add [implementations.NAME] "
+                "to vecrun.toml",
             )
         return chosen
 

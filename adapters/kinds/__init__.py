@@ -12,7 +12,12 @@ from .interface import ImplementationSpec
 KINDS: Table[type[ImplementationSpec]] = Table.of_modules(
     "kind",
     __package__,
-    {"python": "python:PythonSpec", "stream": "stream:StreamSpec", "exec": "exec:ExecSpec"},
+    {
+        "python": "python:PythonSpec",
+        "stream": "stream:StreamSpec",
+        "exec": "exec:ExecSpec",
+        "http": "http.spec:HttpSpec",
+    },
 )
 
 

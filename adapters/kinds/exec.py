@@ -4,34 +4,33 @@ import contextlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
-from msgspec import UNSET, Meta, structs
+from msgspec import Meta
 
-from ...base import jsontext
-from ...base.errors import VecrunError
 from ...base.jsontext import dumps
 from ...base.limits import Limits
 from ...base.shapes import Command
 from ...base.values import ABSENT
 from ...vectors.model import INVALID, VALID
 from ..crash_signs import SANITIZER_REPORT, UNCAUGHT_EXCEPTION, sanitizer_in
-from ..model import Answer, Answers, Attempt, Fault, Observation, Request, Unreadable
+from ..model import Answer, Answers, Attempt, Fault, Observation, Request
 from ..process.launcher import Launcher, Program, expand_words
 from ..process.record import describe_exit
 from ..replies import crash, cut_short, with_ending
 from ..transport import CANNOT_START, FaultBudget, Transport, add_not_run
-from .interface import ImplementationSpec, Replay, with_operation
+from .interface import Replay, with_operation
 from .shell import command_line, fed, in_folder, printf, request_places, shell_word
+from .unframed import OutputFormat, UnframedSpec, input_bytes, read_output
 
 
-class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
+class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
     kind = "exec"
     flag_help = "Test a command, run once a vector."
     keeps_running = False
 
     exec: Command
-    stdout: Literal["json", "text", "hex"] | None = None
+    stdout: OutputFormat | None = None
     reject_codes: list[Annotated[int, Meta(ge=1)]] | None = None
     crash_pattern: str | None = None
 
@@ -65,10 +64,7 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
         return _CommandTransport(self, launcher, budget, limits)
 
     def request_files(self, request: Request) -> dict[str, bytes]:
-        value = request.value
-        if isinstance(value, str):
-            value = value.encode(errors="surrogatepass")
-        files = {"input": value if isinstance(value, bytes) else dumps(value)}
+        files = {"input": input_bytes(request)}
         return files | (
             {"given": dumps(request.given or [])} if "given" in self.named_files else {}
         )
@@ -91,29 +87,14 @@ class ExecSpec(ImplementationSpec, frozen=True, kw_only=True):
     def _by_exit_status(self, attempt: Attempt, limits: Limits) -> Observation:
         status, pattern = attempt.exit_status, self._crash_pattern
         if status == 0:
-            return Answer(attempt.request, VALID, self._output(attempt.reply or b"", limits))
+            printed = attempt.reply or b""
+            output = read_output(printed, self.stdout, limits, "standard output", "stdout")
+            return Answer(attempt.request, VALID, output)
         if status not in ([1] if self.reject_codes is None else self.reject_codes):
             return crash(status, attempt.stderr)
         if pattern and re.search(pattern, attempt.stderr, re.MULTILINE):
             return crash(status, attempt.stderr, "after an uncaught exception")
         return Answer(attempt.request, INVALID, detail=attempt.stderr.strip() or ABSENT)
-
-    def _output(self, printed: bytes, limits: Limits) -> Any:
-        try:
-            if self.stdout == "hex":
-                return printed.hex()
-            return printed.decode() if self.stdout == "text" else jsontext.loads(printed, limits)
-        except UnicodeDecodeError:
-            why = 'standard output is not UTF-8; stdout = "hex" reads bytes'
-        except VecrunError as error:
-            fault = "is" if isinstance(error, jsontext.JsonError) else "cannot be read as JSON:"
-            why = f"standard output {fault} {error.message}"
-            why += '; stdout = "text" or "hex" reads other output'
-        return Unreadable(why, printed.decode(errors="backslashreplace"))
-
-    def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer:
-        """A command may print anything, so its text counts as an output only if one is expected."""
-        return answer if output_is_checked else structs.replace(answer, output=UNSET)
 
     def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
         contents, named = self.request_files(request), self.named_files

@@ -57,6 +57,7 @@ class ImplementationSpec(
     """The keys whose values may be secrets, and so are left out of bundles."""
     keeps_running: ClassVar[bool] = True
     """Whether one process answers many requests, as against one process for each."""
+    greets: ClassVar[bool] = True
     greets_with_features: ClassVar[bool] = False
     how_to_declare_operations: ClassVar[str] = "list them as its `operations` in the config"
 

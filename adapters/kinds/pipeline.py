@@ -17,15 +17,11 @@ from ...base.limits import Limits
 from ..model import Answers, Attempt, Fault, Observation, Request
 from ..process.child import Child
 from ..process.launcher import Launcher
-from ..process.record import ProcessRecord, describe_exit, last_error_line, with_cause
+from ..process.record import ProcessRecord, describe_exit, with_cause
 from ..replies import WRONG_ID, crash, decode_answers, decode_greeting, decode_reply, too_large
 from ..transport import CANNOT_START, FaultBudget, Transport, add_not_run
 from .interface import ImplementationSpec
 
-_NOT_INSTALLED = re.compile(
-    r"ModuleNotFoundError|No module named|Cannot find (module|package)|can't open file"
-    r"|FileNotFoundError: .*\.py'|Unable to access jarfile"
-)
 _FLUSH = "if it is not merely slow, check that it ends each line with a newline and flushes"
 
 
@@ -129,8 +125,7 @@ class _StreamTransport(Transport):
         if fault and fault.kind == "crash":
             what = f"it {describe_exit(record.exit_status)} before its greeting"
             record.start_fault = with_cause(what, record.stderr)
-            missing = _NOT_INSTALLED.search(last_error_line(record.stderr))
-            record.not_installed = bool(missing) and (record.exit_status or 0) > 0
+            record.not_installed = record.lacks_a_file
         elif fault and fault.kind == "timeout":
             seconds = self._spec.seconds_to_start
             record.start_fault = f"no greeting within {seconds:g} s (start_timeout); {_FLUSH}"

@@ -5,7 +5,6 @@ import os
 import queue
 import re
 import select
-import signal
 import subprocess
 import sys
 import threading
@@ -13,7 +12,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import IO
 
+from ..secrets import withhold
 from .record import ProcessRecord
+from .tree import start_tree
 
 _BLOCK_BYTES = 1 << 18
 # This many bytes are kept of the start of standard error, and as many of its end.
@@ -31,32 +32,37 @@ class Child:
         environment: dict[str, str],
         ended: Callable[["Child"], None],
         keep_patterns: Sequence[str] = (),
+        secrets: Sequence[bytes] = (),
+        is_service: bool = False,
     ) -> None:
         """Standard error is capped, but the first match of each of `keep_patterns` is kept."""
-        self._keep_patterns = keep_patterns
+        self._keep_patterns, self._secrets = keep_patterns, secrets
         self._kept_matches: dict[str, str] = {}
         self.record, self._ended = record, ended
         self._began = time.monotonic()
-        self._process = subprocess.Popen(
+        self._tree = start_tree(
             [record.executable or record.command[0], *record.command[1:]],
+            is_service,
             cwd=record.cwd,
             env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            stderr=subprocess.STDOUT if is_service else subprocess.PIPE,
             bufsize=0,
-            start_new_session=os.name == "posix",
         )
+        self._process = self._tree.process
         self._to_write: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._printed: queue.Queue[bytes] = queue.Queue(_MOST_QUEUED_BLOCKS)
         self._stderr_start = self._stderr_end = b""
         self._stderr_size = self._late_blocks = 0
         self._died_at: float | None = None
-        self._at_end = self._abandoned = False
+        self._at_end = self._abandoned = self.is_finished = False
         self._lines_due, self._seconds_each = 0, 0.0
         self._serve(self._write, self._process.stdin)
-        self._serve(self._read, self._process.stdout)
-        self._stderr_reader = self._serve(self._read_stderr, self._process.stderr)
+        if not is_service:
+            self._serve(self._read, self._process.stdout)
+        log = self._process.stdout if is_service else self._process.stderr
+        self._stderr_reader = self._serve(self._read_stderr, log)
 
     def _serve(self, work: Callable[[int], None], pipe: IO[bytes] | None) -> threading.Thread:
         def serve() -> None:
@@ -144,7 +150,7 @@ class Child:
                         return None
                     continue
                 self._died_at = self._died_at or time.monotonic()
-                self._kill_group()
+                self._tree.kill()
                 self._at_end = time.monotonic() - self._died_at > _DRAIN_SECONDS
                 continue
             self._at_end = not block
@@ -179,15 +185,8 @@ class Child:
             return False
         return True
 
-    def _kill_group(self) -> None:
-        with contextlib.suppress(OSError):
-            if sys.platform == "win32":
-                self._process.kill()
-            else:
-                os.killpg(self._process.pid, signal.SIGKILL)
-
     def kill(self) -> None:
-        self._kill_group()
+        self._tree.kill()
         self.wait(time.monotonic() + 5)
 
     def finish(self, work_done: bool = False) -> ProcessRecord:
@@ -197,7 +196,7 @@ class Child:
         self.kill()
         self.end_input()
         self._stderr_reader.join(_DRAIN_SECONDS)
-        self._abandoned = True
+        self._abandoned = self.is_finished = True
         with contextlib.suppress(queue.Empty):
             while True:  # This frees the reading thread if it waits for room in the queue.
                 self._printed.get_nowait()
@@ -207,7 +206,7 @@ class Child:
         left_out = self._stderr_size - len(self._stderr_start) - len(end)
         kept = "".join(self._kept_matches.copy().values())
         gap = f"\n[capture is capped: {left_out} bytes left out]\n{kept}" if left_out > 0 else ""
-        captured = self._stderr_start + gap.encode() + end
+        captured = withhold(self._secrets, self._stderr_start + gap.encode() + end)
         self.record.stderr = captured.decode(errors="backslashreplace")
         self._ended(self)
         return self.record

@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 
 from ...base.paths import absolute, expand_variables
 from ...base.patterns import matches_any
+from ..secrets import spellings_of
 from .child import Child
 from .interpreter import variables_to_import_vecrun
 from .record import ProcessRecord
@@ -42,6 +43,10 @@ class Program(NamedTuple):
     """The first match of each of these on standard error is kept, however much is printed."""
     first_words: Sequence[str] = ()
     """Where the first word differs between processes, all that it can be."""
+    secrets: Sequence[str] = ()
+    """Texts that are blanked in what its processes print."""
+    is_service: bool = False
+    """A service answers on a socket, so its standard output is kept with its standard error."""
 
 
 def expand_words(words: Iterable[str]) -> list[str]:
@@ -59,6 +64,7 @@ class Launcher:
         self.program = program
         self.cwd = absolute(program.project / expand_variables(program.cwd))
         passed = (*INHERITED, *(program.pass_env or ()))
+        self.secrets = spellings_of(program.secrets)
         self._mark = os.urandom(8).hex()
         self.environment = {n: v for n, v in os.environ.items() if matches_any(passed, n)}
         self.environment |= {**(program.env or {}), _MARK: self._mark}
@@ -97,12 +103,17 @@ class Launcher:
         elif record.executable is None:
             record.start_fault = f'the program "{command[0]}" was not found'
             record.not_installed = True
+        return self.add(record)
+
+    def add(self, record: ProcessRecord) -> ProcessRecord:
         with self._lock:
             self.records.append(record)
             record.number = len(self.records)
         return record
 
-    def start(self, command: list[str] | None = None) -> tuple[ProcessRecord, Child | None]:
+    def start(
+        self, command: list[str] | None = None, variables: Mapping[str, str] | None = None
+    ) -> tuple[ProcessRecord, Child | None]:
         """A new process, or only a record whose `start_fault` says why there is none."""
         record = self.new_record(command or self.program.words)
         with self._lock:
@@ -112,7 +123,12 @@ class Launcher:
                 return record, None
             try:
                 child = Child(
-                    record, self.environment, self._running.discard, self.program.keep_patterns
+                    record,
+                    self.environment | dict(variables or {}),
+                    self._running.discard,
+                    self.program.keep_patterns,
+                    self.secrets,
+                    self.program.is_service,
                 )
             except (OSError, ValueError) as error:
                 cause = getattr(error, "strerror", None) or error

@@ -6,6 +6,11 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+_NOT_INSTALLED = re.compile(
+    r"ModuleNotFoundError|No module named|Cannot find (module|package)|can't open file"
+    r"|FileNotFoundError: .*\.py'|Unable to access jarfile"
+)
+
 
 class ProcessRecord(Struct):
     """What is known of one process. It has the names of its variables, never their values."""
@@ -27,6 +32,12 @@ class ProcessRecord(Struct):
     """Misbehaviour that no single vector accounts for."""
     seconds: float = 0.0
     stderr: str = ""
+
+    @property
+    def lacks_a_file(self) -> bool:
+        """Whether it exited because its script, or a module that it imports, is not there."""
+        missing = _NOT_INSTALLED.search(last_error_line(self.stderr))
+        return bool(missing) and (self.exit_status or 0) > 0
 
 
 def status_or_signal(status: int | None) -> int | str | None:

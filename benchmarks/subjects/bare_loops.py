@@ -15,6 +15,22 @@ def sha256(path: str) -> int:
     return sum(digest(v["inputs"]) == v["expected"]["output"] for v in load(path)["vectors"])
 
 
+def keep_alive(path: str) -> int:
+    import http.client
+    import subprocess
+
+    passes = 0
+    with subprocess.Popen(["node", "sha256_server.mjs", "0"], stdout=subprocess.PIPE) as server:
+        vectors = load(path)["vectors"]
+        connection = http.client.HTTPConnection("127.0.0.1", int(server.stdout.readline()))
+        for vector in vectors:
+            body = json.dumps(vector["inputs"]).encode()
+            connection.request("POST", "/", body, {"Content-Type": "application/json"})
+            passes += json.loads(connection.getresponse().read()) == vector["expected"]["output"]
+        server.kill()
+    return passes
+
+
 def join(folder: str) -> int:
     from sha256 import digest
 

@@ -77,7 +77,8 @@ class Recorder(Watcher):
     def _store_implementation(self, pool: Pool) -> StoredImplementation:
         folder, executables = self._folders[pool.name], self._executables
         processes = (
-            dumps(StoredProcess.of(p, executables[p.executable])) + b"\n" for p in pool.processes
+            dumps(StoredProcess.of(p, executables.get(p.executable))) + b"\n"
+            for p in pool.processes
         )
         self._staging.append(f"{folder}/{ANSWERS}", [])
         self._staging.append(f"{folder}/{PROCESSES}", processes)

@@ -131,7 +131,7 @@ class _Recorded(Subject):
             process = self.processes[number - 1]
             if not self.spec.keeps_running and process.exit_status != stored.exit_status:
                 fault = f"{PROCESSES} gives process {number} another exit status"
-            elif self.spec.keeps_running and process.greeting is None:
+            elif self.spec.greets and process.greeting is None:
                 fault = f"process {number} never greeted"
         if fault:
             raise Contradiction(f'{self.path} has an answer to "{stored.vector}", but {fault}')

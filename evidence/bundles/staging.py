@@ -12,6 +12,8 @@ from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import Any, Self
 
+from ...adapters.kinds import KINDS
+from ...adapters.secrets import WITHHELD
 from ...base import jsontext
 from ...base.addresses import without_credentials
 from ...base.errors import VecrunError
@@ -33,7 +35,6 @@ from .manifest import (
 from .reading import Folder
 
 _PLAIN = re.compile(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w.+-]{0,98}[\w+-])?", re.ASCII)
-_WITHHELD = "(not recorded)"
 
 
 class Staging:
@@ -120,9 +121,9 @@ class Staging:
             self.copy(gaps, "inputs/gaps")
 
     def _copy_config(self, snapshot: Snapshot) -> None:
-        """Copy the config without its secrets: `env` values, and credentials in sources."""
-        content = snapshot.read()
-        if re.search("env|source", text := snapshot.text()):
+        """Copy the config without its secrets: `env` and `headers`, and those in sources."""
+        content, text = snapshot.read(), snapshot.text()
+        if any(key in text for key in (*_secret_keys(), "source")):
             import tomlkit
 
             if _withhold_secrets(document := tomlkit.parse(text)):
@@ -155,16 +156,21 @@ class Staging:
             self._root.rename(self._target)
 
 
+def _secret_keys() -> set[str]:
+    return {key for kind in KINDS.values() for key in kind.secret_keys}
+
+
 def _withhold_secrets(node: Any) -> bool:
     """Blank them wherever they are, and return whether there were any."""
     if is_array(node):
         return any([_withhold_secrets(member) for member in node])  # noqa: C419 - visits all
     if not is_object(node):
         return False
-    variables = node.get("env")
-    names = [n for n, v in variables.items() if isinstance(v, str)] if is_object(variables) else []
-    for name in names:
-        node["env"][name] = _WITHHELD
+    names: list[str] = []
+    for table in (node[key] for key in _secret_keys() if is_object(node.get(key))):
+        for name in [name for name, value in table.items() if isinstance(value, str)]:
+            table[name] = WITHHELD
+            names.append(name)
     source = node.get("source")
     for name, address in list(source.items()) if is_object(source) else ():
         if isinstance(address, str) and without_credentials(address) != address:

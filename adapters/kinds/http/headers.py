@@ -1,0 +1,46 @@
+"""The headers of a request. No message here shows a header's value, since it may be a secret."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from ....base.errors import VecrunError
+from ....base.paths import VARIABLE, expand_variables
+from ...model import Request
+
+_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_CONTENT_TYPES = {bytes: "application/octet-stream", str: "text/plain; charset=utf-8"}
+
+
+def check_headers(headers: Mapping[str, str]) -> None:
+    for name in headers:
+        if not _NAME.fullmatch(name):
+            raise ValueError("a name in `headers` has a character that HTTP does not allow there")
+        if name.lower() in ("content-length", "transfer-encoding"):
+            raise ValueError(f"`headers` cannot set {name}, which follows from each input")
+
+
+def default_headers(request: Request, stated: Mapping[str, object]) -> dict[str, str]:
+    """The type of the input, unless the config states one."""
+    if "content-type" in map(str.lower, stated):
+        return {}
+    known = (name for kind, name in _CONTENT_TYPES.items() if isinstance(request.value, kind))
+    return {"Content-Type": next(known, "application/json")}
+
+
+def expanded(headers: Mapping[str, str]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for name, text in headers.items():
+        values[name] = expand_variables(text, f"the header {name}").strip()
+        if _CONTROL_CHARACTER.search(values[name]):
+            raise VecrunError(f"the header {name} holds a line break or another control character")
+    return values
+
+
+def secrets_in(headers: Mapping[str, str]) -> list[str]:
+    """Each value, and the parts of it that a service may repeat alone, such as a bearer's token."""
+    values = expanded(headers).values()
+    variables = [name for text in headers.values() for name in VARIABLE.findall(text)]
+    after_scheme = [value.partition(" ")[2] for value in values]
+    return [*values, *after_scheme, *(os.environ[name].strip() for name in variables)]
