@@ -1,0 +1,76 @@
+"""How long Chromium takes to open a large HTML report, against a small one: `page.py`."""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
+from tabulate import tabulate
+
+LARGE, SMALL, ROUNDS = 100_000, 100, 5
+ADAPTER = "def total(asked): return {'sum': asked['a'] + asked['b'] + (asked['a'] % 10 == 0)}"
+PAINTED = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+
+
+def write_report(folder: Path, size: int) -> Path:
+    """A tenth of the results are failures."""
+    vectors = (
+        {"id": f"v{n}", "input": {"a": n, "b": 7 * n}, "expected": {"output": {"sum": 8 * n}}}
+        for n in range(size)
+    )
+    (folder / "s.jsonl").write_text("\n".join(map(json.dumps, vectors)))
+    (folder / "adapter.py").write_text(ADAPTER)
+    report = folder / f"{size}.html"
+    vecrun = Path(sys.executable).with_name("vecrun")
+    words = [vecrun, "run", "s.jsonl", "--python", "adapter.py:total", "--html", report]
+    log = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False).stdout
+    if f"{size // 10} failures" not in log:
+        sys.exit(f"the run did not do its work:\n{log}")
+    return report
+
+
+def measure(browser: Browser, report: Path, size: int) -> tuple[float, float]:
+    """Seconds until the list is painted, and then until a first search has filtered it."""
+    page = browser.new_page()
+    began = time.perf_counter()
+    page.goto(report.as_uri())
+    page.evaluate(PAINTED)
+    opened = time.perf_counter()
+    page.fill("#text", "wrong output")
+    page.evaluate(PAINTED)
+    searched = time.perf_counter()
+    if page.inner_text("#found") != f"{size // 10:,} of {size:,}":
+        sys.exit(f"{report} does not list its failures")
+    page.close()
+    return opened - began, searched - opened
+
+
+def main() -> None:
+    if not (chromium := shutil.which("chromium")):
+        print("the HTML report: skipped, for want of Chromium")
+        return
+    with tempfile.TemporaryDirectory() as name, sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium)
+        large, small = (write_report(Path(name), size) for size in (LARGE, SMALL))
+        taken = [
+            (*measure(browser, large, LARGE), *measure(browser, small, SMALL))
+            for _ in range(ROUNDS + 1)
+        ]
+        print(f"The large report has {large.stat().st_size / 1e6:.1f} MB.")
+    medians = [statistics.median(times) for times in zip(*taken[1:], strict=True)]
+    rows = [
+        [step, f"{ours:.2f} s", f"{baseline:.2f} s", f"{ours / baseline:.1f}x", must]
+        for step, ours, baseline, must in zip(
+            ("Opening", "The first search"), medians[:2], medians[2:], ("3 s", None), strict=True
+        )
+    ]
+    print(tabulate(rows, ["Step", f"{LARGE:,} results", f"{SMALL}", "Ratio", "Must"], "github"))
+
+
+if __name__ == "__main__":
+    main()
