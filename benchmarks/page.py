@@ -13,6 +13,8 @@ from playwright.sync_api import Browser, sync_playwright
 from tabulate import tabulate
 
 LARGE, SMALL, ROUNDS = 100_000, 100, 5
+STEPS = {"Opening, until the list is painted": "3 s", "CPU of that tab": "", "The first search": ""}
+"""What is timed, and the bound that it must hold."""
 ADAPTER = "def total(asked): return {'sum': asked['a'] + asked['b'] + (asked['a'] % 10 == 0)}"
 PAINTED = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
@@ -34,20 +36,23 @@ def write_report(folder: Path, size: int) -> Path:
     return report
 
 
-def measure(browser: Browser, report: Path, size: int) -> tuple[float, float]:
-    """Seconds until the list is painted, and then until a first search has filtered it."""
+def measure(browser: Browser, report: Path, size: int) -> tuple[float, float, float]:
+    """The values of `STEPS`. CPU time is steadier than the clock on a busy machine."""
     page = browser.new_page()
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable")
     began = time.perf_counter()
     page.goto(report.as_uri())
     page.evaluate(PAINTED)
     opened = time.perf_counter()
+    metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
     page.fill("#text", "wrong output")
     page.evaluate(PAINTED)
     searched = time.perf_counter()
     if page.inner_text("#found") != f"{size // 10:,} of {size:,}":
         sys.exit(f"{report} does not list its failures")
     page.close()
-    return opened - began, searched - opened
+    return opened - began, metrics["ProcessTime"], searched - opened
 
 
 def main() -> None:
@@ -65,9 +70,7 @@ def main() -> None:
     medians = [statistics.median(times) for times in zip(*taken[1:], strict=True)]
     rows = [
         [step, f"{ours:.2f} s", f"{baseline:.2f} s", f"{ours / baseline:.1f}x", must]
-        for step, ours, baseline, must in zip(
-            ("Opening", "The first search"), medians[:2], medians[2:], ("3 s", None), strict=True
-        )
+        for (step, must), ours, baseline in zip(STEPS.items(), medians, medians[3:], strict=False)
     ]
     print(tabulate(rows, ["Step", f"{LARGE:,} results", f"{SMALL}", "Ratio", "Must"], "github"))
 

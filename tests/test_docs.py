@@ -62,6 +62,11 @@ def test_a_recipe_gives_the_vector_that_it_shows(work, recipe):
     assert done.stderr == "1 vector\n"
 
 
+@pytest.mark.slow
+def test_a_site(work):
+    assert follow(work, (REPOSITORY / "docs/site.md").read_text(encoding="utf-8")) == 3
+
+
 def test_an_upgrade(work):
     assert follow(work, GUIDE[3]) == 4
 

@@ -45,7 +45,7 @@ def site(runs: tuple[str, ...], out: Path, config: Path | None) -> int:
       vecrun site python.json rust=evidence.zip --out site
     """
     named = [_split(argument) for argument in runs]
-    if os.path.lexists(out) and not out.is_dir():
+    if out == Path("-") or (os.path.lexists(out) and not out.is_dir()):
         raise VecrunError(f"{label_of(out)} is not a folder", "--out takes the site's folder")
     joined = join_runs([_read(name, path, config) for name, path in named])
     paths = [path for _, path in named]
