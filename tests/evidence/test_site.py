@@ -29,7 +29,7 @@ ADAPTER = """
     __version__ = "3.1"
     def exact(n): return n
     def nearly(n): return -n if n == 7 else n
-    def halved(n): return n if n < 1500 else None
+    def halved(n): return n if n < 1001 else None
 """
 GAPS = f"""
     [[gap]]
@@ -62,7 +62,7 @@ def runs(tmp_path_factory):
     work.write("vecrun.toml", CONFIG)
     work.write("adapter.py", ADAPTER)
     work.write("known-gaps.toml", GAPS)
-    work.suite("s.json", numbers(3000), version="2<&>", description=f"Numbers. {TAG}")
+    work.suite("s.json", numbers(2002), version="2<&>", description=f"Numbers. {TAG}")
     assert "stale gap" in work.vecrun("run", "--json", "two.json").log
     work.vecrun("run", "--python", "adapter.py:halved", "--out", "third")
     made = work.vecrun("site", "two.json", "halved=third", "--out", "site")
@@ -80,31 +80,32 @@ def texts_of(svg):
     return [text.text for text in ElementTree.parse(svg).findall(".//{*}text")]
 
 
-def test_each_pair_has_a_badge_and_2999_of_3000_is_not_100(runs):
+def test_each_pair_has_a_badge_and_2001_of_2002_is_not_100(runs):
     for name, score in {"exact": "100%", "nearly": "99.9%", "halved": "50%"}.items():
         assert texts_of(runs.path / f"site/badges/{name}/s.svg") == ["s 2<&>", score]
         endpoint = json.loads(runs.read(f"site/badges/{name}/s.json"))
         assert (endpoint["schemaVersion"], endpoint["message"]) == (1, score)
 
 
+@pytest.mark.slow
 def test_the_page_leads_from_the_scores_into_a_failure(runs, visit):
     page = visit(runs.path / "site/index.html")
     assert page.inner_text("h1") == "s 2<&>"
     assert f"Numbers. {TAG}" in page.inner_text("header")
     assert matrix(page, "#scores") == [
-        "exact 3.1 100% 3,000 pass",
-        "nearly 3.1 99.9% 2,999 pass 1 gap",
-        "halved 3.1 50% 1,500 pass 1,500 fail",
+        "exact 3.1 100% 2,002 pass",
+        "nearly 3.1 99.9% 2,001 pass 1 gap",
+        "halved 3.1 50% 1,001 pass 1,001 fail",
     ]
-    assert matrix(page)[0] == "odd 1,500 pass 1,499 pass 1 gap 750 pass 750 fail"
+    assert matrix(page)[0] == "odd 1,001 pass 1,000 pass 1 gap 500 pass 501 fail"
     page.get_by_label("by file").check()
-    assert matrix(page) == ["s.json 3,000 pass 2,999 pass 1 gap 1,500 pass 1,500 fail"]
+    assert matrix(page) == ["s.json 2,002 pass 2,001 pass 1 gap 1,001 pass 1,001 fail"]
     assert "SEVEN Negates seven" in page.inner_text("#gaps")
     assert page.get_by_role("link", name=LINK).get_attribute("href") == LINK
     page.locator("#gaps").get_by_text("1 vector").click()
     assert listed(page) == ["s/v7"]
-    page.locator("#scores").get_by_text("1,500 fail").click()
-    assert found(page) == 1500
+    page.locator("#scores").get_by_text("1,001 fail").click()
+    assert found(page) == 1001
     shown = fields(open_vector(page, "s/v1501"))
     assert [shown[n] for n in ("input", "expected valid", "observed valid")] == [
         "1501",
@@ -177,9 +178,9 @@ def test_what_is_no_named_run_is_refused(runs, arguments, said):
 @pytest.mark.parametrize(
     ("flag", "said"),
     [
-        ("--only=s/v1", "1 of 3000 vectors"),
-        ("--fail-fast", "1499 vectors of it never ran"),
-        pytest.param("--shard=1/2", "of 3000 vectors", marks=pytest.mark.slow),
+        ("--only=s/v1", "1 of 2002 vectors"),
+        pytest.param("--fail-fast", "1000 vectors of it never ran", marks=pytest.mark.slow),
+        pytest.param("--shard=1/2", "of 2002 vectors", marks=pytest.mark.slow),
     ],
 )
 def test_a_part_is_refused(copy, flag, said):
@@ -188,7 +189,7 @@ def test_a_part_is_refused(copy, flag, said):
 
 
 def test_two_suites_of_one_name_are_refused(copy):
-    copy.suite("s.json", [*numbers(2999), {"id": "v2999", "input": 1, "expected": {"output": 1}}])
+    copy.suite("s.json", [*numbers(2001), {"id": "v2001", "input": 1, "expected": {"output": 1}}])
     copy.vecrun("run", "--python", "adapter.py:exact", "--json", "easier.json")
     assert 'differ in the vectors or match rules of suite "s"' in refusal(
         copy, "two.json", "lib=easier.json"
@@ -199,7 +200,7 @@ def test_two_suites_of_one_name_are_refused(copy):
 def test_an_edited_report_or_bundle_is_refused(copy):
     replace_in(copy.path / "two.json", '"known_interop_gap","suite"', '"pass","suite"')
     assert "two.json" in refusal(copy, "two.json")
-    replace_in(copy.path / "third/summary.json", '"fail": 1500', '"fail": 0')
+    replace_in(copy.path / "third/summary.json", '"fail": 1001', '"fail": 0')
     assert "summary.json" in refusal(copy, "lib=third", code=1)
 
 

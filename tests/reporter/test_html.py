@@ -175,6 +175,7 @@ def crowded(tmp_path_factory):
     return work.path / "report.html"
 
 
+@pytest.mark.slow
 def test_an_opened_vector_has_its_whole_outputs_folded(visit, crowded):
     opened = open_vector(visit(crowded), "s/long")
     shown = fields(opened)
@@ -188,6 +189,7 @@ def test_an_opened_vector_has_its_whole_outputs_folded(visit, crowded):
     assert not text.evaluate(hides_some)
 
 
+@pytest.mark.slow
 def test_a_view_can_be_linked_reloaded_and_left_by_back(visit, crowded):
     page = visit(crowded)
     page.locator("#matrix").get_by_role("button", name="136 fail").click()
@@ -207,6 +209,7 @@ def test_a_view_can_be_linked_reloaded_and_left_by_back(visit, crowded):
     assert "no vector s/gone" in visit(crowded, "vector=s/gone").inner_text("#missing")
 
 
+@pytest.mark.slow
 def test_after_a_return_the_controls_and_the_list_agree(visit, crowded):
     page = visit(crowded)
     page.fill("#text", "lax")
@@ -217,6 +220,7 @@ def test_after_a_return_the_controls_and_the_list_agree(visit, crowded):
     assert not page.get_by_label("pass", exact=True).is_checked()
 
 
+@pytest.mark.slow
 def test_search_takes_a_cause_as_it_stands_and_knows_names(visit, crowded):
     page = visit(crowded)
     for text, count in [
@@ -235,6 +239,7 @@ def test_search_takes_a_cause_as_it_stands_and_knows_names(visit, crowded):
     assert listed(page) == ["s/lax0", "s/lax1", "s/lax2"]
 
 
+@pytest.mark.slow
 def test_turning_a_page_shows_its_head_and_a_page_can_be_chosen(visit, crowded):
     page = visit(crowded)
     page.locator("#vector-pages").get_by_text("Next").click()
@@ -244,6 +249,7 @@ def test_turning_a_page_shows_its_head_and_a_page_can_be_chosen(visit, crowded):
     assert listed(page) == [f"s/v{n}" for n in range(144, 150)]
 
 
+@pytest.mark.slow
 def test_ids_that_differ_in_spaces_look_different(visit, crowded):
     names = visit(crowded, "cause=wrong output").locator("#vectors .name")
     assert names.all_inner_texts()[:2] == ["s/a b", "s/a  b"]
