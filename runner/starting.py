@@ -12,6 +12,7 @@ from ..base.text import one_line
 from .catalogue import Preset, facts_of
 
 STARTERS = Path(__file__).parent / "starters"
+_TIME_TO_BUILD = "start_timeout = 600 # the first start also builds\n"
 
 
 class Language(NamedTuple):
@@ -22,6 +23,7 @@ class Language(NamedTuple):
     keys: str
 
 
+# Each command builds its adapter as it starts, so that no run tests a stale build.
 LANGUAGES = {
     "python": Language({"{stem}.py": "adapter.py.jinja"}, ""),
     "node": Language({"{stem}.mjs": "adapter.mjs.jinja"}, 'stream = ["node", "{stem}.mjs"]\n'),
@@ -30,10 +32,29 @@ LANGUAGES = {
             "{stem}/src/main.rs": "main.rs.jinja",
             "{stem}/src/json.rs": "json.rs",
             "{stem}/Cargo.toml": "manifest.toml",
-            "{stem}/.gitignore": "gitignore",
+            "{stem}/.gitignore": "rust.gitignore",
         },
         'stream = ["cargo", "run", "--quiet", "--manifest-path", "{stem}/Cargo.toml"]\n'
-        "start_timeout = 600 # the first start also builds\n",
+        + _TIME_TO_BUILD,
+    ),
+    "go": Language(
+        {"{stem}/main.go": "main.go.jinja"},
+        'stream = ["go", "run", "{stem}/main.go"]\n' + _TIME_TO_BUILD,
+    ),
+    "java": Language(
+        {"{stem}/Adapter.java": "Adapter.java.jinja"},
+        '# For your library, add "--class-path", "mine.jar" before the file.\n'
+        'stream = ["java", "-Dfile.encoding=UTF-8", "{stem}/Adapter.java"]\n',
+    ),
+    "c": Language(
+        {
+            "{stem}/main.c": "main.c.jinja",
+            "{stem}/json.c": "json.c",
+            "{stem}/json.h": "json.h",
+            "{stem}/Makefile": "c.mk",
+            "{stem}/.gitignore": "c.gitignore",
+        },
+        'stream = ["sh", "-c", "make -s -C {stem} >&2 && exec {stem}/adapter"]\n' + _TIME_TO_BUILD,
     ),
 }
 
@@ -42,6 +63,11 @@ class _Stub(NamedTuple):
     name: str
     function: str
     remarks: list[str]
+
+    @property
+    def title(self) -> str:
+        """The name as a part of one in camel case."""
+        return self.function.title().replace("_", "")
 
 
 class Adapter(NamedTuple):
@@ -66,7 +92,8 @@ class Adapter(NamedTuple):
         values = {
             "name": self.name,
             "file": next(iter(self.file_names)),
-            "tasks": self._stubs(),
+            "tasks": (stubs := self._stubs()),
+            "operation_names": ", ".join(json.dumps(stub.name) for stub in stubs),
             "has_operations": bool(self.preset and self.preset.spec.operations),
             "returns": self.preset and self.preset.about.returns,
         }

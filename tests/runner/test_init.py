@@ -8,6 +8,9 @@ from support import needs
         ("python", "adapter.py"),
         pytest.param("node", "adapter.mjs", marks=needs("node")),
         pytest.param("rust", "adapter/src/main.rs", marks=needs("cargo")),
+        pytest.param("go", "adapter/main.go", marks=[needs("go"), pytest.mark.slow]),
+        pytest.param("java", "adapter/Adapter.java", marks=[needs("javac"), pytest.mark.slow]),
+        pytest.param("c", "adapter/main.c", marks=[needs("cc"), pytest.mark.slow]),
     ],
 )
 def test_a_starter_passes_its_vectors_and_fails_a_wrong_one(work, language, adapter):
