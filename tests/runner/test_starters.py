@@ -18,12 +18,12 @@ cases = "vectors"
 id = "case.id"
 
 [operations.default]
-where = "case.text"
+where = "has(case, 'text')"
 input = { rest = "case.rest", text = "case.text" }
 expect = [{ output = "case.text" }]
 
 [operations.to-hex]
-where = "case.hex"
+where = "has(case, 'hex')"
 input = "from_hex(case.hex)"
 expect = [{ output = "case.hex" }]
 
