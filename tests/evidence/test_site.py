@@ -180,6 +180,7 @@ def test_what_is_no_named_run_is_refused(runs, arguments, said):
     [
         ("--only=s/v1", "1 of 2002 vectors"),
         pytest.param("--fail-fast", "1000 vectors of it never ran", marks=pytest.mark.slow),
+        pytest.param("--exclude=s/v1", "2001 of 2002 vectors", marks=pytest.mark.slow),
         pytest.param("--shard=1/2", "of 2002 vectors", marks=pytest.mark.slow),
     ],
 )
