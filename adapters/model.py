@@ -10,7 +10,7 @@ from ..base.jsontext import show
 from ..base.values import is_array
 from ..vectors.model import Case
 
-FaultKind = Literal["crash", "timeout", "exception", "protocol", "not_run"]
+FaultKind = Literal["crash", "timeout", "exception", "protocol", "not_run", "breakpoint"]
 
 
 class Request(Struct, frozen=True, gc=False):
@@ -46,6 +46,8 @@ class Answer(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
     verdict: str
     output: Any = UNSET
     detail: Any = UNSET
+    printed: str = ""
+    """What it printed while it worked on this request, where its kind can tell."""
 
 
 class Unreadable(Struct, frozen=True):
@@ -57,6 +59,7 @@ class Unreadable(Struct, frozen=True):
 
 class Unsupported(Struct, frozen=True):
     reason: str
+    printed: str = ""
 
 
 class Fault(Struct, frozen=True):
@@ -69,6 +72,7 @@ class Fault(Struct, frozen=True):
     """The class of an exception, or the sanitizer that reported a crash."""
     status: int | str | None = None
     """A crashed process's exit status, or the name of the signal that killed it."""
+    printed: str = ""
 
 
 Observation = Answer | Unsupported | Fault

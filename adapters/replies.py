@@ -22,9 +22,9 @@ from .process.record import (
 )
 
 _ANSWER = msgspec.json.Decoder(Answer, float_hook=read_fraction)
-_STATEMENTS = ("verdict", "unsupported", "error", "malformed")
-# `malformed`, `unreadable` and `traceback` are how the Python worker says what it saw.
-_MEMBERS = ("id", "output", "detail", "unreadable", "traceback", *_STATEMENTS)
+_STATEMENTS = ("verdict", "unsupported", "error", "malformed", "breakpoint")
+# The members that the manual does not name are how the Python worker says what it saw.
+_MEMBERS = ("id", "output", "detail", "unreadable", "traceback", "printed", *_STATEMENTS)
 _EXCEPTION_NAME = re.compile(r"[A-Za-z_][\w.$]*(?=: |$)", re.MULTILINE)
 _TYPE_AND_MESSAGE = re.compile(r"([^\W\d](?:[\w.$]|::)*)(?: \[\w+\])?(?:(: )|:?\r?$)", re.MULTILINE)
 _PARTICULARS = re.compile(r'"[^"]*"|\'[^\']*\'|\b\d+\b')
@@ -58,7 +58,10 @@ def decode_reply(line: bytes, limits: Limits) -> tuple[int | None, Observation]:
         return None, protocol_fault(
             "a reply is an object with the request's id", f": {excerpt(line)}"
         )
-    return reply["id"], _observation(reply)
+    observation = _observation(reply)
+    if printed := reply.get("printed"):
+        observation = structs.replace(observation, printed=str(printed))
+    return reply["id"], observation
 
 
 def _observation(reply: dict[str, Any]) -> Observation:
@@ -81,6 +84,8 @@ def _observation(reply: dict[str, Any]) -> Observation:
         )
     if stated == ["unsupported"]:
         return Unsupported(text)
+    if stated == ["breakpoint"]:
+        return Fault("breakpoint", f"it was reached at {text}", summary="no debugger can stop here")
     if stated != ["verdict"]:
         traceback = str(reply.get("traceback", ""))
         if stated == ["error"]:

@@ -1,6 +1,7 @@
 """An implementation under test, and what the records of its processes say of it."""
 
 from collections.abc import Generator, Iterator
+from types import TracebackType
 from typing import Literal, TypeVar
 
 from ..base.errors import RunError, VecrunError
@@ -26,6 +27,8 @@ class Subject:
         self.name, self.spec, self.limits = name, spec, limits
         self.may_skip = Patterns(spec.may_skip or ())
         self.processes: list[ProcessRecord] = []
+        self.latest_traceback: TracebackType | None = None
+        """Where its latest call ended, if that was in this process. A debugger can stop there."""
 
     def launch(self) -> None:
         """Start its first process without waiting, so that suites load in the meantime."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..adapters.subject import Subject
 from ..base.errors import Doubt
-from .ledger import RuntimeContext
+from .ledger import Printed, RuntimeContext
 from .settings import Wiring
 
 REGISTRY_VERSION = "1"
@@ -21,6 +21,12 @@ def notes_on(subject: Subject) -> Iterator[str]:
         yield f'optional implementation "{subject.name}" is absent: {why}'
     if subject.spec.codes == "ignore":
         yield f'"{subject.name}": rejection codes are not compared (codes = "ignore")'
+
+
+def printed_by(subject: Subject) -> list[Printed]:
+    text = "".join(p.stderr.removesuffix("\n") + "\n" for p in subject.processes if p.stderr)
+    is_apart = subject.spec.prints_apart_from_answers
+    return [Printed(subject.name, text, is_apart)] if text.strip() else []
 
 
 def runtime_context_of(subjects: Sequence[Subject], wiring: Wiring) -> RuntimeContext:

@@ -1,6 +1,6 @@
 """One suite under one implementation: which cases are sent, and on what terms they are judged."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import UNSET, structs
 
@@ -14,13 +14,23 @@ from ..vectors.rules import rules_for
 from .gaps.book import GapBook
 from .judge.classify import Skip, Terms, classify
 from .judge.matching import Matcher
+from .judge.steadiness import over_rounds
 from .operations import Operations
 from .results import Result, Row
 from .settings import Settings
 
 
 class Lane:
-    def __init__(self, suite: Suite, subject: Subject, book: GapBook, settings: Settings) -> None:
+    def __init__(
+        self,
+        suite: Suite,
+        subject: Subject,
+        book: GapBook,
+        settings: Settings,
+        earlier: Sequence[Mapping[tuple[str, str], Result]] = (),
+    ) -> None:
+        """`earlier` has what did not pass in each earlier round, by implementation and id."""
+        self._earlier = earlier
         self.suite, self.subject, self._settings = suite, subject, settings
         self.row = Row(suite.name, subject.name, source=suite.source or UNSET)
         spec, self._greeting = subject.spec, subject.greeting
@@ -99,12 +109,14 @@ class Lane:
         """Each case's result, ready for the ledger. None stands for a plain pass."""
         terms = map(self.terms_for, cases) if self._own_terms else [self.terms] * len(cases)
         results = [classify(c, each, t) for c, each, t in zip(cases, seen, terms, strict=True)]
-        if not any(results):
-            return results
-        for case, each, result in zip(cases, seen, results, strict=True):
+        for case, each, result in zip(cases, seen, results, strict=True) if any(results) else ():
             if result:
                 self._complete(case, each, result)
-        return results
+        return list(map(self._with_earlier_rounds, cases, results)) if self._earlier else results
+
+    def _with_earlier_rounds(self, case: Case, last: Result | None) -> Result | None:
+        earlier = [results.get((self.subject.name, case.id)) for results in self._earlier]
+        return over_rounds(case, [*earlier, last], self.terms)
 
     def _complete(self, case: Case, seen: Observation | Skip, result: Result) -> None:
         """Add the line and the `may_skip` finding to a result, and remove this machine's paths."""
@@ -112,8 +124,8 @@ class Lane:
             by_own_wish = not (isinstance(seen, Skip) and seen.announced)
             allowed = self.subject.may_skip.match(result.id)
             result.unannounced = by_own_wish and not allowed
-        elif result.expected:
-            result.line = case.line
+        elif result.expected and not isinstance(seen, Skip):
+            result.line, result.printed = case.line, seen.printed or None
         if result.observed and not result.mismatch:
             scrub = self._settings.host.scrub
             texts = result.observed.keys() & {"message", "unsupported"}

@@ -32,6 +32,15 @@ class Timing(NamedTuple):
     seconds: float
 
 
+class Printed(NamedTuple):
+    """All that an implementation's processes printed. It is for people, and in no report file."""
+
+    implementation: str
+    text: str
+    is_apart_from_answers: bool
+    """Whether no result shows any of it."""
+
+
 class Ledger(Struct, kw_only=True):
     results: Results = field(default_factory=Results)
     """It holds the passes only if the run was asked to keep them."""
@@ -48,12 +57,14 @@ class Ledger(Struct, kw_only=True):
     )
     """By suite and implementation, its batches in order. Only a live run has them."""
     notes: list[str] = field(default_factory=list[str])
+    printed: list[Printed] = field(default_factory=list[Printed])
     runtime_context: RuntimeContext = field(default_factory=RuntimeContext)
     task_id: str | None = None
     selection: Selection = field(default_factory=Selection)
     gaps: list[Gap] = field(default_factory=list[Gap])
     strict: bool = False
     allow_gaps: bool = False
+    platform: str | None = None
 
     @staticmethod
     def under(settings: Settings) -> "Ledger":
@@ -62,6 +73,7 @@ class Ledger(Struct, kw_only=True):
             gaps=settings.gaps,
             strict=settings.strict,
             allow_gaps=settings.allow_gaps,
+            platform=settings.platform,
         )
 
     def enter(self, row: Row, results: list[Result], other_passes: int = 0) -> None:
@@ -96,10 +108,12 @@ def merge_ledgers(parts: Sequence[Ledger]) -> Ledger:
         stale_gaps=[stale for part in parts for stale in part.stale_gaps],
         shares=joined_shares(part.shares for part in parts),
         notes=list({note: None for part in parts for note in part.notes}),
+        printed=[printed for part in parts for printed in part.printed],
         runtime_context=structs.replace(first.runtime_context, verifiers_absent=list(absent)),
         task_id=first.task_id,
         selection=structs.replace(first.selection, shard=None),
         gaps=first.gaps,
+        platform=first.platform,
         strict=any(part.strict for part in parts),
     )
     rows: dict[tuple[str, str], tuple[Row, list[Result]]] = {}

@@ -69,4 +69,6 @@ def _identity(report: Report) -> dict[str, object]:
         ),
         "their reference": report.selection.reference,
         "their known gaps": report.gaps,
+        "their platform": report.platform,
+        "their --repeat": report.selection.repeat,
     }

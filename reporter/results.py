@@ -28,6 +28,14 @@ class ReportedMismatch(Struct, frozen=True, omit_defaults=True):
     observed: Any = UNSET
 
 
+class Round(Struct, frozen=True, omit_defaults=True):
+    """What came of an unstable vector in one round of `--repeat`."""
+
+    status: Status
+    observed: dict[str, Any] | None = None
+    pin: str | None = None
+
+
 class Result(Struct, omit_defaults=True, gc=False):
     """One vector under one implementation."""
 
@@ -64,8 +72,11 @@ class Result(Struct, omit_defaults=True, gc=False):
     """In place of an input that is too large to carry."""
     given: list[Any] | None = None
     given_excerpt: str | None = None
+    rounds: list[Round] | None = None
     # The rest is for people only. It can differ from run to run, so the JSON report leaves it out.
     stderr: str | None = None
+    printed: str | None = None
+    """What the implementation printed while it worked on this vector."""
     detail: Any = UNSET
     remark: str | None = None
     """Why a gap that lists this vector does not excuse it."""
@@ -139,7 +150,7 @@ class Results:
             self._spool = tempfile.SpooledTemporaryFile(8 * MIB)  # noqa: SIM115
             weakref.finalize(self, self._spool.close)
         asides = [
-            (n, r.remark, r.stderr, [] if r.detail is UNSET else [r.detail])
+            (n, r.remark, r.stderr, r.printed, [] if r.detail is UNSET else [r.detail])
             for n, r in enumerate(self._held)
             if r.observed
         ]
@@ -171,7 +182,7 @@ class Results:
                 )
             for index, *texts, detail in kept_aside:
                 result = results[int(index)]
-                result.remark, result.stderr = texts
+                result.remark, result.stderr, result.printed = texts
                 result.detail = item(detail, 0)
             yield results
         if self._held:
@@ -183,6 +194,6 @@ class Results:
 
 def _stable_lines(results: list[Result]) -> bytes:
     def stable(result: Result) -> Result:
-        return structs.replace(result, remark=None, stderr=None, detail=UNSET)
+        return structs.replace(result, remark=None, stderr=None, printed=None, detail=UNSET)
 
     return jsontext.dump_lines([stable(r) if r.observed else r for r in results])

@@ -36,6 +36,7 @@ class Selection(Struct, frozen=True):
     exclude_tags: list[str] = field(default_factory=list[str])
     failed: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
     """By implementation, the vectors that failed in an earlier report. Only they are run."""
+    repeat: int = 1
 
     @property
     def filters_vectors(self) -> bool:

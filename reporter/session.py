@@ -16,7 +16,7 @@ from ..adapters.model import Answers, Fault, Observation, Request
 from ..adapters.subject import Subject
 from ..reconstruct.suite import Suite
 from ..vectors.model import Case
-from .context import doubts_on, notes_on, runtime_context_of
+from .context import doubts_on, notes_on, printed_by, runtime_context_of
 from .gaps.book import GapBook, MatchedEntries
 from .judge.carrying import carry_vector
 from .judge.classify import Skip, expectation, result_of
@@ -62,7 +62,10 @@ class Watcher:
 
 
 class Session:
-    """`complete` keeps a result for each pass and works out the task's id, as report files need."""
+    """`complete` keeps a result for each pass and works out the task's id, as report files need.
+
+    `earlier` has the ledgers of the rounds that `--repeat` made before this one.
+    """
 
     def __init__(
         self,
@@ -71,7 +74,9 @@ class Session:
         subjects: Sequence[Subject],
         complete: bool = True,
         watchers: Sequence[Watcher] = (),
+        earlier: Sequence[Ledger] = (),
     ) -> None:
+        self._earlier = [{(r.implementation, r.id): r for r in each.results} for each in earlier]
         self.suites, self.subjects, self.ledger = suites, subjects, Ledger.under(settings)
         self._settings, self._complete, self._watchers = settings, complete, watchers
         self._filter, self._task = Filter(settings.selection), TaskDigest()
@@ -125,9 +130,10 @@ class Session:
         """This starts the implementation, because its greeting decides which gaps apply."""
         if (key := (suite.name, subject.name)) not in self._lanes:
             subject.start()
-            if subject.name not in self._books:
-                self._books[subject.name] = GapBook(self.ledger.gaps, subject.name, subject.version)
-            self._lanes[key] = Lane(suite, subject, self._books[subject.name], self._settings)
+            name, settings = subject.name, self._settings
+            if name not in self._books:
+                self._books[name] = GapBook(settings.gaps, name, subject.version, settings.platform)
+            self._lanes[key] = Lane(suite, subject, self._books[name], settings, self._earlier)
             if subject.name != self._settings.selection.reference:
                 self.ledger.rows.append(self._lanes[key].row)
         return self._lanes[key]
@@ -228,13 +234,15 @@ class Session:
             found.append(result)
         return found
 
-    def run(self) -> Ledger:
+    def run(self, reorder: Callable[[list[Case]], list[Case]] | None = None) -> Ledger:
         """Ask and judge every task. It raises VecrunError where a suite proves broken."""
         for number, suite in enumerate(self.suites):
             reference = self._reference_on(suite)
             for subject in self._judged_on(suite):
                 lane = self.lane(suite, subject)
                 batches = self._in_shard(self.selected(suite), lane.row)
+                if reorder:
+                    batches = [reorder([case for cases in batches for case in cases])]
                 if reference:
                     batches = map(reference.with_expectations, batches)
                 last = not any(subject.spec.takes(s.name) for s in self.suites[number + 1 :])
@@ -290,6 +298,7 @@ class Session:
             scrub = settings.host.scrub
             ledger.run_errors += [e._replace(message=scrub(e.message)) for e in subject.errors()]
             ledger.notes += notes_on(subject)
+            ledger.printed += printed_by(subject)
             ledger.doubts += doubts_on(subject)
         ledger.run_errors += self._filter.errors()
         for subject in (subject for subject in self.subjects if subject.name in self._books):

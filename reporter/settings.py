@@ -31,6 +31,8 @@ class Settings(Struct, frozen=True):
     """The configured suites that a PATH of the same name replaces. They may have more vectors."""
     rulebook: Rulebook = TODAY
     unread: Unread = field(default_factory=Unread)
+    platform: str | None = None
+    """Where the run is made, if a gap names platforms."""
 
 
 def today() -> datetime.date:

@@ -1,19 +1,24 @@
 """A run that is ready to start: its suites are open and its implementations are chosen."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct, field, structs
 
+from ..adapters.caller import Debugger
+from ..adapters.in_process import NOT_CONTAINED, InProcess
 from ..adapters.kinds.interface import ImplementationSpec
 from ..adapters.pool import Pool
+from ..adapters.subject import Subject
 from ..base.errors import VecrunError, suggest
 from ..base.snapshot import Snapshot
 from ..base.values import as_list, is_object
 from ..reconstruct.suite import refuse_shared_ids
-from ..reporter.gaps.file import Gap
+from ..reporter.gaps.file import Gap, platform_for
 from ..reporter.hosts import HostPaths
 from ..reporter.ledger import Ledger
+from ..reporter.rounds import run_rounds
 from ..reporter.selection import Selection
 from ..reporter.session import Session, Watcher
 from ..reporter.settings import Settings, today
@@ -36,6 +41,8 @@ class Options(Struct, frozen=True, kw_only=True):
     fail_fast: bool = False
     timeout: float | None = None
     jobs: int | None = None
+    debugger: Debugger | None = None
+    """With one, each implementation that can be is called in this process."""
 
 
 class Plan:
@@ -57,6 +64,12 @@ class Plan:
         self.suites = [project.open_suite(n, s) for n, s in specs.items() if self._is_taken(n)]
         refuse_shared_ids(self.suites)
         self.subjects = [pool for pool in pools if self._has_work(pool)]
+        self.earlier_rounds = [
+            [self._pool(pool.name, pool.spec) for pool in self.subjects]
+            for _ in range(selection.repeat - 1)
+        ]
+        """Under `--repeat`, the implementations of each round but the last."""
+        self._asked = self._for_debugger(options.debugger) if options.debugger else self.subjects
         self.gaps_snapshot: Snapshot | None = None
         if gaps is None:
             gaps, self.gaps_snapshot = project.read_gaps(options.gaps)
@@ -73,6 +86,7 @@ class Plan:
             sorted({*specs, *configured, *self._sibling_suites_in_gaps(gaps)}),
             HostPaths.around(project.root, [suite.files.root for suite in self.suites]),
             [name for name, spec in specs.items() if project.specs.get(name, spec) != spec],
+            platform=platform_for(gaps),
         )
 
     def _is_taken(self, suite: str) -> bool:
@@ -125,10 +139,27 @@ class Plan:
         if options.timeout:
             spec = structs.replace(spec, timeout=options.timeout)
         root = Path.cwd() if name in (options.implementations or ()) else project.root
+        # Vectors can disturb each other only in one process, and --repeat is looking for that.
+        jobs = options.jobs or (1 if options.selection.repeat > 1 and spec.keeps_running else None)
         try:
-            return Pool(name, spec, root, project.limits, options.jobs, options.import_path)
+            return Pool(name, spec, root, project.limits, jobs, options.import_path)
         except VecrunError as error:
             raise error.at(f'implementation "{name}"') from None
+
+    def _for_debugger(self, debugger: Debugger) -> list[Subject]:
+        subjects: list[Subject] = []
+        refusals: list[VecrunError] = []
+        for pool in self.subjects:
+            try:
+                subjects.append(InProcess(pool, debugger))
+                self.notes.append(f'"{pool.name}" {NOT_CONTAINED}')
+            except VecrunError as error:
+                subjects.append(pool)
+                refusals.append(error.at(f'"{pool.name}" cannot be called in this process'))
+        if debugger.is_required and refusals and len(refusals) == len(subjects):
+            raise refusals[0]
+        self.notes += [refusal.message for refusal in refusals]
+        return subjects
 
     def _sibling_suites_in_gaps(self, gaps: list[Gap]) -> set[str]:
         """The suites that gaps name, and that lie beside the PATHs of a run without a config.
@@ -156,7 +187,7 @@ class Plan:
                 )
 
     def session(self, complete: bool = True, watchers: Sequence[Watcher] = ()) -> Session:
-        session = Session(self.settings, self.suites, self.subjects, complete, watchers)
+        session = Session(self.settings, self.suites, self._asked, complete, watchers)
         session.ledger.notes += self.notes
         return session
 
@@ -170,9 +201,13 @@ class Plan:
                 lambda name: any(s.spec.takes(name) for s in self._tested),
             )
             self.settings = structs.replace(self.settings, unread=unread)
-        with self.session(complete, watchers) as session:
-            for subject in self.subjects[:1]:
+        rounds = [*self.earlier_rounds, self._asked]
+        with contextlib.ExitStack() as cleanup:
+            for subject in rounds[0][:1]:
+                cleanup.callback(subject.stop)
                 subject.launch()
             for suite in self.suites:
                 suite.preload()
-            return session.run()
+            ledger = run_rounds(self.settings, self.suites, rounds, complete, watchers)
+        ledger.notes[:0] = self.notes
+        return ledger

@@ -17,7 +17,7 @@ from .plan import Plan
 def perform_and_seal(plan: Plan, out: Path, watchers: Sequence[Watcher] = ()) -> Report:
     """Make the run and write its bundle. The report is rebuilt from that bundle's files."""
     with Staging(out) as staging:
-        recorder = Recorder(staging, plan.subjects)
+        recorder = Recorder(staging, plan.subjects, plan.earlier_rounds)
         with staging.timing("implementations"):
             live = conclude(plan.perform(complete=False, watchers=[*watchers, recorder]))
         staging.copy_settings_files(plan.project.snapshot, plan.gaps_snapshot)
@@ -27,6 +27,6 @@ def perform_and_seal(plan: Plan, out: Path, watchers: Sequence[Watcher] = ()) ->
         if (rows, report.errors) != (live.rows, live.errors):
             raise RuntimeError("the recorded evidence does not give the run's own results")
         staging.publish("run", __version__)
-    report.timings = live.timings
+    report.timings, report.printed = live.timings, live.printed
     report.notes = [*live.notes, f"the evidence is sealed in {staging.label}"]
     return report

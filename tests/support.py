@@ -78,12 +78,12 @@ class Workspace:
     def read(self, name):
         return (self.path / name).read_text(encoding="utf-8")
 
-    def command(self, *words, env=None, cwd="."):
+    def command(self, *words, env=None, cwd=".", typed=""):
         process = subprocess.run(
             [str(word) for word in words],
             cwd=self.path / cwd,
             env=environment(**{"VECRUN_CACHE": str(self.cache)} | (env or {})),
-            stdin=subprocess.DEVNULL,
+            input=typed,
             capture_output=True,
             encoding="utf-8",
             timeout=300,

@@ -105,3 +105,7 @@ def test_the_first_signed_suite(work):
 def test_operations(work):
     page = (REPOSITORY / "docs/implementations.md").read_text(encoding="utf-8")
     assert follow(work, page.partition("\n## Operations")[2]) == 1
+
+
+def test_debugging(work):
+    assert follow(work, (REPOSITORY / "docs/debugging.md").read_text(encoding="utf-8")) == 2

@@ -89,7 +89,7 @@ class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
         if status == 0:
             printed = attempt.reply or b""
             output = read_output(printed, self.stdout, limits, "standard output", "stdout")
-            return Answer(attempt.request, VALID, output)
+            return Answer(attempt.request, VALID, output, printed=attempt.stderr)
         if status not in ([1] if self.reject_codes is None else self.reject_codes):
             return crash(status, attempt.stderr)
         if pattern and re.search(pattern, attempt.stderr, re.MULTILINE):

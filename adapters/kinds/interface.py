@@ -7,9 +7,11 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from msgspec import Meta, Struct, UnsetType
 
+from ...base.errors import VecrunError
 from ...base.limits import Limits
 from ...base.shapes import Seconds
 from ...vectors.model import OperationName
+from ..caller import Caller, Debugger
 from ..model import Answer, Attempt, Fault, Greeting, Observation, Request
 from ..process.launcher import Launcher, Program
 from ..process.record import ProcessRecord
@@ -59,6 +61,8 @@ class ImplementationSpec(
     """Whether one process answers many requests, as against one process for each."""
     greets: ClassVar[bool] = True
     greets_with_features: ClassVar[bool] = False
+    prints_apart_from_answers: ClassVar[bool] = False
+    """Whether there is no telling for which vector its process printed something."""
     how_to_declare_operations: ClassVar[str] = "list them as its `operations` in the config"
 
     suites: Annotated[list[str], Meta(min_length=1)] | None = None
@@ -105,6 +109,10 @@ class ImplementationSpec(
         It is sent at most one of the requests.
         """
         return Probe()
+
+    def caller_in_this_process(self, launcher: Launcher, debugger: Debugger) -> Caller:
+        """What `--in-process` asks in place of a process. Raises VecrunError if there is none."""
+        raise VecrunError("it is no `python` implementation")
 
     def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer | Fault:
         """The answer as it is to be judged and pinned."""

@@ -16,12 +16,14 @@ from ...base.paths import absolute, expand_variables
 from ...base.shapes import Word, convert
 from ...vectors.model import INVALID, VALID
 from ...vectors.verdicts import sounds_accepting
+from ..caller import Caller, Debugger
 from ..model import Answer, Fault, Request
 from ..process.interpreter import default_interpreter, other_active_environment, own_package_folders
 from ..process.launcher import Launcher, Program
 from ..process.record import ProcessRecord
 from ..replies import protocol_fault
 from .interface import Replay
+from .measuring import current_measurement
 from .pipeline import PipelinedSpec
 from .shell import in_folder, request_places, shell_word, with_variables
 
@@ -125,6 +127,7 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
             import_path = [entry for entry in import_path if not entry.startswith(installed)]
         # A caller of the API has imported its own code, so its Python is the one that it means.
         may_be_mistaken = other_active_environment() and not (self.interpreter or import_path)
+        measurement = current_measurement()
         settings = {
             "target": ":".join(self._target(project)),
             "operations": self.operations and [*map(self.spelling_of, self.operations)],
@@ -134,11 +137,18 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
             "unsupported": self.unsupported or [],
             "path": import_path,
             "watched_folders": own_package_folders() if may_be_mistaken else [],
+            "coverage": measurement and measurement.settings,
         }
         worker = str(Path(__file__).with_name("worker.py"))
-        return self._program(
-            [interpreter, "-c", _RUN_WORKER, worker, json.dumps(settings)], project
+        words = [interpreter, "-c", _RUN_WORKER, worker, json.dumps(settings)]
+        return self._program(words, project)._replace(
+            afterwards=measurement and measurement.collect
         )
+
+    def caller_in_this_process(self, launcher: Launcher, debugger: Debugger) -> Caller:
+        from .python_here import PythonCaller
+
+        return PythonCaller(launcher, debugger)
 
     def doubts(self, processes: Sequence[ProcessRecord]) -> list[str]:
         greetings = (json.loads(p.greeting) for p in processes if p.greeting and not p.start_fault)
@@ -184,8 +194,9 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         if request.given is not UNSET:
             arguments += ', given=r["given"]'
         call = f"pdb.runcall(f, {arguments})" if debug else f"f({arguments})"
-        imports = ", ".join(sorted(modules + ["pdb"] * debug))
-        return f"import {imports}; {find}; r = {read}; print(ascii({call}))"
+        imports = ", ".join(sorted([*modules, "asyncio"] + ["pdb"] * debug))
+        awaited = "asyncio.run(v) if asyncio.iscoroutine(v) else v"
+        return f"import {imports}; {find}; r = {read}; v = {call}; print(ascii({awaited}))"
 
 
 def _literal(text: str) -> str:

@@ -18,7 +18,7 @@ from .shell import command_line, fed, in_folder, request_places
 class StreamSpec(PipelinedSpec, frozen=True, kw_only=True):
     kind = "stream"
     flag_help = "Test a process that speaks JSON lines."
-    greets_with_features = True
+    greets_with_features = prints_apart_from_answers = True
     how_to_declare_operations = "list them as `operations` in its greeting or in the config"
 
     stream: Command

@@ -10,6 +10,7 @@ import atexit
 import binascii
 import builtins
 import importlib
+import io
 import json
 import os
 import re
@@ -27,6 +28,9 @@ WRONG_CALL = (
     r"\(\) (missing (\d+ )?required|takes |got (an unexpected keyword|multiple values|some pos))"
 )
 OWN_PATH = list(sys.path)
+COMMON_RESULTS = frozenset({str, bool, dict, list, int, bytes, type(None)})
+MOST_PRINTED = 4096
+"""A reply carries about this many bytes of the end of what its call printed."""
 
 
 class NotPlain(Exception):
@@ -77,6 +81,49 @@ def encode(value: Any) -> str:
         return without_limits(lambda whole: json.dumps(plain(whole)), value)
     except RecursionError:
         raise NotPlain("itself, or is nested too deeply") from None
+
+
+def own_import(name: str) -> Any:
+    """The user's folder may hold a token.py, or the like, which must not stand in for Python's."""
+    users_path, sys.path = sys.path, OWN_PATH
+    try:
+        return importlib.import_module(name)
+    finally:
+        sys.path = users_path
+
+
+class EventLoop:
+    """The one event loop of this process, so that what a call leaves on it serves the next."""
+
+    _loop: Any = None
+
+    @classmethod
+    def finish(cls, awaitable: Any) -> tuple[Any, BaseException | None]:
+        """Its result, or else its exception, with no frame of asyncio's in the traceback."""
+
+        async def outcome() -> tuple[Any, BaseException | None]:
+            try:
+                return await awaitable, None
+            except BaseException as error:
+                return None, error
+
+        if cls._loop is None or cls._loop.is_closed():
+            cls._loop = cls._find()
+        return cls._loop.run_until_complete(outcome())
+
+    @staticmethod
+    def _find() -> Any:
+        """The adapter's import may have made a loop, and objects that are bound to it."""
+        asyncio, warnings = own_import("asyncio"), own_import("warnings")
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", DeprecationWarning)
+                if not (loop := asyncio.get_event_loop()).is_closed():
+                    return loop
+        except RuntimeError:
+            pass
+        asyncio.set_event_loop(loop := asyncio.new_event_loop())
+        return loop
 
 
 def load_module(name: str) -> Any:
@@ -175,6 +222,11 @@ class Function:
         self.rejects = [(find_exception(n, self.module), code) for n, code in settings["rejects"]]
         self.unsupported = [find_exception(n, self.module) for n in settings["unsupported"]]
 
+    def greeting(self) -> dict[str, Any]:
+        version = getattr(self.module, "__version__", None)
+        greeting = {"vecrun": 1, "version": version if isinstance(version, str) else None}
+        return greeting if None in self.calls else {**greeting, "operations": self.operations}
+
     def reply(self, request: dict[str, Any]) -> str:
         """The JSON text of the reply, from after its `id` up to and with the closing brace."""
         value = (
@@ -192,6 +244,11 @@ class Function:
             keywords = {**keywords, "given": request["given"]}
         try:
             result = call(*arguments, **keywords)
+            kind: Any = type(result)  # pyright: ignore[reportUnknownVariableType]
+            if kind not in COMMON_RESULTS and hasattr(kind, "__await__"):
+                result, raised = EventLoop.finish(result)
+                if raised is not None:
+                    return self.raised(raised)
         except BaseException as error:
             return self.raised(error)
         if self.returns == "output":
@@ -207,6 +264,10 @@ class Function:
         )
 
     def raised(self, error: BaseException) -> str:
+        if type(error).__name__ == "BdbQuit":  # pdb.set_trace() found no terminal to read.
+            frames = own_import("traceback").extract_tb(error.__traceback__)
+            last = [frame for frame in frames if not frame.filename.endswith("bdb.py")][-1]
+            return member("breakpoint", f"{last.filename}:{last.lineno}")
         try:
             text = f"{type(error).__name__}: {error}"[:2000]
         except Exception:
@@ -221,14 +282,8 @@ class Function:
             return member("unsupported", text)
         if isinstance(error, SystemExit):
             raise error
-        # The user's folder may hold a token.py, or the like, which must not stand in for Python's.
-        users_path, sys.path = sys.path, OWN_PATH
-        import traceback
-
-        sys.path = users_path
-
         frames = error.__traceback__ and error.__traceback__.tb_next
-        parts = traceback.format_exception(type(error), error, frames)
+        parts = own_import("traceback").format_exception(type(error), error, frames)
         # Each part is a whole frame or a message. Of a deep recursion, each frame is kept once.
         if len(parts) > 100:
             parts = [*list(dict.fromkeys(parts[:-10]))[:90], "  ...\n", *parts[-10:]]
@@ -292,7 +347,53 @@ class ImportWatch:
         return list({name.partition(".")[0]: None for name in taken})
 
 
-def requests(channel: int) -> Iterator[dict[str, Any]]:
+class Console(io.BufferedWriter):
+    """Standard error. It remembers what a call printed, and where it asked for a debugger."""
+
+    def __init__(self) -> None:
+        super().__init__(io.FileIO(2, "w", closefd=False))
+        self.printed = bytearray()
+        self.breakpoint: str | None = None
+        self._encoding = sys.stderr.encoding
+        sys.stdout = sys.stderr = self._text = io.TextIOWrapper(
+            self, self._encoding, "backslashreplace", line_buffering=True, write_through=True
+        )
+        if not os.environ.get("PYTHONBREAKPOINT"):
+            sys.breakpointhook = self._note_breakpoint
+
+    def write(self, data: Any, /) -> int:
+        size = super().write(data)
+        self.printed += data
+        if len(self.printed) > 2 * MOST_PRINTED:
+            del self.printed[:-MOST_PRINTED]
+        return size
+
+    def _note_breakpoint(self, *_: Any, **__: Any) -> None:
+        """This raises nothing, because the library could catch it and then seem to reject."""
+        frame = sys._getframe(1)  # pyright: ignore[reportPrivateUsage]
+        if self.breakpoint is None:
+            self.breakpoint = f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+    def added_to(self, reply: str) -> str:
+        """The reply with all that was remembered, which is then forgotten."""
+        printed = quoted(self.printed.decode(self._encoding, "backslashreplace"))
+        reply = member("breakpoint", self.breakpoint) if self.breakpoint else reply
+        self.printed.clear()
+        self.breakpoint = None
+        return f'{reply[:-1]},"printed":{printed}}}'
+
+
+def start_measuring(settings: dict[str, Any] | None) -> Callable[[bool], None]:
+    """Measure coverage if vecrun itself is being measured. Returns what saves the data."""
+    if not settings:
+        return lambda _at_end: None
+    names: dict[str, Any] = {}
+    with open(settings["script"], "rb") as source:  # noqa: PTH123
+        exec(compile(source.read(), settings["script"], "exec"), names)
+    return names["measure_this_process"](settings)
+
+
+def requests(channel: int, before_waiting: Callable[[], None]) -> Iterator[dict[str, Any]]:
     unfinished: list[bytes] = []
     while block := os.read(channel, 1 << 16):
         lines, newline, rest = block.rpartition(b"\n")
@@ -300,6 +401,7 @@ def requests(channel: int) -> Iterator[dict[str, Any]]:
             lines = b"".join([*unfinished, lines])
             unfinished = []
             yield from without_limits(json.loads, b"[" + lines.replace(b"\n", b",") + b"]")
+            before_waiting()
         unfinished.append(rest)
 
 
@@ -308,9 +410,9 @@ def main() -> None:
     incoming, outgoing = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    sys.stderr.reconfigure(errors="backslashreplace")  # pyright: ignore[reportAttributeAccessIssue, reportUnknownMemberType]
+    console = Console()
     settings = json.loads(sys.argv.pop())
+    save_coverage = start_measuring(settings["coverage"])
     sys.path[:0] = [os.getcwd(), *settings["path"]]  # noqa: PTH109
 
     def send(line: str) -> None:
@@ -320,26 +422,26 @@ def main() -> None:
 
     watch = ImportWatch(settings["watched_folders"])
     function = Function(settings)
-    version = getattr(function.module, "__version__", None)
-    greeting: dict[str, Any] = {
-        "vecrun": 1,
-        "version": version if isinstance(version, str) else None,
-    }
-    if None not in function.calls:
-        greeting["operations"] = function.operations
-    at_start = watch.packages()
+    if console.breakpoint:
+        sys.exit(f"it reached a breakpoint at {console.breakpoint}; --in-process stops there")
+    console.printed.clear()
+    greeting, at_start = function.greeting(), watch.packages()
 
     def greet(packages: list[str]) -> None:
         send(json.dumps({**greeting, "own_packages": packages} if packages else greeting) + "\n")
 
     greet(at_start)
-    reply = function.reply
-    for request in requests(incoming):
-        send(f'{{"id":{request["id"]},{reply(request)}\n')
+    reply, printed = function.reply, console.printed
+    for request in requests(incoming, lambda: save_coverage(False)):
+        text = reply(request)
+        if printed or console.breakpoint:
+            text = console.added_to(text)
+        send(f'{{"id":{request["id"]},{text}\n')
     if watch.packages() != at_start:  # The function imported more when it was called.
         greet(watch.packages())
     # A thread that the library left running must not keep the run waiting.
     getattr(atexit, "_run_exitfuncs")()  # noqa: B009
+    save_coverage(True)
     sys.stderr.flush()
     os._exit(0)
 

@@ -6,7 +6,7 @@ import shutil
 import signal
 import sys
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -25,6 +25,8 @@ INHERITED = (
     *("VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT", "PYENV_VERSION", "NODE_PATH", "NVM_DIR"),
     *("JAVA_HOME", "CLASSPATH", "GOROOT", "GOPATH", "GOCACHE", "GOMODCACHE", "DOTNET_ROOT"),
     *("CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "GEM_HOME", "GEM_PATH", "PERL5LIB"),
+    *("NODE_V8_COVERAGE", "GOCOVERDIR", "LLVM_PROFILE_FILE", "COVERAGE_PROCESS_*"),
+    "PYTHONBREAKPOINT",
 )
 _MARK = "VECRUN_LAUNCH"
 
@@ -47,6 +49,8 @@ class Program(NamedTuple):
     """Texts that are blanked in what its processes print."""
     is_service: bool = False
     """A service answers on a socket, so its standard output is kept with its standard error."""
+    afterwards: Callable[[], None] | None = None
+    """Is called once its processes have all been stopped."""
 
 
 def expand_words(words: Iterable[str]) -> list[str]:
@@ -146,6 +150,8 @@ class Launcher:
             child.kill()
         if self.records and not already:
             _kill_descendants(f"{_MARK}={self._mark}".encode())
+            if self.program.afterwards:
+                self.program.afterwards()
 
 
 def _kill_descendants(mark: bytes) -> None:

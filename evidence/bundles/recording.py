@@ -4,6 +4,7 @@ import operator
 from collections.abc import Sequence
 
 from ...adapters.pool import Pool
+from ...adapters.subject import Subject
 from ...base.jsontext import dump_lines, dumps
 from ...base.limits import Limits
 from ...reconstruct.suite import FileSuite
@@ -32,9 +33,13 @@ from .stored_settings import (
 
 
 class Recorder(Watcher):
-    def __init__(self, staging: Staging, pools: Sequence[Pool]) -> None:
-        self._staging, self._pools = staging, pools
-        self._folders = {pool.name: staging.place("raw", pool.name) for pool in pools}
+    def __init__(
+        self, staging: Staging, pools: Sequence[Pool], earlier_rounds: Sequence[Sequence[Pool]] = ()
+    ) -> None:
+        self._staging, self._pools, self._earlier_rounds = staging, pools, earlier_rounds
+        self._folders: dict[Subject, str] = {p: staging.place("raw", p.name) for p in pools}
+        for number, earlier in enumerate(earlier_rounds, 1):
+            self._folders |= {p: staging.place(f"rounds/{number}", p.name) for p in earlier}
         # The programs are hashed before the run, during which one could be rebuilt.
         programs = {found for pool in pools for found in pool.launcher.executables.values()}
         self._executables = {program: fingerprint(program) for program in programs}
@@ -44,7 +49,7 @@ class Recorder(Watcher):
         vectors = {request.id: case.id for request, case in sent}
         attempts = sorted(exchange.answers.attempts, key=operator.attrgetter("request"))
         lines = dump_lines([StoredAttempt.of(vectors[a.request], a) for a in attempts])
-        self._staging.append(f"{self._folders[exchange.lane.subject.name]}/{ANSWERS}", [lines])
+        self._staging.append(f"{self._folders[exchange.lane.subject]}/{ANSWERS}", [lines])
 
     def finish(self, settings: Settings, limits: Limits, suites: Sequence[FileSuite]) -> None:
         """Write all else that an analysis needs, once every process has ended."""
@@ -54,6 +59,7 @@ class Recorder(Watcher):
             [self._store_suite(suite) for suite in suites],
             [self._store_implementation(pool) for pool in self._pools],
             self._staging.copies,
+            [[*map(self._store_implementation, pools)] for pools in self._earlier_rounds],
         )
         self._staging.write_json(SETTINGS, stored)
 
@@ -75,7 +81,7 @@ class Recorder(Watcher):
         )
 
     def _store_implementation(self, pool: Pool) -> StoredImplementation:
-        folder, executables = self._folders[pool.name], self._executables
+        folder, executables = self._folders[pool], self._executables
         processes = (
             dumps(StoredProcess.of(p, executables.get(p.executable))) + b"\n"
             for p in pool.processes

@@ -17,7 +17,8 @@ from ...reconstruct.suite import Suite
 from ...reporter.judge.rulebook import Rulebook
 from ...reporter.report import Report, conclude
 from ...reporter.results import Result, Results
-from ...reporter.session import Exchange, Session, Watcher
+from ...reporter.rounds import run_rounds
+from ...reporter.session import Exchange, Watcher
 from ...vectors.model import Case
 from .manifest import SETTINGS, Contradiction
 from .reading import Bundle
@@ -185,15 +186,16 @@ class _Recorded(Subject):
 
 
 class _Auditor(Watcher):
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
+    def __init__(self, listener: Listener, last_round: Sequence[Subject]) -> None:
+        self._listener, self._last_round = listener, last_round
 
     def answered(self, exchange: Exchange) -> None:
         subject, answers = exchange.lane.subject, exchange.answers
         assert isinstance(subject, _Recorded)
         subject.check_vectors(exchange.sent)
         seen = map(subject.seen, exchange.sent, answers.observations, answers.attempts)
-        self._listener.saw(subject.name, seen)
+        if subject in self._last_round:
+            self._listener.saw(subject.name, seen)
         self._listener.met(subject.name, exchange.lane.suite, exchange.cases)
 
 
@@ -214,14 +216,29 @@ def replay(
         _Recorded(bundle, implementation, stored.limits, rules, partial)
         for implementation in stored.implementations
     ]
-    with Session(settings, suites, subjects, watchers=[_Auditor(listener)]) as session:
-        report = conclude(session.run())
+    earlier = [
+        [_Recorded(bundle, each, stored.limits, rules, rules is not ran_by) for each in some]
+        for some in _earlier_rounds(stored)
+    ]
+    watchers = [_Auditor(listener, subjects)]
+    report = conclude(run_rounds(settings, suites, [*earlier, subjects], watchers=watchers))
     for subject in subjects:
         subject.tell_ending(listener)
     if report.summary.fail or report.summary.known_interop_gap:
         files = {subject.name: subject.path for subject in subjects}
         report.results = Results(_with_raw(result, files) for result in report.results)
     return report
+
+
+def _earlier_rounds(stored: StoredRun) -> list[list[StoredImplementation]]:
+    """Each round must be there, with the same implementations, and with files of its own."""
+    rounds = [*stored.earlier_rounds, stored.implementations]
+    tested = [[(each.name, each.spec) for each in some] for some in rounds]
+    folders = [each.raw for some in rounds for each in some]
+    is_whole = len(rounds) == tested.count(tested[-1]) == stored.settings.selection.repeat
+    if not is_whole or (stored.earlier_rounds and len(set(folders)) < len(folders)):
+        raise Contradiction(f"{SETTINGS} does not hold each round of --repeat just once")
+    return stored.earlier_rounds
 
 
 def _with_raw(result: Result, files: dict[str, str]) -> Result:

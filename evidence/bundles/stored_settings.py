@@ -55,6 +55,7 @@ class StoredSettings(Struct, frozen=True):
     host: StoredHost = field(default_factory=StoredHost)
     partial_suites: list[str] = field(default_factory=list[str])
     unread: StoredUnread | UnsetType = UNSET
+    platform: str | None = None
 
     @staticmethod
     def of(settings: Settings) -> "StoredSettings":
@@ -169,9 +170,11 @@ class StoredImplementation(Struct, frozen=True):
     spec: StoredSpec
 
 
-class StoredRun(Struct, frozen=True):
+class StoredRun(Struct, frozen=True, omit_defaults=True):
     settings: StoredSettings
     limits: Limits
     suites: list[StoredSuite]
     implementations: list[StoredImplementation]
     copies: dict[str, str]
+    earlier_rounds: list[list[StoredImplementation]] = []
+    """Under `--repeat`, `implementations` is the last round, and these came before it."""

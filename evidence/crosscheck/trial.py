@@ -70,7 +70,7 @@ class Trial:
         self._suite, self._inputs = check.name, policy.inputs
         stated = value_at(product.document, "/implementation/version")
         self.version = stated if isinstance(stated, str) else None
-        self.book = GapBook(check.settings.gaps, name, self.version)
+        self.book = GapBook(check.settings.gaps, name, self.version, check.settings.platform)
         self._today = check.settings.today
         self.facts = ProducerFacts((product.document or {}).get("implementation"), product.raw)
         self.cases: list[Case] = []

@@ -57,16 +57,29 @@ class GapIndex:
 class GapBook(GapIndex):
     """The gaps that apply to one implementation."""
 
-    def __init__(self, gaps: Iterable[Gap], implementation: str, version: str | None) -> None:
-        super().__init__([gap for gap in gaps if gap.applies_to(implementation, version)])
+    def __init__(
+        self,
+        gaps: Iterable[Gap],
+        implementation: str,
+        version: str | None,
+        platform: str | None = None,
+    ) -> None:
+        super().__init__([g for g in gaps if g.applies_to(implementation, version, platform)])
         self._implementation = implementation
 
     def why_not_excused(self, failure: Result) -> str | None:
         """Why the gap that lists a failure does not excuse it. None if no gap lists it."""
         if not failure.pin or not (listed := self.listing(failure.id)):
             return None
-        if (gap := listed[-1]).excuses(failure):
+        gap = listed[-1]
+        if failure.rounds and not gap.flaky:
+            return f'gap "{gap.id}" lists it, but only a gap with flaky = true lets it also pass'
+        if failure.rounds and not gap.excuses(failure):
+            return f'gap "{gap.id}" lists it, but has expired, or does not describe each failure'
+        if gap.excuses(failure):
             return f'gap "{gap.id}" expired on {gap.expires}'
+        if gap.names_instability:
+            return f'gap "{gap.id}" lists it, but only for passing in some rounds of --repeat'
         if names := gap.other_particulars(failure):
             stated = " and ".join(f"the {name} {show(gap.observed[name])}" for name in names)
             return f'gap "{gap.id}" lists it, but only for {stated}'
@@ -76,13 +89,14 @@ class GapBook(GapIndex):
         """The entries that one result makes stale. None stands for a pass."""
         listed, name = self.listing(vector), self._implementation
         if result is None or result.status == "pass":
-            return [StaleGap(gap.id, vector, "passes", name) for gap in listed]
-        if result.status != "fail" or not result.pin:
+            return [StaleGap(gap.id, vector, "passes", name) for gap in listed if not gap.flaky]
+        if result.status != "fail" or not result.pin or result.rounds:
             return []
         return [
             StaleGap(gap.id, vector, "changed", name)
             for gap in listed
             if vector in gap.pins
+            and not gap.names_instability
             and (gap.pins[vector] != result.pin or gap.other_particulars(result))
         ]
 

@@ -28,7 +28,17 @@ _ARRAY_TOKEN = re.compile(
     rf"""(?s:"{{3}}(?:[^\\]|\\.)*?"{{3,5}}|'{{3}}.*?'{{3,5}})|{_QUOTED}|#.*|[ \t]+|[][,\n]"""
 )
 _MOST_ADDED_INLINE = 20
-_ORDER = ("id", "reason", "link", "expires", "implementation", "versions", "observed")
+_ORDER = (
+    "id",
+    "reason",
+    "link",
+    "expires",
+    "implementation",
+    "versions",
+    "platforms",
+    "flaky",
+    "observed",
+)
 
 
 class _Section(NamedTuple):
@@ -131,7 +141,7 @@ def _edit(text: str, old: Gap, new: Gap) -> str:
     document = tomlkit.parse(text)
     tables: Any = document["gap"]
     table = tables[0]
-    for name in ("implementation", "versions"):
+    for name in ("implementation", "versions", "platforms"):
         if getattr(new, name) != getattr(old, name):
             table[name] = tomlkit.value(_written(getattr(new, name)))
     for name in ("vectors", "patterns"):

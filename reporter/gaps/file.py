@@ -1,9 +1,10 @@
 """A known gap, and the file that holds the gaps."""
 
 import datetime
-from typing import Any
+import sys
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct, field, structs
+from msgspec import Meta, Struct, field, structs
 
 from ...base.errors import VecrunError, suggest
 from ...base.jsontext import canonical
@@ -14,10 +15,13 @@ from ...base.values import as_list, same
 from ..results import Result
 from .spelling import meant
 
+Platform = Literal["linux", "macos", "windows"]
+UNSTABLE = "unstable"
+"""The error of a vector whose status differs between the rounds of `--repeat`."""
 PARTICULARS = ("type", "status")
 """The members of `observed` that tell one exception or crash from another. No pin covers them."""
 _OBSERVABLE = ("verdict", "output", "error", "message", *PARTICULARS)
-_EXCUSABLE_ERRORS = ("crash", "timeout", "exception", "protocol")
+_EXCUSABLE_ERRORS = ("crash", "timeout", "exception", "protocol", UNSTABLE)
 
 
 class Gap(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -31,8 +35,17 @@ class Gap(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     vectors: list[str] = field(default_factory=list[str])
     patterns: list[str] = field(default_factory=list[str])
     pins: dict[str, str] = field(default_factory=dict[str, str])
+    platforms: Platform | Annotated[list[Platform], Meta(min_length=1)] | None = None
+    flaky: bool = False
+    """Whether its vectors may also pass."""
 
-    def applies_to(self, implementation: str, version: str | None) -> bool:
+    @property
+    def names_instability(self) -> bool:
+        return self.observed.get("error") == UNSTABLE
+
+    def applies_to(self, implementation: str, version: str | None, platform: str | None) -> bool:
+        if self.platforms is not None and platform not in as_list(self.platforms):
+            return False
         if self.implementation is not None and implementation not in as_list(self.implementation):
             return False
         return self.versions is None or bool(
@@ -55,6 +68,12 @@ class Gap(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
         if result.id in self.pins:
             return self.pins[result.id] == result.pin
         return result.mismatch is None or "output" in self.observed
+
+
+def platform_for(gaps: list[Gap]) -> str | None:
+    """This machine's platform, if a gap names any. Otherwise reports are the same everywhere."""
+    here = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
+    return here if any(gap.platforms for gap in gaps) else None
 
 
 def as_meant(gap: Gap) -> Gap:
@@ -108,6 +127,8 @@ def _check(gap: Gap) -> None:
         raise VecrunError(
             f'no gap excuses the error "{stated[0]}"', suggest(stated[0], _EXCUSABLE_ERRORS)
         )
+    if gap.names_instability and not gap.flaky:
+        raise VecrunError(f'only a flaky gap excuses the error "{UNSTABLE}"', "add flaky = true")
     _check_particulars(gap.observed)
     try:
         canonical(gap.observed)

@@ -11,6 +11,7 @@ from ...base.jsontext import canonical
 from ...base.patterns import Patterns, SuiteNames, matches
 from ...base.values import as_list
 from ..grouping import cause_of, group_results, pooled, title_of
+from ..judge.steadiness import pinned_observation
 from ..report import Report
 from ..results import Result
 from .book import StaleGap
@@ -89,8 +90,8 @@ class Ratchet:
     def withdraw(self, stale_gaps: Iterable[StaleGap]) -> None:
         """Remove stale entries.
 
-        One that another implementation or version may need is kept. It then moves to a gap that
-        applies only to those others.
+        One that another implementation, version or platform may need is kept. It then moves to
+        a gap that applies only to those others.
         """
         by_gap: dict[str, dict[str | None, set[str]]] = {}
         for stale in stale_gaps:
@@ -100,8 +101,27 @@ class Ratchet:
         self._gaps = [
             part
             for gap in self._gaps
-            for part in (self._split(gap, by_gap[gap.id]) if gap.id in by_gap else [gap])
+            for part in (self._without(gap, by_gap[gap.id]) if gap.id in by_gap else [gap])
         ]
+
+    def _without(self, gap: Gap, stale: dict[str | None, set[str]]) -> list[Gap]:
+        """The gaps that replace one. A run says nothing of the gap's other platforms."""
+        parts = self._split(gap, stale)
+        elsewhere = [name for name in as_list(gap.platforms) if name != self._report.platform]
+        is_as_wide = (parts[0].implementation, parts[0].versions) == (
+            gap.implementation,
+            gap.versions,
+        )
+        kept = set(entries_of(parts[0]) if is_as_wide else ())
+        entries = [entry for entry in entries_of(gap) if entry.text not in stale.get(None, ())]
+        if not elsewhere or not (lost := [entry for entry in entries if entry not in kept]):
+            return parts
+        # A pin limits what a pattern or a plain id excuses, so the copy needs the pins too.
+        if not all(entry.pin for entry in lost):
+            lost = [entry for entry in entries if entry.pin or entry not in kept]
+        name = self._new_id(f"{gap.id}.") if entries_of(parts[0]) else gap.id
+        copy = structs.replace(gap, id=name, platforms=elsewhere)
+        return [*filter(entries_of, parts), _with_entries(copy, lost)]
 
     def _split(self, gap: Gap, stale: dict[str | None, set[str]]) -> list[Gap]:
         entries = [entry for entry in entries_of(gap) if entry.text not in stale.get(None, ())]
@@ -195,8 +215,13 @@ class Ratchet:
         group_of = {id(result): group for group in groups for result in group.examples}
         accepted: dict[str, list[Result]] = {}
         for result in failures:
-            observed = {n: v for n, v in (result.observed or {}).items() if n in _STATED}
-            wanted = structs.replace(model, implementation=result.implementation, observed=observed)
+            observed = {n: v for n, v in pinned_observation(result).items() if n in _STATED}
+            wanted = structs.replace(
+                model,
+                implementation=result.implementation,
+                observed=observed,
+                flaky=bool(result.rounds),
+            )
             terms, group = _terms_of(wanted), group_of[id(result)]
             title = title_of(group)
             if not (home := homes.find(terms, result, title)):
@@ -249,6 +274,5 @@ class _Homes:
 def _terms_of(gap: Gap) -> bytes:
     """A key that two gaps share if they differ only in their ids and in the vectors they list."""
     expires = gap.expires and gap.expires.isoformat()
-    return canonical(
-        [gap.reason, gap.observed, gap.link, expires, gap.implementation, gap.versions]
-    )
+    audience = [gap.implementation, gap.versions, gap.platforms]
+    return canonical([gap.reason, gap.observed, gap.link, expires, gap.flaky, *audience])

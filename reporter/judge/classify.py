@@ -111,6 +111,8 @@ def _judge_fault(case: Case, fault: Fault, terms: Terms) -> Result:
         result.cause = NOT_RUN
         return result
     result.cause = cause_of_fault(fault, terms.scrub)
+    if fault.kind == "breakpoint":
+        return result  # It says nothing of the implementation, so no gap is about it.
     return _excuse(case, result, terms)
 
 

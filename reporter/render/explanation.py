@@ -105,8 +105,9 @@ def answer_lines(result: Result, room: Room) -> list[str]:
     lines += difference_lines(result, room)
     if detail := detail_lines(result, room):
         lines += ["detail:", *detail] if len(detail) > 1 else labelled("detail", detail)
-    printed = printed_lines(result.stderr or "", room.lines)
-    lines += [f"{'stderr:' if n == 0 else '':7} {line}" for n, line in enumerate(printed)]
+    for label, text in (("printed:", result.printed), ("stderr:", result.stderr)):
+        quoted = enumerate(printed_lines(text or "", room.lines))
+        lines += [f"{'' if n else label:{len(label)}} {line}" for n, line in quoted]
     return lines + advice_lines(result)
 
 
@@ -136,9 +137,17 @@ def detail_lines(result: Result, room: Room) -> list[str]:
 
 def advice_lines(result: Result) -> list[str]:
     lines = [cut(result.remark, 400)] if result.remark else []
+    if reached_a_breakpoint(result):
+        lines.append("hint: to stop there, run with --in-process; under pytest, with --pdb")
+    if result.rounds and not result.gap:
+        lines.append("hint: if it is steady when run alone, it depends on the vectors before it")
     if _may_be_a_rejection(result):
         lines.append("hint: if this exception is how it rejects an input, name it in `rejects`")
     return lines
+
+
+def reached_a_breakpoint(result: Result) -> bool:
+    return (result.observed or {}).get("error") == "breakpoint"
 
 
 def _may_be_a_rejection(result: Result) -> bool:

@@ -42,6 +42,7 @@ class _Head(Struct):
     gaps: list[Gap]
     doubts: list[str] = field(default_factory=list[str])
     part: Part | UnsetType = UNSET
+    platform: str | UnsetType = UNSET
     crosscheck: dict[str, Any] | UnsetType = UNSET
 
 
@@ -67,6 +68,7 @@ class _Shapes(Struct):
 
 _COPIED = [name for name in _Head.__struct_fields__ if name in Report.__struct_fields__]
 _COPIED.remove("doubts")  # The JSON holds these as texts.
+_COPIED.remove("platform")  # The JSON leaves it out where there is none.
 
 
 def _render(report: Report, view: View) -> Iterator[bytes]:
@@ -78,6 +80,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
         summary=report.summary,
         doubts=[*map(str, report.doubts)],
         part=report.part or UNSET,
+        platform=report.platform or UNSET,
         **copied,
     )
     yield jsontext.pretty(head).rstrip()[:-1].rstrip().encode() + b',\n  "results": ['
@@ -106,13 +109,15 @@ def _read_report(document: Any, place: str) -> Report:
     convert(document["results"], list[_Shapes], f"{place}: results", "member")
     report = Report(**{name: getattr(head, name) for name in _COPIED})
     report.run_errors = [RunError(text) for text in head.errors]
+    report.platform = head.platform or None
     report.doubts = [Doubt(text) for text in head.doubts]
     report.shares = _shares(head, is_first_release="doubts" not in document)
     counted = {
         (row.suite, row.implementation): Row(row.suite, row.implementation) for row in head.rows
     }
     versions = head.runtime_context.verifier_versions
-    books = {n: GapBook(head.gaps, n, versions.get(n)) for n in {r.implementation for r in results}}
+    names = {result.implementation for result in results}
+    books = {n: GapBook(head.gaps, n, versions.get(n), report.platform) for n in names}
     for key, some in itertools.groupby(results, lambda r: (r.suite, r.implementation)):
         book = books[key[1]]
         for result in (some := list(some)):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...base.errors import counted
 from ...base.paths import label_of
-from ...base.text import cut, for_log
+from ...base.text import cut, for_log, tail
 from ..grouping import Group, cause_of, group_results, pooled, title_of
 from ..report import Report
 from ..results import NOT_RUN, Result, Status
@@ -39,6 +39,7 @@ _INDENT = " " * 6
 _FEW_FAILURES = 10
 """Where there are no more failures than this, each is explained even without -v."""
 _EXAMPLES = 3
+_MOST_PRINTED_LINES = 2000
 _MOST_CAUSES = 7
 """Fewer than `_MOST_GROUPS`, which leaves room for the pools of rarer causes."""
 _MOST_GROUPS = 10
@@ -51,6 +52,7 @@ def render_log(report: Report, view: View) -> str:
         map(for_log, suites_of(report)),
         map(for_log, sources_of(report)),
         log.notes(),
+        log.printed(),
         log.groups(),
         log.passing_now(),
         log.stale_gaps(),
@@ -82,6 +84,20 @@ class _Log:
         yield from (for_log(f"note: {cut(note, 1000)}") for note in shown)
         if len(shown) < len(notes):
             yield f"note: and {len(notes) - len(shown)} more; -v shows all"
+
+    def printed(self) -> Iterator[str]:
+        """Under -v, all that was printed. Otherwise, only what may explain a failure."""
+        verbose = self._view.verbose
+        for name, text, is_apart in self._report.printed:
+            if verbose or (is_apart and self._has_failure_without_stderr(name)):
+                yield for_log(f"{cut(name)} printed, in the whole run:")
+                lines = tail(text, _MOST_PRINTED_LINES if verbose else 12)
+                yield from (for_log(_INDENT + line) for line in lines)
+
+    def _has_failure_without_stderr(self, name: str) -> bool:
+        results = self._report.results if self._report.summary.fail else ()
+        failures = (r for r in results if r.status == "fail" and r.implementation == name)
+        return any(not r.stderr and r.cause != NOT_RUN for r in failures)
 
     def groups(self) -> Iterator[str]:
         summary, verbose = self._report.summary, self._view.verbose

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ..report import Report
 from ..results import Result
 from ..selection import typable_id
+from .explanation import reached_a_breakpoint
 from .outcome import has_several
 from .view import View
 
@@ -19,7 +20,7 @@ def rerun_of(examples: Sequence[Result], report: Report, view: View) -> str:
         return ""
     result = next((r for r in examples if typable_id(r.id) == r.id), examples[0])
     command = command_for(result.suite, result.implementation, report, view)
-    return f"{command} {word_for(result.id, view)}"
+    return f"{command} {word_for(result.id, view)}" + " --in-process" * reached_a_breakpoint(result)
 
 
 def command_for(suite: str, implementation: str, report: Report, view: View) -> str:

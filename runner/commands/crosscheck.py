@@ -11,6 +11,7 @@ from ...base.plugins import Plugin
 from ...base.shapes import convert
 from ...base.snapshot import Snapshot
 from ...evidence.crosscheck.spec import REFERENCE, CrosscheckSpec
+from ...reporter.gaps.file import platform_for
 from ...reporter.hosts import HostPaths
 from ...reporter.report import Report
 from ...reporter.selection import Selection
@@ -74,6 +75,7 @@ def _perform(flags: shared.Flags, delivery: Delivery) -> Report:
         flags["allow_gaps"],
         all_suites=sorted({*project.specs, *project.config.crosschecks}),
         host=HostPaths.around(project.root, paths.values()),
+        platform=platform_for(gaps),
     )
     with Staging(flags["out"]) as staging:
         files = {

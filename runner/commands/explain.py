@@ -17,7 +17,7 @@ from ...reconstruct.suite import Suite
 from ...reporter.context import doubts_on
 from ...reporter.gaps.book import GapBook
 from ...reporter.grouping import cause_of
-from ...reporter.render.excerpts import FULL
+from ...reporter.render.excerpts import FULL, text_of_hex, value_lines
 from ...reporter.render.explanation import answer_lines
 from ...reporter.render.tracebacks import printed_lines
 from ...reporter.results import Result
@@ -129,7 +129,14 @@ def _vector_fields(suite: Suite, case: Case) -> Iterator[Field]:
     yield "based_on", _chain(suite, case)
     for name, words in (("tags", case.tags), ("requires", case.requires)):
         yield name, [one_line(", ".join(words))] if words else []
+    yield "as text", _input_as_text(case)
     yield "expected", [show(case.expected, _WIDEST)]
+
+
+def _input_as_text(case: Case) -> list[str]:
+    """A request holds bytes as base64, which nobody can read."""
+    text = text_of_hex(case.input.hex()) if isinstance(case.input, bytes) else None
+    return value_lines(text, FULL) if text else []
 
 
 def _chain(suite: Suite, case: Case) -> list[str]:
@@ -174,7 +181,7 @@ def _exchange_fields(exchange: Exchange, result: Result) -> Iterator[Field]:
     if result.status in ("pass", "skip"):
         yield "why", [cut(result.reason, _WIDEST)] if result.reason else []
     else:
-        answer = answer_lines(structs.replace(result, stderr=None), FULL)
+        answer = answer_lines(structs.replace(result, stderr=None, printed=None), FULL)
         yield "why", [cut(cause_of(result), 1000), *answer]
 
 
@@ -183,7 +190,11 @@ def _gap_fields(book: GapBook, result: Result) -> Iterator[Field]:
     for gap in listed:
         state = "applies" if gap.id == result.gap else "lists it, but does not apply"
         if result.status == "pass":
-            state = "is stale, since the vector passes"
+            state = (
+                "is flaky, so the vector may pass"
+                if gap.flaky
+                else "is stale, since the vector passes"
+            )
         lines = [f"{gap.id} {state}: {gap.reason}", f"it excuses {show(gap.observed, _WIDEST)}"]
         lines += [f"it pins {gap.pins[result.id]}"] if result.id in gap.pins else []
         lines += [

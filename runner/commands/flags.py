@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from ...adapters.caller import Debugger
 from ...adapters.kinds import KINDS, read_spec, why_no_kind_fits
 from ...adapters.kinds.interface import ImplementationSpec
 from ...base.errors import VecrunError
@@ -28,6 +29,7 @@ _RERUN_WITH = (
     "gaps",
     "timeout",
     "reference",
+    "repeat",
 )
 
 
@@ -111,12 +113,19 @@ jobs_flag = click.option(
     metavar="N",
     help="Processes. Default: up to one a core.",
 )
+repeat_flag = click.option(
+    "--repeat",
+    type=click.IntRange(1, 1000),
+    metavar="N",
+    help="Ask each vector N times, in fresh processes and other orders.",
+)
 judging_flags = together(
     click.option("--allow-gaps", is_flag=True, help="Exit 0, not 2, when only known gaps diverge."),
     click.option("--strict", is_flag=True, help="Fail on stale gaps and unannounced skips."),
 )
 pace_flags = together(
     jobs_flag,
+    repeat_flag,
     click.option(
         "--shard", metavar="I/N", callback=_shard, help="Run one part of N; see `vecrun merge`."
     ),
@@ -159,6 +168,7 @@ def options_from(flags: Flags) -> Options:
         fail_fast=flags.get("fail_fast", False),
         timeout=flags.get("timeout"),
         jobs=flags.get("jobs"),
+        debugger=Debugger() if flags.get("in_process") else None,
     )
 
 
@@ -182,6 +192,7 @@ def selection_from(flags: Flags) -> Selection:
         exclude=several("exclude"),
         exclude_tags=several("exclude_tag"),
         failed=failed,
+        repeat=flags.get("repeat") or 1,
     )
 
 

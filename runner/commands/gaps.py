@@ -41,6 +41,7 @@ _run_flags = shared.together(
     shared.filter_flags,
     shared.gaps_flag,
     shared.jobs_flag,
+    shared.repeat_flag,
 )
 
 
@@ -183,8 +184,10 @@ def accept(reason: str, link: str | None, expires: datetime.datetime | None, **f
 
 
 def _why_unacceptable(result: Result) -> str | None:
+    if result.rounds and not result.pin:
+        return "it is unstable, but passed in no round, so a flaky gap would hide a steady failure"
     if not result.pin:
-        return "no gap excuses a vector that was not run, or whose comparator failed"
+        return "no gap excuses a vector that was not run to its end, or whose comparator failed"
     return None
 
 
@@ -197,7 +200,9 @@ def _superseded(report: Report, failures: list[Result]) -> list[StaleGap]:
         for result in failures
         for gap in index.listing(result.id)
         if result.id in gap.pins
-        and gap.applies_to(result.implementation, versions.get(result.implementation))
+        and gap.applies_to(
+            result.implementation, versions.get(result.implementation), report.platform
+        )
     ]
 
 
@@ -249,7 +254,9 @@ def _size(gap: Gap) -> str:
 
 def _audience(gap: Gap) -> str:
     versions = f" at {listing(as_list(gap.versions))}" if gap.versions else ""
-    return one_line((listing(as_list(gap.implementation)) or "every implementation") + versions)
+    platforms = f" on {listing(as_list(gap.platforms))}" if gap.platforms else ""
+    names = listing(as_list(gap.implementation)) or "every implementation"
+    return one_line(names + versions + platforms)
 
 
 def _extent(gap: Gap) -> str:
@@ -270,7 +277,7 @@ def list_gaps(**flags: Any) -> int:
     known, _ = project.read_gaps(flags["gaps"])
     for gap in known:
         lines = [f"{one_line(gap.id)}: {_extent(gap)}", f"  reason:  {one_line(gap.reason)}"]
-        lines.append(f"  excuses: {cut(show(gap.observed))}")
+        lines.append(f"  excuses: {cut(show(gap.observed))}" + ", and may pass" * gap.flaky)
         if gap.link:
             lines.append(f"  link:    {one_line(gap.link)}")
         if gap.expires:

@@ -1,5 +1,6 @@
 """`vecrun run` and `vecrun demo`."""
 
+import contextlib
 import os
 import sys
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import click
 
 from ...adapters.process.interpreter import INTERPRETER_VARIABLE
+from ...base.errors import VecrunError
 from ...reporter.report import Report, conclude
 from ..delivery import Delivery
 from ..plan import Plan
@@ -27,6 +29,7 @@ _DEMO = {"paths": (f"{BUILTIN}envelope",), "python": "vecrun.envelope:handle", "
 @shared.gaps_flag
 @shared.judging_flags
 @shared.pace_flags
+@click.option("--in-process", is_flag=True, help="Call --python in this process, for a debugger.")
 @shared.report_flags()
 @shared.out_flag
 def run(**flags: Any) -> int:
@@ -59,6 +62,13 @@ def demo(**flags: Any) -> int:
     return _run("demo", flags, flags | _DEMO)
 
 
+def _refuse_beside_in_process(flags: shared.Flags) -> None:
+    if flags["out"] is not None:
+        raise VecrunError("--in-process seals no bundle", "run without it to make evidence")
+    if (flags["repeat"] or 1) > 1:
+        raise VecrunError("--repeat needs fresh processes, so it does not go with --in-process")
+
+
 def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
     outputs = shared.guarded_outputs()
     delivery = Delivery(outputs, flags["verbose"])
@@ -68,14 +78,20 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
         is_demo = command == "demo"
         options = shared.options_from(flags)
         delivery.failed = options.selection.failed
+        if options.debugger:
+            _refuse_beside_in_process(flags)
         project = Project(flags.get("config"), discover=not is_demo)
         delivery.project = project.root
         plan = Plan(project, options, gaps=[] if is_demo else None)
         delivery.roots = {suite.name: suite.files.root for suite in plan.suites}
         outputs.clear(plan.suites)
+        keeps_passes = bool(outputs.destinations or options.selection.failed)
+        if options.debugger:
+            # Progress would write over the debugger's prompt, and a `print` would spoil a report.
+            with contextlib.redirect_stdout(sys.stderr if outputs.uses_stdout else sys.stdout):
+                return conclude(plan.perform(keeps_passes))
         with Progress(plan) as progress:
             if flags["out"] is None:
-                keeps_passes = bool(outputs.destinations or options.selection.failed)
                 return conclude(plan.perform(keeps_passes, [progress]))
             from ..sealing import perform_and_seal
 

@@ -1,120 +1,37 @@
-"""The plugin's hooks and items, in a pytest run that names a config."""
+"""The plugin's hooks, in a pytest run that names a config."""
 
 import contextlib
 import pickle
-import re
 from collections.abc import Generator, Iterator
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import pytest
-from msgspec import UNSET
 
-from ...adapters.model import Answer, Unreadable
 from ...base.errors import listing
-from ...base.jsontext import builtins, dumps, show
+from ...base.jsontext import builtins
 from ...base.limits import restoring_host_limits
-from ...base.text import cut, for_log
-from ...base.values import as_list, depth, is_array, is_object
+from ...base.text import cut, for_log, tail
 from ...reporter.ledger import Ledger, merge_ledgers
-from ...reporter.render.explanation import details_of, place_of
 from ...reporter.render.outcome import error_lines, stale_groups
 from ...reporter.report import conclude
-from ...reporter.session import Task
-from .config_run import ConfigRun, Extent, Judged, describe_part
+from .config_run import ConfigRun, Extent, describe_part
+from .items import ConfigFile, VectorItem, portable
+from .options import options_from
 
-_DEEPEST_VALUE = 100
-_LARGEST_INTEGER_BITS = 8000  # Python's JSON reader stops at 4,300 digits.
 _RUNS_NOTHING = ("collectonly", "setuponly", "showfixtures", "show_fixtures_per_test", "cacheshow")
 _ORDERLY = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
-
-
-class VectorItem(pytest.Item):
-    def __init__(self, *, run: ConfigRun, task: Task, **keywords: Any) -> None:
-        super().__init__(**keywords)  # pyright: ignore[reportUnknownMemberType]
-        self.run, self.task = run, task
-        self.judged: Judged | None = None
-        self.extra_keyword_matches.update(task.case.tags, as_list(task.case.operation or None))
-
-    def runtest(self) -> None:
-        self.judged = self.run.judge(self.task)
-        if self.judged is None:
-            pytest.fail("not run, because of an error of the run", pytrace=False)
-        result = self.judged.result
-        if result.status == "pass":
-            return
-        reason = for_log(cut(result.reason or "", 1000))
-        if result.status == "skip":
-            raise pytest.skip.Exception(reason, _use_item_location=True)
-        if result.gap:
-            pytest.xfail(f"{for_log(cut(result.gap))}: {reason}")  # --runxfail ignores this call.
-        lines = [*details_of(result), cut(place_of(result), 1000)]
-        pytest.fail(for_log("\n".join(lines)), pytrace=False)
-
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name
-
-    def metadata(self) -> dict[str, Any]:
-        subject, _, case = self.task
-        facts: dict[str, Any] = {"id": case.id, "implementation": subject.name, "status": "fail"}
-        facts["expected"] = None if case.expected is UNSET else builtins(case.expected)
-        facts |= {"observed": {"error": "not_run"}, "gap": None, "reason": None}
-        if case.operation:
-            facts["operation"] = case.operation
-        if self.judged:
-            seen, result = self.judged
-            facts |= {n: getattr(result, n) for n in ("status", "observed", "gap", "reason")}
-            if result.status == "pass" and isinstance(seen, Answer):
-                facts["observed"] = {"verdict": seen.verdict}
-                if seen.output is not UNSET and not isinstance(seen.output, Unreadable):
-                    facts["observed"]["output"] = seen.output
-        return {
-            name: show(value, 10_000) if depth(value) > _DEEPEST_VALUE else _portable(value)
-            for name, value in facts.items()
-        }
-
-
-def _portable(value: Any) -> Any:
-    """A value that xdist and pytest-json-report can carry. Otherwise they would lose a failure."""
-    if is_object(value):
-        return {_portable(name): _portable(member) for name, member in value.items()}
-    if is_array(value) or type(value) is tuple:
-        return [_portable(member) for member in value]  # pyright: ignore
-    if isinstance(value, str):
-        return value.encode(errors="backslashreplace").decode()
-    huge = isinstance(value, int) and value.bit_length() > _LARGEST_INTEGER_BITS
-    return dumps(value).decode() if huge or isinstance(value, Decimal) else value
-
-
-def _escaped(text: str, also: str) -> str:
-    """Escape a text for a log and a command line, so that different texts stay different."""
-    text = "".join(c if c.isprintable() and c != "\\" else ascii(c)[1:-1] for c in text)
-    return re.sub(also, lambda found: f"\\x{ord(found[0]):02x}", text)
-
-
-class ConfigFile(pytest.File):
-    def __init__(self, *, run: ConfigRun, **keywords: Any) -> None:
-        super().__init__(**keywords)  # pyright: ignore[reportUnknownMemberType]
-        self._run = run
-
-    def collect(self) -> Iterator[VectorItem]:
-        for task in self._run.tasks:
-            # As a parameter, in brackets, an id may hold `::`: pytest does not split it there.
-            implementation = _escaped(task.subject.name, r"[:\[#]")
-            vector = _escaped(task.case.id, r"(?<=#)#(?=(vso)?\[)")
-            name = f"{implementation}[{vector}]"
-            yield VectorItem.from_parent(self, name=name, run=self._run, task=task)  # pyright: ignore[reportUnknownMemberType]
 
 
 class VectorSession:
     """The plugin's hooks. Under xdist each worker has its own, and the controller merges them."""
 
-    def __init__(self, config: pytest.Config, configs: set[Path]) -> None:
-        self._config, self._configs = config, configs
+    def __init__(self, config: pytest.Config, named: set[Path], in_folders: set[Path]) -> None:
+        """A config that is `named` must be collected. pytest may pass over one `in_folders`."""
+        self._config, self._configs = config, named | in_folders
         self._in_worker = hasattr(config, "workerinput")
         self._runs: dict[Path, ConfigRun] = {}
-        self._ledgers: dict[str, list[Ledger]] = {str(path): [] for path in sorted(configs)}
+        self._ledgers: dict[str, list[Ledger]] = {str(path): [] for path in sorted(named)}
         self._extents: dict[str, list[Extent]] = {path: [] for path in self._ledgers}
         self._parts: list[str] = []
         self._reports: list[Ledger] = []
@@ -124,15 +41,27 @@ class VectorSession:
         if file_path.suffix != ".toml" or (key := file_path.resolve()) not in self._configs:
             return None
         if key not in self._runs:
-            self._runs[key] = ConfigRun(file_path, jobs=1 if self._in_worker else None)
+            self._runs[key] = ConfigRun(file_path, options_from(self._config))
         return ConfigFile.from_parent(parent, path=file_path, run=self._runs[key])  # pyright: ignore[reportUnknownMemberType]
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        if self._in_worker:
-            return  # A worker learns of its items one by one.
         items = [item for item in session.items if isinstance(item, VectorItem)]
         for run in self._runs.values():
-            run.queue(item.task for item in items if item.run is run)
+            tasks = [item.task for item in items if item.run is run]
+            run.is_chosen = bool(tasks)
+            if not self._in_worker:  # A worker learns of its items one by one.
+                run.queue(tasks)
+
+    # This is the innermost wrapper, so the processes end before pytest-cov writes its report.
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        gently = False
+        try:
+            outcome, gently = (yield), True
+            return outcome
+        finally:
+            for run in self._runs.values():
+                run.finish(gently)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(
@@ -158,11 +87,11 @@ class VectorSession:
     @pytest.hookimpl(optionalhook=True)
     def pytest_json_modifyreport(self, json_report: dict[str, Any]) -> None:
         json_report["vecrun"] = {
-            "errors": _portable(
+            "errors": portable(
                 [str(error) for report in self._reports for error in report.run_errors]
             ),
-            "doubts": _portable([str(doubt) for r in self._reports for doubt in r.doubts]),
-            "stale_gaps": _portable(builtins([s for r in self._reports for s in r.stale_gaps])),
+            "doubts": portable([str(doubt) for r in self._reports for doubt in r.doubts]),
+            "stale_gaps": portable(builtins([s for r in self._reports for s in r.stale_gaps])),
         } | ({"part": "; ".join(self._parts)} if self._parts else {})
 
     @pytest.hookimpl(optionalhook=True)
@@ -193,6 +122,10 @@ class VectorSession:
         merged = [merge_ledgers(parts or [Ledger()]) for parts in self._ledgers.values()]
         # A run that was cut short, or was never meant to run, has no conclusion.
         self._reports = [conclude(each) if whole and not dry else each for each in merged]
+        for report, extents in zip(self._reports, self._extents.values(), strict=True):
+            # The user chose other tests, as with -k. The summary still says that no vector ran.
+            if session.testscollected and extents and all(e.is_deselected for e in extents):
+                report.run_errors = [e for e in report.run_errors if e.kind != "nothing_judged"]
         self._parts = [] if dry else list(filter(None, map(describe_part, self._extents.values())))
         failed = any(report.run_errors for report in self._reports)
         if failed and session.exitstatus in _ORDERLY:
@@ -215,13 +148,24 @@ class VectorSession:
 
     def _write_summary(self, failed: bool, status: int) -> None:
         terminal: Any = self._config.pluginmanager.get_plugin("terminalreporter")
-        lines = [line for report in self._reports for line in _remarks(report)]
+        shows_all = self._config.getoption("capture", None) == "no"
+        lines = [line for report in self._reports for line in _printed(report, shows_all)]
+        lines += [line for report in self._reports for line in _remarks(report)]
         lines += [f"this run holds {part}" for part in self._parts]
         if terminal and lines:
             terminal.write_sep("=", "vecrun", red=failed)
             terminal.write_line(for_log("\n".join(lines)))
             if failed:
                 terminal.write_sep("=", f"the run failed as a whole (exit {status})", red=True)
+
+
+def _printed(report: Ledger, shows_all: bool) -> Iterator[str]:
+    """What no item could show, because there is no telling for which vector it was printed."""
+    failing = {row.implementation for row in report.rows if row.counts.fail}
+    for name, text, is_apart in report.printed:
+        if shows_all or (is_apart and name in failing):
+            yield f"{cut(name)} printed, in the whole run:"
+            yield from tail(text, 2000 if shows_all else 20)
 
 
 def _remarks(report: Ledger) -> Iterator[str]:

@@ -23,6 +23,7 @@ def evaluate(work, settings, expectations):
         class No:
             __bool__ = lambda self: False
         async def later(): pass
+        async def forgets_to_await(): return later()
         def throw(error): raise error
         def f(text): return eval(text)
         """,
@@ -50,7 +51,7 @@ def test_outputs_are_plain_data(work):
         "Anything()": {"output": 1},
         "{1: 2}": {"output": {"1": 2}},
         "float('nan')": {"output": None},
-        "later()": {},
+        "forgets_to_await()": {},
         "(x for x in [])": {},
         "ValueError()": {},
         "No()": {},

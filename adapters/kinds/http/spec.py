@@ -30,6 +30,7 @@ def stored_reply(status: int, body: bytes) -> bytes:
 
 class HttpSpec(UnframedSpec, frozen=True, kw_only=True):
     kind = "http"
+    prints_apart_from_answers = True
     flag_metavar, flag_help = "URL", "Test a running service, with a POST for each vector."
     secret_keys = ("env", "headers")
 
