@@ -33,6 +33,7 @@ def test_wycheproof_keeps_the_answer_out_of_the_input(work):
         "w/3": EITHER | {"output": "03"},
     }
     assert suite.vectors["w/3"]["tags"] == ["SmallIv", "Legacy"]
+    assert suite.doubts == []
 
 
 @pytest.mark.parametrize(
