@@ -14,7 +14,7 @@ test: $(VENV)/.developing
 	$(BIN)/python -m compileall -q $(SOURCE)
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m "not slow"
 
-test-slow: $(VENV)/.developing
+test-slow: $(VENV)/.comparing
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m slow
 
 lint: $(VENV)/.developing
@@ -35,4 +35,8 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 $(VENV)/.developing: $(VENV)/.installed requirements-dev.txt
 	$(INSTALL) --requirement requirements-dev.txt
+	touch $@
+
+$(VENV)/.comparing: $(VENV)/.developing requirements-catalogue.txt
+	$(INSTALL) --requirement requirements-catalogue.txt
 	touch $@

@@ -88,6 +88,7 @@ def facts_of(task: Task) -> dict[str, str]:
         "gives": task.gives,
         "example input": example and example.input,
         "example bytes": example and example.input_hex and f"{example.input_hex} (in hex)",
+        "example output": example and example.output,
         "expected": example and example.expected,
     }
     return {label: " ".join(text.strip().split("\n")) for label, text in facts.items() if text}

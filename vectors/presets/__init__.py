@@ -24,10 +24,12 @@ PRESETS = Table(
 class Example(Struct, forbid_unknown_fields=True):
     """One of the suite's vectors, as `vecrun list -v` shows it. An ellipsis stands for any text."""
 
-    expected: str
     input: str | None = None
-    """This and `expected` are JSON, because TOML has no null."""
+    """This, `output` and `expected` are JSON, because TOML has no null."""
     input_hex: str | None = None
+    output: str | None = None
+    expected: str | None = None
+    """The whole expectation, where that is not one output."""
 
 
 class Task(Struct, forbid_unknown_fields=True):

@@ -1,0 +1,5 @@
+import json5
+
+
+def parse(text):
+    return json5.loads(text)

@@ -1,0 +1,5 @@
+import regex
+
+
+def clusters(text):
+    return regex.findall(r"\X", text)

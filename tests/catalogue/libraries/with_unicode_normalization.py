@@ -1,0 +1,5 @@
+import unicodedata
+
+
+def normalize(text):
+    return {form: unicodedata.normalize(form, text) for form in ("NFC", "NFD", "NFKC", "NFKD")}

@@ -1,0 +1,5 @@
+import uritemplate
+
+
+def expand(test):
+    return uritemplate.expand(test["template"], test["variables"])

@@ -1,0 +1,59 @@
+"""What holds for the presets of the catalogue, on small files in their shapes."""
+
+import re
+
+import pytest
+from catalogue_samples import CATALOGUE
+from listing import listed
+from vecrun.vectors.presets import PRESETS, read_preset
+
+
+def load(work, name, files, keys=""):
+    for file, text in files.items():
+        work.write(f"suite/{file}", text.encode())
+    work.write("vecrun.toml", f'[suites.s]\npath = "suite"\nformat = "{name}"\n{keys}')
+    return listed(work)
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_preset_describes_itself_whole(name):
+    keys, about = read_preset(PRESETS[name])
+    assert about.description and about.licence
+    assert about.options.keys() == keys.get("options", {}).keys()
+    assert about.tasks and all(task.example or name == "wycheproof" for task in about.tasks)
+    if "operations" in keys:
+        assert [task.name for task in about.tasks] == list(keys["operations"])
+    if "source" in keys:
+        assert re.fullmatch("[0-9a-f]{40}", keys["source"]["commit"]) and keys["count"]
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "options", "expected"),
+    [
+        ("idna", {}, 'conversion = "to-unicode"', ["lemon", "invalid"]),
+        ("idna", {}, 'ignored = ["V6"]', ["lemon", "melon"]),
+        ("idna", {}, 'ignored = ["V2"]', ["lemon", "invalid"]),
+        ("rlp", {}, "decode_valid = true", ["invalid", "01", "valid"]),
+        (
+            "yaml-test-suite",
+            {"A1/in.json": '{\n  "a": [\n    1\n  ]\n}\n"b"\n'},
+            'output = "json"',
+            [[{"a": [1]}, "b"], "invalid"],
+        ),
+    ],
+)
+def test_an_option_chooses_what_is_expected(work, name, files, options, expected):
+    suite = load(work, name, CATALOGUE[name] | files, f"options = {{ {options} }}")
+    assert [e.get("output", e["verdict"]) for e in suite.each("expected").values()] == expected
+
+
+@pytest.mark.parametrize("stored", ["a\nb\n", "a\r\nb\r\n"])
+def test_a_file_that_a_checkout_gives_crlf_is_sent_with_crlf(work, stored):
+    files = {"crlf.ftl": stored, "crlf.json": "{}", "lf.ftl": "a\n", "lf.json": "{}"}
+    assert load(work, "fluent", files).inputs == ["a\r\nb\r\n", "a\n"]
+
+
+def test_a_suites_own_globs_start_at_its_path_although_that_looks_like_a_clone(work):
+    files = {f"specs/{name}": text for name, text in CATALOGUE["mustache"].items()}
+    assert "alpha/first" in load(work, "mustache", files).vectors
+    assert "specs/alpha/first" in load(work, "mustache", files, 'include = "specs/*.json"').vectors
