@@ -5,6 +5,7 @@ import jsonschema
 import pytest
 from jose_keys import KEYS
 from listing import listed
+from local_examples import local_config
 from support import REPOSITORY, SUITES, needs_suites
 
 SIGNED = {"signer": "hmac", "header": {"alg": "HS256"}, "claims": {"n": 1}}
@@ -207,6 +208,6 @@ def test_operations_keep_their_own_rules(work):
 )
 def test_public_suites_are_exported_whole(work, example, flags, monkeypatch):
     monkeypatch.setenv("VECRUN_SUITES", str(SUITES))
-    config = ("--config", str(REPOSITORY / "examples" / example / "vecrun.toml"), *flags)
+    config = ("--config", str(local_config(example, work.path / "example")), *flags)
     export(work, *config, "--out", "o.json")
     assert content(listed(work, "o.json")) == content(listed(work, *config))

@@ -7,7 +7,8 @@ from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
-from support import REPOSITORY, needs, needs_suites
+from local_examples import local_config
+from support import needs, needs_suites
 
 ADAPTER = """
     def answer(reply):
@@ -112,7 +113,7 @@ def test_a_later_accept_adds_to_the_gap_of_the_same_cause(work):
 def test_any_one_report_of_the_jsonpath_example_explains_its_main_cause(work):
     pytest.importorskip("jsonpath_ng")
     work.write("none.toml", "")
-    config = REPOSITORY / "examples/jsonpath/vecrun.toml"
+    config = local_config("jsonpath", work.path / "example")
     flags = ("--config", config, "--gaps", "none.toml", "--implementation", "jsonpath-ng")
     reports = ("--junit", "junit.xml", "--markdown", "report.md")
     run = work.run(*flags, *reports, env={"GITHUB_ACTIONS": "true"})

@@ -3,11 +3,11 @@
 import json
 import re
 import shlex
-import shutil
 
 import pytest
+from local_examples import local_config
 from pages import fields, found, listed, matrix, off_the_screen, open_vector
-from support import REPOSITORY, Workspace, needs_suites
+from support import Workspace, needs_suites
 
 TAG = "</script><img src=x onerror=alert(1)><!--"
 CONFIG = """
@@ -265,7 +265,7 @@ def test_nothing_is_off_a_phones_screen(visit, crowded):
 @needs_suites
 @pytest.mark.slow
 def test_a_reader_of_the_jsonpath_report_finds_the_main_cause_and_reruns_it(visit, work):
-    example = shutil.copytree(REPOSITORY / "examples/jsonpath", work.path, dirs_exist_ok=True)
+    example = local_config("jsonpath", work.path).parent
     (example / "known-gaps.toml").unlink()
     work.vecrun("run", "--html", "report.html")
     page = visit(work.path / "report.html")

@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 
 import pytest
+from local_examples import local_config
 from support import REPOSITORY, SUITES, needs, needs_suites
 
 EXAMPLES = REPOSITORY / "examples"
@@ -24,7 +25,7 @@ needs_ajv = pytest.mark.skipif(
 
 
 def run_example(work, example, *arguments, **keywords):
-    config = EXAMPLES / example / "vecrun.toml"
+    config = local_config(example, work.path / "example")
     return work.run("--config", config, *arguments, **keywords)
 
 
