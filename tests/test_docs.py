@@ -1,6 +1,7 @@
 """The manual's files and commands, run as they are printed."""
 
 import re
+import runpy
 import shlex
 
 import pytest
@@ -29,20 +30,36 @@ def follow(work, text):
     return commands
 
 
-def test_the_readme(work):
-    assert follow(work, README) == 2
+def test_the_readmes_own_vectors(work):
+    assert follow(work, README.partition("make demo")[2]) == 2
+
+
+@needs_suites
+def test_the_readmes_suite_by_name(work):
+    """No test reaches a public host, so a copy stands in for the source."""
+    copy = shlex.quote(str(SUITES / "commonmark"))
+    assert follow(work, README.partition("make demo")[0].replace(" run -", f" run {copy} -")) == 1
+
+
+def test_the_catalogue_is_that_of_the_presets():
+    page = runpy.run_path(str(REPOSITORY / "docs/write_catalogue.py"))["page"]()
+    written = (REPOSITORY / "docs/catalogue.md").read_text(encoding="utf-8")
+    assert written == page, "run `python docs/write_catalogue.py`"
 
 
 @needs("node")
 def test_the_readmes_log_is_real(work):
     log = work.vecrun("run", "--config", REPOSITORY / "examples/envelope-node/vecrun.toml").log
-    assert set(BLOCK.findall(README)[0][2].splitlines()) <= set(log.splitlines())
+    assert set(BLOCK.findall(README)[-1][2].splitlines()) <= set(log.splitlines())
 
 
 @needs_suites
 def test_a_library_under_a_public_suite(work):
-    work.write("cts/cts.json", (SUITES / "jsonpath/cts.json").read_bytes())
-    assert follow(work, GUIDE[1]) == 3
+    adding, _, running = GUIDE[1].partition("The config ")
+    assert follow(work, adding) == 1
+    work.write("cts.json", (SUITES / "jsonpath/cts.json").read_bytes())
+    work.write("vecrun.toml", re.sub(r"(source\..*\n)+", 'path = "."\n', work.read("vecrun.toml")))
+    assert follow(work, running) == 3
 
 
 @needs("node")
