@@ -82,14 +82,15 @@ runs:
         ALLOW_GAPS: ${{ inputs.allow-gaps }}
       run: |
         "$RUNNER_TEMP/vecrun-action/vecrun-python" - <<'END'
-        import glob, os, shlex, subprocess, sys
+        import glob, os, subprocess, sys
+        from vecrun.base.command_lines import split_command
 
         pattern = os.environ["MERGE"]
         words = ["merge", *(sorted(glob.glob(pattern)) or [pattern])] if pattern else ["run"]
         words += ["--strict"] * (os.environ["STRICT"] != "false")
         words += ["--allow-gaps"] * (os.environ["ALLOW_GAPS"] == "true")
         try:
-            words += shlex.split(os.environ["ARGS"])
+            words += split_command(os.environ["ARGS"])
         except ValueError as error:
             print(f"::error title=vecrun::args: {error}")
             code = 1

@@ -27,9 +27,11 @@ class HostPaths(Struct, frozen=True):
     def scrub(self, text: str) -> str:
         if " at 0x" in text:
             text = re.sub(r" at 0x[0-9a-fA-F]{6,}", "", text)
-        if os.sep not in text or not self.tops:
+        # A bundle may come from another system, so this one's separator would be the wrong one.
+        separator = "/" if not self.tops or self.tops[0].startswith("/") else "\\"
+        if separator not in text or not self.tops:
             return text
         if self.project:
-            text = text.replace(self.project + os.sep, "")
+            text = text.replace(self.project + separator, "")
         tops = "|".join(map(re.escape, self.tops))
         return re.sub(rf"(?<![\w.])(?:{tops})(?:[/\\][^\s\"'/\\]+)*[/\\]", ".../", text)

@@ -1,6 +1,7 @@
 """Which vectors a run takes, and the digest that names them."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct, field
@@ -48,7 +49,23 @@ def typable_id(vector: str) -> str:
     if len(vector) <= _LONGEST_TYPED_ID and vector.isprintable():
         return vector
     start = "".join(c if c.isprintable() else "_" for c in vector[:60])
-    return f"{start}~{hashlib.sha256(vector.encode(errors='surrogatepass')).hexdigest()[:16]}"
+    return f"{start}~{_short_digest(vector)}"
+
+
+def plain_id(vector: str) -> str:
+    """Another form that `--id` takes. It needs no quotes, which on Windows cannot hold every id."""
+    return f"{re.sub(r'[^A-Za-z0-9/]', '_', vector[:60])}~{_short_digest(vector)}"
+
+
+def _short_digest(vector: str) -> str:
+    return hashlib.sha256(vector.encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+def forms_of(vector: str, typed: Iterable[str]) -> set[str]:
+    """The words that name a vector. The short forms are worked out only if one may be `typed`."""
+    if any("~" in word for word in typed):
+        return {vector, typable_id(vector), plain_id(vector)}
+    return {vector}
 
 
 class Filter:
@@ -60,6 +77,7 @@ class Filter:
         self._excluded = Patterns(selection.exclude)
         self._excluded_tags = Patterns(selection.exclude_tags)
         self._ids = set(selection.ids)
+        self._short_ids = [word for word in selection.ids if "~" in word]
         self._failed = {vector for ids in selection.failed.values() for vector in ids}
         self._failed_but_unseen = set(self._failed)
         words = {
@@ -77,7 +95,7 @@ class Filter:
     def _takes(self, case: Case) -> bool:
         """Every flag is tried on every case, so that one flag does not make another look idle."""
         named = self._matches("--only", self._only, (case.id,))
-        if self._ids and (ids := self._ids & {case.id, typable_id(case.id)}):
+        if self._ids and (ids := self._ids & forms_of(case.id, self._short_ids)):
             self._idle -= {("--id", each) for each in ids}
             named = True
         tagged = self._matches("--tag", self._tags, case.tags)

@@ -78,7 +78,7 @@ class Workspace:
     def read(self, name):
         return (self.path / name).read_text(encoding="utf-8")
 
-    def command(self, *words, env=None, cwd=".", typed=""):
+    def command(self, *words, env=None, cwd=".", typed="", errors="strict"):
         process = subprocess.run(
             [str(word) for word in words],
             cwd=self.path / cwd,
@@ -86,6 +86,7 @@ class Workspace:
             input=typed,
             capture_output=True,
             encoding="utf-8",
+            errors=errors,
             timeout=300,
         )
         return Finished(process)

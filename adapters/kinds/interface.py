@@ -1,12 +1,12 @@
 """What every kind of implementation has: the keys that they share, and what each must provide."""
 
-import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from msgspec import Meta, Struct, UnsetType
 
+from ...base.command_lines import split_command
 from ...base.errors import VecrunError
 from ...base.limits import Limits
 from ...base.shapes import Seconds
@@ -82,7 +82,7 @@ class ImplementationSpec(
     @staticmethod
     def read_flag(text: str) -> Any:
         """The value of the kind's key, from the text of its flag."""
-        return shlex.split(text)
+        return split_command(text)
 
     def program(self, project: Path, import_path: Sequence[str]) -> Program:
         """The program to start. `import_path` is where the caller of the API finds its modules."""

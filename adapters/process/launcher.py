@@ -20,6 +20,7 @@ from .record import ProcessRecord
 INHERITED = (
     *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LANGUAGE", "LC_*", "TZ", "TMPDIR", "TEMP", "TMP"),
     *("SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA"),
+    *("SYSTEMDRIVE", "HOMEDRIVE", "HOMEPATH", "USERNAME", "PROGRAMDATA", "PROGRAMFILES*"),
     *("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "XDG_CACHE_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"),
     *("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "PYTHONDONTWRITEBYTECODE", "PYTHONHASHSEED"),
     *("VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT", "PYENV_VERSION", "NODE_PATH", "NVM_DIR"),
@@ -29,6 +30,8 @@ INHERITED = (
     "PYTHONBREAKPOINT",
 )
 _MARK = "VECRUN_LAUNCH"
+# With these, one config can name `./decoder` on every system.
+_ENDINGS = (".exe", ".cmd", ".bat") if os.name == "nt" else ()
 
 
 class Program(NamedTuple):
@@ -58,6 +61,15 @@ def expand_words(words: Iterable[str]) -> list[str]:
     return [word if len(word.split()) > 1 else expand_variables(word) for word in words]
 
 
+def _as_in_environ(name: str) -> str:
+    """On Windows a variable's name has no letter case, and `os.environ` has it in capitals."""
+    return name.upper() if os.name == "nt" else name
+
+
+def _named_as_in_environ(variables: Mapping[str, str] | None) -> dict[str, str]:
+    return {_as_in_environ(name): value for name, value in (variables or {}).items()}
+
+
 class Launcher:
     """Starts one program's processes, and keeps a record of each.
 
@@ -67,11 +79,11 @@ class Launcher:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.cwd = absolute(program.project / expand_variables(program.cwd))
-        passed = (*INHERITED, *(program.pass_env or ()))
+        passed = (*INHERITED, *map(_as_in_environ, program.pass_env or ()))
         self.secrets = spellings_of(program.secrets)
         self._mark = os.urandom(8).hex()
         self.environment = {n: v for n, v in os.environ.items() if matches_any(passed, n)}
-        self.environment |= {**(program.env or {}), _MARK: self._mark}
+        self.environment |= _named_as_in_environ(program.env) | {_MARK: self._mark}
         self.environment |= variables_to_import_vecrun(self.environment)
         first_words = program.first_words or program.words[:1]
         self.executables = {word: self._find_executable(word) for word in first_words}
@@ -90,7 +102,8 @@ class Launcher:
         if not Path(program).is_absolute() and Path(program).name == program:
             return shutil.which(program, path=self.environment.get("PATH"))
         places = [absolute(folder / program) for folder in (self.cwd, self.program.project)]
-        return next((str(place) for place in places if place.exists()), None)
+        files = (Path(f"{place}{ending}") for place in places for ending in (*_ENDINGS, ""))
+        return next((str(file) for file in files if file.exists()), None)
 
     def new_record(self, command: list[str]) -> ProcessRecord:
         """A record, with `start_fault` set where it is plain that the command cannot start."""
@@ -128,7 +141,7 @@ class Launcher:
             try:
                 child = Child(
                     record,
-                    self.environment | dict(variables or {}),
+                    self.environment | _named_as_in_environ(variables),
                     self._running.discard,
                     self.program.keep_patterns,
                     self.secrets,

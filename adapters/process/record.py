@@ -10,6 +10,16 @@ _NOT_INSTALLED = re.compile(
     r"ModuleNotFoundError|No module named|Cannot find (module|package)|can't open file"
     r"|FileNotFoundError: .*\.py'|Unable to access jarfile"
 )
+# Windows lacks these, but must name them alike to analyse a bundle from Linux or macOS.
+_SIGNALS_OF_POSIX = {
+    1: "SIGHUP",
+    3: "SIGQUIT",
+    5: "SIGTRAP",
+    6: "SIGABRT",
+    9: "SIGKILL",
+    13: "SIGPIPE",
+    14: "SIGALRM",
+}
 
 
 class ProcessRecord(Struct):
@@ -44,7 +54,7 @@ def status_or_signal(status: int | None) -> int | str | None:
     """An exit status as it is or, where it stands for a signal, the signal's name."""
     if status is None or status >= 0:
         return status
-    names = {member.value: member.name for member in signal.Signals}
+    names = {member.value: member.name for member in signal.Signals} | _SIGNALS_OF_POSIX
     return names.get(-status, f"signal {-status}")
 
 

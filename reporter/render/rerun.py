@@ -1,12 +1,11 @@
 """The command that runs vectors again, written so that it survives being printed and pasted."""
 
-import re
-import shlex
 from collections.abc import Sequence
 
+from ...base.command_lines import can_be_quoted, quoted
 from ..report import Report
 from ..results import Result
-from ..selection import typable_id
+from ..selection import plain_id, typable_id
 from .explanation import reached_a_breakpoint
 from .outcome import has_several
 from .view import View
@@ -18,7 +17,7 @@ def rerun_of(examples: Sequence[Result], report: Report, view: View) -> str:
     """The command for one of `examples`, if there is one. An id that can be typed is preferred."""
     if not view.rerun:
         return ""
-    result = next((r for r in examples if typable_id(r.id) == r.id), examples[0])
+    result = next((r for r in examples if _typed(r.id, view) == r.id), examples[0])
     command = command_for(result.suite, result.implementation, report, view)
     return f"{command} {word_for(result.id, view)}" + " --in-process" * reached_a_breakpoint(result)
 
@@ -34,7 +33,7 @@ def command_for(suite: str, implementation: str, report: Report, view: View) -> 
 
 
 def word_for(vector: str, view: View) -> str:
-    return _line([typable_id(vector)], view)
+    return _line([_typed(vector, view)], view)
 
 
 def rerun_of_failures(report: Report, view: View) -> str | None:
@@ -46,18 +45,14 @@ def rerun_of_failures(report: Report, view: View) -> str | None:
         return _line([*words, "--failed", view.json_file], view)
     if report.summary.fail > _MOST_IDS:
         return None
-    ids = {typable_id(result.id): None for result in report.results if result.status == "fail"}
+    ids = {_typed(result.id, view): None for result in report.results if result.status == "fail"}
     return _line([*words, *(word for vector in ids for word in ("--id", vector))], view)
 
 
 def _line(words: list[str], view: View) -> str:
-    return " ".join(_quoted(word, view.encoding) for word in words)
+    return " ".join(quoted(word, view.encoding) for word in words)
 
 
-def _quoted(word: str, encoding: str) -> str:
-    if word.isprintable() and word.encode(encoding, "replace").decode(encoding) == word:
-        # The log cannot hold `##[`, but a shell joins the two quoted halves again.
-        return re.sub(r"##(vso)?\[", r"##\1''[", shlex.quote(word))
-    data = word.encode(errors="surrogateescape")
-    escaped = re.sub(rb"[^\w ./=,-]", lambda found: b"\\x%02x" % found[0][0], data)
-    return f"$'{escaped.decode()}'"
+def _typed(vector: str, view: View) -> str:
+    typed = typable_id(vector)
+    return typed if can_be_quoted(typed, view.encoding) else plain_id(vector)

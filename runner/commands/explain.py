@@ -9,6 +9,7 @@ from msgspec import structs
 
 from ...adapters.kinds.interface import Replay
 from ...adapters.process.record import describe_exit
+from ...base.command_lines import IS_POSIX_SHELL
 from ...base.errors import VecrunError, listing, suggest
 from ...base.file_kinds import FileKind, starts_with
 from ...base.jsontext import show
@@ -21,7 +22,7 @@ from ...reporter.render.excerpts import FULL, text_of_hex, value_lines
 from ...reporter.render.explanation import answer_lines
 from ...reporter.render.tracebacks import printed_lines
 from ...reporter.results import Result
-from ...reporter.selection import typable_id
+from ...reporter.selection import forms_of
 from ...reporter.session import Exchange, Session
 from ...vectors.model import Case
 from ..console import complain, say
@@ -103,7 +104,7 @@ def _find(plan: Plan, vector: str) -> tuple[Suite, Case]:
 
 
 def _is_called(case: Case, vector: str) -> bool:
-    return vector in (case.id, typable_id(case.id))
+    return vector in forms_of(case.id, [vector])
 
 
 def _hint(plan: Plan, vector: str) -> str:
@@ -207,7 +208,8 @@ def _gap_fields(book: GapBook, result: Result) -> Iterator[Field]:
 
 
 def _replay_text(replay: Replay) -> str:
-    lines = ["", "replay it without vecrun:", f"  {replay.command}"]
+    shell = "" if IS_POSIX_SHELL else ", in a POSIX shell such as Git Bash"
+    lines = ["", f"replay it without vecrun{shell}:", f"  {replay.command}"]
     if replay.in_debugger:
         lines += ["step through it:", f"  {replay.in_debugger}"]
     elif not replay.files:

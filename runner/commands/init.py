@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import os
 import re
-import shlex
 from pathlib import Path
 
 import click
@@ -12,6 +11,7 @@ import click
 from ...authoring.config_text import ConfigText, table_of_source, toml_value
 from ...authoring.journal import Journal
 from ...authoring.replacement import Replacement
+from ...base.command_lines import IS_POSIX_SHELL, quoted
 from ...base.errors import VecrunError, listing
 from ...base.paths import absolute, label_of
 from ..catalogue import Preset
@@ -59,8 +59,12 @@ def init(folder: Path, language: str) -> int:
         message = f"{folder / 'pyproject.toml'} has [tool.vecrun], which a vecrun.toml would hide"
         raise VecrunError(message, hint)
     _create_all(files)
-    enter = "" if folder.samefile(".") else f"cd {shlex.quote(unlike_a_flag(str(folder)))} && "
-    say("\n".join([*(f"wrote {file}" for file in files), "", f"next: {enter}vecrun run"]))
+    steps = [f"cd {quoted(unlike_a_flag(str(folder)))}"] * (not folder.samefile(".")) + [
+        "vecrun run"
+    ]
+    # Windows PowerShell has no `&&`.
+    commands = (" && " if IS_POSIX_SHELL else "\nnext: ").join(steps)
+    say("\n".join([*(f"wrote {file}" for file in files), "", f"next: {commands}"]))
     return 0
 
 
@@ -114,7 +118,9 @@ def add(name: str, language: str, config: Path | None) -> int:
     files.carry_out(Journal(path.parent))
     words = ["vecrun", "run", *(["--config", str(config)] if config else [])]
     words += ["--suite", preset.name] * bool(project.specs)
-    say_written(files.lines(), "\n".join(["", *steps, f"next: {shlex.join(words)}"]), True)
+    say_written(
+        files.lines(), "\n".join(["", *steps, f"next: {' '.join(map(quoted, words))}"]), True
+    )
     return 0
 
 

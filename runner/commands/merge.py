@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ...base.command_lines import expand_patterns
 from ...base.paths import label_of
 from ...reporter.merge import merge_shards
 from ...reporter.render.json_report import JSON, is_of_a_shard, read_report_file
@@ -19,11 +20,17 @@ def _why_kept(report: Path) -> str | None:
     return "it is the report of a shard" if is_of_a_shard(report) else None
 
 
+def _expanded(_context: click.Context, _param: click.Parameter, paths: list[Path]) -> list[Path]:
+    return [*map(Path, expand_patterns(map(str, paths)))]
+
+
 @click.command()
-@click.argument("reports", nargs=-1, required=True, metavar="REPORT...", type=shared.FILE)
+@click.argument(
+    "reports", nargs=-1, required=True, metavar="REPORT...", type=shared.FILE, callback=_expanded
+)
 @shared.judging_flags
 @shared.report_flags(json=JSON.kind._replace(why_kept=_why_kept))
-def merge(reports: tuple[Path, ...], **flags: Any) -> int:
+def merge(reports: list[Path], **flags: Any) -> int:
     """Join the JSON reports of all shards into the whole run.
 
     It judges gaps, skips and the exit code as one run would have. A missing, repeated or foreign

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from ...base.command_lines import expand_patterns
 from ...base.errors import VecrunError, counted
 from ...base.file_kinds import FileKind, never
 from ...base.paths import absolute, label_of
@@ -44,7 +45,7 @@ def site(runs: tuple[str, ...], out: Path, config: Path | None) -> int:
     Example:
       vecrun site python.json rust=evidence.zip --out site
     """
-    named = [_split(argument) for argument in runs]
+    named = [_split(argument) for argument in expand_patterns(runs)]
     if out == Path("-") or (os.path.lexists(out) and not out.is_dir()):
         raise VecrunError(f"{label_of(out)} is not a folder", "--out takes the site's folder")
     joined = join_runs([_read(name, path, config) for name, path in named])
