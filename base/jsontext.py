@@ -9,7 +9,6 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Callable
 from decimal import Decimal
 from json.encoder import encode_basestring_ascii
 from typing import Any, NamedTuple
@@ -18,16 +17,16 @@ import msgspec
 
 from .errors import VecrunError
 from .limits import INTEGER_DIGITS, Limits
-from .values import is_array, is_object, read_fraction
+from .values import is_object, read_fraction
 
 _DECODER = msgspec.json.Decoder(float_hook=read_fraction)
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 _NEGATIVE_ZERO = re.compile(rb"-0(?:[\s,\]}]|$)")
 _ESCAPED_COLON = re.compile(rb"\\u003[aA]")
-_BRACKETS = bytes.maketrans(b"{}", b"[]")
+BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}:'))
-_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 
 
 class JsonError(VecrunError):
@@ -89,7 +88,7 @@ def _structure(data: bytes) -> bytes:
     """Only the brackets, the colons and the quotes that delimit strings."""
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
-    return data.translate(_BRACKETS, _NOT_STRUCTURE)
+    return data.translate(BRACKETS, _NOT_STRUCTURE)
 
 
 def _too_deep(structure: bytes, most: int) -> bool:
@@ -115,7 +114,7 @@ def _parse_carefully(data: bytes, limits: Limits) -> tuple[Any, list[Repeat]]:
         return members
 
     def refusal(literal: str, cause: str) -> JsonError:
-        tokens = re.finditer(rf"{_STRING}|[-\w.+]+", text)
+        tokens = re.finditer(rf"{STRING}|[-\w.+]+", text)
         start = next((token.start() for token in tokens if token[0].startswith(literal)), 0)
         return JsonError(cause, text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start))
 
@@ -158,39 +157,6 @@ def _cause(error: json.JSONDecodeError) -> str:
     if not rest.strip():
         return "the text ends early" if before else "it is empty"
     return error.msg[0].lower() + error.msg[1:].removesuffix(" at")
-
-
-def line_finder(data: bytes, value: Any, repeats: list[Repeat]) -> Callable[[Any], int | None]:
-    """A look-up from an object or array inside `value` to the line where it opens."""
-    lines: dict[int, int] = {}
-
-    def find(node: Any) -> int | None:
-        if not lines:
-            lines.update(zip(_containers(value, repeats), _opening_lines(data), strict=False))
-        return lines.get(id(node))
-
-    return find
-
-
-def _containers(value: Any, repeats: list[Repeat]) -> list[int]:
-    shadowed = {id(repeat.owner): [member for _, member in repeat.written] for repeat in repeats}
-    found: list[int] = []
-    waiting = [value]
-    while waiting:
-        node = waiting.pop()
-        if is_object(node):
-            found.append(id(node))
-            waiting.extend(reversed(shadowed.get(id(node)) or node.values()))
-        elif is_array(node):
-            found.append(id(node))
-            waiting.extend(reversed(node))
-    return found
-
-
-def _opening_lines(data: bytes) -> list[int]:
-    outside_strings = re.sub(_STRING.encode(), b"", data).translate(_BRACKETS)
-    rows = enumerate(outside_strings.split(b"\n"), 1)
-    return [number for number, row in rows for _ in range(row.count(b"["))]
 
 
 def dumps(value: Any) -> bytes:

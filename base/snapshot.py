@@ -50,19 +50,23 @@ class Snapshot:
 
                 self._copy = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as we do
                 weakref.finalize(self, self._copy.close)
+                self._copy.write(self._head)
             copied += self._copy.write(block)
         return copied
 
     def blocks(self) -> Iterator[bytes]:
         for start in range(0, len(self._head), MIB // 4):
             yield self._head[start : start + MIB // 4]
-        for start in range(0, self.size - len(self._head), MIB // 4):
+        for start in range(len(self._head), self.size, MIB // 4):
             assert self._copy
             self._copy.seek(start)  # two passes over the suite can be under way
             yield self._copy.read(MIB // 4)
 
     def read(self) -> bytes:
-        return self._head if self._copy is None else b"".join(self.blocks())
+        if self._copy is None:
+            return self._head
+        self._copy.seek(0)
+        return self._copy.read(self.size)
 
     def encoding(self, stated: str | None = None) -> str:
         start = self._head[:4]

@@ -20,6 +20,14 @@ cases = "vectors"
 id = "case.id"
 input = { message = "case.inputs.message" }
 expect = [{ output = "case.expected.output" }]
+[suites.objects]
+path = "objects.json"
+[suites.failing]
+path = "failing.json"
+[suites.million]
+path = "million.json"
+[suites.lengths]
+path = "lengths.json"
 [suites.small]
 path = "small.jsonl"
 [suites.large]
@@ -34,6 +42,10 @@ format = "json-schema-test-suite"
 
 [implementations.python]
 python = "sha256.py:digest"
+[implementations.described]
+python = "sha256.py:describe"
+[implementations.c]
+exec = ["./length"]
 [implementations.node]
 stream = ["node", "sha256.mjs"]
 [implementations.service]
@@ -65,6 +77,15 @@ def sha256_vectors(count: int) -> Iterator[dict]:
         message = source.randbytes(source.randrange(65))
         expected = {"output": hashlib.sha256(message).hexdigest()}
         yield {"id": f"v{number}", "inputs": {"message": message.hex()}, "expected": expected}
+
+
+def with_an_object(vector: dict) -> dict:
+    output = {"digest": vector["expected"]["output"], "size": len(vector["inputs"]["message"]) // 2}
+    return vector | {"expected": {"output": output}}
+
+
+def length_vectors(count: int) -> Iterator[dict]:
+    return ({"id": f"v{n}", "input": "x" * n, "expected": {"output": n}} for n in range(count))
 
 
 def ed25519_vectors(count: int) -> Iterator[dict]:
@@ -134,10 +155,18 @@ def write_workloads(folder: Path) -> None:
     (folder / "sources.toml").write_text(write_repository(folder / "upstream") + implementation)
     (folder / "vecrun.toml").write_text(CONFIG + "".join(JOIN.replace("NAME", n) for n in JOINS))
     (folder / "test_empty.py").write_text("def test_empty():\n    pass\n")
+    if shutil.which("cc"):
+        subprocess.run(["cc", "-O2", "-o", "length", "length.c"], cwd=folder, check=True)
     edited = list(sha256_vectors(100_000))
     for vector in edited[::1000]:
         vector["expected"] = {"verdict": "invalid"}
+    failing = list(sha256_vectors(100_000))
+    failing[-1]["expected"] = {"output": "00"}
     for name, vectors in (
+        ("failing.json", failing),
+        ("objects.json", map(with_an_object, sha256_vectors(100_000))),
+        ("million.json", sha256_vectors(1_000_000)),
+        ("lengths.json", length_vectors(700)),
         ("sha256.json", sha256_vectors(100_000)),
         ("posted.json", sha256_vectors(10_000)),
         ("edited.json", reversed(edited)),

@@ -1,6 +1,5 @@
 """A native suite: its files, its keys, and its vectors as self-contained cases."""
 
-import operator
 from collections.abc import Callable, Iterator
 
 from msgspec import UNSET
@@ -9,7 +8,7 @@ from ..base.errors import VecrunError
 from ..base.jsontext import dumps
 from ..base.limits import MIB
 from ..vectors.keys import Key
-from ..vectors.model import Case, Vector
+from ..vectors.model import Case
 from ..vectors.native import NativeFile, Written
 from ..vectors.profile import Profile
 from ..vectors.readers.interface import Reading
@@ -34,10 +33,6 @@ _COPIED = (
     "operation",
 )
 _COPIED_IF_EMPTY = ("given_inputs",)  # Every vector of an exported file has this list.
-_other_members = operator.attrgetter(
-    *(n for n in Vector.__struct_fields__ if n not in _COPIED + _COPIED_IF_EMPTY)
-)
-_NO_OTHER_MEMBERS = _other_members(Vector("any"))
 
 
 class NativeSuite:
@@ -80,12 +75,12 @@ class NativeSuite:
         for batch in self._entries.written():
             if batch.vectors:
                 empty.pop(batch.file, None)
-            self._misplaced.look_at(batch)
+            input_names = self._misplaced.look_at(batch)
             total = len(seen) + len(batch.vectors)
-            seen.update([hash(vector.id) for vector in batch.vectors])
+            seen.update(map(hash, [vector.id for vector in batch.vectors]))
             if len(seen) < total:
                 self._entries.refuse_repeated_id()
-            if batch.file.profile is None and _stand_alone(batch.vectors):
+            if batch.file.profile is None and _stand_alone(batch, input_names):
                 yield self._as_written(batch)
             else:
                 yield from self._rebuilt(batch)
@@ -95,18 +90,18 @@ class NativeSuite:
 
     def _as_written(self, batch: Written) -> list[Case]:
         prefix, origin = self._prefix, batch.file.origin
-        return [
+        return [  # Keywords would double the time that making a case takes.
             Case(
-                id=prefix + v.id,
-                input=v.input if v.inputs is UNSET else v.inputs,
-                expected=v.expected,
-                origin=origin,
-                anchor=anchor,
-                tags=v.tags,
-                requires=v.requires,
-                skip=v.skip,
-                description=v.description,
-                operation=v.operation,
+                prefix + v.id,
+                v.input if v.inputs is UNSET else v.inputs,
+                v.expected,
+                origin,
+                anchor,
+                v.tags,
+                v.requires,
+                v.skip,
+                v.description,
+                v.operation,
             )
             for v, anchor in zip(batch.vectors, batch.anchors, strict=True)
         ]
@@ -135,15 +130,16 @@ def _shared_version(files: list[NativeFile]) -> str | None:
     return stating[0].version if stating else None
 
 
-def _stand_alone(vectors: list[Vector]) -> bool:
+def _stand_alone(batch: Written, input_names: set[str]) -> bool:
     """Whether all can be fed as they are written, which takes a fraction of the time."""
-    for v in vectors:
-        if (
-            (v.inputs is UNSET) is (v.input is UNSET)
-            or _other_members(v) != _NO_OTHER_MEMBERS
-            or v.given_inputs
-            or (v.expected is not UNSET and v.expected.output_any_of is not UNSET)
-            or (v.inputs and not v.inputs.keys().isdisjoint(DIRECTIONS))
-        ):
-            return False
-    return b'"$key"' not in dumps([v.inputs for v in vectors if v.inputs])
+    vectors = batch.vectors
+    if batch.stated.difference(_COPIED, _COPIED_IF_EMPTY) or input_names.intersection(DIRECTIONS):
+        return False
+    has_more = [
+        v
+        for v in vectors
+        if (v.inputs is UNSET) is (v.input is UNSET)
+        or v.given_inputs
+        or (v.expected is not UNSET and v.expected.output_any_of is not UNSET)
+    ]
+    return not has_more and b'"$key"' not in dumps([v.inputs for v in vectors if v.inputs])

@@ -32,9 +32,11 @@ class MisplacedDirections:
         self._references: dict[str, list[tuple[Entry, str, str]]] = {}
         """By the text that it gives, each member that is suspect if that text is a vector's id."""
 
-    def look_at(self, batch: Written) -> None:
+    def look_at(self, batch: Written) -> set[str]:
+        """Returns the names that the batch's inputs have."""
         inputs: list[Any] = [vector.inputs or vector.input for vector in batch.vectors]
-        names = set[str]().union(*[each for each in inputs if is_object(each)])
+        objects: list[Any] = [each for each in inputs if type(each) is dict]
+        names = set[str]().union(*objects)
         for name in names - self._meant.keys():
             self._meant[name] = name if name in _LOOKED_FOR else slip_among(name, _LOOKED_FOR)
         suspects = [name for name in names if self._meant[name]]
@@ -46,6 +48,7 @@ class MisplacedDirections:
             if has_key_suspects:
                 self._look_for_key_references(entry, _interpreted(entry.vector), is_literal=False)
                 self._look_for_key_references(entry, _literal(entry.vector), is_literal=True)
+        return names
 
     def _look_at_member(self, entry: Entry, name: str, members: dict[str, Any]) -> None:
         meant, value, is_literal = self._meant[name], members[name], entry.vector.inputs is UNSET

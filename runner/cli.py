@@ -107,6 +107,7 @@ def main() -> None:
         code = 128 + error.number
     except Exception as error:
         complain(describe(error))
+    gc.freeze()  # Python would search all that is left for cycles before it exits.
     sys.exit(code)
 
 

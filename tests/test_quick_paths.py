@@ -10,12 +10,15 @@ from listing import listed
 from msgspec import UNSET, structs
 from support import Workspace
 from vecrun.adapters.model import Answer
+from vecrun.base.json_places import LineFinder, all_lines
+from vecrun.base.values import children
 from vecrun.reconstruct import derive
 from vecrun.reporter.gaps.book import GapBook
 from vecrun.reporter.judge.classify import Terms, classify, classify_in_full
 from vecrun.reporter.judge.matching import Matcher
 from vecrun.runner import VecrunError
 from vecrun.vectors.model import Case, Clue, Expected, Origin, Vector, asked_of, demanded_by
+from vecrun.vectors.readers import native
 from vecrun.vectors.rules import Rule
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -81,7 +84,7 @@ def test_taking_vectors_as_they_are_written(tmp_path_factory, form, names, data)
 
     quick = outcome()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(derive, "_stand_alone", lambda _: False)
+        patch.setattr(derive, "_stand_alone", lambda *_: False)
         assert quick == outcome()
 
 
@@ -108,3 +111,62 @@ def test_diff_compares_all_that_a_case_means():
         assert asks_alike == (case.question() == other.question()), name
         alike = asks_alike and demanded_by(case) == demanded_by(other)
         assert alike == (case.meaning() == other.meaning()), name
+
+
+TRICKY = st.text('[]{}":,\\a1\n', max_size=4)
+documents = st.recursive(
+    st.none() | st.integers(0, 11) | TRICKY,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TRICKY, inner, max_size=3),
+)
+
+
+@seeded
+@given(documents, st.sampled_from([None, 0, 2]), st.sampled_from([": ", " :\n"]))
+def test_finding_lines_level_by_level(document, indent, colon):
+    data = b"\n " + json.dumps(document, indent=indent, separators=(",", colon)).encode()
+    value = json.loads(data)
+    lines, find, waiting = all_lines(data, value, []), LineFinder(data, value, []), [value]
+    for node in waiting:
+        assert find(node) == lines.get(id(node))
+        waiting += (child for _, child in children(node))
+
+
+PIECES = [
+    '{"id": "a", "input": 1}',
+    '{"id": "b",\n "inputs": {"x": [{}, "]"]}, "expected": {"output": 1.10}}',
+    '{"id": "c", "inputs": {"based_on": "b"}}',
+    '{"id": "d", "input": -0}',
+    '{"id": "e", "input": 1, "input": 2}',
+    '{"id": "f", "input": "\\ud800"}',
+    '{"id": "g", "input": ' + "[" * 598 + "]" * 598 + "}",
+    '{"id": "h", "inptu": 1}',
+    '{"id": "i", "input": 1,}',
+    "[7]",
+]
+AROUND = ['"version": "2"', '"vectors": []', '"vectors": [{"id": "a", "input": 1}]', '"x": 1']
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=4),
+    st.lists(st.sampled_from(AROUND), max_size=1),
+    st.data(),
+)
+def test_reading_a_long_file_in_parts(tmp_path_factory, pieces, around, data):
+    members = ['"format": "vecrun/1"', '"vectors": [\n{}]'.format(",\n".join(pieces)), *around]
+    work = Workspace(tmp_path_factory.mktemp("quick"))
+    work.write("s.json", "{" + ",\n".join(data.draw(st.permutations(members))) + "}")
+
+    def outcome():
+        try:
+            return listed(work, "s.json").vectors
+        except VecrunError as error:
+            return str(error)
+
+    whole = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(native, "LONG_FILE_BYTES", 0)
+        in_parts = outcome()
+    # Of two faults, either may be found first.
+    has_faults = isinstance(whole, str) and isinstance(in_parts, str)
+    assert in_parts == whole or (has_faults and len(pieces + around) > 1)

@@ -63,7 +63,8 @@ class Vector(Struct, forbid_unknown_fields=True, gc=False):
 class Origin(Struct, frozen=True):
     """The file that vectors came from.
 
-    An anchor is a line number, or the parsed record, whose line is found only when asked for.
+    An anchor is a line number, or something whose line `find_line` finds only when it is asked for:
+    the parsed record, or a negative number.
     """
 
     file: str
@@ -75,7 +76,7 @@ class Origin(Struct, frozen=True):
         return Origin(snapshot.file, snapshot.label, find_line)
 
     def line(self, anchor: Any) -> int | None:
-        if type(anchor) is int:
+        if type(anchor) is int and anchor >= 0:
             return anchor
         return self.find_line(anchor) if self.find_line else None
 
@@ -99,7 +100,7 @@ class Clue(NamedTuple):
     hex: str | None
 
 
-class Case(Struct, frozen=True, kw_only=True, gc=False):
+class Case(Struct, frozen=True, gc=False):
     """A self-contained vector: it runs in any order, process or shard."""
 
     id: str
@@ -110,11 +111,11 @@ class Case(Struct, frozen=True, kw_only=True, gc=False):
     tags: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
     skip: str | UnsetType = UNSET
+    description: str = ""
+    operation: str | UnsetType = UNSET
     given: list[Any] | UnsetType = UNSET
     clue: Clue | None = None
     based_on: str | None = None
-    description: str = ""
-    operation: str | UnsetType = UNSET
 
     @property
     def line(self) -> int | None:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct, field
 
 from ..base.errors import Stop, VecrunError
+from ..base.json_places import LongList
 from ..base.shapes import Word, convert
 from ..base.snapshot import Snapshot
 from ..base.values import as_json, is_object
@@ -38,6 +39,8 @@ class Written(Struct):
     vectors: list[Vector]
     anchors: Sequence[Any]
     members: list[dict[str, Any]] | None
+    stated: set[str]
+    """The names of the members that any of the vectors has."""
 
 
 class NativeFile:
@@ -50,6 +53,7 @@ class NativeFile:
     ) -> None:
         self.snapshot, self.reader, self._reading = snapshot, reader, reading
         self._records: list[Any] | None = None  # JSON Lines are not kept, but read on each pass.
+        self._long_list: LongList | None = None
         self._key_vectors: list[Any] = []
         self._has_header = True
         if lines := reader.lines(snapshot, reading):
@@ -62,6 +66,10 @@ class NativeFile:
                 if top is not None and not (is_object(top) and "id" in top):
                     raise self._not_native([top])
                 top = {"format": FORMAT}
+        elif (split := reader.long_list(snapshot, reading)) and "format" in split[0]:
+            top, vectors = split
+            self._long_list = vectors
+            self.origin = Origin.of(snapshot, lambda anchor: vectors.line_of(~anchor))
         else:
             top = self._read_whole()
         header = convert(top, _Header, snapshot.label, "member")
@@ -119,6 +127,11 @@ class NativeFile:
     def batches(self) -> Iterator[Written]:
         if self._key_vectors:
             yield self._check(self._key_vectors, [None] * len(self._key_vectors))
+        if self._long_list is not None:
+            for start in range(0, len(self._long_list), BATCH):
+                records = self._part_of(self._long_list, start)
+                yield self._check(records, range(~start, ~(start + len(records)), -1))
+            return
         if self._records is not None:
             for start in range(0, len(self._records), BATCH):
                 records = self._records[start : start + BATCH]
@@ -129,6 +142,13 @@ class NativeFile:
             self._refuse(lines.repeated)
             yield self._check(lines.values[skip:], lines.anchors[skip:])
             skip = 0
+
+    def _part_of(self, vectors: LongList, start: int) -> list[Any]:
+        try:
+            return vectors.part(start, start + BATCH, self._reading.limits)
+        except VecrunError as error:
+            self._read_whole()  # This raises the same error, with its line.
+            raise error.at(self.snapshot.label) from None
 
     def _check(self, records: list[Any], anchors: Sequence[Any]) -> Written:
         members = None
@@ -142,7 +162,7 @@ class NativeFile:
             vectors = msgspec.convert(records, list[Vector])
         except (msgspec.ValidationError, UnicodeEncodeError):
             vectors = [self._check_one(*pair) for pair in zip(records, anchors, strict=True)]
-        return Written(self, vectors, anchors, members)
+        return Written(self, vectors, anchors, members, set[str]().union(*records))
 
     def _check_one(self, record: Any, anchor: Any) -> Vector:
         name = record.get("id") if is_object(record) else None

@@ -31,6 +31,22 @@ def keep_alive(path: str) -> int:
     return passes
 
 
+def objects(path: str) -> int:
+    from sha256 import describe
+
+    return sum(describe(v["inputs"]) == v["expected"]["output"] for v in load(path)["vectors"])
+
+
+def commands(path: str) -> int:
+    import subprocess
+
+    passes = 0
+    for vector in load(path)["vectors"]:
+        done = subprocess.run(["./length"], input=vector["input"].encode(), capture_output=True)
+        passes += json.loads(done.stdout) == vector["expected"]["output"]
+    return passes
+
+
 def join(folder: str) -> int:
     from sha256 import digest
 

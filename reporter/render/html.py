@@ -16,12 +16,13 @@ from .outcome import (
     table_of,
     verdict_of,
 )
-from .page import render_page
-from .page_data import PageData, ShownRun, gaps_of
 from .view import ReportFormat, View
 
 
 def _render(report: Report, view: View) -> Iterator[bytes]:
+    from .page import render_page
+    from .page_data import PageData, ShownRun, gaps_of
+
     run = ShownRun(report, view)
     names = list(dict.fromkeys(run.name_of(row.implementation) for row in report.rows))
     return render_page(

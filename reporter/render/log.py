@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...base.errors import counted
 from ...base.paths import label_of
-from ...base.text import cut, for_log, tail
+from ...base.text import columns_of, cut, for_log, tail
 from ..grouping import Group, cause_of, group_results, pooled, title_of
 from ..report import Report
 from ..results import NOT_RUN, Result, Status
@@ -203,18 +203,18 @@ class _Log:
                 yield from (for_log(f"{_INDENT} {line}") for line in lines)
 
     def table(self) -> Iterator[str]:
-        if self._report.rows:
-            from tabulate import tabulate
-
-            yield for_log(
-                tabulate(
-                    table_of(self._report),
-                    TABLE_HEADINGS,
-                    tablefmt="plain",
-                    disable_numparse=True,
-                    colalign=("left", "left", "right", "right", "right", "right"),
-                )
-            )
+        """A library for tables would take a tenth of a small run's time just to import."""
+        rows = [[for_log(cell) for cell in row] for row in table_of(self._report)]
+        widths = [
+            max([len(heading) + 2, *(columns_of(row[number]) for row in rows)])
+            for number, heading in enumerate(TABLE_HEADINGS)
+        ]
+        for row in [TABLE_HEADINGS, *rows] if rows else ():
+            gaps = [
+                " " * (width - columns_of(cell)) for width, cell in zip(widths, row, strict=True)
+            ]
+            cells = enumerate(zip(row, gaps, strict=True))
+            yield "  ".join(cell + gap if n < 2 else gap + cell for n, (cell, gap) in cells)
 
 
 def _largest(groups: list[Group]) -> list[Group]:

@@ -72,7 +72,9 @@ def test_a_mistyped_command_is_not_exit_2(work, words):
 
 
 def test_an_internal_error_exits_1_without_a_traceback(project):
-    project.write("sitecustomize.py", "import sys; sys.modules['tabulate'] = None")
+    project.write(
+        "sitecustomize.py", "import sys; sys.modules['vecrun.reporter.render.log'] = None"
+    )
     run = project.command(
         "vecrun", "run", "--tag", "easy", "--json", "r.json", env={"PYTHONPATH": "."}
     )

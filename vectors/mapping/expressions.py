@@ -142,9 +142,9 @@ def _follower(steps: Steps, watch: Watch, from_scope: bool) -> Callable[[Any], A
                 return ABSENT
         return value
 
-    if len(steps) != 2 or not all(isinstance(step, str) for step in steps):
+    if len(steps) not in (2, 3) or not all(isinstance(step, str) for step in steps):
         return follow
-    first, second = steps
+    first, second, last = steps[0], steps[1], steps[-1]
 
     def follow_two(scope: Any) -> Any:
         try:
@@ -152,4 +152,10 @@ def _follower(steps: Steps, watch: Watch, from_scope: bool) -> Callable[[Any], A
         except (LookupError, TypeError):
             return follow(scope)
 
-    return follow_two
+    def follow_three(scope: Any) -> Any:
+        try:
+            return scope[first][second][last]
+        except (LookupError, TypeError):
+            return follow(scope)
+
+    return follow_two if len(steps) == 2 else follow_three

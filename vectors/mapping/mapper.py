@@ -88,18 +88,18 @@ class Mapper:
             if not skip or not self._has_input:
                 raise
             asked = None  # A record is often switched off because it is unfinished.
-        return Case(
-            id=self._id(scope, ids, items),
-            input=asked,
-            expected=expected,
-            origin=self._watch.origin,
-            anchor=self._watch.anchor,
-            tags=words(self._tags, scope) if self._tags else (),
-            requires=words(self._requires, scope) if self._requires else (),
-            skip=skip,
-            given=_history(self._given(scope)) if self._given and not skip else UNSET,
-            description=" ".join(words(self._description, scope)) if self._description else "",
-            operation=self.operation,
+        return Case(  # Keywords would double the time that making a case takes.
+            self._id(scope, ids, items),
+            asked,
+            expected,
+            self._watch.origin,
+            self._watch.anchor,
+            words(self._tags, scope) if self._tags else (),
+            words(self._requires, scope) if self._requires else (),
+            skip,
+            " ".join(words(self._description, scope)) if self._description else "",
+            self.operation,
+            _history(self._given(scope)) if self._given and not skip else UNSET,
         )
 
     def _id(self, scope: Scope, ids: dict[str, int], items: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...base import jsontext
 from ...base.errors import VecrunError, pasting_hint
+from ...base.json_places import LineFinder
 from ...base.snapshot import Snapshot
 from ...base.values import is_array, is_object
 from ..model import Origin
@@ -79,7 +80,7 @@ def read_json(snapshot: Snapshot, reading: Reading) -> Document:
         raise kind(f"{snapshot.label}, line {error.line}: {error.message}", hint) from None
     except VecrunError as error:
         raise error.at(snapshot.label) from None
-    origin = Origin.of(snapshot, jsontext.line_finder(data, value, repeats))
+    origin = Origin.of(snapshot, LineFinder(data, value, repeats))
     return Document(value, origin, [Repeated(repeat, repeat.owner) for repeat in repeats])
 
 

@@ -74,7 +74,7 @@ class Remainder:
         needed = self._shape[0] & fields
         if not (needed & checked and needed - checked):
             return
-        records = [r for group in self._groups for r in group.records if is_object(r)]
+        records: list[Any] = [r for g in self._groups for r in g.records if type(r) is dict]
         for name in set[str]().union(*records) - fields:
             values = [r[name] for r in records if name in r and type(r[name]) in (dict, list)]
             for inner in objects_within(values):
