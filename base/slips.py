@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+DENIALS = frozenset(["false", "no", "n", "0", "off"])
+AFFIRMATIONS = frozenset(["true", "yes", "y", "1", "on", "x"])
 _SEPARATORS = re.compile(r"[\s_-]+")
 _DIGITS = re.compile(r"\d+")
 _ENDINGS = ("s", "es", "ed", "ing")
@@ -36,6 +38,8 @@ def _is_one_edit(short: str, long: str) -> bool:
     if len(short) == len(long) > 2 and short[at : at + 2] == long[at : at + 2][::-1]:
         return short[at + 2 :] == long[at + 2 :]
     # Short words that differ in one letter, as ES256 and RS256 do, are mostly different words.
+    if len(short) == len(long) and re.fullmatch(r"\d.\d", long[at - 1 : at + 2]):
+        return False  # So are secp256r1 and secp256k1.
     rest = short[at + 1 :] if len(short) == len(long) else short[at:]
     return rest == long[at + 1 :] and len(_DIGITS.sub("", long)) > 3
 

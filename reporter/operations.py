@@ -1,5 +1,6 @@
 """Which of a suite's operations an implementation is sent."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -24,10 +25,10 @@ class Operations:
             raise error.at(f'implementation "{self._subject.name}"') from None
 
     @cached_property
-    def _in_the_suite(self) -> set[str]:
-        """In the implementation's spelling. This takes a pass over the suite."""
-        names = {case.operation for case in self._suite.cases()}
-        return {self._subject.spec.spelling_of(name) for name in names if name}
+    def _in_the_suite(self) -> Counter[str]:
+        """Counted in the implementation's spelling. This takes a pass over the suite."""
+        names = (case.operation for case in self._suite.cases())
+        return Counter(self._subject.spec.spelling_of(name) for name in names if name)
 
     def skip(self, case: Case) -> Skip | None:
         """Why the case's operation is not to be sent, if it is not."""
@@ -42,7 +43,9 @@ class Operations:
         if name in self._declared or (self._subject.presence == "broken" and not is_left_out):
             return None
         for near in (near for near in self._declared if is_slip(name, near)):
-            if near not in self._in_the_suite:
+            # Two operations may have like names, but a lone vector among many is a slip.
+            counts = self._in_the_suite
+            if not counts[near] or counts[name] == 1 < counts[near]:
                 why = (
                     f'it skips, as {self._subject.name} has the operation "{near}" and not "{name}"'
                 )

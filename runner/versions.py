@@ -13,7 +13,9 @@ from ..authoring.diff.footprint import Footprint
 from ..base.errors import Doubt, VecrunError, counted, listing, suggest
 from ..base.paths import absolute, label_of
 from ..base.values import as_list
+from ..base.writing import real_path
 from ..reconstruct.suite import FileSuite
+from ..vectors import presets
 from ..vectors.sources.paths import suite_paths
 from ..vectors.spec import SuiteSpec
 from .config import CONFIG_NAMES, config_in
@@ -150,6 +152,8 @@ class Versions:
                     f"is run, and this has changed since: {listing(changed)}",
                     "`vecrun export` each version, and then give both files to `vecrun diff`",
                 )
+            if outside := _unversioned_presets(compared, commit):
+                self._unread_config = f"{listing(outside)} lies outside the repository"
             for name in old_specs:
                 new = project.open_suite(name, uncounted(specs[name])) if name in specs else None
                 if new and not new.spec.source:
@@ -229,6 +233,14 @@ def _places(spec: SuiteSpec, root: Path) -> list[Path]:
     return [] if spec.source else [absolute(root / path) for path in as_list(spec.path)]
 
 
+def _unversioned_presets(olds: list[FileSuite], commit: "Commit") -> list[str]:
+    """A preset that is installed, as vecrun's own are, counts as the same on both sides."""
+    own, top = real_path(Path(presets.__file__).parent), real_path(commit.top)
+    files = {real_path(file) for suite in olds for file in suite.spec.preset_files}
+    kept = (f for f in files if "site-packages" not in f.parts and f.parent != own)
+    return sorted(label_of(file) for file in kept if not file.is_relative_to(top))
+
+
 def _changed_code(olds: list[FileSuite], commit: "Commit", footprint: Footprint) -> list[str]:
     """Today's files that these earlier suites were read with, and that differ in the commit."""
     for suite in olds:
@@ -238,6 +250,6 @@ def _changed_code(olds: list[FileSuite], commit: "Commit", footprint: Footprint)
                 _ = plugin.value
             suite.preload()
             deque(suite.batches(), maxlen=0)
-    presets = [file for suite in olds for file in suite.spec.preset_files]
-    presets = [file for file in presets if "site-packages" not in file.parts]
-    return [*map(label_of, commit.changed_among([*footprint.files(), *presets]))]
+    stated = (file for suite in olds for file in suite.spec.preset_files)
+    files = [file for file in stated if "site-packages" not in file.parts]
+    return [*map(label_of, commit.changed_among([*footprint.files(), *files]))]

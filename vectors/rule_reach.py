@@ -1,5 +1,7 @@
-"""Match rules that reach no expected value, although they would with one slip corrected."""
+"""Match rules that can have no effect, as they are misspelt or lie where all is ignored."""
 
+import itertools
+from collections.abc import Iterator
 from typing import Any
 
 from ..base.account import Account
@@ -22,6 +24,7 @@ class RuleReach:
         """Each rule that has reached nothing so far, with the names that stood in its way."""
         self._unused_operations = {rule.operation for rule in rules if rule.operation}
         self._operations: set[str] = set()
+        self._rules = rules
 
     def look_at(self, cases: list[Case]) -> None:
         if self._unused_operations:
@@ -33,6 +36,9 @@ class RuleReach:
                 del self._idle[rule]
 
     def tell(self, account: Account) -> None:
+        for rule in _ignored_among(self._rules):
+            why = f'the match rule at "{rule.at}" has no effect, as `ignore` covers that place'
+            account.doubt("match", rule.at, "", why)
         for rule, names in self._idle.items():
             for step in filter(None, rule.steps):
                 if near := slip_among(step, sorted(names)):
@@ -44,6 +50,20 @@ class RuleReach:
             if near := slip_among(name, sorted(self._operations)):
                 why = f'the operation "{name}" has match rules, but the vectors have "{near}"'
                 account.doubt("match", name, "", why)
+
+
+def _ignored_among(rules: list[Rule]) -> Iterator[Rule]:
+    """The rules that single out a part of what a wider `ignore` rule lets pass."""
+    ignored = {(rule.operation, *rule.steps) for rule in rules if rule.kind == "ignore"}
+    starts = {steps[:size] for steps in ignored for size in range(1, len(steps) + 1)}
+    for rule in (rule for rule in rules if ignored and rule.kind != "ignore"):
+        ways: set[tuple[Step, ...]] = {(rule.operation,)}
+        covering = ways & ignored
+        for step in itertools.takewhile(lambda step: step is not ANY_DEPTH, rule.steps):
+            ways = {(*way, each) for way in ways for each in (step, "*")} & starts
+            covering |= ways & ignored
+        if covering - {(rule.operation, *rule.steps)}:
+            yield rule
 
 
 def _reaches(places: list[Any], steps: list[Step], in_the_way: set[str]) -> bool:

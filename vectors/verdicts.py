@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ..base.account import Account
-from ..base.slips import slip_among
+from ..base.slips import DENIALS, slip_among
 from .model import INVALID, VALID, Case, Expected
 
 _ACCEPTING = frozenset(
@@ -34,7 +34,6 @@ _ACCEPTING = frozenset(
         "wellformed",
     ]
 )
-_DENIALS = ("false", "no", "0")
 
 
 def sounds_accepting(verdict: str) -> bool:
@@ -53,27 +52,34 @@ def doubt_uncompared_output(
 
 def doubt_verdicts(cases: list[Case], account: Account) -> None:
     """Look for a verdict that was meant to be `valid` or `invalid`, and for a lost output."""
-    for case in [case for case in cases if case.skip and case.skip.lower() in _DENIALS]:
-        why = f'skip is the text "{case.skip}", which is a reason to skip; to run it, remove skip'
-        account.doubt(
-            "value", f"skip={case.skip}", partial(case.origin.place_in_reports, case.anchor), why
-        )
-    for case in [case for case in cases if case.expected and case.expected.verdict != VALID]:
-        assert case.expected
-        verdicts, place = case.expected.verdicts, partial(case.origin.place_in_reports, case.anchor)
-        if case.skip:
+    unusual = [
+        case
+        for case in cases
+        if case.skip or case.requires or (case.expected and case.expected.verdict != VALID)
+    ]
+    words = {word for case in unusual if case.expected for word in case.expected.verdicts}
+    # As a code, 1 would stand among other codes, and not beside 0 or false alone.
+    one_is_true = words - {VALID} in ({"1", "0"}, {"1", INVALID})
+    for case in unusual:
+        place = partial(case.origin.place_in_reports, case.anchor)
+        for key, texts in (("skip", [case.skip or ""]), ("requires", case.requires)):
+            for text in (text for text in texts if text.lower() in DENIALS):
+                why = f'`{key}` is the text "{text}", which skips the vector; leave it out or null'
+                account.doubt("value", f"{key}={text}", place, why)
+        if case.skip or not case.expected:
             continue
+        verdicts = case.expected.verdicts
         if VALID not in verdicts and case.expected.outputs:
             doubt_uncompared_output(account, place, verdicts)
         for verdict in verdicts:
-            if meant := _meant_by(verdict):
+            if meant := VALID if verdict == "1" and one_is_true else _meant_by(verdict):
                 why = f'the verdict "{verdict}" is taken for a code of its own, not for "{meant}"'
                 account.doubt("verdict", verdict, place, why)
 
 
 @functools.lru_cache(1024)
 def _meant_by(verdict: str) -> str | None:
-    truth = {"true": VALID, "false": INVALID}.get(verdict.lower())
+    truth = {"true": VALID, "t": VALID, "y": VALID, "false": INVALID}.get(verdict.lower())
     return truth or slip_among(verdict, (VALID, INVALID))
 
 

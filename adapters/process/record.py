@@ -47,6 +47,10 @@ class ProcessRecord(Struct):
     def lacks_a_file(self) -> bool:
         """Whether it exited because its script, or a module that it imports, is not there."""
         missing = _NOT_INSTALLED.search(last_error_line(self.stderr))
+        # A library that misses a module of its own is installed, and broken.
+        inner = re.search(r"No module named '(\w+)\.", last_error_line(self.stderr))
+        if inner and re.search(rf'File ".*[/\\]{inner[1]}[/\\]', self.stderr):
+            return False
         return bool(missing) and (self.exit_status or 0) > 0
 
 

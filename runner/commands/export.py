@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...base.errors import VecrunError, counted, listing
+from ...base.paths import label_of
 from ...reconstruct.suite import FileSuite
 from ..console import say
 from ..guard.destination import Destination
-from ..guard.inputs import is_among
+from ..guard.inputs import is_among, lies_within, stated_paths
 from ..project import Project
 from . import flags as shared
 from .parsing import OutputPlace
@@ -67,6 +68,8 @@ def export(**flags: Any) -> int:
     )
     if flags["check"]:
         return _check(made, out.path, rules, flags["verbose"])
+    if not out.is_stream and out.path.is_file():
+        _refuse_anothers_suite(project, made, out.path)
     outputs = shared.guarded_outputs()
     outputs.clear([suite])
     outputs.write_also({out: [made.content]})
@@ -82,6 +85,21 @@ def _the_suite(project: Project, flags: shared.Flags) -> FileSuite:
         hint = f"choose one with --suite: {listing(specs)}"
         raise VecrunError("an exported file holds one suite", hint)
     return project.open_suite(*specs.popitem())
+
+
+def _refuse_anothers_suite(project: Project, made: "Export", file: Path) -> None:
+    """A suite of the config may be this one's earlier export, which then has some of its ids."""
+    for name, spec in project.specs.items():
+        is_other = name != made.suite.name and not spec.source
+        if is_other and lies_within(file, stated_paths(spec.path, project.root)):
+            ours = {case.id for case in made.loaded.cases()}
+            try:
+                if any(case.id in ours for case in made.open_as_exported(file).cases()):
+                    return
+            except VecrunError:
+                return  # It is no export, so the guard of all outputs refuses it.
+            message = f'{label_of(file)} is of suite "{name}", and has none of these vectors'
+            raise VecrunError(message, "choose another --out, or remove that file first")
 
 
 def _check(made: "Export", file: Path, rules: str, verbose: bool) -> int:

@@ -36,6 +36,7 @@ def regenerate(
     from ...authoring.diff.render import as_text
     from ...authoring.diff.summary import Diff
     from ...authoring.regenerate.regeneration import Regeneration
+    from ..versions import refuse_doubts
 
     project = Project(config)
     known_gaps, _ = project.read_gaps(gaps)
@@ -49,6 +50,8 @@ def regenerate(
     diff = Diff(work.diffs, known_gaps)
     say_lines([f"note: {note}" for note in work.notes])
     say_lines([f"warning: {doubt}" for doubt in work.doubts], to_stderr=True)
+    if not work.files.files:
+        refuse_doubts(project, work.doubts)
     say(as_text(diff, verbose))
     if not work.files.files:
         say("up to date, byte for byte")

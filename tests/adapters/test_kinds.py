@@ -279,3 +279,12 @@ def test_output_that_cannot_be_read_is_explained_in_a_whole_sentence(work):
     repeated, broken = (r["reason"] for r in work.run("s.json", "--exec", "cat").results.values())
     assert 'standard output cannot be read as JSON: the member "k" is repeated;' in repeated
     assert "standard output is not valid JSON: " in broken
+
+
+def test_an_optional_library_that_misses_a_module_of_its_own_is_broken(work):
+    work.suite("s.json", [{"id": "a", "input": 1, "expected": {}}])
+    work.write("a.py", "from mylib import f")
+    work.write("vecrun.toml", '[implementations.i]\npython = "a.py:f"\noptional = true')
+    assert work.run("s.json").statuses == {"s/a": "skip"}
+    work.write("mylib/__init__.py", "from .helpr import f")
+    assert work.run("s.json").statuses == {"s/a": "fail"}

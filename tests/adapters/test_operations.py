@@ -352,3 +352,15 @@ def test_pytest_selects_an_operation_and_fails_where_all_skip(work):
     assert done.code == 0 and "2 passed, 1 deselected" in done.log, done
     done = work.command("pytest", "vecrun.toml", "-k", "upper")
     assert done.code == 1 and "1 skipped" in done.log, done
+
+
+def test_one_misspelt_operation_among_right_ones_is_a_doubt(work):
+    work.write("a.py", "def same(x): return x")
+    names = {"a": "same", "b": "same", "c": "saem"}
+    vectors = [
+        {"id": n, "operation": name, "input": 1, "expected": {}} for n, name in names.items()
+    ]
+    work.suite("s.json", vectors)
+    work.write("vecrun.toml", '[implementations.i]\npython = "a.py"\noperations = ["same"]')
+    run = work.run("s.json", "--strict")
+    assert (run.code, "operation:saem" in run.report["doubts"][0]) == (1, True), run

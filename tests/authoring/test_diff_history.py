@@ -227,3 +227,12 @@ def test_a_rule_that_a_plugin_overrides_hides_no_change(work):
     assert work.vecrun("diff", "--against", "HEAD").code == 0
     expect(p=[2, 1], q=[1, 2])
     assert work.vecrun("diff", "--against", "HEAD").code == 1
+
+
+def test_no_change_is_not_said_under_a_preset_that_git_does_not_keep(work):
+    work.write("p.toml", 'format = "json"\ninput = "case"\nexpect = [{}]')
+    work.write("inner/s.json", [1])
+    work.write("inner/vecrun.toml", SUITE + 'format = "../p.toml"')
+    commit(work, "inner")
+    done = work.vecrun("diff", "--against", "HEAD", cwd="inner")
+    assert (done.code, "p.toml lies outside the repository" in done.stderr) == (2, True), done

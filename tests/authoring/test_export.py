@@ -211,3 +211,12 @@ def test_public_suites_are_exported_whole(work, example, flags, monkeypatch):
     config = ("--config", str(local_config(example, work.path / "example")), *flags)
     export(work, *config, "--out", "o.json")
     assert content(listed(work, "o.json")) == content(listed(work, *config))
+
+
+def test_it_replaces_another_suite_only_if_that_is_its_earlier_export(work):
+    work.suite("s.json", [{"id": "ours", "input": 1, "expected": {}}])
+    work.write("vecrun.toml", '[suites.s]\npath = "s.json"\n[suites.t]\npath = "t.json"')
+    for name, code in (("theirs", 2), ("ours", 0)):
+        work.suite("t.json", [{"id": name, "input": 5, "given_inputs": [], "expected": {}}])
+        done = work.vecrun("export", "--suite", "s", "--out", "t.json")
+        assert (done.code, name in work.read("t.json")) == (code, True), done

@@ -176,3 +176,15 @@ def test_the_generator_is_not_deleted_as_a_stale_vector(work):
     before = snapshot(work)
     assert work.vecrun("regenerate").code == 2
     assert snapshot(work) == before
+
+
+def test_under_strict_nothing_is_up_to_date_beside_a_doubt(work):
+    work.suite("v/a.json", [{"id": "a", "input": 1, "expected": {}}])
+    work.write("a.txt", work.read("v/a.json"))
+    work.write("gen.py", "import shutil, sys; shutil.copy('a.txt', sys.argv[1] + '/a.json')")
+    generate = 'generate = ["python", "gen.py", "{out}"]'
+    work.write("vecrun.toml", f'strict = true\n[suites.s]\npath = "v"\n{generate}')
+    assert work.vecrun("regenerate", "--check").code == 0
+    work.write("v/b.jsn", work.read("v/a.json"))
+    done = work.vecrun("regenerate", "--check")
+    assert (done.code, "up to date" in done.stdout) == (2, False), done

@@ -14,6 +14,26 @@ VERDICTS = 'input = "case.i"\nexpect = [{ verdict_from = "case.ok" }]\n'
 BY_LET = JSON + 'input = "case.i"\nlet.w = "case.o"\nexpect = [{ output = "w" }]'
 NESTED = JSON + 'input = "case.i"\nexpect = [{ output = "case.e.o" }]'
 MARKED = JSON + 'input = "case.o"\nexpect = [{ when = "case.o == false", verdict = "no" }, {}]'
+IGNORING = 'match = [{{ at = "{}", as = "ignore" }}, {{ at = "{}", as = "strict-numbers" }}]'
+NEEDING = JSON + IN_OUT + "requires = \"case.big && 'bignum'\""
+UNLESS = "format = 'csv'\nwhere = '!case.s'\n" + IN_OUT
+TWO = '[{{"i": {}, "o": 1}}, {{"i": {}, "o": 1}}]'
+ONLY = JSON + 'input = "case.i"\noptions.m = "lax"\nwhere = "case.i == {}"'
+KINDS = '<r><t k="sign" i="a" o="a"/><t k="{}" i="a" o="a"/></r>'
+FIRST = 'format = "xml"\ninput = "case.i[0]"\nexpect = [{ output = "case.o[0]" }]'
+HOLDER = '{"tests": [{"i": 1, "o": 1}], "i": 2, "o": 3}'
+TABLE = JSON + 'input = "case.i"\nexpect = [{ output = { o = "case.o" } }]\n'
+JOINED = (
+    JSON
+    + """cases = "asked"
+input = "case.n"
+expect = [{ output = "lookup(file.answers, 'n', case.n).o" }]"""
+)
+
+
+def answered(count, of):
+    answers = [{"n": n, "o": n} for n in range(of)]
+    return json.dumps({"asked": [{"n": n} for n in range(count)], "answers": answers})
 
 
 def native(**members):
@@ -79,6 +99,46 @@ def rule(at, kind="strict-numbers"):
             JSON + IN_OUT + "where = \"case.i == 'ES256'\"",
             None,
         ),
+        ("t.json", native(), IGNORING.format("/steps", "/steps/0/value"), "match:/steps/0/value"),
+        ("t.json", native(), IGNORING.format("/*/0", "/steps/0"), "match:/steps/0"),
+        ("t.json", native(), IGNORING.format("/steps/0/value", "/steps"), None),
+        ("t.json", '[{"i": 1, "o": 1, "big": false}]', NEEDING, "value:requires=false"),
+        ("t.json", '[{"i": 1, "o": 1, "big": true}, {"i": 1, "o": 1}]', NEEDING, None),
+        ("t.json", '[{"i": 1, "ok": 1}, {"i": 2, "ok": 0}]', JSON + VERDICTS, "verdict:1"),
+        ("t.json", '[{"i": 1, "ok": "Y"}]', JSON + VERDICTS, "verdict:Y"),
+        ("t.json", '[{"i": 1, "ok": 1}, {"i": 2, "ok": 2}]', JSON + VERDICTS, None),
+        ("t.csv", "i,o,s\na,a,\nb,b,no\n", UNLESS, "value:no in !case.s"),
+        ("t.csv", "i,o,s\na,a,\nb,b,0\nc,c,17\n", UNLESS, None),
+        ("t.rsp", "i = 1\no = 1\n\ni: 2\n", "format = 'rsp'\n" + IN_OUT, "flag:t.rsp:i"),
+        ("t.rsp", "i = 1\no = 1\nit is so\n", "format = 'rsp'\n" + IN_OUT, None),
+        ("t.json", TWO.format('"1.1"', 1.1), ONLY.format("'1.1'"), "value:i=1.1"),
+        ("t.json", TWO.format('"1.1"', 1.2), ONLY.format("'1.1'"), None),
+        ("t.json", TWO.format('"lax"', '"Lax"'), ONLY.format("options.m"), "value:i=Lax"),
+        ("t.json", TWO.format('"p256r1"', '"p256k1"'), ONLY.format("'p256r1'"), None),
+        ("t.xml", KINDS.format("sing"), XML + "cases = \"t[@k='sign']\"", "value:@k=sing"),
+        ("t.xml", KINDS.format("verify"), XML + "cases = \"t[@k='sign']\"", None),
+        ("t.xml", "<r><t><i>a</i><o>a</o><i>b</i><o>c</o></t></r>", FIRST, "merged:t.xml"),
+        ("t.xml", "<r><t><i>a</i><o>a</o><o>c</o></t></r>", FIRST, None),
+        ("t.json", HOLDER, JSON + IN_OUT + 'cases = "tests"', "records:t.json:"),
+        ("t.json", HOLDER, JSON + IN_OUT + 'cases = "tests"\nlet.d = "file.o"', None),
+        (
+            "t.jsonl",
+            '{"i": 1, "o": 1, "more": [{"i": 2, "o": 3}]}',
+            JSON + IN_OUT,
+            "records:t.jsonl:/**/more",
+        ),
+        ("t.json", native(description="a\n- id: b\n  input: 1"), "", "member:description"),
+        ("t.json", native(description="a\n- id: its name"), "", None),
+        (
+            "t.json",
+            '[{"i": 1, "o": 1}, {"i": 2}]',
+            TABLE + rule("", "subset"),
+            "output:empty table",
+        ),
+        ("t.json", '[{"i": 1, "o": 1}, {"i": 2}]', TABLE, None),
+        ("t.json", answered(4, of=5), JOINED, "unpaired:lookup by n"),
+        ("t.json", answered(5, of=5), JOINED, None),
+        ("t.json", answered(3, of=9), JOINED, None),
         ("t.json", '[{"o": 0}, {"o": 2}]', MARKED, "value:o=0"),
         ("t.json", '[{"o": 0}, {"o": false}]', MARKED, None),
     ],
@@ -93,6 +153,14 @@ def test_only_a_licence_is_taken_for_one(work):
         work.write(f"v/{name}", f"{name[:6]} -> a\n")
     work.write("vecrun.toml", f"[suites.s]\npath = 'v'\n{TEXT}")
     assert listed(work).inputs == ["licens", "notice"]
+
+
+def test_a_native_file_with_another_ending_is_doubted_unless_it_is_a_backup(work):
+    for name in ("a.json", "b", "c.json.txt", "a.json.bak", "a.json~"):
+        work.write(f"v/{name}", native())
+    work.write("v/notes.txt", "The format: vecrun/1")
+    work.write("vecrun.toml", "[suites.s]\npath = 'v'")
+    assert sorted(listed(work).doubts) == ["glob:b", "glob:c.json.txt"]
 
 
 def test_cases_may_give_what_json_cannot_hold(work):

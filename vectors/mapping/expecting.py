@@ -14,6 +14,7 @@ from ..spec import ExpectRule
 from ..verdicts import doubt_uncompared_output
 from .compiler import Compiler, Getter, Scope
 from .syntax import alternatives, parse
+from .watch import Watch
 
 Outcome = tuple[Expected | UnsetType, str | UnsetType]
 Decider = Callable[[Scope], Outcome]
@@ -35,6 +36,19 @@ def compile_rules(rules: list[ExpectRule], compiler: Compiler, operation: str | 
         return UNSET, UNSET
 
     return decide
+
+
+def doubting_empty_tables(decide: Decider, watch: Watch) -> Decider:
+    """Under `subset`, a table of which a record has no field is met by any object."""
+
+    def decide_and_look(scope: Scope) -> Outcome:
+        expected, skip = decide(scope)
+        if expected and expected.output == {}:
+            why = "this record has no field of the `output` table, so any object passes"
+            watch.doubt("output", "empty table", why)
+        return expected, skip
+
+    return decide_and_look
 
 
 def _compile_with_condition(

@@ -18,7 +18,7 @@ from ...base.plugins import Plugin
 from ...base.values import ABSENT, is_array, is_object, same
 from .language import Language
 from .ordering import ORDERS, is_ordered
-from .syntax import Node, nodes
+from .syntax import Node, nodes, steps_of
 
 _COMPARING = ("contains", "starts_with", "ends_with")
 
@@ -70,7 +70,7 @@ class Interpreter(visitor.TreeInterpreter):
         for (path, found), (other, wanted) in (
             itertools.permutations(zip(sides, (left, right), strict=True)) if not is_equal else ()
         ):
-            if other["type"] == "literal":
+            if other["type"] == "literal" or (steps_of(other) or [None])[0] == "options":
                 self._watch.unequal(found, wanted, _name_of(path))
             elif wanted is None and other["type"] == "field" and other["value"] == found:
                 raise ValueError(f"{found} is read as the name of a field; a text is '{found}'")
@@ -96,7 +96,7 @@ class Interpreter(visitor.TreeInterpreter):
         operand = self._own.visit(node["children"][0], value)
         if _says_false(operand):
             raise ValueError(f"the text {show(operand)} would count as true; compare it instead")
-        return self._own._is_false(operand)
+        return not self._is_true(operand)
 
     def visit_and_expression(self, node: Any, value: Any) -> Any:
         left = self._own.visit(node["children"][0], value)
@@ -106,6 +106,8 @@ class Interpreter(visitor.TreeInterpreter):
         if _says_false(value):
             why = f'in "{self._text}", the text {show(value)} counts as true'
             self._watch.doubt("value", f"{value} in {self._text}", why)
+        elif isinstance(value, str) and value:
+            self._watch.counted_as_true(value, self._text)
         return not self._own._is_false(value)
 
     def visit_slice(self, node: Any, value: Any) -> Any:

@@ -1,7 +1,7 @@
 """The functions of expressions that reach into other files, and into other lists."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,7 +11,6 @@ from ...base.snapshot import Snapshot
 from ...base.values import as_json, is_array, is_object
 
 _MOST_INDEXES = 4096
-_WORTH_AN_INDEX = 8
 
 
 class Files(Protocol):
@@ -33,6 +32,8 @@ class Joins:
         self._objects: dict[int, dict[str, Any]] = {}
         self._indexes: dict[tuple[int, str], tuple[list[Any], dict[Any, list[Any]]]] = {}
         """By a list's id and a name. Holding the list keeps its id from being reused."""
+        self._asked: dict[tuple[int, str], set[Any]] = {}
+        """For each of those, the values that were looked up."""
 
     @property
     def _named(self) -> Files:
@@ -53,8 +54,9 @@ class Joins:
         return self._objects[id(found)]
 
     def lookup(self, items: list[Any], name: str, value: Any) -> Any:
-        found = self._index(items, name).get(_key(value), [])
+        found = self._index(items, name).get(key := _key(value), [])
         if len(found) == 1:
+            self._asked[id(items), name].add(key)
             return found[0]
         wanted = f'"{name}" is {show(as_json(value), 60)}'
         if found:
@@ -76,11 +78,18 @@ class Joins:
         for item in items:
             if is_object(item) and name in item:
                 index.setdefault(_key(item[name]), []).append(item)
-        if len(items) > _WORTH_AN_INDEX:
-            if len(self._indexes) >= _MOST_INDEXES:
-                del self._indexes[next(iter(self._indexes))]
-            self._indexes[id(items), name] = items, index
+        if len(self._indexes) >= _MOST_INDEXES:
+            oldest = next(iter(self._indexes))
+            del self._indexes[oldest], self._asked[oldest]
+        self._indexes[id(items), name], self._asked[id(items), name] = (items, index), set()
         return index
+
+    def never_found(self) -> Iterator[tuple[str, Any]]:
+        """Where most items of a list were looked up, the name and value of one that was not."""
+        for (list_id, name), (items, index) in self._indexes.items():
+            asked = self._asked[list_id, name]
+            if len(items) > len(asked) >= max(3, 0.75 * len(items)):
+                yield from [(name, index[key][0][name]) for key in index if key not in asked][:1]
 
 
 def _key(value: Any) -> Any:

@@ -6,12 +6,12 @@ from msgspec import UNSET, UnsetType
 
 from ...base.errors import VecrunError
 from ...base.jsontext import show
-from ...base.values import ABSENT, as_json, as_list, is_array
+from ...base.values import ABSENT, as_json, as_list, is_array, is_object
 from ..model import Case
 from ..readers.interface import Reading
 from ..spec import Operation, SuiteSpec
 from .compiler import Compiler, Scope, words
-from .expecting import compile_rules
+from .expecting import compile_rules, doubting_empty_tables
 from .expressions import Expression
 
 
@@ -44,6 +44,9 @@ class Mapper:
         self.checking = compiler.expressions[before_rules:]
         """The expressions of its `expect` rules."""
         self.checking_lets = [expression for _, expression in _needed(self._let, self.checking)]
+        has_table = any(is_object(r.output) and r.output for r in own.expect or spec.expect or ())
+        if has_table and any(rule.kind == "subset" for rule in own.match or spec.match):
+            self._decide = doubting_empty_tables(self._decide, self._watch)
         if name:
             self._let = _needed(self._let, compiler.expressions[after_let:])
 

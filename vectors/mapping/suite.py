@@ -1,6 +1,7 @@
 """A suite of someone else's files: their records, and the cases that the mapping makes of them."""
 
 import itertools
+import re
 from collections.abc import Collection, Iterator
 from functools import partial
 from typing import Any
@@ -62,10 +63,22 @@ class MappedSuite:
         checking = [e for mapper in mappers for e in (*mapper.checking, *mapper.checking_lets)]
         inner = (name for each in checking for name in each.names_below(("case",)))
         reading.checked_names = _fields(checking, "case").union(inner)
+        texts = " ".join(each.text for each in expressions)
+        read_whole = re.findall(r'\bcase\."?+([\w-]++)"?+(?!\[0\])', texts)
+        reading.first_only_fields = reading.fields.intersection(
+            re.findall(r'\bcase\."?([\w-]+)"?\[0\]', texts)
+        ).difference(read_whole)
         reading.group_fields = _fields(expressions, "group")
         around = (each.names_below(("file", "group", "groups")) for each in mapping)
         reading.names_read = frozenset(itertools.chain.from_iterable(around))
         reading.needs_file = any("file" in each.variables for each in expressions)
+        picking = (str(getattr(self._spec.reader, key, "")) for key in ("groups", "cases"))
+        self._looks_up_answers = (
+            any("lookup" in each.functions for each in checking)
+            and not self._spec.operations
+            and not any(re.search(r"\[[^]]", text.strip("[]")) for text in picking)
+        )
+        """Whether every record is taken, and has what it expects in another list."""
         if len(readers := [reader for reader, _ in self._mappers_of.values()]) > 1:
             reading.allows_no_records, of_other_suites = True, reading.other_readers
             reading.other_readers = lambda file: readers + of_other_suites(file)
@@ -108,6 +121,10 @@ class MappedSuite:
         untaken.tell()
         absent.tell(self._account)
         watch.conclude(self._values)
+        if self._looks_up_answers and not dropped:
+            for name, value in joins.never_found():
+                why = f'no record looks up the item whose "{name}" is {show(value, 60)}'
+                self._account.doubt("unpaired", f"lookup by {name}", "", why)
         if self._spec.names_other_files:
             self._files.named.account_for_the_rest()
         if error := next(filter(None, unseen.values()), None):

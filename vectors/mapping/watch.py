@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 from ...base.account import Account
 from ...base.errors import LocatedError, VecrunError
 from ...base.jsontext import show
-from ...base.slips import is_slip
+from ...base.slips import AFFIRMATIONS, DENIALS, is_slip
 from ...base.values import is_array, is_object, objects_within
 from ..model import Origin
 from .syntax import Node
 
 _MOST_MEMBERS = 200  # A larger object is a table of data, whose names may well be alike.
+_SCALARS = (str, bool, int, float)
 _TRUTHS = {"true": True, "false": False}
 
 
@@ -34,6 +35,8 @@ class Watch:
         self.met: set[tuple[str, str]] = set()
         """Each field, with a boolean or an integer that it was found equal to."""
         self._confused: dict[tuple[str, str], tuple[str, _Suspect]] = {}
+        self._switches: dict[str, tuple[str, _Suspect] | None] = {}
+        """By expression, a text that says no and counted as true; None once other texts came."""
         self.origin, self.anchor = Origin("", ""), None
         """The record that is being looked at."""
         self._cleared: dict[str, set[str]] = {}
@@ -74,9 +77,10 @@ class Watch:
         if is_array(value) and isinstance(constant, str) and constant in value:
             why = f"{field} is the list {show(value, 60)}, but the mapping compares it with a text"
             self.doubt("list", field, why)
-        if type(value) not in (str, bool, int) or type(constant) not in (str, bool, int):
+        if type(value) not in _SCALARS or type(constant) not in _SCALARS:
             return
-        if type(value) is type(constant) is not str or (type(value) is str and len(value) > 80):
+        are_never_alike = str not in (type(value), type(constant)) and value != constant
+        if are_never_alike or (type(value) is str and len(value) > 80):
             return
         if (key := f"{value!r} {constant!r}") in self._compared:
             return
@@ -98,6 +102,14 @@ class Watch:
         else:
             self._confused[field, repr(constant)] = subject, _Suspect(self.place(), why)
 
+    def counted_as_true(self, text: str, expression: str) -> None:
+        word = text[:20].strip().lower()
+        if word not in DENIALS and word not in AFFIRMATIONS:
+            self._switches[expression] = None
+        elif word in DENIALS and expression not in self._switches:
+            why = f'in "{expression}", the text {show(text)} counts as true'
+            self._switches[expression] = f"{text} in {expression}", _Suspect(self.place(), why)
+
     def looked_in_item(self, node: Node, found: bool) -> None:
         """A variable's name was looked up in an item, as `case` is in `list[?id == case.id]`."""
         if found:
@@ -114,6 +126,8 @@ class Watch:
                 hint = "a filter sees no variable; lookup(list, 'id', case.id) joins two lists"
                 raise VecrunError(f"{place}: {why}", hint)
             self.account.doubt("filter", name, place, why)
+        for subject, (place, why) in filter(None, self._switches.values()):
+            self.account.doubt("value", subject, place, why)
         # Where some records do have false, the 0 of another is a number.
         for comparison, (subject, (place, why)) in self._confused.items():
             if comparison not in self.met:
@@ -134,8 +148,10 @@ def _shown(value: Any) -> str:
 
 
 def _meaning(value: Any) -> Any:
-    """What a text, a boolean or an integer would be, had it been written as another of these."""
+    """What a text, a boolean or a number would be, had it been written as another of these."""
     if not isinstance(value, str):
-        return int(value)
+        return value
     text = value.strip().lower()
+    if re.fullmatch(r"-?[0-9]{1,9}\.[0-9]{1,9}", text):
+        return float(text)
     return int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else _TRUTHS.get(text)

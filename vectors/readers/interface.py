@@ -36,6 +36,8 @@ class Reading(Struct, kw_only=True):
     """Those of `fields` that its `expect` rules name."""
     checked_names: frozenset[str] = frozenset()
     """The names that those rules read at any depth, by themselves or through `let`."""
+    first_only_fields: frozenset[str] = frozenset()
+    """Those of `fields` of which it only ever reads the first item."""
     untrimmed_fields: frozenset[str] = frozenset()
     """Those of `fields` that are named by an expression without `trim`."""
     group_fields: frozenset[str] = frozenset()

@@ -12,7 +12,8 @@ from ...base.values import is_array, is_object
 from ..model import Origin
 from .documents import DocumentReader
 from .interface import Reading, Records
-from .parsed import Document
+from .parsed import Document, Group
+from .remainder import Remainder
 from .repeats import Repeated, account_within_record
 
 JSON_LINES = (".jsonl", ".ndjson")
@@ -61,6 +62,9 @@ class JsonReader(DocumentReader, frozen=True, kw_only=True):
             records = {id(value) for value in lines.values} if lines.repeated else ()
             for each in lines.repeated:
                 account_within_record(each, id(each.repeat.owner) in records, origin, reading)
+            group = Group([lines.values], None, lines.values, None)
+            rest = Remainder(Document(lines.values, origin, []), [group], reading, "")
+            rest.account_for_look_alikes([*rest.within_picked_records()], {}, snapshot.relative)
             yield Records(origin, lines.values, lines.anchors, first_index=index)
             index += len(lines.values)
 

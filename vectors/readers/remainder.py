@@ -68,11 +68,16 @@ class Remainder:
             type(group.records[0]) is type(value[0]) for group in self._groups if group.records
         )
 
-    def _within_picked_records(self) -> Iterator[Stray]:
+    @cached_property
+    def _needed(self) -> frozenset[str]:
+        """The usual fields that the mapping reads, if they give both an input and a check."""
+        needed, checked = self._shape[0] & self._reading.fields, self._reading.checked_fields
+        return needed if needed & checked and needed - checked else frozenset()
+
+    def within_picked_records(self) -> Iterator[Stray]:
         """Records that lie in a member of another record, which the mapping does not read."""
-        fields, checked = self._reading.fields, self._reading.checked_fields
-        needed = self._shape[0] & fields
-        if not (needed & checked and needed - checked):
+        fields, needed = self._reading.fields, self._needed
+        if not needed:
             return
         records: list[Any] = [r for g in self._groups for r in g.records if type(r) is dict]
         for name in set[str]().union(*records) - fields:
@@ -100,6 +105,10 @@ class Remainder:
             and self._has_the_fields_of_a_record(value)
         ):
             strays[before:] = [Stray(value, at)]
+        elif is_object(value) and self._needed and self._needed <= value.keys():
+            # A group with an input and an output of its own is often a record that lost its dash.
+            is_read = not self._reading.names_read.isdisjoint(self._needed)
+            strays += [] if is_read else [Stray(value, at)]
         return holds_records
 
     def look_alikes(self) -> list[Stray]:
@@ -107,7 +116,7 @@ class Remainder:
         value = self._document.value
         if not any(group.records and group.records[0] is value for group in self._groups):
             self._walk(value, (), strays)
-        return [*strays, *self._within_picked_records()]
+        return [*strays, *self.within_picked_records()]
 
     def account_for_look_alikes(
         self, strays: list[Stray], reasons: dict[int, str], file: str
@@ -122,7 +131,8 @@ class Remainder:
                     account.leave_out(f"{place()}, at {pointer(at)}", why)
             elif names_read.isdisjoint(at):  # The mapping may read it otherwise, as defaults.
                 where = pointer("*" if isinstance(step, int) else step for step in at)
-                why = f"{pointer(at)} looks like a record, but `cases` passes over it"
+                what = pointer(at) or "the document"
+                why = f"{what} looks like a record, but `cases` passes over it"
                 account.doubt("records", f"{file}:{where}", place, why)
 
     def account_for_repeats(self) -> None:

@@ -189,11 +189,20 @@ def _sections(snapshot: Snapshot, reading: Reading) -> list[_Section]:
             key, equals, value = line.partition("=")
             if not (key := key.strip()):
                 raise VecrunError(f"{snapshot.label}, line {number}: there is no name before =")
+            if not equals and key not in reading.fields:
+                _doubt_bare_line(key, f"{snapshot.file}, line {number}", snapshot, reading)
             if current is None or (key in current and _starts_anew(current, key)):
                 current = {}
                 paragraphs.append(_Paragraph(number, current))
             _add(current, key, value.strip() if equals else True)
     return sections
+
+
+def _doubt_bare_line(line: str, place: str, snapshot: Snapshot, reading: Reading) -> None:
+    """A line without `=` is a flag named by the whole line, as `Msg: 00` is."""
+    if (name := re.split(r"[\s:#(]", line, maxsplit=1)[0]) in reading.fields:
+        why = f'this whole line is read as the name of a flag, and not as "{name}"'
+        reading.account.doubt("flag", f"{snapshot.relative}:{name}", place, why)
 
 
 def _starts_anew(fields: dict[str, Any], key: str) -> bool:

@@ -1,6 +1,7 @@
 """XML, from which ElementTree paths pick the elements that are records."""
 
 import contextlib
+import itertools
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ...base.errors import VecrunError, listing
 from ...base.shapes import Texts, Word
-from ...base.slips import slip_among
+from ...base.slips import is_slip, slip_among
 from ...base.snapshot import Snapshot
 from ...base.values import as_list, is_object
 from ..model import Origin
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from .xml_parsing import XmlElement
 
 _PREDICATE = r"""\[(?:[^]'"]|'[^']*'|"[^"]*")*\]"""
+_ATTRIBUTE_TEST = r"""\[@([\w.-]+)\s*=\s*(['"])(.*?)\2\]"""
 
 
 class XmlReader(Reader, frozen=True, kw_only=True):
@@ -38,6 +40,7 @@ class XmlReader(Reader, frozen=True, kw_only=True):
             raise error.at(snapshot.label) from None
         picked = [element for _, elements in groups for element in elements]
         self._account_for_the_rest(root, picked, snapshot, reading)
+        _doubt_merged_records(picked, snapshot, reading)
         if not groups:  # The mapping's checks of the file still apply.
             yield Records(origin, [], [], {"file": root.value})
         for index, (chain, elements) in enumerate(groups):
@@ -93,10 +96,36 @@ class XmlReader(Reader, frozen=True, kw_only=True):
                 reading.account.doubt("records", f"{snapshot.relative}:{element.tag}", place, why)
             elif reading.account.lists_records:
                 reading.account.leave_out(place, reasons[id(element)])
+        filtered = (
+            [e for e in root.iter() if reasons.get(id(e)) != TAKEN_ELSEWHERE] if strays else []
+        )
+        self._doubt_misspelt_values(filtered, snapshot, reading)
         if not picked and not strays:
             names = dict.fromkeys(element.tag for element in root.iter())
             why = f'cases = "{self.cases or "*"}" picks none of its elements: {listing(names, 20)}'
             reading.account.note(f"{snapshot.label}: {why}")
+
+    def _doubt_misspelt_values(
+        self, elements: list[Any], snapshot: Snapshot, reading: Reading
+    ) -> None:
+        """A predicate passes over an attribute that is one slip from the value that it wants."""
+        paths = " ".join([*as_list(self.groups), self.cases or ""])
+        wanted = {(name, value) for name, _, value in re.findall(_ATTRIBUTE_TEST, paths)}
+        for element, (name, value) in itertools.product(elements, sorted(wanted)):
+            if (name, found := element.get(name, value)) not in wanted and is_slip(found, value):
+                why = f'@{name} is "{found}", but the path looks for "{value}"'
+                place = f"{snapshot.file}, line {element.line}"
+                reading.account.doubt("value", f"@{name}={found}", place, why)
+
+
+def _doubt_merged_records(picked: list["XmlElement"], snapshot: Snapshot, reading: Reading) -> None:
+    """Without the tags between them, two records are one that has each child twice."""
+    for element in picked if len(reading.first_only_fields) > 1 else ():
+        names = [name for name in reading.first_only_fields if len(element.value.get(name, ())) > 1]
+        if len(names) > 1 and reading.checked_names.intersection(names):
+            why = f"this record has {listing(sorted(names))} twice, but only the first are read"
+            place = f"{snapshot.file}, line {element.line}"
+            reading.account.doubt("merged", snapshot.relative, place, why)
 
 
 def _records_within(picked: list["XmlElement"], fields: frozenset[str]) -> list[Any]:

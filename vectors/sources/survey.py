@@ -1,5 +1,7 @@
 """Accounting for every entry of a suite's folders that is not read."""
 
+import contextlib
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -9,6 +11,11 @@ from ...base.slips import NearNames
 from .pairing import Pairing
 from .selection import FileChoice
 from .walking import Walk, is_plainly_no_vector
+
+_SET_ASIDE = re.compile(
+    r"^[.#]|(~|\.(bak|orig|rej|old|tmp|off|disabled|in|j2|jinja|tmpl|template))$"
+)
+_NATIVE_START = re.compile(rb"""[\s{"-]*format"?\s*:\s*["']?vecrun/1""")
 
 
 class Survey:
@@ -47,6 +54,7 @@ class Survey:
             self._companions_without_input(pairing)
         for companion in (*choice.companion_of.values(), *absent):
             self._misnamed(companion)
+        self._native_files_by_other_names()
         for entry in (*choice.found, *choice.walk.passed_over):
             if entry not in self._used and entry not in self._doubted:
                 self._account.leave_out(choice.name_in_reports(entry), self._why_left_out(entry))
@@ -92,6 +100,14 @@ class Survey:
                 "`include` can name it"
             )
 
+    def _native_files_by_other_names(self) -> None:
+        choice, spec = self._choice, self._choice.spec
+        if spec.reader.is_mapped or spec.include or not all(path.is_dir() for path in choice.paths):
+            return
+        for file in (f for f in choice.walk.passed_over if not _SET_ASIDE.search(f.name)):
+            if self._may_be_lost(file) and _starts_as_native(file) and not self._is_shared(file):
+                self._doubt("glob", file, "it is a native suite, but its name has another ending")
+
     def _listed_but_not_taken(self) -> None:
         choice, spec = self._choice, self._choice.spec
         if not choice.list_file or not choice.listed:
@@ -133,3 +149,11 @@ class Survey:
         if near and near not in self._used and not self._choice.excludes(near):
             name = self._choice.relative(wanted)
             self._doubt("unpaired", near, f"it is one slip from {name}, which is looked for")
+
+
+def _starts_as_native(file: Path) -> bool:
+    with contextlib.suppress(OSError):
+        if file.is_file():
+            with file.open("rb") as stream:
+                return bool(_NATIVE_START.match(stream.read(100)))
+    return False
