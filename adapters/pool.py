@@ -19,7 +19,6 @@ from .kinds.interface import ImplementationSpec, Probe
 from .kinds.unframed import input_bytes
 from .model import Answers, Request
 from .process.launcher import Launcher
-from .secrets import withhold
 from .subject import Subject
 from .transport import FaultBudget, Transport
 
@@ -206,14 +205,14 @@ class Pool(Subject):
             return
         places = {request.id: place for place, request in enumerate(requests)}
         for number, attempt in enumerate(answers.attempts):
-            if attempt.reply and (said := [s for s in secrets if s in attempt.reply]):
-                case = cases[places[attempt.request]]
-                public = input_bytes(requests[places[attempt.request]]) + dumps(case.expected or 0)
-                reply = withhold((s for s in said if s not in public), attempt.reply)
-                answers.attempts[number] = attempt = structs.replace(attempt, reply=reply)
-                answers.observations[places[attempt.request]] = self.spec.decode(
-                    attempt, self.limits
+            if attempt.reply and secrets.occur_in(attempt.reply):
+                place = places[attempt.request]
+                public = input_bytes(requests[place]) + dumps(cases[place].expected or None)
+                attempt = structs.replace(
+                    attempt, reply=secrets.withheld_from(attempt.reply, public)
                 )
+                answers.attempts[number] = attempt
+                answers.observations[place] = self.spec.decode(attempt, self.limits)
 
     def close(self) -> None:
         if self.launcher.stopped:

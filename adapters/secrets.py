@@ -9,16 +9,29 @@ WITHHELD = "(not recorded)"
 _SHORTEST_SECRET = 6
 
 
-def spellings_of(secrets: Iterable[str]) -> list[bytes]:
-    """Each secret as it is and as JSON writes it. The longest is first, as it may hold another."""
-    spellings: set[str] = set()
-    for secret in (secret for secret in secrets if len(secret) >= _SHORTEST_SECRET):
-        in_json = json.dumps(secret)[1:-1]
-        spellings |= {secret, in_json, in_json.replace("/", "\\/")}
-    return sorted(map(os.fsencode, spellings), key=lambda spelling: (-len(spelling), spelling))
+class Secrets:
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        # The longest is first, because it may hold another.
+        kept = sorted({t for t in texts if len(t) >= _SHORTEST_SECRET}, key=lambda t: (-len(t), t))
+        self._spellings = [_spellings_of(text) for text in kept]
+
+    def __bool__(self) -> bool:
+        return bool(self._spellings)
+
+    def occur_in(self, said: bytes) -> bool:
+        return any(spelling in said for spellings in self._spellings for spelling in spellings)
+
+    def withheld_from(self, said: bytes, public: bytes = b"") -> bytes:
+        """Blank each of them, except those that are in `public` and so are no secret."""
+        for spellings in self._spellings:
+            if not any(spelling in public for spelling in spellings):
+                for spelling in spellings:
+                    said = said.replace(spelling, WITHHELD.encode())
+        return said
 
 
-def withhold(spellings: Iterable[bytes], said: bytes) -> bytes:
-    for spelling in spellings:
-        said = said.replace(spelling, WITHHELD.encode())
-    return said
+def _spellings_of(text: str) -> list[bytes]:
+    """The text as it is, in hex, and in the ways in which JSON can write it."""
+    in_json = [json.dumps(text, ensure_ascii=escapes)[1:-1] for escapes in (True, False)]
+    texts = [text, os.fsencode(text).hex(), *in_json, *(t.replace("/", "\\/") for t in in_json)]
+    return [*map(os.fsencode, dict.fromkeys(texts))]

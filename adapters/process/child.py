@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import IO
 
-from ..secrets import withhold
+from ..secrets import Secrets
 from .record import ProcessRecord
 from .tree import start_tree
 
@@ -32,11 +32,11 @@ class Child:
         environment: dict[str, str],
         ended: Callable[["Child"], None],
         keep_patterns: Sequence[str] = (),
-        secrets: Sequence[bytes] = (),
+        secrets: Secrets | None = None,
         is_service: bool = False,
     ) -> None:
         """Standard error is capped, but the first match of each of `keep_patterns` is kept."""
-        self._keep_patterns, self._secrets = keep_patterns, secrets
+        self._keep_patterns, self._secrets = keep_patterns, secrets or Secrets()
         self._kept_matches: dict[str, str] = {}
         self.record, self._ended = record, ended
         self._began = time.monotonic()
@@ -206,7 +206,7 @@ class Child:
         left_out = self._stderr_size - len(self._stderr_start) - len(end)
         kept = "".join(self._kept_matches.copy().values())
         gap = f"\n[capture is capped: {left_out} bytes left out]\n{kept}" if left_out > 0 else ""
-        captured = withhold(self._secrets, self._stderr_start + gap.encode() + end)
+        captured = self._secrets.withheld_from(self._stderr_start + gap.encode() + end)
         self.record.stderr = captured.decode(errors="backslashreplace")
         self._ended(self)
         return self.record

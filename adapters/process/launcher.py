@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 from ...base.paths import absolute, expand_variables
 from ...base.patterns import matches_any
-from ..secrets import spellings_of
+from ..secrets import Secrets
 from .child import Child
 from .interpreter import variables_to_import_vecrun
 from .record import ProcessRecord
@@ -80,7 +80,7 @@ class Launcher:
         self.program = program
         self.cwd = absolute(program.project / expand_variables(program.cwd))
         passed = (*INHERITED, *map(_as_in_environ, program.pass_env or ()))
-        self.secrets = spellings_of(program.secrets)
+        self.secrets = Secrets(program.secrets)
         self._mark = os.urandom(8).hex()
         self.environment = {n: v for n, v in os.environ.items() if matches_any(passed, n)}
         self.environment |= _named_as_in_environ(program.env) | {_MARK: self._mark}
