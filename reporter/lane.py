@@ -12,7 +12,7 @@ from ..reconstruct.suite import Suite
 from ..vectors.model import INVALID, VALID, Case
 from ..vectors.rules import rules_for
 from .gaps.book import GapBook
-from .judge.classify import Skip, Terms, classify
+from .judge.classify import Skip, Terms, classify, plain_passes
 from .judge.matching import Matcher
 from .judge.steadiness import over_rounds
 from .operations import Operations
@@ -107,9 +107,10 @@ class Lane:
         self, cases: list[Case], seen: Sequence[Observation | Skip]
     ) -> list[Result | None]:
         """Each case's result, ready for the ledger. None stands for a plain pass."""
-        terms = map(self.terms_for, cases) if self._own_terms else [self.terms] * len(cases)
-        results = [classify(c, each, t) for c, each, t in zip(cases, seen, terms, strict=True)]
-        for case, each, result in zip(cases, seen, results, strict=True) if any(results) else ():
+        results: list[Result | None] = [None] * len(cases)
+        for index in [n for n, passes in enumerate(plain_passes(cases, seen)) if not passes]:
+            case, each = cases[index], seen[index]
+            results[index] = result = classify(case, each, self.terms_for(case))
             if result:
                 self._complete(case, each, result)
         return list(map(self._with_earlier_rounds, cases, results)) if self._earlier else results

@@ -14,7 +14,7 @@ from vecrun.base.json_places import LineFinder, all_lines
 from vecrun.base.values import children
 from vecrun.reconstruct import derive
 from vecrun.reporter.gaps.book import GapBook
-from vecrun.reporter.judge.classify import Terms, classify, classify_in_full
+from vecrun.reporter.judge.classify import Terms, classify, plain_passes
 from vecrun.reporter.judge.matching import Matcher
 from vecrun.runner import VecrunError
 from vecrun.vectors.model import Case, Clue, Expected, Origin, Vector, asked_of, demanded_by
@@ -43,13 +43,25 @@ MEMBERS = {
 
 
 @seeded
-@given(verdicts | st.tuples(verdicts, verdicts), outputs, verdicts, outputs)
-def test_classifying(expected, output, verdict, observed):
-    case = Case(id="s/v", input=0, expected=Expected(expected, output), origin=ORIGIN)
-    mismatch = Matcher([Rule("", "hex")]).mismatch
+@given(
+    st.lists(
+        st.tuples(verdicts | st.tuples(verdicts, verdicts), outputs, st.booleans(), outputs),
+        max_size=3,
+    ),
+    verdicts,
+)
+def test_classifying(rows, verdict):
+    expected = [
+        Expected(word, UNSET, [output]) if has_many and output else Expected(word, output)
+        for word, output, has_many, _ in rows
+    ]
+    cases = [Case("s/v", 0, each, ORIGIN) for each in expected]
+    mismatch = Matcher([Rule("", "strict-numbers")]).mismatch
     terms = Terms("s", "i", mismatch, GapBook([], "i", None), datetime.date(2000, 1, 1))
-    answer = Answer(1, verdict, observed)
-    assert classify(case, answer, terms) == classify_in_full(case, answer, terms)
+    for observed in ([row[3] for row in rows], [row[1] for row in rows], [1] * len(rows)):
+        answers = [Answer(1, verdict, output) for output in observed]
+        for case, answer, passes in zip(cases, answers, plain_passes(cases, answers), strict=True):
+            assert not passes or classify(case, answer, terms) is None
 
 
 @seeded

@@ -58,7 +58,7 @@ class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
         signs = (self._crash_pattern, SANITIZER_REPORT) if self._crash_pattern else ()
         words = expand_words(self.exec)
         programs = [with_operation(words[0], name) for name in self.operations or ()]
-        return self._program(words, project, signs)._replace(first_words=programs)
+        return self._program(words, project, signs)._replace(first_words=programs, is_one_shot=True)
 
     def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
         return _CommandTransport(self, launcher, budget, limits)

@@ -37,24 +37,31 @@ class NotPlain(Exception):
     pass
 
 
-def plain(value: Any) -> Any:
-    """The value as JSON holds it. Nothing is coerced: the parent compares plain data."""
+def as_text(value: Any) -> str:
+    """The value as JSON. Nothing is coerced: the parent compares plain data."""
     kind = value.__class__
-    if value is None or issubclass(kind, (str, int)):
-        return value
+    if issubclass(kind, str):
+        return quoted(value)
+    if value is None or kind is bool:
+        return "null" if value is None else "true" if value else "false"
+    if issubclass(kind, int):
+        return int.__repr__(value)
+    if issubclass(kind, dict):
+        members: list[str] = []
+        for name, item in value.items():
+            if not isinstance(name, str):
+                raise NotPlain("a dict with a key that is not text")
+            members.append(f"{quoted(name)}:{as_text(item)}")
+        return f"{{{','.join(members)}}}"
+    if issubclass(kind, (list, tuple)):
+        return f"[{','.join([as_text(item) for item in value])}]"
     if issubclass(kind, float):
         if value - value != 0:
             raise NotPlain(f"{value}, which JSON cannot hold")
-        return value
+        return float.__repr__(value)
     if issubclass(kind, (bytes, bytearray, memoryview)):
-        return bytes(value).hex()
-    if issubclass(kind, (list, tuple)):
-        return [plain(member) for member in value]
-    if not issubclass(kind, dict):
-        raise NotPlain(f"an object of type {kind.__name__}")
-    if not all(isinstance(name, str) for name in value):
-        raise NotPlain("a dict with a key that is not text")
-    return {name: plain(member) for name, member in value.items()}
+        return f'"{bytes(value).hex()}"'
+    raise NotPlain(f"an object of type {kind.__name__}")
 
 
 def without_limits(convert: Callable[[Any], Any], value: Any) -> Any:
@@ -78,7 +85,7 @@ def without_limits(convert: Callable[[Any], Any], value: Any) -> Any:
 
 def encode(value: Any) -> str:
     try:
-        return without_limits(lambda whole: json.dumps(plain(whole)), value)
+        return without_limits(as_text, value)
     except RecursionError:
         raise NotPlain("itself, or is nested too deeply") from None
 

@@ -20,9 +20,9 @@ _BLOCK_BYTES = 1 << 18
 # This many bytes are kept of the start of standard error, and as many of its end.
 _STDERR_KEPT = 1 << 15
 _MOST_QUEUED_BLOCKS = 32
-_POLL_SECONDS = 0.05
+POLL_SECONDS = 0.05
 _REPLIES_TO_GATHER, _LONGEST_PAUSE_SECONDS = 64, 0.02
-_DRAIN_SECONDS = 1  # A grandchild that holds the pipes can delay the end for this long.
+DRAIN_SECONDS = 1  # A grandchild that holds the pipes can delay the end for this long.
 
 
 class Child:
@@ -58,6 +58,10 @@ class Child:
         self._died_at: float | None = None
         self._at_end = self._abandoned = self.is_finished = False
         self._lines_due, self._seconds_each = 0, 0.0
+        self._stderr_reader: threading.Thread | None = None
+        self._serve_pipes(is_service)
+
+    def _serve_pipes(self, is_service: bool) -> None:
         self._serve(self._write, self._process.stdin)
         if not is_service:
             self._serve(self._read, self._process.stdout)
@@ -89,7 +93,7 @@ class Child:
         if sys.platform != "win32":
             readable = select.poll()
             readable.register(pipe, select.POLLIN)
-            while not readable.poll(1000 * _POLL_SECONDS):
+            while not readable.poll(1000 * POLL_SECONDS):
                 if self._process.poll() is not None and not readable.poll(0):
                     return b""
         return os.read(pipe, _BLOCK_BYTES)
@@ -110,13 +114,16 @@ class Child:
 
     def _read_stderr(self, pipe: int) -> None:
         while not self._abandoned and (block := self._next_block(pipe)):
-            room = _STDERR_KEPT - len(self._stderr_start)
-            self._stderr_start += block[:room]
-            self._stderr_end += block[room:]
-            self._stderr_size += len(block)
-            # Each cut searches the text, so it waits until plenty has gathered.
-            if len(self._stderr_end) > 4 * _STDERR_KEPT:
-                self._stderr_end = self._cut(self._stderr_end)
+            self._keep_stderr(block)
+
+    def _keep_stderr(self, block: bytes) -> None:
+        room = _STDERR_KEPT - len(self._stderr_start)
+        self._stderr_start += block[:room]
+        self._stderr_end += block[room:]
+        self._stderr_size += len(block)
+        # Each cut searches the text, so it waits until plenty has gathered.
+        if len(self._stderr_end) > 4 * _STDERR_KEPT:
+            self._stderr_end = self._cut(self._stderr_end)
 
     def _cut(self, later_stderr: bytes) -> bytes:
         """Keep only the end of the text, after saving the matches of `keep_patterns` in it."""
@@ -143,7 +150,7 @@ class Child:
             # Read once more after the deadline, because vecrun itself may have been the slow one.
             late = time.monotonic() > deadline
             try:
-                block = self._printed.get(timeout=_POLL_SECONDS)
+                block = self._printed.get(timeout=POLL_SECONDS)
             except queue.Empty:
                 if self._process.poll() is None:
                     if late:
@@ -151,7 +158,7 @@ class Child:
                     continue
                 self._died_at = self._died_at or time.monotonic()
                 self._tree.kill()
-                self._at_end = time.monotonic() - self._died_at > _DRAIN_SECONDS
+                self._at_end = time.monotonic() - self._died_at > DRAIN_SECONDS
                 continue
             self._at_end = not block
             self._late_blocks = self._late_blocks + 1 if late else 0
@@ -180,7 +187,7 @@ class Child:
 
     def wait(self, deadline: float) -> bool:
         try:
-            self._process.wait(max(deadline - time.monotonic(), _POLL_SECONDS))
+            self._process.wait(max(deadline - time.monotonic(), POLL_SECONDS))
         except subprocess.TimeoutExpired:
             return False
         return True
@@ -195,7 +202,8 @@ class Child:
             self.record.ending = "finished" if work_done else "died"
         self.kill()
         self.end_input()
-        self._stderr_reader.join(_DRAIN_SECONDS)
+        if self._stderr_reader:
+            self._stderr_reader.join(DRAIN_SECONDS)
         self._abandoned = self.is_finished = True
         with contextlib.suppress(queue.Empty):
             while True:  # This frees the reading thread if it waits for room in the queue.

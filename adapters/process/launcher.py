@@ -15,6 +15,7 @@ from ...base.patterns import matches_any
 from ..secrets import Secrets
 from .child import Child
 from .interpreter import variables_to_import_vecrun
+from .one_shot import OneShot
 from .record import ProcessRecord
 
 INHERITED = (
@@ -50,6 +51,8 @@ class Program(NamedTuple):
     """Where the first word differs between processes, all that it can be."""
     secrets: Sequence[str] = ()
     """Texts that are blanked in what its processes print."""
+    is_one_shot: bool = False
+    """Whether each process gets all its input at once, and is then read to its end."""
     is_service: bool = False
     """A service answers on a socket, so its standard output is kept with its standard error."""
     afterwards: Callable[[], None] | None = None
@@ -139,7 +142,7 @@ class Launcher:
             if record.start_fault:
                 return record, None
             try:
-                child = Child(
+                child = (OneShot if self.program.is_one_shot else Child)(
                     record,
                     self.environment | _named_as_in_environ(variables),
                     self._running.discard,

@@ -5,15 +5,16 @@ changes none of them.
 """
 
 import datetime
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from msgspec import UNSET, Struct, structs
+from msgspec import UNSET, Struct, UnsetType, structs
 
 from ...adapters.model import Answer, Fault, Observation, Unreadable, Unsupported
 from ...adapters.replies import gist
 from ...base.errors import VecrunError
-from ...base.jsontext import builtins, show
+from ...base.jsontext import builtins, identical, show
 from ...base.plugins import PluginError
 from ...base.values import is_object
 from ...vectors.model import INVALID, VALID, Case, Expected
@@ -60,22 +61,30 @@ def expectation(case: Case) -> Expected:
     return case.expected
 
 
+def plain_passes(cases: list[Case], seen: Sequence[Observation | Skip]) -> list[bool]:
+    """Which answers are just what is expected, and so need not go through `classify`.
+
+    A test checks that `classify` passes each of these, under any terms.
+    """
+    equal = [
+        type(answer) is Answer
+        and (expected := case.expected) is not UNSET
+        and answer.verdict == expected.verdict
+        and answer.output == expected.output
+        and expected.output_any_of is UNSET
+        for case, answer in zip(cases, seen, strict=True)
+    ]
+    answers: list[Any] = list(itertools.compress(seen, equal))
+    if {type(answer.output) for answer in answers} <= {str, UnsetType}:
+        return equal
+    # To Python, true equals 1, so the outputs are also compared as they are written.
+    expectations: list[Any] = [case.expected for case in itertools.compress(cases, equal)]
+    sides = ([x.output for x in side if x.output is not UNSET] for side in (answers, expectations))
+    return equal if identical(*sides) else [False] * len(cases)
+
+
 def classify(case: Case, observation: Observation | Skip, terms: Terms) -> Result | None:
     """The result of one case. A plain pass is by far the commonest, and is given as None."""
-    expected = case.expected
-    if (
-        type(observation) is Answer
-        and type(observation.output) is str
-        and expected is not UNSET
-        and observation.output == expected.output
-        and observation.verdict == expected.verdict
-    ):
-        return None
-    return classify_in_full(case, observation, terms)
-
-
-def classify_in_full(case: Case, observation: Observation | Skip, terms: Terms) -> Result | None:
-    """`classify` without its shortcut for equal texts. A test checks that the two agree."""
     if isinstance(observation, Skip):
         result = result_of(case, "skip", terms, observation.reason)
         result.cause = observation.reason
