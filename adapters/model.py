@@ -39,8 +39,11 @@ class Request(Struct, frozen=True, gc=False):
         return self.input_base64 if self.input is UNSET else self.input
 
 
-class Answer(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
-    """A reply that gives a verdict. Its fields are the protocol's, so it decodes in one step."""
+class Answer(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """A reply that gives a verdict. Its fields are the protocol's, so it decodes in one step.
+
+    It must encode to no member that the reply lacked, as that is how a repeated one is found.
+    """
 
     id: int
     verdict: str

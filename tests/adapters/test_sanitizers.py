@@ -61,7 +61,8 @@ def test_a_real_build(work, compiler, sanitizer, fault, name):
     assert list(run.statuses.values()) == ["pass", "pass", "fail", "fail"], run
     observed = run.results[f"s/{fault}1"]["observed"]
     assert (observed["error"], observed["status"], observed["type"]) == ("crash", 1, name)
-    assert work.run("s.json").report == run.report
+    if sanitizer != "thread":  # Its summary names whichever thread lost the race.
+        assert work.run("s.json").report == run.report
 
 
 REPORTS = {
