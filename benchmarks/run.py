@@ -17,6 +17,7 @@ from tabulate import tabulate
 from workloads import write_workloads
 
 SUITES = Path(os.environ.get("VECRUN_SUITES", "../shared/suites")).resolve()
+NEEDS = {"Node": shutil.which("node"), "C program": shutil.which("cc"), "Schema": SUITES.is_dir()}
 
 
 class Command(NamedTuple):
@@ -27,7 +28,7 @@ class Command(NamedTuple):
 
 
 def run(suite: str, implementation: str, passes: int, more: str = "", code: int = 0) -> Command:
-    words = f"vecrun run --suite {suite} --implementation {implementation} {more}"
+    words = f"vecrun run --config {suite}.toml --implementation {implementation} {more}"
     return Command(words, rf"\s{passes}\s", code)
 
 
@@ -39,7 +40,36 @@ SHA_LOOP = bare("sha256 sha256.json", 100_000)
 JOINED = run("joined", "python", 100_000)
 # The work, the command, its baseline, and the ratios that it must hold and aims for.
 BENCHMARKS = [
-    ("100,000 SHA-256, python", run("sha256", "python", 100_000), SHA_LOOP, 4, 1.5),
+    ("100,000 SHA-256, python", run("sha256", "python", 100_000), SHA_LOOP, 1.8, 1.2),
+    ("100,000 SHA-256, through a mapping", run("mapped", "python", 100_000), SHA_LOOP, 2.2, 1.5),
+    (
+        "100,000 SHA-256, with objects as outputs",
+        run("objects", "described", 100_000),
+        bare("objects objects.json", 100_000),
+        2.2,
+        1.5,
+    ),
+    (
+        "100,000 SHA-256, with one failure at the end",
+        run("failing", "python", 99_999, code=1),
+        bare("sha256 failing.json", 99_999),
+        2.0,
+        1.2,
+    ),
+    (
+        "700 runs of a C program",
+        run("lengths", "c", 700),
+        bare("commands lengths.json", 700),
+        1.0,
+        0.7,
+    ),
+    (
+        "1,000,000 vectors in one JSON file",
+        run("million", "python", 1_000_000),
+        bare("sha256 million.json", 1_000_000),
+        "450 MiB",
+        "250 MiB",
+    ),
     ("100,000 SHA-256, Node stream", run("sha256", "node", 100_000), SHA_LOOP, 6, 3),
     (
         "10,000 SHA-256, Node over http",
@@ -52,8 +82,15 @@ BENCHMARKS = [
         "20,000 Ed25519",
         run("ed25519", "ed25519", 20_000),
         bare("ed25519 ed25519.json", 20_000),
-        0.8,
+        0.7,
         0.55,
+    ),
+    (
+        "20,000 Ed25519, against pytest's parametrize",
+        run("ed25519", "ed25519", 20_000),
+        Command("pytest -q parametrized.py", "20000 passed"),
+        None,
+        None,
     ),
     (
         "1,299 JSON Schema cases",
@@ -99,14 +136,13 @@ BENCHMARKS = [
     ),
     (
         "1,000 files from a warm cache, against local ones",
-        run("pinned", "python", 1000, "--config sources.toml"),
-        run("local", "python", 1000, "--config sources.toml"),
+        run("pinned", "python", 1000),
+        run("local", "python", 1000),
         "+50 ms",
         None,
     ),
     ("a join of 100,000 with 100,000", JOINED, bare("join joined", 100_000), None, None),
     ("that join, against a tenth of each side", JOINED, run("tenth", "python", 10_000), 12, 10),
-    ("100,000 SHA-256, through a mapping", run("mapped", "python", 100_000), SHA_LOOP, None, None),
     (
         "100,000 SHA-256, with --json",
         run("sha256", "python", 100_000, "--json r.json"),
@@ -174,10 +210,8 @@ def main() -> None:
         for work, ours, theirs, must, aim in BENCHMARKS:
             if arguments.words and not any(word in work for word in arguments.words):
                 continue
-            if ("Node" in work and not shutil.which("node")) or (
-                "Schema" in work and not SUITES.is_dir()
-            ):
-                print(f"{work}: skipped, for want of Node or of the public suites")
+            if any(word in work and not is_there for word, is_there in NEEDS.items()):
+                print(f"{work}: skipped, for want of Node, a C compiler or the public suites")
                 continue
             rows.append([work, *compare(ours, theirs, folder, arguments.rounds), must, aim])
     print(tabulate(rows, ["Work", "vecrun", "Against", "Ratio", "Peak", "Must", "Aim"], "github"))

@@ -5,9 +5,11 @@ import json
 import random
 import shutil
 import subprocess
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
+import tomlkit
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 CONFIG = """
@@ -151,9 +153,11 @@ def write_join(folder: Path, count: int) -> None:
 
 def write_workloads(folder: Path) -> None:
     shutil.copytree(Path(__file__).with_name("subjects"), folder, dirs_exist_ok=True)
-    implementation = '[implementations.python]\npython = "sha256.py:digest"\n'
-    (folder / "sources.toml").write_text(write_repository(folder / "upstream") + implementation)
-    (folder / "vecrun.toml").write_text(CONFIG + "".join(JOIN.replace("NAME", n) for n in JOINS))
+    joins = "".join(JOIN.replace("NAME", name) for name in JOINS)
+    config = tomllib.loads(CONFIG + joins + write_repository(folder / "upstream"))
+    # Each suite has a config of its own, since a run of one among several also counts the others.
+    for name, suite in config["suites"].items():
+        (folder / f"{name}.toml").write_text(tomlkit.dumps(config | {"suites": {name: suite}}))
     (folder / "test_empty.py").write_text("def test_empty():\n    pass\n")
     if shutil.which("cc"):
         subprocess.run(["cc", "-O2", "-o", "length", "length.c"], cwd=folder, check=True)
