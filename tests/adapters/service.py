@@ -82,6 +82,10 @@ class Handler(BaseHTTPRequestHandler):
     def on_hang(self, _):
         time.sleep(600)
 
+    def on_slow(self, _):
+        time.sleep(0.8)
+        self.send(200, b"slow")
+
     def on_die(self, _):
         print("RuntimeError: last words", file=sys.stderr, flush=True)
         os._exit(3)
@@ -99,6 +103,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send(200, b"meet")
 
 
+ThreadingHTTPServer.request_queue_size = 32
 server = ThreadingHTTPServer(
     ("127.0.0.1", int(sys.argv[1] if sys.argv[1:] else os.environ["PORT"])), Handler
 )

@@ -141,6 +141,15 @@ def test_jobs_are_connections_to_one_service(work):
     assert len(work.read("starts").split()) == 1
 
 
+@pytest.mark.slow
+def test_replacing_a_hung_service_spoils_no_request_of_another_connection(work):
+    vectors = {"hang": None} | {f"slow {n}": {"output": "slow"} for n in range(24)}
+    configure(work, vectors, URL, SERVE, "timeout = 2")
+    run = sealed(work, "bundle", "--jobs", 8)
+    assert outcomes(run) == dict.fromkeys(vectors, "pass") | {"hang": "timeout"}
+    assert (run.report["errors"], len(work.read("starts").split())) == ([], 2)
+
+
 def test_a_refused_connection_is_said_once(work):
     configure(work, {"a": INVALID, "b": INVALID})
     work.write("vecrun.toml", "")
