@@ -98,6 +98,16 @@ class Ledger(Struct, kw_only=True):
         return part_of(self.shares)
 
 
+def joined_printed(parts: Sequence[Ledger]) -> list[Printed]:
+    """One text for each implementation."""
+    joined: dict[str, Printed] = {}
+    for printed in (printed for part in parts for printed in part.printed):
+        earlier = joined.get(printed.implementation)
+        text = (earlier.text if earlier else "") + printed.text
+        joined[printed.implementation] = printed._replace(text=text)
+    return list(joined.values())
+
+
 def merge_ledgers(parts: Sequence[Ledger]) -> Ledger:
     """One ledger from those of a run's shards or processes. Results return to the suite's order."""
     first = parts[0]
@@ -108,7 +118,7 @@ def merge_ledgers(parts: Sequence[Ledger]) -> Ledger:
         stale_gaps=[stale for part in parts for stale in part.stale_gaps],
         shares=joined_shares(part.shares for part in parts),
         notes=list({note: None for part in parts for note in part.notes}),
-        printed=[printed for part in parts for printed in part.printed],
+        printed=joined_printed(parts),
         runtime_context=structs.replace(first.runtime_context, verifiers_absent=list(absent)),
         task_id=first.task_id,
         selection=structs.replace(first.selection, shard=None),

@@ -10,7 +10,7 @@ from msgspec import structs
 from ..adapters.subject import Subject
 from ..base.errors import RunError
 from ..reconstruct.suite import Suite
-from .ledger import Ledger
+from .ledger import Ledger, joined_printed
 from .session import Session, Watcher
 from .settings import Settings
 
@@ -58,7 +58,7 @@ def _include_remarks(ledger: Ledger, earlier: list[Ledger]) -> None:
     rounds = [ledger, *earlier]
     ledger.run_errors = list({str(e): e for each in rounds for e in each.run_errors}.values())
     ledger.doubts = list({str(d): d for each in rounds for d in each.doubts}.values())
-    ledger.printed[:0] = [printed for each in earlier for printed in each.printed]
+    ledger.printed = joined_printed([*earlier, ledger])
     ledger.notes.append(f"each vector was asked in {len(rounds)} rounds")
     if any(each.runtime_context != ledger.runtime_context for each in earlier):
         message = "the rounds did not all have the same implementations and versions"

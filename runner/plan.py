@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec import Struct, field, structs
 
 from ..adapters.caller import Debugger
-from ..adapters.in_process import NOT_CONTAINED, InProcess
 from ..adapters.kinds.interface import ImplementationSpec
 from ..adapters.pool import Pool
 from ..adapters.subject import Subject
@@ -147,6 +146,8 @@ class Plan:
             raise error.at(f'implementation "{name}"') from None
 
     def _for_debugger(self, debugger: Debugger) -> list[Subject]:
+        from ..adapters.in_process import NOT_CONTAINED, InProcess
+
         subjects: list[Subject] = []
         refusals: list[VecrunError] = []
         for pool in self.subjects:

@@ -24,6 +24,10 @@ _OPTIONS = (
 )
 _UNSEEN_SOURCE = ["module-not-imported", "no-data-collected"]
 _MOST_TIME_SAVING = 0.1
+"""The share of a child's time that may go into saving before its end."""
+_NO_DATA = (
+    "vecrun: an adapter left no coverage data; install coverage.py in the Python that runs it"
+)
 
 
 class Measurement:
@@ -53,7 +57,7 @@ class Measurement:
 
         files = sorted(Path(self._folder).iterdir())
         if not files:
-            warnings.warn("vecrun: an implementation's process left no coverage data", stacklevel=1)
+            warnings.warn(_NO_DATA, stacklevel=1)
             return
         # The parent need never import the library, so coverage.py must not warn of that.
         self._current.config.disable_warnings += _UNSEEN_SOURCE

@@ -27,10 +27,12 @@ from .measuring import current_measurement
 from .pipeline import PipelinedSpec
 from .shell import in_folder, request_places, shell_word, with_variables
 
-# Run as a file, the worker would put vecrun's own folder on the user's import path.
+# Run as a file, the worker would put vecrun's own folder on the user's import path, and would be
+# compiled anew at each start.
 _RUN_WORKER = (
     "import sys; del sys.path[:not sys.path[0]]; "
-    "exec(compile(open(sys.argv[1], 'rb').read(), sys.argv.pop(1), 'exec'))"
+    "from importlib.machinery import SourceFileLoader; "
+    "exec(SourceFileLoader('worker', sys.argv.pop(1)).get_code('worker'))"
 )
 _UNCHECKED_FALSE = protocol_fault(
     "the function returned False, and this vector checks no output",

@@ -17,7 +17,7 @@ from ..process.launcher import Launcher
 from ..process.record import ProcessRecord, last_error_line
 from ..replies import crash
 from .surroundings import Surroundings
-from .worker import Function, without_limits
+from .worker import Function, where_pdb_quit, without_limits
 
 _NO_DEBUGGER = "`vecrun explain ID` prints a command that steps through it in that Python"
 
@@ -38,7 +38,7 @@ class _Function(Function):
 
 def _let_through(error: BaseException, debugger: Debugger) -> None:
     """Raise again what is meant for the run, and is no answer of the implementation."""
-    if type(error).__name__ == "BdbQuit":
+    if where_pdb_quit(error):
         raise VecrunError("the debugger was quit, so the run was stopped") from None
     if isinstance(error, (Stop, KeyboardInterrupt, *debugger.exits)):
         raise error

@@ -70,7 +70,9 @@ class Surroundings:
                 file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
                 if (file.parent.parent if file.stem == "__init__" else file.parent) != Path(folder):
                     names.add(name)
-        return names
+        # Any other folder may be a namespace package, unless a real package has its name.
+        inner = {path.name for folder in self._folders for path in Path(folder).glob("*/")} - seen
+        return names | {n for n in inner if not getattr(sys.modules.get(n), "__file__", None)}
 
     def _take_modules(self) -> dict[str, ModuleType]:
         own = self._own_names or ()

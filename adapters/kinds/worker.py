@@ -271,10 +271,8 @@ class Function:
         )
 
     def raised(self, error: BaseException) -> str:
-        if type(error).__name__ == "BdbQuit":  # pdb.set_trace() found no terminal to read.
-            frames = own_import("traceback").extract_tb(error.__traceback__)
-            last = [frame for frame in frames if not frame.filename.endswith("bdb.py")][-1]
-            return member("breakpoint", f"{last.filename}:{last.lineno}")
+        if place := where_pdb_quit(error):  # pdb.set_trace() found no terminal to read.
+            return member("breakpoint", place)
         try:
             text = f"{type(error).__name__}: {error}"[:2000]
         except Exception:
@@ -296,6 +294,18 @@ class Function:
             parts = [*list(dict.fromkeys(parts[:-10]))[:90], "  ...\n", *parts[-10:]]
         shown = "".join(part if len(part) <= 2000 else part[:2000] + "...\n" for part in parts)
         return f'"error":{quoted(text)},{member("traceback", shown)}'
+
+
+def where_pdb_quit(error: BaseException) -> str | None:
+    """The user's line, if pdb raised the error. From Python 3.14 on, it is a SystemExit."""
+    if type(error).__name__ not in ("BdbQuit", "SystemExit"):
+        return None
+    place = None
+    for frame, line in own_import("traceback").walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__") in ("bdb", "pdb"):
+            return place
+        place = f"{frame.f_code.co_filename}:{line}"
+    return None
 
 
 def _narrower(kind: type, other: type) -> bool:
@@ -362,9 +372,11 @@ class Console(io.BufferedWriter):
         self.printed = bytearray()
         self.breakpoint: str | None = None
         self._encoding = sys.stderr.encoding
-        sys.stdout = sys.stderr = self._text = io.TextIOWrapper(
+        self._text: Any = io.TextIOWrapper(
             self, self._encoding, "backslashreplace", line_buffering=True, write_through=True
         )
+        self._text.mode = "w"  # Python's own streams have this, and some libraries read it.
+        sys.stdout = sys.stderr = self._text
         if not os.environ.get("PYTHONBREAKPOINT"):
             sys.breakpointhook = self._note_breakpoint
 

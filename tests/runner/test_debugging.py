@@ -74,7 +74,7 @@ def test_in_process_stops_at_a_breakpoint_and_judges_as_a_child_does(work):
 @pytest.mark.parametrize(
     ("name", "flags", "keys", "words"),
     [
-        ("stop", [], 'rejects = ["Exception"]', "debugger was quit|status 1"),
+        ("stop", [], 'rejects = ["Exception"]', "debugger was quit"),
         ("die", [], "", r"os._exit\(0\)"),
         ("fine", ["--out", "bundle"], "", "seals no bundle"),
         ("fine", ["--repeat", "2"], "", "fresh processes"),
@@ -92,17 +92,22 @@ def test_in_process_is_red_where_it_cannot_judge(work, name, flags, keys, words)
 @slow
 def test_in_process_gives_each_implementation_its_own_copy_of_a_library(work):
     """vecrun has imported a `click` of its own, which must not be the one that is tested."""
-    work.suite("s.json", [{"id": "a", "input": 0, "expected": {"output": "new new"}}])
-    adapter = "def f(_):\n    import click, os\n    return click.AGE + ' ' + os.environ['AGE']"
+    work.suite("s.json", [{"id": "a", "input": 0, "expected": {"output": "new new new"}}])
+    adapter = """
+        def f(_):
+            import click, os, space.lib
+            return " ".join([click.AGE, space.lib.AGE, os.environ["AGE"]])
+    """
     config = 'suites.s.path = "s.json"\n'
     for age in ("old", "new"):
         work.write(f"{age}/click.py", f"AGE = {age!r}")
+        work.write(f"{age}/space/lib.py", f"AGE = {age!r}")
         work.write(f"{age}/adapter.py", adapter)
         config += f'implementations.{age} = {{python = "adapter:f", cwd = "{age}", '
         config += f'env = {{AGE = "{age}"}}}}\n'
     work.write("vecrun.toml", config)
     old, new = work.run("--in-process").report["results"]
-    assert (old["observed"]["output"], new["status"]) == ("old old", "pass")
+    assert (old["observed"]["output"], new["status"]) == ("old old old", "pass")
 
 
 def test_pdb_stops_in_the_users_frames(work):
