@@ -35,6 +35,7 @@ class VectorSession:
         self._extents: dict[str, list[Extent]] = {path: [] for path in self._ledgers}
         self._parts: list[str] = []
         self._reports: list[Ledger] = []
+        self._has_summarized = False
         self._lifted = contextlib.ExitStack()
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> ConfigFile | None:
@@ -103,8 +104,8 @@ class VectorSession:
         self._ledgers.setdefault(path, []).append(ledger)
         self._extents.setdefault(path, []).append(extent)
 
-    # This is the outermost wrapper, so other plugins see the final exit status, and our lines
-    # end the log.
+    # This is the outermost wrapper, so other plugins see the final exit status, and an error
+    # of the run ends the log.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         whole = session.exitstatus in _ORDERLY and not (session.shouldfail or session.shouldstop)
@@ -135,6 +136,12 @@ class VectorSession:
         self._write_summary(failed, int(session.exitstatus))
         return None
 
+    @pytest.hookimpl(trylast=True)
+    def pytest_terminal_summary(self, exitstatus: int) -> None:
+        """pytest's tally stays the last line, unless it would hide an error of the run."""
+        if not any(report.run_errors for report in self._reports):
+            self._write_summary(False, exitstatus)
+
     def _add_to_junit(self) -> None:
         """Add the run's errors and its part to `--junitxml`, which otherwise knows only items."""
         plugins: set[Any] = self._config.pluginmanager.get_plugins()
@@ -152,7 +159,8 @@ class VectorSession:
         lines = [line for report in self._reports for line in _printed(report, shows_all)]
         lines += [line for report in self._reports for line in _remarks(report)]
         lines += [f"this run holds {part}" for part in self._parts]
-        if terminal and lines:
+        if terminal and lines and not self._has_summarized:
+            self._has_summarized = True
             terminal.write_sep("=", "vecrun", red=failed)
             terminal.write_line(for_log("\n".join(lines)))
             if failed:

@@ -236,7 +236,9 @@ def test_pytest_reruns_only_what_failed(work, flag):
     project(work, "fine", "a[1]::b", "last")
     work.write("mylib.py", "def echo(name): return name.replace('[', '')")
     run_pytest(work, "vecrun.toml", flag)
-    assert re.search(r"= 1 failed, \d deselected", run_pytest(work, "vecrun.toml", flag).log)
+    *summary, tally = run_pytest(work, "vecrun.toml", flag).stdout.splitlines()
+    assert re.search(r"= 1 failed, \d deselected", tally)
+    assert "this run holds 1 of 3 vectors" in summary
 
 
 @slow
