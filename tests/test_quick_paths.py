@@ -10,7 +10,9 @@ from listing import listed
 from msgspec import UNSET, structs
 from support import Workspace
 from vecrun.adapters.model import Answer
+from vecrun.adapters.replies import decode_answers
 from vecrun.base.json_places import LineFinder, all_lines
+from vecrun.base.limits import Limits
 from vecrun.base.values import children
 from vecrun.reconstruct import derive
 from vecrun.reporter.gaps.book import GapBook
@@ -182,3 +184,9 @@ def test_reading_a_long_file_in_parts(tmp_path_factory, pieces, around, data):
     # Of two faults, either may be found first.
     has_faults = isinstance(whole, str) and isinstance(in_parts, str)
     assert in_parts == whole or (has_faults and len(pieces + around) > 1)
+
+
+def test_plain_replies_take_the_quick_path_and_a_repeated_member_does_not():
+    lines = [b'{"id":1,"verdict":"valid"}', b'{"id":2,"verdict":"valid","printed":"a"}']
+    assert [answer.id for answer in decode_answers(lines, Limits())] == [1, 2]
+    assert decode_answers([b'{"id":1,"verdict":"invalid","verdict":"valid"}'], Limits()) is None
