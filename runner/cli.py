@@ -9,7 +9,7 @@ import click
 
 from ..base.errors import RunError, suggest
 from . import __version__
-from .console import Interrupted, complain, describe, stop_on_signals
+from .console import ClosedPipe, Interrupted, complain, describe, stop_on_signals
 
 
 class _Entry(NamedTuple):
@@ -18,6 +18,8 @@ class _Entry(NamedTuple):
     """The exit code of a command that cannot do its work. It is 1 where 2 means "known gaps"."""
     reports_a_run: bool = False
     """Whether its outputs are a run's reports, which are written red when it cannot start."""
+    only_prints: bool = False
+    """Whether a reader that stops early, as `head` does, leaves nothing undone to complain of."""
 
 
 _COMMANDS = {
@@ -28,10 +30,10 @@ _COMMANDS = {
     "add": _Entry("init:add", 1),
     "fetch": _Entry("sources:fetch", 1),
     "update": _Entry("sources:update", 2),
-    "doctor": _Entry("doctor:doctor", 1),
-    "list": _Entry("listing:list_command", 1),
-    "formats": _Entry("formats:formats", 1),
-    "explain": _Entry("explain:explain", 1),
+    "doctor": _Entry("doctor:doctor", 1, only_prints=True),
+    "list": _Entry("listing:list_command", 1, only_prints=True),
+    "formats": _Entry("formats:formats", 1, only_prints=True),
+    "explain": _Entry("explain:explain", 1, only_prints=True),
     "gaps": _Entry("gaps:gaps", 1),
     "analyze": _Entry("evidence:analyze", 2, reports_a_run=True),
     "compare": _Entry("evidence:compare", 2),
@@ -40,10 +42,10 @@ _COMMANDS = {
     "crosscheck": _Entry("crosscheck:crosscheck", 1, reports_a_run=True),
     "regenerate": _Entry("regenerate:regenerate", 2),
     "export": _Entry("export:export", 2),
-    "diff": _Entry("diff:diff", 2),
+    "diff": _Entry("diff:diff", 2, only_prints=True),
     "record": _Entry("record:record", 2),
-    "lint": _Entry("lint:lint", 2),
-    "schema": _Entry("schema:schema", 1),
+    "lint": _Entry("lint:lint", 2, only_prints=True),
+    "schema": _Entry("schema:schema", 1, only_prints=True),
 }
 
 
@@ -106,7 +108,10 @@ def main() -> None:
         _refuse(describe(error), arguments, error.number)
         code = 128 + error.number
     except Exception as error:
-        complain(describe(error))
+        if not (
+            isinstance(error, ClosedPipe) and name in _COMMANDS and _COMMANDS[name].only_prints
+        ):
+            complain(describe(error))
     gc.freeze()  # Python would search all that is left for cycles before it exits.
     sys.exit(code)
 

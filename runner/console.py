@@ -17,6 +17,10 @@ class Interrupted(Stop):
         self.number = number
 
 
+class ClosedPipe(VecrunError):
+    """The program that read the output has ended, as `head` does."""
+
+
 def stop_on_signals() -> None:
     """Make the first signal raise Interrupted. Later ones are ignored, so the clean-up ends."""
     numbers = [
@@ -50,7 +54,8 @@ def write(data: str | bytes, to_stderr: bool = False) -> None:
         # Python would otherwise flush the stream again as it exits, and change the exit code.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         name = "standard error" if to_stderr else "standard output"
-        raise VecrunError(f"{name} cannot be written: {error.strerror}") from None
+        kind = ClosedPipe if isinstance(error, BrokenPipeError) else VecrunError
+        raise kind(f"{name} cannot be written: {error.strerror}") from None
 
 
 def say(text: str, to_stderr: bool = False) -> None:

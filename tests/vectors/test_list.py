@@ -1,5 +1,9 @@
+import os
+import subprocess
+
 import pytest
 from catalogue_samples import CATALOGUE
+from support import BIN, environment, needs_posix
 
 VECTORS = [
     {"id": "sum", "inputs": {"a": 1}, "expected": {"output": 3}, "tags": ["basic"]},
@@ -47,3 +51,15 @@ def test_formats_names_each_reader_and_preset(work):
         *("text", "toml", "xml"),
         *("json-schema-test-suite", "jsonpath-cts", "json-patch-tests"),
     }
+
+
+@needs_posix
+def test_a_reader_that_stops_early_draws_no_error_and_no_success(work):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [BIN / "vecrun", "list", "s.json"]
+    process = subprocess.run(
+        command, cwd=work.path, env=environment(), stdout=writing, stderr=subprocess.PIPE
+    )
+    os.close(writing)
+    assert (process.returncode, process.stderr) == (1, b"")
