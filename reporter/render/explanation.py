@@ -152,7 +152,9 @@ def reached_a_breakpoint(result: Result) -> bool:
 
 def _may_be_a_rejection(result: Result) -> bool:
     """Whether a Python function raised where it had to reject. Only that gives a traceback."""
-    raised = (result.observed or {}).get("error") == "exception"
+    observed = result.observed or {}
+    # Code that is not written yet has rejected nothing, and `rejects` would make it pass.
+    raised = observed.get("error") == "exception" and observed.get("type") != "NotImplementedError"
     traced = "Traceback (most recent call last)" in (result.stderr or "")
     must_reject = not any(map(sounds_accepting, wanted_verdicts(result)))
     return result.status == "fail" and raised and traced and must_reject

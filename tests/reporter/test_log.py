@@ -222,3 +222,12 @@ def test_colour_only_on_a_terminal(work, no_color, coloured):
     assert process.wait() == 1
     assert (b"\x1b[1;31mFAIL" in shown) == coloured
     assert b"\x1b[2J" not in shown
+
+
+def test_code_that_is_not_written_yet_is_not_taken_for_a_rejection(work):
+    work.write("a.py", "def f(n):\n    raise [NotImplementedError, KeyError][n]\n")
+    bad = {"verdict": "invalid"}
+    work.suite("s.json", [{"id": f"v{n}", "input": n, "expected": bad} for n in (0, 1)])
+    log = work.vecrun("run", "s.json", "--python", "a.py:f").stdout
+    of_the_stub, of_the_other = sorted(log.split("FAIL")[1:], key=lambda text: "KeyError" in text)
+    assert "`rejects`" not in of_the_stub and "name it in `rejects`" in of_the_other
