@@ -72,7 +72,9 @@ def _extended_json(wanted):
         return members
 
     def meaning(text):
-        return json.loads(text, object_hook=with_doubles_as_floats)
+        return json.loads(
+            text, object_hook=with_doubles_as_floats, parse_float=lambda spelt: float(spelt).hex()
+        )
 
     return lambda got: meaning(got) == meaning(wanted)
 

@@ -57,3 +57,23 @@ def test_a_suites_own_globs_start_at_its_path_although_that_looks_like_a_clone(w
     files = {f"specs/{name}": text for name, text in CATALOGUE["mustache"].items()}
     assert "alpha/first" in load(work, "mustache", files).vectors
     assert "specs/alpha/first" in load(work, "mustache", files, 'include = "specs/*.json"').vectors
+
+
+def test_relaxed_extended_json_keeps_a_doubles_type_and_sign(work):
+    stated = {"respelt": "1.5E+18", "integer": "1.0", "unsigned": "-0.0"}
+    records = [
+        {"description": name, "canonical_bson": "00", "relaxed_extjson": f'{{"d": {number}}}'}
+        | {"canonical_extjson": "{}"}
+        for name, number in stated.items()
+    ]
+    work.write("double.json", {"bson_type": "0x01", "valid": records})
+    work.write(
+        "adapter.py",
+        """
+        def relaxed_round_trip(text):
+            return text.replace("E+", "e").replace("1.0", "1").replace("-0", "0")
+        """,
+    )
+    run = work.run("double.json", "--format", "bson-corpus", "--python", "adapter.py")
+    asked = {n.split("/")[-2]: status for n, status in run.statuses.items() if status != "skip"}
+    assert asked == {"respelt": "pass", "integer": "fail", "unsigned": "fail"}
