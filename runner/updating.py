@@ -80,8 +80,13 @@ class Update:
     def _move(self, name: str, spec: SuiteSpec, source: Source) -> SuiteDiff:
         open_suite, spec = self._project.open_suite, uncounted(spec)
         assert spec.source
-        old = open_suite(name, spec)
-        old.preload()
+        try:
+            old = open_suite(name, spec)
+            old.preload()
+        except VecrunError as error:  # Upstream may have lost that commit, which is why one moves.
+            way_out = f'to move without a comparison, write commit = "{source.pin}" by hand'
+            hint = f"{error.hint}; {way_out}" if error.hint else way_out
+            raise VecrunError(f'suite "{name}" at its present pin: {error.message}', hint) from None
         try:
             new = open_suite(name, structs.replace(spec, source=source))
             self._ids[name] = [case.id for case in new.cases()]
