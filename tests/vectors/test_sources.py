@@ -126,7 +126,7 @@ MAPPED = 'path = "tests/b.json"\nformat = "json"\ncases = "vectors"\n'
         ('path = ".."', "leaves the source"),
         ('path = "tests"\ninclude = "../../*"', "leaves the source"),
         ('path = "test"', '"test" was not fetched'),
-        ('path = "tests/x.json"', "tests/x.json: no such file"),
+        ('path = "tests/x.json"', "tests/x.json: no such file or folder in the source "),
         (MAPPED + "input = \"exists('../other/c.json')\"", '"other/c.json" was not fetched'),
         (MAPPED + "input = \"exists('../error')\"", '"error" was not fetched'),
         (MAPPED + "input = \"load_all('../*/c.json')\"", '"other/c.json" was not fetched'),
@@ -230,6 +230,11 @@ def test_offline_needs_a_filled_cache(work, server):
 def test_a_download_can_be_one_file(work, server):
     configure(work, server.offer("my%20vectors.json", doubling(1).encode()), "")
     assert [(case.id, case.origin.file) for case in cases_in(work)] == [("s/n1", "my vectors.json")]
+
+
+def test_a_download_that_is_one_file_needs_no_ending(work, server):
+    configure(work, server.offer("latest", doubling(1).encode()), "")
+    assert [case.id for case in cases_in(work)] == ["s/n1"]
 
 
 def test_runs_at_once_fetch_once(work, server):
@@ -401,3 +406,12 @@ def test_a_suite_that_is_left_out_is_not_fetched(work, server):
     configure(work, server.offer("v.zip", zip_of(FILES)), '[suites.mine]\npath = "mine"')
     run = work.vecrun("run", "--suite", "mine", "--json", "r.json")
     assert run.code == 0 and "1 of more than 1 vector" in run.stdout and not server.requests, run
+
+
+@pytest.mark.parametrize(("key", "pin"), [("git", "commit"), ("url", "sha256")])
+def test_a_variable_that_is_not_set_shows_no_password_beside_it(work, key, pin):
+    address, digits = "http://me:hunter2@127.0.0.1:${PORT_NOT_SET}/v", 40 if key == "git" else 64
+    source = f'{{ {key} = "{address}", {pin} = "{"a" * digits}" }}'
+    work.write("vecrun.toml", f"[suites.s]\nsource = {source}\n")
+    done = work.vecrun("fetch")
+    assert "needs the variable PORT_NOT_SET" in done.log and "hunter2" not in done.log, done

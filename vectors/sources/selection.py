@@ -105,6 +105,8 @@ class FileChoice:
         if is_glob(path):
             start, pattern = split_glob(path)
             patterns = [pattern]
+        elif self._cached and (file := self._cached.lone_download(path)) and not self.spec.include:
+            return [file]  # As with a `path` to one file, its name's ending does not matter.
         elif path.is_dir():
             start, suffixes = path, self.spec.reader.suffixes
             patterns = as_list(self.spec.include) or [f"**/*{suffix}" for suffix in suffixes]
@@ -115,13 +117,20 @@ class FileChoice:
         else:
             near = path.parent.is_dir() and [entry.name for entry in path.parent.iterdir()]
             hint = suggest(path.name, sorted(near)) if near else None
-            raise VecrunError(f"{self._label_of(path)}: no such file or folder", hint)
+            raise VecrunError(
+                f"{self._label_of(path)}: no such file or folder{self._in_source}", hint
+            )
         if files := self.take(self.walk, start, patterns):
             return files
         for entry, fault in self.walk.unreadable.items():
             raise VecrunError(f"{label_of(entry)}: cannot be read: {fault}")
-        message = f"{self._label_of(start)}: no file matches {listing(patterns)}"
+        message = f"{self._label_of(start)}: no file matches {listing(patterns)}{self._in_source}"
         raise VecrunError(message, _what_is_there(start, patterns, self._label_of))
+
+    @property
+    def _in_source(self) -> str:
+        """Without these words, a path of a source reads as one of the project."""
+        return f" in the source {self.spec.source.label}" if self.spec.source else ""
 
     def _label_of(self, path: Path) -> str:
         """As the suite's `path` would name it."""

@@ -34,6 +34,11 @@ class Cached:
         inside = f"{real}{os.sep}".removeprefix(f"{top}{os.sep}")
         return None if inside == f"{real}{os.sep}" else inside[:-1].replace(os.sep, "/")
 
+    def lone_download(self, folder: Path) -> Path | None:
+        """The downloaded file, if it was no archive and `folder` is the top of the source."""
+        file = folder / self.source.file_name
+        return file if folder == self.top and self.size == 1 and file.is_file() else None
+
     def reach(self, path: Path, may_be_a_part: bool = False) -> None:
         """Raise unless the cache can tell what is at `path`, or that nothing is.
 

@@ -67,7 +67,7 @@ def _blocks_at(address: str) -> Iterator[bytes]:
 
 
 def _request(address: str) -> urllib.request.Request:
-    url = urllib.parse.urlsplit(expand_variables(address))
+    url = urllib.parse.urlsplit(expand_variables(address, "its address"))
     if url.scheme not in ("http", "https"):
         hint = "for a file on this machine, give the suite a `path` and no `source`"
         raise VecrunError("`url` must start with https:// or http://", hint)

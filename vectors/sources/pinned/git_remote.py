@@ -36,7 +36,7 @@ class Remote:
     """
 
     def __init__(self, address: str, project: Path, folder: Path) -> None:
-        url = expand_variables(address)
+        url = expand_variables(address, "its address")
         self._secrets = [os.environ[name] for name in re.findall(r"\$\{(\w+)\}", address)]
         self._secrets += re.findall(r"://[^/:]*:(?!\d+/)([^@]+)@", url)
         settings = _SETTINGS | {"remote.pinned.url": url}
