@@ -14,7 +14,7 @@ import jsonpointer  # pyright: ignore[reportMissingTypeStubs]
 from ..base.errors import VecrunError, counted, suggest
 from ..base.jsontext import show
 from ..base.limits import Limits
-from ..base.pointers import value_at
+from ..base.pointers import pointer, pointer_steps, value_at
 from ..base.values import ABSENT, depth, is_array, is_object, same
 from .sizes import Sizes
 
@@ -70,7 +70,7 @@ def _apply(value: Any, operation: dict[str, Any], limits: Limits, sizes: Sizes) 
     origin = operation["from"] if kind in ("move", "copy") else path
     found = value_at(value, origin)
     if found is ABSENT and kind != "add":
-        raise VecrunError(f'there is nothing at "{origin}"')
+        raise VecrunError(f'there is nothing at "{origin}"', _nearest(value, origin))
     if kind == "test":
         # Numbers are compared as outputs are, which the library cannot do for long fractions.
         if not same(found, operation["value"]):
@@ -84,10 +84,22 @@ def _apply(value: Any, operation: dict[str, Any], limits: Limits, sizes: Sizes) 
         step = _library.JsonPatch.operations[edit["op"]](edit, pointer_cls=_CopyingPointer)
         patched = step.apply(copy.copy(value))
     except (_library.JsonPatchException, jsonpointer.JsonPointerException):
-        raise VecrunError(_why_refused(value, operation)) from None
+        raise VecrunError(_why_refused(value, operation), _nearest(value, path)) from None
     if kind == "copy" and sizes.of(patched) > limits.vector_bytes:
         raise limits.exceeded("vector_bytes", "the size of the patched input")
     return patched
+
+
+def _nearest(value: Any, path: str) -> str | None:
+    """The first member on the way to `path` that is missing, and what stands in its place."""
+    walked: list[str] = []
+    for step in pointer_steps(path):
+        owner = value_at(value, pointer(walked))
+        if is_object(owner) and step not in owner:
+            name = f'"{pointer(walked)}"' if walked else "the input"
+            return f'{name} has no "{step}"; {suggest(step, owner)}'
+        walked.append(step)
+    return None
 
 
 def _why_refused(value: Any, operation: dict[str, Any]) -> str:

@@ -189,7 +189,12 @@ class Rebuilder:
             message = self._patched(message, vector.edit, "edit")
         if profile and is_object(message):
             message = ask_profile(profile, self._profile_message, profile, dict(message), draft)
-        return self._patched(message, vector.patch, "patch") if vector.patch else message
+        if not vector.patch:
+            return message
+        patched = self._patched(message, vector.patch, "patch")
+        if profile and profile.sent_form:
+            _refuse_unsent_change(message, patched, profile.sent_form)
+        return patched
 
     def _patched(self, message: Any, operations: list[dict[str, Any]], member: str) -> Any:
         from .patching import apply_patch
@@ -225,6 +230,13 @@ class Rebuilder:
     def _plain(self, made: Any) -> Any:
         """Through JSON, so that what a user's profile makes is as plain as what a file holds."""
         return made if isinstance(made, bytes) else loads(dumps(as_json(made)), self._limits)
+
+
+def _refuse_unsent_change(before: Any, after: Any, sent_form: Callable[[Any], Any]) -> None:
+    """A patch of what only the profile reads, such as a signer's name, tampers with nothing."""
+    if dumps(before) != dumps(after) and dumps(sent_form(before)) == dumps(sent_form(after)):
+        hint = 'the message is finished before "patch" applies; "edit" applies earlier'
+        raise VecrunError("its patch changes nothing that is sent", hint)
 
 
 def _copies(vector: Vector) -> bool:

@@ -235,7 +235,13 @@ TAMPERED = "of a base that was tampered with"
             '"public" has no seed_hex, so it cannot sign',
         ),
         ([derived("v", inputs={"signer": "dh"})], '"dh" cannot sign, because it is x25519'),
-        ([derived("v", edit=replace("/claim/n", 2))], 'edit[0]: there is nothing at "/claim/n"'),
+        (
+            [derived("v", edit=replace("/claim/n", 2))],
+            'edit[0]: there is nothing at "/claim/n"\nhint: the input has no "claim"; '
+            'did you mean "claims"?',
+        ),
+        ([derived("v", edit=replace("/claims/x/y", 2))], '"/claims" has no "x"'),
+        ([derived("v", patch=replace("/signer", "dh"))], "its patch changes nothing that is sent"),
         ([derived("v", edit=replace("", 2))], "its input is 2, where the jws profile needs"),
         ([derived("v", inputs={"token": "a"})], '"token", which the profile would replace'),
         ([OK | {"id": "v", "inputs": OK["inputs"] | {"signature": ""}}], "signing would replace"),
@@ -250,7 +256,10 @@ TAMPERED = "of a base that was tampered with"
             TAMPERED,
         ),
         (
-            [derived("b", patch=replace("/signer", "?")), derived("v", "b", {"signer": "ed"})],
+            [
+                derived("b", patch=replace("/signer", "?") + replace("/claims", 1)),
+                derived("v", "b", {"signer": "ed"}),
+            ],
             TAMPERED,
         ),
         ([{"id": "b", "input_hex": "00"}, derived("v", given=["b"])], "cannot hold bytes"),
