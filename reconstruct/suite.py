@@ -147,8 +147,12 @@ class FileSuite(Suite):
                 yield batch
         reach.tell(self.account)
         if not total:
+            clues = [
+                entry.why for entry in self.account.entries if entry.kind not in (None, "empty")
+            ]
             raise VecrunError(
-                f'suite "{self.name}" ({self.files.snapshots[0].label}) has no vectors'
+                f'suite "{self.name}" ({self.files.snapshots[0].label}) has no vectors',
+                "; ".join([*clues, *self.account.notes][:3]) or None,
             )
         if self.spec.count not in (None, total):
             found = f'suite "{self.name}" has {counted(total, "vector")}'

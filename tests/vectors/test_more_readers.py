@@ -77,6 +77,7 @@ def test_text_can_keep_its_line_ends(work):
     ("text", "record", "doubts"),
     [
         ("a=1 b=2\n", r"(?P<k>\w)=(?P<v>\d)", ["rest:t.txt"]),
+        ("a=12\n", r"(?P<k>\w)=(?P<v>\d)", ["rest:t.txt"]),
         ("a=1 # two\n", r"(?P<k>\w)=(?P<v>\d)", []),
         ("in\na\nin\nb\nend\n", r"(?s)in\n(?P<k>.*?)^end", ["merged:t.txt"]),
         ("in\na\nend\nin\nb\nend\n", r"(?s)in\n(?P<k>.*?)^end", []),
@@ -98,6 +99,17 @@ def test_text_that_a_record_passes_over(work, text, record, doubts):
 def test_elements_that_cases_passes_over(work, cases, doubts):
     text = '<r><test n="1"><test/></test><g><test n="2"/></g><tset/><other/></r>'
     configure(work, "t.xml", text, f'format = "xml"\ncases = "{cases}"\ninput = "index"')
+    assert listed(work).doubts == doubts
+
+
+@pytest.mark.parametrize(
+    ("field", "doubts"),
+    [("o", ["list:o"]), ("o[0]", ["list:o"]), ('o[0]."#text"', [])],
+)
+def test_an_element_that_is_compared_in_place_of_its_text(work, field, doubts):
+    rules = f"""[{{ when = '''case.{field} == 'bad' ''', verdict = "invalid" }}, {{}}]"""
+    keys = f"format = 'xml'\ninput = 'index'\nexpect = {rules}"
+    configure(work, "t.xml", "<r><t><o>bad</o></t><t><o>good</o></t></r>", keys)
     assert listed(work).doubts == doubts
 
 
@@ -123,7 +135,18 @@ DOUBLING = "".join(f'<!ENTITY e{n + 1} "&e{n};&e{n};">' for n in range(40))
         ("t.text", "a", "record = '.'", "`record` names no field"),
         ("t.text", "a", "", 'the key "record" is missing'),
         ("t.xml", "<r>\n<t></r>", "", "t.xml, line 2: not valid XML: mismatched tag"),
+        ("t.text", "a", "record = '(?P<b>b)'\nignore = '.'", "matches at none of its lines"),
         ("t.xml", "<r><t/></r>", "cases = '//t'", "a path starts below the root"),
+        ("t.xml", "<r><t/></r>", "cases = 't/@a'", "is no ElementTree path\nhint: "),
+        ("t.xml", "<r><t/></r>", "cases = 'r/t'", "`cases` passes over this <t>"),
+        ("t.xml", "<r><t/></r>", "cases = 'case'", "picks none of its elements: r, t"),
+        ("t.xml", "<r><t/></r>", "id = 'case.@a'", 'as in case."public key" or case."@id"'),
+        (
+            "t.xml",
+            "<r><t><o>2</o></t></r>",
+            """expect = [{ output = 'case.o."#text"' }]""",
+            'the items have it: write [0]."#text"',
+        ),
         (
             "t.xml",
             f'<!DOCTYPE r [<!ENTITY e0 "x">{DOUBLING}]><r><t a="&e40;"/></r>',

@@ -114,7 +114,7 @@ class MappedSuite:
                     if self._spec.operations:
                         untaken.see(record, is_taken)
                 except VecrunError as error:
-                    raise _about_record(error, scope, records, index) from None
+                    raise _about_record(watch.explain(error), scope, records, index) from None
                 if len(cases) >= BATCH:
                     yield cases
                     cases, joins.beside = [], beside  # Another pass may have run meanwhile.
@@ -241,5 +241,5 @@ def _about_record(
         has = f"the record is {show(record, 60)}; `where` drops records that are no cases"
     if is_object(group := scope.get("group")):
         place += f" of group {scope['group_index']}"
-        has += f"; its group has: {listing(group, 40)}"
+        has += f"; its group has: {listing(group, 40) or 'no fields'}"
     return VecrunError(f"{place}: {error.message}", f"{error.hint}; {has}" if error.hint else has)

@@ -52,7 +52,7 @@ def _compile(text: str, prepared: str) -> Node:
     try:
         compiled: Any = jmespath.compile(prepared)
     except (ValueError, RecursionError) as error:
-        hint = 'a name with spaces or dashes is quoted, as in case."public key"'
+        hint = 'a name with spaces or signs is quoted, as in case."public key" or case."@id"'
         cause = str(error).splitlines()[0].rstrip(":")
         raise VecrunError(f'"{text}" is not JMESPath: {cause}', hint) from None
     return compiled.parsed

@@ -39,6 +39,8 @@ class Watch:
         """By expression, a text that says no and counted as true; None once other texts came."""
         self.origin, self.anchor = Origin("", ""), None
         """The record that is being looked at."""
+        self._latest: tuple[Origin | None, Any, str] = None, None, ""
+        """The last doubt, and its record."""
         self._cleared: dict[str, set[str]] = {}
         self._compared: set[str] = set()
         self._misspelt: dict[tuple[str, str], _Suspect] = {}
@@ -49,13 +51,22 @@ class Watch:
 
     def doubt(self, kind: str, subject: str, why: str) -> None:
         self.account.doubt(kind, subject, self.place, why)
+        self._latest = self.origin, self.anchor, why
+
+    def explain(self, error: VecrunError) -> VecrunError:
+        """A doubt about the record that fails is mostly the cause, and would not be shown."""
+        origin, anchor, why = self._latest
+        if not error.hint and origin is self.origin and anchor is self.anchor:
+            error.hint = why
+        return error
 
     def missed(self, owner: Any, name: str) -> None:
         """`owner` has no member of this name."""
         if is_array(owner):
             if any(is_object(item) and name in item for item in owner[:3]):
                 why = f'"{name}" is read from a list, and so is null; the items have it'
-                self.doubt("list", name, f"{why}: write [0].{name} or [*].{name}")
+                step = name if name.isidentifier() else f'"{name}"'
+                self.doubt("list", name, f"{why}: write [0].{step} or [*].{step}")
             return
         cleared = self._cleared.setdefault(name, set())
         if not is_object(owner) or len(owner) > _MOST_MEMBERS or cleared.issuperset(iter(owner)):
@@ -78,6 +89,15 @@ class Watch:
             why = f"{field} is the list {show(value, 60)}, but the mapping compares it with a text"
             self.doubt("list", field, why)
         if type(value) not in _SCALARS or type(constant) not in _SCALARS:
+            element = value[0] if is_array(value) and value else value
+            if (
+                is_object(element)
+                and isinstance(constant, str)
+                and element.get("#text") == constant
+            ):
+                step = '[0]."#text"' if is_array(value) else '."#text"'
+                why = f"{field} is XML, but the mapping compares it with a text: add {step}"
+                self.doubt("list", field, why)
             return
         are_never_alike = str not in (type(value), type(constant)) and value != constant
         if are_never_alike or (type(value) is str and len(value) > 80):

@@ -65,6 +65,7 @@ class _Scanner:
                 # A pattern that starts with white space can take the empty lines above its record.
                 lines.append(line + match[0].count("\n", 0, len(match[0]) - len(match[0].lstrip())))
                 self._doubt_swallowed_record(match, lines[-1])
+                self._doubt_cut_word(match, lines[-1])
             elif match := next(
                 filter(None, (_taking(c, text, position) for c in self._contexts)), None
             ):
@@ -83,6 +84,9 @@ class _Scanner:
                 self._account_for_rest(rest, line + text.count("\n", position, end))
             line += text.count("\n", position, following)
             position = following
+        if not (found.values or found.scope["group_index"]):
+            why = f"record = '{self._record.pattern}' matches at none of its lines"
+            self._account.note(f"{self._origin.label}: {why}")
         yield found
 
     def _line_end(self, position: int) -> int:
@@ -138,6 +142,14 @@ class _Scanner:
             self._account.leave_out(
                 place, f"no pattern takes the rest of the line, {show(rest, 60)}"
             )
+
+    def _doubt_cut_word(self, match: re.Match[str], line: int) -> None:
+        """`[0-9a-f]+` takes only the start of 12AB, and the vector then holds only that."""
+        end = match.end()
+        if self._text[end : end + 1].isalnum() and match[0][-1:].isalnum():
+            rest = show(self._text[end : self._line_end(end)], 60)
+            why = f"`record` ends within a word, and {rest} is passed over"
+            self._account.doubt("rest", self._name, self._origin.place_in_reports(line), why)
 
     def _doubt_swallowed_record(self, match: re.Match[str], line: int) -> None:
         """A record that lacks its end can run on to the end of the next, which is then lost."""

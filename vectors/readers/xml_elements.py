@@ -146,6 +146,11 @@ def _find(parent: "XmlElement", key: str, path: str, unfiltered: bool) -> list["
     try:
         found: list[Any] = parent.findall(re.sub(_PREDICATE, "", path) if unfiltered else path)
     except (SyntaxError, KeyError, TypeError, StopIteration) as error:
-        hint = "a path starts below the root and has no namespace, as in .//test-case"
-        raise VecrunError(f'{key} = "{path}" is no ElementTree path: {error}', hint) from None
+        # For some paths the library fails by accident, with words that mean nothing to a user.
+        cause = f": {error}" * isinstance(error, SyntaxError)
+        hint = (
+            "a path starts below the root, has no namespace and ends at elements, as in "
+            ".//test-case or .//test[@kind='valid']"
+        )
+        raise VecrunError(f'{key} = "{path}" is no ElementTree path{cause}', hint) from None
     return found
