@@ -43,6 +43,21 @@ COMMAND = """
       *) exit 3 ;;
     esac
 """
+SERVICE = """
+    import json, sys
+    from http.server import BaseHTTPRequestHandler, HTTPServer
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            answer = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            statuses = {"valid": 200, "invalid": int(self.headers.get("Rejection", 400))}
+            self.send_response(statuses.get(answer["verdict"], 500))
+            self.end_headers()
+            self.wfile.write(json.dumps(answer.get("output")).encode())
+
+    HTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+"""
+SERVED = {"http": "http://127.0.0.1:{port}/", "serve": ["python", "service.py", "{port}"]}
 REPLY = {"python": "a.py:reply", "returns": "reply"}
 IMPLEMENTATIONS = {
     "reply": REPLY,
@@ -59,6 +74,8 @@ IMPLEMENTATIONS = {
     "exec": {"exec": ["sh", "a.sh", "1"], "stdout": "json", "codes": "ignore"},
     "text": {"exec": ["sh", "a.sh", "65"], "stdout": "text", "reject_codes": [65]},
     "hex": {"exec": ["sh", "a.sh", "1"], "stdout": "hex", "crash_pattern": ""},
+    "http": SERVED | {"codes": "ignore"},
+    "409": SERVED | {"response": "text", "reject_statuses": [409], "headers": {"Rejection": "409"}},
 }
 NO_PART_IN_JUDGING = {"suites", "timeout", "start_timeout", "cwd", "env", "pass_env", "version"}
 NO_PART_IN_JUDGING |= {"interpreter"}
@@ -91,6 +108,7 @@ def test_each_key_and_each_form_has_a_sample():
 def run(work, suites, implementations, **tables):
     work.write("a.py", ADAPTER)
     work.write("a.sh", COMMAND)
+    work.write("service.py", SERVICE)
     config = {"suites": suites, "implementations": implementations, **tables}
     work.write("vecrun.toml", tomlkit.dumps(config))
     return work.run().report["results"]
