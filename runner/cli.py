@@ -22,31 +22,43 @@ class _Entry(NamedTuple):
     """Whether a reader that stops early, as `head` does, leaves nothing undone to complain of."""
 
 
-_COMMANDS = {
-    "run": _Entry("run:run", 1, reports_a_run=True),
-    "demo": _Entry("run:demo", 1, reports_a_run=True),
-    "merge": _Entry("merge:merge", 1, reports_a_run=True),
-    "init": _Entry("init:init", 1),
-    "add": _Entry("init:add", 1),
-    "fetch": _Entry("sources:fetch", 1),
-    "update": _Entry("sources:update", 2),
-    "doctor": _Entry("doctor:doctor", 1, only_prints=True),
-    "list": _Entry("listing:list_command", 1, only_prints=True),
-    "formats": _Entry("formats:formats", 1, only_prints=True),
-    "explain": _Entry("explain:explain", 1, only_prints=True),
-    "gaps": _Entry("gaps:gaps", 1),
-    "analyze": _Entry("evidence:analyze", 2, reports_a_run=True),
-    "compare": _Entry("evidence:compare", 2),
-    "pack": _Entry("evidence:pack", 2),
-    "site": _Entry("site:site", 2),
-    "crosscheck": _Entry("crosscheck:crosscheck", 1, reports_a_run=True),
-    "regenerate": _Entry("regenerate:regenerate", 2),
-    "export": _Entry("export:export", 2),
-    "diff": _Entry("diff:diff", 2, only_prints=True),
-    "record": _Entry("record:record", 2),
-    "lint": _Entry("lint:lint", 2, only_prints=True),
-    "schema": _Entry("schema:schema", 1, only_prints=True),
+COMMAND_GROUPS = {
+    "Set up": {
+        "demo": _Entry("run:demo", 1, reports_a_run=True),
+        "init": _Entry("init:init", 1),
+        "formats": _Entry("formats:formats", 1, only_prints=True),
+        "add": _Entry("init:add", 1),
+        "fetch": _Entry("sources:fetch", 1),
+        "update": _Entry("sources:update", 2),
+    },
+    "Run suites": {
+        "run": _Entry("run:run", 1, reports_a_run=True),
+        "merge": _Entry("merge:merge", 1, reports_a_run=True),
+        "gaps": _Entry("gaps:gaps", 1),
+    },
+    "Look into a problem": {
+        "doctor": _Entry("doctor:doctor", 1, only_prints=True),
+        "list": _Entry("listing:list_command", 1, only_prints=True),
+        "explain": _Entry("explain:explain", 1, only_prints=True),
+    },
+    "Compare and publish results": {
+        "compare": _Entry("evidence:compare", 2),
+        "crosscheck": _Entry("crosscheck:crosscheck", 1, reports_a_run=True),
+        "analyze": _Entry("evidence:analyze", 2, reports_a_run=True),
+        "pack": _Entry("evidence:pack", 2),
+        "site": _Entry("site:site", 2),
+    },
+    "Write and maintain vectors": {
+        "lint": _Entry("lint:lint", 2, only_prints=True),
+        "diff": _Entry("diff:diff", 2, only_prints=True),
+        "record": _Entry("record:record", 2),
+        "regenerate": _Entry("regenerate:regenerate", 2),
+        "export": _Entry("export:export", 2),
+        "schema": _Entry("schema:schema", 1, only_prints=True),
+    },
 }
+"""The commands, by what the user is doing. `--help` and the manual list them in this order."""
+_COMMANDS = {name: entry for group in COMMAND_GROUPS.values() for name, entry in group.items()}
 
 
 class _LazyGroup(click.Group):
@@ -55,6 +67,13 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return _load(cmd_name) if cmd_name in _COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))  # The summaries of all the groups start in one column.
+        for heading, names in COMMAND_GROUPS.items():
+            rows = [(name.ljust(width), _load(name).get_short_help_str()) for name in names]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -194,8 +194,8 @@ def test_a_report_is_not_written_into_a_bundle(project):
 
 
 def test_every_command_has_help_with_an_example(work):
-    listed = work.vecrun("--help").stdout.partition("Commands:")[2]
-    names = [line.split()[0] for line in listed.splitlines() if line[2:3].strip()]
+    listed = work.vecrun("--help").stdout.partition("Set up:")[2]
+    names = [line.split()[0] for line in listed.splitlines() if line[:2] == "  " != line[2:4]]
     assert {"run", "merge", "compare", "lint"} <= set(names)
     for name in names:
         assert f"vecrun {name}" in work.vecrun(name, "--help").stdout.partition("Example")[2], name
