@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 SOURCE := adapters authoring base envelope evidence reconstruct reporter runner vectors
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-slow lint bench
+.PHONY: demo test test-slow lint docs bench
 
 demo: $(VENV)/.installed
 	$(BIN)/vecrun demo
@@ -22,6 +22,9 @@ lint: $(VENV)/.developing
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright --pythonpath $(BIN)/python
 	$(BIN)/lint-imports --no-cache --no-logo
+
+docs: $(VENV)/.developing
+	$(BIN)/mkdocs build --strict
 
 bench: $(VENV)/.developing
 	$(BIN)/python benchmarks/run.py

@@ -31,20 +31,22 @@ def follow(work, text):
 
 
 def test_the_readmes_own_vectors(work):
-    assert follow(work, README.partition("make demo")[2]) == 2
+    assert follow(work, README.partition("`vecrun add NAME`")[2]) == 2
 
 
 @needs_suites
 def test_the_readmes_suite_by_name(work):
     """No test reaches a public host, so a copy stands in for the source."""
     copy = shlex.quote(str(SUITES / "commonmark"))
-    assert follow(work, README.partition("make demo")[0].replace(" run -", f" run {copy} -")) == 1
+    by_name = README.partition("`vecrun add NAME`")[0]
+    assert follow(work, by_name.replace(" run -", f" run {copy} -")) == 1
 
 
-def test_the_catalogue_is_that_of_the_presets():
-    page = runpy.run_path(str(REPOSITORY / "docs/write_catalogue.py"))["page"]()
-    written = (REPOSITORY / "docs/catalogue.md").read_text(encoding="utf-8")
-    assert written == page, "run `python docs/write_catalogue.py`"
+@pytest.mark.parametrize("name", ["catalogue.md", "commands.md"])
+def test_a_generated_page_is_current(name):
+    page = runpy.run_path(str(REPOSITORY / "docs/write_reference.py"))["PAGES"][name]()
+    written = (REPOSITORY / "docs" / name).read_text(encoding="utf-8")
+    assert written == page, "run `python docs/write_reference.py`"
 
 
 @needs("node")

@@ -38,7 +38,7 @@ class Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
 
 
 class CrosscheckSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Whole-document producers, compared with a reference. docs/evidence.md describes each key."""
+    """Whole-document producers, compared with a reference. See docs/evidence-reference.md."""
 
     reference: Producer
     candidates: Annotated[dict[Word, Producer], Meta(min_length=1)]
