@@ -44,7 +44,7 @@ vecrun --help       # the commands
 vecrun run --help   # the flags of one command
 ```
 
-Use this page to look up a flag or an exit code. It holds the same text as `--help`, and
+Use this page to look up a flag or an exit code. Its text is that of `--help`, and
 `python docs/write_reference.py` writes it from the code. To learn how to do a task, start from
 [the guides](index.md#guides).
 
@@ -87,6 +87,7 @@ def catalogue_page() -> str:
 
 def flag_row(flag: click.Option, context: click.Context) -> str:
     spelling, meaning = flag.get_help_record(context)
+    meaning = re.sub(r" +\[[^]]*<=[^]]*\]$", "", meaning)  # A number's bounds are hard to read.
     if isinstance(flag.type, click.Choice):  # Its bars would end the table's cell.
         spelling = ", ".join(flag.opts) + " WORD"
         meaning += " One of " + ", ".join(f"`{word}`" for word in flag.type.choices) + "."

@@ -42,7 +42,7 @@ class _Finding(NamedTuple):
 def doctor(**flags: Any) -> int:
     """Start each implementation, try one vector of each operation, and say what is wrong.
 
-    Exits 0 when nothing is, and otherwise 1.
+    Exits 0 when nothing is wrong, and otherwise 1.
 
     \b
     Example:

@@ -187,7 +187,7 @@ def compare(**flags: Any) -> int:
 @plugins_config_flag
 @exit_1_on_contradiction
 def pack(path: Path, file: Path | None, config: Path | None) -> int:
-    """Write a bundle that holds as a zip, BUNDLE.zip by default. Its bytes are reproducible.
+    """Check a bundle, and write it as a reproducible zip, by default BUNDLE.zip.
 
     \b
     Example:

@@ -64,7 +64,7 @@ def _shard(_context: click.Context, _flag: click.Parameter, text: str | None) ->
 
 
 config_flag = click.option(
-    "--config", type=FILE, metavar="FILE", help="Default: the nearest vecrun.toml."
+    "--config", type=FILE, metavar="FILE", help="The config. Default: the nearest vecrun.toml."
 )
 gaps_flag = click.option(
     "--gaps", type=FILE, metavar="FILE", help="The known gaps. Default: known-gaps.toml."
@@ -76,7 +76,7 @@ suite_flags = together(
     click.option(
         "--format",
         metavar="NAME",
-        help="The format of each PATH or, without one, a public suite; see `vecrun formats`.",
+        help="The format of each PATH. With no PATH, a public suite. See `vecrun formats`.",
     ),
     suite_flag,
 )
@@ -103,7 +103,7 @@ implementation_flags = together(
         "--timeout",
         type=click.FloatRange(0, 1e6, min_open=True),
         metavar="S",
-        help="Seconds a vector.",
+        help="Seconds allowed for each vector.",
     ),
 )
 jobs_flag = click.option(
@@ -111,7 +111,7 @@ jobs_flag = click.option(
     "-j",
     type=click.IntRange(1, 1024),
     metavar="N",
-    help="Processes. Default: up to one a core.",
+    help="Processes for each implementation. Default: up to one for each core.",
 )
 repeat_flag = click.option(
     "--repeat",
@@ -121,7 +121,11 @@ repeat_flag = click.option(
 )
 judging_flags = together(
     click.option("--allow-gaps", is_flag=True, help="Exit 0, not 2, when only known gaps diverge."),
-    click.option("--strict", is_flag=True, help="Fail on stale gaps and unannounced skips."),
+    click.option(
+        "--strict",
+        is_flag=True,
+        help="Also fail on doubts, stale gaps, and skips that the config does not allow.",
+    ),
 )
 pace_flags = together(
     jobs_flag,
@@ -137,7 +141,7 @@ out_flag = click.option(
     "--out",
     type=NewBundlePath(),
     metavar="DIR",
-    help="Seal the run as a bundle in this new folder.",
+    help="Save the run as a bundle in this new folder.",
 )
 
 

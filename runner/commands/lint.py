@@ -22,7 +22,7 @@ def _json_kind() -> FileKind:
 
 @click.command()
 @shared.suite_flags
-@click.option("--strict", is_flag=True, help="Exit 1 on advice too.")
+@click.option("--strict", is_flag=True, help="Exit 1 on any finding.")
 @shared.output_flag("json", "JSON", _json_kind)
 @verbose_flag
 def lint(**flags: Any) -> int:

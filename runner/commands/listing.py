@@ -29,9 +29,7 @@ _ONE_LINE = 88
 @shared.filter_flags
 @click.option("--verbose", "-v", is_flag=True, help="Show every vector in full.")
 @click.option("--jsonl", is_flag=True, help="Print every vector in full, as a line of JSON.")
-@click.option(
-    "--left-out", is_flag=True, help="Show what is not a vector, and why, in their place."
-)
+@click.option("--left-out", is_flag=True, help="Show what did not become a vector, and why.")
 def list_command(**flags: Any) -> int:
     """Show the vectors that suites become. No implementation is needed.
 

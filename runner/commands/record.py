@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @shared.suite_flags
 @shared.implementation_flags
 @click.option("--update", is_flag=True, help="Also rewrite the expectations that it does not meet.")
-@click.option("--partial", is_flag=True, help="Record the rest where it errs on some vectors.")
+@click.option("--partial", is_flag=True, help="If some vectors give errors, record the others.")
 @shared.filter_flags
 @shared.gaps_flag
 @shared.jobs_flag

@@ -53,7 +53,7 @@ def fetch(**flags: Any) -> int:
 @shared.gaps_flag
 @verbose_flag
 def update(**flags: Any) -> int:
-    """Move the suites' git pins forward, and say what that means.
+    """Move the suites' git pins forward, and show how their vectors changed.
 
     It also sets each `count`, and moves the entries of known gaps to renamed vectors. Exits 0 when
     it has done all of this or there is nothing to move, and 2 when it has changed nothing.
