@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -75,6 +76,7 @@ def _plain(cause: str) -> str:
     return cause[0].lower() + cause[1:].replace(" of length >= 1", " that is not empty")
 
 
+@cache
 def _names_at(shape: type, path: str) -> list[str]:
     """The keys or the values that are allowed at a path of msgspec's, such as `match[0].as`."""
     from msgspec import inspect

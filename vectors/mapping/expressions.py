@@ -20,18 +20,18 @@ class Expression:
     def __init__(self, text: str, variables: Collection[str] | None, language: Language) -> None:
         self.text, self._language = text, language
         self.tree = parse(text)
-        self.functions = [
-            n["value"] for n in nodes(self.tree) if n["type"] == "function_expression"
-        ]
+        self._nodes, self._starts = list(nodes(self.tree)), list(starts(self.tree))
+        self._roots = {id(node) for node, is_nested in self._starts if not is_nested}
+        self.functions = [n["value"] for n in self._nodes if n["type"] == "function_expression"]
         self._check_functions()
         self.fields: set[tuple[str, str]] = set()
         """The members that it names of `case` and `group`, each with its variable."""
-        for variable, name in _members_of_variables(self.tree) if variables is not None else ():
+        for variable, name in self._members_of_variables() if variables is not None else ():
             if variable in ("case", "group"):
                 name["value"] = language.field_name(name["value"])
                 self.fields.add((variable, name["value"]))
         self.variables: set[str] = set()
-        for node, is_nested in starts(self.tree) if variables is not None else ():
+        for node, is_nested in self._starts if variables is not None else ():
             if not is_nested:
                 self.variables.add(node["value"])
             elif node["value"] in (variables or ()):
@@ -48,6 +48,19 @@ class Expression:
         self.evaluate = self.compiled(self.tree)
         """The value in a scope. Only a plain field path can give ABSENT."""
 
+    def _members_of_variables(self) -> Iterator[tuple[str, Node]]:
+        """Each variable with the node that names a member of it, as `case` and `x` in `case.x`."""
+        for node in self._nodes:
+            first, *rest = [child for child in node["children"] if is_object(child)] or [node]
+            if not rest or id(first) not in self._roots:
+                continue
+            if node["type"] in ("subexpression", "pipe"):
+                yield from (
+                    (first["value"], name) for name, nested in starts(rest[0]) if not nested
+                )
+            elif node["type"] == "function_expression" and node["value"] in _TAKE_NAMES:
+                yield from ((first["value"], name) for name in _names_given_to(node))
+
     def _check_functions(self) -> None:
         functions = self._language.functions
         for name in self.functions:
@@ -59,12 +72,9 @@ class Expression:
 
     def _announce(self) -> None:
         """Tell the watch which names and texts are meant, so that it takes none for a slip."""
-        watch, roots = (
-            self._language.watch,
-            {id(n) for n, nested in starts(self.tree) if not nested},
-        )
-        for node in nodes(self.tree):
-            if node["type"] == "field" and not (id(node) in roots and self.variables):
+        watch = self._language.watch
+        for node in self._nodes:
+            if node["type"] == "field" and not (id(node) in self._roots and self.variables):
                 watch.names.add(node["value"])
             elif node["type"] == "literal":
                 values = node["value"] if is_array(node["value"]) else [node["value"]]
@@ -74,14 +84,14 @@ class Expression:
 
     def names_below(self, variables: Collection[str]) -> Iterator[str]:
         """The last name of each plain path from these variables, which is read for its value."""
-        for node in nodes(self.tree):
+        for node in self._nodes:
             steps = steps_of(node) if node["type"] == "subexpression" else None
             if steps and steps[0] in variables:
                 yield str(steps[-1])
 
     def comparisons(self) -> Iterator[tuple[Steps, Any]]:
         """Each field path that it compares with a constant, and that constant."""
-        for node in (node for node in nodes(self.tree) if node["type"] == "comparator"):
+        for node in (node for node in self._nodes if node["type"] == "comparator"):
             for path, constant in (node["children"], node["children"][::-1]):
                 if constant["type"] == "literal" and (steps := steps_of(path)):
                     yield steps, constant["value"]
@@ -92,7 +102,8 @@ class Expression:
         from .interpreter import Interpreter
 
         interpreter: Any = Interpreter(self._language, self.text)
-        for node, is_nested in starts(tree) if self.variables else ():
+        its_starts = self._starts if tree is self.tree else starts(tree)
+        for node, is_nested in its_starts if self.variables else ():
             node["is_variable"] = not is_nested
 
         def evaluate(scope: Any) -> Any:
@@ -105,19 +116,6 @@ class Expression:
                 raise VecrunError(f'"{self.text}" cannot be evaluated: {cause}') from None
 
         return evaluate
-
-
-def _members_of_variables(tree: Node) -> Iterator[tuple[str, Node]]:
-    """Each variable with the node that names one of its members, as `case` and `x` in `case.x`."""
-    variables = {id(node) for node, is_nested in starts(tree) if not is_nested}
-    for node in nodes(tree):
-        first, *rest = [child for child in node["children"] if is_object(child)] or [node]
-        if not rest or id(first) not in variables:
-            continue
-        if node["type"] in ("subexpression", "pipe"):
-            yield from ((first["value"], name) for name, nested in starts(rest[0]) if not nested)
-        elif node["type"] == "function_expression" and node["value"] in _TAKE_NAMES:
-            yield from ((first["value"], name) for name in _names_given_to(node))
 
 
 def _names_given_to(call: Node) -> list[Node]:

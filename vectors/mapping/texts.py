@@ -11,6 +11,7 @@ from ...base.values import is_array, is_object
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+|(["'])""")
 _QUOTED = re.compile(r""""([^"]*)"|'([^']*)'""")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x\{([0-9a-fA-F]+)\}|x([0-9a-fA-F]{2})|([ntr\\]))")
+_CODE_POINT = re.compile(r"(?:[Uu]\+)?([0-9a-fA-F]+)")
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
 
 
@@ -42,7 +43,7 @@ def from_hex(text: str) -> bytes:
 
 
 def from_codepoints(text: str) -> str:
-    points = [re.fullmatch(r"(?:[Uu]\+)?([0-9a-fA-F]+)", word) for word in text.split()]
+    points = [_CODE_POINT.fullmatch(word) for word in text.split()]
     if not all(points):
         raise ValueError(f"{show(text, 60)} is not a list of code points such as 0041 030A")
     return _with_pairs_joined("".join(_character(point[1]) for point in points if point))
