@@ -1,6 +1,8 @@
 """Each preset on its real suite, against a library, a plain loop and two useless adapters."""
 
 import bz2
+import contextlib
+import gc
 import json
 import re
 import runpy
@@ -11,10 +13,13 @@ from xml.etree import ElementTree
 
 import plain_loops
 import pytest
+from click.testing import CliRunner
 from listing import listed
 from origins import Repository
 from plain_loops import ACCEPTANCE, NOTHING, REJECTION, MayReject
 from support import SUITES, needs_suites
+from vecrun.runner.cli import vecrun
+from vecrun.runner.project import Project
 from vecrun.vectors.presets import PRESETS, read_preset
 
 pytestmark = [pytest.mark.slow, needs_suites]
@@ -132,7 +137,7 @@ def check_that_useless_adapters_fail(work, name, table, vectors, tasks):
         table += f'[implementations.{adapter}]\npython = "{target}"\nrejects = ["ValueError"]\n'
     work.write("useless.toml", table)
     flags = [f"--id={label}" for label in chosen if label.isprintable()]
-    results = work.run("--config", "useless.toml", *flags).report["results"]
+    results = results_of_a_run(work, "--config", "useless.toml", *flags)
     failed = {
         (r["implementation"], name, r.get("operation")) for r in results if r["status"] == "fail"
     }
@@ -140,14 +145,37 @@ def check_that_useless_adapters_fail(work, name, table, vectors, tasks):
     assert failed == tried - BLIND_SPOTS
 
 
+@pytest.fixture(autouse=True)
+def load_each_suite_once(work, monkeypatch):
+    """A test lists its suite and runs it twice, and loading it costs more than running it."""
+    opened, open_suite = {}, Project.open_suite
+
+    def once(project, name, spec):
+        if name not in opened:
+            opened[name] = open_suite(project, name, spec)
+        return opened[name]
+
+    monkeypatch.setattr(Project, "open_suite", once)
+    monkeypatch.setenv("VECRUN_CACHE", str(work.cache))
+    gc.disable()  # The command line also holds the collector back.
+    yield
+    gc.enable()
+
+
+def results_of_a_run(work, *flags):
+    """`vecrun run` in this process. The adapters still run in processes of their own."""
+    with contextlib.chdir(work.path):
+        words = ["run", *flags, "--json", "report.json"]
+        CliRunner().invoke(vecrun, words, catch_exceptions=False, standalone_mode=False)
+    return json.loads(work.read("report.json"))["results"]
+
+
 @pytest.mark.parametrize("name", REAL)
 def test_a_preset_reads_its_suite_whole_and_judges_as_a_plain_loop_does(work, name):
     root, (keys, about) = files_of(work, name), read_preset(PRESETS[name])
     table = suite_table(work, name, root)
     work.write("vecrun.toml", table)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("VECRUN_CACHE", str(work.cache))
-        suite = listed(work)
+    suite = listed(work)
     assert (len(suite.vectors), suite.doubts) == (COUNTS.get(name) or keys["count"], [])
     for task in about.tasks:
         own = [v for v in suite.vectors.values() if v.get("operation", task.name) == task.name]
@@ -172,7 +200,7 @@ def test_a_preset_reads_its_suite_whole_and_judges_as_a_plain_loop_does(work, na
         f'[implementations.library]\npython = {json.dumps(target)}\nreturns = "{about.returns}"\n'
     )
     work.write("vecrun.toml", f"{table}rejects = {json.dumps(rejections)}\n")
-    statuses = work.run().statuses
+    statuses = {result["id"]: result["status"] for result in results_of_a_run(work)}
     plain = json.loads(json.dumps(suite.vectors, default=float))
     found = Counter(
         (*key_of(vector.get("operation"), asked_by(vector)), statuses[f"s/{label}"])

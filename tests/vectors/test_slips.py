@@ -3,19 +3,25 @@
 The result is the same vectors, an error, a doubt, or just the change that the slip states.
 """
 
+import contextlib
+import functools
+import gc
 import json
 import os
 import random
 import re
+import sys
 from collections import Counter
 from typing import NamedTuple
 
 import pytest
-from listing import listed
 from samples import SAMPLES
-from support import Workspace
+from vecrun.base.jsontext import dumps
 from vecrun.runner import VecrunError
-from vecrun.vectors.presets import PRESETS
+from vecrun.runner.commands.listing import _record as record_of
+from vecrun.runner.project import Project
+from vecrun.vectors import resolving
+from vecrun.vectors.presets import PRESETS, read_preset
 from vecrun.vectors.readers import READERS
 
 CONFIG = "../vecrun.toml"
@@ -66,11 +72,46 @@ def slips_of(files):
                 yield Slip(f"rename {name}: {renamed}", others | {renamed: text}, word[0], new)
 
 
-def load(folder, files):
-    work = Workspace(folder)
-    for name, text in files.items():
-        work.write(os.path.normpath(f"suite/{name}"), text.encode())
-    return listed(work)
+class Loaded(NamedTuple):
+    vectors: dict
+    doubts: list
+    notes: str
+
+
+class Loader:
+    """It writes only the files that a slip changes, and reads the config only if that is one.
+
+    Doing all anew through the command line would take twice as long.
+    """
+
+    def __init__(self, work):
+        self._work, self._files = work, {}
+        self._project = functools.cache(lambda _text: Project(work.path / "vecrun.toml"))
+
+    def load(self, files):
+        for name in self._files.keys() - files.keys():
+            file = self._work.path / "suite" / name
+            file.unlink()
+            with contextlib.suppress(OSError):
+                os.removedirs(file.parent)
+        for name, text in files.items() - self._files.items():
+            self._work.write(os.path.normpath(f"suite/{name}"), text.encode())
+        self._files = files
+        project = self._project(files[CONFIG])
+        suite = project.open_suite(*project.choose_suites().popitem())
+        rows = [json.loads(dumps(record_of(case)), parse_float=str) for case in suite.cases()]
+        vectors = {row["id"].partition("/")[2]: row for row in rows}
+        return Loaded(vectors, suite.doubts, "\n".join(suite.account.notes))
+
+
+@pytest.fixture
+def loader(work, monkeypatch):
+    monkeypatch.setattr(resolving, "read_preset", functools.cache(read_preset))
+    depth = sys.getrecursionlimit()
+    gc.disable()  # Each collection would go through all that pytest holds.
+    yield Loader(work)
+    gc.enable()
+    sys.setrecursionlimit(depth)
 
 
 def meanings(suite, slip=None):
@@ -107,16 +148,16 @@ def is_as_stated(slip, good, slipped):
 
 
 @pytest.mark.parametrize("format", [*READERS, *PRESETS])
-def test_a_slip_is_never_silent(tmp_path, format):
+def test_a_slip_is_never_silent(loader, format):
     files, keys = SAMPLES[format]
     files = files | {CONFIG: f'[suites.s]\npath = "suite"\nformat = "{format}"\n{keys}'}
-    good = load(tmp_path / "good", files)
+    good = loader.load(files)
     assert good.doubts == []
     slips = sorted(slips_of(files), key=lambda slip: slip.what)
     silent = []
-    for number, slip in enumerate(random.Random(1).sample(slips, min(SLIPS_TRIED, len(slips)))):
+    for slip in random.Random(1).sample(slips, min(SLIPS_TRIED, len(slips))):
         try:
-            slipped = load(tmp_path / str(number), slip.files)
+            slipped = loader.load(slip.files)
         except VecrunError:
             continue
         if not slipped.doubts and not is_as_stated(slip, good, slipped):
