@@ -152,7 +152,7 @@ class Versions:
                     f"is run, and this has changed since: {listing(changed)}",
                     "`vecrun export` each version, and then give both files to `vecrun diff`",
                 )
-            if outside := _unversioned_presets(compared, commit):
+            if outside := _unversioned_presets(compared, commit, mirror):
                 self._unread_config = f"{listing(outside)} lies outside the repository"
             for name in old_specs:
                 new = project.open_suite(name, uncounted(specs[name])) if name in specs else None
@@ -233,12 +233,14 @@ def _places(spec: SuiteSpec, root: Path) -> list[Path]:
     return [] if spec.source else [absolute(root / path) for path in as_list(spec.path)]
 
 
-def _unversioned_presets(olds: list[FileSuite], commit: "Commit") -> list[str]:
+def _unversioned_presets(olds: list[FileSuite], commit: "Commit", mirror: Path) -> list[str]:
     """A preset that is installed, as vecrun's own are, counts as the same on both sides."""
-    own, top = real_path(Path(presets.__file__).parent), real_path(commit.top)
+    own = real_path(Path(presets.__file__).parent)
+    # The commit's own config finds its presets in the mirror.
+    tops = {real_path(commit.top), real_path(copy_of(commit.top, mirror))}
     files = {real_path(file) for suite in olds for file in suite.spec.preset_files}
     kept = (f for f in files if "site-packages" not in f.parts and f.parent != own)
-    return sorted(label_of(file) for file in kept if not file.is_relative_to(top))
+    return sorted(label_of(file) for file in kept if tops.isdisjoint(file.parents))
 
 
 def _changed_code(olds: list[FileSuite], commit: "Commit", footprint: Footprint) -> list[str]:

@@ -145,6 +145,7 @@ def test_a_changed_preset_is_seen_or_refused(work):
     work.write("vecrun.toml", SUITE + 'format = "p.toml"\n')
     work.write("p.toml", preset.format("a"))
     commit(work)
+    assert work.vecrun("diff", "--against", "HEAD").code == 0
     work.write("p.toml", preset.format("b"))
     assert "1 input changed" in work.vecrun("diff", "--against", "HEAD").stdout
     refused = work.vecrun("diff", "--against", "HEAD", "s.json", "--format", "p.toml")
