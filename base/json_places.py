@@ -6,13 +6,13 @@ import re
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import msgspec
-from msgspec import Raw
+from msgspec import Raw, structs
 
 from .errors import VecrunError
-from .jsontext import BRACKETS, STRING, Repeat, loads
+from .jsontext import BRACKETS, STRING, Repeat, decode_quickly, loads
 from .limits import Limits
 from .values import is_array, is_object
 
@@ -71,8 +71,11 @@ class LongList:
         return len(self._items)
 
     def part(self, start: int, stop: int, limits: Limits) -> list[Any]:
-        # The outer brackets stand for the object, so that the nesting is that of the whole text.
-        return loads(b"[[%s]]" % b",".join(self._items[start:stop]), limits)[0]
+        items = self._items[start:stop]
+        # Its items lie two levels down, within the object and the list.
+        within = structs.replace(limits, nesting=max(limits.nesting - 2, 0))
+        values = decode_quickly(None, cast("list[bytes]", items), within)
+        return loads(b"[[%s]]" % b",".join(items), limits)[0] if values is None else values
 
     def line_of(self, index: int) -> int:
         return self._lines[index]

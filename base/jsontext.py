@@ -71,17 +71,23 @@ def decode_quickly(
     """Each text's value, or None where one of them needs `parse` to look closer."""
     try:
         values = list(map((decoder or _DECODER).decode, texts))
-        # A repeated member is dropped, and its colon with it.
-        colons = _ENCODER.encode(values).count(b":")
+        again = _ENCODER.encode_lines(values)
     except (ValueError, RecursionError, VecrunError, msgspec.MsgspecError):
         return None
-    data = texts[0] if len(texts) == 1 else b"\n".join(texts)
-    if _NEGATIVE_ZERO.search(data) or (b"\\" in data and _ESCAPED_COLON.search(data)):
+    data = b"\n".join(texts)
+    # Each level takes two brackets, so a short text cannot be nested too deeply.
+    is_shallow = max(map(len, texts), default=0) <= 2 * limits.nesting
+    if is_shallow and len(again) == len(data) + 1 and again.startswith(data):
+        return values
+    if b"-" in data and _NEGATIVE_ZERO.search(data):
         return None
-    structure = _structure(data)
-    if structure.count(b":") != colons or _too_deep(structure, limits.nesting):
+    if b"\\" in data and _ESCAPED_COLON.search(data):
         return None
-    return values
+    # A repeated member is dropped, and its colon with it.
+    structure = data if is_shallow else _structure(data)
+    if structure.count(b":") != again.count(b":"):
+        return None
+    return None if not is_shallow and _too_deep(structure, limits.nesting) else values
 
 
 def _structure(data: bytes) -> bytes:
