@@ -1,0 +1,214 @@
+"""Each shortcut gives what its slow twin gives. The cases are seeded."""
+
+import datetime
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from listing import listed
+from msgspec import UNSET, structs
+from support import Workspace
+from vecrun.adapters.model import Answer
+from vecrun.adapters.replies import decode_answers
+from vecrun.base import jsontext
+from vecrun.base.json_places import LineFinder, all_lines
+from vecrun.base.limits import Limits
+from vecrun.base.values import children
+from vecrun.reconstruct import derive
+from vecrun.reporter.gaps.book import GapBook
+from vecrun.reporter.judge.classify import Terms, classify, plain_passes
+from vecrun.reporter.judge.matching import Matcher
+from vecrun.runner import VecrunError
+from vecrun.vectors.model import Case, Clue, Expected, Origin, Vector, asked_of, demanded_by
+from vecrun.vectors.readers import native
+from vecrun.vectors.rules import Rule
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+ORIGIN = Origin("s.json", "s.json")
+outputs = st.sampled_from([UNSET, None, "", "ab", "AB", 1, 1.0, True, ["ab"], {"a": [1, True]}])
+verdicts = st.sampled_from(["valid", "invalid", "code"])
+MEMBERS = {
+    "inputs": [{}, {"a": 1}, {"based_on": "base"}, {"submission_index": 2}, {"k": {"$key": "k"}}],
+    "input": [None, {"based_on": "base"}],
+    "input_hex": ["00"],
+    "expected": [{}, {"output": 1}, {"output_any_of": [1]}, {"output": 1, "output_any_of": [1]}],
+    "patch": [[], [{"op": "add", "path": "/b", "value": 2}]],
+    "edit": [[], [{"op": "add", "path": "/c", "value": 3}]],
+    "given": [[], ["base"]],
+    "given_inputs": [[], [{"a": 5}]],
+    "tags": [["t"]],
+    "requires": [["r"]],
+    "skip": ["why"],
+    "description": ["words"],
+    "operation": ["sign"],
+}
+
+
+@seeded
+@given(
+    st.lists(
+        st.tuples(verdicts | st.tuples(verdicts, verdicts), outputs, st.booleans(), outputs),
+        max_size=3,
+    ),
+    verdicts,
+)
+def test_classifying(rows, verdict):
+    expected = [
+        Expected(word, UNSET, [output]) if has_many and output else Expected(word, output)
+        for word, output, has_many, _ in rows
+    ]
+    cases = [Case("s/v", 0, each, ORIGIN) for each in expected]
+    mismatch = Matcher([Rule("", "strict-numbers")]).mismatch
+    terms = Terms("s", "i", mismatch, GapBook([], "i", None), datetime.date(2000, 1, 1))
+    for observed in ([row[3] for row in rows], [row[1] for row in rows], [1] * len(rows)):
+        answers = [Answer(1, verdict, output) for output in observed]
+        for case, answer, passes in zip(cases, answers, plain_passes(cases, answers), strict=True):
+            assert not passes or classify(case, answer, terms) is None
+
+
+@seeded
+@given(outputs.filter(lambda o: o is not UNSET), outputs.filter(lambda o: o is not UNSET))
+def test_matching_identical_values(expected, observed):
+    matcher = Matcher([Rule("", "strict-numbers")])
+    assert matcher.mismatch([expected], observed) == next(
+        matcher.place().mismatches(expected, observed), None
+    )
+
+
+def test_the_sample_vectors_have_every_member():
+    assert {"id", *MEMBERS} == set(Vector.__struct_fields__)
+
+
+@seeded
+@given(
+    st.sampled_from(["input", "inputs"]),
+    st.sets(st.sampled_from(sorted(MEMBERS)), max_size=3),
+    st.data(),
+)
+def test_taking_vectors_as_they_are_written(tmp_path_factory, form, names, data):
+    vector = {name: data.draw(st.sampled_from(MEMBERS[name])) for name in sorted({form, *names})}
+    work = Workspace(tmp_path_factory.mktemp("quick"))
+    work.suite("s.json", [{"id": "base", "inputs": {"a": 0}}, {"id": "v", **vector}])
+
+    def outcome():
+        try:
+            return json.dumps(listed(work, "s.json").vectors)
+        except VecrunError as error:
+            return str(error)
+
+    quick = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(derive, "_stand_alone", lambda *_: False)
+        assert quick == outcome()
+
+
+def test_diff_compares_all_that_a_case_means():
+    case = Case(id="s/v", input=0, expected=Expected(), origin=ORIGIN)
+    others = {
+        "id": "s/w",
+        "input": 1,
+        "expected": Expected("invalid"),
+        "origin": Origin("t.json", "t.json"),
+        "anchor": 7,
+        "tags": ("t",),
+        "requires": ("r",),
+        "skip": "why",
+        "given": [1],
+        "clue": Clue("bytes", "00"),
+        "based_on": "s/base",
+        "description": "words",
+        "operation": "sign",
+    }
+    for name in Case.__struct_fields__:
+        other = structs.replace(case, **{name: others[name]})
+        asks_alike = asked_of(case) == asked_of(other)
+        assert asks_alike == (case.question() == other.question()), name
+        alike = asks_alike and demanded_by(case) == demanded_by(other)
+        assert alike == (case.meaning() == other.meaning()), name
+
+
+TRICKY = st.text('[]{}":,\\a1\n', max_size=4)
+documents = st.recursive(
+    st.none() | st.integers(0, 11) | TRICKY,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TRICKY, inner, max_size=3),
+)
+
+
+@seeded
+@given(documents, st.sampled_from([None, 0, 2]), st.sampled_from([": ", " :\n"]))
+def test_finding_lines_level_by_level(document, indent, colon):
+    data = b"\n " + json.dumps(document, indent=indent, separators=(",", colon)).encode()
+    value = json.loads(data)
+    lines, find, waiting = all_lines(data, value, []), LineFinder(data, value, []), [value]
+    for node in waiting:
+        assert find(node) == lines.get(id(node))
+        waiting += (child for _, child in children(node))
+
+
+PIECES = [
+    '{"id": "a", "input": 1}',
+    '{"id": "b",\n "inputs": {"x": [{}, "]"]}, "expected": {"output": 1.10}}',
+    '{"id": "c", "inputs": {"based_on": "b"}}',
+    '{"id": "d", "input": -0}',
+    '{"id": "e", "input": 1, "input": 2}',
+    '{"id": "f", "input": "\\ud800"}',
+    '{"id": "g", "input": ' + "[" * 598 + "]" * 598 + "}",
+    '{"id": "h", "inptu": 1}',
+    '{"id": "i", "input": 1,}',
+    "[7]",
+]
+AROUND = ['"version": "2"', '"vectors": []', '"vectors": [{"id": "a", "input": 1}]', '"x": 1']
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=4),
+    st.lists(st.sampled_from(AROUND), max_size=1),
+    st.data(),
+)
+def test_reading_a_long_file_in_parts(tmp_path_factory, pieces, around, data):
+    members = ['"format": "vecrun/1"', '"vectors": [\n{}]'.format(",\n".join(pieces)), *around]
+    work = Workspace(tmp_path_factory.mktemp("quick"))
+    work.write("s.json", "{" + ",\n".join(data.draw(st.permutations(members))) + "}")
+
+    def outcome():
+        try:
+            return listed(work, "s.json").vectors
+        except VecrunError as error:
+            return str(error)
+
+    whole = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(native, "LONG_FILE_BYTES", 0)
+        in_parts = outcome()
+    # Of two faults, either may be found first.
+    has_faults = isinstance(whole, str) and isinstance(in_parts, str)
+    assert in_parts == whole or (has_faults and len(pieces + around) > 1)
+
+
+def test_plain_replies_take_the_quick_path_and_a_repeated_member_does_not():
+    lines = [b'{"id":1,"verdict":"valid"}', b'{"id":2,"verdict":"valid","printed":"a"}']
+    assert [answer.id for answer in decode_answers(lines, Limits())] == [1, 2]
+    assert decode_answers([b'{"id":1,"verdict":"invalid","verdict":"valid"}'], Limits()) is None
+
+
+LEAVES = ["1", "-0", "-0.0", "1.10", '"a:b"', '"\\u003a"', '"-0 "', '"[["', "true"]
+texts = st.recursive(
+    st.sampled_from(LEAVES),
+    lambda inner: (
+        st.lists(inner, max_size=2).map(lambda items: f"[{','.join(items)}]")
+        | st.lists(st.tuples(st.sampled_from(['"k":', '"j" : ']), inner), max_size=2).map(
+            lambda members: "{" + ",".join(map("".join, members)) + "}"
+        )
+    ),
+)
+
+
+@seeded
+@given(st.lists(texts.map(str.encode), min_size=1, max_size=3), st.sampled_from([1, 2, 9, 600]))
+def test_decoding_quickly(lines, nesting):
+    limits = Limits(nesting=nesting)
+    if (values := jsontext.decode_quickly(None, lines, limits)) is not None:
+        careful = [jsontext._parse_carefully(line, limits) for line in lines]
+        assert repr(careful) == repr([(value, []) for value in values])
