@@ -173,6 +173,7 @@ def _text(lines: list[str]) -> str:
 def _vector(result: Result, room: Room) -> dict[str, Any]:
     outputs = expected_outputs(result)
     verdicts = cut(" or ".join(wanted_verdicts(result)), room.width) if result.expected else None
+    shown = value_lines(outputs if outputs[1:] else outputs[0], room, _COLUMN) if outputs else []
     description, most = result.description or "", room.width * room.lines
     return {
         "line": result.line,
@@ -180,8 +181,7 @@ def _vector(result: Result, room: Room) -> dict[str, Any]:
         "asked": [(label, _text(lines)) for label, lines in question_fields(result, room, _COLUMN)],
         "verdicts": verdicts,
         "outputs": len(outputs),
-        "output": outputs
-        and _text(value_lines(outputs if outputs[1:] else outputs[0], room, _COLUMN)),
+        "output": _text(shown),
     }
 
 

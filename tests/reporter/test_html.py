@@ -293,3 +293,26 @@ def test_a_hundred_thousand_vectors(visit, work):
     assert listed(page)[0] == "s/v5000"
     page.fill("#text", "v99999")
     assert listed(page) == ["s/v99999"]
+
+
+@pytest.mark.slow
+def test_every_kind_of_result_opens_with_what_was_expected(visit, work):
+    expectations = {
+        "no-output": {"verdict": "invalid"},
+        "verdicts": {"verdict": ["expired", "invalid"]},
+        "null": {"output": None},
+        "empty": {"output": []},
+        "any": {"output_any_of": [2, 3]},
+    }
+    vectors = [vector(name, 1, 1, expected=e) for name, e in expectations.items()]
+    work.suite("vectors/a.json", [*vectors, vector("skipped-first", 1, 7, requires=["clock"])])
+    config = CONFIG.replace(':left"', ':left"\nfeatures = []')
+    work.write("vecrun.toml", config + 'features = ["clock"]')
+    work.write("adapter.py", ADAPTER)
+    assert work.vecrun("run", "--html", "report.html").code == 1
+    page = visit(work.path / "report.html")
+    for name in [*expectations, "skipped-first"]:
+        page.locator("#vectors summary", has_text=f"s/{name}").click()
+        answer = page.locator("#vectors details[open] .answer.fail").last
+        assert answer.locator("h3").first.inner_text(timeout=5000).startswith("expected"), name
+        page.locator("#vectors details[open] summary").click()
