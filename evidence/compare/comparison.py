@@ -10,6 +10,7 @@ from msgspec import UNSET, Struct, UnsetType, field
 from ...base import jsontext
 from ...base.errors import VecrunError, counted, listing
 from ...base.values import differences
+from ...reporter.report import Report
 from ...reporter.results import WIDEST, Counts
 from ..scores import why_unscored
 from .common import Overlap, find_common
@@ -144,6 +145,14 @@ def compare(left: Side, right: Side, only_common: bool) -> Comparison:
         comparison.delta = delta = after.score - before.score
         comparison.relation = "right_better" if delta > 0 else "left_better" if delta else "equal"
     return comparison
+
+
+def side_that_broke(left: Report, right: Report, pairs: list[Comparison]) -> str | None:
+    """The side whose errors may hide a regression. None can hide if the right passes everything."""
+    if right.errors_beside_stale_gaps:
+        return "right"
+    is_perfect = all(pair.right.score == 1 for pair in pairs)
+    return "left" if left.errors_beside_stale_gaps and not is_perfect else None
 
 
 def _note_vector(comparison: Comparison, vector: str, was: _Outcome, now: _Outcome) -> None:

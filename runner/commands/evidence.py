@@ -140,7 +140,9 @@ def analyze(path: Path, **flags: Any) -> int:
 @click.option("--left-implementation", metavar="NAME", help="The same, for LEFT alone.")
 @click.option("--right-implementation", metavar="NAME", help="The same, for RIGHT alone.")
 @click.option("--common", is_flag=True, help="Use only the vectors that mean the same in both.")
-@click.option("--fail-on-regression", is_flag=True, help="Exit 1 if a pass became anything else.")
+@click.option(
+    "--fail-on-regression", is_flag=True, help="Exit 1 if a pass was lost, or a run broke."
+)
 @shared.output_flag("json", "JSON", _comparison_kind)
 @click.option("--verbose", "-v", is_flag=True, help="Show every difference in the log.")
 @plugins_config_flag
@@ -178,7 +180,12 @@ def compare(**flags: Any) -> int:
     say(describe_comparisons(pairs, flags["verbose"]), outputs.uses_stdout)
     document = comparing.Comparisons(comparing.SCHEMA_OF_SEVERAL, pairs) if pairs[1:] else pairs[0]
     outputs.write(lambda _: [jsontext.pretty(document).encode()])
-    return 1 if flags["fail_on_regression"] and any(pair.regressions for pair in pairs) else 0
+    if not flags["fail_on_regression"]:
+        return 0
+    if broken := comparing.side_that_broke(sides[0].report, sides[1].report, pairs):
+        message = f"the {broken} run has errors, so a regression cannot be ruled out (exit 1)"
+        say(message, outputs.uses_stdout)
+    return int(bool(broken) or any(pair.regressions for pair in pairs))
 
 
 @click.command()

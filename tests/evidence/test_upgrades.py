@@ -87,6 +87,17 @@ def test_a_stale_gap_hides_no_other_error(copy):
     assert outcome(comparison)[:3] == ("incomparable", 0.75, None)
 
 
+@pytest.mark.slow
+def test_the_gate_is_not_green_for_a_run_that_broke(copy):
+    copy.write("adapter.py", OLD + "\nimport atexit, os\natexit.register(os._exit, 3)")
+    assert copy.vecrun("run", "--out", "erring").code == 1
+    for left, right, code in (("old", "erring", 1), ("erring", "old", 1), ("erring", "new", 0)):
+        flags = ("--implementation=fixed", "--fail-on-regression")
+        comparison, log = compared(copy, left, right, *flags, code=code)
+        assert (comparison["relation"], comparison["regressions"]) == ("incomparable", [])
+        assert ("a regression cannot be ruled out" in log) == bool(code)
+
+
 def test_common_pairs_vectors_by_meaning_and_counts_the_rest(copy):
     write_suite(copy, {"a": 1, "moved": 2, "c": 30, "e": 5, "f": 6}, tags=["new"])
     copy.vecrun("run", "--implementation=broken", "--out", "later")
