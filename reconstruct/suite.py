@@ -102,7 +102,8 @@ class FileSuite(Suite):
 
     @property
     def description(self) -> str:
-        return self.loader.description if isinstance(self.loader, NativeSuite) else ""
+        own = self.loader.description if isinstance(self.loader, NativeSuite) else ""
+        return own or self.spec.preset_description
 
     def _read_named_files(self) -> None:
         """The files that a mapping names are known only by mapping every record."""

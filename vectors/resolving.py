@@ -48,6 +48,12 @@ def resolve_spec(
         options = _options(preset.get("options", {}), keys, about, place)
         preset, aside = _with_its_location(preset, table, options, path.parent)
         from_presets = aside | ({"branch": about.branch} if about.branch else {}) | from_presets
+        if about.description:
+            # It names the format, because the files need not be those that the preset describes.
+            described = (
+                f"Format {Path(keys.format).name.removesuffix('.toml')}: {about.description}"
+            )
+            from_presets.setdefault("preset_description", described)
         table = preset | table | {"format": preset.get("format", "native"), "options": options}
         table["settled"] = settled + as_list(keys.settled)
         places = dict.fromkeys(preset, label_of(path)) | places

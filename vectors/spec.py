@@ -92,6 +92,7 @@ class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
     preset_files: tuple[Path, ...] = ()
     branch: str = "HEAD"
     """What `vecrun update` follows."""
+    preset_description: str = ""
 
     def at(self, paths: Iterable[Path | str]) -> "SuiteSpec":
         """The same suite, read from these places on this machine."""

@@ -30,7 +30,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
         report=report,
         verdict=verdict_of(report),
         outcome=status_of(report),
-        about=[*suites_of(report), *sources_of(report)],
+        about=[*suites_of(report.rows), *sources_of(report)],
         errors=["\n".join(error_lines(error, 40)) for error in report.run_errors],
         doubts=[cut(str(doubt), 1500) for doubt in report.doubts],
         stale=[(heading, [*map(cut, entries)]) for heading, entries in stale_groups(report)],

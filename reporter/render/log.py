@@ -49,7 +49,7 @@ def render_log(report: Report, view: View) -> str:
     """The whole log, ready to print: safe, and coloured if the view says so."""
     log = _Log(report, view)
     sections = [
-        map(for_log, suites_of(report)),
+        map(for_log, suites_of(row for row in report.rows if row.suite_version)),
         map(for_log, sources_of(report)),
         log.notes(),
         log.printed(),

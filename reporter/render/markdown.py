@@ -47,7 +47,7 @@ def blocks(report: Report, view: View) -> Iterator[str]:
     yield f"## {_SIGNS[status_of(report)]} vecrun: {verdict_of(report)}\n\n"
     if report.rows:
         yield _table(report)
-    if about := [*suites_of(report), *sources_of(report)]:
+    if about := [*suites_of(report.rows), *sources_of(report)]:
         yield _preformatted(about)
     if report.errors:
         yield "### Errors\n\n"

@@ -1,7 +1,7 @@
 """What every report says of the run as a whole, in the same words."""
 
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 from ...base.errors import RunError, counted
@@ -10,7 +10,7 @@ from ...vectors.sources.pinned.source import describe_source
 from ..gaps.book import StaleGap
 from ..ledger import Ledger
 from ..report import Report
-from ..results import STATUSES, Status
+from ..results import STATUSES, Row, Status
 from .tracebacks import printed_lines
 
 TABLE_HEADINGS = ("suite", "implementation", *STATUSES)
@@ -89,10 +89,10 @@ def sources_of(report: Report) -> list[str]:
     ]
 
 
-def suites_of(report: Report) -> list[str]:
+def suites_of(rows: Iterable[Row]) -> list[str]:
     """A line for each suite that states its version or describes itself."""
     lines: dict[str, str] = {}
-    for row in (row for row in report.rows if row.suite_version or row.suite_description):
+    for row in (row for row in rows if row.suite_version or row.suite_description):
         version = f", version {cut(row.suite_version, 80)}" if row.suite_version else ""
         about = " ".join((row.suite_description or "").split())
         name = f"suite {cut(row.suite, 80)}{version}"

@@ -239,3 +239,16 @@ def test_the_pages_recipe_publishes_a_red_run_but_not_one_that_was_never_made(co
         assert copy.command(*shlex.split(build["run"])).code == code
         assert (site / "index.html").is_file()
         copy.write("s.json", "{")
+
+
+def test_a_suite_is_described_by_its_preset(work):
+    tests = [
+        {"name": "a", "selector": " $", "invalid_selector": True},
+        {"name": "b", "selector": "$.b", "document": {}, "result": []},
+    ]
+    work.write("cts.json", json.dumps({"tests": tests}))
+    work.write("adapter.py", "def find(query): return []")
+    flags = ("--format", "jsonpath-cts", "--python", "adapter.py:find", "--out", "sealed")
+    assert work.vecrun("run", "cts.json", *flags).code == 1
+    assert work.vecrun("site", "mine=sealed", "--out", "site").code == 0
+    assert "Format jsonpath-cts: The JSONPath Compliance" in work.read("site/index.html")
