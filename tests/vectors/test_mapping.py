@@ -219,3 +219,10 @@ def test_mappings_that_would_hide_a_typo(work, keys, parts):
     configure(work, "t.json", [{"x": 1, "ok": "FALSE"}], f'format = "json"\n{keys}')
     message = refusal(work)
     assert [part for part in parts if part not in message] == [], message
+
+
+def test_a_whole_expression_can_be_true_false_or_null(work):
+    keys = 'format = "json"\ninput = { a = "false", b = "null" }\nexpect = [{ output = "true" }]'
+    configure(work, "s.json", [{}], keys)
+    [vector] = listed(work).vectors.values()
+    assert (vector["input"], vector["expected"]["output"]) == ({"a": False, "b": None}, True)

@@ -8,7 +8,7 @@ from ...base.plugins import Plugin
 from ...base.pointers import pointer
 from ...base.values import ABSENT, Steps, is_array, is_object
 from .language import Language
-from .syntax import Node, nodes, parse, starts, steps_of
+from .syntax import CONSTANTS, Node, nodes, parse, starts, steps_of
 from .watch import Watch
 
 _TAKE_NAMES = {"has", "get", "pick", "omit"}
@@ -19,7 +19,8 @@ class Expression:
 
     def __init__(self, text: str, variables: Collection[str] | None, language: Language) -> None:
         self.text, self._language = text, language
-        self.tree = parse(text)
+        is_constant = text in CONSTANTS and variables is not None and text not in variables
+        self.tree = parse(f"`{text}`" if is_constant else text)
         self._nodes, self._starts = list(nodes(self.tree)), list(starts(self.tree))
         self._roots = {id(node) for node, is_nested in self._starts if not is_nested}
         self.functions = [n["value"] for n in self._nodes if n["type"] == "function_expression"]

@@ -14,7 +14,7 @@ from ...base.values import Steps, is_object, read_constant
 Node = dict[str, Any]
 _DOTTED = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`((?:[^`\\]|\\.)*)`""", re.DOTALL)
-_CONSTANTS = {"true": True, "false": False, "null": None}
+CONSTANTS = {"true": True, "false": False, "null": None}
 # In each of these the first child gives a value, and the others go on from that value.
 CHAINS = {
     *("subexpression", "index_expression", "flatten", "pipe"),
@@ -68,8 +68,8 @@ def _as_meant(node: Node, text: str, exact: dict[str, Any]) -> Node:
     if kind == "literal" and isinstance(node["value"], str) and node["value"] in exact:
         return node | {"value": exact[node["value"]]}
     for child in (child for child in children if is_object(child) and kind not in CHAINS):
-        if child["type"] == "field" and child["value"] in _CONSTANTS:
-            child.update(type="literal", value=_CONSTANTS[child["value"]])
+        if child["type"] == "field" and child["value"] in CONSTANTS:
+            child.update(type="literal", value=CONSTANTS[child["value"]])
     if kind in (*CHAINS, "comparator") and children[0]["type"] == "not_expression":
         negated, other = children[0], children[-1]
         if kind == "pipe" or (kind == "comparator" and not _is_a_truth(other)):
