@@ -4,7 +4,6 @@ import base64
 import hashlib
 import http.client
 import os
-import re
 import urllib.error
 import urllib.parse
 import urllib.request
@@ -14,14 +13,13 @@ from pathlib import Path
 from ....base.addresses import without_credentials
 from ....base.errors import VecrunError
 from ....base.limits import MIB
-from ....base.paths import expand_variables
+from ....base.paths import VARIABLE, expand_variables
 from .archives import unpack
 from .contents import DownloadContents
-from .source import Source
+from .source import UNREACHABLE, Source
 from .unpacking import Unpacker
 
 _LONGEST_SILENCE = 60  # seconds
-_TRY_AGAIN = "check the address and the network; a machine without one needs a filled VECRUN_CACHE"
 
 
 def fetch_download(source: Source, project: Path, scratch: Path, unpacker: Unpacker) -> bytes:
@@ -62,7 +60,7 @@ def _blocks_at(address: str) -> Iterator[bytes]:
         is_malformed = isinstance(error, ValueError | http.client.InvalidURL)
         why = "this is no address" if is_malformed else getattr(cause, "strerror", None) or cause
         raise VecrunError(
-            _without_secrets(f"cannot be fetched: {why}", address), _TRY_AGAIN
+            _without_secrets(f"cannot be fetched: {why}", address), UNREACHABLE
         ) from None
 
 
@@ -82,6 +80,6 @@ def _request(address: str) -> urllib.request.Request:
 
 
 def _without_secrets(message: str, address: str) -> str:
-    for name in re.findall(r"\$\{(\w+)\}", address):
+    for name in VARIABLE.findall(address):
         message = message.replace(os.environ[name], "...")
     return without_credentials(message)

@@ -11,7 +11,7 @@ from ....base.limits import MIB
 from .cache import refuse_if_offline
 from .contents import CommitContents
 from .git_remote import GitError, Remote
-from .source import Source
+from .source import UNREACHABLE, Source
 from .unpacking import Unpacker
 
 _WITHOUT_FILES = "--filter=blob:none"
@@ -83,8 +83,7 @@ def _explained(error: GitError, source: Source) -> VecrunError:
         return VecrunError(f"the repository has no commit {source.pin}", hint)
     if _NO_ROOM.search(error.message):
         return VecrunError(error.message, "free some room, or set VECRUN_CACHE to another folder")
-    hint = "check the address and the network; a machine without one needs a filled VECRUN_CACHE"
-    return VecrunError(error.message, hint)
+    return VecrunError(error.message, UNREACHABLE)
 
 
 def commit_at(source: Source, project: Path, ref: str) -> str:

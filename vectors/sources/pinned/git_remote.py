@@ -10,7 +10,7 @@ from typing import IO
 
 from ....base.addresses import without_credentials
 from ....base.errors import VecrunError
-from ....base.paths import expand_variables
+from ....base.paths import VARIABLE, expand_variables
 
 # Within a hook, these would turn git to the user's own repository.
 _LOCATIONS = re.compile(
@@ -37,7 +37,7 @@ class Remote:
 
     def __init__(self, address: str, project: Path, folder: Path) -> None:
         url = expand_variables(address, "its address")
-        self._secrets = [os.environ[name] for name in re.findall(r"\$\{(\w+)\}", address)]
+        self._secrets = [os.environ[name] for name in VARIABLE.findall(address)]
         self._secrets += re.findall(r"://[^/:]*:(?!\d+/)([^@]+)@", url)
         settings = _SETTINGS | {"remote.pinned.url": url}
         self._command = ["git", f"--git-dir={folder}", "--no-replace-objects"]

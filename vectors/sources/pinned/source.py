@@ -13,6 +13,8 @@ from ....base.paths import absolute
 from ....base.shapes import Texts, Word
 from ....base.values import as_list
 
+UNREACHABLE = "check the address and the network; a machine without one needs a filled VECRUN_CACHE"
+
 
 class Source(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):
     git: Word | None = None
