@@ -113,6 +113,12 @@ def test_an_element_that_is_compared_in_place_of_its_text(work, field, doubts):
     assert listed(work).doubts == doubts
 
 
+def test_a_path_sees_all_of_an_elements_text(work):
+    text = "<r><t><k>x<b/>y</k></t><t><k>xy</k></t><t><k>x</k></t></r>"
+    configure(work, "t.xml", text, """format = 'xml'\ncases = "t[k='xy']"\ninput = 'index'""")
+    assert listed(work).inputs == [0, 1]
+
+
 def test_xml_groups_entities_and_a_declared_encoding(work):
     text = '<?xml version="1.0" encoding="ISO-8859-1"?><!DOCTYPE r [<!ENTITY e "é">]>'
     text += '<r v="&e;"><g n="1"><t>&e;&e;</t></g></r>'
@@ -167,6 +173,7 @@ DOUBLING = "".join(f'<!ENTITY e{n + 1} "&e{n};&e{n};">' for n in range(40))
             "&e; is not defined in this",
         ),
         ("t.xml", "<r>" * 400 + "</r>" * 400, "", "the nesting is past the limit"),
+        ("t.csv", "1,5;2\n3,5;4\n", "columns = ['a', 'b']", "both with ',' and with ';'"),
         ("t.toml", "[[t]]\na = ", "", "t.toml: not valid TOML"),
         ("t.toml", "[t]\na = nan", "", "nan is a number that JSON cannot hold"),
         (

@@ -57,7 +57,11 @@ def without_header(text: str, delimiters: str, columns: list[str], label: str) -
         except VecrunError:
             return 0
 
-    delimiter = max(delimiters, key=rows_that_fit)
+    fits = {delimiter: rows_that_fit(delimiter) for delimiter in delimiters}
+    delimiter, *as_good = (each for each in fits if fits[each] == max(fits.values()))
+    if as_good and fits[delimiter] and len(columns) > 1:
+        message = f"{label}: its rows fit `columns` both with {delimiter!r} and with {as_good[0]!r}"
+        raise VecrunError(message, "say which separates the cells, with `delimiter`")
     names = _names(columns, f"{label}: `columns`")
     return Layout(delimiter, names, "`columns`", _rows(text, delimiter, False, label))
 

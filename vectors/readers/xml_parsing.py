@@ -1,6 +1,7 @@
 """XML as a tree of elements, each of which also is an object. Nothing external is ever loaded."""
 
 import re
+from collections.abc import Generator
 from typing import Any
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
@@ -22,6 +23,10 @@ class XmlElement(Element):
 
     value: dict[str, Any]
     line: int
+
+    def itertext(self) -> Generator[str]:
+        """This is how a path such as [name='x'] asks for an element's text."""
+        yield self.value["#text"]
 
 
 def read_xml(snapshot: Snapshot, reading: Reading) -> XmlElement:
@@ -122,7 +127,6 @@ class _Builder:
         element, markup_from, text_from = self._open.pop()
         text, content = "".join(self._texts[text_from:]), "".join(self._markup[markup_from:])
         element.value["#text"], element.value["#xml"] = text, content
-        element.text = None if len(element) else text  # A path can ask for it, as in [name='x'].
         self._texts[text_from:] = [text]
         opening = self._markup[markup_from - 1]
         self._markup[markup_from - 1 :] = [
