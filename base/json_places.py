@@ -9,10 +9,10 @@ from functools import cached_property
 from typing import Any, cast
 
 import msgspec
-from msgspec import Raw, structs
+from msgspec import Raw
 
 from .errors import VecrunError
-from .jsontext import BRACKETS, STRING, Repeat, decode_quickly, loads
+from .jsontext import BRACKETS, STRING, Repeat, loads
 from .limits import Limits
 from .values import is_array, is_object
 
@@ -71,11 +71,11 @@ class LongList:
         return len(self._items)
 
     def part(self, start: int, stop: int, limits: Limits) -> list[Any]:
-        items = self._items[start:stop]
-        # Its items lie two levels down, within the object and the list.
-        within = structs.replace(limits, nesting=max(limits.nesting - 2, 0))
-        values = decode_quickly(None, cast("list[bytes]", items), within)
-        return loads(b"[[%s]]" % b",".join(items), limits)[0] if values is None else values
+        # The outer brackets stand for the object, so that the nesting is that of the whole text.
+        return loads(b"[[%s]]" % b",".join(self._items[start:stop]), limits)[0]
+
+    def texts(self, start: int, stop: int) -> list[bytes]:
+        return cast("list[bytes]", self._items[start:stop])
 
     def line_of(self, index: int) -> int:
         return self._lines[index]

@@ -9,6 +9,7 @@ import json
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
 from decimal import Decimal
 from json.encoder import encode_basestring_ascii
 from typing import Any, NamedTuple
@@ -66,9 +67,15 @@ def loads(data: bytes, limits: Limits) -> Any:
 
 
 def decode_quickly(
-    decoder: "msgspec.json.Decoder[Any] | None", texts: list[bytes], limits: Limits
+    decoder: "msgspec.json.Decoder[Any] | None",
+    texts: list[bytes],
+    limits: Limits,
+    defaults_in: Callable[[list[Any]], int] = lambda _: 0,
 ) -> list[Any] | None:
-    """Each text's value, or None where one of them needs `parse` to look closer."""
+    """Each text's value, or None where one of them needs `parse` to look closer.
+
+    `defaults_in` counts the members that the values are encoded with, but that the texts lacked.
+    """
     try:
         values = list(map((decoder or _DECODER).decode, texts))
         again = _ENCODER.encode_lines(values)
@@ -85,7 +92,7 @@ def decode_quickly(
         return None
     # A repeated member is dropped, and its colon with it.
     structure = data if is_shallow else _structure(data)
-    if structure.count(b":") != again.count(b":"):
+    if structure.count(b":") != again.count(b":") - defaults_in(values):
         return None
     return None if not is_shallow and _too_deep(structure, limits.nesting) else values
 

@@ -8,7 +8,7 @@ from ..base.errors import VecrunError
 from ..base.jsontext import dumps
 from ..base.limits import MIB
 from ..vectors.keys import Key
-from ..vectors.model import Case
+from ..vectors.model import Case, Vector
 from ..vectors.native import NativeFile, Written
 from ..vectors.profile import Profile
 from ..vectors.readers.interface import Reading
@@ -20,19 +20,6 @@ from .misplaced import MisplacedDirections
 from .rebuild import DIRECTIONS, Rebuilder
 
 _BATCH_BYTES = 8 * MIB  # A few written lines can expand to a large case.
-# The quick path copies these members. A vector with any other, a new one too, is rebuilt.
-_COPIED = (
-    "id",
-    "input",
-    "inputs",
-    "expected",
-    "tags",
-    "requires",
-    "skip",
-    "description",
-    "operation",
-)
-_COPIED_IF_EMPTY = ("given_inputs",)  # Every vector of an exported file has this list.
 
 
 class NativeSuite:
@@ -80,7 +67,7 @@ class NativeSuite:
             seen.update(map(hash, [vector.id for vector in batch.vectors]))
             if len(seen) < total:
                 self._entries.refuse_repeated_id()
-            if batch.file.profile is None and _stand_alone(batch, input_names):
+            if batch.file.profile is None and _stand_alone(batch.vectors, input_names):
                 yield self._as_written(batch)
             else:
                 yield from self._rebuilt(batch)
@@ -130,15 +117,16 @@ def _shared_version(files: list[NativeFile]) -> str | None:
     return stating[0].version if stating else None
 
 
-def _stand_alone(batch: Written, input_names: set[str]) -> bool:
-    """Whether all can be fed as they are written, which takes a fraction of the time."""
-    vectors = batch.vectors
-    if batch.stated.difference(_COPIED, _COPIED_IF_EMPTY) or input_names.intersection(DIRECTIONS):
-        return False
-    has_more = [
+def _stand_alone(vectors: list[Vector], input_names: set[str]) -> bool:
+    """Whether all can be fed as they are written, which takes a fraction of the time.
+
+    A test tries this with each member that a vector can have.
+    """
+    has_more = input_names.intersection(DIRECTIONS) or [
         v
         for v in vectors
         if (v.inputs is UNSET) is (v.input is UNSET)
+        or not (v.input_hex is v.edit is v.patch is v.given is UNSET)
         or v.given_inputs
         or (v.expected is not UNSET and v.expected.output_any_of is not UNSET)
     ]

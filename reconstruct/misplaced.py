@@ -49,10 +49,10 @@ class MisplacedDirections:
             if has_key_suspects:
                 self._look_for_key_references(entry, _interpreted(entry.vector), is_literal=False)
                 self._look_for_key_references(entry, _literal(entry.vector), is_literal=True)
-        for index, vector in enumerate(batch.vectors) if "description" in batch.stated else ():
-            if "\n" in vector.description and _SWALLOWED_VECTOR.search(vector.description):
+        for vector in [v for v in batch.vectors if "\n" in v.description]:
+            if _SWALLOWED_VECTOR.search(vector.description):
                 why = "its description holds what looks like a vector; is that indented too far?"
-                self._doubt(Entry.of(batch, index), "description", why)
+                self._doubt(Entry.of(batch, batch.vectors.index(vector)), "description", why)
         return names
 
     def _look_at_member(self, entry: Entry, name: str, members: dict[str, Any]) -> None:

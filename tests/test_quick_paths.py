@@ -156,6 +156,10 @@ PIECES = [
     '{"id": "g", "input": ' + "[" * 598 + "]" * 598 + "}",
     '{"id": "h", "inptu": 1}',
     '{"id": "i", "input": 1,}',
+    '{"id": "j", "input": 1, "expected": {"verdict": "valid"}, "tags": []}',
+    '{"id": "k", "input": 1, "expected": {"verdict": "no", "verdict": "valid"}}',
+    '{"id": "l", "input": 1, "expected": {"output": 1, "output": 2}}',
+    '{"id": "m", "input": 1, "expected": {"verdict": "valid"}}',
     "[7]",
 ]
 AROUND = ['"version": "2"', '"vectors": []', '"vectors": [{"id": "a", "input": 1}]', '"x": 1']

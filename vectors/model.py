@@ -41,7 +41,7 @@ class Expected(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
         return {"verdicts": verdicts, "outputs": self.outputs}
 
 
-class Vector(Struct, forbid_unknown_fields=True, gc=False):
+class Vector(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     """A native vector as it is written."""
 
     id: Word

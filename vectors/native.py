@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import UNSET, Struct, field, structs
 
 from ..base.errors import Stop, VecrunError
 from ..base.json_places import LongList
+from ..base.jsontext import decode_quickly
 from ..base.shapes import Word, convert
 from ..base.snapshot import Snapshot
-from ..base.values import as_json, is_object
+from ..base.values import as_json, is_object, read_fraction
 from .keys import Key, load_key
-from .model import BATCH, Origin, Vector
+from .model import BATCH, VALID, Origin, Vector
 from .profile import Profile
 from .readers import needs_a_mapping
 from .readers.documents import anchors_of
@@ -21,13 +22,14 @@ from .readers.native import NativeReader
 from .readers.repeats import Repeated
 
 FORMAT = "vecrun/1"
+_VECTOR = msgspec.json.Decoder(Vector, float_hook=read_fraction)
 
 
 class _Header(Struct, forbid_unknown_fields=True):
     format: Literal["vecrun/1"]
-    profile: str | msgspec.UnsetType = msgspec.UNSET
+    profile: str | msgspec.UnsetType = UNSET
     description: str = ""
-    version: Word | msgspec.UnsetType = msgspec.UNSET
+    version: Word | msgspec.UnsetType = UNSET
     keys: dict[str, dict[str, Any]] = field(default_factory=dict[str, dict[str, Any]])
     schema: str = field(default="", name="$schema")
 
@@ -39,8 +41,6 @@ class Written(Struct):
     vectors: list[Vector]
     anchors: Sequence[Any]
     members: list[dict[str, Any]] | None
-    stated: set[str]
-    """The names of the members that any of the vectors has."""
 
 
 class NativeFile:
@@ -76,7 +76,7 @@ class NativeFile:
         self.version, self.description = header.version or None, header.description
         try:
             stated = header.profile
-            self.profile = None if stated is msgspec.UNSET else find_profile(stated)
+            self.profile = None if stated is UNSET else find_profile(stated)
         except VecrunError as error:
             raise error.at(snapshot.label) from None
         self.keys = {name: self._key(name, written) for name, written in header.keys.items()}
@@ -129,8 +129,7 @@ class NativeFile:
             yield self._check(self._key_vectors, [None] * len(self._key_vectors))
         if self._long_list is not None:
             for start in range(0, len(self._long_list), BATCH):
-                records = self._part_of(self._long_list, start)
-                yield self._check(records, range(~start, ~(start + len(records)), -1))
+                yield self._part_of(self._long_list, start)
             return
         if self._records is not None:
             for start in range(0, len(self._records), BATCH):
@@ -143,12 +142,20 @@ class NativeFile:
             yield self._check(lines.values[skip:], lines.anchors[skip:])
             skip = 0
 
-    def _part_of(self, vectors: LongList, start: int) -> list[Any]:
+    def _part_of(self, long_list: LongList, start: int) -> Written:
+        texts, limits = long_list.texts(start, start + BATCH), self._reading.limits
+        anchors = range(~start, ~(start + len(texts)), -1)
+        if not (self.profile and self.profile.members):
+            # A vector lies two levels down, within the document and its list.
+            within = structs.replace(limits, nesting=max(limits.nesting - 2, 0))
+            if vectors := decode_quickly(_VECTOR, texts, within, _unstated_verdicts):
+                return Written(self, vectors, anchors, None)
         try:
-            return vectors.part(start, start + BATCH, self._reading.limits)
+            records = long_list.part(start, start + BATCH, limits)
         except VecrunError as error:
             self._read_whole()  # This raises the same error, with its line.
             raise error.at(self.snapshot.label) from None
+        return self._check(records, anchors)
 
     def _check(self, records: list[Any], anchors: Sequence[Any]) -> Written:
         members = None
@@ -162,7 +169,7 @@ class NativeFile:
             vectors = msgspec.convert(records, list[Vector])
         except (msgspec.ValidationError, UnicodeEncodeError):
             vectors = [self._check_one(*pair) for pair in zip(records, anchors, strict=True)]
-        return Written(self, vectors, anchors, members, set[str]().union(*records))
+        return Written(self, vectors, anchors, members)
 
     def _check_one(self, record: Any, anchor: Any) -> Vector:
         name = record.get("id") if is_object(record) else None
@@ -171,6 +178,11 @@ class NativeFile:
     def place(self, name: object, anchor: Any) -> str:
         vector = f'vector "{name}"' if isinstance(name, str) else "a vector"
         return f"{self.origin.place(anchor)}, {vector}"
+
+
+def _unstated_verdicts(vectors: list[Vector]) -> int:
+    """A verdict that was decoded is a new text, and only the default is this very object."""
+    return len([v for v in vectors if v.expected is not UNSET and v.expected.verdict is VALID])
 
 
 def ask_profile(profile: Profile, call: Callable[..., Any], *arguments: Any) -> Any:

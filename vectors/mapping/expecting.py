@@ -25,6 +25,8 @@ def compile_rules(rules: list[ExpectRule], compiler: Compiler, operation: str | 
     compiled = [_compile_with_condition(rule, compiler) for rule in rules]
 
     _doubt_unreachable(rules, compiler, operation)
+    if compiled and compiled[0][0] is None:
+        return compiled[0][1]
 
     def decide(scope: Scope) -> Outcome:
         for holds, apply in compiled:

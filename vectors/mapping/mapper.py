@@ -31,6 +31,8 @@ class Mapper:
         self._let = [(v, compiler.define("let", v, text)) for v, text in lets]
         after_let = len(compiler.expressions)
         self._id_parts = [compiler.compile("id", text) for text in as_list(own.id or spec.id)]
+        is_one_path = len(self._id_parts) == 1 and self._id_parts[0].steps
+        self._whole_id = self._id_parts[0].evaluate if is_one_path else None
         asked = spec.input if own.input is None else own.input
         self._input = (
             self._no_input if asked is None else compiler.value("input", asked, keep_bytes=True)
@@ -106,7 +108,9 @@ class Mapper:
         )
 
     def _id(self, scope: Scope, ids: dict[str, int], items: str) -> str:
-        own = "/".join(words(self._id_parts, scope)) if self._id_parts else ""
+        own = self._whole_id(scope) if self._whole_id else None
+        if type(own) is not str:
+            own = "/".join(words(self._id_parts, scope))
         own = own or f"{scope['path']}/{scope['group_index']}/{scope['index']}{items}"
         name = first = self._prefix + own
         while name in ids:
