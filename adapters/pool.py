@@ -10,15 +10,16 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
 from ..base.jsontext import dumps
 from ..base.limits import Limits
 from ..vectors.model import Case
 from .kinds.interface import ImplementationSpec, Probe
 from .kinds.unframed import input_bytes
-from .model import Answers, Request
+from .model import Answer, Answers, Fault, Request
 from .process.launcher import Launcher
+from .secrets import BLANK
 from .subject import Subject
 from .transport import FaultBudget, Transport
 
@@ -26,6 +27,11 @@ T = TypeVar("T")
 _BATCH_SECONDS = 0.1
 _LARGEST_BATCH = 1024
 _SLACK_SECONDS = 3
+_HOLDS_A_SECRET = Fault(
+    "protocol",
+    "its output repeats a secret, such as a header's value, so it is neither recorded nor judged; "
+    "if that text is no secret, write it into the vector's expected output",
+)
 
 
 class _Job:
@@ -207,12 +213,19 @@ class Pool(Subject):
         for number, attempt in enumerate(answers.attempts):
             if attempt.reply and secrets.occur_in(attempt.reply):
                 place = places[attempt.request]
-                public = input_bytes(requests[place]) + dumps(cases[place].expected or None)
-                attempt = structs.replace(
-                    attempt, reply=secrets.withheld_from(attempt.reply, public)
-                )
-                answers.attempts[number] = attempt
-                answers.observations[place] = self.spec.decode(attempt, self.limits)
+                expected = cases[place].expected
+                stated = dumps(expected or None)
+                reply = secrets.withheld_from(attempt.reply, input_bytes(requests[place]) + stated)
+                if reply == attempt.reply:
+                    continue
+                attempt = structs.replace(attempt, reply=reply)
+                seen = self.spec.decode(attempt, self.limits)
+                # A blank stands for any secret, so it must neither become nor meet an expectation.
+                has_output = isinstance(seen, Answer) and seen.output is not UNSET
+                if has_output and (not expected or BLANK.occur_in(stated)):
+                    seen = _HOLDS_A_SECRET
+                    attempt = structs.replace(attempt, reply=None, fault=seen)
+                answers.attempts[number], answers.observations[place] = attempt, seen
 
     def close(self) -> None:
         if self.launcher.stopped:

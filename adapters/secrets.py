@@ -35,3 +35,7 @@ def _spellings_of(text: str) -> list[bytes]:
     in_json = [json.dumps(text, ensure_ascii=escapes)[1:-1] for escapes in (True, False)]
     texts = [text, os.fsencode(text).hex(), *in_json, *(t.replace("/", "\\/") for t in in_json)]
     return [*map(os.fsencode, dict.fromkeys(texts))]
+
+
+BLANK = Secrets([WITHHELD])
+"""Finds the text that takes a secret's place."""

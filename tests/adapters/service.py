@@ -65,6 +65,15 @@ class Handler(BaseHTTPRequestHandler):
         self.send(400, b"part", **{"Content-Length": 100})
         self.close_connection = True
 
+    def on_headless(self, _):
+        self.wfile.write(b"HTTP/1.1 400 Bad Request\r\n")
+        self.close_connection = True
+
+    def on_regret(self, _):
+        self.send(400, Connection="close")
+        time.sleep(0.05)
+        os._exit(3)
+
     def on_garbage(self, _):
         self.wfile.write(b"400 is not HTTP\r\n\r\n")
 

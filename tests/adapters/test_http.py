@@ -96,7 +96,7 @@ def test_a_clean_run_uses_one_connection_and_no_proxy(work):
 @needs_posix
 def test_no_fault_passes_for_a_rejection_or_spoils_the_next_vector(work):
     faults = dict.fromkeys([f"status {n}" for n in (302, 307, 404, 500)], "crash")
-    faults |= dict.fromkeys(["reset", "short", "garbage", "endless"], "protocol")
+    faults |= dict.fromkeys(["reset", "short", "headless", "garbage", "endless"], "protocol")
     faults |= {"drip": "timeout", "die": "crash"}
     vectors = {"close": None}
     for number, text in enumerate(faults):
@@ -132,6 +132,26 @@ def test_a_vector_may_expect_a_headers_value(work):
     configure(
         work, vectors | {"status 409": INVALID}, URL, SERVE, headers, "reject_statuses = [409]"
     )
+    assert work.run().code == 0
+
+
+@pytest.mark.slow
+def test_a_blanked_output_is_neither_recorded_nor_met(work):
+    headers = 'headers = { X-Tenant = "tenant-of-mine", Content-Type = "text/x-mine" }'
+    configure(work, {"tenant": {"output": "(not recorded)"}}, URL, SERVE, headers)
+    assert outcomes(sealed(work, "bundle")) == {"tenant": "protocol"}
+    work.suite("s.json", [{"id": text, "input": text} for text in ("tenant", "type")])
+    assert work.vecrun("record", "--implementation", "web", "--partial").code == 0
+    recorded = [vector.get("expected") for vector in json.loads(work.read("s.json"))["vectors"]]
+    assert [each and each["output"] for each in recorded] == [None, "text/x-mine"]
+
+
+@pytest.mark.slow
+def test_a_service_that_dies_after_its_last_answer_is_an_error_of_the_run(work):
+    configure(work, {"regret": INVALID}, URL, SERVE)
+    run = sealed(work, "bundle")
+    assert (run.code, "exited with status 3" in run.log) == (1, True), run
+    configure(work, {"close": None}, URL, SERVE)
     assert work.run().code == 0
 
 

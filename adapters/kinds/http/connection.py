@@ -24,6 +24,7 @@ class _UntilDeadline(io.RawIOBase):
     def __init__(self, sock: socket.socket, deadline: float) -> None:
         self._socket, self._deadline = sock, deadline
         self._file = sock.makefile("rb", 0)
+        self.has_ended = False
 
     def makefile(self, _mode: str) -> "io.BufferedReader[Any]":
         return io.BufferedReader(self)
@@ -35,11 +36,25 @@ class _UntilDeadline(io.RawIOBase):
         if (left := self._deadline - time.monotonic()) <= 0:
             raise TimeoutError
         self._socket.settimeout(left)
-        return self._file.readinto(buffer)
+        size = self._file.readinto(buffer)
+        self.has_ended = size == 0
+        return size
 
     def close(self) -> None:
         self._file.close()
         super().close()
+
+
+class _Response(http.client.HTTPResponse):
+    def __init__(self, source: Any, *more: Any, **named: Any) -> None:
+        super().__init__(source, *more, **named)
+        self._source: _UntilDeadline = source
+
+    def begin(self) -> None:
+        """http.client takes the end of the connection for the end of the headers."""
+        super().begin()
+        if self._source.has_ended:
+            raise ConnectionResetError
 
 
 class Connection:
@@ -56,8 +71,7 @@ class Connection:
         self._events.register(self._client.sock, selectors.EVENT_READ)
 
     def _response(self, sock: socket.socket, *more: Any, **named: Any) -> http.client.HTTPResponse:
-        limited: Any = _UntilDeadline(sock, self._deadline)
-        return http.client.HTTPResponse(limited, *more, **named)
+        return _Response(_UntilDeadline(sock, self._deadline), *more, **named)
 
     @property
     def is_reusable(self) -> bool:

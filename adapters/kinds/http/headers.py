@@ -10,6 +10,10 @@ from ...model import Request
 
 _NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_PUBLIC = {
+    *("accept", "accept-charset", "accept-encoding", "accept-language", "cache-control"),
+    *("connection", "content-encoding", "content-language", "content-type"),
+}
 _CONTENT_TYPES = {bytes: "application/octet-stream", str: "text/plain; charset=utf-8"}
 
 
@@ -40,7 +44,7 @@ def expanded(headers: Mapping[str, str]) -> dict[str, str]:
 
 def secrets_in(headers: Mapping[str, str]) -> list[str]:
     """Each value, and the parts of it that a service may repeat alone, such as a bearer's token."""
-    values = expanded(headers).values()
+    values = [value for name, value in expanded(headers).items() if name.lower() not in _PUBLIC]
     variables = [name for text in headers.values() for name in VARIABLE.findall(text)]
     after_scheme = [value.partition(" ")[2] for value in values]
     return [*values, *after_scheme, *(os.environ[name].strip() for name in variables)]

@@ -165,12 +165,16 @@ class Service:
         what = f"it {describe_exit(record.exit_status)} while it had no request to answer"
         record.incidents.append(with_cause(what, record.stderr))
 
-    def leave(self) -> None:
+    def leave(self, was_hung_up_on: bool) -> None:
         """A worker is done. The last one stops the service."""
         with self._changed:
             self.workers -= 1
-            if not self.workers:
-                self._stop()
+            if self.workers:
+                return
+            # Stopping it at once would hide a crash that follows its last answer.
+            if self._instance and self._instance.is_up and not self._instance.is_at_fault:
+                self._instance.dies_within(0.5 if was_hung_up_on else 0.1)
+            self._stop()
 
     def _stop(self) -> None:
         instance, self._instance = self._instance, None

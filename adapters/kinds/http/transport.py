@@ -116,8 +116,9 @@ class HttpTransport(Transport):
         self._connected = None
 
     def close(self) -> None:
+        was_hung_up_on = self._connected is not None and not self._connected[1].is_reusable
         self._disconnect()
-        self._service.leave()
+        self._service.leave(was_hung_up_on)
 
 
 def _what_broke(error: Exception) -> str:
