@@ -48,6 +48,10 @@ class Account:
             where = place if isinstance(place, str) else place()
             self._entries[name] = AccountEntry(standing, where, why, name, kind)
 
+    def doubt_the_command(self, why: str) -> None:
+        """For a loss that another command line avoids. It has no id, so nothing settles it."""
+        self._entries.setdefault(why, AccountEntry("doubt", "", why))
+
     @property
     def entries(self) -> list[AccountEntry]:
         return list(self._entries.values())

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -71,6 +72,7 @@ def run(
         implementations={n: _spec(n, s) for n, s in implementations.items()} if own else None,
         caller_supplied=own,
         import_path=tuple(str(Path(entry).absolute()) for entry in sys.path) if own else (),
+        given_as_code=[n for n, s in (implementations or {}).items() if _code_in(s) is not None],
         gaps=Path(gaps) if gaps else None,
         strict=strict,
         allow_gaps=allow_gaps,
@@ -83,17 +85,25 @@ def run(
 def _spec(name: str, supplied: Supplied) -> ImplementationSpec:
     place = f'implementation "{name}"'
     table: Any = msgspec.to_builtins(supplied) if isinstance(supplied, Implementation) else supplied
-    table = {"python": table} if isinstance(table, _CODE) else table
-    if hasattr(table, "get") and isinstance(table.get("python"), _CODE):
-        table = {**table, "python": _target(table["python"], place)}
+    if (code := _code_in(table)) is not None:
+        keys: Any = {} if code is table else table
+        table = {**keys, "python": _target(code, place)}
     return read_spec(dict(table) if isinstance(table, Mapping) else table, place)  # pyright: ignore[reportUnknownArgumentType]
+
+
+def _code_in(supplied: Any) -> Any:
+    """The function or the module, if the caller gave one and not its name."""
+    if isinstance(supplied, _CODE):
+        return supplied
+    code = supplied.get("python") if hasattr(supplied, "get") else None
+    return code if isinstance(code, _CODE) else None
 
 
 def _target(function: Any, place: str) -> str:
     """The value of `python` by which another process can import this function or module."""
     if isinstance(function, ModuleType):
         is_imported = sys.modules.get(function.__name__) is function
-        return _name_of(function) if is_imported else str(getattr(function, "__file__", ""))
+        return _name_of(function, place) if is_imported else str(getattr(function, "__file__", ""))
     module = sys.modules.get(getattr(function, "__module__", None) or "")
     name = getattr(function, "__qualname__", "")
     found: Any = module
@@ -105,10 +115,30 @@ def _target(function: Any, place: str) -> str:
             f"{place}: {name or 'it'} cannot be imported, so it cannot run in another process",
             "a closure or a lambda will not do: define the function at a module's top level",
         )
-    return f"{_name_of(module)}:{name}"
+    return f"{_name_of(module, place)}:{name}"
 
 
-def _name_of(module: ModuleType) -> str:
+def _name_of(module: ModuleType, place: str) -> str:
     # A script or a pytest test module cannot be imported by its name, so its file is used.
     by_file = module.__name__ == "__main__" or "@pytest_ar" in vars(module)
-    return (by_file and getattr(module, "__file__", None)) or module.__name__
+    file = getattr(module, "__file__", None)
+    if not by_file and (namesake := _namesake_of(module)):
+        if "." in module.__name__ or hasattr(module, "__path__") or not str(file).endswith(".py"):
+            raise VecrunError(
+                f"{place}: another process would import {namesake} in place of {file}",
+                "put the folder that holds its package first on sys.path",
+            )
+        by_file = True
+    return (by_file and file) or module.__name__
+
+
+def _namesake_of(module: ModuleType) -> str | None:
+    """Another file that a fresh import of the module's package would find first, if any."""
+    top = module.__name__.partition(".")[0]
+    loaded = getattr(sys.modules.get(top), "__spec__", None)
+    found = PathFinder.find_spec(top, [*sys.path, str(Path.cwd())])
+    if not (loaded and loaded.has_location and found and found.origin):
+        return None
+    return (
+        None if os.path.realpath(found.origin) == os.path.realpath(loaded.origin) else found.origin
+    )

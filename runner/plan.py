@@ -34,6 +34,8 @@ class Options(Struct, frozen=True, kw_only=True):
     """These replace the config's implementations. Their paths start in the current folder."""
     caller_supplied: bool = False
     import_path: tuple[str, ...] = ()
+    given_as_code: Sequence[str] = ()
+    """The implementations that the caller has imported, so its `import_path` comes first."""
     gaps: Path | None = None
     strict: bool = False
     allow_gaps: bool = False
@@ -73,6 +75,8 @@ class Plan:
         if gaps is None:
             gaps, self.gaps_snapshot = project.read_gaps(options.gaps)
         self._note_unknown_implementations(gaps)
+        self.bypassed = self._doubt_paths(gaps) if options.paths and project.specs else []
+        """The configured suites whose files a PATH reads without their match rules or gaps."""
         configured = [*project.specs, *project.config.crosschecks]
         self.settings = Settings(
             today(),
@@ -87,6 +91,19 @@ class Plan:
             [name for name, spec in specs.items() if project.specs.get(name, spec) != spec],
             platform=platform_for(gaps),
         )
+
+    def _doubt_paths(self, gaps: list[Gap]) -> list[str]:
+        from .unread import lost_settings
+
+        bypassed: list[str] = []
+        for suite in self.suites:
+            for name, lost in lost_settings(self.project, suite, gaps).items():
+                bypassed.append(name)
+                suite.account.doubt_the_command(
+                    f'this PATH holds vectors of the config\'s suite "{name}", whose {lost} do not '
+                    f"apply to a PATH; use --suite {name} instead"
+                )
+        return bypassed
 
     def _is_taken(self, suite: str) -> bool:
         """Whether some implementation takes the suite. If none does, the user is told."""
@@ -140,8 +157,9 @@ class Plan:
         root = Path.cwd() if name in (options.implementations or ()) else project.root
         # Vectors can disturb each other only in one process, and --repeat is looking for that.
         jobs = options.jobs or (1 if options.selection.repeat > 1 and spec.keeps_running else None)
+        import_path = options.import_path + (".",) * (name in options.given_as_code)
         try:
-            return Pool(name, spec, root, project.limits, jobs, options.import_path)
+            return Pool(name, spec, root, project.limits, jobs, import_path)
         except VecrunError as error:
             raise error.at(f'implementation "{name}"') from None
 

@@ -8,6 +8,7 @@ from ..base.errors import VecrunError
 from ..base.limits import MIB
 from ..base.writing import real_path
 from ..reconstruct.suite import FileSuite
+from ..reporter.gaps.file import Gap
 from ..reporter.part import Unread
 from ..vectors.sources.selection import FileChoice
 from .guard.inputs import lies_within, stated_paths
@@ -42,6 +43,23 @@ def find_unread(
         return Unread()  # The PATHs have nothing to do with the config, so they are the whole.
     sizes = _sizes(project, [name for name in left if name not in covered])
     return Unread(sizes, {piece: name for piece, name in stand_ins.items() if name in sizes})
+
+
+def lost_settings(project: Project, suite: FileSuite, gaps: Sequence[Gap]) -> dict[str, str]:
+    """For each configured suite whose files a PATH's suite reads, what of it does not apply."""
+    if project.specs.get(suite.name) == suite.spec:
+        return {}
+    entries = {entry for gap in gaps for entry in (*gap.vectors, *gap.pins, *gap.patterns)}
+    files = {real_path(snapshot.path) for snapshot in suite.files.snapshots}
+    lost: dict[str, str] = {}
+    for name, spec in project.specs.items():
+        kinds = ["match rules"] * bool(spec.match and spec.match != suite.spec.match)
+        if name != suite.name and any(entry.startswith(f"{name}/") for entry in entries):
+            kinds.append("known gaps")
+        is_near = kinds and _is_near(project, name, suite)
+        if is_near and not files.isdisjoint(map(real_path, _files_of(project, name))):
+            lost[name] = " and ".join(kinds)
+    return lost
 
 
 def _is_near(project: Project, name: str, suite: FileSuite) -> bool:

@@ -135,7 +135,9 @@ class _CommandTransport(Transport):
         launcher = self._launcher
         for first, executable in launcher.executables.items():
             if not executable or not launcher.cwd.is_dir():
-                launcher.new_record([first, *launcher.program.words[1:]])
+                record = launcher.new_record([first, *launcher.program.words[1:]])
+                # With the program of some other operation there, it is installed, and broken.
+                record.not_installed &= not any(launcher.executables.values())
                 self._budget.give_up(CANNOT_START)
                 return
 

@@ -85,7 +85,10 @@ class ImplementationSpec(
         return split_command(text)
 
     def program(self, project: Path, import_path: Sequence[str]) -> Program:
-        """The program to start. `import_path` is where the caller of the API finds its modules."""
+        """The program to start. `import_path` is where the caller of the API finds its modules.
+
+        The working folder comes before those, unless "." gives it another place among them.
+        """
         raise NotImplementedError
 
     def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:

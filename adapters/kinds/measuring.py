@@ -1,30 +1,21 @@
 """Coverage of a `python` implementation, measured in its own process.
 
 Where coverage.py is measuring vecrun or pytest, each child measures itself with the same settings,
-and its data is then added to the parent's. worker.py runs this file for `measure_this_process`, so
-it must work under any Python from 3.8, without vecrun.
+and its data is then added to the parent's.
 """
 
-from __future__ import annotations
-
-import os
 import sys
-import time
 import warnings
+from pathlib import Path
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from .worker.measuring import UNSEEN_SOURCE
 
 # A flag, or pytest-cov, may have set these over the config file. Older versions lack some.
 _OPTIONS = (
     *("source", "source_pkgs", "source_dirs", "run_include", "run_omit", "cover_pylib"),
     *("branch", "timid", "concurrency", "relative_files"),
 )
-_UNSEEN_SOURCE = ["module-not-imported", "no-data-collected"]
-_MOST_TIME_SAVING = 0.1
-"""The share of a child's time that may go into saving before its end."""
 _NO_DATA = (
     "vecrun: an adapter left no coverage data; install coverage.py in the Python that runs it"
 )
@@ -43,9 +34,8 @@ class Measurement:
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         config = current.config
         self.settings = {
-            "script": __file__,
-            "packages": os.path.dirname(coverage.__path__[0]),  # noqa: PTH120
-            "cwd": os.getcwd(),  # noqa: PTH109
+            "packages": str(Path(coverage.__path__[0]).parent),
+            "cwd": str(Path.cwd()),
             "folder": self._folder,
             "config_file": config.config_file or False,
             "options": {name: getattr(config, name) for name in _OPTIONS if hasattr(config, name)},
@@ -53,14 +43,12 @@ class Measurement:
 
     def collect(self) -> None:
         """Add what the children have measured to the parent's own data."""
-        from pathlib import Path
-
         files = sorted(Path(self._folder).iterdir())
         if not files:
             warnings.warn(_NO_DATA, stacklevel=1)
             return
         # The parent need never import the library, so coverage.py must not warn of that.
-        self._current.config.disable_warnings += _UNSEEN_SOURCE
+        self._current.config.disable_warnings += UNSEEN_SOURCE
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             data = self._current.get_data()
@@ -78,53 +66,3 @@ def current_measurement() -> Measurement | None:
     coverage: Any = sys.modules.get("coverage")
     current = hasattr(coverage, "Coverage") and coverage.Coverage.current()
     return Measurement(coverage, current) if current else None
-
-
-def measure_this_process(settings: dict[str, Any]) -> Callable[[bool], None]:
-    """The child's side. Returns a function that saves the data, and is told if this is the end."""
-    try:
-        measuring = _started(settings)
-    except Exception as error:
-        print(f"vecrun cannot measure coverage here: {error!r}", file=sys.stderr)
-        return lambda _at_end: None
-    next_time, real_exit = 0.0, os._exit
-
-    def save(at_end: bool) -> None:
-        """It also saves now and then, because a process that crashes or hangs saves nothing."""
-        nonlocal next_time
-        if at_end or time.monotonic() > next_time:
-            began = time.monotonic()
-            measuring.save()
-            next_time = began + (time.monotonic() - began) / _MOST_TIME_SAVING
-
-    def exit_after_saving(status: int) -> None:
-        try:
-            save(True)
-        finally:
-            real_exit(status)
-
-    os._exit = exit_after_saving
-    return save
-
-
-def _started(settings: dict[str, Any]) -> Any:
-    import importlib
-
-    # Another Python may lack coverage.py, and then borrows the parent's, but nothing else of it.
-    sys.path.append(settings["packages"])
-    own_folder = os.getcwd()  # noqa: PTH109
-    os.chdir(settings["cwd"])  # The settings' paths are relative to the parent's folder.
-    try:
-        measuring = importlib.import_module("coverage").Coverage(
-            data_file=os.path.join(settings["folder"], "data"),  # noqa: PTH118
-            data_suffix=True,
-            config_file=settings["config_file"],
-        )
-        for name, value in settings["options"].items():
-            setattr(measuring.config, name, value)
-        measuring.config.disable_warnings += [*_UNSEEN_SOURCE, "module-not-measured"]
-        measuring.start()
-    finally:
-        os.chdir(own_folder)
-        sys.path.pop()
-    return measuring

@@ -1,4 +1,4 @@
-"""The `python` kind: a function or a module, which worker.py serves over the stream protocol."""
+"""The `python` kind: a function or a module, which worker/ serves over the stream protocol."""
 
 import json
 import os
@@ -27,12 +27,13 @@ from .measuring import current_measurement
 from .pipeline import PipelinedSpec
 from .shell import in_folder, request_places, shell_word, with_variables
 
-# Run as a file, the worker would put vecrun's own folder on the user's import path, and would be
-# compiled anew at each start.
+# The worker's folder becomes a package of its own, so that no folder of vecrun's is on the user's
+# import path. Unlike a script, it is not compiled anew at each start.
 _RUN_WORKER = (
     "import sys; del sys.path[:not sys.path[0]]; "
-    "from importlib.machinery import SourceFileLoader; "
-    "exec(SourceFileLoader('worker', sys.argv.pop(1)).get_code('worker'))"
+    "package = sys.modules['vecrun_worker'] = type(sys)('vecrun_worker'); "
+    "package.__path__ = [sys.argv.pop(1)]; "
+    "from vecrun_worker.serving import main; main()"
 )
 _UNCHECKED_FALSE = protocol_fault(
     "the function returned False, and this vector checks no output",
@@ -45,7 +46,7 @@ _OWN_PACKAGES = (
 
 
 class _Imports(Struct):
-    """What worker.py adds to the greeting."""
+    """What the worker adds to the greeting."""
 
     own_packages: tuple[str, ...] = ()
 
@@ -137,11 +138,11 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
             "spread": bool(self.spread),
             "rejects": list(self._rejections.items()),
             "unsupported": self.unsupported or [],
-            "path": import_path,
+            "path": import_path if os.curdir in import_path else [os.curdir, *import_path],
             "watched_folders": own_package_folders() if may_be_mistaken else [],
             "coverage": measurement and measurement.settings,
         }
-        worker = str(Path(__file__).with_name("worker.py"))
+        worker = str(Path(__file__).with_name("worker"))
         words = [interpreter, "-c", _RUN_WORKER, worker, json.dumps(settings)]
         return self._program(words, project)._replace(
             afterwards=measurement and measurement.collect

@@ -1,4 +1,4 @@
-"""The `python` kind under `--in-process`: worker.py's function, called without a child."""
+"""The `python` kind under `--in-process`: the worker's function, called without a child."""
 
 import inspect
 import json
@@ -14,11 +14,15 @@ from ...base.jsontext import dumps
 from ..caller import Caller, Debugger
 from ..model import Attempt, Request
 from ..process.launcher import Launcher
-from ..process.record import ProcessRecord, last_error_line
+from ..process.record import ProcessRecord, last_error_line, says_not_installed
 from ..replies import crash
 from .surroundings import Surroundings
-from .worker import Function, where_pdb_quit, without_limits
+from .worker.encoding import without_limits
+from .worker.function import Function
+from .worker.importing import folders_for
+from .worker.not_answers import where_pdb_quit
 
+_WORKER = Function.__module__.rpartition(".")[0]
 _NO_DEBUGGER = "`vecrun explain ID` prints a command that steps through it in that Python"
 
 
@@ -56,12 +60,12 @@ class PythonCaller(Caller):
                 "another virtual environment is active than the one that vecrun is in",
                 "install vecrun there, or name vecrun's own Python in VECRUN_INTERPRETER",
             )
-        where = self._settings["target"].rpartition(":")[0]
-        folders = [str(Path(where).parent)] * where.endswith(".py")
-        folders += [str(launcher.cwd), *self._settings["path"]]
+        folders = folders_for(self._settings)
         variables = dict(launcher.program.env or {})
         folders += filter(None, variables.get("PYTHONPATH", "").split(os.pathsep))
-        self._surroundings = Surroundings(launcher.cwd, variables, folders)
+        self._surroundings = Surroundings(
+            launcher.cwd, variables, folders, self._settings["target"]
+        )
         self._function: _Function | None = None
         self._frame: FrameType | None = None
 
@@ -74,7 +78,7 @@ class PythonCaller(Caller):
             _let_through(error, self._debugger)
             record.stderr = "".join(traceback.format_exception(error))
             record.start_fault = last_error_line(record.stderr)
-            record.not_installed = isinstance(error, ModuleNotFoundError | FileNotFoundError)
+            record.not_installed = says_not_installed(record.stderr)
 
     def ask(self, requests: list[Request], record: ProcessRecord) -> list[Attempt]:
         # As in a child, the function gets plain JSON values, and a copy that it may change.
@@ -112,16 +116,13 @@ class PythonCaller(Caller):
             # An object that is called has no code of its own, so its first frame will do.
             caller = frame.f_back and frame.f_back.f_code
             is_first = frame.f_code is code if code else caller is Function.reply.__code__
-            if event == "call" and is_first and frame.f_globals is not _WORKER_NAMES:
+            if event == "call" and is_first and frame.f_globals.get("__package__") != _WORKER:
                 sys.setprofile(profiler)
                 self._frame = frame
                 if self._debugger.on_entry:
                     self._debugger.on_entry(frame)
 
         sys.setprofile(watch)
-
-
-_WORKER_NAMES = Function.reply.__globals__
 
 
 def _ending_in(frame: FrameType | None) -> TracebackType | None:

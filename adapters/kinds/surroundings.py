@@ -10,14 +10,18 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
+from .worker.importing import hidden_modules
+
 _USUAL_DEPTH = 1000
 
 
 class Surroundings:
     """The working folder, variables, import path and Python's limits of one implementation."""
 
-    def __init__(self, cwd: Path, variables: Mapping[str, str], folders: Sequence[str]) -> None:
-        self._cwd, self._variables = cwd, dict(variables)
+    def __init__(
+        self, cwd: Path, variables: Mapping[str, str], folders: Sequence[str], target: str
+    ) -> None:
+        self._cwd, self._variables, self._target = cwd, dict(variables), target
         self._folders = [str(cwd / folder) for folder in folders]
         self._path: list[str] | None = None
         self._own_names: set[str] | None = None
@@ -62,7 +66,7 @@ class Surroundings:
 
     def _names_in_folders(self) -> set[str]:
         """A module that this process has already imported from those very folders is shared."""
-        names: set[str] = set()
+        names = {*hidden_modules(self._folders, self._target)} & sys.stdlib_module_names
         seen = {*sys.stdlib_module_names, "__main__", "vecrun"}
         for folder in self._folders:
             for name in {found.name for found in pkgutil.iter_modules([folder])} - seen:

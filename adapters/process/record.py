@@ -10,6 +10,12 @@ _NOT_INSTALLED = re.compile(
     r"ModuleNotFoundError|No module named|Cannot find (module|package)|can't open file"
     r"|FileNotFoundError: .*\.py'|Unable to access jarfile"
 )
+_BROKEN_NODE_LIBRARY = (
+    r"Require stack:\s+- .*node_modules"
+    r"|Cannot find module '\..*\s+Require stack:\s+- .*\s+- "  # A linked library lies elsewhere.
+    r"|Cannot find (module|package) .*(node_modules.* imported from |imported from .*node_modules)"
+    r'|verify that the package.json has a valid "main" entry'
+)
 # Windows lacks these, but must name them alike to analyse a bundle from Linux or macOS.
 _SIGNALS_OF_POSIX = {
     1: "SIGHUP",
@@ -46,12 +52,15 @@ class ProcessRecord(Struct):
     @property
     def lacks_a_file(self) -> bool:
         """Whether it exited because its script, or a module that it imports, is not there."""
-        missing = _NOT_INSTALLED.search(last_error_line(self.stderr))
-        # A library that misses a module of its own is installed, and broken.
-        inner = re.search(r"No module named '(\w+)\.", last_error_line(self.stderr))
-        if inner and re.search(rf'File ".*[/\\]{inner[1]}[/\\]', self.stderr):
-            return False
-        return bool(missing) and (self.exit_status or 0) > 0
+        return says_not_installed(self.stderr) and (self.exit_status or 0) > 0
+
+
+def says_not_installed(stderr: str) -> bool:
+    """A library that misses a file of its own is installed, and broken."""
+    inner = re.search(r"No module named '(\w+)\.", cause := last_error_line(stderr))
+    if inner and re.search(rf'File ".*[/\\]{inner[1]}[/\\]', stderr):
+        return False
+    return bool(_NOT_INSTALLED.search(cause)) and not re.search(_BROKEN_NODE_LIBRARY, stderr)
 
 
 def status_or_signal(status: int | None) -> int | str | None:

@@ -76,6 +76,7 @@ class _Edit:
         if plan.gaps_snapshot and is_among(self._path, vectors):
             raise VecrunError(f"{self.label} is a file of a suite", "keep the gaps in another file")
         self.report = self._perform()
+        self._in_doubt = SuiteNames(suite.name for suite in plan.suites if suite.doubts)
         specs = project.implementations | {subject.name: subject.spec for subject in plan.subjects}
         suites_of = {name: spec.suites for name, spec in specs.items()}
         self._unread = {subject.name: self._unread_by(subject) for subject in plan.subjects}
@@ -85,6 +86,8 @@ class _Edit:
     def _perform(self) -> Report:
         with Progress(self.plan) as progress:
             ledger = self.plan.perform(False, [progress])
+        for doubt in ledger.doubts:
+            say(f"warning: {cut(str(doubt), 1500)}", to_stderr=True)
         # These commands exist to put stale gaps right, so only the other errors stop them.
         errors = conclude(structs.replace(ledger, stale_gaps=[])).run_errors
         for error in errors:
@@ -103,8 +106,13 @@ class _Edit:
         selection = self.plan.settings.selection
         if pattern in selection.only:
             selection = structs.replace(selection, only=[], ids=[])
-        filtered = selection.filters_vectors
-        return not filtered and not self._unread[implementation].can_match(pattern)
+        if selection.filters_vectors or self._in_doubt.can_match(pattern):
+            return False
+        return not self._unread[implementation].can_match(pattern)
+
+    def may_match_lost_vectors(self, stale: StaleGap) -> bool:
+        """Whether an entry that matched nothing is for a suite that may have lost vectors."""
+        return stale.cause == "matches_nothing" and self._in_doubt.can_match(stale.vector)
 
     def may_match_elsewhere(self, stale: StaleGap) -> bool:
         """Whether an entry that matched nothing may be for vectors that this run did not read."""
@@ -219,7 +227,8 @@ def prune(**flags: Any) -> int:
     """
     edit = _Edit(flags, may_create=False)
     unsure = [stale for stale in edit.report.stale_gaps if edit.may_match_elsewhere(stale)]
-    edit.ratchet.withdraw(set(edit.report.stale_gaps).difference(unsure))
+    in_doubt = list(filter(edit.may_match_lost_vectors, edit.report.stale_gaps))
+    edit.ratchet.withdraw(set(edit.report.stale_gaps).difference(unsure, in_doubt))
     edit.save()
     before = {gap.id: gap for gap in edit.report.gaps}
     after = {gap.id: gap for gap in edit.ratchet.gaps}
@@ -236,15 +245,23 @@ def prune(**flags: Any) -> int:
     for gap, pattern in sorted(edit.ratchet.kept):
         complain(
             f'gap "{cut(gap)}": the pattern "{cut(pattern)}" is stale, but stays: it can match '
-            "vectors that were not run\nhint: prune with every suite and no filter"
+            "vectors that were not run\nhint: prune with every suite, no filter and no doubt"
         )
     if unsure:
-        entries = listing((f'"{cut(s.vector)}" of gap "{cut(s.gap)}"' for s in unsure), 3)
         complain(
-            f"what is for a suite that was not run stays: {entries}\n"
+            f"what is for a suite that was not run stays: {_entries(unsure)}\n"
             "hint: give that suite's PATH too or, if it is gone, delete the entry"
         )
-    return 1 if edit.ratchet.kept or unsure else 0
+    if in_doubt:
+        complain(
+            f"what may be for vectors that could not be read stays: {_entries(in_doubt)}\n"
+            "hint: correct or settle the doubts above, and prune again"
+        )
+    return 1 if edit.ratchet.kept or unsure or in_doubt else 0
+
+
+def _entries(stale: list[StaleGap]) -> str:
+    return listing((f'"{cut(s.vector)}" of gap "{cut(s.gap)}"' for s in stale), 3)
 
 
 def _size(gap: Gap) -> str:

@@ -1,0 +1,43 @@
+"""Awaiting what an `async def` function returns."""
+
+from __future__ import annotations
+
+from .importing import own_import
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class EventLoop:
+    """The one event loop of this process, so that what a call leaves on it serves the next."""
+
+    _loop: Any = None
+
+    @classmethod
+    def finish(cls, awaitable: Any) -> tuple[Any, BaseException | None]:
+        """Its result, or else its exception, with no frame of asyncio's in the traceback."""
+
+        async def outcome() -> tuple[Any, BaseException | None]:
+            try:
+                return await awaitable, None
+            except BaseException as error:
+                return None, error
+
+        if cls._loop is None or cls._loop.is_closed():
+            cls._loop = cls._find()
+        return cls._loop.run_until_complete(outcome())
+
+    @staticmethod
+    def _find() -> Any:
+        """The adapter's import may have made a loop, and objects that are bound to it."""
+        asyncio, warnings = own_import("asyncio"), own_import("warnings")
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", DeprecationWarning)
+                if not (loop := asyncio.get_event_loop()).is_closed():
+                    return loop
+        except RuntimeError:
+            pass
+        asyncio.set_event_loop(loop := asyncio.new_event_loop())
+        return loop

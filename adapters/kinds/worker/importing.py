@@ -1,0 +1,128 @@
+"""Importing the user's modules, and keeping them apart from Python's own."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import re
+import sys
+from importlib.machinery import PathFinder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+_OWN_PATH = list(sys.path)
+# Much of Python needs these, and many projects have an unrelated file with such a name.
+_FOUNDATIONS = {
+    *("collections", "contextlib", "copyreg", "enum", "functools", "importlib", "keyword"),
+    *("operator", "reprlib", "types", "warnings"),
+}
+_displaced: dict[str, Any] = {}
+
+
+def own_import(name: str) -> Any:
+    """The user's folder may hold a token.py, or the like, which must not stand in for Python's."""
+    users_path, sys.path = sys.path, _OWN_PATH
+    users_modules = {each: sys.modules[each] for each in _displaced if each in sys.modules}
+    sys.modules.update(_displaced)
+    try:
+        return importlib.import_module(name)
+    finally:
+        sys.path = users_path
+        for each in _displaced:
+            del sys.modules[each]
+        sys.modules.update(users_modules)
+
+
+def folders_for(settings: dict[str, Any]) -> list[str]:
+    """Where the user's modules are looked for, in order. They start in the working folder."""
+    where = settings["target"].rpartition(":")[0]
+    return [os.path.dirname(where)] * where.endswith(".py") + settings["path"]
+
+
+def hidden_modules(folders: list[str], target: str) -> list[str]:
+    """The modules in `folders` that an import would miss, as a namesake is imported already."""
+    hidden: list[str] = []
+    for name in sys.modules.keys() & _names_in(f for f in folders if f not in _OWN_PATH):
+        loaded = getattr(sys.modules[name], "__spec__", None)
+        if name == "__main__" or not (loaded and loaded.has_location):
+            continue
+        found = PathFinder.find_spec(name, folders)
+        if not (found and found.origin) or found.origin == loaded.origin:
+            continue
+        where = target.rpartition(":")[0]
+        is_named = not where.endswith(".py") and where.partition(".")[0] == name
+        if is_named or (found.origin != where and _is_a_replacement(name, found.origin)):
+            hidden.append(name)
+    return hidden
+
+
+def _names_in(folders: Iterable[str]) -> set[str]:
+    names: set[str] = set()
+    for folder in folders:
+        try:
+            names.update(entry.partition(".")[0] for entry in os.listdir(folder))
+        except OSError:
+            continue
+    return names
+
+
+def _is_a_replacement(name: str, file: str) -> bool:
+    """A json.py that imports json is an adapter for that library, and no replacement of it."""
+    if name in _FOUNDATIONS:
+        return False
+    if os.path.basename(file) != f"{name}.py":
+        return True
+    with open(file, encoding="utf-8", errors="replace") as source:
+        return not re.search(rf"(?m)^\s*(from |import ([\w.]+, *)*){name}\b", source.read())
+
+
+def put_first(folders: list[str], target: str) -> None:
+    """Let the user's modules win, even over those that this process has imported for itself."""
+    hidden = hidden_modules(folders, target)
+    for name in [name for name in sys.modules if name.partition(".")[0] in hidden]:
+        _displaced[name] = sys.modules.pop(name)
+    sys.path[:0] = folders
+
+
+def load_module(name: str) -> Any:
+    if not name.endswith(".py"):
+        return importlib.import_module(name)
+    util = own_import("importlib.util")
+    spec = util.spec_from_file_location(os.path.basename(name)[:-3], name)
+    module: Any = util.module_from_spec(spec)
+    # A file named like the library that it adapts must not stand in for that library.
+    if (
+        spec.name not in sys.modules
+        and getattr(util.find_spec(spec.name.split(".")[0]), "origin", 0) == name
+    ):
+        sys.modules[spec.name] = module
+    # Cached bytecode would miss an edit that keeps the size and is made within a second.
+    with open(name, "rb") as source:
+        exec(compile(source.read(), name, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+class ImportWatch:
+    """Notes which packages the adapter takes from `folders`. As a finder, it finds nothing."""
+
+    def __init__(self, folders: list[str]) -> None:
+        self._folders = tuple(folder + os.sep for folder in folders)
+        self._names: list[str] = []
+        if folders:
+            sys.meta_path.insert(0, self)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
+        frame: Any = sys._getframe()  # pyright: ignore[reportPrivateUsage]
+        while frame and not str(frame.f_globals.get("__name__")).startswith("vecrun."):
+            frame = frame.f_back
+        # What vecrun.envelope imports is not the adapter's choice.
+        if not frame and name.partition(".")[0] != "vecrun":
+            self._names.append(name)
+
+    def packages(self) -> list[str]:
+        files = {name: getattr(sys.modules.get(name), "__file__", None) for name in self._names}
+        taken = (name for name, file in files.items() if str(file).startswith(self._folders))
+        return list({name.partition(".")[0]: None for name in taken})

@@ -1,0 +1,80 @@
+"""The process's main loop. Its one argument is a JSON object of settings."""
+
+from __future__ import annotations
+
+import atexit
+import json
+import os
+import sys
+
+from .console import Console
+from .encoding import without_limits
+from .function import Function
+from .importing import ImportWatch, folders_for, put_first
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+
+def start_measuring(settings: dict[str, Any] | None) -> Callable[[bool], None]:
+    """Measure coverage if vecrun itself is being measured. Returns what saves the data."""
+    if not settings:
+        return lambda _at_end: None
+    from .measuring import measure_this_process
+
+    return measure_this_process(settings)
+
+
+def requests(channel: int, before_waiting: Callable[[], None]) -> Iterator[dict[str, Any]]:
+    unfinished: list[bytes] = []
+    while block := os.read(channel, 1 << 16):
+        lines, newline, rest = block.rpartition(b"\n")
+        if newline:
+            lines = b"".join([*unfinished, lines])
+            unfinished = []
+            yield from without_limits(json.loads, b"[" + lines.replace(b"\n", b",") + b"]")
+            before_waiting()
+        unfinished.append(rest)
+
+
+def main() -> None:
+    # The protocol moves to descriptors of its own; what the library prints goes to stderr.
+    incoming, outgoing = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    console = Console()
+    settings = json.loads(sys.argv.pop())
+    save_coverage = start_measuring(settings["coverage"])
+    put_first([*map(os.path.abspath, folders_for(settings))], settings["target"])
+
+    def send(line: str) -> None:
+        data = line.encode()
+        while (written := os.write(outgoing, data)) < len(data):
+            data = data[written:]
+
+    watch = ImportWatch(settings["watched_folders"])
+    function = Function(settings)
+    if console.breakpoint:
+        sys.exit(f"it reached a breakpoint at {console.breakpoint}; --in-process stops there")
+    console.printed.clear()
+    greeting, at_start = function.greeting(), watch.packages()
+
+    def greet(packages: list[str]) -> None:
+        send(json.dumps({**greeting, "own_packages": packages} if packages else greeting) + "\n")
+
+    greet(at_start)
+    reply, printed = function.reply, console.printed
+    for request in requests(incoming, lambda: save_coverage(False)):
+        text = reply(request)
+        if printed or console.breakpoint:
+            text = console.added_to(text)
+        send(f'{{"id":{request["id"]},{text}\n')
+    if watch.packages() != at_start:  # The function imported more when it was called.
+        greet(watch.packages())
+    # A thread that the library left running must not keep the run waiting.
+    getattr(atexit, "_run_exitfuncs")()  # noqa: B009
+    save_coverage(True)
+    sys.stderr.flush()
+    os._exit(0)
