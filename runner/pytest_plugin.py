@@ -28,6 +28,10 @@ def pytest_configure(config: pytest.Config) -> None:
         from .pytest.hooks import VectorSession
 
         config.pluginmanager.register(VectorSession(config, named, in_folders), "vecrun-session")
+    if in_folders - named:
+        from .pytest.reaching import WayToConfigs
+
+        config.pluginmanager.register(WayToConfigs(in_folders - named), "vecrun-way-to-configs")
 
 
 def _configs_in_testpaths(config: pytest.Config) -> list[Path]:

@@ -11,6 +11,7 @@ import pytest
 from ...base.errors import listing
 from ...base.jsontext import builtins
 from ...base.limits import restoring_host_limits
+from ...base.paths import label_of
 from ...base.text import cut, for_log, tail
 from ...reporter.ledger import Ledger, merge_ledgers
 from ...reporter.render.outcome import error_lines, stale_groups
@@ -158,6 +159,11 @@ class VectorSession:
         shows_all = self._config.getoption("capture", None) == "no"
         lines = [line for report in self._reports for line in _printed(report, shows_all)]
         lines += [line for report in self._reports for line in _remarks(report)]
+        lines += [
+            f"note: pytest passed over {label_of(path)}, so none of its vectors ran"
+            for path in sorted(self._configs)
+            if str(path) not in self._ledgers and status in _ORDERLY
+        ]
         lines += [f"this run holds {part}" for part in self._parts]
         if terminal and lines and not self._has_summarized:
             self._has_summarized = True
