@@ -7,10 +7,8 @@ import os
 from json.encoder import encode_basestring_ascii as quoted
 
 from .encoding import member, output_reply, own_reply
-from .event_loop import EventLoop
 from .finding import find_exception, find_function, operations_of
 from .importing import load_module, own_import
-from .not_answers import is_wrong_call, where_pdb_quit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,6 +59,8 @@ class Function:
             result = call(*arguments, **keywords)
             kind: Any = type(result)  # pyright: ignore[reportUnknownVariableType]
             if kind not in COMMON_RESULTS and hasattr(kind, "__await__"):
+                from .event_loop import EventLoop
+
                 result, raised = EventLoop.finish(result)
                 if raised is not None:
                     return self.raised(raised)
@@ -79,16 +79,19 @@ class Function:
         )
 
     def raised(self, error: BaseException) -> str:
-        if place := where_pdb_quit(error):  # pdb.set_trace() found no terminal to read.
-            return member("breakpoint", place)
         try:
             text = f"{type(error).__name__}: {error}"[:2000]
         except Exception:
             text = type(error).__name__
         rejected = next(((k, code) for k, code in self.rejects if isinstance(error, k)), None)
         skipped = next((kind for kind in self.unsupported if isinstance(error, kind)), None)
-        if is_wrong_call(error, text):
-            return member("error", text)  # The function never ran, so it rejected nothing.
+        if isinstance(error, (TypeError, SystemExit)) or type(error).__name__ == "BdbQuit":
+            from .not_answers import is_wrong_call, where_pdb_quit
+
+            if place := where_pdb_quit(error):  # pdb.set_trace() found no terminal to read.
+                return member("breakpoint", place)
+            if is_wrong_call(error, text):
+                return member("error", text)  # The function never ran, so it rejected nothing.
         if rejected and not (skipped and not _narrower(rejected[0], skipped)):
             return f'"verdict":{quoted(rejected[1])},{member("detail", text)}'
         if skipped:

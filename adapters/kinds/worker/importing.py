@@ -6,7 +6,14 @@ import importlib
 import os
 import re
 import sys
-from importlib.machinery import PathFinder
+from importlib.machinery import (
+    BuiltinImporter,
+    FrozenImporter,
+    ModuleSpec,
+    PathFinder,
+    SourceFileLoader,
+)
+from types import ModuleType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _OWN_PATH = list(sys.path)
+_FINDERS = (BuiltinImporter, FrozenImporter, PathFinder)
 # Much of Python needs these, and many projects have an unrelated file with such a name.
 _FOUNDATIONS = {
     *("collections", "contextlib", "copyreg", "enum", "functools", "importlib", "keyword"),
@@ -90,18 +98,21 @@ def put_first(folders: list[str], target: str) -> None:
 def load_module(name: str) -> Any:
     if not name.endswith(".py"):
         return importlib.import_module(name)
-    util = own_import("importlib.util")
-    spec = util.spec_from_file_location(os.path.basename(name)[:-3], name)
-    module: Any = util.module_from_spec(spec)
+    # importlib.util would do this too, but importing it takes longer than all of the worker.
+    stem = os.path.basename(name)[:-3]
+    module: Any = ModuleType(stem)
+    module.__file__, module.__package__ = name, stem.rpartition(".")[0]
+    module.__loader__ = SourceFileLoader(stem, name)
+    module.__spec__ = ModuleSpec(stem, module.__loader__, origin=name)
+    module.__spec__.has_location = True
     # A file named like the library that it adapts must not stand in for that library.
-    if (
-        spec.name not in sys.modules
-        and getattr(util.find_spec(spec.name.split(".")[0]), "origin", 0) == name
-    ):
-        sys.modules[spec.name] = module
+    if stem not in sys.modules:
+        specs = (finder.find_spec(stem.partition(".")[0], None) for finder in _FINDERS)
+        if next((spec.origin for spec in specs if spec), None) == name:
+            sys.modules[stem] = module
     # Cached bytecode would miss an edit that keeps the size and is made within a second.
     with open(name, "rb") as source:
-        exec(compile(source.read(), name, "exec", dont_inherit=True), vars(module))
+        exec(compile(source.read(), name, "exec", dont_inherit=True), module.__dict__)
     return module
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from .importing import own_import
 
 TYPE_CHECKING = False
@@ -25,6 +23,7 @@ def is_wrong_call(error: BaseException, text: str) -> bool:
     """Whether the arguments did not fit the signature, so that the function never ran."""
     if not isinstance(error, TypeError):
         return False
+    re = own_import("re")
     if re.search(_WRONG_CALL, text):
         return True
     # A decorator may check the call with Signature.bind, and may then reword that error.
