@@ -1,9 +1,10 @@
 """Holding real output to the published schemas."""
 
+import functools
 import json
 
 import jsonschema
-from support import REPOSITORY
+from vecrun.runner.schemas import published_schemas
 
 
 def _closed(node):
@@ -13,9 +14,13 @@ def _closed(node):
     return node
 
 
+@functools.cache
+def _validator(name):
+    schema = json.loads(published_schemas()[name](), object_hook=_closed)
+    return jsonschema.Draft202012Validator(schema)
+
+
 def validate(name, *documents):
-    (file,) = REPOSITORY.glob(f"[a-z]*/schemas/{name}.json")
-    validator = jsonschema.Draft202012Validator(json.loads(file.read_text(), object_hook=_closed))
     assert documents
     for document in documents:
-        validator.validate(document)
+        _validator(name).validate(document)

@@ -1,7 +1,7 @@
 """Two versions of a suite, compared by meaning."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
@@ -16,7 +16,8 @@ from ..expectations import Difference, Expectations
 from .causes import Cause, Causes
 from .rules import RuleChange, rule_changes
 
-KINDS = ("added", "removed", "renamed", "input_changed", "expectation_changed")
+Kind = Literal["added", "removed", "renamed", "input_changed", "expectation_changed"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 Pair = tuple[Case, Case]
 
 
@@ -25,7 +26,7 @@ class Change(Struct, gc=False):
 
     old: Case
     new: Case
-    kinds: tuple[str, ...]
+    kinds: tuple[Kind, ...]
     loosened: str | None = None
     through: tuple[Cause, ...] = ()
     """What changed its input, where the vector itself is written as before."""
@@ -152,9 +153,9 @@ class SuiteDiff:
 
     def _note(self, old: Case, new: Case, same_input: bool) -> None:
         self.descriptions_changed += old.description != new.description
-        kinds = () if old.id == new.id else ("renamed",)
+        kinds: tuple[Kind, ...] = () if old.id == new.id else ("renamed",)
         if not same_input:
-            kinds += ("input_changed",)
+            kinds = (*kinds, "input_changed")
         if self._expectations.differ(old, new):
             loosened = self._expectations.loosening(old, new) or _gained_operation(old, new)
             self.changes.append(Change(old, new, (*kinds, "expectation_changed"), loosened))

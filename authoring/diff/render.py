@@ -1,19 +1,18 @@
-"""A diff as text, as JSON, and as Markdown for a pull request."""
+"""A diff as text, and as Markdown for a pull request."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...base.errors import counted, listing
-from ...base.jsontext import builtins, dump_lines, dumps, pretty
+from ...base.jsontext import builtins, dumps
 from ...base.text import for_log, one_line
 from ...reporter.render.contrast import arrow
 from .causes import Cause, first_causes
 from .changes import Change, SuiteDiff
 from .summary import Diff
 
-SCHEMA = "vecrun.diff/1"
 HEADING = "## Changes to the test vectors"
 _SHOWN = 40
 _PATHS_SHOWN = 6
@@ -138,27 +137,3 @@ def _code(text: str) -> str:
     text = for_log(one_line(text))
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
-
-
-def as_json(diff: Diff) -> bytes:
-    """The diff as JSON, with each change on a line of its own."""
-    rules = [{"suite": s.name} | builtins(rule) for s in diff.suites for rule in s.rules]
-    head: dict[str, Any] = {"schema": SCHEMA, "exit_code": int(bool(diff)), "summary": diff.summary}
-    head["descriptions_changed"] = diff.descriptions_changed
-    opening = pretty(head | {"rules": rules, "gaps": diff.gaps}).rstrip()[:-1].rstrip()
-    lines = dump_lines([_as_member(s, change) for s in diff.suites for change in s.changes])
-    changes = lines[:-1].replace(b"\n", b",\n    ")
-    return b'%s,\n  "changes": [\n    %s\n  ]\n}\n' % (opening.encode(), changes)
-
-
-def _as_member(suite: SuiteDiff, change: Change) -> dict[str, Any]:
-    member: dict[str, Any] = {"id": change.new.id, "kinds": change.kinds}
-    if change.old.id != change.new.id:
-        member["old_id"] = change.old.id
-    if change.loosened:
-        member["loosened"] = change.loosened
-    if change.through:
-        member["through"] = [*map(str, change.through)]
-    if found := list(suite.differences(change)):
-        member["differences"] = found
-    return member

@@ -1,10 +1,10 @@
 """What `lint` reports of a suite."""
 
-from typing import Literal
+from typing import Annotated, Final, Literal
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
-SCHEMA = "vecrun.lint/1"
+SCHEMA: Final = "vecrun.lint/1"
 NAMED = 4
 """A finding's message names this many of its vectors."""
 Kind = Literal[
@@ -28,8 +28,15 @@ class Finding(Struct, frozen=True):
 class Lint(Struct):
     suite: str
     vectors: int = 0
-    judged: int = 0
-    """The number of vectors that expect something and are not skipped."""
+    judged: Annotated[
+        int, Meta(description="Vectors that expect something and are not skipped")
+    ] = 0
     accept_all_passes: int = 0
     reject_all_passes: int = 0
     findings: list[Finding] = field(default_factory=list[Finding])
+
+
+class LintReport(Struct):
+    schema: Literal["vecrun.lint/1"]
+    exit_code: Literal[0, 1]
+    suites: list[Lint]

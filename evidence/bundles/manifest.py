@@ -30,7 +30,7 @@ def refuse_files(faults: Mapping[str, AbstractSet[str]]) -> None:
 class Entry(Struct, frozen=True):
     path: str
     size: Annotated[int, Meta(ge=0)]
-    sha256: str
+    sha256: Annotated[str, Meta(extra_json_schema={"pattern": "^[0-9a-f]{64}$"})]
 
 
 class Provenance(Struct, frozen=True, omit_defaults=True):
@@ -61,7 +61,7 @@ class Timings(Struct, frozen=True):
 
 
 class Manifest(Struct, frozen=True):
-    schema: str
+    schema: Annotated[str, Meta(extra_json_schema={"const": SCHEMA})]
     kind: Kind
     vecrun: str
     created: str

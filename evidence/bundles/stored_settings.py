@@ -5,9 +5,9 @@ These types are a released format. The running code has types of its own, which 
 
 import datetime
 from collections.abc import Iterable
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from msgspec import UNSET, Struct, UnsetType, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from ...adapters.kinds import read_spec
 from ...adapters.kinds.interface import ImplementationSpec
@@ -39,6 +39,8 @@ class StoredHost(Struct, frozen=True):
 
 
 class StoredUnread(Struct, frozen=True):
+    """The configured suites that the run did not read."""
+
     sizes: dict[str, int | None]
     stand_ins: dict[str, str]
 
@@ -176,5 +178,7 @@ class StoredRun(Struct, frozen=True, omit_defaults=True):
     suites: list[StoredSuite]
     implementations: list[StoredImplementation]
     copies: dict[str, str]
-    earlier_rounds: list[list[StoredImplementation]] = []
-    """Under `--repeat`, `implementations` is the last round, and these came before it."""
+    earlier_rounds: Annotated[
+        list[list[StoredImplementation]],
+        Meta(description="Under --repeat, the rounds before the last, which is `implementations`"),
+    ] = []

@@ -9,7 +9,7 @@ from .sides import Facts, Side
 
 
 class Overlap(Struct, frozen=True):
-    """How many vectors were compared, and how many were not."""
+    """Under --common: how many vectors were compared, and how many were not."""
 
     vectors: int
     renamed: int

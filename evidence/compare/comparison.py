@@ -3,9 +3,9 @@
 import heapq
 import itertools
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Annotated, Any, Final, Literal
 
-from msgspec import UNSET, Struct, UnsetType, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from ...base import jsontext
 from ...base.errors import VecrunError, counted, listing
@@ -16,8 +16,8 @@ from ..scores import why_unscored
 from .common import Overlap, find_common
 from .sides import Facts, Side, name_of
 
-SCHEMA = "vecrun.comparison/1"
-SCHEMA_OF_SEVERAL = "vecrun.comparisons/1"
+SCHEMA: Final = "vecrun.comparison/1"
+SCHEMA_OF_SEVERAL: Final = "vecrun.comparisons/1"
 _PROCESSES = "processes"  # This cannot be a vector's id, because every id has a slash.
 
 
@@ -38,16 +38,15 @@ class Differences(Struct):
 
 class Standing(Struct, frozen=True, omit_defaults=True):
     implementation: str
-    score: float | None
+    score: Annotated[float, Meta(ge=0, le=1)] | None
     summary: Counts
     errors: list[str]
-    part: str | None = None
-    unscored: str | None = None
-    """Why it has no score."""
+    part: Annotated[str | None, Meta(description="Of a run that is not whole: its size")] = None
+    unscored: Annotated[str | None, Meta(description="Why the score is null")] = None
 
 
 class Comparison(Struct):
-    schema: str
+    schema: Literal["vecrun.comparison/1"]
     task_id: str | None
     left: Standing
     right: Standing
@@ -63,7 +62,7 @@ class Comparison(Struct):
 class Comparisons(Struct):
     """Two bundles of the same several implementations: a comparison for each."""
 
-    schema: str
+    schema: Literal["vecrun.comparisons/1"]
     pairs: list[Comparison]
 
 

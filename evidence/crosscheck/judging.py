@@ -1,7 +1,7 @@
 """Judging a cross-check: the reference by its anchors, and the candidates by the reference."""
 
 import hashlib
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 from ...adapters.model import Answer, Fault, Unsupported
 from ...base.errors import Doubt, RunError
@@ -16,7 +16,7 @@ from ...reporter.ledger import Ledger, RuntimeContext
 from ...reporter.report import Report, conclude
 from ...reporter.results import Row
 from ...vectors.model import VALID
-from ...vectors.rules import Rule
+from ...vectors.rules import Rule, RuleSpec, Tolerance
 from ..bundles.manifest import SETTINGS, Contradiction
 from ..bundles.reading import Bundle
 from ..bundles.seen import Listener
@@ -24,10 +24,37 @@ from .fixtures import is_within
 from .policy import Policy, StoredCrosscheck
 from .producers import Product, read_product
 from .spec import REFERENCE, Part
-from .trial import Checks, Trial
+from .trial import Checks, Failure, ProducerFacts, Trial
 
 _WHOLE = "document"
 _NO_REFERENCE = Fault("not_run", "the reference gave no usable document")
+Coverage = Literal["compared", "reference_only", "candidate_only", "unsupported", "not_run"]
+
+
+class Anchor(TypedDict):
+    file: str
+    at: str
+
+
+class AppliedPolicy(TypedDict):
+    match: list[RuleSpec]
+    tolerances: dict[str, Tolerance]
+    optional: list[str]
+    anchors: list[Anchor]
+    identity: bool
+
+
+class Findings(TypedDict):
+    """What a cross-check says beside its results."""
+
+    name: str
+    checks: Checks
+    policy: AppliedPolicy
+    producers: dict[str, ProducerFacts]
+    coverage: dict[str, dict[str, Coverage]]
+    failures: list[Failure]
+
+
 _IDLE_ANCHOR = Fault("not_run", "the anchor can check nothing")
 
 
@@ -59,7 +86,7 @@ def _match_anchor(
         remarks.notes.append(f"{idle}: the reference does not print its optional section")
 
 
-def _coverage(section: str, reference: Product, candidate: Product) -> str:
+def _coverage(section: str, reference: Product, candidate: Product) -> Coverage:
     if reference.fault or candidate.fault:
         return "not_run"
     in_reference = _has(reference.document, section)
@@ -90,7 +117,7 @@ def judge(
     anchored = Ledger()
     for anchor, document in policy.anchors:
         _match_anchor(reference, policy, anchor, document, anchored)
-    coverage: dict[str, dict[str, str]] = {section: {} for section in spec.optional}
+    coverage: dict[str, dict[str, Coverage]] = {section: {} for section in spec.optional}
     for trial in candidates:
         if not reference.product.fault:
             trial.match(reference.product.document, policy.rules)
@@ -109,7 +136,7 @@ def judge(
     report.notes += _notes(check, trials, coverage) + anchored.notes
     for trial in trials:
         listener.saw(trial.name, trial.seen)
-    report.crosscheck = {
+    findings: Findings = {
         "name": check.name,
         "checks": checks,
         "policy": {
@@ -123,6 +150,7 @@ def judge(
         "coverage": coverage,
         "failures": [failure for trial in trials for failure in trial.failures],
     }
+    report.crosscheck = dict(findings)
     return report
 
 
@@ -172,7 +200,7 @@ def _ledger(check: StoredCrosscheck, policy: Policy, trials: list[Trial]) -> Led
 
 
 def _notes(
-    check: StoredCrosscheck, trials: list[Trial], coverage: dict[str, dict[str, str]]
+    check: StoredCrosscheck, trials: list[Trial], coverage: dict[str, dict[str, Coverage]]
 ) -> list[str]:
     notes = [
         f"{trial.name}: {trial.facts.checks.exact} exact and "

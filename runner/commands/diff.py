@@ -13,7 +13,7 @@ from .printing import say_lines, verbose_flag
 
 
 def _json_kind() -> FileKind:
-    from ...authoring.diff.render import SCHEMA
+    from ...authoring.diff.json_report import SCHEMA
 
     return json_kind("JSON of `vecrun diff`", SCHEMA)
 
@@ -51,6 +51,7 @@ def _diff(flags: shared.Flags, outputs: Outputs) -> int:
     from ...authoring.diff import render as diff_render
     from ...authoring.diff.changes import SuiteDiff
     from ...authoring.diff.footprint import Footprint
+    from ...authoring.diff.json_report import as_json
     from ...authoring.diff.summary import Diff
     from ..versions import Versions
 
@@ -72,6 +73,6 @@ def _diff(flags: shared.Flags, outputs: Outputs) -> int:
     if not found:
         versions.refuse_unread()
     say(diff_render.as_text(found, flags["verbose"]), outputs.uses_stdout)
-    renderers = {"--json": diff_render.as_json, "--markdown": diff_render.as_markdown}
+    renderers = {"--json": as_json, "--markdown": diff_render.as_markdown}
     outputs.write(lambda destination: [renderers[destination.flag](found)])
     return int(bool(found))

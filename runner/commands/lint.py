@@ -41,7 +41,7 @@ def lint(**flags: Any) -> int:
 
 def _lint(flags: shared.Flags, outputs: Outputs) -> int:
     from ...authoring.lint.checks import lint_suite
-    from ...authoring.lint.findings import SCHEMA
+    from ...authoring.lint.findings import SCHEMA, LintReport
 
     project = Project(flags["config"])
     specs = project.choose_suites(flags["paths"], flags["format"], flags["suite"])
@@ -53,7 +53,7 @@ def _lint(flags: shared.Flags, outputs: Outputs) -> int:
     ]
     kinds = [finding.kind for each in lints for finding in each.findings]
     contradictions = kinds.count("contradiction")
-    code = int(bool(kinds if flags["strict"] else contradictions))
+    code = 1 if (kinds if flags["strict"] else contradictions) else 0
     for each in lints:
         for kind in dict.fromkeys(finding.kind for finding in each.findings):
             label = kind.upper() if kind == "contradiction" else kind
@@ -68,7 +68,5 @@ def _lint(flags: shared.Flags, outputs: Outputs) -> int:
     totals = f"{counted(contradictions, 'contradiction')}, {advice} of advice"
     closing.append(f"{totals if kinds else 'nothing found'} (exit {code})")
     say_lines(closing, to_stderr=outputs.uses_stdout)
-    outputs.write(
-        lambda _: [pretty({"schema": SCHEMA, "exit_code": code, "suites": lints}).encode()]
-    )
+    outputs.write(lambda _: [pretty(LintReport(SCHEMA, code, lints)).encode()])
     return code
