@@ -1,0 +1,1 @@
+"""vecrun, a conformance test-vector runner. Its API is in `vecrun.runner`."""
