@@ -1,5 +1,5 @@
 """`python -m vecrun`, for tools that start a module, such as coverage.py and debuggers."""
 
-from vecrun.runner.cli import main
+import runpy
 
-main()
+runpy.run_module("vecrun.runner", run_name="__main__")

@@ -63,3 +63,11 @@ def test_pytest_reaches_a_config_in_a_hidden_folder_or_says_so(work):
     assert "passed over" not in whole.log
     ignoring = work.command("pytest", ".", "--ignore", ".ci")
     assert (ignoring.code, "passed over .ci/vecrun.toml" in ignoring.log) == (0, True), ignoring
+
+
+def test_python_m_does_not_take_vecruns_own_libraries_from_the_project(work):
+    project(work, 'path = "s.yaml"')
+    work.write("s.yaml", "format: vecrun/1\nvectors: [{id: a, input: 1, expected: {output: 1}}]")
+    work.write("yaml/__init__.py", "raise SystemExit('the library under test')")
+    done = work.command("python", "-m", "vecrun", "run")
+    assert (done.code, "1 passed" in done.log) == (0, True), done
