@@ -248,7 +248,7 @@ def _edit_inline_pins(pins: Any, before: dict[str, str], after: dict[str, str]) 
 
 
 def _new_table(gap: Gap, causes: Mapping[str, str]) -> str:
-    stated = [name for name in _ORDER if getattr(gap, name) is not None]
+    stated = [name for name in _ORDER if getattr(gap, name) not in (None, False)]
     lines = ["[[gap]]", *(f"{name} = {_written(getattr(gap, name))}" for name in stated)]
     if gap.id in causes:
         lines.insert(1, f"# {cut(causes[gap.id], 400)}")

@@ -295,6 +295,11 @@ def list_gaps(**flags: Any) -> int:
     for gap in known:
         lines = [f"{one_line(gap.id)}: {_extent(gap)}", f"  reason:  {one_line(gap.reason)}"]
         lines.append(f"  excuses: {cut(show(gap.observed))}" + ", and may pass" * gap.flaky)
+        if gap.pins:
+            pinned = counted(len(gap.pins), "vector")
+            lines.append(
+                f"  pinned:  {pinned}, excused only for the very failure that was recorded"
+            )
         if gap.link:
             lines.append(f"  link:    {one_line(gap.link)}")
         if gap.expires:

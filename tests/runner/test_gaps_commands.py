@@ -257,6 +257,14 @@ def test_an_expired_pin_is_listed_as_such_and_can_be_renewed(work):
     assert ["expires" in g for g in written(work)] == [False]
 
 
+def test_a_steady_gap_is_written_without_flaky_and_listed_as_pinned(work):
+    """Version 1.0 refuses a gaps file that has the key `flaky`."""
+    project(work, [LAX])
+    accept(work)
+    assert ["flaky" in gap for gap in written(work)] == [False]
+    assert "pinned:  1 vector, excused only" in work.vecrun("gaps", "list").stdout
+
+
 def test_two_accepts_at_once_both_keep_their_entries(work):
     work.write("slow.py", "import time\ndef f(n): time.sleep(0.5); return n")
     work.suite("s.json", [{"id": name, "input": 1, "expected": {"output": 2}} for name in "ab"])
