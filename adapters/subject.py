@@ -85,6 +85,7 @@ class Subject:
         if self.presence == "absent":
             return []
         stderr_of: dict[str, str] = {}
+        hint_for: dict[str, str | None] = {}
         if self.spec.version not in (None, self.version):
             stated = f'its version is "{self.version}", but the config says "{self.spec.version}"'
             stderr_of[stated] = ""
@@ -94,6 +95,7 @@ class Subject:
             if record.start_fault:
                 again = " again" if keeps_running and self.presence != "broken" else ""
                 messages.append(f"cannot start{again}: {record.start_fault}")
+                hint_for[messages[-1]] = self.spec.start_hint(record)
             elif record.greeting and not self._greets_as(record.greeting, greeting):
                 messages.append("its processes do not all greet alike")
             if keeps_running and record.ending == "finished" and record.exit_status:
@@ -101,8 +103,10 @@ class Subject:
                 messages.append(with_cause(what, record.stderr))
             for message in messages:
                 stderr_of.setdefault(message, record.stderr)
-        found = sorted(stderr_of.items())
-        return [RunError(f'implementation "{self.name}": {m}', stderr=text) for m, text in found]
+        return [
+            RunError(f'implementation "{self.name}": {message}', hint_for.get(message), stderr)
+            for message, stderr in sorted(stderr_of.items())
+        ]
 
     def _greets_as(self, line: str, greeting: Greeting) -> bool:
         try:

@@ -121,6 +121,10 @@ class ImplementationSpec(
         """The answer as it is to be judged and pinned."""
         return answer
 
+    def start_hint(self, record: ProcessRecord) -> str | None:
+        """What to try if this process could not start. Reports hold it, so it names no path."""
+        return None
+
     def doubts(self, processes: Sequence[ProcessRecord]) -> list[str]:
         """Evidence in its processes' records that they tested something other than was meant."""
         return []

@@ -43,6 +43,10 @@ _OWN_PACKAGES = (
     "it imports {} from vecrun's own environment, although another virtual environment is active, "
     "so it may not test your library (name the Python with `interpreter` or VECRUN_INTERPRETER)"
 )
+_WHICH_PYTHON = (
+    "name the Python that has this module in VECRUN_INTERPRETER, or as the implementation's "
+    "`interpreter`; with neither, the adapter runs under vecrun's own Python"
+)
 
 
 class _Imports(Struct):
@@ -152,6 +156,10 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         from .python_here import PythonCaller
 
         return PythonCaller(launcher, debugger)
+
+    def start_hint(self, record: ProcessRecord) -> str | None:
+        lacks_a_module = "ModuleNotFoundError" in (record.start_fault or "")
+        return _WHICH_PYTHON if record.not_installed and lacks_a_module else None
 
     def doubts(self, processes: Sequence[ProcessRecord]) -> list[str]:
         greetings = (json.loads(p.greeting) for p in processes if p.greeting and not p.start_fault)

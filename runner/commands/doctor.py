@@ -150,7 +150,8 @@ def _findings(subject: Pool, probe: Probe, answers: list[_Finding]) -> Iterator[
             why = _NOT_FLUSHED.format("greeting")
         elif record.timed_out and probe.lacks_greeting:
             why = 'no greeting: before it reads, it must print the line {"vecrun": 1} and flush'
-        yield _Finding("PROBLEM", [why, *_stderr(record.stderr)])
+        hints = [f"hint: {hint}"] if (hint := subject.spec.start_hint(record)) else []
+        yield _Finding("PROBLEM", [why, *_stderr(record.stderr), *hints])
         return
     version = f", as version {cut(subject.version)}" if subject.version else ""
     yield _Finding(

@@ -37,6 +37,17 @@ def test_a_library_that_is_not_installed_is_not_taken_from_vecrun(work, theirs, 
     assert ran.code == 1 and "No module named 'rfc8785'" in ran.log, ran
 
 
+def test_a_missing_library_gets_a_hint_on_which_python(work, theirs):
+    hint = "hint: name the Python that has this module in VECRUN_INTERPRETER"
+    assert hint in run(work, THEIRS, "--out", "bundle").log
+    analyzed = work.vecrun("analyze", "bundle")
+    assert analyzed.code == 0 and hint in analyzed.log, analyzed
+    assert hint in work.vecrun("doctor", "--config", "p/vecrun.toml", env=THEIRS).log
+    work.write("p/adapter.py", "open('missing.py')")
+    ran = run(work, THEIRS)
+    assert "FileNotFoundError" in ran.log and hint not in ran.log, ran
+
+
 def test_the_users_library_wins_beside_the_envelope(work, theirs):
     theirs.install("rfc8785", "0.1.dev1", BROKEN_LIBRARY)
     work.write("p/adapter.py", "import vecrun.envelope\n" + CANONICALISING)
