@@ -139,6 +139,9 @@ def advice_lines(result: Result) -> list[str]:
     lines = [cut(result.remark, 400)] if result.remark else []
     if reached_a_breakpoint(result):
         lines.append("hint: to stop there, run with --in-process; under pytest, with --pdb")
+        lines.append(
+            "hint: if it needs another Python, use the command that `vecrun explain` prints"
+        )
     if result.rounds and not result.gap:
         lines.append("hint: if it is steady when run alone, it depends on the vectors before it")
     if _may_be_a_rejection(result):

@@ -58,6 +58,7 @@ def test_a_breakpoint_in_a_child_is_no_rejection_and_names_the_flag(work):
     assert [r["observed"]["error"] for r in done.results.values()] == ["breakpoint"] * 2
     assert "adapter.py:9" in done.log and "rerun: vecrun run --id s/stop --in-process" in done.log
     assert "prune" not in done.log and "gaps accept" not in done.log
+    assert "if it needs another Python, use the command that `vecrun explain` prints" in done.log
 
 
 def test_in_process_stops_at_a_breakpoint_and_judges_as_a_child_does(work):
