@@ -1,5 +1,6 @@
 """Paths as users write them, and as messages show them."""
 
+import hashlib
 import os
 import re
 from pathlib import Path
@@ -34,3 +35,9 @@ def expand_variables(text: str, label: str | None = None) -> str:
 def fill(template: str, values: dict[str, object]) -> str:
     """`template` with each `{name}` that `values` knows replaced."""
     return re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), template)
+
+
+def portable_name(name: str) -> str:
+    """A file name that every file system takes, and that stands for this name alone."""
+    digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
+    return f"{re.sub('[^A-Za-z0-9-]', '_', name)[:40]}~{digest[:12]}"

@@ -69,3 +69,8 @@ def unhidden(text: str) -> str:
 def _escape(character: str) -> str:
     """The escape is JSON's, so that a value that is shown as JSON stays JSON."""
     return "\\u007f" if character == "\x7f" else json.dumps(character)[1:-1]
+
+
+def with_pairs_joined(text: str) -> str:
+    """Two halves of a character are that character, as they would be once sent as JSON."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")

@@ -1,13 +1,13 @@
 """The command line: which module has each command, and what an error exits with."""
 
 import gc
-import importlib
 import sys
 from typing import NamedTuple
 
 import click
 
 from ..base.errors import RunError, suggest
+from ..base.table import Imported
 from . import __version__
 from .console import ClosedPipe, Interrupted, complain, describe, stop_on_signals
 
@@ -87,8 +87,7 @@ class _LazyGroup(click.Group):
 
 
 def _load(name: str) -> click.Command:
-    module, _, attribute = _COMMANDS[name].target.partition(":")
-    command = getattr(importlib.import_module(f".commands.{module}", __package__), attribute)
+    command = Imported(f"{__package__}.commands", _COMMANDS[name].target).load()
     command.short_help = command.help.partition("\n\n")[0]  # click would cut the summary short.
     return command
 

@@ -33,6 +33,12 @@ class Diff:
         }
         self.descriptions_changed = sum(suite.descriptions_changed for suite in suites)
 
+    @property
+    def kind_of_change(self) -> str:
+        """In words, what has changed in files whose bytes differ."""
+        what = "meaning" if self else "bytes only (such as layout, order, tags or descriptions)"
+        return f"a change of {what}"
+
     def __bool__(self) -> bool:
         return any(self.suites)
 

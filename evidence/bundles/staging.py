@@ -2,7 +2,6 @@
 
 import contextlib
 import datetime
-import hashlib
 import os
 import platform
 import re
@@ -17,7 +16,7 @@ from ...adapters.secrets import WITHHELD
 from ...base import jsontext
 from ...base.addresses import without_credentials
 from ...base.errors import VecrunError
-from ...base.paths import absolute, label_of
+from ...base.paths import absolute, label_of, portable_name
 from ...base.snapshot import Snapshot
 from ...base.values import is_array, is_object
 from .manifest import (
@@ -85,9 +84,7 @@ class Staging:
             if (folder, name) not in self._places:
                 path = f"{folder}/{name}"
                 if not _PLAIN.fullmatch(name) or path.lower() in self._taken:
-                    digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
-                    readable = re.sub(r"[^A-Za-z0-9-]", "_", name)[:40]
-                    path = f"{folder}/{readable}~{digest[:12]}"
+                    path = f"{folder}/{portable_name(name)}"
                 self._taken.add(path.lower())
                 self._places[folder, name] = path
             folder = self._places[folder, name]

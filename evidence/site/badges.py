@@ -1,6 +1,5 @@
 """Badges: a score as a picture, and as the JSON from which shields.io draws its own."""
 
-import hashlib
 import re
 import unicodedata
 from collections import Counter
@@ -8,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...base.jsontext import pretty
+from ...base.paths import portable_name
 from ...base.text import cut, markup
 from ..scores import percent
 from .joining import Cell
@@ -75,15 +75,10 @@ def file_names(names: Iterable[str]) -> dict[str, str]:
     """
     folded = {name: unicodedata.normalize("NFC", name).casefold() for name in names}
     uses = Counter(folded.values())
-    return {n: n if uses[folded[n]] == 1 and _is_fit(n) else _substitute(n) for n in folded}
+    return {n: n if uses[folded[n]] == 1 and _is_fit(n) else portable_name(n) for n in folded}
 
 
 def _is_fit(name: str) -> bool:
     return (
         name.isprintable() and 0 < len(name.encode()) <= _LONGEST_NAME and not _UNFIT.search(name)
     )
-
-
-def _substitute(name: str) -> str:
-    digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
-    return f"{re.sub('[^A-Za-z0-9-]', '_', name)[:40]}~{digest[:12]}"

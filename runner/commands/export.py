@@ -122,7 +122,6 @@ def _check(made: "Export", file: Path, rules: str, verbose: bool) -> int:
         drift = f"{file} is missing" if present is None else error.message
     else:
         say(as_text(diff, verbose))
-        change = "meaning" if diff else "bytes only (such as layout, order, tags or descriptions)"
-        drift = f"a change of {change}"
+        drift = diff.kind_of_change
     say_lines([f"drift: {drift}; `vecrun export` without --check writes it (exit 1)"])
     return 1

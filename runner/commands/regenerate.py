@@ -56,13 +56,12 @@ def regenerate(
     if not work.files.files:
         say("up to date, byte for byte")
         return 0
-    change = "meaning" if diff else "bytes only (such as layout, order, tags or descriptions)"
     if check:
         say_lines(work.files.lines(("missing:", "no longer generated:", "differs:")), verbose)
-        say(f"drift: a change of {change}; `vecrun regenerate` writes it (exit 1)")
+        say(f"drift: {diff.kind_of_change}; `vecrun regenerate` writes it (exit 1)")
         return 1
     work.carry_out()
-    say_written(work.files.lines(), f"regenerated: a change of {change}", verbose)
+    say_written(work.files.lines(), f"regenerated: {diff.kind_of_change}", verbose)
     return 0
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...base.jsontext import show
 from ...base.regex import compile_pattern
+from ...base.text import with_pairs_joined
 from ...base.values import is_array, is_object
 
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+|(["'])""")
@@ -46,7 +47,7 @@ def from_codepoints(text: str) -> str:
     points = [_CODE_POINT.fullmatch(word) for word in text.split()]
     if not all(points):
         raise ValueError(f"{show(text, 60)} is not a list of code points such as 0041 030A")
-    return _with_pairs_joined("".join(_character(point[1]) for point in points if point))
+    return with_pairs_joined("".join(_character(point[1]) for point in points if point))
 
 
 def unescape(value: Any) -> Any:
@@ -64,15 +65,10 @@ def unescape(value: Any) -> Any:
     def meant(found: re.Match[str]) -> str:
         return _LETTERS[found[4]] if found[4] else _character(found[1] or found[2] or found[3])
 
-    return _with_pairs_joined(_ESCAPE.sub(meant, value))
+    return with_pairs_joined(_ESCAPE.sub(meant, value))
 
 
 def _character(digits: str) -> str:
     if int(digits, 16) > sys.maxunicode:
         raise ValueError(f"there is no code point {digits[:20]}")
     return chr(int(digits, 16))
-
-
-def _with_pairs_joined(text: str) -> str:
-    """Two halves of a character are that character, as they would be once sent as JSON."""
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")

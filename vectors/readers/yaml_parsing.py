@@ -11,6 +11,7 @@ from ...base.errors import VecrunError, pasting_hint
 from ...base.jsontext import Repeat
 from ...base.limits import INTEGER_DIGITS
 from ...base.snapshot import Snapshot
+from ...base.text import with_pairs_joined
 from ...base.values import FRACTION, NUMBERS, depth, is_array, is_object, read_fraction
 from ..model import Origin
 from .interface import Reading
@@ -234,4 +235,4 @@ def _text(event: Any, restoring: dict[int, int]) -> str:
     text: str = event.value.translate(restoring) if restoring else event.value
     if event.style != '"' or text.isascii():
         return text
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
+    return with_pairs_joined(text)
