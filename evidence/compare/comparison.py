@@ -10,8 +10,9 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 from ...base import jsontext
 from ...base.errors import VecrunError, counted, listing
 from ...base.values import differences
+from ...reporter.grouping import kind_of
 from ...reporter.report import Report
-from ...reporter.results import WIDEST, Counts
+from ...reporter.results import NOT_RUN, WIDEST, Counts
 from ..scores import why_unscored
 from .common import Overlap, find_common
 from .sides import Facts, Side, name_of
@@ -147,11 +148,13 @@ def compare(left: Side, right: Side, only_common: bool) -> Comparison:
 
 
 def side_that_broke(left: Report, right: Report, pairs: list[Comparison]) -> str | None:
-    """The side whose errors may hide a regression. None can hide if the right passes everything."""
+    """The side whose errors, or whose early stop, may hide a regression."""
     if right.errors_beside_stale_gaps:
         return "right"
-    is_perfect = all(pair.right.score == 1 for pair in pairs)
-    return "left" if left.errors_beside_stale_gaps and not is_perfect else None
+    if all(pair.right.score == 1 for pair in pairs):
+        return None
+    never_ran = (kind_of(result) == NOT_RUN for result in left.results)
+    return "left" if left.errors_beside_stale_gaps or any(never_ran) else None
 
 
 def _note_vector(comparison: Comparison, vector: str, was: _Outcome, now: _Outcome) -> None:

@@ -183,8 +183,8 @@ def compare(**flags: Any) -> int:
     if not flags["fail_on_regression"]:
         return 0
     if broken := comparing.side_that_broke(sides[0].report, sides[1].report, pairs):
-        message = f"the {broken} run has errors, so a regression cannot be ruled out (exit 1)"
-        say(message, outputs.uses_stdout)
+        why = f"the {broken} run has errors or did not finish"
+        say(f"{why}, so a regression cannot be ruled out (exit 1)", outputs.uses_stdout)
     return int(bool(broken) or any(pair.regressions for pair in pairs))
 
 

@@ -98,6 +98,19 @@ def test_the_gate_is_not_green_for_a_run_that_broke(copy):
         assert ("a regression cannot be ruled out" in log) == bool(code)
 
 
+@pytest.mark.slow
+def test_the_gate_is_not_green_against_a_run_that_stopped_early(copy):
+    copy.write("known-gaps.toml", "gap = []")
+    flags = ("run", "--implementation=broken")
+    copy.write("adapter.py", "broken = lambda n: 0 if n == 1 else n")
+    copy.vecrun(*flags, "--fail-fast", "--out", "stopped")
+    copy.write("adapter.py", "broken = lambda n: 0 if n in (1, 4) else n")
+    copy.vecrun(*flags, "--out", "worse")
+    comparison, log = compared(copy, "stopped", "worse", "--fail-on-regression", code=1)
+    assert comparison["regressions"] == [] and "the left run" in log
+    compared(copy, "worse", "worse", "--fail-on-regression")
+
+
 def test_common_pairs_vectors_by_meaning_and_counts_the_rest(copy):
     write_suite(copy, {"a": 1, "moved": 2, "c": 30, "e": 5, "f": 6}, tags=["new"])
     copy.vecrun("run", "--implementation=broken", "--out", "later")
