@@ -220,15 +220,19 @@ def test_an_async_adapter_has_one_event_loop(work, flags):
                 raise ValueError(name)
             if name == "cancelled":
                 raise asyncio.CancelledError
+            if name == "stops":
+                asyncio.get_running_loop().stop()
+                await asyncio.sleep(60)
             return {"raises": len(loops)}[name[:-1]] if name.startswith("raises") else len(loops)
     """
-    project(work, keys='rejects = ["ValueError"]')
+    project(work, keys='rejects = ["ValueError", "RuntimeError"]')
     work.write("adapter.py", adapter)
     one, invalid = {"output": 1}, {"verdict": "invalid"}
-    expected = {"a": one, "rejects": invalid, "raises": invalid, "cancelled": invalid, "b": one}
+    expected = {"a": one, "rejects": invalid, "raises": invalid, "cancelled": invalid}
+    expected |= {"stops": invalid, "b": one}
     work.suite("s.json", [{"id": n, "input": n, "expected": e} for n, e in expected.items()])
     done = work.run(*flags)
-    assert list(done.statuses.values()) == ["pass", "pass", "fail", "fail", "pass"]
+    assert list(done.statuses.values()) == ["pass", "pass", "fail", "fail", "fail", "pass"]
     assert "in answer" in done.log and "base_events" not in done.log
 
 

@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+class LoopFault(Exception):
+    """The loop did not run the call to its end. That is no exception of the function's."""
+
+
 class EventLoop:
     """The one event loop of this process, so that what a call leaves on it serves the next."""
 
@@ -26,7 +30,12 @@ class EventLoop:
 
         if cls._loop is None or cls._loop.is_closed():
             cls._loop = cls._find()
-        return cls._loop.run_until_complete(outcome())
+        task = cls._loop.create_task(outcome())
+        try:
+            return cls._loop.run_until_complete(task)
+        except RuntimeError as error:
+            task.cancel()
+            return None, LoopFault(f"RuntimeError: {error}")
 
     @staticmethod
     def _find() -> Any:

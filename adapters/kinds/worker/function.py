@@ -59,9 +59,11 @@ class Function:
             result = call(*arguments, **keywords)
             kind: Any = type(result)  # pyright: ignore[reportUnknownVariableType]
             if kind not in COMMON_RESULTS and hasattr(kind, "__await__"):
-                from .event_loop import EventLoop
+                from .event_loop import EventLoop, LoopFault
 
                 result, raised = EventLoop.finish(result)
+                if isinstance(raised, LoopFault):
+                    return member("error", str(raised))
                 if raised is not None:
                     return self.raised(raised)
         except BaseException as error:
