@@ -119,7 +119,7 @@ def test_the_whole_story_of_a_vector(work):
         "based_on: s/middle (s.json, line 3) s/root (s.json, line 2)",
         "implementation mine: known_interop_gap",
         'request: {"id":1,"suite":"s","input":{"a":2,"b":1}}',
-        'reply: {"id":1,"verdict":"valid","output":[{"a": 2, "b": 1}',
+        'reply: {"id":1,"verdict":"valid","output":[{"a":2,"b":1}',
         "stderr: | a word from the library",
         "LAX applies: Accepts anything",
         "https://example.org/1",
