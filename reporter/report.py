@@ -26,6 +26,11 @@ class Report(Ledger, kw_only=True, dict=True):
         return [str(error) for error in self.run_errors]
 
     @property
+    def error_stderr(self) -> dict[str, str]:
+        """By an error's text, what the process printed. Programs written for 1.0 may read it."""
+        return {str(error): error.stderr for error in self.run_errors if error.stderr}
+
+    @property
     def errors_beside_stale_gaps(self) -> list[RunError]:
         """A stale gap says that the gaps file is out of date. It casts no doubt on the results."""
         others = [error for error in self.run_errors if error.kind != "stale_gaps"]
