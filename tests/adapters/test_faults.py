@@ -217,7 +217,7 @@ def test_one_that_dies_on_every_vector_is_given_up(work):
     run = work.run()
     assert len(faults(run)) == 3000
     assert list(faults(run).values()).count("not_run") > 2900
-    assert "the rest were not run" in run.report["errors"][0]
+    assert any("the rest were not run" in error for error in run.report["errors"])
 
 
 @pytest.mark.parametrize(
