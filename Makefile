@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-SOURCE := adapters authoring base entry envelope evidence reconstruct reporter runner vectors
+SOURCE := adapters authoring base envelope evidence reconstruct reporter runner vectors
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test test-slow lint docs bench

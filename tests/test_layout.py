@@ -6,7 +6,7 @@ import tomllib
 from support import REPOSITORY
 
 PROJECT = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["tool"]
-FOLDERS = [f for name, f in PROJECT["setuptools"]["package-dir"].items() if name != "vecrun"]
+FOLDERS = PROJECT["setuptools"]["package-dir"].values()
 
 
 def test_an_import_against_the_direction_is_found(work):
@@ -29,4 +29,4 @@ def test_an_import_against_the_direction_is_found(work):
 def test_every_package_is_installed():
     found = [file.parent for f in FOLDERS for file in (REPOSITORY / f).rglob("__init__.py")]
     names = [".".join(["vecrun", *folder.relative_to(REPOSITORY).parts]) for folder in found]
-    assert ["vecrun", *sorted(names)] == PROJECT["setuptools"]["packages"]
+    assert sorted(names) == PROJECT["setuptools"]["packages"]

@@ -200,7 +200,7 @@ def test_coverage_run_measures_a_child_in_another_folder(work):
     project(work, "fine", keys='cwd = "elsewhere"')
     work.write("elsewhere/empty", "")
     work.write(".coveragerc", "[run]\nsource = .\nrelative_files = true\nomit = adapter.py")
-    done = work.command(BIN / "coverage", "run", "-m", "vecrun", "run")
+    done = work.command(BIN / "coverage", "run", "-m", "vecrun.runner", "run")
     assert (done.code, done.stderr) == (0, "")
     work.command(BIN / "coverage", "json")
     assert covered(work, "mylib.py") == [1, 2, 3, 5, 7]

@@ -69,5 +69,5 @@ def test_python_m_does_not_take_vecruns_own_libraries_from_the_project(work):
     project(work, 'path = "s.yaml"')
     work.write("s.yaml", "format: vecrun/1\nvectors: [{id: a, input: 1, expected: {output: 1}}]")
     work.write("yaml/__init__.py", "raise SystemExit('the library under test')")
-    done = work.command("python", "-m", "vecrun", "run")
+    done = work.command("python", "-m", "vecrun.runner", "run")
     assert (done.code, "1 passed" in done.log) == (0, True), done

@@ -1,1 +1,0 @@
-"""vecrun, a conformance test-vector runner. Its API is in `vecrun.runner`."""
