@@ -1,4 +1,4 @@
-"""`python -m vecrun` and `python -m vecrun.runner`."""
+"""`python -m vecrun.runner`, for tools that start a module, such as coverage.py."""
 
 import sys
 from pathlib import Path

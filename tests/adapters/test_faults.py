@@ -106,6 +106,7 @@ def test_a_crash_that_does_not_repeat_is_an_error_of_the_run(work, kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_a_hang_times_out_and_is_killed(work, kind):
     arrange(work, kind, {1: "hang"}, size=3, timeout=1.5)
     assert faults(work.run()) == {"s/v1": "timeout"}
@@ -141,6 +142,7 @@ def test_a_stated_error_fails_and_crlf_does_not(work):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_floods_and_grandchildren_block_nothing(work, kind):
     deeds = {
         0: "flood_stderr",

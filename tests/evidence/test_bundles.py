@@ -274,6 +274,7 @@ def test_a_run_under_way_has_no_folder_and_a_stopped_one_leaves_none(work):
         ("--python", "adapter.py:double", "--shard", "2/2", "--only", "s/*r*"),
     ],
 )
+@pytest.mark.slow
 def test_sealing_changes_no_result(work, flags):
     project(work)
     plain = work.run("s.json", *flags).report

@@ -150,6 +150,7 @@ def test_optional_sections(work, printed_by, coverage, failed):
         (None, 'candidates.port.schema = "strict.json"', "protocol"),
     ],
 )
+@pytest.mark.slow
 def test_a_producer_that_fails_is_published_as_such(work, command, more, error):
     nameless = document() | {"implementation": IDENTITY | {"revision": " "}}
     configure(work, nameless, command=command, more=more)

@@ -30,6 +30,7 @@ def test_members_replace_then_the_patch_applies_and_the_base_is_untouched(work):
 
 
 @pytest.mark.parametrize("order", ["forward", "backward", "shuffled"])
+@pytest.mark.slow
 def test_a_chain_ten_thousand_deep(work, order):
     vectors = [{"id": "v0", "inputs": {"root": True, "n": 0}, "expected": {"output": [True, 0]}}]
     for n in range(1, 10_001):

@@ -72,6 +72,7 @@ def report(tmp_path_factory):
     return make_report(work)
 
 
+@pytest.mark.slow
 def test_the_matrix_by_suite_file_and_tag(visit, report):
     page = visit(report)
     assert page.inner_text("h1") == "7 failures that no known gap explains (exit 1)"
@@ -86,6 +87,7 @@ def test_the_matrix_by_suite_file_and_tag(visit, report):
     assert len(listed(page)) == 7
 
 
+@pytest.mark.slow
 def test_filters(visit, report):
     page = visit(report)
     page.get_by_label("implementations disagree (3)").check()

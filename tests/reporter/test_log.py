@@ -188,6 +188,7 @@ def test_the_last_line_explains_an_interruption(work):
 
 @needs("bash")
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
+@pytest.mark.slow
 def test_rerun_commands_work_when_pasted(work, encoding):
     names = ["it's $(touch x) `a` !b", "nul\0\n\ud800.", "##[error]", "é😀", "z" * 200_000]
     vectors = [vector(name, {"verdict": f"kind-{n}"}) for n, name in enumerate(names)]

@@ -48,6 +48,7 @@ def shard(work, index, count, *flags):
 
 
 @pytest.mark.parametrize("flags", [[], ["--strict"]])
+@pytest.mark.slow
 def test_merged_shards_are_the_whole_run(project, flags):
     project.suite("s.json", vectors(5000))
     whole = project.run("--jobs", 1, *flags).report

@@ -50,6 +50,7 @@ def test_a_sound_implementation_is_tried_on_a_vector_with_an_output(work):
         ("buffered", "its greeting comes only once its input has ended: it does not flush"),
     ],
 )
+@pytest.mark.slow
 def test_each_fault_is_named(work, fault, words):
     found = doctor(work, fault)
     assert found.code == 1

@@ -200,6 +200,7 @@ def test_prune_turns_a_stale_pattern_into_what_it_still_needs(work):
 
 @pytest.mark.parametrize("flags", [[], ["--implementation", "new"]])
 @pytest.mark.parametrize("entries", ['vectors = ["s/zero", "s/lax"]', 'patterns = ["s/*"]'])
+@pytest.mark.slow
 def test_prune_leaves_to_others_what_they_need(work, flags, entries):
     text = gap("G", entries).replace('"valid"', '"valid", output = 0')
     project(work, [vector("zero", 0, output=1), LAX | {"input": 0}], OLD + NEW, text)

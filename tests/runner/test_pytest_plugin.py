@@ -60,6 +60,7 @@ def run_pytest(work, *arguments):
 
 
 @alone_and_spread
+@pytest.mark.slow
 def test_items_are_classified_as_a_run_classifies_them(work, spread):
     rejected = {"expected": {"verdict": "invalid"}}
     vectors = [
@@ -153,6 +154,7 @@ def test_strict_fails_the_run_with_no_extra_item(work, spread):
         ([{"id": "a", "input": 1}], [], "nothing is expected", 1),
     ],
 )
+@pytest.mark.slow
 def test_what_fails_a_whole_run_exits_1(work, vectors, flags, words, items):
     project(work, vectors)
     ran = run_pytest(work, "vecrun.toml", "--junitxml", "junit.xml", *flags)

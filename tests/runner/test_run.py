@@ -193,6 +193,7 @@ def test_a_report_is_not_written_into_a_bundle(project):
     assert project.vecrun("analyze", "sealed").code == 0
 
 
+@pytest.mark.slow
 def test_every_command_has_help_with_an_example(work):
     listed = work.vecrun("--help").stdout.partition("Set up:")[2]
     names = [line.split()[0] for line in listed.splitlines() if line[:2] == "  " != line[2:4]]

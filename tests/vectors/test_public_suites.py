@@ -62,6 +62,7 @@ def run_example(work, example, *arguments, **keywords):
         ("jcs", "rfc8785", {"jcs": (6, 0, 0)}),
     ],
 )
+@pytest.mark.slow
 def test_passes_skips_and_gaps(work, example, implementation, figures):
     """The examples are strict, so exit 2 also says that their gaps list exactly what diverges."""
     done = run_example(work, example, "--implementation", implementation)
@@ -139,6 +140,7 @@ def test_a_refused_iv_is_not_a_rejected_tag(work):
         ("jcs", [], "jcs/output/arrays.json", "56", "57", "jcs/arrays"),
     ],
 )
+@pytest.mark.slow
 def test_a_flipped_value_fails_its_vector_alone(work, example, flags, file, old, new, vector):
     folder = file.partition("/")[0]
     shutil.copytree(SUITES / folder, work.path / folder, copy_function=shutil.copyfile)
