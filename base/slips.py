@@ -37,9 +37,10 @@ def _is_one_edit(short: str, long: str) -> bool:
     at = next((n for n, letter in enumerate(short) if letter != long[n]), len(short))
     if len(short) == len(long) > 2 and short[at : at + 2] == long[at : at + 2][::-1]:
         return short[at + 2 :] == long[at + 2 :]
-    # Short words that differ in one letter, as ES256 and RS256 do, are mostly different words.
+    # A letter between two digits names a variant, as in secp256r1 and secp256k1.
     if len(short) == len(long) and re.fullmatch(r"\d.\d", long[at - 1 : at + 2]):
-        return False  # So are secp256r1 and secp256k1.
+        return False
+    # Short words that differ in one letter, as ES256 and RS256 do, are mostly different words.
     rest = short[at + 1 :] if len(short) == len(long) else short[at:]
     return rest == long[at + 1 :] and len(_DIGITS.sub("", long)) > 3
 

@@ -77,7 +77,7 @@ class NativeSuite:
 
     def _as_written(self, batch: Written) -> list[Case]:
         prefix, origin = self._prefix, batch.file.origin
-        return [  # Keywords would double the time that making a case takes.
+        return [  # A case is made faster by position than by keyword.
             Case(
                 prefix + v.id,
                 v.input if v.inputs is UNSET else v.inputs,

@@ -129,11 +129,14 @@ class Project:
         where = absolute(_builtin_path(path))
         name = (split_glob(where)[0] if is_glob(where) else where).stem
         known = self.specs.get(name)
-        stated = as_list(known.path) if known and not known.source else []
-        if known and not format and [absolute(self.root / path) for path in stated] == [where]:
+        if known and not format and self.local_paths(known) == [where]:
             return name, known
         table = {"path": str(where), "format": _format_from_here(format or "native")}
         return name, self.spec_of(table, path)
+
+    def local_paths(self, spec: SuiteSpec) -> list[Path]:
+        """A suite's `path` as it is written, made absolute. A fetched suite has none."""
+        return [] if spec.source else [absolute(self.root / path) for path in as_list(spec.path)]
 
     def open_suite(self, name: str, spec: SuiteSpec, root: Path | None = None) -> FileSuite:
         """A snapshot of the suite's files. `root` stands in for the project's folder."""

@@ -165,8 +165,8 @@ class Versions:
         """A PATH that is a suite of the config is compared under that suite's rules."""
         if _name_in(self._project, spec):
             return spec
-        root, specs = self._project.root, self._project.specs.values()
-        return next((each for each in specs if _places(each, root) == _places(spec, root)), spec)
+        paths_of, specs = self._project.local_paths, self._project.specs.values()
+        return next((each for each in specs if paths_of(each) == paths_of(spec)), spec)
 
     def _earlier_spec(self, spec: SuiteSpec, earlier: Project) -> SuiteSpec:
         """The spec that the commit had for the suite, under its name or for its files."""
@@ -227,10 +227,6 @@ def refuse_doubts(project: Project, doubts: list[Doubt]) -> None:
 
 def _name_in(project: Project, spec: SuiteSpec) -> str | None:
     return next((name for name, each in project.specs.items() if each is spec), None)
-
-
-def _places(spec: SuiteSpec, root: Path) -> list[Path]:
-    return [] if spec.source else [absolute(root / path) for path in as_list(spec.path)]
 
 
 def _unversioned_presets(olds: list[FileSuite], commit: "Commit", mirror: Path) -> list[str]:

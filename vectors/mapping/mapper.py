@@ -93,7 +93,7 @@ class Mapper:
             if not skip or not self._has_input:
                 raise
             asked = None  # A record is often switched off because it is unfinished.
-        return Case(  # Keywords would double the time that making a case takes.
+        return Case(  # A case is made faster by position than by keyword.
             self._id(scope, ids, items),
             asked,
             expected,
