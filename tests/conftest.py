@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from origins import Repository, serving
 from support import Workspace
 
 
@@ -35,3 +36,14 @@ def visit(browser):
     for page in pages:
         page.close()
     assert not trouble
+
+
+@pytest.fixture
+def upstream(tmp_path_factory):
+    return Repository(tmp_path_factory.mktemp("upstream") / "suite")
+
+
+@pytest.fixture
+def server():
+    with serving() as server:
+        yield server
