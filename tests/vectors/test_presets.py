@@ -184,3 +184,14 @@ def test_a_preset_of_ones_own_has_options_and_can_be_overridden(work):
     assert listed(work, "t.json", "--format", "presets/mine.toml").each("input") == {"theirs": 1}
     work.write("presets/mine.toml", 'format = "mine.toml"\noptions.field = "a"')
     assert "builds on itself" in refusal(work)
+
+
+def test_a_jsonpath_file_needs_a_document_only_for_a_valid_selector(work):
+    invalid = {"name": "bad", "selector": "$[", "invalid_selector": True}
+    arguments = "cts.json", "--format", "jsonpath-cts"
+    work.write("cts.json", {"tests": [invalid]})
+    assert listed(work, *arguments).inputs == [{"selector": "$["}]
+    work.write("cts.json", {"tests": [invalid, {"name": "ok", "selector": "$.a", "result": []}]})
+    assert "no test has a document" in refusal(work, *arguments)
+    work.write("cts.json", {"tests": [{"name": "bad", "invalid_selector": True}]})
+    assert "must have a selector" in refusal(work, *arguments)
