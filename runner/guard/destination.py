@@ -58,8 +58,10 @@ class Destination:
         return f"it exists already, and is no earlier {self.kind.noun}"
 
     def refusal(self, why: str) -> VecrunError:
-        hint = f"{self.flag} takes the file to write; name another, or remove this one yourself"
-        return VecrunError(f"{self.name} is not replaced: {why}", hint)
+        return VecrunError(f"{self.name} is not replaced: {why}", self._way_out())
+
+    def _way_out(self) -> str:
+        return f"{self.flag} takes the file to write; name another, or remove this one yourself"
 
     def send(self, chunks: Iterable[bytes]) -> None:
         """Write to a stream."""

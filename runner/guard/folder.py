@@ -15,6 +15,13 @@ _HEADING = "# The SHA-256 of each file that vecrun wrote here, and may therefore
 _LIST = FileKind("list of vecrun's", starts_with(_HEADING))
 
 
+class _FileInFolder(Destination):
+    """The flag names the folder that holds it."""
+
+    def _way_out(self) -> str:
+        return f"{self.flag} takes the folder to write into; name another, or move {self.name} away"
+
+
 def write_into(
     folder: Path,
     contents: Mapping[Path, bytes],
@@ -28,7 +35,7 @@ def write_into(
     Below the subfolder `renews`, what vecrun wrote earlier and does not write now is removed.
     """
     folder = absolute(folder)
-    listing = Destination(flag, label_of(folder / _LIST_NAME), _LIST)
+    listing = _FileInFolder(flag, label_of(folder / _LIST_NAME), _LIST)
     listing.check()
     lines = listing.path.read_text("utf-8", "replace").split("\n") if listing.path.exists() else []
     earlier = {name: digest for digest, _, name in (line.partition("  ") for line in lines) if name}
@@ -42,8 +49,8 @@ def write_into(
     renewed = {name for name in earlier if renews and name.startswith(f"{renews}/")}
     listed = {name: digest for name, digest in earlier.items() if name not in renewed} | digests
     text = _HEADING + "".join(f"{digest}  {name}\n" for name, digest in listed.items())
-    files = {
-        Destination(flag, Path(label_of(file)), kind._replace(is_own=is_own)): [data]
+    files: dict[Destination, list[bytes]] = {
+        _FileInFolder(flag, Path(label_of(file)), kind._replace(is_own=is_own)): [data]
         for file, data in contents.items()
     }
     outputs.write_also(files | {listing: [text.encode()]})

@@ -134,6 +134,7 @@ def test_it_replaces_and_removes_only_what_it_wrote(copy):
     before = contents(copy.path / "site")
     refused = copy.vecrun("site", "two.json", "--out", "site")
     assert refused.code == 2 and "index.html is not replaced" in refused.stderr, refused
+    assert "--out takes the folder to write into" in refused.stderr
     assert contents(copy.path / "site") == before
 
 
