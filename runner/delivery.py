@@ -24,6 +24,7 @@ class Delivery:
         self.rerun: tuple[str, ...] = ()
         self.project = Path.cwd()
         self.roots: dict[str, Path] = {}
+        self.debuggable: Callable[[str], bool] = lambda implementation: False
         self.failed: dict[str, list[str]] = {}
         """What `--failed` chose. The run may replace that report, so even a red one keeps this."""
 
@@ -73,6 +74,7 @@ class Delivery:
             encoding,
             self.roots,
             json_file=next((file.name for file in files), None),
+            debuggable=self.debuggable,
         )
 
     def _write_for_github(self, report: Report, view: View) -> None:

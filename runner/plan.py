@@ -163,6 +163,14 @@ class Plan:
         except VecrunError as error:
             raise error.at(f'implementation "{name}"') from None
 
+    def can_call_in_process(self, implementation: str) -> bool:
+        for pool in self.subjects:
+            if pool.name == implementation:
+                with contextlib.suppress(VecrunError):
+                    pool.spec.caller_in_this_process(pool.launcher, Debugger())
+                    return True
+        return False
+
     def _for_debugger(self, debugger: Debugger) -> list[Subject]:
         from ..adapters.in_process import NOT_CONTAINED, InProcess
 

@@ -19,7 +19,8 @@ def rerun_of(examples: Sequence[Result], report: Report, view: View) -> str:
         return ""
     result = next((r for r in examples if _typed(r.id, view) == r.id), examples[0])
     command = command_for(result.suite, result.implementation, report, view)
-    return f"{command} {word_for(result.id, view)}" + " --in-process" * reached_a_breakpoint(result)
+    can_stop = reached_a_breakpoint(result) and view.debuggable(result.implementation)
+    return f"{command} {word_for(result.id, view)}" + " --in-process" * can_stop
 
 
 def command_for(suite: str, implementation: str, report: Report, view: View) -> str:

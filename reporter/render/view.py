@@ -29,6 +29,8 @@ class View(Struct, frozen=True):
     """Each suite's root, which is what `file` is relative to outside the project."""
     json_file: str | None = None
     """The file that this run's JSON report goes to, as the user named it."""
+    debuggable: Callable[[str], bool] = lambda implementation: False
+    """Whether `--in-process` is known to work for the implementation of this name."""
 
     def locate(self, result: Result) -> Path | None:
         """The result's file on this machine, if it can be found."""

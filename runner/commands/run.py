@@ -1,6 +1,7 @@
 """`vecrun run` and `vecrun demo`."""
 
 import contextlib
+import functools
 import os
 import sys
 from typing import Any
@@ -84,6 +85,7 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
         delivery.project = project.root
         plan = Plan(project, options, gaps=[] if is_demo else None)
         delivery.roots = {suite.name: suite.files.root for suite in plan.suites}
+        delivery.debuggable = functools.cache(plan.can_call_in_process)
         outputs.clear(plan.suites)
         keeps_passes = bool(outputs.destinations or options.selection.failed)
         if options.debugger:

@@ -5,7 +5,7 @@ import re
 import sys
 
 import pytest
-from support import BIN, needs
+from support import BIN, needs, needs_posix
 
 slow = pytest.mark.slow
 ADAPTER = """
@@ -59,6 +59,15 @@ def test_a_breakpoint_in_a_child_is_no_rejection_and_names_the_flag(work):
     assert "adapter.py:9" in done.log and "rerun: vecrun run --id s/stop --in-process" in done.log
     assert "prune" not in done.log and "gaps accept" not in done.log
     assert "if it needs another Python, use the command that `vecrun explain` prints" in done.log
+
+
+@needs_posix
+def test_a_rerun_under_another_python_does_not_offer_in_process(work):
+    project(work, "stop", keys='interpreter = "elsewhere/python"')
+    work.write("elsewhere/python", f'#!/bin/sh\nexec "{sys.executable}" "$@"\n').chmod(0o755)
+    done = work.run()
+    assert done.results["s/stop"]["observed"]["error"] == "breakpoint"
+    assert "rerun: vecrun run --id s/stop\n" in done.log and "`vecrun explain`" in done.log
 
 
 def test_in_process_stops_at_a_breakpoint_and_judges_as_a_child_does(work):
