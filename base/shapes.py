@@ -1,8 +1,11 @@
 """Checking what users wrote against a declared shape, with errors that they can act on."""
 
+import copy
+import json
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -55,7 +58,11 @@ def convert(value: Any, shape: type[T], place: str, noun: str = "key") -> T:
     except msgspec.ValidationError as error:
         cause, _, path = str(error).partition(" - at `$")
         path = path.rstrip("`").lstrip(".")
-        inside = f" in {path}" if path else ""
+        try:
+            place_in_value = _with_keys(path, value, shape, str(error))
+        except (LookupError, TypeError, ValueError, AttributeError):
+            place_in_value = path  # The message quotes a name that only looks like a path.
+        inside = f" in {place_in_value}" if path else ""
         if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
             hint = suggest(unknown[1], _names_at(shape, path))
             raise VecrunError(f'{place}: unknown {noun} "{unknown[1]}"{inside}', hint) from None
@@ -63,10 +70,44 @@ def convert(value: Any, shape: type[T], place: str, noun: str = "key") -> T:
             raise VecrunError(f'{place}: the {noun} "{missing[1]}" is missing{inside}') from None
         if invalid := re.fullmatch(r"Invalid enum value '(.*)'", cause, re.DOTALL):
             hint = suggest(invalid[1], _names_at(shape, path))
-            raise VecrunError(f'{place}: {path} cannot be "{invalid[1]}"', hint) from None
+            raise VecrunError(f'{place}: {place_in_value} cannot be "{invalid[1]}"', hint) from None
         if cause.startswith("Expected `str` matching regex"):
             cause = "A name here has letters, digits, - and _, and starts with a letter"
-        raise VecrunError(f"{place}: {path + ': ' if path else ''}{_plain(cause)}") from None
+        raise VecrunError(
+            f"{place}: {place_in_value + ': ' if path else ''}{_plain(cause)}"
+        ) from None
+
+
+def _with_keys(path: str, value: Any, shape: type, message: str) -> str:
+    """msgspec's path, with the key that it leaves out of each `[...]`, as in `operations[...]`."""
+    if "[...]" not in path:
+        return path
+    whole = place = copy.copy(value)
+
+    def still_fails(table: dict[Any, Any], members: list[tuple[Any, Any]], count: int) -> bool:
+        table.clear()
+        table.update(members[:count])
+        try:
+            msgspec.convert(whole, shape)
+        except (msgspec.ValidationError, UnicodeEncodeError) as error:
+            return str(error) == message
+        return False
+
+    named = ""
+    for step in re.findall(r"\[[^]]*\]|\.?[^.[]+", path):
+        if step == "[...]":
+            # Members are checked in order, so the shortest start that still fails ends in the key.
+            members = list(place.items())
+            fails = partial(still_fails, place, members)
+            fails(count := bisect_left(range(len(members)), True, key=fails))
+            key = members[count - 1][0]
+            named += f".{key}" if re.fullmatch(r"[\w-]+", str(key)) else f".{json.dumps(str(key))}"
+        else:
+            key = int(step[1:-1]) if step.startswith("[") else step.lstrip(".")
+            named += step
+        place[key] = copy.copy(place[key])  # The caller's value must stay whole.
+        place = place[key]
+    return named.lstrip(".")
 
 
 def _plain(cause: str) -> str:

@@ -226,3 +226,18 @@ def test_a_whole_expression_can_be_true_false_or_null(work):
     configure(work, "s.json", [{}], keys)
     [vector] = listed(work).vectors.values()
     assert (vector["input"], vector["expected"]["output"]) == ({"a": False, "b": None}, True)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ('inptu = "case"', 'unknown key "inptu" in operations.two\nhint: did you mean "input"?'),
+        ('expect = [{ ouput = "case" }]', 'unknown key "ouput" in operations.two.expect[0]'),
+        ('let = { a = "case", "b c" = 1, d = 1 }', 'operations.two.let."b c": expected text'),
+    ],
+)
+def test_a_mistake_in_an_operation_names_it(work, keys, message):
+    tables = {"one": 'input = "case"', "two": keys, "three": keys}
+    operations = "".join(f"[suites.s.operations.{n}]\n{text}\n" for n, text in tables.items())
+    configure(work, "a.json", [1], f'format = "json"\n{operations}')
+    assert message in refusal(work)
