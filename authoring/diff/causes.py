@@ -13,6 +13,8 @@ from ..written import native_loader, recipe, written_vectors
 class Cause(NamedTuple):
     kind: Literal["base", "given", "key"]
     name: str
+    is_only_likely: bool = False
+    """Whether the vector itself may have been edited too, because its old text is not known."""
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name}"

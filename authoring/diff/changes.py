@@ -1,6 +1,6 @@
 """Two versions of a suite, compared by meaning."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
@@ -70,6 +70,14 @@ class SuiteDiff:
 
     def __bool__(self) -> bool:
         return bool(self.changes or self.rules)
+
+    def attribute_to_bases(self, bases: Mapping[str, str]) -> None:
+        """For plain files, which do not say how a vector was made. `bases` says it, by id."""
+        changed = {c.new.id: c for c in self.changes if c.kinds == ("input_changed",)}
+        paths = {name: {d.path for d in self.differences(c)} for name, c in changed.items()}
+        for name, change in changed.items():
+            if (base := bases.get(name)) in paths and paths[name] <= paths[base]:
+                change.through = (Cause("base", base, is_only_likely=True),)
 
     def _pair_unmoved(self, batch: list[Case]) -> None:
         """Pair the vectors that kept both their id and their input, which is nearly all."""

@@ -70,7 +70,8 @@ def _reached(changes: list[Change], most: int | None) -> Iterator[_Entry]:
         if change.through and change.kinds == ("input_changed",):
             groups.setdefault(causes[change.new.id], []).append(change.new.id)
     for shared, ids in groups.items():
-        subject = f"{counted(len(ids), 'vector')}, only through {'their' if ids[1:] else 'its'}"
+        how = "at the same paths as" if any(c.is_only_likely for c in shared) else "only through"
+        subject = f"{counted(len(ids), 'vector')}, {how} {'their' if ids[1:] else 'its'}"
         lines = [""]
         for name in ids[:most]:
             lines += [""] * (len(lines[-1]) + len(name) > _WIDTH and bool(lines[-1]))

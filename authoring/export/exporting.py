@@ -27,6 +27,8 @@ class Export:
             write_file(copy := folder / f"exported{file.suffix}", self.content)
             self.loaded = self.open_as_exported(copy)
         self.loaded.files.snapshots[0].label = "the exported file"
+        self.bases: dict[str, str] = {}
+        """By id, the base of each derived vector, which the file does not name."""
         self.count = self._compare_with_another_load()
 
     def open_as_exported(self, file: Path) -> FileSuite:
@@ -50,6 +52,8 @@ class Export:
                     "file can stand for it",
                     "a profile or a plug-in must use no clock and no random numbers",
                 )
+            if case.based_on:
+                self.bases[case.id] = case.based_on
             count += 1
         return count
 

@@ -117,10 +117,13 @@ def _check(made: "Export", file: Path, rules: str, verbose: bool) -> int:
         say(f"{file} is up to date, byte for byte; {rules}")
         return 0
     try:
-        diff = Diff([SuiteDiff(made.open_as_exported(file), made.loaded)], [])
+        changes = SuiteDiff(made.open_as_exported(file), made.loaded)
     except VecrunError as error:
         drift = f"{file} is missing" if present is None else error.message
     else:
+        if not verbose:
+            changes.attribute_to_bases(made.bases)
+        diff = Diff([changes], [])
         say(as_text(diff, verbose))
         drift = diff.kind_of_change
     say_lines([f"drift: {drift}; `vecrun export` without --check writes it (exit 1)"])

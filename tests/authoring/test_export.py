@@ -77,6 +77,25 @@ def test_the_file_is_plain_whole_and_without_secrets(project):
     assert (json.loads(printed), "##[" in printed) == (document, False)
 
 
+def test_check_shows_the_edit_of_a_base_once(work):
+    def write(colour, size):
+        inputs = {
+            "base": {"colour": colour, "size": 1},
+            "child": {"based_on": "base", "size": 2},
+            "grandchild": {"based_on": "child", "size": 3},
+            "edited": {"based_on": "base", "size": size},
+        }
+        work.suite("s.json", [{"id": n, "inputs": i, "expected": {}} for n, i in inputs.items()])
+
+    write("red", 4)
+    export(work, "s.json", "--out", "o.json")
+    write("blue", 5)
+    log = export(work, "s.json", "--out", "o.json", "--check", code=1)
+    assert "2 vectors, at the same paths as their base s/base\n    s/child, s/grandchild" in log
+    assert log.count("/colour") == 2 and "/size: 4 -> 5" in log and "4 input changed" in log
+    assert export(work, "s.json", "--out", "o.json", "--check", "-v", code=1).count("/colour") == 4
+
+
 def test_check_tells_each_drift_and_writes_nothing(project):
     arguments = ("--suite", "s", "--out", "o.json")
     assert "o.json is missing" in export(project, *arguments, "--check", code=1)
