@@ -1,6 +1,6 @@
 """A finished run, and the one function that finishes it. Every report is rendered from this."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,19 @@ from ..base.errors import RunError, counted, listing
 from .ledger import Ledger
 
 
-class Report(Ledger, kw_only=True, dict=True):
+class _TakesErrorTexts(Ledger, kw_only=True):
+    """`Report(errors=[...])` is public since 1.0. Its texts are moved to `run_errors`."""
+
+    errors: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        argument = vars(_TakesErrorTexts)["errors"]  # `Report` hides it behind a property.
+        if texts := argument.__get__(self):
+            self.run_errors = [*self.run_errors, *map(RunError, texts)]
+            argument.__set__(self, ())
+
+
+class Report(_TakesErrorTexts, kw_only=True, dict=True):
     interrupted_by: int | None = None
     """The number of the signal that ended the run."""
     crosscheck: dict[str, Any] | UnsetType = UNSET
@@ -22,7 +34,7 @@ class Report(Ledger, kw_only=True, dict=True):
         return {row.implementation for row in self.rows}
 
     @property
-    def errors(self) -> list[str]:
+    def errors(self) -> list[str]:  # pyright: ignore[reportIncompatibleVariableOverride]
         return [str(error) for error in self.run_errors]
 
     @property

@@ -67,7 +67,8 @@ class _Shapes(Struct):
 
 
 _COPIED = [name for name in _Head.__struct_fields__ if name in Report.__struct_fields__]
-_COPIED.remove("doubts")  # The JSON holds these as texts.
+_COPIED.remove("errors")  # The JSON holds errors and doubts as texts.
+_COPIED.remove("doubts")
 _COPIED.remove("platform")  # The JSON leaves it out where there is none.
 
 
