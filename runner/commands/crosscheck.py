@@ -41,7 +41,7 @@ def crosscheck(**flags: Any) -> int:
     """Compare programs that each print one JSON document, as [crosschecks.NAME] says.
 
     Exits 0 when the reference matches its anchors and each candidate matches the reference, 2 when
-    every divergence is a known gap, and 1 for anything else.
+    the only failures are known gaps, and 1 for anything else.
 
     \b
     Example:

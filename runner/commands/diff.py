@@ -32,7 +32,7 @@ def _markdown_kind() -> FileKind:
 @shared.output_flag("markdown", "Markdown", _markdown_kind)
 @verbose_flag
 def diff(**flags: Any) -> int:
-    """Say what a change to vectors means.
+    """Show how the meaning of a suite's vectors has changed.
 
     Give two PATHs, OLD and NEW, or --against for the config's suites. With two PATHs, --suite
     names the configured suite whose mapping reads both. Exits 0 when they mean the same, 1 when

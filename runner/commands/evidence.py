@@ -43,7 +43,10 @@ def exit_1_on_contradiction(command: Callable[..., int]) -> Callable[..., int]:
 
 
 plugins_config_flag = click.option(
-    "--config", type=shared.FILE, metavar="FILE", help="A config with the bundle's plug-ins."
+    "--config",
+    type=shared.FILE,
+    metavar="FILE",
+    help="A config that names the plug-ins which the bundle needs.",
 )
 
 
@@ -97,8 +100,9 @@ def _require_whole(path: Path, report: Report, project: Project, suites: list[Fi
 def analyze(path: Path, **flags: Any) -> int:
     """Check a bundle, a folder or a zip, without its implementation.
 
-    Exits 0 when the evidence holds, even that of a red run; 1 when it contradicts itself or, with
-    --whole, is not a complete run of the suites as they are now; and 2 when it cannot be judged.
+    Exits 0 when the evidence holds, even if the run failed, 1 when the bundle contradicts itself,
+    and 2 when it cannot be judged. With --whole, it also exits 1 unless the bundle is a complete
+    run of the config's suites as they are now.
 
     \b
     Example:
@@ -136,12 +140,18 @@ def analyze(path: Path, **flags: Any) -> int:
 @click.command()
 @click.argument("left", type=BundlePath())
 @click.argument("right", type=BundlePath())
-@click.option("--implementation", metavar="NAME", help="Which one, where a bundle has several.")
+@click.option(
+    "--implementation",
+    metavar="NAME",
+    help="The implementation to compare, if a bundle has several.",
+)
 @click.option("--left-implementation", metavar="NAME", help="The same, for LEFT alone.")
 @click.option("--right-implementation", metavar="NAME", help="The same, for RIGHT alone.")
 @click.option("--common", is_flag=True, help="Use only the vectors that mean the same in both.")
 @click.option(
-    "--fail-on-regression", is_flag=True, help="Exit 1 if a pass was lost, or a run broke."
+    "--fail-on-regression",
+    is_flag=True,
+    help="Exit 1 on a regression, or on an error that could hide one.",
 )
 @shared.output_flag("json", "JSON", _comparison_kind)
 @click.option("--verbose", "-v", is_flag=True, help="Show every difference in the log.")
@@ -150,8 +160,9 @@ def analyze(path: Path, **flags: Any) -> int:
 def compare(**flags: Any) -> int:
     """Compare two bundles: regressions, fixes and scores.
 
-    Bundles of the same several implementations are compared pair by pair. Exits 0 whoever won, 1
-    when a bundle contradicts itself, and 2 when one cannot be read or the tasks differ.
+    If both bundles have several implementations, each is compared with the one of the same name.
+    Exits 0 whichever side is better, 1 when a bundle contradicts itself, and 2 when one cannot be
+    read or the two hold different vectors.
 
     \b
     Example:

@@ -44,7 +44,10 @@ Field = tuple[str, list[str]]
 @shared.implementation_flags
 @shared.gaps_flag
 @click.option(
-    "--save", type=OutputPlace(), metavar="DIR", help="Write the request there, for a debugger."
+    "--save",
+    type=OutputPlace(),
+    metavar="DIR",
+    help="Save the request in this folder, for a debugger.",
 )
 def explain(vector: str, save: Path | None, **flags: Any) -> int:
     """Run one vector, and show all that was sent, answered and decided.

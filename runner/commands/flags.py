@@ -87,7 +87,9 @@ filter_flags = together(
     _several("--exclude", "PATTERN", "Leave out the vectors whose id matches."),
     _several("--exclude-tag", "TAG", "Leave out the vectors with this tag."),
     # It is no `FILE`, because an output may replace this report once it has been read.
-    click.option("--failed", metavar="REPORT", help="Only what failed in this JSON report."),
+    click.option(
+        "--failed", metavar="REPORT", help="Only the vectors that failed in this JSON report."
+    ),
 )
 implementation_flags = together(
     *(
@@ -95,9 +97,11 @@ implementation_flags = together(
         for name, kind in KINDS.items()
     ),
     click.option(
-        "--returns", type=click.Choice(["output", "bool", "reply"]), help="What --python returns."
+        "--returns",
+        type=click.Choice(["output", "bool", "reply"]),
+        help="What the return value of the --python function means.",
     ),
-    _several("--rejects", "EXC", "An exception by which --python rejects."),
+    _several("--rejects", "EXC", "An exception that --python raises to reject an input."),
     _several("--implementation", "NAME", "Only this implementation of the config."),
     click.option(
         "--timeout",
@@ -120,7 +124,9 @@ repeat_flag = click.option(
     help="Ask each vector N times, in fresh processes and other orders.",
 )
 judging_flags = together(
-    click.option("--allow-gaps", is_flag=True, help="Exit 0, not 2, when only known gaps diverge."),
+    click.option(
+        "--allow-gaps", is_flag=True, help="Exit 0, not 2, when the only failures are known gaps."
+    ),
     click.option(
         "--strict",
         is_flag=True,
@@ -150,7 +156,12 @@ def report_flags(**kinds: FileKind) -> Callable[[F], F]:
     every = {name: kinds.get(name, report.kind) for name, report in REPORTS.items()}
     return together(
         *(output_flag(name, f"the {k.noun}", lambda k=k: k) for name, k in every.items()),
-        click.option("--verbose", "-v", is_flag=True, help="Show every divergence in the log."),
+        click.option(
+            "--verbose",
+            "-v",
+            is_flag=True,
+            help="Explain every failure in the log, and show more of each.",
+        ),
     )
 
 

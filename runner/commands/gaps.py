@@ -154,7 +154,7 @@ class _Edit:
 def accept(reason: str, link: str | None, expires: datetime.datetime | None, **flags: Any) -> int:
     """Run, and record each failure as a known gap.
 
-    Each is pinned: it fails again if the vector or the wrong answer changes.
+    The gap excuses only that failure, so the vector fails again if it or the wrong answer changes.
 
     \b
     Example:
@@ -219,7 +219,8 @@ def _superseded(report: Report, failures: list[Result]) -> list[StaleGap]:
 def prune(**flags: Any) -> int:
     """Run, and remove the entries that are stale.
 
-    What another implementation, another version or a vector that was not run may still need stays.
+    An entry stays if it may still be needed for another implementation, for another version, or for
+    a vector that was not run.
 
     \b
     Example:

@@ -38,7 +38,7 @@ _language_flag = click.option(
 def init(folder: Path, language: str) -> int:
     """Write a config, sample vectors and an adapter that passes them.
 
-    It overwrites nothing. FOLDER is this one by default.
+    It overwrites nothing. FOLDER defaults to the current folder.
 
     \b
     Example:
@@ -87,7 +87,8 @@ def add(name: str, language: str, config: Path | None) -> int:
     """Add a public suite to the config, with its pin and its count.
 
     NAME is one of the presets that `vecrun formats` lists. Without a config, this makes one. If no
-    implementation takes the suite, it also writes an adapter, which fails until you fill it in.
+    implementation is set to run the suite, it also writes an adapter, which fails until you fill it
+    in.
 
     \b
     Example:

@@ -33,8 +33,8 @@ def _expanded(_context: click.Context, _param: click.Parameter, paths: list[Path
 def merge(reports: list[Path], **flags: Any) -> int:
     """Join the JSON reports of all shards into the whole run.
 
-    It judges gaps, skips and the exit code as one run would have. A missing, repeated or foreign
-    shard is an error.
+    It judges gaps, skips and the exit code as one run would have. It is an error if a shard is
+    missing, is given twice, or belongs to another run.
 
     \b
     Example:

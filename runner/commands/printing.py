@@ -10,7 +10,9 @@ from ...base.text import one_line
 from ..console import say
 
 _LINES_SHOWN = 40
-verbose_flag = click.option("--verbose", "-v", is_flag=True, help="Cut no list short.")
+verbose_flag = click.option(
+    "--verbose", "-v", is_flag=True, help="Show every entry of a long list."
+)
 
 
 def say_lines(lines: Sequence[str], verbose: bool = True, to_stderr: bool = False) -> None:

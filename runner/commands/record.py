@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 @click.command()
 @shared.suite_flags
 @shared.implementation_flags
-@click.option("--update", is_flag=True, help="Also rewrite the expectations that it does not meet.")
+@click.option(
+    "--update", is_flag=True, help="Also rewrite the expectations of the vectors that fail."
+)
 @click.option("--partial", is_flag=True, help="If some vectors give errors, record the others.")
 @shared.filter_flags
 @shared.gaps_flag
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 def record(**flags: Any) -> int:
     """Write a trusted implementation's answers into a native suite.
 
-    It fills in the vectors that expect nothing, and leaves the rest of each file as it was. An
+    It fills in the vectors that have no `expected`, and leaves the rest of each file as it was. An
     error is never recorded. Exits 0 when written or when there is nothing to write, and 2 when
     it could not, in which case nothing has changed.
 

@@ -24,7 +24,9 @@ _DEMO = {"paths": (f"{BUILTIN}envelope",), "python": "vecrun.envelope:handle", "
 @shared.suite_flags
 @shared.implementation_flags
 @click.option(
-    "--reference", metavar="NAME", help="Expect its answers where a vector expects nothing."
+    "--reference",
+    metavar="NAME",
+    help="Expect this implementation's answer for each vector that has no expectation.",
 )
 @shared.filter_flags
 @shared.gaps_flag
@@ -36,8 +38,8 @@ _DEMO = {"paths": (f"{BUILTIN}envelope",), "python": "vecrun.envelope:handle", "
 def run(**flags: Any) -> int:
     """Feed suites to implementations, and classify each vector.
 
-    Without a PATH, the config's suites run. Exits 0 when all passed or skipped, 2 when every
-    divergence is a known gap, and 1 for anything else.
+    Without a PATH, the config's suites run. Exits 0 when every vector passed or was skipped, 2 when
+    the only failures are known gaps, and 1 for anything else.
 
     \b
     Example:

@@ -37,9 +37,9 @@ _FILE_OF_A_SITE = FileKind("file of a site, as vecrun wrote it", is_own=never)
 def site(runs: tuple[str, ...], out: Path, config: Path | None) -> int:
     """Join runs into a static site, with a score and a badge for each implementation.
 
-    Each run is a JSON report or a bundle, and holds its suites whole. NAME= names its
-    implementation. Exits 0 whatever the scores are, 1 when a bundle contradicts itself, and 2 when
-    the site cannot be made.
+    Each run is a JSON report or a bundle, and must hold all the vectors of its suites. Write NAME=
+    before a run to name its implementation. Exits 0 whatever the scores are, 1 when a bundle
+    contradicts itself, and 2 when the site cannot be made.
 
     \b
     Example:

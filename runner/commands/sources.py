@@ -15,12 +15,15 @@ from .printing import say_lines, say_written, verbose_flag
 
 @click.command()
 @shared.config_flag
-@click.option("--format", metavar="NAME", help="This preset's source, in place of the config's.")
+@click.option(
+    "--format", metavar="NAME", help="Fetch this preset's source, and not the config's suites."
+)
 @shared.suite_flag
 def fetch(**flags: Any) -> int:
     """Fill the cache with the suites' sources, so that a run needs no network.
 
-    A run fetches what it lacks by itself, unless VECRUN_OFFLINE=1. VECRUN_CACHE is the folder.
+    You need this only to work offline, because a run fetches a missing source by itself unless
+    VECRUN_OFFLINE=1. VECRUN_CACHE names the cache's folder.
 
     \b
     Example:
@@ -48,7 +51,9 @@ def fetch(**flags: Any) -> int:
 @shared.config_flag
 @shared.suite_flag
 @click.option(
-    "--to", metavar="REF", help="A branch, a tag or a commit. Default: the remote's HEAD."
+    "--to",
+    metavar="REF",
+    help="A branch, a tag or a commit. Default: the preset's branch, or else the remote's HEAD.",
 )
 @shared.gaps_flag
 @verbose_flag
@@ -56,7 +61,8 @@ def update(**flags: Any) -> int:
     """Move the suites' git pins forward, and show how their vectors changed.
 
     It also sets each `count`, and moves the entries of known gaps to renamed vectors. Exits 0 when
-    it has done all of this or there is nothing to move, and 2 when it has changed nothing.
+    it has done all of this or there is nothing to move, and 2 when it could not, in which case
+    nothing has changed.
 
     \b
     Example:
