@@ -18,21 +18,23 @@ class NotPlain(Exception):
 def as_text(value: Any) -> str:
     """The value as JSON. Nothing is coerced: the parent compares plain data."""
     kind = value.__class__
-    if issubclass(kind, str):
-        return quoted(value)
-    if value is None or kind is bool:
-        return "null" if value is None else "true" if value else "false"
-    if issubclass(kind, int):
-        return int.__repr__(value)
+    if type(value) is int:
+        return str(value)
     if issubclass(kind, dict):
         members: list[str] = []
         for name, item in value.items():
             if not isinstance(name, str):
                 raise NotPlain("a dict with a key that is not text")
-            members.append(f"{quoted(name)}:{as_text(item)}")
+            members.append(f"{quoted(name)}:{quoted(item) if type(item) is str else as_text(item)}")
         return f"{{{','.join(members)}}}"
+    if issubclass(kind, str):
+        return quoted(value)
+    if value is None or kind is bool:
+        return "null" if value is None else "true" if value else "false"
     if issubclass(kind, (list, tuple)):
         return f"[{','.join([as_text(item) for item in value])}]"
+    if issubclass(kind, int):
+        return int.__repr__(value)
     if issubclass(kind, float):
         if value - value != 0:
             raise NotPlain(f"{value}, which JSON cannot hold")

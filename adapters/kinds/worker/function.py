@@ -42,21 +42,20 @@ class Function:
 
     def reply(self, request: dict[str, Any]) -> str:
         """The JSON text of the reply, from after its `id` up to and with the closing brace."""
-        value = (
+        value: Any = (
             request["input"] if "input" in request else binascii.a2b_base64(request["input_base64"])
         )
-        operation = request.get("operation")
-        call = self.calls[operation and operation.replace("-", "_")]
-        arguments = (value,)
-        keywords: dict[str, Any] = {}
-        if self.spread:
-            if not isinstance(value, dict):
-                return member("malformed", "spread = true needs an input that is an object")
-            arguments, keywords = (), request["input"]
-        if "given" in request:
-            keywords = {**keywords, "given": request["given"]}
+        call = self.calls[
+            request["operation"].replace("-", "_") if "operation" in request else None
+        ]
+        if self.spread and value.__class__ is not dict:
+            return member("malformed", "spread = true needs an input that is an object")
         try:
-            result = call(*arguments, **keywords)
+            if "given" in request:
+                given = {"given": request["given"]}
+                result = call(**{**value, **given}) if self.spread else call(value, **given)
+            else:
+                result = call(**value) if self.spread else call(value)
             kind: Any = type(result)  # pyright: ignore[reportUnknownVariableType]
             if kind not in COMMON_RESULTS and hasattr(kind, "__await__"):
                 from .event_loop import EventLoop, LoopFault

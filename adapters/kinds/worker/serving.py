@@ -27,15 +27,15 @@ def start_measuring(settings: dict[str, Any] | None) -> Callable[[bool], None]:
     return measure_this_process(settings)
 
 
-def requests(channel: int, before_waiting: Callable[[], None]) -> Iterator[dict[str, Any]]:
+def batches(channel: int) -> Iterator[list[dict[str, Any]]]:
+    """The requests, as many at a time as have arrived."""
     unfinished: list[bytes] = []
-    while block := os.read(channel, 1 << 16):
+    while block := os.read(channel, 1 << 15):
         lines, newline, rest = block.rpartition(b"\n")
         if newline:
             lines = b"".join([*unfinished, lines])
             unfinished = []
-            yield from without_limits(json.loads, b"[" + lines.replace(b"\n", b",") + b"]")
-            before_waiting()
+            yield without_limits(json.loads, b"[" + lines.replace(b"\n", b",") + b"]")
         unfinished.append(rest)
 
 
@@ -49,10 +49,9 @@ def main() -> None:
     save_coverage = start_measuring(settings["coverage"])
     put_first([*map(os.path.abspath, folders_for(settings))], settings["target"])
 
-    def send(line: str) -> None:
-        data = line.encode()
-        while (written := os.write(outgoing, data)) < len(data):
-            data = data[written:]
+    def send(data: bytes) -> None:
+        while data:
+            data = data[os.write(outgoing, data) :]
 
     watch = ImportWatch(settings["watched_folders"])
     function = Function(settings)
@@ -62,15 +61,20 @@ def main() -> None:
     greeting, at_start = function.greeting(), watch.packages()
 
     def greet(packages: list[str]) -> None:
-        send(json.dumps({**greeting, "own_packages": packages} if packages else greeting) + "\n")
+        line = json.dumps({**greeting, "own_packages": packages} if packages else greeting)
+        send(line.encode() + b"\n")
 
     greet(at_start)
-    reply, printed = function.reply, console.printed
-    for request in requests(incoming, lambda: save_coverage(False)):
-        text = reply(request)
-        if printed or console.breakpoint:
-            text = console.added_to(text)
-        send(f'{{"id":{request["id"]},{text}\n')
+    reply, printed, write = function.reply, console.printed, os.write
+    for requests in batches(incoming):
+        for request in requests:
+            text = reply(request)
+            if printed or console.breakpoint:
+                text = console.added_to(text)
+            line = f'{{"id":{request["id"]},{text}\n'.encode()
+            if (written := write(outgoing, line)) < len(line):
+                send(line[written:])
+        save_coverage(False)
     if watch.packages() != at_start:  # The function imported more when it was called.
         greet(watch.packages())
     # A thread that the library left running must not keep the run waiting.
