@@ -4,21 +4,23 @@ import contextlib
 import itertools
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, cast
 
 import msgspec
-from msgspec import Raw
+from msgspec import Raw, structs
 
 from .errors import VecrunError
-from .jsontext import BRACKETS, STRING, Repeat, loads
+from .jsontext import BRACKETS, STRING, Repeat, decode_quickly, loads
 from .limits import Limits
 from .values import is_array, is_object
 
 _MEMBERS = msgspec.json.Decoder(dict[str, Raw])
 _ITEMS = msgspec.json.Decoder(list[Raw])
 _NAME = re.compile(rb"%s\s*:\s*" % STRING.encode())
+_GAP = re.compile(rb"\s*+.\s*+")  # The mark in it is a bracket or a comma.
+_BLOCK = 2048
 _UNSPLITTABLE = (ValueError, RecursionError, msgspec.MsgspecError)
 
 
@@ -31,30 +33,46 @@ def _member_starts(data: bytes, position: int, members: Sequence[Raw]) -> Iterat
 
 
 def _item_starts(data: bytes, position: int, items: Sequence[Raw]) -> Iterator[int]:
-    position += 1
-    for text in items:
-        position = data.find(text, position)
-        yield position
-        position += len(text)
+    gap_at: Any = _GAP.match
+    for size in map(len, items):
+        yield (position := gap_at(data, position).end())
+        position += size
 
 
-def _lines_at(data: bytes, starts: Sequence[int]) -> Iterator[int]:
-    gaps = map(data.count, itertools.repeat(b"\n"), itertools.chain([0], starts), starts)
-    return itertools.islice(itertools.accumulate(gaps, initial=1), 1, None)
+class _Lines:
+    """Gives the line of any position in a text."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        ends = range(_BLOCK, len(data), _BLOCK)
+        counts = (data.count(b"\n", end - _BLOCK, end) for end in ends)
+        self._at_block = array("q", itertools.accumulate(counts, initial=1))
+
+    def at(self, position: int) -> int:
+        block = position // _BLOCK
+        return self._at_block[block] + self._data.count(b"\n", block * _BLOCK, position)
 
 
 class LongList:
-    """A list in a JSON object, parsed a part at a time to save memory and to start sooner."""
+    """A list in a JSON text, parsed a part at a time to save memory and to start sooner."""
 
-    def __init__(self, data: bytes, start: int, items: list[Raw]) -> None:
+    def __init__(
+        self, data: bytes, start: int, items: list[Raw], limits: Limits, depth: int
+    ) -> None:
+        """Its items lie `depth` levels down in the text."""
         self._data, self._start, self._items = data, start, items
+        self._limits, self._depth = limits, depth
+        self._within = structs.replace(limits, nesting=max(limits.nesting - depth, 0))
 
     @staticmethod
-    def split_off(
-        data: bytes, name: str, limits: Limits
-    ) -> "tuple[dict[str, Any], LongList] | None":
-        """The object's other members, and its list. None where the text needs a closer look."""
+    def split_off(data: bytes, name: str | None, limits: Limits) -> "tuple[Any, LongList] | None":
+        """The document with this member's list emptied, and that list. No name is the whole text.
+
+        None where the text needs a closer look.
+        """
         try:
+            if name is None:
+                return [], LongList(data, 0, _ITEMS.decode(data), limits, depth=1)
             members = _MEMBERS.decode(data)
             starts = dict(zip(members, _member_starts(data, 0, [*members.values()]), strict=True))
             text, start = members[name], starts[name]
@@ -62,28 +80,37 @@ class LongList:
             if not data.startswith(text, start):
                 return None
             others = loads(b"%s[]%s" % (data[:start], data[start + len(text) :]), limits)
-            del others[name]
-            return others, LongList(data, start, _ITEMS.decode(text))
+            return others, LongList(data, start, _ITEMS.decode(text), limits, depth=2)
         except (*_UNSPLITTABLE, KeyError, VecrunError):
             return None
 
     def __len__(self) -> int:
         return len(self._items)
 
-    def part(self, start: int, stop: int, limits: Limits) -> list[Any]:
-        # The outer brackets stand for the object, so that the nesting is that of the whole text.
-        return loads(b"[[%s]]" % b",".join(self._items[start:stop]), limits)[0]
+    def part(self, start: int, stop: int) -> list[Any]:
+        # The outer brackets make the nesting that of the whole text.
+        items = b",".join(self._items[start:stop])
+        values = loads(b"[" * self._depth + items + b"]" * self._depth, self._limits)
+        return values[0] if self._depth > 1 else values
 
-    def texts(self, start: int, stop: int) -> list[bytes]:
-        return cast("list[bytes]", self._items[start:stop])
+    def part_quickly(
+        self,
+        start: int,
+        stop: int,
+        decoder: "msgspec.json.Decoder[Any] | None" = None,
+        defaults_in: Callable[[list[Any]], int] = lambda _: 0,
+    ) -> list[Any] | None:
+        """The same as `part`, or None where `decode_quickly` gives that."""
+        texts = cast("list[bytes]", self._items[start:stop])
+        return decode_quickly(decoder, texts, self._within, defaults_in)
 
     def line_of(self, index: int) -> int:
-        return self._lines[index]
+        starts, lines = self._places
+        return lines.at(starts[index])
 
     @cached_property
-    def _lines(self) -> Sequence[int]:
-        starts = array("q", _item_starts(self._data, self._start, self._items))
-        return array("q", _lines_at(self._data, starts))
+    def _places(self) -> tuple[Sequence[int], _Lines]:
+        return array("q", _item_starts(self._data, self._start, self._items)), _Lines(self._data)
 
 
 class LineFinder:
@@ -94,26 +121,34 @@ class LineFinder:
 
     def __init__(self, data: bytes, value: Any, repeats: list[Repeat]) -> None:
         self._data, self._value, self._repeats = data, value, repeats
-        self._lines: dict[int, int] = {}
-        self._levels = self._each_level()
+        self._starts: dict[int, int] = {}
+        self._levels, self._is_split = self._each_level(), False
 
     def __call__(self, node: Any) -> int | None:
-        if is_object(node) or is_array(node):
-            while id(node) not in self._lines and (level := next(self._levels, None)):
-                self._lines.update(level)
-        return self._lines.get(id(node))
+        if not (is_object(node) or is_array(node)):
+            return None
+        while id(node) not in self._starts and (level := next(self._levels, None)):
+            self._starts.update({id(inner): start for inner, start, _ in level})
+        if id(node) in self._starts:
+            return self._lines.at(self._starts[id(node)])
+        return self._all_lines.get(id(node))
 
-    def _each_level(self) -> Iterator[dict[int, int]]:
+    @cached_property
+    def _lines(self) -> _Lines:
+        return _Lines(self._data)
+
+    @cached_property
+    def _all_lines(self) -> dict[int, int]:
+        return {} if self._is_split else all_lines(self._data, self._value, self._repeats)
+
+    def _each_level(self) -> Iterator[list[tuple[Any, int, Raw]]]:
         data = self._data
         with contextlib.suppress(*_UNSPLITTABLE):
             level = [(self._value, len(data) - len(data.lstrip()), Raw(data))]
             while level and not self._repeats:
-                lines = _lines_at(data, [start for _, start, _ in level])
-                yield dict(zip([id(node) for node, _, _ in level], lines, strict=True))
+                yield level
                 level = [inner for outer in level for inner in _containers_in(data, *outer)]
-            if not level:
-                return
-        yield all_lines(data, self._value, self._repeats)
+            self._is_split = not level
 
 
 def _containers_in(data: bytes, node: Any, start: int, text: Raw) -> list[tuple[Any, int, Raw]]:

@@ -13,7 +13,7 @@ VALID = "valid"
 INVALID = "invalid"
 OperationName = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$(?!\n)")]
 """It goes into a command, a URL or the name of a function, so it is one plain word."""
-BATCH = 1024  # This many cases are handed on together.
+BATCH = 256  # This many cases are handed on together. More would not stay in the processor's cache.
 
 
 class Expected(Struct, frozen=True, forbid_unknown_fields=True, gc=False):

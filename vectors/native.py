@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
 import msgspec
-from msgspec import UNSET, Struct, field, structs
+from msgspec import UNSET, Struct, field
 
 from ..base.errors import Stop, VecrunError
 from ..base.json_places import LongList
-from ..base.jsontext import decode_quickly
 from ..base.shapes import Word, convert
 from ..base.snapshot import Snapshot
 from ..base.values import as_json, is_object, read_fraction
@@ -18,6 +17,7 @@ from .profile import Profile
 from .readers import needs_a_mapping
 from .readers.documents import anchors_of
 from .readers.interface import Reading
+from .readers.long_files import anchors_of_items, origin_of_items
 from .readers.native import NativeReader
 from .readers.repeats import Repeated
 
@@ -67,9 +67,9 @@ class NativeFile:
                     raise self._not_native([top])
                 top = {"format": FORMAT}
         elif (split := reader.long_list(snapshot, reading)) and "format" in split[0]:
-            top, vectors = split
-            self._long_list = vectors
-            self.origin = Origin.of(snapshot, lambda anchor: vectors.line_of(~anchor))
+            top, self._long_list = split
+            del top["vectors"]
+            self.origin = origin_of_items(snapshot, split[1])
         else:
             top = self._read_whole()
         header = convert(top, _Header, snapshot.label, "member")
@@ -143,15 +143,14 @@ class NativeFile:
             skip = 0
 
     def _part_of(self, long_list: LongList, start: int) -> Written:
-        texts, limits = long_list.texts(start, start + BATCH), self._reading.limits
-        anchors = range(~start, ~(start + len(texts)), -1)
-        if not (self.profile and self.profile.members):
-            # A vector lies two levels down, within the document and its list.
-            within = structs.replace(limits, nesting=max(limits.nesting - 2, 0))
-            if vectors := decode_quickly(_VECTOR, texts, within, _unstated_verdicts):
-                return Written(self, vectors, anchors, None)
+        stop = min(start + BATCH, len(long_list))
+        anchors, adds_members = anchors_of_items(start, stop), self.profile and self.profile.members
+        if not adds_members and (
+            vectors := long_list.part_quickly(start, stop, _VECTOR, _unstated_verdicts)
+        ):
+            return Written(self, vectors, anchors, None)
         try:
-            records = long_list.part(start, start + BATCH, limits)
+            records = long_list.part(start, stop)
         except VecrunError as error:
             self._read_whole()  # This raises the same error, with its line.
             raise error.at(self.snapshot.label) from None

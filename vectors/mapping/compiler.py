@@ -9,7 +9,7 @@ from ...base.jsontext import show
 from ...base.plugins import Plugin
 from ...base.values import ABSENT, NUMBERS, as_json, is_array, is_object
 from ..readers.interface import Reader
-from .expressions import Expression
+from .expressions import Expression, shortcut
 from .functions import FUNCTIONS
 from .language import Language
 
@@ -84,7 +84,7 @@ class Compiler:
                 raise VecrunError(f'{key} = "{text}" is absent')
             return value
 
-        return get
+        return shortcut(expression.steps or (), get) if evaluate is expression.evaluate else get
 
     def _as_json(self, expression: Expression, keep_bytes: bool = False) -> Getter:
         evaluate = expression.evaluate

@@ -99,7 +99,7 @@ class Expression:
 
     def compiled(self, tree: Node) -> Callable[[Any], Any]:
         if (steps := steps_of(tree)) is not None:
-            return _follower(steps, self._language.watch, from_scope=bool(self.variables))
+            return shortcut(steps, _follower(steps, self._language.watch, bool(self.variables)))
         from .interpreter import Interpreter
 
         interpreter: Any = Interpreter(self._language, self.text)
@@ -141,6 +141,11 @@ def _follower(steps: Steps, watch: Watch, from_scope: bool) -> Callable[[Any], A
                 return ABSENT
         return value
 
+    return follow
+
+
+def shortcut(steps: Steps, follow: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Gives the value at a short path of names in one call. Where there is none, `follow` does."""
     if len(steps) not in (2, 3) or not all(isinstance(step, str) for step in steps):
         return follow
     first, second, last = steps[0], steps[1], steps[-1]

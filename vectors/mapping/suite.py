@@ -231,7 +231,7 @@ def _about_record(
     if isinstance(error, LocatedError) and error.label == records.origin.label:
         return error
     record, anchor = scope["case"], records.anchors[index]
-    known = anchor if with_line or type(anchor) is int else None
+    known = anchor if with_line or (type(anchor) is int and anchor >= 0) else None
     place = f"{records.origin.place(known)}, record {scope['index']}"
     if is_object(record):
         has = f"the record has: {listing(record, 40) or 'no fields'}"

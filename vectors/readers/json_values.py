@@ -12,6 +12,7 @@ from ...base.values import is_array, is_object
 from ..model import Origin
 from .documents import DocumentReader
 from .interface import Reading, Records
+from .long_files import plain_records
 from .parsed import Document, Group
 from .remainder import Remainder
 from .repeats import Repeated, account_within_record
@@ -53,20 +54,36 @@ class JsonReader(DocumentReader, frozen=True, kw_only=True):
         return Document(values, Origin.of(snapshot, lambda node: numbers.get(id(node))), repeated)
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
-        each_line_is_a_record = self.cases in (None, "@") and not self.groups
-        if not (each_line_is_a_record and is_json_lines(snapshot)) or reading.needs_file:
-            yield from super().records(snapshot, reading)
-            return
-        index, origin = 0, Origin.of(snapshot)
-        for lines in read_lines(snapshot, reading):
-            records = {id(value) for value in lines.values} if lines.repeated else ()
-            for each in lines.repeated:
-                account_within_record(each, id(each.repeat.owner) in records, origin, reading)
-            group = Group([lines.values], None, lines.values, None)
-            rest = Remainder(Document(lines.values, origin, []), [group], reading, "")
-            rest.account_for_look_alikes([*rest.within_picked_records()], {}, snapshot.relative)
-            yield Records(origin, lines.values, lines.anchors, first_index=index)
-            index += len(lines.values)
+        if self.groups or reading.needs_file:
+            return super().records(snapshot, reading)
+        if not is_json_lines(snapshot):
+            return self._in_parts_if_long(snapshot, reading)
+        if self.cases in (None, "@"):
+            return _each_line(snapshot, reading)
+        return super().records(snapshot, reading)
+
+    def _in_parts_if_long(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
+        # Several readers must see the very same records, so they share one whole parse.
+        is_shared = reading.allows_no_records
+        done = 0 if is_shared else (yield from plain_records(snapshot, self.cases, reading))
+        for whole in () if done is None else super().records(snapshot, reading):
+            if done:
+                whole.values, whole.anchors = whole.values[done:], whole.anchors[done:]
+                whole.first_index = done
+            yield whole
+
+
+def _each_line(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
+    index, origin = 0, Origin.of(snapshot)
+    for lines in read_lines(snapshot, reading):
+        records = {id(value) for value in lines.values} if lines.repeated else ()
+        for each in lines.repeated:
+            account_within_record(each, id(each.repeat.owner) in records, origin, reading)
+        group = Group([lines.values], None, lines.values, None)
+        rest = Remainder(Document(lines.values, origin, []), [group], reading, "")
+        rest.account_for_look_alikes([*rest.within_records(lines.values)], {}, snapshot.relative)
+        yield Records(origin, lines.values, lines.anchors, first_index=index)
+        index += len(lines.values)
 
 
 def is_json_lines(snapshot: Snapshot) -> bool:

@@ -5,14 +5,13 @@ from typing import Any, Literal
 
 from ...base.errors import VecrunError
 from ...base.json_places import LongList
-from ...base.limits import MIB
 from ...base.snapshot import Snapshot
 from .interface import Reader, Reading
 from .json_values import JSON_LINES, Lines, MoreThanOneValue, is_json_lines, read_json, read_lines
+from .long_files import split_long_file
 from .parsed import Document
 from .yaml_values import YAML, Scalars, YamlReader
 
-LONG_FILE_BYTES = 4 * MIB
 Syntax = Literal["json", "json-lines", "yaml"]
 
 
@@ -35,13 +34,10 @@ class NativeReader(Reader, frozen=True, kw_only=True):
         """The values of a file that can be streamed. Any other file is a `document`."""
         return read_lines(snapshot, reading) if is_json_lines(snapshot) else None
 
-    def long_list(
-        self, snapshot: Snapshot, reading: Reading
-    ) -> tuple[dict[str, Any], LongList] | None:
+    def long_list(self, snapshot: Snapshot, reading: Reading) -> tuple[Any, LongList] | None:
         """The header and the vectors of a JSON file that is too large to be worth holding whole."""
-        if self.syntax_of(snapshot) != "json" or snapshot.size < LONG_FILE_BYTES:
-            return None
-        return LongList.split_off(snapshot.utf8(reading.encoding), "vectors", reading.limits)
+        is_json = self.syntax_of(snapshot) == "json"
+        return split_long_file(snapshot, "vectors", reading) if is_json else None
 
     def document(self, snapshot: Snapshot, reading: Reading) -> Document:
         if self.syntax_of(snapshot) == "yaml":

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple, cast
 
@@ -14,6 +14,9 @@ from ...base.values import Steps, children, is_array, is_object, objects_within
 from .interface import Reading
 from .parsed import Document, Group
 from .repeats import Repeated, account_within_record, note_repeated
+
+_SAMPLED = 200
+"""This many of a group's records say what a record looks like. It is under `BATCH`."""
 
 
 class Stray(NamedTuple):
@@ -39,7 +42,7 @@ class Remainder:
     @cached_property
     def _shape(self) -> tuple[frozenset[str], set[frozenset[str]]]:
         """The fields that the mapping reads and most records have, and some records' own fields."""
-        records = (r for group in self._groups for r in group.records[:200] if is_object(r))
+        records = (r for group in self._groups for r in group.records[:_SAMPLED] if is_object(r))
         shapes = [frozenset(record) for record in itertools.islice(records, 2000)]
         counts = Counter(name for shape in shapes for name in shape)
         usual = {name for name, count in counts.items() if count >= 0.9 * len(shapes)}
@@ -74,12 +77,12 @@ class Remainder:
         needed, checked = self._shape[0] & self._reading.fields, self._reading.checked_fields
         return needed if needed & checked and needed - checked else frozenset()
 
-    def within_picked_records(self) -> Iterator[Stray]:
+    def within_records(self, picked: Iterable[Any]) -> Iterator[Stray]:
         """Records that lie in a member of another record, which the mapping does not read."""
         fields, needed = self._reading.fields, self._needed
         if not needed:
             return
-        records: list[Any] = [r for g in self._groups for r in g.records if type(r) is dict]
+        records: list[Any] = [record for record in picked if type(record) is dict]
         for name in set[str]().union(*records) - fields:
             values = [r[name] for r in records if name in r and type(r[name]) in (dict, list)]
             for inner in objects_within(values):
@@ -116,7 +119,8 @@ class Remainder:
         value = self._document.value
         if not any(group.records and group.records[0] is value for group in self._groups):
             self._walk(value, (), strays)
-        return [*strays, *self.within_picked_records()]
+        picked = itertools.chain.from_iterable(group.records for group in self._groups)
+        return [*strays, *self.within_records(picked)]
 
     def account_for_look_alikes(
         self, strays: list[Stray], reasons: dict[int, str], file: str
@@ -139,14 +143,14 @@ class Remainder:
         origin = self._document.origin
         for repeated in self._document.repeated:
             owner = repeated.repeat.owner
-            if id(owner) in self._within_records:
+            if id(owner) in self._objects_in_records:
                 account_within_record(repeated, id(owner) in self._picked, origin, self._reading)
             elif not self._each_member_is_picked(repeated):
                 self._refuse_lost_records(repeated)
                 note_repeated(repeated, origin, self._reading)
 
     @cached_property
-    def _within_records(self) -> set[int]:
+    def _objects_in_records(self) -> set[int]:
         return {id(each) for group in self._groups for each in objects_within(group.records)}
 
     def _each_member_is_picked(self, repeated: Repeated) -> bool:

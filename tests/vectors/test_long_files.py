@@ -1,0 +1,137 @@
+"""A long JSON file is read in parts, and gives what it gives when it is read whole."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from listing import configure, listed
+from support import Workspace
+from vecrun.base import json_places
+from vecrun.base.json_places import LineFinder, all_lines
+from vecrun.base.values import children
+from vecrun.runner import VecrunError
+from vecrun.vectors import native
+from vecrun.vectors.readers import json_values, long_files, remainder
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+
+
+TRICKY = st.text('[]{}":,\\a1\n', max_size=4)
+
+
+documents = st.recursive(
+    st.none() | st.integers(0, 11) | TRICKY,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TRICKY, inner, max_size=3),
+)
+
+
+@seeded
+@given(documents, st.sampled_from([None, 0, 2]), st.sampled_from([": ", " :\n"]))
+def test_finding_lines_level_by_level(document, indent, colon):
+    data = b"\n " + json.dumps(document, indent=indent, separators=(",", colon)).encode()
+    value = json.loads(data)
+    lines, find, waiting = all_lines(data, value, []), LineFinder(data, value, []), [value]
+    for node in waiting:
+        assert find(node) == lines.get(id(node))
+        waiting += (child for _, child in children(node))
+
+
+def outcome(work, *arguments):
+    try:
+        return listed(work, *arguments)
+    except VecrunError as error:
+        return str(error)
+
+
+def read_in_parts(patch):
+    patch.setattr(long_files, "LONG_FILE_BYTES", 0)
+    patch.setattr(long_files, "BATCH", 2)
+    patch.setattr(native, "BATCH", 2)
+    patch.setattr(json_places, "_BLOCK", 16)
+
+
+PIECES = [
+    '{"id": "a", "input": 1}',
+    '{"id": "b",\n "inputs": {"x": [{}, "]"]}, "expected": {"output": 1.10}}',
+    '{"id": "c", "inputs": {"based_on": "b"}}',
+    '{"id": "d", "input": -0}',
+    '{"id": "e", "input": 1, "input": 2}',
+    '{"id": "f", "input": "\\ud800"}',
+    '{"id": "g", "input": ' + "[" * 598 + "]" * 598 + "}",
+    '{"id": "h", "inptu": 1}',
+    '{"id": "i", "input": 1,}',
+    '{"id": "j", "input": 1, "expected": {"verdict": "valid"}, "tags": []}',
+    '{"id": "k", "input": 1, "expected": {"verdict": "no", "verdict": "valid"}}',
+    '{"id": "l", "input": 1, "expected": {"output": 1, "output": 2}}',
+    '{"id": "m", "input": 1, "expected": {"verdict": "valid"}}',
+    "[7]",
+]
+
+
+AROUND = ['"version": "2"', '"vectors": []', '"vectors": [{"id": "a", "input": 1}]', '"x": 1']
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=4),
+    st.lists(st.sampled_from(AROUND), max_size=1),
+    st.data(),
+)
+def test_reading_a_long_file_in_parts(tmp_path_factory, pieces, around, data):
+    members = ['"format": "vecrun/1"', '"vectors": [\n{}]'.format(",\n".join(pieces)), *around]
+    work = Workspace(tmp_path_factory.mktemp("quick"))
+    work.write("s.json", "{" + ",\n".join(data.draw(st.permutations(members))) + "}")
+
+    whole = outcome(work, "s.json")
+    with pytest.MonkeyPatch.context() as patch:
+        read_in_parts(patch)
+        in_parts = outcome(work, "s.json")
+    # Of two faults, either may be found first.
+    has_faults = isinstance(whole, str) and isinstance(in_parts, str)
+    assert in_parts == whole or (has_faults and len(pieces + around) > 1)
+
+
+RECORDS = [
+    *['{"name": "a", "in": 1, "out": 2}', '{"name": "b",\n "in": [{}, "]"], "out": 1.10}'] * 4,
+    '{"name": "c", "in": -0, "out": "\\ud800"}',
+    '{"name": "d", "in": 1, "in": 2, "out": 2}',
+    '{"name": "e", "in": 1, "out": 2, "note": {"x": 1, "x": 2}}',
+    '{"name": "f", "in": 1, "out": 2, "more": [{"name": "g", "in": 1, "out": 3}]}',
+    '{"name": "h", "in": 1, "ot": 2}',
+    '{"nme": "i", "in": 1, "out": 2}',
+    '{"name": "j", "in": ' + "[" * 598 + "]" * 598 + ', "out": 2}',
+]
+BESIDE = ['"version": 2', '"tests": []', '"test": [{"name": "k", "in": 1, "out": 2}]']
+MAPPING = """
+    format = "json"
+    id = "case.name"
+    input = { x = "case.in", at = "index" }
+    expect = [{ output = "case.out" }]
+"""
+
+
+@seeded
+@given(st.lists(st.sampled_from(RECORDS), max_size=5), st.sampled_from([None, "", *BESIDE]))
+def test_mapping_a_long_file_in_parts(tmp_path_factory, records, beside):
+    text, keys = " [\n{}]".format(" ,\n".join(records)), MAPPING
+    if beside is not None:
+        text, keys = (
+            f'{{{beside and beside + ","}\n"tests":{text}}}',
+            MAPPING + '    cases = "tests"',
+        )
+    work = Workspace(tmp_path_factory.mktemp("long"))
+    configure(work, "s.json", text, keys)
+    with pytest.MonkeyPatch.context() as patch:
+        # The first part says what a record looks like, so it is as large as the sample of a whole.
+        patch.setattr(remainder, "_SAMPLED", 2)
+        whole = outcome(work)
+        read_in_parts(patch)
+        assert outcome(work) == whole
+
+
+def test_a_plain_long_file_is_never_parsed_whole(work, monkeypatch):
+    configure(work, "s.json", "[{}]".format(",\n".join(RECORDS[:5])), MAPPING)
+    read_in_parts(monkeypatch)
+    monkeypatch.delattr(json_values, "read_json")
+    assert listed(work).each("line") == {"a": 1, "b": 2, "a#2": 4, "b#2": 5, "a#3": 7}

@@ -1,0 +1,64 @@
+"""A long JSON file whose records are one list. It is parsed a part at a time.
+
+That takes half the memory, and each part is used while it is still in the processor's cache.
+"""
+
+import re
+from collections.abc import Generator, Sequence
+from typing import Any
+
+from ...base.json_places import LongList
+from ...base.limits import MIB
+from ...base.snapshot import Snapshot
+from ..model import BATCH, Origin
+from .interface import Reading, Records
+from .parsed import Document, Group
+from .remainder import Remainder
+
+LONG_FILE_BYTES = 4 * MIB
+
+
+def split_long_file(
+    snapshot: Snapshot, name: str | None, reading: Reading
+) -> tuple[Any, LongList] | None:
+    if snapshot.size < LONG_FILE_BYTES:
+        return None
+    return LongList.split_off(snapshot.utf8(reading.encoding), name, reading.limits)
+
+
+def anchors_of_items(start: int, stop: int) -> Sequence[int]:
+    return range(~start, ~stop, -1)
+
+
+def origin_of_items(snapshot: Snapshot, items: LongList) -> Origin:
+    return Origin.of(snapshot, lambda anchor: None if anchor is None else items.line_of(~anchor))
+
+
+def plain_records(
+    snapshot: Snapshot, cases: str | None, reading: Reading
+) -> Generator[Records, None, int | None]:
+    """The records, for as long as nothing in the file needs a closer look.
+
+    Returns how many it gave before it stopped, or None if it gave all.
+    """
+    name = None if cases in (None, "@") else cases
+    if name and not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        return 0
+    if not (split := split_long_file(snapshot, name, reading)):
+        return 0
+    (others, items), rest = split, None
+    origin = origin_of_items(snapshot, items)
+    for start in range(0, len(items), BATCH):
+        if (values := items.part_quickly(start, start + BATCH)) is None:
+            return start
+        if rest is None:
+            head = others | {name: values} if name else values
+            group = Group([head], None, values, None)
+            rest = Remainder(Document(head, origin, []), [group], reading, cases or "")
+            if rest.look_alikes():
+                return start
+        elif next(rest.within_records(values), None):
+            return start
+        scope = {"group_key": None, "groups": list[Any]()}
+        yield Records(origin, values, anchors_of_items(start, start + len(values)), scope, start)
+    return None if rest else 0
