@@ -1,10 +1,6 @@
 """An implementation's live processes, with the answers kept in order."""
 
 import itertools
-import os
-import queue
-import threading
-import time
 from collections import deque
 from collections.abc import Generator, Iterator
 from pathlib import Path
@@ -15,18 +11,19 @@ from msgspec import UNSET, structs
 from ..base.jsontext import dumps
 from ..base.limits import Limits
 from ..vectors.model import Case
+from .jobs import Job, Worker
 from .kinds.interface import ImplementationSpec, Probe
 from .kinds.unframed import input_bytes
 from .model import Answer, Answers, Fault, Request
+from .pace import Pace
 from .process.launcher import Launcher
 from .secrets import BLANK
 from .subject import Subject
-from .transport import FaultBudget, Transport
+from .transport import FaultBudget
 
 T = TypeVar("T")
-_BATCH_SECONDS = 0.1
-_LARGEST_BATCH = 1024
 _SLACK_SECONDS = 3
+_QUICK_PENDING = 3  # This many batches still fit the processor's cache.
 _HOLDS_A_SECRET = Fault(
     "protocol",
     "its output repeats a secret, such as a header's value, so it is neither recorded nor judged; "
@@ -34,79 +31,10 @@ _HOLDS_A_SECRET = Fault(
 )
 
 
-class _Job:
-    """A batch of requests for a worker. A job whose `requests` is None tells it to close."""
-
-    def __init__(self, worker: "_Worker", requests: list[Request] | None) -> None:
-        self.worker, self.requests = worker, requests
-        self.outcome: Answers | BaseException = Answers()
-        self.seconds = 0.0
-        self.done = threading.Event()
-
-    def answers(self) -> Answers:
-        while not self.done.wait(0.2):  # An endless wait would miss Ctrl-C on Windows.
-            pass
-        if isinstance(self.outcome, BaseException):
-            raise self.outcome
-        return self.outcome
-
-
-class _Worker:
-    """A transport, and the thread that does its jobs in turn."""
-
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-        self._jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
-        self._given = self._done = 0  # Only one thread changes each count, so they need no lock.
-        self._spare = transport if transport.is_spare else None
-        threading.Thread(target=self._work, daemon=True).start()
-
-    @property
-    def starting(self) -> bool:
-        """Whether it is a spare worker whose process has not sent its greeting yet."""
-        return self._spare is not None
-
-    def backlog(self) -> tuple[bool, int]:
-        """A key that sorts the least busy worker first, and a worker that is starting last."""
-        return self.starting, self._given - self._done
-
-    def give(self, requests: list[Request] | None) -> _Job:
-        self._given += len(requests or ())
-        self._jobs.put(job := _Job(self, requests))
-        return job
-
-    def dismiss_if_idle(self) -> None:
-        if spare := self._spare:
-            spare.dismiss()
-
-    def _work(self) -> None:
-        while True:
-            job, began = self._jobs.get(), time.monotonic()
-            try:
-                if job.requests is None:
-                    self._transport.close()
-                elif job.requests:
-                    job.outcome = self._transport.ask(job.requests)
-                elif self._spare and self._spare.ready():
-                    self._spare = None
-            except BaseException as error:
-                job.outcome = error
-            job.seconds = time.monotonic() - began
-            self._done += len(job.requests or ())
-            job.done.set()
-            if job.requests is None:
-                return
-
-
-def _next_job(pending: deque[tuple[T, _Job]]) -> _Job | None:
+def _next_job(pending: deque[tuple[T, Job]]) -> Job | None:
     """The job that comes after the first pending one, for the same worker."""
     later = (job for _, job in itertools.islice(pending, 1, None) if job.requests)
     return next((job for job in later if job.worker is pending[0][1].worker), None)
-
-
-def cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 class Pool(Subject):
@@ -126,12 +54,9 @@ class Pool(Subject):
         self.processes = self.launcher.records
         self._budget = FaultBudget(limits.faults)
         self._first = spec.transport(self.launcher, self._budget, limits)
-        self._jobs, self._most = jobs, jobs or self._first.most_workers_by_default or cores()
-        self._workers: list[_Worker] = []
+        self._jobs, self._pace = jobs, Pace(self._first, jobs, spec.keeps_running)
+        self._workers: list[Worker] = []
         self._launched = False
-        self._sent = 0
-        self._busy_seconds = 0.0
-        self._seconds_each = _BATCH_SECONDS / _LARGEST_BATCH
 
     def launch(self) -> None:
         if not self._launched:
@@ -144,37 +69,34 @@ class Pool(Subject):
             self._first.ready()
 
     def batch_size(self) -> int:
-        """The next batch's size. It starts small, so that a short suite still uses all workers."""
-        first = 1 if (self._jobs or 1) > 1 else self._first.first_batch
-        grown = first + self._sent // self._first.batch_share
-        return max(1, min(grown, _LARGEST_BATCH, int(_BATCH_SECONDS / self._seconds_each)))
+        return self._pace.batch_size()
 
-    def _submit(self, requests: list[Request]) -> _Job:
-        self._sent += len(requests)
+    def _submit(self, requests: list[Request]) -> Job:
+        self._pace.sent(len(requests))
+        if self._pace.is_quick:
+            return (self._workers or [self._add_worker()])[0].give(requests, is_quick=True)
         running = len(self._workers)
-        plenty = self._sent > running * self._first.requests_for_a_worker
-        wanted = self._jobs or plenty or self._busy_seconds > running
-        if not running or (requests and wanted and running < self._most):
+        if not running or (requests and self._pace.wants_more_workers_than(running)):
             worker = self._add_worker()
             if not worker.starting:
                 return worker.give(requests)
             worker.give([])  # An empty job makes the worker start its process.
-        return min(self._workers, key=_Worker.backlog).give(requests)
+        return min(self._workers, key=Worker.backlog).give(requests)
 
-    def _add_worker(self) -> _Worker:
+    def _add_worker(self) -> Worker:
         transport = self._first
         if self._workers:
             transport = self.spec.transport(self.launcher, self._budget, self.limits)
             transport.is_spare = self.spec.keeps_running and not self._jobs
             transport.work_beside(self._first)
-        self._workers.append(_Worker(transport))
+        self._workers.append(Worker(transport))
         return self._workers[-1]
 
     def feed(
         self, batches: Iterator[tuple[T, list[Request]]], last: bool, eager: bool
     ) -> Generator[tuple[T, Answers]]:
         self.start()
-        pending: deque[tuple[T, _Job]] = deque()
+        pending: deque[tuple[T, Job]] = deque()
         for kept, requests in batches:
             pending.append((kept, self._submit(requests)))
             while len(pending) > self._most_pending(eager):
@@ -187,10 +109,12 @@ class Pool(Subject):
     def _most_pending(self, eager: bool) -> int:
         if eager:
             return len(self._workers) - 1
+        if self._pace.is_quick:
+            return _QUICK_PENDING
         # While a worker starts, fewer batches are handed out, so that some are left for it.
         return len(self._workers) * (1 if self._workers[-1].starting else 4)
 
-    def _take(self, pending: deque[tuple[T, _Job]], eager: bool) -> tuple[T, Answers]:
+    def _take(self, pending: deque[tuple[T, Job]], eager: bool) -> tuple[T, Answers]:
         # If a process answers a batch's last request twice, that shows only during its next batch.
         # So wait for that batch before handing on this one.
         if not eager and (following := _next_job(pending)):
@@ -198,8 +122,7 @@ class Pool(Subject):
         kept, job = pending.popleft()
         answers = job.answers()
         if job.requests:
-            self._busy_seconds += job.seconds
-            self._seconds_each = max(job.seconds / len(job.requests), 1e-6)
+            self._pace.answered(len(job.requests), job.seconds)
         # The lists are copied, because the worker can still change them, and the judge and the
         # bundle must get the same answers.
         return kept, Answers(list(answers.observations), list(answers.attempts), job.seconds)

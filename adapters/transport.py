@@ -13,6 +13,8 @@ class Transport:
     """A pool adds a worker each time that it has sent this many more requests."""
     first_batch, batch_share = 8, 4
     """A batch holds `first_batch` requests, and one more for each `batch_share` already sent."""
+    sends_ahead = False
+    """Whether its process goes on with announced batches while nobody waits for their answers."""
     is_spare = False
     """A spare worker is one that the user did not ask for, so it is no fault if it cannot start."""
 
@@ -28,6 +30,9 @@ class Transport:
     def ready(self) -> bool:
         """Wait until it has started, and say whether it can take requests."""
         return True
+
+    def announce(self, requests: list[Request]) -> None:
+        """Another thread says that it will be asked these, after all that were announced before."""
 
     def ask(self, requests: list[Request]) -> Answers:
         raise NotImplementedError

@@ -5,6 +5,7 @@ that they need. Leaving a session stops every process that it started.
 """
 
 import contextlib
+import itertools
 import sys
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -15,7 +16,8 @@ from msgspec import UNSET
 from ..adapters.model import Answers, Fault, Observation, Request
 from ..adapters.subject import Subject
 from ..reconstruct.suite import Suite
-from ..vectors.model import Case
+from ..vectors.model import BATCH, Case
+from .batching import in_batches_of
 from .context import doubts_on, notes_on, printed_by, runtime_context_of
 from .gaps.book import GapBook, MatchedEntries
 from .judge.carrying import carry_vector
@@ -153,13 +155,13 @@ class Session:
         subject, fail_fast = lane.subject, self._settings.fail_fast
         most = _FAIL_FAST_BATCH if fail_fast else sys.maxsize
 
+        def size() -> int:
+            return BATCH if self._stopped else min(subject.batch_size(), most)
+
         def prepared() -> Iterator[tuple[Exchange, list[Request]]]:
-            for cases in batches:
-                while cases:
-                    size = len(cases) if self._stopped else min(subject.batch_size(), most)
-                    exchange = self._prepare(lane, cases[:size], unexpected)
-                    yield exchange, exchange.requests
-                    cases = cases[size:]
+            for cases in in_batches_of(size, batches):
+                exchange = self._prepare(lane, cases, unexpected)
+                yield exchange, exchange.requests
 
         with contextlib.closing(subject.feed(prepared(), last, fail_fast)) as fed:
             for exchange, answers in fed:
@@ -239,8 +241,10 @@ class Session:
         for number, suite in enumerate(self.suites):
             reference = self._reference_on(suite)
             for subject in self._judged_on(suite):
+                selected = self.selected(suite)
+                first = list(itertools.islice(selected, 1))  # It loads while the process starts.
                 lane = self.lane(suite, subject)
-                batches = self._in_shard(self.selected(suite), lane.row)
+                batches = self._in_shard(itertools.chain(first, selected), lane.row)
                 if reorder:
                     batches = [reorder([case for cases in batches for case in cases])]
                 if reference:

@@ -1,6 +1,7 @@
 """Each shortcut gives what its slow twin gives. The cases are seeded."""
 
 import datetime
+import itertools
 import json
 
 import pytest
@@ -9,24 +10,26 @@ from hypothesis import strategies as st
 from listing import listed
 from msgspec import UNSET, structs
 from support import Workspace
-from vecrun.adapters.model import Answer
+from vecrun.adapters.kinds.python import PythonSpec
+from vecrun.adapters.kinds.reply_lines import ReplyLines
+from vecrun.adapters.model import Answer, Unreadable
 from vecrun.adapters.replies import decode_answers
 from vecrun.base import jsontext
-from vecrun.base.json_places import LineFinder, all_lines
 from vecrun.base.limits import Limits
-from vecrun.base.values import children
 from vecrun.reconstruct import derive
+from vecrun.reporter.batching import in_batches_of
 from vecrun.reporter.gaps.book import GapBook
 from vecrun.reporter.judge.classify import Terms, classify, plain_passes
 from vecrun.reporter.judge.matching import Matcher
 from vecrun.runner import VecrunError
-from vecrun.vectors.model import Case, Clue, Expected, Origin, Vector, asked_of, demanded_by
-from vecrun.vectors.readers import native
+from vecrun.vectors.model import BATCH, Case, Clue, Expected, Origin, Vector, asked_of, demanded_by
 from vecrun.vectors.rules import Rule
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 ORIGIN = Origin("s.json", "s.json")
-outputs = st.sampled_from([UNSET, None, "", "ab", "AB", 1, 1.0, True, ["ab"], {"a": [1, True]}])
+outputs = st.sampled_from(
+    [UNSET, None, "", "ab", "AB", 0, False, 1, 1.0, True, ["ab"], {"a": [1, True]}]
+)
 verdicts = st.sampled_from(["valid", "invalid", "code"])
 MEMBERS = {
     "inputs": [{}, {"a": 1}, {"based_on": "base"}, {"submission_index": 2}, {"k": {"$key": "k"}}],
@@ -61,7 +64,10 @@ def test_classifying(rows, verdict):
     cases = [Case("s/v", 0, each, ORIGIN) for each in expected]
     mismatch = Matcher([Rule("", "strict-numbers")]).mismatch
     terms = Terms("s", "i", mismatch, GapBook([], "i", None), datetime.date(2000, 1, 1))
-    for observed in ([row[3] for row in rows], [row[1] for row in rows], [1] * len(rows)):
+    if verdict == "valid":  # A function that returns its output rejects only by raising.
+        terms = structs.replace(terms, as_observed=PythonSpec(python="a:f").as_observed)
+    alike = ([each] * len(rows) for each in (1, False, Unreadable("why")))
+    for observed in ([row[3] for row in rows], [row[1] for row in rows], *alike):
         answers = [Answer(1, verdict, output) for output in observed]
         for case, answer, passes in zip(cases, answers, plain_passes(cases, answers), strict=True):
             assert not passes or classify(case, answer, terms) is None
@@ -128,69 +134,6 @@ def test_diff_compares_all_that_a_case_means():
         assert alike == (case.meaning() == other.meaning()), name
 
 
-TRICKY = st.text('[]{}":,\\a1\n', max_size=4)
-documents = st.recursive(
-    st.none() | st.integers(0, 11) | TRICKY,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TRICKY, inner, max_size=3),
-)
-
-
-@seeded
-@given(documents, st.sampled_from([None, 0, 2]), st.sampled_from([": ", " :\n"]))
-def test_finding_lines_level_by_level(document, indent, colon):
-    data = b"\n " + json.dumps(document, indent=indent, separators=(",", colon)).encode()
-    value = json.loads(data)
-    lines, find, waiting = all_lines(data, value, []), LineFinder(data, value, []), [value]
-    for node in waiting:
-        assert find(node) == lines.get(id(node))
-        waiting += (child for _, child in children(node))
-
-
-PIECES = [
-    '{"id": "a", "input": 1}',
-    '{"id": "b",\n "inputs": {"x": [{}, "]"]}, "expected": {"output": 1.10}}',
-    '{"id": "c", "inputs": {"based_on": "b"}}',
-    '{"id": "d", "input": -0}',
-    '{"id": "e", "input": 1, "input": 2}',
-    '{"id": "f", "input": "\\ud800"}',
-    '{"id": "g", "input": ' + "[" * 598 + "]" * 598 + "}",
-    '{"id": "h", "inptu": 1}',
-    '{"id": "i", "input": 1,}',
-    '{"id": "j", "input": 1, "expected": {"verdict": "valid"}, "tags": []}',
-    '{"id": "k", "input": 1, "expected": {"verdict": "no", "verdict": "valid"}}',
-    '{"id": "l", "input": 1, "expected": {"output": 1, "output": 2}}',
-    '{"id": "m", "input": 1, "expected": {"verdict": "valid"}}',
-    "[7]",
-]
-AROUND = ['"version": "2"', '"vectors": []', '"vectors": [{"id": "a", "input": 1}]', '"x": 1']
-
-
-@seeded
-@given(
-    st.lists(st.sampled_from(PIECES), max_size=4),
-    st.lists(st.sampled_from(AROUND), max_size=1),
-    st.data(),
-)
-def test_reading_a_long_file_in_parts(tmp_path_factory, pieces, around, data):
-    members = ['"format": "vecrun/1"', '"vectors": [\n{}]'.format(",\n".join(pieces)), *around]
-    work = Workspace(tmp_path_factory.mktemp("quick"))
-    work.write("s.json", "{" + ",\n".join(data.draw(st.permutations(members))) + "}")
-
-    def outcome():
-        try:
-            return listed(work, "s.json").vectors
-        except VecrunError as error:
-            return str(error)
-
-    whole = outcome()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(native, "LONG_FILE_BYTES", 0)
-        in_parts = outcome()
-    # Of two faults, either may be found first.
-    has_faults = isinstance(whole, str) and isinstance(in_parts, str)
-    assert in_parts == whole or (has_faults and len(pieces + around) > 1)
-
-
 def test_plain_replies_take_the_quick_path_and_a_repeated_member_does_not():
     lines = [b'{"id":1,"verdict":"valid"}', b'{"id":2,"verdict":"valid","printed":"a"}']
     assert [answer.id for answer in decode_answers(lines, Limits())] == [1, 2]
@@ -216,3 +159,30 @@ def test_decoding_quickly(lines, nesting):
     if (values := jsontext.decode_quickly(None, lines, limits)) is not None:
         careful = [jsontext._parse_carefully(line, limits) for line in lines]
         assert repr(careful) == repr([(value, []) for value in values])
+
+
+@seeded
+@given(st.lists(st.sampled_from([b"a", b"bcd", b"\n", b" ", b"e\nf\n\ngh"])), st.integers(1, 6))
+def test_cutting_replies_into_lines(blocks, most):
+    lines, taken = ReplyLines(most), []
+    for block in blocks:
+        if not lines.next_is_too_large:
+            lines.add(block)
+            taken += lines.take(99)
+    written = b"".join(blocks).split(b"\n")
+    fitting = list(itertools.takewhile(lambda line: len(line) <= most, written))
+    assert taken == [line for line in fitting[: len(written) - 1] if line.strip()]
+    assert lines.next_is_too_large == (fitting != written)
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from([0, 1, BATCH, 3 * BATCH])), st.lists(st.integers(1, 1024), min_size=1)
+)
+def test_cutting_and_joining_batches(lengths, sizes):
+    numbers = itertools.count()
+    batches = [list(itertools.islice(numbers, length)) for length in lengths]
+    made = list(in_batches_of(itertools.cycle(sizes).__next__, batches))
+    assert [number for batch in made for number in batch] == list(range(sum(lengths)))
+    assert all(0 < len(batch) <= max(sizes) for batch in made)
+    assert {batch[-1] for batch in batches if len(batch) == 1} <= {batch[-1] for batch in made}

@@ -26,7 +26,7 @@ from .unframed import OutputFormat, UnframedSpec, input_bytes, read_output
 
 class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
     kind = "exec"
-    flag_help = "Test a command, run once a vector."
+    flag_help = "Test a command, which is run once for each vector."
     keeps_running = False
 
     exec: Command
@@ -123,7 +123,7 @@ def _word_with_files(word: str) -> str:
 
 
 class _CommandTransport(Transport):
-    requests_for_a_worker, first_batch, batch_share = 2, 1, 16
+    requests_for_a_worker, first_batch, batch_share = 2, 1, 64
 
     def __init__(
         self, spec: ExecSpec, launcher: Launcher, budget: FaultBudget, limits: Limits
@@ -157,9 +157,11 @@ class _CommandTransport(Transport):
         return answers
 
     def _attempt(self, request: Request) -> Attempt:
+        contents, command = self._spec.request_files(request), _command_for(request, self._launcher)
+        if not self._named_files:
+            return self._run(request, command, contents["input"])
         import tempfile
 
-        contents, command = self._spec.request_files(request), _command_for(request, self._launcher)
         with contextlib.ExitStack() as cleanup:
             for name in self._named_files:
                 folder = tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True)

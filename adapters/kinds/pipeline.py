@@ -4,36 +4,21 @@ Under pipelining, the first unanswered request need not be the one that broke th
 fault is laid on a vector only when it repeats with that vector alone in a fresh process.
 """
 
-import itertools
-import re
-import time
+from collections import deque
 from typing import ClassVar, NamedTuple
 
 from msgspec import structs
 
-from ...base.errors import VecrunError
-from ...base.jsontext import dump_lines
 from ...base.limits import Limits
 from ..model import Answers, Attempt, Fault, Observation, Request
-from ..process.child import Child
 from ..process.launcher import Launcher
-from ..process.record import ProcessRecord, describe_exit, with_cause
-from ..replies import WRONG_ID, crash, decode_answers, decode_greeting, decode_reply, too_large
+from ..process.record import ProcessRecord
+from ..replies import WRONG_ID, crash, decode_reply
 from ..transport import CANNOT_START, FaultBudget, Transport, add_not_run
+from .conversation import FLUSH_HINT, Conversation, request_lines
 from .interface import ImplementationSpec
 
-_FLUSH = "if it is not merely slow, check that it ends each line with a newline and flushes"
-
-
-def request_lines(requests: list[Request]) -> bytes:
-    """One line of JSON for each request.
-
-    Some languages also split lines at U+0085, U+2028 and U+2029, so those are escaped.
-    """
-    lines = dump_lines(requests)
-    for line_end in () if lines.isascii() else "\x85\u2028\u2029":
-        lines = lines.replace(line_end.encode(), b"\\u%04x" % ord(line_end))
-    return lines
+_BATCHES_IN_FLIGHT = 4
 
 
 class PipelinedSpec(ImplementationSpec, frozen=True, kw_only=True):
@@ -43,7 +28,7 @@ class PipelinedSpec(ImplementationSpec, frozen=True, kw_only=True):
     """Whether the first unanswered request is sure to be the one that broke a process."""
     may_greet_at_its_end: ClassVar[bool] = False
     """Whether its last line may be a newer greeting, which replaces the first."""
-    timeout_hint: ClassVar[str] = _FLUSH
+    timeout_hint: ClassVar[str] = FLUSH_HINT
 
     def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
         return _StreamTransport(self, launcher, budget, limits)
@@ -72,20 +57,19 @@ class _StreamTransport(Transport):
         self, spec: PipelinedSpec, launcher: Launcher, budget: FaultBudget, limits: Limits
     ) -> None:
         self._spec, self._launcher, self._budget, self._limits = spec, launcher, budget, limits
+        self.sends_ahead = spec.answers_before_reading_on
         self._dismissed = self._hung = False
-        self._child: Child | None = None
-        self._greeted = False
-        self._start_by = self._seconds_each = 0.0
-        self._lines: list[bytes] = []
-        self._unfinished = bytearray()
-        self._last: tuple[Answers, int, int] | None = None
-        """This process's latest answer: its batch, its index there, and its request's id."""
+        self._process: Conversation | None = None
+        self._announced: deque[list[Request]] = deque()
+        """The batch that is being asked, and those that follow it."""
+        self._batches_sent = 0
+        """How many of those the process has been sent. It stays 0 unless more may be sent ahead."""
 
     def launch(self) -> None:
-        record, self._child = self._launcher.start()
-        self._greeted, self._lines, self._unfinished, self._last = False, [], bytearray(), None
-        self._start_by = time.monotonic() + self._spec.seconds_to_start
-        if not self._child:
+        record, child = self._launcher.start()
+        if child:
+            self._process = Conversation(child, self._budget, self._limits, self._spec.timeout_hint)
+        else:
             self._cannot_start(record)
 
     def _cannot_start(self, record: ProcessRecord) -> None:
@@ -96,91 +80,69 @@ class _StreamTransport(Transport):
 
     def dismiss(self) -> None:
         self._dismissed = True
-        if child := self._child:
-            child.kill()
+        if process := self._process:
+            process.child.kill()
 
     def ready(self) -> bool:
-        return self._greeted_child() is not None
+        return self._greeted_process() is not None
 
-    def _greeted_child(self) -> Child | None:
+    def _greeted_process(self) -> Conversation | None:
         """A process that has sent its greeting, started now if need be. None if that fails."""
-        if not self._child and not self._budget.gave_up:
+        if not self._process and not self._budget.gave_up:
             self.launch()
-        if self._child and not self._greeted:
-            self._greet(self._child)
-        return self._child
+        process, seconds = self._process, self._spec.seconds_to_start
+        if process and not process.has_greeted and not process.take_greeting(seconds):
+            self._process = None
+            self._cannot_start(process.record)
+        return self._process
 
-    def _greet(self, child: Child) -> None:
-        record = child.record
-        fault = self._wait_for_a_line(child, max(self._start_by, time.monotonic()))
-        if fault is None:
-            record.greeting = self._lines.pop(0).decode(errors="surrogateescape")
-            try:
-                decode_greeting(record.greeting, self._limits)
-                self._greeted = True
-                return
-            except VecrunError as error:
-                record.start_fault = error.message
-        self._end(child)
-        if fault and fault.kind == "crash":
-            what = f"it {describe_exit(record.exit_status)} before its greeting"
-            record.start_fault = with_cause(what, record.stderr)
-            record.not_installed = record.lacks_a_file
-        elif fault and fault.kind == "timeout":
-            seconds = self._spec.seconds_to_start
-            record.start_fault = f"no greeting within {seconds:g} s (start_timeout); {_FLUSH}"
-        elif fault:
-            record.start_fault = fault.message
-        self._cannot_start(record)
+    def _end(self, process: Conversation) -> ProcessRecord:
+        self._process, self._batches_sent = None, 0
+        return process.child.finish()
 
-    def _end(self, child: Child) -> ProcessRecord:
-        self._child = None
-        return child.finish()
-
-    def _wait_for_a_line(self, child: Child, deadline: float) -> Fault | None:
-        """Wait until a whole line has been read, or return the fault that prevented it."""
-        while not self._lines:
-            block = child.read(deadline)
-            if block is None:
-                child.record.timed_out = True
-                half = ", only part of a line" if self._unfinished else ""
-                hint = f"; {self._spec.timeout_hint}"
-                return Fault("timeout", f"no reply within {self._spec.timeout:g} s{half}{hint}")
-            if not block:
-                if not child.wait(deadline):
-                    return Fault("protocol", "it closed its standard output without answering")
-                # The caller adds the message, once it has all of standard error.
-                return Fault("crash", "")
-            *lines, rest = block.split(b"\n")
-            if lines:
-                lines[0] = bytes(self._unfinished + lines[0])
-                self._unfinished.clear()
-            self._unfinished += rest
-            self._lines = list(filter(bytes.strip, lines))
-            if max(len(self._unfinished), *map(len, lines), 0) > self._limits.reply_bytes:
-                return too_large("a reply's size", self._limits)
-        return None
+    def announce(self, requests: list[Request]) -> None:
+        self._announced.append(requests)
 
     def ask(self, requests: list[Request]) -> Answers:
-        answers, self.is_spare = Answers(), False
-        while rest := requests[(done := len(answers.observations)) :]:
-            # After a time-out, requests go one at a time, so the next time-out needs no retry.
-            sent = rest[:1] if self._hung else rest
-            if not (child := self._ready_child()):
-                add_not_run(answers, rest, self._budget.gave_up or "the run was stopped")
-            elif incident := self._try(child, sent, answers):
-                self._find_cause(incident, sent[len(answers.observations) - done :], answers)
+        answers, rest, self.is_spare = Answers(), requests, False
+        try:
+            while rest:
+                self._ask_some(rest, answers)
+                rest = requests[len(answers.observations) :]
+        finally:
+            if (
+                rest and self._process
+            ):  # It was interrupted, and no later batch must get the replies.
+                self._end(self._process)
+            self._announced.popleft()
+            self._batches_sent = max(self._batches_sent - 1, 0)
         return answers
 
-    def _ready_child(self) -> Child | None:
-        return None if self._budget.gave_up or self._launcher.stopped else self._greeted_child()
+    def _ask_some(self, requests: list[Request], answers: Answers) -> None:
+        # After a time-out, requests go one at a time, so the next time-out needs no retry.
+        sent, done = requests[:1] if self._hung else requests, len(answers.observations)
+        # What was sent ahead is taken even after giving up, as its replies are on their way.
+        if not (process := self._process if self._batches_sent else self._ready_process()):
+            add_not_run(answers, requests, self._budget.gave_up or "the run was stopped")
+        elif incident := self._try(process, sent, answers):
+            self._find_cause(incident, sent[len(answers.observations) - done :], answers)
 
-    def _try(self, child: Child, requests: list[Request], answers: Answers) -> _Incident | None:
+    def _ready_process(self) -> Conversation | None:
+        return None if self._budget.gave_up or self._launcher.stopped else self._greeted_process()
+
+    def _try(
+        self, process: Conversation, requests: list[Request], answers: Answers
+    ) -> _Incident | None:
         """Exchange the requests. After a fault the process is ended, and the fault is returned."""
         done = len(answers.observations)
-        if (fault := self._exchange(child, requests, answers)) is None:
+        if not self._batches_sent:
+            process.child.send(request_lines(requests))
+            self._batches_sent = int(self.sends_ahead and requests is self._announced[0])
+        fault = process.take_replies(requests, answers, self._send_ahead)
+        self._hung &= len(answers.observations) == done
+        if fault is None:
             return None
-        record = self._end(child)
+        record = self._end(process)
         if fault.kind == "crash":
             fault = crash(record.exit_status, record.stderr, "without answering")
         fault = structs.replace(fault, stderr=record.stderr)
@@ -188,13 +150,21 @@ class _StreamTransport(Transport):
         answers.attempts.append(Attempt(unanswered.id, record.number, fault=fault))
         return _Incident(fault, record)
 
+    def _send_ahead(self) -> int:
+        """Keep the process busy between batches. Returns how many later requests it has."""
+        most = 0 if self._budget.gave_up else min(len(self._announced), _BATCHES_IN_FLIGHT)
+        while self._process and 0 < self._batches_sent < most:
+            self._process.child.send(request_lines(self._announced[self._batches_sent]))
+            self._batches_sent += 1
+        return sum(len(self._announced[later]) for later in range(1, self._batches_sent))
+
     def _find_cause(self, incident: _Incident, suspects: list[Request], answers: Answers) -> None:
         """Send the unanswered requests one at a time, until one of them repeats the fault."""
         if self._spec.answers_before_reading_on:
             suspects = suspects[:1]
         # A request that timed out when it was sent alone is the cause. If no process can be
         # started, no retry is possible, so the first unanswered request is taken for the cause.
-        if (incident.fault.kind == "timeout" and len(suspects) == 1) or not self._ready_child():
+        if (incident.fault.kind == "timeout" and len(suspects) == 1) or not self._ready_process():
             self._fail_request(incident, answers)
             return
         for tried, request in enumerate(suspects, 1):
@@ -202,7 +172,7 @@ class _StreamTransport(Transport):
                 self._fail_request(again, answers)
                 if tried == 1 or self._loses_replies(suspects[:tried]):
                     return
-            if not self._ready_child():
+            if not self._ready_process():
                 return
         self._note_unrepeated(incident)
 
@@ -212,16 +182,21 @@ class _StreamTransport(Transport):
         If it does not, the earlier request that went unanswered had a fault of its own.
         """
         answers = Answers()
-        if (child := self._ready_child()) and self._try(child, requests, answers):
+        if (process := self._ready_process()) and self._try(process, requests, answers):
             return len(answers.observations) < len(requests) - 1
         return False
 
     def _try_alone(self, request: Request, answers: Answers) -> _Incident | None:
         """Send one request alone. Returns its fault only if that occurs in a fresh process."""
-        assert self._child
-        fresh = self._last is None
-        incident = self._try(self._child, [request], answers)
-        if incident is None or fresh or incident.fault.kind == "timeout" or not self._ready_child():
+        assert self._process
+        fresh = self._process.is_fresh
+        incident = self._try(self._process, [request], answers)
+        if (
+            incident is None
+            or fresh
+            or incident.fault.kind == "timeout"
+            or not self._ready_process()
+        ):
             return incident
         if (again := self._try_alone(request, answers)) is None:
             self._note_unrepeated(incident)
@@ -241,76 +216,11 @@ class _StreamTransport(Transport):
         )
         self._budget.unrepeated(record)
 
-    def _exchange(self, child: Child, requests: list[Request], answers: Answers) -> Fault | None:
-        """Send the requests and take replies until all are answered, or the process is unusable."""
-        began = time.monotonic()
-        child.send(request_lines(requests), len(requests), self._seconds_each)
-        waiting = [request.id for request in requests]
-        repeated = False
-        while waiting:
-            if fault := self._wait_for_a_line(child, time.monotonic() + self._spec.timeout):
-                if repeated and fault.kind == "crash":
-                    self._answered_twice(child.record)
-                return WRONG_ID if repeated and fault.kind != "crash" else fault
-            lines, self._lines = self._lines[: len(waiting)], self._lines[len(waiting) :]
-            plain = None if repeated else decode_answers(lines, self._limits)
-            if plain and [answer.id for answer in plain] == waiting[: len(plain)]:
-                answers.observations += plain
-                answers.attempts += map(
-                    Attempt, waiting, itertools.repeat(child.record.number), lines
-                )
-                self._answered(answers, waiting, len(plain))
-                continue
-            for line in lines:
-                number, observation = decode_reply(line, self._limits)
-                if number == waiting[0]:
-                    if repeated:
-                        self._answered_twice(child.record)
-                    repeated = False
-                    answers.observations.append(observation)
-                    answers.attempts.append(Attempt(waiting[0], child.record.number, line))
-                    self._answered(answers, waiting, 1)
-                elif self._last and number == self._last[2] and not repeated:
-                    # This is a second answer or a wrong id. The next line tells which.
-                    repeated = True
-                else:
-                    answers.attempts.append(Attempt(waiting[0], child.record.number, line))
-                    if number is None and isinstance(observation, Fault):
-                        return observation
-                    return WRONG_ID
-        self._seconds_each = (time.monotonic() - began) / len(requests)
-        return None
-
-    def _answered(self, answers: Answers, waiting: list[int], count: int) -> None:
-        self._last = answers, len(answers.observations) - 1, waiting[count - 1]
-        del waiting[:count]
-        self._hung = False
-        self._budget.answered()
-
-    def _answered_twice(self, record: ProcessRecord) -> None:
-        assert self._last
-        answers, index, request = self._last
-        fault = Fault("protocol", "it answered this request more than once")
-        answers.observations[index] = fault
-        answers.attempts.append(Attempt(request, record.number, fault=fault))
-        record.incidents.append("it answered a request more than once")
-
     def close(self) -> None:
-        if not (child := self._child and self._greeted_child()):
+        if not (process := self._process and self._greeted_process()):
             return
         if self._dismissed:
-            _erase_outcome(self._end(child))
-            return
-        self._child, record = None, child.record
-        rest = child.read_to_end(1 << 20)
-        extra = b"\n".join([*self._lines, bytes(self._unfinished) + rest]).strip()
-        if self._spec.may_greet_at_its_end and re.fullmatch(rb'\{"vecrun": 1, .*}', extra):
-            record.greeting = extra.decode(errors="surrogateescape")
-        elif extra:
-            number, _ = decode_reply(extra.partition(b"\n")[0], self._limits)
-            if self._last and number == self._last[2]:
-                self._answered_twice(record)
-            else:
-                record.incidents.append("it wrote to standard output after its last answer")
-        if record.timed_out:
-            record.incidents.append("it did not exit at the end of its input, and was killed")
+            _erase_outcome(self._end(process))
+        else:
+            self._process = None
+            process.close(self._spec.may_greet_at_its_end)

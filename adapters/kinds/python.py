@@ -59,7 +59,7 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
     kind = "python"
     flag_metavar, flag_help = (
         "TARGET",
-        "Test file.py:function or module:function; with no function, its operations.",
+        "Test file.py:function or module:function. A file or a module alone offers operations.",
     )
     answers_before_reading_on, timeout_hint = True, "`timeout` allows more"
     may_greet_at_its_end = True

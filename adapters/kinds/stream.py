@@ -10,8 +10,9 @@ from ...base.shapes import Command
 from ..model import Greeting, Request
 from ..process.launcher import Launcher, Program, expand_words
 from ..replies import decode_greeting, decode_reply
+from .conversation import request_lines
 from .interface import Probe, Replay
-from .pipeline import PipelinedSpec, request_lines
+from .pipeline import PipelinedSpec
 from .shell import command_line, fed, in_folder, request_places
 
 

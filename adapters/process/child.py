@@ -1,28 +1,36 @@
-"""One child process. Threads serve its pipes, so that nothing it does can block the run."""
+"""One child process. Nothing that it does with its pipes can block the run."""
 
-import contextlib
-import os
-import queue
 import re
-import select
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import IO
+from typing import Protocol
 
 from ..secrets import Secrets
+from .polled_pipes import PolledPipes
 from .record import ProcessRecord
+from .threaded_pipes import DRAIN_SECONDS, POLL_SECONDS, ThreadedPipes
 from .tree import start_tree
 
-_BLOCK_BYTES = 1 << 18
 # This many bytes are kept of the start of standard error, and as many of its end.
 _STDERR_KEPT = 1 << 15
-_MOST_QUEUED_BLOCKS = 32
-POLL_SECONDS = 0.05
-_REPLIES_TO_GATHER, _LONGEST_PAUSE_SECONDS = 64, 0.02
-DRAIN_SECONDS = 1  # A grandchild that holds the pipes can delay the end for this long.
+_MOST_LATE_BLOCKS = 32
+
+
+class _Pipes(Protocol):
+    def send(self, data: bytes) -> None: ...
+
+    def end_input(self) -> None: ...
+
+    def read(self, pause: float) -> bytes | None:
+        """More of standard output: empty at its end, None if none came within a moment."""
+
+    def serve_the_rest(self, deadline: float) -> None:
+        """Go on with the input and the log, for a process that outlives its standard output."""
+
+    def close(self) -> None:
+        """Take the end of the log of a process that has been stopped."""
 
 
 class Child:
@@ -34,6 +42,7 @@ class Child:
         keep_patterns: Sequence[str] = (),
         secrets: Secrets | None = None,
         is_service: bool = False,
+        is_one_shot: bool = False,
     ) -> None:
         """Standard error is capped, but the first match of each of `keep_patterns` is kept."""
         self._keep_patterns, self._secrets = keep_patterns, secrets or Secrets()
@@ -51,70 +60,15 @@ class Child:
             bufsize=0,
         )
         self._process = self._tree.process
-        self._to_write: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._printed: queue.Queue[bytes] = queue.Queue(_MOST_QUEUED_BLOCKS)
         self._stderr_start = self._stderr_end = b""
         self._stderr_size = self._late_blocks = 0
         self._died_at: float | None = None
-        self._at_end = self._abandoned = self.is_finished = False
-        self._lines_due, self._seconds_each = 0, 0.0
-        self._stderr_reader: threading.Thread | None = None
-        self._serve_pipes(is_service)
-
-    def _serve_pipes(self, is_service: bool) -> None:
-        self._serve(self._write, self._process.stdin)
-        if not is_service:
-            self._serve(self._read, self._process.stdout)
-        log = self._process.stdout if is_service else self._process.stderr
-        self._stderr_reader = self._serve(self._read_stderr, log)
-
-    def _serve(self, work: Callable[[int], None], pipe: IO[bytes] | None) -> threading.Thread:
-        def serve() -> None:
-            assert pipe
-            with contextlib.suppress(OSError), pipe:
-                work(pipe.fileno())
-
-        thread = threading.Thread(target=serve, daemon=True)
-        thread.start()
-        return thread
-
-    def _write(self, pipe: int) -> None:
-        while (data := self._to_write.get()) is not None:
-            rest = memoryview(data)
-            while rest:
-                rest = rest[os.write(pipe, rest) :]
-
-    def _next_block(self, pipe: int) -> bytes:
-        """Read from the pipe.
-
-        Returns no bytes at its end, or once the child has died. A grandchild can keep the pipe open
-        after that, so the end alone is not enough.
-        """
-        if sys.platform != "win32":
-            readable = select.poll()
-            readable.register(pipe, select.POLLIN)
-            while not readable.poll(1000 * POLL_SECONDS):
-                if self._process.poll() is not None and not readable.poll(0):
-                    return b""
-        return os.read(pipe, _BLOCK_BYTES)
-
-    def _read(self, pipe: int) -> None:
-        while not self._abandoned:
-            block = self._next_block(pipe)
-            if not block:
-                self._printed.put(block)
-                return
-            # Waking for each small reply would cost more than the reply, so let some gather.
-            self._lines_due -= block.count(b"\n")
-            replies = min(self._lines_due / 2, _REPLIES_TO_GATHER)
-            pause = min(replies * self._seconds_each, _LONGEST_PAUSE_SECONDS)
-            self._printed.put(block)
-            if pause > 0 and len(block) < 1 << 15:
-                time.sleep(pause)
-
-    def _read_stderr(self, pipe: int) -> None:
-        while not self._abandoned and (block := self._next_block(pipe)):
-            self._keep_stderr(block)
+        self._at_end = self.is_finished = False
+        self._pipes: _Pipes = (
+            ThreadedPipes(self._process, self._keep_stderr)
+            if is_service or sys.platform == "win32"
+            else PolledPipes(self._process, self._keep_stderr, is_one_shot)
+        )
 
     def _keep_stderr(self, block: bytes) -> None:
         room = _STDERR_KEPT - len(self._stderr_start)
@@ -136,22 +90,22 @@ class Child:
                     self._kept_matches[pattern] = f"{found[0][:_STDERR_KEPT]}\n"
         return later_stderr[-_STDERR_KEPT:]
 
-    def send(self, data: bytes, replies: int = 0, seconds_each: float = 0.0) -> None:
-        """Queue data for its standard input. The two estimates set how often replies are read."""
-        self._lines_due, self._seconds_each = replies, seconds_each
-        self._to_write.put(data)
+    def send(self, data: bytes) -> None:
+        """Queue data for its standard input."""
+        self._pipes.send(data)
 
     def end_input(self) -> None:
-        self._to_write.put(None)
+        self._pipes.end_input()
 
-    def read(self, deadline: float) -> bytes | None:
-        """More of its standard output: empty at the end, None once the deadline has passed."""
+    def read(self, deadline: float, pause: float = 0.0) -> bytes | None:
+        """More of its standard output: empty at the end, None once the deadline has passed.
+
+        Waking for each small reply would cost more than the reply. They gather for `pause` seconds.
+        """
         while not self._at_end:
             # Read once more after the deadline, because vecrun itself may have been the slow one.
             late = time.monotonic() > deadline
-            try:
-                block = self._printed.get(timeout=POLL_SECONDS)
-            except queue.Empty:
+            if (block := self._pipes.read(pause)) is None:
                 if self._process.poll() is None:
                     if late:
                         return None
@@ -162,7 +116,7 @@ class Child:
                 continue
             self._at_end = not block
             self._late_blocks = self._late_blocks + 1 if late else 0
-            return block if self._late_blocks <= _MOST_QUEUED_BLOCKS else None
+            return block if self._late_blocks <= _MOST_LATE_BLOCKS else None
         return b""
 
     def read_to_end(self, most: int, work_done: bool = True) -> bytes:
@@ -171,7 +125,9 @@ class Child:
         deadline, printed = time.monotonic() + self.record.timeout, bytearray()
         while (block := self.read(deadline)) and len(printed) <= most:
             printed += block
-        self.record.timed_out = len(printed) <= most and (block is None or not self.wait(deadline))
+        self.record.timed_out = len(printed) <= most and (
+            block is None or not self._ends_by(deadline)
+        )
         self.finish(work_done)
         return bytes(printed[: most + 1])
 
@@ -181,9 +137,13 @@ class Child:
         deadline, printed = time.monotonic() + self.record.timeout, b""
         while block := self.read(deadline):
             printed = (printed + block)[-most:]
-        self.record.timed_out = block is None or not self.wait(deadline)
+        self.record.timed_out = block is None or not self._ends_by(deadline)
         self.finish(work_done=True)
         return printed
+
+    def _ends_by(self, deadline: float) -> bool:
+        self._pipes.serve_the_rest(deadline)
+        return self.wait(deadline)
 
     def wait(self, deadline: float) -> bool:
         try:
@@ -201,13 +161,8 @@ class Child:
         if self._process.poll() is not None:
             self.record.ending = "finished" if work_done else "died"
         self.kill()
-        self.end_input()
-        if self._stderr_reader:
-            self._stderr_reader.join(DRAIN_SECONDS)
-        self._abandoned = self.is_finished = True
-        with contextlib.suppress(queue.Empty):
-            while True:  # This frees the reading thread if it waits for room in the queue.
-                self._printed.get_nowait()
+        self._pipes.close()
+        self._at_end = self.is_finished = True
         self.record.exit_status = self._process.returncode
         self.record.seconds = time.monotonic() - self._began
         end = self._cut(self._stderr_end)

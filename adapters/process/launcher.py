@@ -15,7 +15,6 @@ from ...base.patterns import matches_any
 from ..secrets import Secrets
 from .child import Child
 from .interpreter import variables_to_import_vecrun
-from .one_shot import OneShot
 from .record import ProcessRecord
 
 INHERITED = (
@@ -31,6 +30,7 @@ INHERITED = (
     "PYTHONBREAKPOINT",
 )
 _MARK = "VECRUN_LAUNCH"
+_SECONDS_TO_START = 5
 # With these, one config can name `./decoder` on every system.
 _ENDINGS = (".exe", ".cmd", ".bat") if os.name == "nt" else ()
 
@@ -92,7 +92,7 @@ class Launcher:
         self.executables = {word: self._find_executable(word) for word in first_words}
         self.records: list[ProcessRecord] = []
         self._running: set[Child] = set()
-        self._lock = threading.Lock()
+        self._lock, self._being_started = threading.Condition(), 0
         self.stopped = False
 
     def __enter__(self) -> Self:
@@ -141,26 +141,33 @@ class Launcher:
                 record.start_fault = "the run was stopped"
             if record.start_fault:
                 return record, None
-            try:
-                child = (OneShot if self.program.is_one_shot else Child)(
-                    record,
-                    self.environment | _named_as_in_environ(variables),
-                    self._running.discard,
-                    self.program.keep_patterns,
-                    self.secrets,
-                    self.program.is_service,
-                )
-            except (OSError, ValueError) as error:
-                cause = getattr(error, "strerror", None) or error
-                record.start_fault = f'the program "{record.command[0]}" cannot be run: {cause}'
-                return record, None
+            self._being_started += 1  # Several can be started at once, and `stop` waits for them.
+        try:
+            child = Child(
+                record,
+                self.environment | _named_as_in_environ(variables),
+                self._running.discard,
+                self.program.keep_patterns,
+                self.secrets,
+                self.program.is_service,
+                self.program.is_one_shot,
+            )
             self._running.add(child)
-        return record, child
+            return record, child
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            record.start_fault = f'the program "{record.command[0]}" cannot be run: {cause}'
+            return record, None
+        finally:
+            with self._lock:
+                self._being_started -= 1
+                self._lock.notify_all()
 
     def stop(self) -> None:
         """Kill whatever still runs, and start nothing more."""
         with self._lock:
             already, self.stopped = self.stopped, True
+            self._lock.wait_for(lambda: not self._being_started, _SECONDS_TO_START)
             running = list(self._running)
         for child in running:
             child.kill()

@@ -9,12 +9,12 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from msgspec import UNSET, Struct, UnsetType, structs
+from msgspec import UNSET, Struct, structs
 
 from ...adapters.model import Answer, Fault, Observation, Unreadable, Unsupported
 from ...adapters.replies import gist
 from ...base.errors import VecrunError
-from ...base.jsontext import builtins, identical, show
+from ...base.jsontext import builtins, canonical, dumps, show
 from ...base.plugins import PluginError
 from ...base.values import is_object
 from ...vectors.model import INVALID, VALID, Case, Expected
@@ -66,21 +66,29 @@ def plain_passes(cases: list[Case], seen: Sequence[Observation | Skip]) -> list[
 
     A test checks that `classify` passes each of these, under any terms.
     """
-    equal = [
+    plain = [
         type(answer) is Answer
         and (expected := case.expected) is not UNSET
         and answer.verdict == expected.verdict
-        and answer.output == expected.output
         and expected.output_any_of is UNSET
+        # Where no output is expected, only False can fail, as it may stand for a rejection.
+        and (
+            answer.output is not False
+            if (output := expected.output) is UNSET
+            else answer.output == output
+        )
         for case, answer in zip(cases, seen, strict=True)
     ]
-    answers: list[Any] = list(itertools.compress(seen, equal))
-    if {type(answer.output) for answer in answers} <= {str, UnsetType}:
-        return equal
-    # To Python, true equals 1, so the outputs are also compared as they are written.
-    expectations: list[Any] = [case.expected for case in itertools.compress(cases, equal)]
-    sides = ([x.output for x in side if x.output is not UNSET] for side in (answers, expectations))
-    return equal if identical(*sides) else [False] * len(cases)
+    # To Python, true equals 1, so other outputs than text are also compared as they are written.
+    pairs: Any = itertools.compress(zip(cases, seen, strict=True), plain)
+    doubtful = [
+        (case.expected.output, answer.output)
+        for case, answer in pairs
+        if type(answer.output) is not str and case.expected.output is not UNSET
+    ]
+    stated, observed = zip(*doubtful, strict=True) if doubtful else ((), ())
+    is_exact = dumps(stated) == dumps(observed) or canonical(stated) == canonical(observed)
+    return plain if is_exact else [False] * len(cases)
 
 
 def classify(case: Case, observation: Observation | Skip, terms: Terms) -> Result | None:

@@ -115,7 +115,7 @@ jobs_flag = click.option(
     "-j",
     type=click.IntRange(1, 1024),
     metavar="N",
-    help="Processes for each implementation. Default: up to one for each core.",
+    help="Processes for each implementation. Default: up to about one for each core.",
 )
 repeat_flag = click.option(
     "--repeat",
