@@ -43,6 +43,13 @@ BENCHMARKS = [
     ("100,000 SHA-256, python", run("sha256", "python", 100_000), SHA_LOOP, 1.8, 1.2),
     ("100,000 SHA-256, through a mapping", run("mapped", "python", 100_000), SHA_LOOP, 2.2, 1.5),
     (
+        "100,000 SHA-256, through a mapping with a condition and a function",
+        run("conditional", "python", 100_000),
+        SHA_LOOP,
+        None,
+        None,
+    ),
+    (
         "100,000 SHA-256, with objects as outputs",
         run("objects", "described", 100_000),
         bare("objects objects.json", 100_000),

@@ -22,6 +22,13 @@ cases = "vectors"
 id = "case.id"
 input = { message = "case.inputs.message" }
 expect = [{ output = "case.expected.output" }]
+[suites.conditional]
+path = "sha256.json"
+format = "json"
+cases = "vectors"
+id = "case.id"
+input = { message = "lower(case.inputs.message)" }
+expect = [{ when = "case.id == 'none'", verdict = "invalid" }, { output = "case.expected.output" }]
 [suites.objects]
 path = "objects.json"
 [suites.failing]

@@ -5,7 +5,7 @@ import itertools
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from listing import listed
 from msgspec import UNSET, structs
@@ -22,6 +22,9 @@ from vecrun.reporter.gaps.book import GapBook
 from vecrun.reporter.judge.classify import Terms, classify, plain_passes
 from vecrun.reporter.judge.matching import Matcher
 from vecrun.runner import VecrunError
+from vecrun.vectors.mapping import interpreter
+from vecrun.vectors.mapping.expressions import Expression
+from vecrun.vectors.mapping.language import Language
 from vecrun.vectors.model import BATCH, Case, Clue, Expected, Origin, Vector, asked_of, demanded_by
 from vecrun.vectors.rules import Rule
 
@@ -186,3 +189,40 @@ def test_cutting_and_joining_batches(lengths, sizes):
     assert [number for batch in made for number in batch] == list(range(sum(lengths)))
     assert all(0 < len(batch) <= max(sizes) for batch in made)
     assert {batch[-1] for batch in batches if len(batch) == 1} <= {batch[-1] for batch in made}
+
+
+fields = st.recursive(
+    st.sampled_from([None, 1, True, "x", "X", ["b"], [1]]),
+    lambda inner: st.dictionaries(st.sampled_from(["a", "b", "case"]), inner, min_size=1),
+    max_leaves=3,
+)
+EXPRESSIONS = [
+    "lower(case.a.b)",
+    "pick(case, case.a)",
+    "case.a.b == 'x'",
+    "case.a != case.b",
+    "[case][?a.b == 'x'].case.a",
+]
+
+
+@seeded
+@given(st.sampled_from(EXPRESSIONS), st.lists(st.tuples(fields, fields), min_size=1, max_size=4))
+@example("pick(case, case.a)", [(["b"], 1), ([1], 1)])
+def test_evaluating_an_expression_on_several_records(text, records):
+    def outcomes():
+        language = Language.plain()
+        evaluate, found = Expression(text, ["case"], language).evaluate, []
+        for a, b in records:
+            try:
+                found.append(evaluate({"case": {"a": a, "b": b}}))
+            except VecrunError as error:
+                found.append(str(error))
+        language.watch.conclude(list)
+        return repr(found), language.watch.account.doubts
+
+    quick, table = outcomes(), interpreter._TableOfFunctions
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delattr(interpreter.Interpreter, "visit")
+        patch.delattr(interpreter.Interpreter, "visit_subexpression")
+        patch.setattr(table, "_accepted", property(lambda _: {}, lambda *_: None), raising=False)
+        assert outcomes() == quick

@@ -3,13 +3,12 @@
 Plain field paths do without it.
 """
 
-import itertools
 import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from jmespath import Options, functions, visitor
 
@@ -20,14 +19,19 @@ from .language import Language
 from .ordering import ORDERS, is_ordered
 from .syntax import Node, nodes, steps_of
 
+T = TypeVar("T")
 _COMPARING = ("contains", "starts_with", "ends_with")
 
 
 class _TableOfFunctions(functions.Functions):
     def __init__(self, language: Language) -> None:
         self._language = language
+        self._accepted: dict[tuple[object, ...], Callable[..., Any]] = {}
+        """By its name and the types of its arguments, each own function that has taken those."""
 
     def call_function(self, function_name: str, resolved_args: Iterable[Any]) -> Any:
+        if call := self._accepted.get(types := (function_name, *map(type, resolved_args))):
+            return call(*resolved_args)
         standard: Any = super()
         if (function := self._language.functions[function_name]) is None:
             return standard.call_function(function_name, resolved_args)
@@ -35,9 +39,11 @@ class _TableOfFunctions(functions.Functions):
             return function.plain(function.call(*resolved_args))
         signature = [{"types": [kind] if kind else []} for kind in function.takes]
         standard._validate_arguments(resolved_args, signature, function_name)
-        if function.needs:
-            return function.call(getattr(self._language, function.needs), *resolved_args)
-        return function.call(*resolved_args)
+        needed = [getattr(self._language, function.needs)] if function.needs else []
+        call = partial(function.call, *needed)
+        if not any("-" in kind for kind in function.takes):  # "array-string" also checks the items.
+            self._accepted[types] = call
+        return call(*resolved_args)
 
 
 class Interpreter(visitor.TreeInterpreter):
@@ -47,6 +53,21 @@ class Interpreter(visitor.TreeInterpreter):
         self._latest: dict[int, tuple[Path, Sequence[Any], Any]] = {}
         self._own: Any = self
         self.scope: Any = ABSENT
+        self._methods: dict[str, Callable[[Any, Any], Any]] = {}
+
+    def visit(self, node: Any, value: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        """The library's own takes any arguments, which makes each step slower."""
+        kind = node["type"]
+        if kind not in self._methods:
+            self._methods[kind] = getattr(self, f"visit_{kind}")
+        return self._methods[kind](node, value)
+
+    def visit_subexpression(self, node: Any, value: Any) -> Any:
+        for step in node["children"]:
+            is_plain = step["type"] == "field" and value.__class__ is dict and "within" not in step
+            is_there = is_plain and step["value"] in value
+            value = value[step["value"]] if is_there else self.visit(step, value)
+        return value
 
     def visit_field(self, node: Any, value: Any) -> Any:
         name = node["value"]
@@ -61,27 +82,29 @@ class Interpreter(visitor.TreeInterpreter):
 
     def visit_comparator(self, node: Any, value: Any) -> bool | None:
         sides = node["children"]
-        left, right = self._own.visit(sides[0], value), self._own.visit(sides[1], value)
+        left, right = self.visit(sides[0], value), self.visit(sides[1], value)
         if node["value"] in ORDERS:
             return None if left is None or right is None else is_ordered(node["value"], left, right)
-        is_equal = same(left, right)
-        if is_equal and type(left) in (bool, int):
+        is_equal = left == right if type(left) is type(right) is str else same(left, right)
+        if not is_equal:
+            self._look_at_unequal(sides[0], left, sides[1], right)
+            self._look_at_unequal(sides[1], right, sides[0], left)
+        elif type(left) in (bool, int):
             self._watch.met.update((_name_of(side), repr(left)) for side in sides)
-        for (path, found), (other, wanted) in (
-            itertools.permutations(zip(sides, (left, right), strict=True)) if not is_equal else ()
-        ):
-            if other["type"] == "literal" or (steps_of(other) or [None])[0] == "options":
-                self._watch.unequal(found, wanted, _name_of(path))
-            elif wanted is None and other["type"] == "field" and other["value"] == found:
-                raise ValueError(f"{found} is read as the name of a field; a text is '{found}'")
         return is_equal == (node["value"] == "eq")
+
+    def _look_at_unequal(self, path: Node, found: Any, other: Node, wanted: Any) -> None:
+        if _is_stated(other):
+            self._watch.unequal(found, wanted, _name_of(path))
+        elif wanted is None and other["type"] == "field" and other["value"] == found:
+            raise ValueError(f"{found} is read as the name of a field; a text is '{found}'")
 
     def visit_function_expression(self, node: Any, value: Any) -> Any:
         """Functions that compare with a constant are watched as `==` is."""
-        arguments = [self._own.visit(child, value) for child in node["children"]]
+        arguments = [self.visit(child, value) for child in node["children"]]
         call = partial(self._own._functions.call_function, node["value"], arguments)
         # The scope is one object whose content changes from record to record.
-        takes_scope = any(argument is self.scope for argument in arguments)
+        takes_scope = id(self.scope) in map(id, arguments)
         result = call() if takes_scope else self._once(node, arguments, call)
         if result is False and node["value"] in _COMPARING and len(arguments) == 2:
             (whole_node, part_node), (whole, part) = node["children"], arguments
@@ -93,14 +116,14 @@ class Interpreter(visitor.TreeInterpreter):
         return result
 
     def visit_not_expression(self, node: Any, value: Any) -> bool:
-        operand = self._own.visit(node["children"][0], value)
+        operand = self.visit(node["children"][0], value)
         if _says_false(operand):
             raise ValueError(f"the text {show(operand)} would count as true; compare it instead")
         return not self._is_true(operand)
 
     def visit_and_expression(self, node: Any, value: Any) -> Any:
-        left = self._own.visit(node["children"][0], value)
-        return self._own.visit(node["children"][1], value) if self._is_true(left) else left
+        left = self.visit(node["children"][0], value)
+        return self.visit(node["children"][1], value) if self._is_true(left) else left
 
     def _is_true(self, value: Any) -> bool:
         if _says_false(value):
@@ -122,19 +145,17 @@ class Interpreter(visitor.TreeInterpreter):
 
     def visit_projection(self, node: Any, value: Any) -> Any:
         first = node["children"][0]
-        items = self._own.visit(first, value)
+        items = self.visit(first, value)
         is_slice = first["type"] == "index_expression" and first["children"][-1]["type"] == "slice"
         if is_slice and isinstance(items, str | bytes):
-            return self._own.visit(node["children"][1], items)
+            return self.visit(node["children"][1], items)
         return self._over_items("projection", node, items)
 
     def visit_filter_projection(self, node: Any, value: Any) -> Any:
-        return self._over_items(
-            "filter_projection", node, self._own.visit(node["children"][0], value)
-        )
+        return self._over_items("filter_projection", node, self.visit(node["children"][0], value))
 
     def visit_flatten(self, node: Any, value: Any) -> Any:
-        return self._over_items("flatten", node, self._own.visit(node["children"][0], value))
+        return self._over_items("flatten", node, self.visit(node["children"][0], value))
 
     def _over_items(self, kind: str, node: Any, items: Any) -> Any:
         """The library's own step, on a list that has been worked out already."""
@@ -145,7 +166,7 @@ class Interpreter(visitor.TreeInterpreter):
         )
 
     def visit_value_projection(self, node: Any, value: Any) -> Any:
-        members = self._own.visit(node["children"][0], value)
+        members = self.visit(node["children"][0], value)
         values = (
             self._once(node["children"], [members], lambda: [*members.values()])
             if is_object(members)
@@ -156,7 +177,7 @@ class Interpreter(visitor.TreeInterpreter):
     def visit_multi_select_list(self, node: Any, value: Any) -> Any:
         if value is None:
             return None
-        items = [self._own.visit(child, value) for child in node["children"]]
+        items = [self.visit(child, value) for child in node["children"]]
         return self._once(node, items, lambda: items)
 
     def visit_expref(self, node: Any, value: Any) -> Any:
@@ -180,10 +201,30 @@ def _says_false(value: Any) -> bool:
     return isinstance(value, str) and len(value) < 9 and value.strip().lower() == "false"
 
 
+def _kept_in_the_node(work_out: Callable[[Node], T]) -> Callable[[Node], T]:
+    """What follows from a node alone is the same for every record."""
+    key = work_out.__name__
+
+    def kept(node: Node) -> T:
+        if key not in node:
+            node[key] = work_out(node)
+        return node[key]
+
+    return kept
+
+
+@_kept_in_the_node
 def _is_constant(node: Node) -> bool:
     return all(each["type"] in ("literal", "multi_select_list") for each in nodes(node))
 
 
+@_kept_in_the_node
+def _is_stated(node: Node) -> bool:
+    """Whether the config gives its value."""
+    return node["type"] == "literal" or (steps_of(node) or [None])[0] == "options"
+
+
+@_kept_in_the_node
 def _name_of(node: Node) -> str:
     """The last name in an expression, which is the best short word for its value."""
     names = [each["value"] for each in nodes(node) if each["type"] == "field"]
