@@ -138,7 +138,12 @@ def decode_greeting(text: str, limits: Limits) -> Greeting:
 def cut_short(record: ProcessRecord, printed: bytes, limits: Limits) -> Fault | None:
     """The fault of a command that vecrun stopped for its time or its output, if it did."""
     if record.timed_out:
-        message = f"it did not exit within {record.timeout:g} s; `timeout` allows more"
+        what = (
+            "it exited, but a process that it started did not stop printing"
+            if record.ending == "finished"
+            else "it did not exit"
+        )
+        message = f"{what} within {record.timeout:g} s; `timeout` allows more"
         return Fault("timeout", message, record.stderr)
     if len(printed) > limits.reply_bytes:
         return too_large("the size of its output", limits, record.stderr)

@@ -23,7 +23,7 @@ from .values import is_object, read_fraction
 _DECODER = msgspec.json.Decoder(float_hook=read_fraction)
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
-_NEGATIVE_ZERO = re.compile(rb"-0(?:[\s,\]}]|$)")
+_NEGATIVE_ZERO = re.compile(rb"-0(?<![^\s,:\[]-0)(?:[\s,\]}]|$)")
 _ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}:'))

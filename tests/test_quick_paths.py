@@ -76,6 +76,13 @@ def test_classifying(rows, verdict):
             assert not passes or classify(case, answer, terms) is None
 
 
+def test_plain_answers_take_the_quick_path():
+    stated = ["ab", {"a": [1, True], "b": None}, UNSET]
+    cases = [Case("s/v", 0, Expected("valid", output), ORIGIN) for output in stated]
+    answers = [Answer(1, "valid", output) for output in ("ab", {"b": None, "a": [1, True]}, 7)]
+    assert plain_passes(cases, answers) == [True] * 3
+
+
 @seeded
 @given(outputs.filter(lambda o: o is not UNSET), outputs.filter(lambda o: o is not UNSET))
 def test_matching_identical_values(expected, observed):
@@ -143,7 +150,19 @@ def test_plain_replies_take_the_quick_path_and_a_repeated_member_does_not():
     assert decode_answers([b'{"id":1,"verdict":"invalid","verdict":"valid"}'], Limits()) is None
 
 
-LEAVES = ["1", "-0", "-0.0", "1.10", '"a:b"', '"\\u003a"', '"-0 "', '"[["', "true"]
+LEAVES = [
+    "1",
+    "-0",
+    "-0.0",
+    "1.10",
+    '"a:b"',
+    '"\\u003a"',
+    '"-0 "',
+    '"a-0,"',
+    "1e-0",
+    '"[["',
+    "true",
+]
 texts = st.recursive(
     st.sampled_from(LEAVES),
     lambda inner: (

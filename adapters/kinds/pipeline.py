@@ -19,6 +19,7 @@ from .conversation import FLUSH_HINT, Conversation, request_lines
 from .interface import ImplementationSpec
 
 _BATCHES_IN_FLIGHT = 4
+"""The batch being read, and three more. A crash loses these, so they must be sent again."""
 
 
 class PipelinedSpec(ImplementationSpec, frozen=True, kw_only=True):
@@ -63,7 +64,7 @@ class _StreamTransport(Transport):
         self._announced: deque[list[Request]] = deque()
         """The batch that is being asked, and those that follow it."""
         self._batches_sent = 0
-        """How many of those the process has been sent. It stays 0 unless more may be sent ahead."""
+        """How many of those the process has been sent. A retry of a part does not count."""
 
     def launch(self) -> None:
         record, child = self._launcher.start()
@@ -110,9 +111,8 @@ class _StreamTransport(Transport):
                 self._ask_some(rest, answers)
                 rest = requests[len(answers.observations) :]
         finally:
-            if (
-                rest and self._process
-            ):  # It was interrupted, and no later batch must get the replies.
+            # If it was interrupted, no later batch must get this one's replies.
+            if rest and self._process:
                 self._end(self._process)
             self._announced.popleft()
             self._batches_sent = max(self._batches_sent - 1, 0)
@@ -137,7 +137,7 @@ class _StreamTransport(Transport):
         done = len(answers.observations)
         if not self._batches_sent:
             process.child.send(request_lines(requests))
-            self._batches_sent = int(self.sends_ahead and requests is self._announced[0])
+            self._batches_sent = 1 if requests is self._announced[0] else 0
         fault = process.take_replies(requests, answers, self._send_ahead)
         self._hung &= len(answers.observations) == done
         if fault is None:
@@ -152,7 +152,8 @@ class _StreamTransport(Transport):
 
     def _send_ahead(self) -> int:
         """Keep the process busy between batches. Returns how many later requests it has."""
-        most = 0 if self._budget.gave_up else min(len(self._announced), _BATCHES_IN_FLIGHT)
+        may_send = self.sends_ahead and not self._budget.gave_up
+        most = min(len(self._announced), _BATCHES_IN_FLIGHT) if may_send else 0
         while self._process and 0 < self._batches_sent < most:
             self._process.child.send(request_lines(self._announced[self._batches_sent]))
             self._batches_sent += 1

@@ -5,32 +5,16 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
-from typing import Protocol
 
 from ..secrets import Secrets
+from .pipes import DRAIN_SECONDS, POLL_SECONDS, Pipes
 from .polled_pipes import PolledPipes
 from .record import ProcessRecord
-from .threaded_pipes import DRAIN_SECONDS, POLL_SECONDS, ThreadedPipes
+from .threaded_pipes import ThreadedPipes
 from .tree import start_tree
 
 # This many bytes are kept of the start of standard error, and as many of its end.
 _STDERR_KEPT = 1 << 15
-_MOST_LATE_BLOCKS = 32
-
-
-class _Pipes(Protocol):
-    def send(self, data: bytes) -> None: ...
-
-    def end_input(self) -> None: ...
-
-    def read(self, pause: float) -> bytes | None:
-        """More of standard output: empty at its end, None if none came within a moment."""
-
-    def serve_the_rest(self, deadline: float) -> None:
-        """Go on with the input and the log, for a process that outlives its standard output."""
-
-    def close(self) -> None:
-        """Take the end of the log of a process that has been stopped."""
 
 
 class Child:
@@ -61,10 +45,12 @@ class Child:
         )
         self._process = self._tree.process
         self._stderr_start = self._stderr_end = b""
-        self._stderr_size = self._late_blocks = 0
-        self._died_at: float | None = None
+        self._stderr_size = 0
+        self._late_since: float | None = None
+        self._drained_by = 0.0
+        """Once it has died, until when the rest of its output is awaited."""
         self._at_end = self.is_finished = False
-        self._pipes: _Pipes = (
+        self._pipes: Pipes = (
             ThreadedPipes(self._process, self._keep_stderr)
             if is_service or sys.platform == "win32"
             else PolledPipes(self._process, self._keep_stderr, is_one_shot)
@@ -103,28 +89,33 @@ class Child:
         Waking for each small reply would cost more than the reply. They gather for `pause` seconds.
         """
         while not self._at_end:
-            # Read once more after the deadline, because vecrun itself may have been the slow one.
-            late = time.monotonic() > deadline
-            if (block := self._pipes.read(pause)) is None:
-                if self._process.poll() is None:
-                    if late:
-                        return None
-                    continue
-                self._died_at = self._died_at or time.monotonic()
+            if self._is_overdue(max(deadline, self._drained_by)):
+                return None
+            if (block := self._pipes.read(pause)) is not None:
+                self._at_end = not block
+                return block
+            if self._process.poll() is not None:
+                self._drained_by = self._drained_by or time.monotonic() + DRAIN_SECONDS
                 self._tree.kill()
-                self._at_end = time.monotonic() - self._died_at > DRAIN_SECONDS
-                continue
-            self._at_end = not block
-            self._late_blocks = self._late_blocks + 1 if late else 0
-            return block if self._late_blocks <= _MOST_LATE_BLOCKS else None
+                self._at_end = time.monotonic() > self._drained_by
         return b""
+
+    def _is_overdue(self, deadline: float) -> bool:
+        """vecrun itself may have been the slow one, so it reads on for a moment once it is late."""
+        if (now := time.monotonic()) <= deadline:
+            self._late_since = None
+            return False
+        self._late_since = self._late_since or now
+        return now - self._late_since >= POLL_SECONDS
 
     def read_to_end(self, most: int, work_done: bool = True) -> bytes:
         """End its input, and let it run to its end. Returns at most `most` + 1 bytes of output."""
         self.end_input()
         deadline, printed = time.monotonic() + self.record.timeout, bytearray()
-        while (block := self.read(deadline)) and len(printed) <= most:
+        while block := self.read(deadline):
             printed += block
+            if len(printed) > most:
+                break
         self.record.timed_out = len(printed) <= most and (
             block is None or not self._ends_by(deadline)
         )

@@ -14,7 +14,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import IO
 
-from .threaded_pipes import BLOCK_BYTES, DRAIN_SECONDS, POLL_SECONDS, LogReader
+from .pipes import BLOCK_BYTES, DRAIN_SECONDS, POLL_SECONDS, LogReader
 
 _SMALLEST_PIPE_BYTES = 1 << 14
 _SHORTEST_PAUSE_SECONDS = 0.001  # `poll` counts in milliseconds.

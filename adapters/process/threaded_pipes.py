@@ -3,55 +3,13 @@
 import contextlib
 import os
 import queue
-import select
 import subprocess
-import sys
-import threading
 import time
 from collections.abc import Callable
-from typing import IO
 
-BLOCK_BYTES = 1 << 19
-POLL_SECONDS = 0.05
-DRAIN_SECONDS = 1  # A grandchild that holds the pipes can delay the end for this long.
+from .pipes import BLOCK_BYTES, POLL_SECONDS, LogReader, serve_in_a_thread
+
 _MOST_QUEUED_BLOCKS = 32
-
-
-def _serve(work: Callable[[int], None], pipe: IO[bytes] | None) -> threading.Thread:
-    def serve() -> None:
-        assert pipe
-        with contextlib.suppress(OSError), pipe:
-            work(pipe.fileno())
-
-    thread = threading.Thread(target=serve, daemon=True)
-    thread.start()
-    return thread
-
-
-class LogReader:
-    """Hands on all that a process logs, even while nobody waits for its replies."""
-
-    def __init__(self, process: subprocess.Popen[bytes], keep: Callable[[bytes], None]) -> None:
-        self._process, self._keep, self._abandoned = process, keep, False
-        self._thread = _serve(self._read, process.stderr or process.stdout)
-
-    def _read(self, pipe: int) -> None:
-        while not self._abandoned and self._has_more(pipe) and (block := os.read(pipe, 1 << 16)):
-            self._keep(block)
-
-    def _has_more(self, pipe: int) -> bool:
-        """A grandchild can keep the pipe open after the child has died, so its end may not come."""
-        if sys.platform != "win32":
-            readable = select.poll()
-            readable.register(pipe, select.POLLIN)
-            while not readable.poll(1000 * POLL_SECONDS):
-                if self._process.poll() is not None and not readable.poll(0):
-                    return False
-        return True
-
-    def close(self) -> None:
-        self._thread.join(DRAIN_SECONDS)
-        self._abandoned = True
 
 
 class ThreadedPipes:
@@ -61,9 +19,9 @@ class ThreadedPipes:
         self._to_write: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._printed: queue.Queue[bytes] = queue.Queue(_MOST_QUEUED_BLOCKS)
         self._abandoned, self._pause = False, 0.0
-        _serve(self._write, process.stdin)
+        serve_in_a_thread(self._write, process.stdin)
         if process.stderr:
-            _serve(self._read, process.stdout)
+            serve_in_a_thread(self._read, process.stdout)
         self._log = LogReader(process, keep_log)
 
     def _write(self, pipe: int) -> None:

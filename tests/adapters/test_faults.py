@@ -162,6 +162,39 @@ def test_endless_output_of_a_command_is_capped(work):
     assert "reply_bytes" in work.run().results["s/v1"]["observed"]["message"]
 
 
+DRIP = "for _ in range({}): print(end=' ', flush=True); time.sleep(0.03)"
+
+
+@pytest.mark.parametrize(
+    ("flag", "program"),
+    [
+        ("--exec", f"{DRIP.format(30)}\nprint(1)"),
+        (
+            "--stream",
+            f'{GREETING}input()\n{DRIP.format(30)}\nprint(\'{{"id": 1, "verdict": "valid"}}\')',
+        ),
+    ],
+)
+def test_printing_a_little_at_a_time_does_not_put_off_the_time_out(work, flag, program):
+    work.suite("s.json", [{"id": "slow", "input": 1, "expected": {}}])
+    work.write("drip.py", f"import time\n{program}")
+    run = work.run("s.json", flag, "python drip.py", "--timeout", 0.4)
+    assert faults(run) == {"s/slow": "timeout"}
+
+
+def test_a_command_that_leaves_a_printing_process_behind_is_told_so(work):
+    work.suite("s.json", [{"id": "a", "input": 1, "expected": {}}])
+    work.write("leave.sh", "yes '' | while read line; do echo; sleep 0.001; done &\nsleep 0.1")
+    run = work.run("s.json", "--exec", "sh leave.sh", "--timeout", 1)
+    assert "it exited, but" in run.results["s/a"]["observed"]["message"]
+
+
+def test_too_much_output_ends_the_wait_for_a_command(work):
+    arrange(work, "exec", {}, size=1, timeout=600)
+    work.write("misbehaving.py", "import time; print('x' * 1000000, flush=True); time.sleep(600)")
+    assert "reply_bytes" in work.run().results["s/v0"]["observed"]["message"]
+
+
 @pytest.mark.parametrize("flag", ["--stream", "--exec"])
 def test_one_that_never_reads_does_not_block_the_run(work, flag):
     work.suite("s.json", [{"id": "big", "input": "x" * 2_000_000, "expected": {}}])

@@ -7,6 +7,8 @@ import sys
 
 import pytest
 from support import needs_posix
+from vecrun import runner
+from vecrun.adapters.kinds.conversation import Conversation
 from vecrun.adapters.process.polled_pipes import PolledPipes
 from vecrun.adapters.process.threaded_pipes import ThreadedPipes
 
@@ -67,6 +69,19 @@ def test_each_fault_among_quick_vectors_is_laid_on_its_own_vector(work, jobs):
     run = work.run(*jobs)
     assert errors_of(run) == {f"s/v{n}": ERRORS.get(act) for n, act in acts.items()}
     assert (len(run.results), run.report["errors"]) == (4000, [])
+
+
+def test_quick_vectors_are_sent_ahead(work, monkeypatch):
+    ahead, take_replies = [], Conversation.take_replies
+
+    def watched(self, requests, answers, send_ahead):
+        ahead.append(send_ahead())
+        return take_replies(self, requests, answers, send_ahead)
+
+    monkeypatch.setattr(Conversation, "take_replies", watched)
+    write_suite(work, 2000, {})
+    assert runner.run(config=work.path / "vecrun.toml").exit_code == 0
+    assert max(ahead) > 0
 
 
 def test_a_late_answer_fails_even_while_vecrun_is_busy(work):

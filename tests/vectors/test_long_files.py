@@ -131,7 +131,8 @@ def test_mapping_a_long_file_in_parts(tmp_path_factory, records, beside):
 
 
 def test_a_plain_long_file_is_never_parsed_whole(work, monkeypatch):
-    configure(work, "s.json", "[{}]".format(",\n".join(RECORDS[:5])), MAPPING)
+    text = "[{}]".format(",\n".join(RECORDS[:5])).replace('"in": 1', '"in": "test-0, "')
+    configure(work, "s.json", text, MAPPING)
     read_in_parts(monkeypatch)
-    monkeypatch.delattr(json_values, "read_json")
+    monkeypatch.delattr(json_values.JsonReader, "document")
     assert listed(work).each("line") == {"a": 1, "b": 2, "a#2": 4, "b#2": 5, "a#3": 7}

@@ -12,7 +12,7 @@ from ...base.values import is_array, is_object
 from ..model import Origin
 from .documents import DocumentReader
 from .interface import Reading, Records
-from .long_files import plain_records
+from .long_files import Progress, plain_records
 from .parsed import Document, Group
 from .remainder import Remainder
 from .repeats import Repeated, account_within_record
@@ -65,8 +65,10 @@ class JsonReader(DocumentReader, frozen=True, kw_only=True):
     def _in_parts_if_long(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         # Several readers must see the very same records, so they share one whole parse.
         is_shared = reading.allows_no_records
-        done = 0 if is_shared else (yield from plain_records(snapshot, self.cases, reading))
-        for whole in () if done is None else super().records(snapshot, reading):
+        done, is_complete = (
+            Progress() if is_shared else (yield from plain_records(snapshot, self.cases, reading))
+        )
+        for whole in () if is_complete else super().records(snapshot, reading):
             if done:
                 whole.values, whole.anchors = whole.values[done:], whole.anchors[done:]
                 whole.first_index = done

@@ -5,7 +5,7 @@ That takes half the memory, and each part is used while it is still in the proce
 
 import re
 from collections.abc import Generator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...base.json_places import LongList
 from ...base.limits import MIB
@@ -34,31 +34,33 @@ def origin_of_items(snapshot: Snapshot, items: LongList) -> Origin:
     return Origin.of(snapshot, lambda anchor: None if anchor is None else items.line_of(~anchor))
 
 
+class Progress(NamedTuple):
+    records_given: int = 0
+    is_complete: bool = False
+
+
 def plain_records(
     snapshot: Snapshot, cases: str | None, reading: Reading
-) -> Generator[Records, None, int | None]:
-    """The records, for as long as nothing in the file needs a closer look.
-
-    Returns how many it gave before it stopped, or None if it gave all.
-    """
+) -> Generator[Records, None, Progress]:
+    """The records, for as long as nothing in the file needs a closer look."""
     name = None if cases in (None, "@") else cases
     if name and not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
-        return 0
+        return Progress()
     if not (split := split_long_file(snapshot, name, reading)):
-        return 0
+        return Progress()
     (others, items), rest = split, None
     origin = origin_of_items(snapshot, items)
     for start in range(0, len(items), BATCH):
         if (values := items.part_quickly(start, start + BATCH)) is None:
-            return start
+            return Progress(start)
         if rest is None:
             head = others | {name: values} if name else values
             group = Group([head], None, values, None)
             rest = Remainder(Document(head, origin, []), [group], reading, cases or "")
             if rest.look_alikes():
-                return start
+                return Progress(start)
         elif next(rest.within_records(values), None):
-            return start
+            return Progress(start)
         scope = {"group_key": None, "groups": list[Any]()}
         yield Records(origin, values, anchors_of_items(start, start + len(values)), scope, start)
-    return None if rest else 0
+    return Progress(len(items), is_complete=rest is not None)

@@ -11,12 +11,13 @@ from ...base.errors import VecrunError
 from ...base.pointers import pointer
 from ...base.slips import is_slip
 from ...base.values import Steps, children, is_array, is_object, objects_within
+from ..model import BATCH
 from .interface import Reading
 from .parsed import Document, Group
 from .repeats import Repeated, account_within_record, note_repeated
 
-_SAMPLED = 200
-"""This many of a group's records say what a record looks like. It is under `BATCH`."""
+_SAMPLED = min(200, BATCH)
+"""This many of a group's records say what a record looks like. A first batch has them all."""
 
 
 class Stray(NamedTuple):
