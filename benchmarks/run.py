@@ -188,13 +188,18 @@ def measure(command: Command, folder: Path) -> tuple[float, float]:
 
 
 def compare(ours: Command, theirs: Command, folder: Path, rounds: int) -> list[str]:
-    """After one round to warm up, the two take turns; the medians are compared."""
+    """After one round to warm up, the two take turns; the medians are compared.
+
+    A shared machine only ever slows a command, so the two fastest rounds are compared as well.
+    """
     taken = [(*measure(ours, folder), measure(theirs, folder)[0]) for _ in range(rounds + 1)][1:]
     seconds, memory, baseline = map(statistics.median, zip(*taken, strict=True))
+    fastest, _, fastest_baseline = map(min, zip(*taken, strict=True))
     return [
         f"{seconds:.2f} s",
         f"{baseline:.2f} s",
         f"{seconds / baseline:.2f}x",
+        f"{fastest / fastest_baseline:.2f}x",
         f"{memory:.0f} MiB",
     ]
 
@@ -221,7 +226,8 @@ def main() -> None:
                 print(f"{work}: skipped, for want of Node, a C compiler or the public suites")
                 continue
             rows.append([work, *compare(ours, theirs, folder, arguments.rounds), must, aim])
-    print(tabulate(rows, ["Work", "vecrun", "Against", "Ratio", "Peak", "Must", "Aim"], "github"))
+    headings = ["Work", "vecrun", "Against", "Ratio", "Fastest", "Peak", "Must", "Aim"]
+    print(tabulate(rows, headings, "github"))
 
 
 if __name__ == "__main__":
