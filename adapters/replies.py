@@ -138,11 +138,8 @@ def decode_greeting(text: str, limits: Limits) -> Greeting:
 def cut_short(record: ProcessRecord, printed: bytes, limits: Limits) -> Fault | None:
     """The fault of a command that vecrun stopped for its time or its output, if it did."""
     if record.timed_out:
-        what = (
-            "it exited, but a process that it started did not stop printing"
-            if record.ending == "finished"
-            else "it did not exit"
-        )
+        has_exited = record.ending == "finished"
+        what = "it, or a process that it started, did not end" if has_exited else "it did not exit"
         message = f"{what} within {record.timeout:g} s; `timeout` allows more"
         return Fault("timeout", message, record.stderr)
     if len(printed) > limits.reply_bytes:

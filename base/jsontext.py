@@ -23,6 +23,7 @@ from .values import is_object, read_fraction
 _DECODER = msgspec.json.Decoder(float_hook=read_fraction)
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
+# A number starts the text or follows white space, a comma, a colon or a bracket, unlike "test-0".
 _NEGATIVE_ZERO = re.compile(rb"-0(?<![^\s,:\[]-0)(?:[\s,\]}]|$)")
 _ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 BRACKETS = bytes.maketrans(b"{}", b"[]")

@@ -15,6 +15,7 @@ from .tree import start_tree
 
 # This many bytes are kept of the start of standard error, and as many of its end.
 _STDERR_KEPT = 1 << 15
+_GRACE_SECONDS = 0.05
 
 
 class Child:
@@ -46,7 +47,8 @@ class Child:
         self._process = self._tree.process
         self._stderr_start = self._stderr_end = b""
         self._stderr_size = 0
-        self._late_since: float | None = None
+        self._looked_at: float | None = None
+        self._grace_ends: float | None = None
         self._drained_by = 0.0
         """Once it has died, until when the rest of its output is awaited."""
         self._at_end = self.is_finished = False
@@ -84,7 +86,7 @@ class Child:
         self._pipes.end_input()
 
     def read(self, deadline: float, pause: float = 0.0) -> bytes | None:
-        """More of its standard output: empty at the end, None once the deadline has passed.
+        """More of its standard output: empty at the end, None once it is overdue.
 
         Waking for each small reply would cost more than the reply. They gather for `pause` seconds.
         """
@@ -101,12 +103,18 @@ class Child:
         return b""
 
     def _is_overdue(self, deadline: float) -> bool:
-        """vecrun itself may have been the slow one, so it reads on for a moment once it is late."""
-        if (now := time.monotonic()) <= deadline:
-            self._late_since = None
-            return False
-        self._late_since = self._late_since or now
-        return now - self._late_since >= POLL_SECONDS
+        """Whether the deadline has passed, and then a short grace.
+
+        If vecrun itself was held up, the child may have been waiting at a full pipe. The grace is
+        then as long as that delay, up to one more time-out.
+        """
+        now = time.monotonic()
+        delay, self._looked_at = now - (self._looked_at or now), now
+        if now <= deadline:
+            self._grace_ends = None
+        elif self._grace_ends is None:
+            self._grace_ends = now + max(_GRACE_SECONDS, min(delay, self.record.timeout))
+        return self._grace_ends is not None and now >= self._grace_ends
 
     def read_to_end(self, most: int, work_done: bool = True) -> bytes:
         """End its input, and let it run to its end. Returns at most `most` + 1 bytes of output."""

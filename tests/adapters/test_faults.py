@@ -186,7 +186,26 @@ def test_a_command_that_leaves_a_printing_process_behind_is_told_so(work):
     work.suite("s.json", [{"id": "a", "input": 1, "expected": {}}])
     work.write("leave.sh", "yes '' | while read line; do echo; sleep 0.001; done &\nsleep 0.1")
     run = work.run("s.json", "--exec", "sh leave.sh", "--timeout", 1)
-    assert "it exited, but" in run.results["s/a"]["observed"]["message"]
+    assert "a process that it started" in run.results["s/a"]["observed"]["message"]
+
+
+def test_a_long_answer_is_not_late_because_vecrun_was_paused(work):
+    work.suite("s.json", [{"id": "long", "input": 1, "expected": {}}])
+    work.write(
+        "pausing.py",
+        """
+        import os, signal, time
+        time.sleep(0.3)
+        os.kill(os.getppid(), signal.SIGSTOP)
+        time.sleep(3)
+        os.kill(os.getppid(), signal.SIGCONT)
+        for _ in range(10):  # A busy machine takes this long to pass a long answer through a pipe.
+            print(end=" " * 70_000, flush=True)
+            time.sleep(0.02)
+        print(1)
+        """,
+    )
+    assert faults(work.run("s.json", "--exec", "python pausing.py", "--timeout", 2)) == {}
 
 
 def test_too_much_output_ends_the_wait_for_a_command(work):

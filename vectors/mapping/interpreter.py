@@ -27,7 +27,7 @@ class _TableOfFunctions(functions.Functions):
     def __init__(self, language: Language) -> None:
         self._language = language
         self._accepted: dict[tuple[object, ...], Callable[..., Any]] = {}
-        """By its name and the types of its arguments, each own function that has taken those."""
+        """vecrun's functions whose argument types were already checked, by name and types."""
 
     def call_function(self, function_name: str, resolved_args: Iterable[Any]) -> Any:
         if call := self._accepted.get(types := (function_name, *map(type, resolved_args))):
