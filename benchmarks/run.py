@@ -19,9 +19,6 @@ from workloads import write_workloads
 SUITES = Path(os.environ.get("VECRUN_SUITES", "../shared/suites")).resolve()
 NEEDS = {"Node": shutil.which("node"), "C program": shutil.which("cc"), "Schema": SUITES.is_dir()}
 
-# Our seconds, our peak MiB, and the baseline's seconds.
-Round = tuple[float, float, float]
-
 
 class Command(NamedTuple):
     words: str
@@ -190,22 +187,12 @@ def measure(command: Command, folder: Path) -> tuple[float, float]:
     return seconds, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
 
 
-def take_turns(
-    pairs: list[tuple[Command, Command]], folder: Path, rounds: int
-) -> list[tuple[Round, ...]]:
-    """The rounds of each pair, after one to warm up.
+def compare(ours: Command, theirs: Command, folder: Path, rounds: int) -> list[str]:
+    """After one round to warm up, the two take turns; the medians are compared.
 
-    Each round runs every pair, so that a slow spell of the machine does not fall on one pair alone.
+    A shared machine only ever slows a command, so the two fastest rounds are compared as well.
     """
-    taken = [
-        [(*measure(ours, folder), measure(theirs, folder)[0]) for ours, theirs in pairs]
-        for _ in range(rounds + 1)
-    ]
-    return list(zip(*taken[1:], strict=True))
-
-
-def compare(taken: tuple[Round, ...]) -> list[str]:
-    """A shared machine only ever slows a command, so the fastest rounds go beside the medians."""
+    taken = [(*measure(ours, folder), measure(theirs, folder)[0]) for _ in range(rounds + 1)][1:]
     seconds, memory, baseline = map(statistics.median, zip(*taken, strict=True))
     fastest, _, fastest_baseline = map(min, zip(*taken, strict=True))
     return [
@@ -224,15 +211,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if not hasattr(os, "wait4"):
         sys.exit("the benchmarks need a POSIX system")
-    chosen = []
-    for benchmark in BENCHMARKS:
-        work = benchmark[0]
-        if arguments.words and not any(word in work for word in arguments.words):
-            continue
-        if any(word in work and not is_there for word, is_there in NEEDS.items()):
-            print(f"{work}: skipped, for want of Node, a C compiler or the public suites")
-            continue
-        chosen.append(benchmark)
+    rows = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # In a process of its own: a child's peak memory would otherwise start from ours.
@@ -240,12 +219,13 @@ def main() -> None:
         writer.start()
         writer.join()
         (folder / "schema").symlink_to(SUITES / "json-schema/tests/draft2020-12")
-        pairs = [(ours, theirs) for _, ours, theirs, _, _ in chosen]
-        taken = take_turns(pairs, folder, arguments.rounds)
-    rows = [
-        [work, *compare(rounds), must, aim]
-        for (work, _, _, must, aim), rounds in zip(chosen, taken, strict=True)
-    ]
+        for work, ours, theirs, must, aim in BENCHMARKS:
+            if arguments.words and not any(word in work for word in arguments.words):
+                continue
+            if any(word in work and not is_there for word, is_there in NEEDS.items()):
+                print(f"{work}: skipped, for want of Node, a C compiler or the public suites")
+                continue
+            rows.append([work, *compare(ours, theirs, folder, arguments.rounds), must, aim])
     headings = ["Work", "vecrun", "Against", "Ratio", "Fastest", "Peak", "Must", "Aim"]
     print(tabulate(rows, headings, "github"))
 
