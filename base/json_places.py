@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Raw, structs
 
 from .errors import VecrunError
-from .jsontext import BRACKETS, STRING, Repeat, decode_quickly, loads
+from .jsontext import BRACKETS, STRING, Repeat, decode_quickly, loads, may_overflow_the_stack
 from .limits import Limits
 from .values import is_array, is_object
 
@@ -70,6 +70,8 @@ class LongList:
 
         None where the text needs a closer look.
         """
+        if may_overflow_the_stack([data]):
+            return None
         try:
             if name is None:
                 return [], LongList(data, 0, _ITEMS.decode(data), limits, depth=1)

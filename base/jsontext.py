@@ -8,9 +8,12 @@ import contextlib
 import json
 import math
 import re
+import sys
+from array import array
 from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
+from itertools import accumulate
 from json.encoder import encode_basestring_ascii
 from typing import Any, NamedTuple
 
@@ -28,6 +31,8 @@ _NEGATIVE_ZERO = re.compile(rb"-0(?<![^\s,:\[]-0)(?:[\s,\]}]|$)")
 _ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}:'))
+_UP_OR_DOWN = bytes.maketrans(b"[]", b"\x01\xff")
+_STACK_LEVELS = 10_000  # This is above the most that `nesting` allows, and within a C stack.
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 
 
@@ -77,6 +82,8 @@ def decode_quickly(
 
     `defaults_in` counts the members that the values are encoded with, but that the texts lacked.
     """
+    if may_overflow_the_stack(texts):
+        return None
     try:
         values = list(map((decoder or _DECODER).decode, texts))
         again = _ENCODER.encode_lines(values)
@@ -105,12 +112,24 @@ def _structure(data: bytes) -> bytes:
     return data.translate(BRACKETS, _NOT_STRUCTURE)
 
 
+def _outside_strings(structure: bytes) -> bytes:
+    brackets = structure.translate(None, b":").replace(b'""', b"")
+    return b"".join(brackets.split(b'"')[::2])
+
+
+def may_overflow_the_stack(texts: list[bytes]) -> bool:
+    """Once Python's limit on recursion is raised far, a decoder crashes before it meets it."""
+    if sys.getrecursionlimit() <= _STACK_LEVELS:
+        return False
+    long = (_outside_strings(_structure(bytes(t))) for t in texts if len(t) > _STACK_LEVELS)
+    depths = (max(accumulate(array("b", each.translate(_UP_OR_DOWN)), initial=0)) for each in long)
+    return any(depth > _STACK_LEVELS for depth in depths)
+
+
 def _too_deep(structure: bytes, most: int) -> bool:
     if structure.count(b"[") <= most:
         return False
-    brackets = structure.translate(None, b":").replace(b'""', b"")
-    if b'"' in brackets:
-        brackets = b"".join(brackets.split(b'"')[::2])
+    brackets = _outside_strings(structure)
     for _ in range(most):
         brackets = brackets.replace(b"[]", b"")
         if not brackets:
@@ -140,6 +159,8 @@ def _parse_carefully(data: bytes, limits: Limits) -> tuple[Any, list[Repeat]]:
     def refuse_constant(literal: str) -> None:
         raise refusal(literal, f"{literal} is not a number")
 
+    if may_overflow_the_stack([data]):
+        raise limits.exceeded("nesting", "the nesting")
     try:
         text = data.decode()
         value = json.loads(

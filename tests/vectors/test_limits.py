@@ -70,3 +70,24 @@ def test_the_defaults_stop_a_small_file_that_expands_without_end(work, name, con
     done = work.vecrun("list", name)
     assert (done.code, done.stdout) == (1, "")
     assert f"raise {limit} under [limits]" in done.stderr
+
+
+@pytest.mark.parametrize("padding", [0, 5 << 20], ids=["short", "long"])
+def test_the_highest_nesting_limit_is_met_before_the_stack_ends(work, padding):
+    configure(work, "s.json", nested(200_000) + " " * padding, "[limits]\nnesting = 5000")
+    done = work.vecrun("list")
+    assert done.code == 1, done
+    assert "s.json: the nesting is past the limit (nesting = 5000)" in done.stderr
+
+
+def test_brackets_in_a_text_are_no_nesting(work):
+    vector = {"id": "a", "input": '"[' * 20_000}
+    configure(work, "s.json", native(vector), "[limits]\nnesting = 5000")
+    assert listed(work).inputs == [vector["input"]]
+
+
+def test_a_report_that_is_nested_without_end_is_refused(work):
+    work.write("r.json", nested(200_000))
+    done = work.vecrun("merge", "r.json")
+    assert done.code == 1, done
+    assert "r.json: the nesting is past the limit" in done.stderr
