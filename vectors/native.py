@@ -66,6 +66,8 @@ class NativeFile:
                 if top is not None and not (is_object(top) and "id" in top):
                     raise self._not_native([top])
                 top = {"format": FORMAT}
+        elif needs_a_mapping(snapshot.path.name):
+            raise self._not_native(None)
         elif (split := reader.long_list(snapshot, reading)) and "format" in split[0]:
             top, self._long_list = split
             del top["vectors"]
@@ -82,8 +84,6 @@ class NativeFile:
         self.keys = {name: self._key(name, written) for name, written in header.keys.items()}
 
     def _read_whole(self) -> dict[str, Any]:
-        if needs_a_mapping(self.snapshot.path.name):
-            raise self._not_native(None)
         document, self.origin, repeated = self.reader.document(self.snapshot, self._reading)
         if not (is_object(document) and "format" in document):
             raise self._not_native(document)

@@ -136,3 +136,27 @@ def test_a_plain_long_file_is_never_parsed_whole(work, monkeypatch):
     read_in_parts(monkeypatch)
     monkeypatch.delattr(json_values.JsonReader, "document")
     assert listed(work).each("line") == {"a": 1, "b": 2, "a#2": 4, "b#2": 5, "a#3": 7}
+
+
+@pytest.mark.parametrize(
+    "spelling", ["file.v", "@.file.v", "get(@, 'file').v", "@ | file.v", "*.v | [0]"]
+)
+def test_a_long_file_is_there_for_an_expression_that_reads_it(work, monkeypatch, spelling):
+    keys = f'format = "json"\ncases = "tests"\ninput = "[{spelling}]"'
+    configure(work, "s.json", {"v": 7, "tests": [{"in": 1}]}, keys)
+    read_in_parts(monkeypatch)
+    assert listed(work).inputs == [[7]]
+
+
+def test_the_name_of_a_long_files_list_is_no_slip(work, monkeypatch):
+    keys = 'format = "json"\ncases = "tests"\ninput = "case.in"\ndescription = "case.test"'
+    records = [{"in": 1, "test": "a"}, {"in": 2, "tests": 3}]
+    configure(work, "s.json", {"tests": records}, keys)
+    read_in_parts(monkeypatch)
+    assert listed(work).doubts == []
+
+
+def test_a_long_native_file_under_another_formats_name_is_refused(work, monkeypatch):
+    work.suite("s.csv", [{"id": "a", "input": 1}])
+    read_in_parts(monkeypatch)
+    assert 'set format = "csv"' in outcome(work, "s.csv")

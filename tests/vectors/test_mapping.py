@@ -241,3 +241,38 @@ def test_a_mistake_in_an_operation_names_it(work, keys, message):
     operations = "".join(f"[suites.s.operations.{n}]\n{text}\n" for n, text in tables.items())
     configure(work, "a.json", [1], f'format = "json"\n{operations}')
     assert message in refusal(work)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["*.n | [0]", "@.*.n | [0]", "[@][*].case.n | [0]", "map(&case.n, [@])[0]", "all.*.n | [0]"],
+)
+def test_an_expression_over_all_variables_gives_each_record_its_own_value(work, spelling):
+    keys = f'format = "json"\nlet = {{ all = "@" }}\ninput = "{spelling}"'
+    configure(work, "t.json", [{"n": 1}, {"n": 2}, {"n": 3}], keys)
+    assert listed(work).inputs == [1, 2, 3]
+
+
+def test_an_operation_keeps_a_variable_that_it_reads_through_the_scope(work):
+    keys = """
+        format = "json"
+        let = { twice = "[case.n, case.n]" }
+        operations.a.input = "get(@, 'twice')"
+    """
+    configure(work, "t.json", [{"n": 1}, {"n": 2}], keys)
+    assert listed(work).inputs == [[1, 1], [2, 2]]
+
+
+@pytest.mark.parametrize(
+    ("record", "variable", "spelling"),
+    [
+        ('"out": 2, "out": 1', "", "case.out"),
+        ('"out": 2, "out": 1', "", "@.case.out"),
+        ('"out": 2, "out": 1', 'let.it = "case"', "it.out"),
+        ('"steps": [{"out": 2, "out": 1}]', 'each.step = "case.steps"', "step.out"),
+    ],
+)
+def test_a_repeated_answer_is_doubted_however_its_path_starts(work, record, variable, spelling):
+    keys = f'format = "json"\n{variable}\ninput = "case.n"\nexpect = [{{ output = "{spelling}" }}]'
+    configure(work, "t.json", f'[{{"n": 1, {record}}}]', keys)
+    assert listed(work).doubts == ["repeated:t.json:out"]

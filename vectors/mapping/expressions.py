@@ -8,7 +8,7 @@ from ...base.plugins import Plugin
 from ...base.pointers import pointer
 from ...base.values import ABSENT, Steps, is_array, is_object
 from .language import Language
-from .syntax import CONSTANTS, Node, nodes, parse, starts, steps_of
+from .syntax import CONSTANTS, Node, nodes, parse, starts, steps_of, takes_the_scope
 from .watch import Watch
 
 _TAKE_NAMES = {"has", "get", "pick", "omit"}
@@ -46,8 +46,14 @@ class Expression:
             )
         self._announce()
         self.steps = steps_of(self.tree)
-        self.evaluate = self.compiled(self.tree)
+        self.evaluate: Callable[[Any], Any] = self.compiled(self.tree)
         """The value in a scope. Only a plain field path can give ABSENT."""
+        self.may_read = self.variables
+        """The variables that its value can depend on."""
+        if variables is not None and takes_the_scope(self.tree):
+            # One scope serves every record, but the interpreter knows a value by its identity.
+            self.may_read, on_a_copy = set(variables), self.evaluate
+            self.evaluate = lambda scope: on_a_copy(dict(scope))
 
     def _members_of_variables(self) -> Iterator[tuple[str, Node]]:
         """Each variable with the node that names a member of it, as `case` and `x` in `case.x`."""
@@ -108,7 +114,6 @@ class Expression:
             node["is_variable"] = not is_nested
 
         def evaluate(scope: Any) -> Any:
-            interpreter.scope = scope
             try:
                 return interpreter.visit(tree, scope)
             except (ValueError, TypeError, ArithmeticError, RecursionError) as error:

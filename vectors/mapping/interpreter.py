@@ -14,7 +14,7 @@ from jmespath import Options, functions, visitor
 
 from ...base.jsontext import show
 from ...base.plugins import Plugin
-from ...base.values import ABSENT, is_array, is_object, same
+from ...base.values import is_array, is_object, same
 from .language import Language
 from .ordering import ORDERS, is_ordered
 from .syntax import Node, nodes, steps_of
@@ -52,7 +52,6 @@ class Interpreter(visitor.TreeInterpreter):
         self._watch, self._joins, self._text = language.watch, language.joins, text
         self._latest: dict[int, tuple[Path, Sequence[Any], Any]] = {}
         self._own: Any = self
-        self.scope: Any = ABSENT
         self._methods: dict[str, Callable[[Any, Any], Any]] = {}
 
     def visit(self, node: Any, value: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
@@ -103,9 +102,7 @@ class Interpreter(visitor.TreeInterpreter):
         """Functions that compare with a constant are watched as `==` is."""
         arguments = [self.visit(child, value) for child in node["children"]]
         call = partial(self._own._functions.call_function, node["value"], arguments)
-        # The scope is one object whose content changes from record to record.
-        takes_scope = id(self.scope) in map(id, arguments)
-        result = call() if takes_scope else self._once(node, arguments, call)
+        result = self._once(node, arguments, call)
         if result is False and node["value"] in _COMPARING and len(arguments) == 2:
             (whole_node, part_node), (whole, part) = node["children"], arguments
             for near in _near_parts(node["value"], whole, part):

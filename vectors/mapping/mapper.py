@@ -124,12 +124,12 @@ def _needed(
     lets: list[tuple[str, Expression]], users: list[Expression]
 ) -> list[tuple[str, Expression]]:
     """The suite's variables need not suit the records of an operation that does not use them."""
-    wanted = {variable for expression in users for variable in expression.variables}
+    wanted = {variable for expression in users for variable in expression.may_read}
     kept: list[tuple[str, Expression]] = []
     for variable, expression in reversed(lets):
         if variable in wanted:
             kept.insert(0, (variable, expression))
-            wanted = wanted - {variable} | expression.variables
+            wanted = wanted - {variable} | expression.may_read
     return kept
 
 

@@ -14,7 +14,7 @@ from ..readers.interface import Reader, Reading, Records
 from ..sources.local import SuiteFiles
 from ..spec import MAPPING_KEYS, SuiteSpec
 from .absent import AbsentFields
-from .compiler import Compiler, Scope
+from .compiler import VARIABLES, Compiler, Scope
 from .expressions import Expression
 from .mapper import Mapper
 from .watch import Watch
@@ -61,7 +61,9 @@ class MappedSuite:
         )
         reading.checked_fields = _fields([e for mapper in mappers for e in mapper.checking], "case")
         checking = [e for mapper in mappers for e in (*mapper.checking, *mapper.checking_lets)]
-        inner = (name for each in checking for name in each.names_below(("case",)))
+        # A variable of `let` or `each` may stand for the record, or for a part of it.
+        within = {"case"}.union(*(each.variables.difference(VARIABLES) for each in checking))
+        inner = (name for each in checking for name in each.names_below(within))
         reading.checked_names = _fields(checking, "case").union(inner)
         texts = " ".join(each.text for each in expressions)
         read_whole = re.findall(r'\bcase\."?+([\w-]++)"?+(?!\[0\])', texts)
@@ -71,7 +73,7 @@ class MappedSuite:
         reading.group_fields = _fields(expressions, "group")
         around = (each.names_below(("file", "group", "groups")) for each in mapping)
         reading.names_read = frozenset(itertools.chain.from_iterable(around))
-        reading.needs_file = any("file" in each.variables for each in expressions)
+        reading.needs_file = any("file" in each.may_read for each in expressions)
         picking = (str(getattr(self._spec.reader, key, "")) for key in ("groups", "cases"))
         self._looks_up_answers = (
             any("lookup" in each.functions for each in checking)

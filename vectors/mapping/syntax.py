@@ -67,6 +67,8 @@ def _as_meant(node: Node, text: str, exact: dict[str, Any]) -> Node:
     children = [_as_meant(c, text, exact) if is_object(c) else c for c in node["children"]]
     if kind == "literal" and isinstance(node["value"], str) and node["value"] in exact:
         return node | {"value": exact[node["value"]]}
+    if kind == "subexpression" and [c["type"] for c in children[:2]] == ["current", "field"]:
+        del children[0]  # What is known of the fields that `case.x` reads holds for `@.case.x` too.
     for child in (child for child in children if is_object(child) and kind not in CHAINS):
         if child["type"] == "field" and child["value"] in CONSTANTS:
             child.update(type="literal", value=CONSTANTS[child["value"]])
@@ -112,6 +114,16 @@ def starts(node: Node, is_nested: bool = False) -> Iterator[tuple[Node, bool]]:
             # In `a.b` and in `a[*].b`, the name `b` continues a path. It does not start one.
             found = [start for start in found if start[0] is not _first_step(child)]
         yield from found
+
+
+def takes_the_scope(node: Node) -> bool:
+    """Whether it starts from the scope itself, as `@` and a leading `*` do."""
+    kind, children = node["type"], list(filter(is_object, node["children"]))
+    if kind in ("current", "identity"):
+        return True
+    return kind != "expref" and any(
+        map(takes_the_scope, children[:1] if kind in CHAINS else children)
+    )
 
 
 def _first_step(node: Node) -> Node:

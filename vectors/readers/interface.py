@@ -44,7 +44,7 @@ class Reading(Struct, kw_only=True):
     names_read: frozenset[str] = frozenset()
     """The names that the mapping reads from the document or a group, at any depth."""
     needs_file: bool = False
-    """Whether the mapping reads the variable `file`."""
+    """Whether the mapping may read the variable `file`."""
     allows_no_records: bool = False
     """Whether `cases` may find nothing in a file, as that of one among several operations may."""
     latest: tuple[Snapshot, Any] | None = None

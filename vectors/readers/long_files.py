@@ -48,6 +48,7 @@ def plain_records(
         return Progress()
     if not (split := split_long_file(snapshot, name, reading)):
         return Progress()
+    reading.language.watch.names.update([name] if name else [])
     (others, items), rest = split, None
     origin = origin_of_items(snapshot, items)
     for start in range(0, len(items), BATCH):

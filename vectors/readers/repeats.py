@@ -37,7 +37,7 @@ def account_within_record(
     repeated: Repeated, is_record: bool, origin: Origin, reading: Reading
 ) -> None:
     """In a record a repeat is harmless, unless it loses a check or joins two records."""
-    read = reading.fields if is_record else reading.checked_names
+    read = reading.checked_names.union(reading.fields if is_record else ())
     lost = [name for name in repeated.lost() if name in read]
     joins_records = lost and len(read.intersection(repeated.repeat.names)) > 1
     if joins_records or reading.checked_names.intersection(lost):
