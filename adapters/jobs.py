@@ -33,7 +33,8 @@ class Worker:
         self._transport = transport
         self._jobs: deque[Job] = deque()
         self._is_busy = False
-        lock = threading.Lock()
+        # Ctrl-C within a condition's own `with` would leave the lock held, so this one is used.
+        self._lock = lock = threading.Lock()
         self._has_work, self._job_ended = threading.Condition(lock), threading.Condition(lock)
         self._given = self._done = 0
         self._spare = transport if transport.is_spare else None
@@ -56,7 +57,7 @@ class Worker:
         if requests:
             self._given += len(requests)
             self._transport.announce(requests)
-        with self._has_work:
+        with self._lock:
             self._jobs.append(job := Job(self, requests, is_quick))
             if not is_quick or len(self._jobs) == 1:
                 self._has_work.notify()
@@ -68,7 +69,7 @@ class Worker:
 
     def outcome_of(self, job: Job) -> Answers | BaseException:
         while True:
-            with self._job_ended:
+            with self._lock:
                 if job.outcome is not None:
                     return job.outcome
                 if self._is_busy or not self._jobs[0].is_quick:
@@ -84,7 +85,7 @@ class Worker:
 
     def _work(self) -> None:
         while True:
-            with self._has_work:
+            with self._lock:
                 while self._is_busy or not self._has_a_due_job():
                     self._has_work.wait(_DELAY_SECONDS if self._jobs else None)
                 self._is_busy = True
@@ -103,7 +104,7 @@ class Worker:
                 self._spare = None
         except BaseException as error:
             outcome = error
-        with self._job_ended:
+        with self._lock:
             self._jobs.popleft()
             job.outcome, job.seconds, self._is_busy = outcome, time.monotonic() - began, False
             self._done += len(job.requests or ())

@@ -1,6 +1,5 @@
 """A child's pipes, each served by a thread of its own. This works on every system."""
 
-import contextlib
 import os
 import queue
 import subprocess
@@ -10,6 +9,7 @@ from collections.abc import Callable
 from .pipes import BLOCK_BYTES, POLL_SECONDS, LogReader, serve_in_a_thread
 
 _MOST_QUEUED_BLOCKS = 32
+_SECONDS_FOR_ROOM = 0.005
 
 
 class ThreadedPipes:
@@ -17,7 +17,8 @@ class ThreadedPipes:
 
     def __init__(self, process: subprocess.Popen[bytes], keep_log: Callable[[bytes], None]) -> None:
         self._to_write: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._printed: queue.Queue[bytes] = queue.Queue(_MOST_QUEUED_BLOCKS)
+        # Ctrl-C can leave a bounded `Queue` locked, but not a simple one.
+        self._printed: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._abandoned, self._pause = False, 0.0
         serve_in_a_thread(self._write, process.stdin)
         if process.stderr:
@@ -32,6 +33,9 @@ class ThreadedPipes:
 
     def _read(self, pipe: int) -> None:
         while not self._abandoned:
+            if self._printed.qsize() >= _MOST_QUEUED_BLOCKS:
+                time.sleep(_SECONDS_FOR_ROOM)
+                continue
             self._printed.put(block := os.read(pipe, BLOCK_BYTES))
             if not block:
                 return
@@ -58,6 +62,3 @@ class ThreadedPipes:
         self.end_input()
         self._log.close()
         self._abandoned = True
-        with contextlib.suppress(queue.Empty):
-            while True:  # This frees the reading thread if it waits for room in the queue.
-                self._printed.get_nowait()

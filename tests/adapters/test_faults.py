@@ -328,6 +328,28 @@ def test_a_signal_leaves_no_child_and_no_green_report(work, kind, number):
     assert not survivors(work)
 
 
+@pytest.mark.parametrize("step", range(1, 7))
+def test_ctrl_c_at_any_step_of_handing_over_a_batch_ends_the_run(work, step):
+    arrange(work, "python", {})
+    script = f"""
+        import itertools, signal, sys
+        from vecrun.runner.cli import main
+
+        steps = itertools.count(1)
+
+        def interrupt(frame, event, _):
+            within = frame.f_code.co_name, frame.f_back and frame.f_back.f_code.co_name
+            if event == "c_return" and "give" in within and next(steps) == {step}:
+                signal.raise_signal(signal.SIGINT)
+
+        sys.setprofile(interrupt)
+        sys.exit(main())
+    """
+    done = work.command(sys.executable, work.write("interrupted.py", script), "run")
+    assert done.code == 130, done
+    assert not survivors(work)
+
+
 def test_a_closed_pipe_leaves_no_green_report(work):
     arrange(work, "python", {})
     reading, writing = os.pipe()
