@@ -268,7 +268,11 @@ def test_an_operation_keeps_a_variable_that_it_reads_through_the_scope(work):
     [
         ('"out": 2, "out": 1', "", "case.out"),
         ('"out": 2, "out": 1', "", "@.case.out"),
+        ('"out": 2, "out": 1', "", "[case][0].out"),
+        ('"out": 2, "out": 1', "", "get(@, 'case').out"),
         ('"out": 2, "out": 1', 'let.it = "case"', "it.out"),
+        ('"out": 2, "out": 1', 'let.it = "case"', "get(it, 'out')"),
+        ('"steps": [{"out": 2, "out": 1}]', "", "case.steps[*].out"),
         ('"steps": [{"out": 2, "out": 1}]', 'each.step = "case.steps"', "step.out"),
     ],
 )

@@ -44,6 +44,8 @@ class Expression:
                 f'a field is "case.{word}", and a constant text "\'{word}\'"; '
                 f"as to variables, {suggest(word, variables or ())}",
             )
+        self.names = set(self._names_of_members())
+        """The names of the members that it reads, of any value and at any depth."""
         self._announce()
         self.steps = steps_of(self.tree)
         self.evaluate: Callable[[Any], Any] = self.compiled(self.tree)
@@ -77,17 +79,21 @@ class Expression:
             if isinstance(row := functions[name], Plugin):
                 _ = row.function  # It must load, even if no record makes it run.
 
+    def _names_of_members(self) -> Iterator[str]:
+        for node in self._nodes:
+            if node["type"] == "field" and not (id(node) in self._roots and self.variables):
+                yield node["value"]
+            elif node["type"] == "function_expression" and node["value"] in _TAKE_NAMES:
+                yield from (name["value"] for name in _names_given_to(node))
+
     def _announce(self) -> None:
         """Tell the watch which names and texts are meant, so that it takes none for a slip."""
         watch = self._language.watch
+        watch.names.update(self.names)
         for node in self._nodes:
-            if node["type"] == "field" and not (id(node) in self._roots and self.variables):
-                watch.names.add(node["value"])
-            elif node["type"] == "literal":
+            if node["type"] == "literal":
                 values = node["value"] if is_array(node["value"]) else [node["value"]]
                 watch.constants.update(value for value in values if isinstance(value, str))
-            elif node["type"] == "function_expression" and node["value"] in _TAKE_NAMES:
-                watch.names.update(name["value"] for name in _names_given_to(node))
 
     def names_below(self, variables: Collection[str]) -> Iterator[str]:
         """The last name of each plain path from these variables, which is read for its value."""

@@ -14,7 +14,7 @@ from ..readers.interface import Reader, Reading, Records
 from ..sources.local import SuiteFiles
 from ..spec import MAPPING_KEYS, SuiteSpec
 from .absent import AbsentFields
-from .compiler import VARIABLES, Compiler, Scope
+from .compiler import Compiler, Scope
 from .expressions import Expression
 from .mapper import Mapper
 from .watch import Watch
@@ -61,10 +61,7 @@ class MappedSuite:
         )
         reading.checked_fields = _fields([e for mapper in mappers for e in mapper.checking], "case")
         checking = [e for mapper in mappers for e in (*mapper.checking, *mapper.checking_lets)]
-        # A variable of `let` or `each` may stand for the record, or for a part of it.
-        within = {"case"}.union(*(each.variables.difference(VARIABLES) for each in checking))
-        inner = (name for each in checking for name in each.names_below(within))
-        reading.checked_names = _fields(checking, "case").union(inner)
+        reading.checked_names = frozenset(name for each in checking for name in each.names)
         texts = " ".join(each.text for each in expressions)
         read_whole = re.findall(r'\bcase\."?+([\w-]++)"?+(?!\[0\])', texts)
         reading.first_only_fields = reading.fields.intersection(
