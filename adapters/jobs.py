@@ -33,7 +33,7 @@ class Worker:
         self._transport = transport
         self._jobs: deque[Job] = deque()
         self._is_busy = False
-        # Ctrl-C within a condition's own `with` would leave the lock held, so this one is used.
+        # Take the lock itself: Ctrl-C in `with condition` can leave it held for good.
         self._lock = lock = threading.Lock()
         self._has_work, self._job_ended = threading.Condition(lock), threading.Condition(lock)
         self._given = self._done = 0

@@ -31,7 +31,7 @@ _NEGATIVE_ZERO = re.compile(rb"-0(?<![^\s,:\[]-0)(?:[\s,\]}]|$)")
 _ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}:'))
-_UP_OR_DOWN = bytes.maketrans(b"[]", b"\x01\xff")
+_UP_OR_DOWN = bytes.maketrans(b"[]", b"\x01\xff")  # As signed bytes, these are 1 and -1.
 _STACK_LEVELS = 10_000  # This is above the most that `nesting` allows, and within a C stack.
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 
@@ -118,7 +118,10 @@ def _outside_strings(structure: bytes) -> bytes:
 
 
 def may_overflow_the_stack(texts: list[bytes]) -> bool:
-    """Once Python's limit on recursion is raised far, a decoder crashes before it meets it."""
+    """Whether a text is nested so deeply that decoding it could crash the process.
+
+    Python's limit on recursion prevents that, unless it has been raised a long way.
+    """
     if sys.getrecursionlimit() <= _STACK_LEVELS:
         return False
     long = (_outside_strings(_structure(bytes(t))) for t in texts if len(t) > _STACK_LEVELS)

@@ -53,7 +53,7 @@ class Expression:
         self.may_read = self.variables
         """The variables that its value can depend on."""
         if variables is not None and takes_the_scope(self.tree):
-            # One scope serves every record, but the interpreter knows a value by its identity.
+            # Every record reuses one scope, and the interpreter caches results by identity.
             self.may_read, on_a_copy = set(variables), self.evaluate
             self.evaluate = lambda scope: on_a_copy(dict(scope))
 

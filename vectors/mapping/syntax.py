@@ -68,7 +68,7 @@ def _as_meant(node: Node, text: str, exact: dict[str, Any]) -> Node:
     if kind == "literal" and isinstance(node["value"], str) and node["value"] in exact:
         return node | {"value": exact[node["value"]]}
     if kind == "subexpression" and [c["type"] for c in children[:2]] == ["current", "field"]:
-        del children[0]  # What is known of the fields that `case.x` reads holds for `@.case.x` too.
+        del children[0]  # `@.case.x` becomes `case.x`, so that it gets the same checks.
     for child in (child for child in children if is_object(child) and kind not in CHAINS):
         if child["type"] == "field" and child["value"] in CONSTANTS:
             child.update(type="literal", value=CONSTANTS[child["value"]])
