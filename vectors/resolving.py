@@ -48,6 +48,8 @@ def resolve_spec(
         options = _options(preset.get("options", {}), keys, about, place)
         preset, aside = _with_its_location(preset, table, options, path.parent)
         from_presets = aside | ({"branch": about.branch} if about.branch else {}) | from_presets
+        if about.reject_codes:
+            from_presets.setdefault("preset_reject_codes", about.reject_codes)
         if about.description:
             # It names the format, because the files need not be those that the preset describes.
             described = (

@@ -93,6 +93,8 @@ class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
     branch: str = "HEAD"
     """What `vecrun update` follows."""
     preset_description: str = ""
+    preset_reject_codes: tuple[int, ...] = ()
+    """The exit codes that state a rejection in the protocol of the preset's suite."""
 
     def at(self, paths: Iterable[Path | str]) -> "SuiteSpec":
         """The same suite, read from these places on this machine."""

@@ -1,9 +1,9 @@
 """Presets: mappings kept in a file, under a format's name."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 from ...base.limits import Limits
 from ...base.paths import absolute
@@ -54,6 +54,8 @@ class About(Struct, forbid_unknown_fields=True):
     tasks: list[Task] = field(default_factory=list[Task])
     returns: Literal["output", "bool", "reply"] = "output"
     """The `returns` that suits a Python adapter."""
+    reject_codes: tuple[Annotated[int, Meta(ge=1, le=255)], ...] = ()
+    """The exit codes that state a rejection, where the suite's own protocol fixes them."""
     options: dict[str, str] = field(default_factory=dict[str, str])
     """What each option means."""
     unchecked: str = ""
