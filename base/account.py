@@ -6,8 +6,6 @@ from typing import Literal, NamedTuple
 from .errors import Doubt, VecrunError
 from .patterns import Patterns
 
-UNREADABLE = "unreadable"
-
 
 class AccountEntry(NamedTuple):
     standing: Literal["left out", "settled", "doubt"]
@@ -21,14 +19,14 @@ class Account:
     """A suite can be read more than once, so telling it the same thing again changes nothing."""
 
     def __init__(self, suite: str, settled: Iterable[str] = ()) -> None:
-        self.suite, self._settled = suite, list(settled)
-        self._is_settled = Patterns(self._settled)
+        self.suite, self._is_settled = suite, Patterns(settled)
         self.lists_records = False
         """Whether each record that is left out gets an entry. Finding its line takes time."""
         self.verdicts_with_outputs: set[tuple[str, ...]] = set()
         """Each list of verdicts, `valid` not among them, beside which an output was stated."""
         self._entries: dict[object, AccountEntry] = {}
         self._notes: dict[str, None] = {}
+        self._unreadable: list[str] = []
 
     def leave_out(self, place: str, why: str) -> None:
         """For what the config or a preset says to leave out, and what is plainly no vector."""
@@ -44,9 +42,22 @@ class Account:
         Only the first place of each id is kept. `place` may be a function that finds it.
         """
         if (name := f"{kind}:{subject}") not in self._entries:
-            standing = "settled" if self._is_settled.match(name) else "doubt"
+            standing = "settled" if self.settles(name) else "doubt"
             where = place if isinstance(place, str) else place()
             self._entries[name] = AccountEntry(standing, where, why, name, kind)
+
+    def doubt_unreadable(self, subject: str, place: str, why: str) -> None:
+        self.doubt("file", subject, place, why)
+        self._unreadable.append(f"file:{subject}")
+
+    def settles(self, doubt: str) -> bool:
+        return self._is_settled.match(doubt)
+
+    def idle_among(self, settled: Iterable[str]) -> list[str]:
+        """The ids that settle no doubt. They are known once the suite has been read to its end."""
+        ids = (entry.id for entry in self._entries.values() if entry.id)
+        used = {pattern for each in ids for pattern in self._is_settled.matching(each)}
+        return [pattern for pattern in settled if pattern not in used]
 
     def doubt_the_command(self, why: str) -> None:
         """For a loss that another command line avoids. It has no id, so nothing settles it."""
@@ -70,6 +81,6 @@ class Account:
 
     def refuse_unread(self) -> None:
         """For commands that say "no change", which they cannot know of what was not read."""
-        for entry in self._entries.values():
-            if entry.standing == "doubt" and entry.kind == UNREADABLE:
+        for entry in (self._entries[name] for name in self._unreadable):
+            if entry.standing == "doubt":
                 raise VecrunError(f'suite "{self.suite}": {entry.place}: {entry.why}')

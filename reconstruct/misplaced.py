@@ -112,7 +112,7 @@ class MisplacedDirections:
         def place() -> str:
             return f'{entry.file.origin.place_in_reports(entry.anchor)}, vector "{entry.vector.id}"'
 
-        self._account.doubt("member", name, place, why)
+        self._account.doubt("value", name, place, why)
 
 
 def _interpreted(vector: Vector) -> list[Any]:

@@ -80,7 +80,7 @@ class FileSuite(Suite):
         super().__init__(name, rules, as_list(spec.settled))
         self.spec, self.limits, self._toolkit = spec, toolkit.limits, toolkit
         self.source = spec.source.in_reports() if spec.source else None
-        self.files = SuiteFiles(spec, project, self.limits, self.account, toolkit.other_suites.take)
+        self.files = SuiteFiles(spec, project, self.limits, self.account, toolkit.other_suites)
         self._size = sum(snapshot.size for snapshot in self.files.all())
         if spec.names_other_files:
             self.files.read_named = self._read_named_files
@@ -94,7 +94,7 @@ class FileSuite(Suite):
             return NativeSuite(self.spec, self.files, reading, self._toolkit.find_profile)
         from ..vectors.mapping.suite import MappedSuite
 
-        return MappedSuite(self.spec, self.files, reading)
+        return MappedSuite(self.spec, self.files, reading, self._toolkit.other_suites)
 
     @property
     def version(self) -> str | None:
@@ -148,9 +148,8 @@ class FileSuite(Suite):
                 yield batch
         reach.tell(self.account)
         if not total:
-            clues = [
-                entry.why for entry in self.account.entries if entry.kind not in (None, "empty")
-            ]
+            # With no records, every name is absent and every file is empty.
+            clues = [e.why for e in self.account.entries if e.kind not in (None, "empty", "name")]
             raise VecrunError(
                 f'suite "{self.name}" ({self.files.snapshots[0].label}) has no vectors',
                 "; ".join([*clues, *self.account.notes][:3]) or None,

@@ -140,6 +140,12 @@ class Project:
 
     def open_suite(self, name: str, spec: SuiteSpec, root: Path | None = None) -> FileSuite:
         """A snapshot of the suite's files. `root` stands in for the project's folder."""
+        from .own_files import OwnFiles
+
+        def files_of(other: str) -> list[Path]:
+            return [each.path for each in self.open_suite(other, self.specs[other]).files.all()]
+
+        others = OtherSuites(self._files, name, spec.source, OwnFiles(self).use_of, files_of)
         rules = self.rules(spec, self.place("suites", name))
         return FileSuite(
             name,
@@ -150,7 +156,7 @@ class Project:
                 self.limits,
                 self.parts.functions,
                 self.parts.profile,
-                OtherSuites(self._files, name, spec.source),
+                others,
             ),
         )
 

@@ -19,7 +19,7 @@ from .readers.documents import anchors_of
 from .readers.interface import Reading
 from .readers.long_files import anchors_of_items, origin_of_items
 from .readers.native import NativeReader
-from .readers.repeats import Repeated
+from .readers.parsed import Repeated
 
 FORMAT = "vecrun/1"
 _VECTOR = msgspec.json.Decoder(Vector, float_hook=read_fraction)

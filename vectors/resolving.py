@@ -37,7 +37,7 @@ def resolve_spec(
 ) -> SuiteSpec:
     keys = _common_keys(table, place)
     own_keys, places, format = frozenset(table), dict.fromkeys(table, place), keys.format
-    followed: list[Path] = []
+    own_settled, followed = tuple(as_list(keys.settled)), list[Path]()
     from_presets: dict[str, Any] = {}
     while path := _preset_named(keys.format, project, place, readers, presets):
         if path in followed:
@@ -46,6 +46,8 @@ def resolve_spec(
         preset, about = read_preset(path)
         settled = as_list(_common_keys(preset, label_of(path)).settled)
         options = _options(preset.get("options", {}), keys, about, place)
+        if "source" in preset or "path" in preset or path in PRESETS.values():
+            from_presets["preset_knows_its_files"] = True
         preset, aside = _with_its_location(preset, table, options, path.parent)
         from_presets = aside | ({"branch": about.branch} if about.branch else {}) | from_presets
         if about.reject_codes:
@@ -74,6 +76,7 @@ def resolve_spec(
         **structs.asdict(keys),
         reader=reader,
         own_keys=own_keys,
+        own_settled=own_settled,
         preset_files=tuple(followed),
         **from_presets,
     )

@@ -38,18 +38,18 @@ class RuleReach:
     def tell(self, account: Account) -> None:
         for rule in _ignored_among(self._rules):
             why = f'the match rule at "{rule.at}" has no effect, as `ignore` covers that place'
-            account.doubt("match", rule.at, "", why)
+            account.doubt("check", rule.at, "", why)
         for rule, names in self._idle.items():
             for step in filter(None, rule.steps):
                 if near := slip_among(step, sorted(names)):
                     why = (
                         f'the match rule at "{rule.at}" reaches nothing, but outputs have "{near}"'
                     )
-                    account.doubt("match", rule.at, "", why)
+                    account.doubt("check", rule.at, "", why)
         for name in sorted(self._unused_operations - self._operations):
             if near := slip_among(name, sorted(self._operations)):
                 why = f'the operation "{name}" has match rules, but the vectors have "{near}"'
-                account.doubt("match", name, "", why)
+                account.doubt("check", name, "", why)
 
 
 def _ignored_among(rules: list[Rule]) -> Iterator[Rule]:

@@ -82,7 +82,9 @@ def resolve_rules(
     tolerances: Mapping[str, Tolerance],
     comparators: Table[Any],
     place: str,
+    is_stored: bool = False,
 ) -> list[Rule]:
+    """`is_stored` is for the rules of a bundle, which must open whatever its release allowed."""
     rules: list[Rule] = []
     for spec in specs:
         if spec.tolerance is not None:
@@ -90,6 +92,12 @@ def resolve_rules(
                 message = f'{place}: there is no tolerance "{spec.tolerance}"'
                 raise VecrunError(message, suggest(spec.tolerance, tolerances))
             bounds = structs.replace(tolerances[spec.tolerance], rationale="")
+            if bounds.relative >= 1 and not is_stored:
+                raise VecrunError(
+                    f'{place}: the tolerance "{spec.tolerance}" has relative = '
+                    f"{bounds.relative:g}, so 0 would pass for any number",
+                    "`relative` is a fraction below 1, such as 1e-9, or 0.05 for 5%",
+                )
             rules.append(Rule(spec.at, tolerance=spec.tolerance, bounds=bounds))
         elif spec.kind and spec.kind in comparators:
             row = comparators[spec.kind]

@@ -87,6 +87,10 @@ class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
     reader: Reader
     own_keys: frozenset[str] = frozenset()
     """The keys that the suite states itself, and does not have from a preset."""
+    own_settled: tuple[str, ...] = ()
+    """The part of `settled` that the suite states itself."""
+    preset_knows_its_files: bool = False
+    """Whether its preset was written for one known suite, of which `path` may name a part."""
     preset_path: tuple[str, ...] = ()
     """Where the files are, if `path` is a copy of the whole of the preset's source."""
     preset_files: tuple[Path, ...] = ()

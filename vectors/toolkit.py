@@ -31,7 +31,6 @@ class Toolkit(NamedTuple):
             encoding=spec.encoding,
             options=spec.options,
             account=account,
-            other_readers=self.other_suites.readers_of,
             companions=files.companions,
         )
         return reading

@@ -47,7 +47,7 @@ def doubt_uncompared_output(
     account.verdicts_with_outputs.add(tuple(verdicts))
     words = " or ".join(verdicts)
     why = f'an output is stated beside the verdict "{words}", and is never compared'
-    account.doubt("output", words, place, f'{why}: only "{VALID}" has an output')
+    account.doubt("check", words, place, f'{why}: only "{VALID}" has an output')
 
 
 def doubt_verdicts(cases: list[Case], account: Account) -> None:
@@ -74,7 +74,7 @@ def doubt_verdicts(cases: list[Case], account: Account) -> None:
         for verdict in verdicts:
             if meant := VALID if verdict == "1" and one_is_true else _meant_by(verdict):
                 why = f'the verdict "{verdict}" is taken for a code of its own, not for "{meant}"'
-                account.doubt("verdict", verdict, place, why)
+                account.doubt("value", f"verdict={verdict}", place, why)
 
 
 @functools.lru_cache(1024)

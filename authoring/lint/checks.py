@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from ...adapters.kinds.interface import ImplementationSpec
 from ...base.errors import counted, listing
-from ...reconstruct.suite import Suite
+from ...reconstruct.suite import FileSuite, Suite
 from ...vectors.model import INVALID, VALID, Case
 from ..content import question_keys
 from ..expectations import Expectations, checked_outputs
@@ -16,7 +16,7 @@ from .weakness import Weakness
 
 
 def lint_suite(
-    suite: Suite, reopen: Callable[[], Suite], implementations: Mapping[str, ImplementationSpec]
+    suite: FileSuite, reopen: Callable[[], Suite], implementations: Mapping[str, ImplementationSpec]
 ) -> Lint:
     suite.account.refuse_unread()
     expectations, weakness = Expectations(suite), Weakness(suite)
@@ -40,6 +40,11 @@ def lint_suite(
     found = [judge_equal_inputs(cases, expectations) for cases in equal_inputs.values()]
     lint.findings = sorted(found, key=lambda finding: finding.kind)
     lint.findings += (Finding("doubt", str(doubt._replace(suite=None))) for doubt in suite.doubts)
+    for idle in suite.account.idle_among(suite.spec.own_settled):
+        if not idle.startswith("no-accept:"):  # Only a run can raise that doubt.
+            lint.findings.append(
+                Finding("unused-settled", f'"{idle}" in `settled` settles nothing')
+            )
     if unexpected:
         message = f"nothing is expected of {counted(len(unexpected), 'vector')}"
         message += f": {listing(unexpected, NAMED)}"

@@ -14,6 +14,7 @@ Kind = Literal[
     "no-expectation",
     "unused-key",
     "unused-rule",
+    "unused-settled",
     "weak",
     "doubt",
 ]

@@ -6,11 +6,9 @@ from typing import Any
 
 from ...base.errors import VecrunError
 from ...base.jsontext import show
-from ...base.plugins import Plugin
 from ...base.values import ABSENT, NUMBERS, as_json, is_array, is_object
 from ..readers.interface import Reader
 from .expressions import Expression, shortcut
-from .functions import FUNCTIONS
 from .language import Language
 
 VARIABLES = (
@@ -26,7 +24,7 @@ class Compiler:
     """`place` names the suite, and each method takes an expression's config key, for messages."""
 
     def __init__(self, place: str, reader: Reader, language: Language) -> None:
-        self._place, self._reader, self.language = place, reader, language
+        self.place, self._reader, self.language = place, reader, language
         self._variables = list(VARIABLES)
         self.expressions: list[Expression] = []
         self.optional_paths: list[Expression] = []
@@ -34,11 +32,11 @@ class Compiler:
 
     def compile(self, key: str, text: str) -> Expression:
         try:
-            expression = Expression(text, self._variables, self.language)
+            expression = Expression(text, self._variables, self.language, key)
             if self._reader.field_types:
                 self._refuse_other_types(expression)
         except VecrunError as error:
-            raise error.at(f"{self._place}, {key}") from None
+            raise error.at(f"{self.place}, {key}") from None
         self.expressions.append(expression)
         return expression
 
@@ -53,18 +51,10 @@ class Compiler:
                 hint = "every cell is text: quote the word, as in \"case.ok == 'TRUE'\""
                 raise VecrunError(f'"{expression.text}" compares text with a boolean', hint)
 
-    def doubt_replaced_functions(self) -> None:
-        """The config's names win even in a preset, which was written for the built-in functions."""
-        called = {name for expression in self.expressions for name in expression.functions}
-        for name in sorted(called.intersection(FUNCTIONS)):
-            if isinstance(self.language.functions[name], Plugin):
-                why = f"its preset calls {name}(), which a function of the config replaces"
-                self.language.watch.account.doubt("function", name, "", why)
-
     def define(self, key: str, variable: str, text: str) -> Expression:
         """A variable of `let` or `each`, which the expressions compiled after it can read."""
         if variable in VARIABLES:
-            message = f'{self._place}, {key}: "{variable}" is a variable already'
+            message = f'{self.place}, {key}: "{variable}" is a variable already'
             raise VecrunError(message, "choose another name")
         expression = self.compile(key, text)
         self._variables.append(variable)

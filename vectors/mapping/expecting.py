@@ -1,6 +1,5 @@
 """A mapping's `expect` rules: what a record expects, or why it is skipped."""
 
-import itertools
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -13,6 +12,7 @@ from ..model import INVALID, VALID, Expected
 from ..spec import ExpectRule
 from ..verdicts import doubt_uncompared_output
 from .compiler import Compiler, Getter, Scope
+from .expressions import Expression
 from .syntax import alternatives, parse
 from .watch import Watch
 
@@ -20,13 +20,27 @@ Outcome = tuple[Expected | UnsetType, str | UnsetType]
 Decider = Callable[[Scope], Outcome]
 
 
-def compile_rules(rules: list[ExpectRule], compiler: Compiler, operation: str | None) -> Decider:
-    """With no rules nothing is expected, which suits a run against a reference."""
-    compiled = [_compile_with_condition(rule, compiler) for rule in rules]
+def compile_rules(
+    rules: list[ExpectRule], compiler: Compiler, first_bit: int
+) -> tuple[Decider, list[list[Expression]]]:
+    """The second value has, for each rule, the expressions that decide a record which meets it.
 
-    _doubt_unreachable(rules, compiler, operation)
+    With no rules nothing is expected, which suits a run against a reference.
+    """
+    compiled: list[tuple[Callable[[Scope], bool] | None, Decider]] = []
+    deciding: list[list[Expression]] = []
+    conditions: list[Expression] = []
+    every_bit = first_bit * ((1 << max(len(rules), 1)) - 1)
+    for number, rule in enumerate(rules):
+        holds = compiler.condition("when", rule.when) if rule.when else None
+        conditions += compiler.expressions[-1:] if holds else ()
+        first = len(compiler.expressions)
+        compiled.append((holds, _compile(rule, compiler, first_bit << number, every_bit)))
+        deciding.append([*conditions, *compiler.expressions[first:]])
+    _refuse_unreachable(rules, compiler.place)
+    watch = compiler.language.watch
     if compiled and compiled[0][0] is None:
-        return compiled[0][1]
+        return compiled[0][1], deciding
 
     def decide(scope: Scope) -> Outcome:
         for holds, apply in compiled:
@@ -35,9 +49,10 @@ def compile_rules(rules: list[ExpectRule], compiler: Compiler, operation: str | 
         if rules:
             tried = listing(f'"{rule.when}"' for rule in rules)
             raise VecrunError(f"no rule of `expect` takes it (tried {tried})")
+        watch.rules_met |= every_bit
         return UNSET, UNSET
 
-    return decide
+    return decide, deciding or [[]]
 
 
 def doubting_empty_tables(decide: Decider, watch: Watch) -> Decider:
@@ -47,55 +62,43 @@ def doubting_empty_tables(decide: Decider, watch: Watch) -> Decider:
         expected, skip = decide(scope)
         if expected and expected.output == {}:
             why = "this record has no field of the `output` table, so any object passes"
-            watch.doubt("output", "empty table", why)
+            watch.doubt("check", "empty table", why)
         return expected, skip
 
     return decide_and_look
 
 
-def _compile_with_condition(
-    rule: ExpectRule, compiler: Compiler
-) -> tuple[Callable[[Scope], bool] | None, Decider]:
-    first = len(compiler.expressions)
-    holds = compiler.condition("when", rule.when) if rule.when else None
-    apply = _compile(rule, compiler)
-    if holds:
-        tested, *used = ({name for _, name in each.fields} for each in compiler.expressions[first:])
-        read = set[str]().union(*used)
-        compiler.language.watch.guards.update(itertools.product(tested - read, read - tested))
-    return holds, apply
-
-
-def _doubt_unreachable(rules: list[ExpectRule], compiler: Compiler, operation: str | None) -> None:
+def _refuse_unreachable(rules: list[ExpectRule], place: str) -> None:
     """A rule cannot be reached where each way for it to hold makes an earlier rule hold."""
     taken: list[frozenset[str]] = []
     for number, rule in enumerate(rules):
         ways = alternatives(parse(rule.when)) if rule.when else [frozenset[str]()]
         if all(any(earlier <= way for earlier in taken) for way in ways):
             why = f"expect[{number}] cannot be reached: an earlier rule takes all that it would"
-            subject = rule.when or "the rule without `when`"
-            place = f'operation "{operation}"' if operation else ""
-            subject = f"{operation}: {subject}" if operation else subject
-            compiler.language.watch.account.doubt("rule", subject, place, why)
+            raise VecrunError(f"{place}: {why}", "move it up, or remove it")
         taken += ways
 
 
-def _compile(rule: ExpectRule, compiler: Compiler) -> Decider:
+def _compile(rule: ExpectRule, compiler: Compiler, bit: int, every_bit: int) -> Decider:
     stated = tuple(rule.verdict) if isinstance(rule.verdict, list) else rule.verdict or VALID
     refusal = rule.error and compiler.message("error", rule.error)
     verdict_from = rule.verdict_from and compiler.required("verdict_from", rule.verdict_from)
     output = compiler.value("output", rule.output) if rule.output else None
     any_of = rule.output_any_of and compiler.required("output_any_of", rule.output_any_of)
     watch = compiler.language.watch
+    # A record that is skipped or rejected loses no check by the rules that it does not meet.
+    met = bit if VALID in as_list(stated) and not rule.skip else every_bit
 
     def apply(scope: Scope) -> Outcome:
         if refusal:
             raise VecrunError(refusal(scope))
+        watch.rules_met |= met
         verdict = _verdict(verdict_from(scope), rule) if verdict_from else stated
         if rule.skip:
             return Expected(verdict), rule.skip
         # A record that is rejected often has no output to read.
         if verdict_from and VALID not in as_list(verdict):
+            watch.rules_met |= every_bit
             if verdict != INVALID and _states_something(output or any_of, scope):
                 doubt_uncompared_output(watch.account, watch.place, as_list(verdict))
             return Expected(verdict), UNSET

@@ -17,8 +17,11 @@ _TAKE_NAMES = {"has", "get", "pick", "omit"}
 class Expression:
     """`variables` are the names that it may start from. Without them it starts from a value."""
 
-    def __init__(self, text: str, variables: Collection[str] | None, language: Language) -> None:
-        self.text, self._language = text, language
+    def __init__(
+        self, text: str, variables: Collection[str] | None, language: Language, key: str = ""
+    ) -> None:
+        """`key` is the key of the config that states it."""
+        self.text, self._language, self.key = text, language, key
         is_constant = text in CONSTANTS and variables is not None and text not in variables
         self.tree = parse(f"`{text}`" if is_constant else text)
         self._nodes, self._starts = list(nodes(self.tree)), list(starts(self.tree))
@@ -35,8 +38,8 @@ class Expression:
         for node, is_nested in self._starts if variables is not None else ():
             if not is_nested:
                 self.variables.add(node["value"])
-            elif node["value"] in (variables or ()):
-                node["within"] = text  # It looks like a variable, but is looked up in an item.
+            elif node["value"] == "case":
+                node["within"] = text  # It looks like the variable, but is looked up in an item.
         if unknown := sorted(self.variables.difference(variables or ())):
             word = unknown[0]
             raise VecrunError(
@@ -48,7 +51,7 @@ class Expression:
         """The names of the members that it reads, of any value and at any depth."""
         self._announce()
         self.steps = steps_of(self.tree)
-        self.evaluate: Callable[[Any], Any] = self.compiled(self.tree)
+        self.evaluate: Callable[[Any], Any] = self._compiled()
         """The value in a scope. Only a plain field path can give ABSENT."""
         self.may_read = self.variables
         """The variables that its value can depend on."""
@@ -72,12 +75,14 @@ class Expression:
 
     def _check_functions(self) -> None:
         functions = self._language.functions
-        for name in self.functions:
+        for call in (node for node in self._nodes if node["type"] == "function_expression"):
+            name = call["value"]
             if name not in functions:
                 message = f'"{self.text}" cannot be evaluated: Unknown function: {name}()'
                 raise VecrunError(message, suggest(name, functions))
             if isinstance(row := functions[name], Plugin):
                 _ = row.function  # It must load, even if no record makes it run.
+                call["is_plugin"] = True
 
     def _names_of_members(self) -> Iterator[str]:
         for node in self._nodes:
@@ -87,20 +92,12 @@ class Expression:
                 yield from (name["value"] for name in _names_given_to(node))
 
     def _announce(self) -> None:
-        """Tell the watch which names and texts are meant, so that it takes none for a slip."""
+        """Tell the watch which texts are meant, so that it takes none for a slip."""
         watch = self._language.watch
-        watch.names.update(self.names)
         for node in self._nodes:
             if node["type"] == "literal":
                 values = node["value"] if is_array(node["value"]) else [node["value"]]
                 watch.constants.update(value for value in values if isinstance(value, str))
-
-    def names_below(self, variables: Collection[str]) -> Iterator[str]:
-        """The last name of each plain path from these variables, which is read for its value."""
-        for node in self._nodes:
-            steps = steps_of(node) if node["type"] == "subexpression" else None
-            if steps and steps[0] in variables:
-                yield str(steps[-1])
 
     def comparisons(self) -> Iterator[tuple[Steps, Any]]:
         """Each field path that it compares with a constant, and that constant."""
@@ -109,15 +106,13 @@ class Expression:
                 if constant["type"] == "literal" and (steps := steps_of(path)):
                     yield steps, constant["value"]
 
-    def compiled(self, tree: Node) -> Callable[[Any], Any]:
-        if (steps := steps_of(tree)) is not None:
-            return shortcut(steps, _follower(steps, self._language.watch, bool(self.variables)))
+    def _compiled(self) -> Callable[[Any], Any]:
+        if (steps := self.steps) is not None:
+            return shortcut(steps, _follower(steps, self._language.watch))
         from .interpreter import Interpreter
 
         interpreter: Any = Interpreter(self._language, self.text)
-        its_starts = self._starts if tree is self.tree else starts(tree)
-        for node, is_nested in its_starts if self.variables else ():
-            node["is_variable"] = not is_nested
+        tree = self.tree
 
         def evaluate(scope: Any) -> Any:
             try:
@@ -137,7 +132,7 @@ def _names_given_to(call: Node) -> list[Node]:
     return [name for name in names if name["type"] == "literal" and isinstance(name["value"], str)]
 
 
-def _follower(steps: Steps, watch: Watch, from_scope: bool) -> Callable[[Any], Any]:
+def _follower(steps: Steps, watch: Watch) -> Callable[[Any], Any]:
     def follow(value: Any) -> Any:
         for number, step in enumerate(steps):
             try:
@@ -147,7 +142,7 @@ def _follower(steps: Steps, watch: Watch, from_scope: bool) -> Callable[[Any], A
             except (LookupError, TypeError):
                 if isinstance(step, int):
                     watch.not_a_list(value, pointer(steps[:number])[1:].replace("/", "."))
-                elif number or not from_scope:
+                else:
                     watch.missed(value, step)
                 return ABSENT
         return value

@@ -34,17 +34,19 @@ def _has(watch: Watch, value: Any, name: str) -> bool:
     return False
 
 
-def _get(watch: Watch, value: Any, name: str) -> Any:
-    return value[name] if _has(watch, value, name) else None
+def _get(value: Any, name: str) -> Any:
+    if is_array(value):
+        hint = "take an item with [0], or use lookup()"
+        raise ValueError(f"get() takes an object, not the list {show(as_json(value), 40)}; {hint}")
+    return value.get(name) if is_object(value) else None
 
 
-def _pick(watch: Watch, value: dict[str, Any], names: list[str]) -> dict[str, Any]:
-    return {name: value[name] for name in names if _has(watch, value, name)}
+def _pick(value: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    return {name: value[name] for name in names if name in value}
 
 
-def _omit(watch: Watch, value: dict[str, Any], names: list[str]) -> dict[str, Any]:
-    dropped = [name for name in names if _has(watch, value, name)]
-    return {name: member for name, member in value.items() if name not in dropped}
+def _omit(value: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    return {name: member for name, member in value.items() if name not in names}
 
 
 def _contains(whole: Any, part: Any) -> bool:
@@ -101,9 +103,9 @@ FUNCTIONS: Functions = Table(
     {
         **dict.fromkeys(_STANDARD.split()),
         "has": Function(_has, ("", "string"), "watch"),
-        "get": Function(_get, ("", "string"), "watch"),
-        "pick": Function(_pick, ("object", "array-string"), "watch"),
-        "omit": Function(_omit, ("object", "array-string"), "watch"),
+        "get": Function(_get, ("", "string")),
+        "pick": Function(_pick, ("object", "array-string")),
+        "omit": Function(_omit, ("object", "array-string")),
         "lower": Function(str.lower, ("string",)),
         "trim": Function(str.strip, ("string",)),
         "split": Function(_split, ("string", "string")),

@@ -14,7 +14,7 @@ from jmespath import Options, functions, visitor
 
 from ...base.jsontext import show
 from ...base.plugins import Plugin
-from ...base.values import is_array, is_object, same
+from ...base.values import as_list, is_array, is_object, same
 from .language import Language
 from .ordering import ORDERS, is_ordered
 from .syntax import Node, nodes, steps_of
@@ -75,8 +75,7 @@ class Interpreter(visitor.TreeInterpreter):
             self._watch.looked_in_item(node, found)
         if found:
             return value[name]
-        if not node.get("is_variable"):
-            self._watch.missed(value, name)
+        self._watch.missed(value, name)
         return None
 
     def visit_comparator(self, node: Any, value: Any) -> bool | None:
@@ -103,6 +102,10 @@ class Interpreter(visitor.TreeInterpreter):
         arguments = [self.visit(child, value) for child in node["children"]]
         call = partial(self._own._functions.call_function, node["value"], arguments)
         result = self._once(node, arguments, call)
+        if "computed" in node:
+            node["computed"].update(as_list(arguments[1]))
+        elif "made" in node:
+            self._watch.made.append((node["made"], result))
         if result is False and node["value"] in _COMPARING and len(arguments) == 2:
             (whole_node, part_node), (whole, part) = node["children"], arguments
             for near in _near_parts(node["value"], whole, part):

@@ -8,22 +8,27 @@ from ...base.errors import VecrunError
 from ...base.jsontext import show
 from ...base.values import ABSENT, as_json, as_list, is_array, is_object
 from ..model import Case
-from ..readers.interface import Reading
 from ..spec import Operation, SuiteSpec
 from .compiler import Compiler, Scope, words
 from .expecting import compile_rules, doubting_empty_tables
 from .expressions import Expression
+from .language import Language
+from .reads import TESTED, WHOLE, Reads, Tracer, of_items, union
+
+_TAKEN_WHOLE = ("input", "given", "output", "output_any_of")
 
 
 class Mapper:
-    def __init__(self, spec: SuiteSpec, name: str | None, reading: Reading) -> None:
-        """`name` is the operation's."""
+    def __init__(
+        self, suite: str, spec: SuiteSpec, name: str | None, language: Language, first_bit: int
+    ) -> None:
+        """`name` is the operation's. `first_bit` stands for its first rule."""
         own = spec.operations[name] if name and spec.operations else Operation()
-        self._suite, self._watch = reading.account.suite, reading.language.watch
+        self._suite, self._watch = suite, language.watch
         self.operation, self._has_input = name or UNSET, (own.input, spec.input) != (None, None)
         self._prefix = f"{self._suite}/{name}/" if name else f"{self._suite}/"
         place = f'suite "{self._suite}"' + (f', operation "{name}"' if name else "")
-        compiler = self.compiler = Compiler(place, spec.reader, reading.language)
+        compiler = self.compiler = Compiler(place, spec.reader, language)
         self.takes = compiler.condition("where", own.where) if own.where else None
         each = own.each if own.each is not None else spec.each or {}
         self._each = [(v, compiler.define("each", v, text)) for v, text in each.items()]
@@ -42,15 +47,32 @@ class Mapper:
         self._tags = [compiler.compile("tags", text) for text in as_list(spec.tags)]
         self._requires = [compiler.compile("requires", text) for text in as_list(spec.requires)]
         before_rules = len(compiler.expressions)
-        self._decide = compile_rules(own.expect or spec.expect or [], compiler, name)
+        self._for_every_record = compiler.expressions[after_let:]
+        rules = own.expect or spec.expect or []
+        self._decide, self.rules = compile_rules(rules, compiler, first_bit)
+        self._first_bit, self.bits = first_bit, first_bit * ((1 << len(self.rules)) - 1)
         self.checking = compiler.expressions[before_rules:]
         """The expressions of its `expect` rules."""
         self.checking_lets = [expression for _, expression in _needed(self._let, self.checking)]
-        has_table = any(is_object(r.output) and r.output for r in own.expect or spec.expect or ())
+        has_table = any(is_object(r.output) and r.output for r in rules)
         if has_table and any(rule.kind == "subset" for rule in own.match or spec.match):
             self._decide = doubting_empty_tables(self._decide, self._watch)
         if name:
             self._let = _needed(self._let, compiler.expressions[after_let:])
+
+    def reads(self, rules: int, tracer: Tracer) -> Reads:
+        """What it reads of the variables of a record that has met these rules."""
+        met = [rule for n, rule in enumerate(self.rules) if rules & self._first_bit << n]
+        used = [*self._for_every_record, *(each for rule in met for each in rule)] if met else []
+        scope = union(
+            tracer.trace(each.tree, WHOLE if each.key in _TAKEN_WHOLE else TESTED)
+            for each in dict.fromkeys(used)
+        )
+        for variable, expression in reversed([*self._each, *self._let] if met else []):
+            wanted = scope.member(variable)
+            wanted = of_items(wanted | TESTED) if expression.key == "each" else wanted
+            scope = scope.without([variable]) | tracer.trace(expression.tree, wanted)
+        return scope
 
     def _no_input(self, _scope: Scope) -> None:
         """This is raised at the first record, so that the message can show the fields to choose."""
@@ -75,9 +97,10 @@ class Mapper:
                 f'each.{variable} = "{expression.text}" gives {gives}, not a list', hint
             )
         if not values:
+            self._watch.rules_met |= self.bits
             why = f'each.{variable} = "{expression.text}" is empty, so the record gives no vector'
             self._watch.doubt(
-                "each", f"{self._prefix.removeprefix(self._suite)[1:]}{variable}", why
+                "empty", f"each.{self._prefix.removeprefix(self._suite)[1:]}{variable}", why
             )
         for number, scope[variable] in enumerate(values):
             self.add_cases(scope, ids, cases, f"{items}/{number}", level + 1)

@@ -1,76 +1,68 @@
 """A suite of someone else's files: their records, and the cases that the mapping makes of them."""
 
-import itertools
+import contextlib
 import re
 from collections.abc import Collection, Iterator
-from functools import partial
-from typing import Any
+from functools import cache, partial
+from pathlib import Path
 
 from ...base.errors import LocatedError, VecrunError, counted, listing
 from ...base.jsontext import show
-from ...base.values import ABSENT, children, is_array, is_object
+from ...base.values import ABSENT, is_array, is_object
 from ..model import BATCH, Case, Origin
 from ..readers.interface import Reader, Reading, Records
-from ..sources.local import SuiteFiles
-from ..spec import MAPPING_KEYS, SuiteSpec
-from .absent import AbsentFields
-from .compiler import Compiler, Scope
+from ..sources.local import OtherSuites, SuiteFiles
+from ..spec import SuiteSpec
+from .compiled import Mapping
+from .compiler import Scope
 from .expressions import Expression
+from .fields import FieldAccount
 from .mapper import Mapper
 from .watch import Watch
 
 _Unseen = dict[Expression, VecrunError | None]
+_RulesMet = list[int | None]
+"""For each record, the rules that it met. It is None if `where` dropped the record."""
 
 
 class MappedSuite:
-    def __init__(self, spec: SuiteSpec, files: SuiteFiles, reading: Reading) -> None:
+    def __init__(
+        self, spec: SuiteSpec, files: SuiteFiles, reading: Reading, others: OtherSuites
+    ) -> None:
         self._spec, self._files, self._reading = spec, files, reading
         self._account, self._watch = reading.account, reading.language.watch
         self._place = f'suite "{self._account.suite}"'
-        compiler = Compiler(self._place, spec.reader, reading.language)
-        self._checks = [
-            (compiler.condition("check", check.that), compiler.message("check", check.otherwise))
-            for check in spec.check or ()
-        ]
-        after_checks = len(compiler.expressions)
-        self._where = compiler.condition("where", spec.where) if spec.where else None
-        mappers = {name: Mapper(spec, name, reading) for name in spec.operations or [None]}
-        self._compilers = [compiler, *(mapper.compiler for mapper in mappers.values())]
-        self._expressions = [each for compiler in self._compilers for each in compiler.expressions]
-        readers = spec.readers
-        # Where the suite has `cases` of its own, it has those records even if no operation does.
-        has_own = getattr(spec.reader, "cases", None)
-        self._mappers_of: dict[int, tuple[Reader, list[Mapper]]] = (
-            {id(spec.reader): (spec.reader, [])} if has_own else {}
-        )
-        for name, mapper in mappers.items():
-            reader = readers.get(name, spec.reader)
-            self._mappers_of.setdefault(id(reader), (reader, []))[1].append(mapper)
-        self._describe_to_readers(self._expressions[after_checks:], mappers.values())
-        if any(
-            getattr(spec, key) and key not in spec.own_keys for key in (*MAPPING_KEYS, "operations")
-        ):
-            for compiler in self._compilers:
-                compiler.doubt_replaced_functions()
+        self._mapping = Mapping(self._account.suite, spec, reading.language, files.are_a_part)
+        self._describe_to_readers()
 
-    def _describe_to_readers(self, mapping: list[Expression], mappers: Collection[Mapper]) -> None:
-        reading, expressions = self._reading, self._expressions
+        @cache
+        def mapping_of(name: str) -> list[Mapping]:
+            with contextlib.suppress(VecrunError):  # That suite reports its own errors.
+                other = others.files.specs[name]
+                language = reading.language.unwatched()._replace(field_name=other.reader.field_name)
+                return [Mapping(name, other, language, False)] if other.reader.is_mapped else []
+            return []
+
+        self._fields = FieldAccount(
+            self._mapping,
+            reading,
+            lambda file: [each for name in others.taking(file) for each in mapping_of(name)],
+        )
+        reading.look_around = self._fields.look_around
+
+    def _describe_to_readers(self) -> None:
+        reading, mapping = self._reading, self._mapping
+        expressions, mappers = mapping.expressions, mapping.mappers
         reading.fields = _fields(expressions, "case")
         reading.untrimmed_fields = _fields(
             [e for e in expressions if "trim" not in e.functions], "case"
         )
-        reading.checked_fields = _fields([e for mapper in mappers for e in mapper.checking], "case")
         checking = [e for mapper in mappers for e in (*mapper.checking, *mapper.checking_lets)]
+        reading.checked_fields = _fields(checking, "case")
         reading.checked_names = frozenset(name for each in checking for name in each.names)
-        texts = " ".join(each.text for each in expressions)
-        read_whole = re.findall(r'\bcase\."?+([\w-]++)"?+(?!\[0\])', texts)
-        reading.first_only_fields = reading.fields.intersection(
-            re.findall(r'\bcase\."?([\w-]+)"?\[0\]', texts)
-        ).difference(read_whole)
         reading.group_fields = _fields(expressions, "group")
-        around = (each.names_below(("file", "group", "groups")) for each in mapping)
-        reading.names_read = frozenset(itertools.chain.from_iterable(around))
         reading.needs_file = any("file" in each.may_read for each in expressions)
+        reading.allows_no_records = len(mapping.readers) > 1
         picking = (str(getattr(self._spec.reader, key, "")) for key in ("groups", "cases"))
         self._looks_up_answers = (
             any("lookup" in each.functions for each in checking)
@@ -78,52 +70,48 @@ class MappedSuite:
             and not any(re.search(r"\[[^]]", text.strip("[]")) for text in picking)
         )
         """Whether every record is taken, and has what it expects in another list."""
-        if len(readers := [reader for reader, _ in self._mappers_of.values()]) > 1:
-            reading.allows_no_records, of_other_suites = True, reading.other_readers
-            reading.other_readers = lambda file: readers + of_other_suites(file)
 
     def batches(self) -> Iterator[list[Case]]:
         ids: dict[str, int] = {}
-        unseen: _Unseen = {path: None for each in self._compilers for path in each.optional_paths}
-        untaken = _Untaken(self._watch, has_several_readers=len(self._mappers_of) > 1)
-        absent = AbsentFields(self._expressions)
+        compilers, where = self._mapping.compilers, self._mapping.where
+        unseen: _Unseen = {path: None for each in compilers for path in each.optional_paths}
         cases: list[Case] = []
         dropped, watch, joins = 0, self._watch, self._reading.language.joins
-        for records, scope, mappers in self._groups():
-            beside = joins.beside
-            absent.look_at(records)
+        for records, scope, mappers, rules in self._groups():
+            beside, made = joins.beside, watch.made
             for index, record in enumerate(records.values):
                 scope["case"], scope["index"] = record, records.first_index + index
                 watch.origin, watch.anchor = records.origin, records.anchors[index]
                 if records.keys:
                     scope["key"] = records.keys[index]
                 try:
-                    if self._where and not self._where(scope):
+                    if where and not where(scope):
                         dropped += 1
+                        rules.append(None)
+                        made.clear()
                         if self._account.lists_records:
                             self._account.leave_out(_record_place(watch, scope), "`where` drops it")
                         continue
-                    is_taken = False
+                    watch.rules_met = 0
                     for mapper in mappers:
                         if mapper.takes is None or mapper.takes(scope):
-                            is_taken = True
                             mapper.add_cases(scope, ids, cases)
                             if unseen:
                                 _strike_off_paths(unseen, mapper, scope, records, index)
-                    if self._spec.operations:
-                        untaken.see(record, is_taken)
+                    rules.append(watch.rules_met)
+                    while made:
+                        self._fields.look_at_made(*made.pop())
                 except VecrunError as error:
                     raise _about_record(watch.explain(error), scope, records, index) from None
                 if len(cases) >= BATCH:
                     yield cases
                     cases, joins.beside = [], beside  # Another pass may have run meanwhile.
-        untaken.tell()
-        absent.tell(self._account)
-        watch.conclude(self._values)
+        watch.conclude()
+        self._fields.conclude()
         if self._looks_up_answers and not dropped:
             for name, value in joins.never_found():
                 why = f'no record looks up the item whose "{name}" is {show(value, 60)}'
-                self._account.doubt("unpaired", f"lookup by {name}", "", why)
+                self._account.doubt("check", f"lookup by {name}", "", why)
         if self._spec.names_other_files:
             self._files.named.account_for_the_rest()
         if error := next(filter(None, unseen.values()), None):
@@ -141,62 +129,64 @@ class MappedSuite:
             if not any(each.startswith(f"{self._account.suite}/{name}/") for each in ids):
                 self._account.note(f'{self._place}: the operation "{name}" has no vectors')
 
-    def _groups(self) -> Iterator[tuple[Records, Scope, list[Mapper]]]:
-        """Each run of records, with the variables that they share and the mappers that see them."""
+    def _groups(self) -> Iterator[tuple[Records, Scope, list[Mapper], _RulesMet]]:
+        """Each run of records, with the variables that they share and the mappers that see them.
+
+        The caller fills in the last value, and the records are then accounted for.
+        """
         for snapshot in self._files.snapshots:
             path = snapshot.relative.removesuffix(snapshot.path.suffix)
             common = {"path": path, "group_index": 0, "options": self._spec.options}
             is_checked, is_empty = False, True
-            for reader, mappers in self._mappers_of.values():
+            runs: list[tuple[Reader, Records, _RulesMet]] = []
+            for reader, mappers in self._mapping.readers:
                 self._reading.language.joins.beside = snapshot.path
                 for records in reader.records(snapshot, self._reading):
-                    scope = common | records.scope
+                    scope = records.scope = common | records.scope
                     if not is_checked:
                         is_checked = True
                         self._check_file(records.origin, scope)
                     is_empty = is_empty and not records.values
-                    yield records, scope, mappers
+                    runs.append((reader, records, []))
+                    yield records, scope, mappers, runs[-1][2]
+                    if len(self._mapping.readers) == 1:
+                        self._account_for_records(snapshot.path, *runs.pop())
+            for run in _with_rules_joined(runs):
+                self._account_for_records(snapshot.path, *run)
             if is_empty:
                 self._account.doubt("empty", snapshot.relative, snapshot.file, "it has no records")
         self._reading.latest = None
 
-    def _values(self) -> Iterator[Any]:
-        for records, scope, _ in self._groups():
-            yield records.values
-            if records.first_index == 0 and "group" in scope:
-                yield {name: v for name, v in children(scope["group"]) if v is not records.values}
+    def _account_for_records(
+        self, file: Path, reader: Reader, records: Records, rules: _RulesMet
+    ) -> None:
+        if self._spec.operations and 0 in rules:
+            place = partial(records.origin.place_in_reports, records.anchors[rules.index(0)])
+            why = "no operation takes this record; the suite's own `where` can drop it"
+            self._account.doubt("empty", f"operations:{records.origin.file}", place, why)
+        self._fields.look_at(file, reader, records, rules)
 
     def _check_file(self, origin: Origin, scope: Scope) -> None:
         self._watch.origin, self._watch.anchor = origin, None
         try:
-            for holds, otherwise in self._checks:
+            for holds, otherwise in self._mapping.checks:
                 if not holds(scope):
                     raise VecrunError(otherwise(scope))
         except VecrunError as error:
             raise error.at(origin.label) from None
 
 
-class _Untaken:
-    """The records that no operation takes. With several readers, a record can be seen again."""
-
-    def __init__(self, watch: Watch, has_several_readers: bool) -> None:
-        self._watch, self._has_several_readers = watch, has_several_readers
-        self._taken: dict[int, Any] = {}
-        self._others: dict[int, tuple[Any, Origin, Any]] = {}
-        """Both hold the records, which keeps their ids from being reused."""
-
-    def see(self, record: Any, is_taken: bool) -> None:
-        if not is_taken:
-            self._others[id(record)] = record, self._watch.origin, self._watch.anchor
-        elif self._has_several_readers:
-            self._taken[id(record)] = record
-
-    def tell(self) -> None:
-        for key, (_, origin, anchor) in self._others.items():
-            if key not in self._taken:
-                place = partial(origin.place_in_reports, anchor)
-                why = "no operation takes this record; the suite's own `where` can drop it"
-                self._watch.account.doubt("operation", origin.file, place, why)
+def _with_rules_joined(
+    runs: list[tuple[Reader, Records, _RulesMet]],
+) -> Iterator[tuple[Reader, Records, _RulesMet]]:
+    """Operations that each have their own `cases` can pick the very same record."""
+    joined: dict[int, int] = {}
+    for _, records, rules in runs:
+        for record, met in zip(records.values, rules, strict=True):
+            joined[id(record)] = joined.get(id(record), 0) | (met or 0)
+    for reader, records, rules in runs:
+        pairs = zip(records.values, rules, strict=True)
+        yield reader, records, [None if met is None else joined[id(r)] for r, met in pairs]
 
 
 def _fields(expressions: list[Expression], variable: str) -> frozenset[str]:

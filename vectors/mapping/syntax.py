@@ -36,7 +36,14 @@ def parse(text: str) -> Node:
 
 
 def _set_aside(found: re.Match[str], exact: dict[str, Any]) -> str:
-    """The library would round a long fraction in a literal, so such a literal is read here."""
+    """The library would round a long fraction in a literal, so such a literal is read here.
+
+    Nor does its tree tell `"null"`, which is a field, from `null`.
+    """
+    with contextlib.suppress(ValueError):
+        if found[0][0] == '"' and (word := json.loads(found[0])) in CONSTANTS:
+            exact[name := f"\0{len(exact)}"] = word
+            return json.dumps(name)
     with contextlib.suppress(ValueError):
         value = json.loads(found[1] or "", parse_float=read_constant)
         if dumps(value) != dumps(json.loads(found[1])):
@@ -65,12 +72,12 @@ def _as_meant(node: Node, text: str, exact: dict[str, Any]) -> Node:
     """
     kind = node["type"]
     children = [_as_meant(c, text, exact) if is_object(c) else c for c in node["children"]]
-    if kind == "literal" and isinstance(node["value"], str) and node["value"] in exact:
-        return node | {"value": exact[node["value"]]}
+    if isinstance(node.get("value"), str) and node["value"] in exact:
+        return node | {"value": exact[node["value"]], "children": children, "is_quoted": True}
     if kind == "subexpression" and [c["type"] for c in children[:2]] == ["current", "field"]:
         del children[0]  # `@.case.x` becomes `case.x`, so that it gets the same checks.
     for child in (child for child in children if is_object(child) and kind not in CHAINS):
-        if child["type"] == "field" and child["value"] in CONSTANTS:
+        if child["type"] == "field" and child["value"] in CONSTANTS and "is_quoted" not in child:
             child.update(type="literal", value=CONSTANTS[child["value"]])
     if kind in (*CHAINS, "comparator") and children[0]["type"] == "not_expression":
         negated, other = children[0], children[-1]
@@ -146,14 +153,6 @@ def steps_of(node: Node) -> Steps | None:
     return steps
 
 
-def without_filters(node: Node) -> Node:
-    """A copy that keeps the items that its filters and slices would drop."""
-    children = [without_filters(c) if is_object(c) else None for c in node["children"]]
-    if node["type"] == "filter_projection":
-        return {"type": "projection", "children": children[:2]}
-    return node | {"children": children}
-
-
 def alternatives(node: Node) -> list[frozenset[str]]:
     """A condition as an `or` of `and`s, in which equal parts are equal texts."""
     if node["type"] == "or_expression":
@@ -164,13 +163,20 @@ def alternatives(node: Node) -> list[frozenset[str]]:
     if node["type"] == "literal" and node["value"] is True:
         return [frozenset()]
     if node["type"] == "comparator" and node["value"] == "ne":
-        return [frozenset([f"!{_text(node | {'value': 'eq'})}"])]
+        return [frozenset([f"!{canonical_text(node | {'value': 'eq'})}"])]
     is_negated = node["type"] == "not_expression"
-    return [frozenset([f"!{_text(node['children'][0])}" if is_negated else _text(node)])]
+    return [
+        frozenset(
+            [f"!{canonical_text(node['children'][0])}" if is_negated else canonical_text(node)]
+        )
+    ]
 
 
-def _text(node: Node) -> str:
+def canonical_text(node: Node) -> str:
+    """A text that is equal for equal expressions, however they are spaced or quoted."""
     if (steps := steps_of(node)) is not None:
         return repr(steps)
-    parts = [_text(child) if is_object(child) else repr(child) for child in node["children"]]
-    return f"{node['type']} {node.get('value')!r}({', '.join(parts)})"
+    parts = [canonical_text(c) if is_object(c) else repr(c) for c in node["children"]]
+    is_a_call = node["type"] == "function_expression"
+    head = node["value"] if is_a_call else f"{node['type']} {node.get('value')!r}"
+    return f"{head}({', '.join(parts)})"

@@ -1,18 +1,16 @@
 """Watching expressions as they run, for the slips that only the records can show."""
 
 import re
-from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from ...base.account import Account
 from ...base.errors import LocatedError, VecrunError
 from ...base.jsontext import show
 from ...base.slips import AFFIRMATIONS, DENIALS, is_slip
-from ...base.values import is_array, is_object, objects_within
+from ...base.values import is_array, is_object
 from ..model import Origin
 from .syntax import Node
 
-_MOST_MEMBERS = 200  # A larger object is a table of data, whose names may well be alike.
 _SCALARS = (str, bool, int, float)
 _TRUTHS = {"true": True, "false": False}
 
@@ -23,15 +21,15 @@ class _Suspect(NamedTuple):
 
 
 class Watch:
-    """Expressions tell it of each name that they miss, and of each constant that does not match."""
+    """Expressions tell it of each value that is not of the sort that they take it for."""
 
     def __init__(self, account: Account, has_only_text: bool) -> None:
         self.account, self._has_only_text = account, has_only_text
-        self.names: set[str] = set()
-        """Every name that an expression reads. Two of these are never a slip for each other."""
+        self.rules_met = 0
+        """The `expect` rules that the record has met, one bit for each."""
+        self.made: list[tuple[str, Any]] = []
+        """What calls such as `load(...)` gave for the record, each with the text of its call."""
         self.constants: set[str] = set()
-        self.guards: set[tuple[str, str]] = set()
-        """But for these: a name in a rule's `when`, and one that the rest of that rule reads."""
         self.met: set[tuple[str, str]] = set()
         """Each field, with a boolean or an integer that it was found equal to."""
         self._confused: dict[tuple[str, str], tuple[str, _Suspect]] = {}
@@ -41,10 +39,8 @@ class Watch:
         """The record that is being looked at."""
         self._latest: tuple[Origin | None, Any, str] = None, None, ""
         """The last doubt, and its record."""
-        self._cleared: dict[str, set[str]] = {}
         self._compared: set[str] = set()
-        self._misspelt: dict[tuple[str, str], _Suspect] = {}
-        self._hidden_variables: dict[int, tuple[str, _Suspect] | None] = {}
+        self._hidden_variables: dict[int, _Suspect | None] = {}
 
     def place(self) -> str:
         return self.origin.place_in_reports(self.anchor)
@@ -62,32 +58,22 @@ class Watch:
 
     def missed(self, owner: Any, name: str) -> None:
         """`owner` has no member of this name."""
-        if is_array(owner):
-            if any(is_object(item) and name in item for item in owner[:3]):
-                why = f'"{name}" is read from a list, and so is null; the items have it'
-                step = name if name.isidentifier() else f'"{name}"'
-                self.doubt("list", name, f"{why}: write [0].{step} or [*].{step}")
-            return
-        cleared = self._cleared.setdefault(name, set())
-        if not is_object(owner) or len(owner) > _MOST_MEMBERS or cleared.issuperset(iter(owner)):
-            return
-        for other in [other for other in owner if other not in cleared]:
-            cleared.add(other)
-            if (other not in self.names or (name, other) in self.guards) and is_slip(name, other):
-                why = f'the mapping reads "{name}", but what stands here is "{other}"'
-                self._misspelt[name, other] = _Suspect(self.place(), why)
+        if is_array(owner) and any(is_object(item) and name in item for item in owner[:3]):
+            why = f'"{name}" is read from a list, and so is null; the items have it'
+            step = name if name.isidentifier() else f'"{name}"'
+            self.doubt("value", name, f"{why}: write [0].{step} or [*].{step}")
 
     def not_a_list(self, value: Any, expression: str) -> None:
         """An index, a filter or a projection met this value, and so gave null."""
         if value is not None and not is_array(value):
             why = f'"{expression}" takes {_shown(value)} for a list, and so gives null'
-            self.doubt("list", expression, why)
+            self.doubt("value", expression, why)
 
     def unequal(self, value: Any, constant: Any, field: str) -> None:
         """A value, which `field` names, is not the constant that it was compared with."""
         if is_array(value) and isinstance(constant, str) and constant in value:
             why = f"{field} is the list {show(value, 60)}, but the mapping compares it with a text"
-            self.doubt("list", field, why)
+            self.doubt("value", field, why)
         if type(value) not in _SCALARS or type(constant) not in _SCALARS:
             element = value[0] if is_array(value) and value else value
             if (
@@ -97,7 +83,7 @@ class Watch:
             ):
                 step = '[0]."#text"' if is_array(value) else '."#text"'
                 why = f"{field} is XML, but the mapping compares it with a text: add {step}"
-                self.doubt("list", field, why)
+                self.doubt("value", field, why)
             return
         are_never_alike = str not in (type(value), type(constant)) and value != constant
         if are_never_alike or (type(value) is str and len(value) > 80):
@@ -131,36 +117,24 @@ class Watch:
             self._switches[expression] = f"{text} in {expression}", _Suspect(self.place(), why)
 
     def looked_in_item(self, node: Node, found: bool) -> None:
-        """A variable's name was looked up in an item, as `case` is in `list[?id == case.id]`."""
+        """`case` was looked up in an item, as it is in `list[?id == case.id]`."""
         if found:
             self._hidden_variables[id(node)] = None
         elif id(node) not in self._hidden_variables:
-            name = node["value"]
-            why = f'in "{node["within"]}", {name} is looked up in each item, and no item has it'
-            self._hidden_variables[id(node)] = name, _Suspect(self.place(), why)
+            why = f'in "{node["within"]}", case is looked up in each item, and no item has it'
+            self._hidden_variables[id(node)] = _Suspect(self.place(), why)
 
-    def conclude(self, values: Callable[[], Iterable[Any]]) -> None:
-        """Tell the account what all the records have shown. `values` reads them once more."""
-        for name, (place, why) in filter(None, self._hidden_variables.values()):
-            if name == "case":
-                hint = "a filter sees no variable; lookup(list, 'id', case.id) joins two lists"
-                raise VecrunError(f"{place}: {why}", hint)
-            self.account.doubt("filter", name, place, why)
+    def conclude(self) -> None:
+        """Tell the account what all the records have shown."""
+        for place, why in filter(None, self._hidden_variables.values()):
+            hint = "a filter sees no variable; lookup(list, 'id', case.id) joins two lists"
+            raise VecrunError(f"{place}: {why}", hint)
         for subject, (place, why) in filter(None, self._switches.values()):
             self.account.doubt("value", subject, place, why)
         # Where some records do have false, the 0 of another is a number.
         for comparison, (subject, (place, why)) in self._confused.items():
             if comparison not in self.met:
                 self.account.doubt("value", subject, place, why)
-        # Two names that one object has side by side are two different fields.
-        for value in values() if self._misspelt else ():
-            for owner in objects_within(value):
-                for pair in [
-                    pair for pair in self._misspelt if pair[0] in owner and pair[1] in owner
-                ]:
-                    del self._misspelt[pair]
-        for (_, other), (place, why) in self._misspelt.items():
-            self.account.doubt("name", other, place, why)
 
 
 def _shown(value: Any) -> str:

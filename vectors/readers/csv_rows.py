@@ -57,6 +57,8 @@ def _read(snapshot: Snapshot, reading: Reading, keys: CsvReader) -> Records:
     names, known = layout.names, set(layout.names) - {""}
     found = Records(Origin.of(snapshot), [], lines := list[int]())
     empty: list[int] = []
+    # An empty name in `columns` is the config's way to leave a column out.
+    unnamed = [number for number, name in enumerate(names) if not (name or keys.columns)]
     for line, cells in layout.rows:
         if len(cells) < len(names) and not "".join(cells).strip():
             empty.append(line)
@@ -76,10 +78,13 @@ def _read(snapshot: Snapshot, reading: Reading, keys: CsvReader) -> Records:
             and sorted(map(fold, cells[: len(names)])) == sorted(names)
         ):
             why = "this row is a header, but is read as a record"
-            reading.account.doubt("header", snapshot.relative, f"{snapshot.file}, line {line}", why)
+            reading.account.doubt("layout", snapshot.relative, f"{snapshot.file}, line {line}", why)
         if "\n" in "".join(cells) and _is_several_rows(cells, layout.delimiter):
             why = "a quoted cell runs over lines that each look like a row; is a quote unpaired?"
-            reading.account.doubt("merged", snapshot.relative, f"{snapshot.file}, line {line}", why)
+            reading.account.doubt("layout", snapshot.relative, f"{snapshot.file}, line {line}", why)
+        for number in (n for n in unnamed if n < len(cells) and cells[n].strip()):
+            why = f"nothing reads column {number + 1}, which has no name"
+            reading.account.doubt("field", f"[{number}]", f"{snapshot.file}, line {line}", why)
         found.values.append({name: cell for name, cell in zip(names, cells, strict=False) if name})
         lines.append(line)
     if empty:  # Such a row may be a spreadsheet's padding, or the vector of the empty input.
@@ -87,8 +92,6 @@ def _read(snapshot: Snapshot, reading: Reading, keys: CsvReader) -> Records:
         reading.account.note(f'{rows_at}: empty cells alone are no record; write "" to make one')
         for line in empty:
             reading.account.leave_out(f"{snapshot.file}, line {line}", "its cells are all empty")
-    for number in (n for n, name in enumerate(names, 1) if not name):
-        reading.account.leave_out(f"{snapshot.file}, column {number}", "it has no name")
     _note_outer_spaces(found, [name for name in names if name in reading.untrimmed_fields], reading)
     return found
 

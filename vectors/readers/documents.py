@@ -12,10 +12,11 @@ from ...base.snapshot import Snapshot
 from ...base.values import ABSENT, as_json, as_list, is_array, is_object
 from ..mapping.expressions import Expression
 from ..mapping.language import Language
-from ..mapping.syntax import without_filters
-from .interface import FILTERED, TAKEN_ELSEWHERE, Reader, Reading, Records
+from ..mapping.reads import NOTHING, RECORD, Reads, Tracer, of_items, of_members, union
+from ..mapping.unread import REMARKS
+from .interface import Picked, Reader, Reading, Records
 from .parsed import Document, Group
-from .remainder import Remainder
+from .repeats import account_for_repeats
 
 
 class DocumentReader(Reader, frozen=True, kw_only=True):
@@ -33,7 +34,8 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
         document = reading.parsed(snapshot, partial(self.document, snapshot, reading))
         value, origin, _ = document
         groups = self.pick(document, reading.language, reading.allows_no_records)
-        self._account_for_the_rest(document, groups, snapshot, reading)
+        account_for_repeats(document, groups, reading)
+        reading.look_around(snapshot.path, self.picked(document, groups, snapshot, reading))
         if not groups:  # The mapping's checks of the file still apply.
             yield Records(origin, [], [], {"file": value})
         for index, (chain, key, records, keys) in enumerate(groups):
@@ -42,39 +44,56 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
                 scope["group"] = chain[-1]
             yield Records(origin, records, anchors_of(records), scope, keys=keys)
 
-    def pick(
-        self, document: Document, language: Language, may_be_absent: bool, unfiltered: bool = False
-    ) -> list[Group]:
-        """`may_be_absent` allows `cases` to give nothing.
-
-        `unfiltered` also picks what the filters and slices of `groups` and `cases` drop.
-        """
+    def pick(self, document: Document, language: Language, may_be_absent: bool) -> list[Group]:
+        """`may_be_absent` allows `cases` to give nothing."""
         groups = [Group([document.value], None, [], None)]
         for text in as_list(self.groups):
-            picker = _Picker("groups", text, document, language, unfiltered)
+            picker = _Picker("groups", text, document, language)
             groups = [inner for group in groups for inner in picker.groups(group)]
-        picker = _Picker("cases", self.cases, document, language, unfiltered)
+        picker = _Picker("cases", self.cases, document, language)
         return [
             Group(chain, key, *picker.items(chain[-1], may_be_absent))
             for chain, key, _, _ in groups
         ]
 
-    def _account_for_the_rest(
+    def reads(self, group: Reads, tracer: Tracer, language: Language) -> tuple[Reads, Reads]:
+        wanted = RECORD
+        for level, text in enumerate([self.cases or "@", *reversed(as_list(self.groups))]):
+            wanted |= group if level else NOTHING
+            try:
+                tree = Expression(text, None, language).tree
+            except VecrunError:
+                return NOTHING, NOTHING  # `pick` reports it, with the name of the file.
+            wanted = tracer.trace(tree, of_items(wanted) | of_members(wanted))
+        filtered = (part for _, part in wanted.parts() if part.is_record)
+        return wanted, union(Reads(named=part.named) for part in filtered)
+
+    def picked(
         self, document: Document, groups: list[Group], snapshot: Snapshot, reading: Reading
-    ) -> None:
-        rest = Remainder(document, groups, reading, self.cases or "")
-        rest.account_for_repeats()
-        if not (strays := rest.look_alikes()):
-            return
-        quiet = reading.language.unwatched()
-        others = [r for r in reading.other_readers(snapshot.path) if isinstance(r, DocumentReader)]
-        reasons: dict[int, str] = {}
-        for reader in (*others, self):
-            why = FILTERED if reader is self else TAKEN_ELSEWHERE
-            with contextlib.suppress(VecrunError):
-                picked = reader.pick(document, quiet, True, unfiltered=reader is self)
-                reasons |= {id(record): why for group in picked for record in group.records}
-        rest.account_for_look_alikes(strays, reasons, snapshot.relative)
+    ) -> Picked:
+        origin, first = document.origin, next((g for g in groups if g.records), None)
+
+        def by(reader: Reader) -> tuple[list[Any], list[Any]]:
+            found = groups if reader is self else []
+            if reader is not self and isinstance(reader, DocumentReader):
+                with contextlib.suppress(VecrunError):
+                    found = reader.pick(document, reading.language.unwatched(), True)
+            return [g for f in found for g in f.chain[1:]], [r for f in found for r in f.records]
+
+        def is_like_records(name: str, value: Any) -> bool:
+            if not (first and value):
+                return False
+            kind = type(first.records[0])
+            if is_object(value):
+                return bool(first.keys) and kind is dict and all(map(is_object, value.values()))
+            is_remark = kind is str and name.lower() in REMARKS
+            return is_array(value) and not is_remark and any(type(v) is kind for v in value)
+
+        def place_of(value: Any) -> str:
+            return origin.place_in_reports(anchors_of([value])[0])
+
+        aliases = self.may_expand(snapshot)
+        return Picked(document.value, origin, by, is_like_records, place_of, aliases)
 
 
 def anchors_of(values: list[Any]) -> list[Any]:
@@ -85,18 +104,14 @@ def anchors_of(values: list[Any]) -> list[Any]:
 class _Picker:
     """The expression of `groups` or `cases`."""
 
-    def __init__(
-        self, key: str, text: str | None, document: Document, language: Language, unfiltered: bool
-    ) -> None:
+    def __init__(self, key: str, text: str | None, document: Document, language: Language) -> None:
         self._stated, self._origin, self._watch = text is not None, document.origin, language.watch
         self._setting = f'{key} = "{text or "@"}"'
         self._written = {id(each.repeat.owner): each.repeat.written for each in document.repeated}
         try:
-            expression = Expression(text or "@", None, language)
+            self._evaluate = Expression(text or "@", None, language).evaluate
         except VecrunError as error:
             raise error.at(f"{self._origin.label}: {key}") from None
-        tree = without_filters(expression.tree) if unfiltered else expression.tree
-        self._evaluate = expression.compiled(tree)
 
     def groups(self, parent: Group) -> Iterator[Group]:
         found, keys = self.items(parent.chain[-1])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from msgspec import Struct, field
 
@@ -10,12 +10,24 @@ from ...base.account import Account
 from ...base.limits import Limits
 from ...base.snapshot import Snapshot
 from ..mapping.language import Language
+from ..mapping.reads import NOTHING, Reads, Tracer
 from ..model import Origin
 from ..sources.pairing import Pairing
 
 T = TypeVar("T")
-FILTERED = "a filter of `cases` or `groups` drops it"
-TAKEN_ELSEWHERE = "another suite or operation takes it"
+
+
+class Picked(NamedTuple):
+    """A document, from which a reader has picked records."""
+
+    document: Any
+    origin: Origin
+    by: Callable[["Reader"], tuple[list[Any], list[Any]]]
+    """The groups and the records that a reader picks from it."""
+    is_like_records: Callable[[str, Any], bool]
+    """Whether a member, by its name and value, is of the same sort as the one with the records."""
+    place_of: Callable[[Any], str]
+    has_aliases: bool = False
 
 
 class Reading(Struct, kw_only=True):
@@ -27,8 +39,6 @@ class Reading(Struct, kw_only=True):
     options: Mapping[str, Any]
     account: Account
     """A reader tells it of all that it passes over."""
-    other_readers: Callable[[Path], list["Reader"]]
-    """The readers with which the config's other suites read a file."""
     companions: Mapping[Path, Snapshot]
     fields: frozenset[str] = frozenset()
     """The members of `case` that the mapping names."""
@@ -36,17 +46,15 @@ class Reading(Struct, kw_only=True):
     """Those of `fields` that its `expect` rules name."""
     checked_names: frozenset[str] = frozenset()
     """The names that those rules read at any depth, by themselves or through `let`."""
-    first_only_fields: frozenset[str] = frozenset()
-    """Those of `fields` of which it only ever reads the first item."""
     untrimmed_fields: frozenset[str] = frozenset()
     """Those of `fields` that are named by an expression without `trim`."""
     group_fields: frozenset[str] = frozenset()
-    names_read: frozenset[str] = frozenset()
-    """The names that the mapping reads from the document or a group, at any depth."""
     needs_file: bool = False
     """Whether the mapping may read the variable `file`."""
     allows_no_records: bool = False
     """Whether `cases` may find nothing in a file, as that of one among several operations may."""
+    look_around: Callable[[Path, Picked], None] = lambda _file, _picked: None
+    """A reader of documents calls it, so that what lies beside the records is accounted for."""
     latest: tuple[Snapshot, Any] | None = None
 
     def parsed(self, snapshot: Snapshot, parse: Callable[[], T]) -> T:
@@ -71,6 +79,10 @@ class Records(Struct):
     keys: list[str] | None = None
     """The records' names, where they are the members of an object."""
 
+    def variables_of(self, index: int) -> dict[str, Any]:
+        named = {"key": self.keys[index]} if self.keys else {}
+        return {"case": self.values[index], "index": self.first_index + index, **named}
+
 
 class Reader(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A way of reading files. A subclass's fields are the config keys that only it takes."""
@@ -84,9 +96,18 @@ class Reader(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Whether it takes even a README from a folder."""
     field_types: ClassVar[tuple[type, ...]] = ()
     """The types of a record's fields, where the format has only some."""
+    is_markup: ClassVar[bool] = False
+    """Whether its records are elements, with the members `#text` and `#xml`."""
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         raise NotImplementedError
+
+    def reads(self, group: Reads, tracer: Tracer, language: Language) -> tuple[Reads, Reads]:
+        """What picking the records reads of a document, and of each record.
+
+        `group` is what the mapping reads of a group.
+        """
+        return NOTHING, NOTHING
 
     def gives_bytes(self) -> bool:
         """Whether a record can hold something that JSON cannot."""

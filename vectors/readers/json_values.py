@@ -13,9 +13,8 @@ from ..model import Origin
 from .documents import DocumentReader
 from .interface import Reading, Records
 from .long_files import Progress, plain_records
-from .parsed import Document, Group
-from .remainder import Remainder
-from .repeats import Repeated, account_within_record
+from .parsed import Document, Repeated
+from .repeats import account_within_record
 
 JSON_LINES = (".jsonl", ".ndjson")
 
@@ -66,7 +65,7 @@ class JsonReader(DocumentReader, frozen=True, kw_only=True):
         # Several readers must see the very same records, so they share one whole parse.
         is_shared = reading.allows_no_records
         done, is_complete = (
-            Progress() if is_shared else (yield from plain_records(snapshot, self.cases, reading))
+            Progress() if is_shared else (yield from plain_records(snapshot, self, reading))
         )
         for whole in () if is_complete else super().records(snapshot, reading):
             if done:
@@ -81,9 +80,6 @@ def _each_line(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         records = {id(value) for value in lines.values} if lines.repeated else ()
         for each in lines.repeated:
             account_within_record(each, id(each.repeat.owner) in records, origin, reading)
-        group = Group([lines.values], None, lines.values, None)
-        rest = Remainder(Document(lines.values, origin, []), [group], reading, "")
-        rest.account_for_look_alikes([*rest.within_records(lines.values)], {}, snapshot.relative)
         yield Records(origin, lines.values, lines.anchors, first_index=index)
         index += len(lines.values)
 

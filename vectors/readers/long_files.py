@@ -11,9 +11,9 @@ from ...base.json_places import LongList
 from ...base.limits import MIB
 from ...base.snapshot import Snapshot
 from ..model import BATCH, Origin
+from .documents import DocumentReader
 from .interface import Reading, Records
 from .parsed import Document, Group
-from .remainder import Remainder
 
 LONG_FILE_BYTES = 4 * MIB
 
@@ -40,28 +40,23 @@ class Progress(NamedTuple):
 
 
 def plain_records(
-    snapshot: Snapshot, cases: str | None, reading: Reading
+    snapshot: Snapshot, reader: DocumentReader, reading: Reading
 ) -> Generator[Records, None, Progress]:
     """The records, for as long as nothing in the file needs a closer look."""
-    name = None if cases in (None, "@") else cases
+    name = None if reader.cases in (None, "@") else reader.cases
     if name and not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
         return Progress()
     if not (split := split_long_file(snapshot, name, reading)):
         return Progress()
-    reading.language.watch.names.update([name] if name else [])
-    (others, items), rest = split, None
+    others, items = split
     origin = origin_of_items(snapshot, items)
     for start in range(0, len(items), BATCH):
         if (values := items.part_quickly(start, start + BATCH)) is None:
             return Progress(start)
-        if rest is None:
-            head = others | {name: values} if name else values
-            group = Group([head], None, values, None)
-            rest = Remainder(Document(head, origin, []), [group], reading, cases or "")
-            if rest.look_alikes():
-                return Progress(start)
-        elif next(rest.within_records(values), None):
-            return Progress(start)
+        if name and not start:
+            head = Document(others | {name: values}, Origin.of(snapshot), [])
+            groups = [Group([head.value], None, values, None)]
+            reading.look_around(snapshot.path, reader.picked(head, groups, snapshot, reading))
         scope = {"group_key": None, "groups": list[Any]()}
         yield Records(origin, values, anchors_of_items(start, start + len(values)), scope, start)
-    return Progress(len(items), is_complete=rest is not None)
+    return Progress(len(items), is_complete=len(items) > 0)

@@ -2,8 +2,27 @@
 
 from typing import Any, NamedTuple
 
+from ...base.jsontext import Repeat, identical
 from ..model import Origin
-from .repeats import Repeated
+
+
+class Repeated(NamedTuple):
+    """An object with a repeated member. `anchor` finds its line."""
+
+    repeat: Repeat
+    anchor: Any
+
+    @property
+    def name(self) -> str:
+        return self.repeat.names[0]
+
+    def lost(self) -> dict[str, list[Any]]:
+        """By name, the earlier values that differ from the last, which the object keeps."""
+        lost: dict[str, list[Any]] = {}
+        for name, value in self.repeat.written:
+            if value is not (kept := self.repeat.owner[name]) and not identical(value, kept):
+                lost.setdefault(name, []).append(value)
+        return lost
 
 
 class Document(NamedTuple):

@@ -70,7 +70,7 @@ def _shared_fields(
                 "which the mapping reads from records" if of_records else "as the one before it has"
             )
             why = f"this paragraph is taken for shared fields, but it has {listing(names)}, {why}"
-            reading.account.doubt("shared", snapshot.relative, f"{snapshot.file}, line {line}", why)
+            reading.account.doubt("layout", snapshot.relative, f"{snapshot.file}, line {line}", why)
         fields |= own
     return fields
 
@@ -100,7 +100,7 @@ def _doubt_merged_records(records: list[_Paragraph], snapshot: Snapshot, reading
         repeated = [name for name, value in fields.items() if is_array(value)]
         if repeated[:1] == [next(iter(fields))] and 2 * len(repeated) > len(fields):
             why = f"this record has {listing(repeated)} twice, as if an empty line were missing"
-            reading.account.doubt("merged", snapshot.relative, f"{snapshot.file}, line {line}", why)
+            reading.account.doubt("layout", snapshot.relative, f"{snapshot.file}, line {line}", why)
 
 
 def _is_counter(key: str) -> bool:
@@ -189,20 +189,11 @@ def _sections(snapshot: Snapshot, reading: Reading) -> list[_Section]:
             key, equals, value = line.partition("=")
             if not (key := key.strip()):
                 raise VecrunError(f"{snapshot.label}, line {number}: there is no name before =")
-            if not equals and key not in reading.fields:
-                _doubt_bare_line(key, f"{snapshot.file}, line {number}", snapshot, reading)
             if current is None or (key in current and _starts_anew(current, key)):
                 current = {}
                 paragraphs.append(_Paragraph(number, current))
             _add(current, key, value.strip() if equals else True)
     return sections
-
-
-def _doubt_bare_line(line: str, place: str, snapshot: Snapshot, reading: Reading) -> None:
-    """A line without `=` is a flag named by the whole line, as `Msg: 00` is."""
-    if (name := re.split(r"[\s:#(]", line, maxsplit=1)[0]) in reading.fields:
-        why = f'this whole line is read as the name of a flag, and not as "{name}"'
-        reading.account.doubt("flag", f"{snapshot.relative}:{name}", place, why)
 
 
 def _starts_anew(fields: dict[str, Any], key: str) -> bool:
@@ -215,6 +206,9 @@ def _place_bare_words(paragraphs: list[_Paragraph], snapshot: Snapshot, reading:
     line, words = paragraphs.pop()
     if paragraphs:
         paragraphs[-1].fields.update(words)
+    elif reading.fields.intersection(re.split(r"[\s:#(]", word)[0] for word in words):
+        why = "this is taken for a title, as it has no =, but it starts with the name of a field"
+        reading.account.doubt("layout", snapshot.relative, f"{snapshot.file}, line {line}", why)
     else:
         reading.account.leave_out(f"{snapshot.file}, line {line}", "it is a title")
 

@@ -107,7 +107,7 @@ class _Scanner:
         place = partial(self._origin.place_in_reports, line)
         if not ignored[0].strip() and _takes_any_line(ignored.re):
             why = f"`ignore` passes over {show(shown, 60)} only because it can match nothing at all"
-            self._account.doubt("ignored", self._name, place, f"{why}; end the pattern with $")
+            self._account.doubt("layout", self._name, place, f"{why}; end the pattern with $")
         elif self._account.lists_records:
             self._account.leave_out(place(), "`ignore` takes it")
         self._doubt_record_below(position, ignored.end(), line, "ignore")
@@ -120,7 +120,7 @@ class _Scanner:
         record = last_line and _taking(self._record, self._text, last_line)
         if record and record.end() >= end:
             why = f"`{key}` runs on from here into a record; \\s also matches the end of a line"
-            self._account.doubt("ignored", self._name, self._origin.place_in_reports(line), why)
+            self._account.doubt("layout", self._name, self._origin.place_in_reports(line), why)
 
     def _nearest(self, position: int) -> str:
         """How far `record` gets on this line, by the longest start of it that matches."""
@@ -137,7 +137,7 @@ class _Scanner:
         place = self._origin.place_in_reports(line)
         if any(match[0].strip() for match in self._record.finditer(rest)):
             why = f"the line's rest, {show(rest, 60)}, is passed over, but `record` matches in it"
-            self._account.doubt("rest", self._name, place, why)
+            self._account.doubt("layout", self._name, place, why)
         elif self._account.lists_records:
             self._account.leave_out(
                 place, f"no pattern takes the rest of the line, {show(rest, 60)}"
@@ -149,7 +149,7 @@ class _Scanner:
         if self._text[end : end + 1].isalnum() and match[0][-1:].isalnum():
             rest = show(self._text[end : self._line_end(end)], 60)
             why = f"`record` ends within a word, and {rest} is passed over"
-            self._account.doubt("rest", self._name, self._origin.place_in_reports(line), why)
+            self._account.doubt("layout", self._name, self._origin.place_in_reports(line), why)
 
     def _doubt_swallowed_record(self, match: re.Match[str], line: int) -> None:
         """A record that lacks its end can run on to the end of the next, which is then lost."""
@@ -165,7 +165,7 @@ class _Scanner:
         other = self._record.match(self._text, within + 1) if within >= 0 else None
         if other and other.end() == match.end():
             why = "this record runs on over the start of another"
-            self._account.doubt("merged", self._name, self._origin.place_in_reports(line), why)
+            self._account.doubt("layout", self._name, self._origin.place_in_reports(line), why)
 
 
 def _taking(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str] | None:

@@ -5,15 +5,17 @@ import itertools
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from ...base.errors import VecrunError, listing
 from ...base.shapes import Texts, Word
-from ...base.slips import is_slip, slip_among
+from ...base.slips import is_slip
 from ...base.snapshot import Snapshot
-from ...base.values import as_list, is_object
+from ...base.values import as_list, is_array
+from ..mapping.language import Language
+from ..mapping.reads import NOTHING, TESTED, Reads, Tracer
 from ..model import Origin
-from .interface import FILTERED, TAKEN_ELSEWHERE, Reader, Reading, Records
+from .interface import Picked, Reader, Reading, Records
 
 if TYPE_CHECKING:
     from .xml_parsing import XmlElement
@@ -25,6 +27,7 @@ _ATTRIBUTE_TEST = r"""\[@([\w.-]+)\s*=\s*(['"])(.*?)\2\]"""
 class XmlReader(Reader, frozen=True, kw_only=True):
     description = "elements of XML"
     suffixes = (".xml",)
+    is_markup = True
 
     cases: Word | None = None
     groups: Texts | None = None
@@ -40,7 +43,6 @@ class XmlReader(Reader, frozen=True, kw_only=True):
             raise error.at(snapshot.label) from None
         picked = [element for _, elements in groups for element in elements]
         self._account_for_the_rest(root, picked, snapshot, reading)
-        _doubt_merged_records(picked, snapshot, reading)
         if not groups:  # The mapping's checks of the file still apply.
             yield Records(origin, [], [], {"file": root.value})
         for index, (chain, elements) in enumerate(groups):
@@ -66,42 +68,38 @@ class XmlReader(Reader, frozen=True, kw_only=True):
             (chain, _find(chain[-1], "cases", self.cases or "*", unfiltered)) for chain in chains
         ]
 
+    def reads(self, group: Reads, tracer: Tracer, language: Language) -> tuple[Reads, Reads]:
+        tested = re.findall(r"\[\s*(@?[A-Za-z_][\w.-]*)", self.cases or "")
+        return NOTHING, Reads(named=dict.fromkeys(tested, TESTED))
+
     def _account_for_the_rest(
         self, root: "XmlElement", picked: list["XmlElement"], snapshot: Snapshot, reading: Reading
     ) -> None:
-        """An element is lost if it is named as a record is, or one slip from that."""
-        last_step = re.sub(_PREDICATE, "", self.cases or "*").rpartition("/")[2]
-        tags = {element.tag for element in picked} | ({last_step} - {"*", ".", ".."})
-        chosen = set(map(id, picked))
-        taken = {id(inner) for element in picked for inner in element.iter()}
-        rest: list[Any] = [e for e in root.iter() if id(e) not in taken and e is not root]
-        alike = {tag for tag in {e.tag for e in rest} if tag in tags or slip_among(tag, tags)}
-        holds_records = {
-            id(e) for e in rest if e.tag in alike and any(id(i) in taken for i in e.iter())
-        }
-        strays = [e for e in rest if e.tag in alike and id(e) not in holds_records]
-        strays += _records_within(picked, reading.fields)
-        reasons: dict[int, str] = {}
-        for reader in (*reading.other_readers(snapshot.path), self) if strays else ():
-            if isinstance(reader, XmlReader):
-                why = FILTERED if reader is self else TAKEN_ELSEWHERE
-                with contextlib.suppress(VecrunError):
-                    groups = reader._pick(root, unfiltered=reader is self)
-                    theirs = [e for _, some in groups for e in some if id(e) not in chosen]
-                    reasons |= {id(inner): why for e in theirs for inner in e.iter()}
-        for element in strays:
-            place = f"{snapshot.file}, line {element.line}"
-            if id(element) not in reasons:
-                why = f"`cases` passes over this <{element.tag}>, which is named as a record is"
-                reading.account.doubt("records", f"{snapshot.relative}:{element.tag}", place, why)
-            elif reading.account.lists_records:
-                reading.account.leave_out(place, reasons[id(element)])
-        filtered = (
-            [e for e in root.iter() if reasons.get(id(e)) != TAKEN_ELSEWHERE] if strays else []
+        elements: list[Any] = list(root.iter())
+        origin, tags = Origin.of(snapshot), {element.tag for element in picked}
+
+        def by(reader: Reader) -> tuple[list[Any], list[Any]]:
+            """What a predicate drops is left out because the config says so."""
+            with contextlib.suppress(VecrunError):
+                if isinstance(reader, XmlReader):
+                    found = reader._pick(root, unfiltered=True)
+                    groups = [group.value for chain, _ in found for group in chain[1:]]
+                    return groups, [element.value for _, some in found for element in some]
+            return [], []
+
+        def is_like_records(name: str, _value: Any) -> bool:
+            return name in tags or any(is_slip(name, tag) for tag in tags)
+
+        def place_of(value: Any) -> str:
+            first = value[0] if is_array(value) else value
+            return origin.place_in_reports(next((e.line for e in elements if e.value is first), 0))
+
+        reading.look_around(
+            snapshot.path, Picked(root.value, origin, by, is_like_records, place_of)
         )
-        self._doubt_misspelt_values(filtered, snapshot, reading)
-        if not picked and not strays:
-            names = dict.fromkeys(element.tag for element in root.iter())
+        self._doubt_misspelt_values(elements, snapshot, reading)
+        if not picked:
+            names = dict.fromkeys(element.tag for element in elements)
             why = f'cases = "{self.cases or "*"}" picks none of its elements: {listing(names, 20)}'
             reading.account.note(f"{snapshot.label}: {why}")
 
@@ -116,30 +114,6 @@ class XmlReader(Reader, frozen=True, kw_only=True):
                 why = f'@{name} is "{found}", but the path looks for "{value}"'
                 place = f"{snapshot.file}, line {element.line}"
                 reading.account.doubt("value", f"@{name}={found}", place, why)
-
-
-def _doubt_merged_records(picked: list["XmlElement"], snapshot: Snapshot, reading: Reading) -> None:
-    """Without the tags between them, two records are one that has each child twice."""
-    for element in picked if len(reading.first_only_fields) > 1 else ():
-        names = [name for name in reading.first_only_fields if len(element.value.get(name, ())) > 1]
-        if len(names) > 1 and reading.checked_names.intersection(names):
-            why = f"this record has {listing(sorted(names))} twice, but only the first are read"
-            place = f"{snapshot.file}, line {element.line}"
-            reading.account.doubt("merged", snapshot.relative, place, why)
-
-
-def _records_within(picked: list["XmlElement"], fields: frozenset[str]) -> list[Any]:
-    """The elements that lie in a record of their own name and have the fields that are read."""
-    chosen = set(map(id, picked))
-    return [
-        inner
-        for element in picked
-        for inner in cast("list[XmlElement]", element.findall(f".//{element.tag}"))
-        if id(inner) not in chosen
-        and element.tag not in fields
-        and is_object(inner.value)
-        and len(fields.intersection(inner.value)) > 1
-    ]
 
 
 def _find(parent: "XmlElement", key: str, path: str, unfiltered: bool) -> list["XmlElement"]:

@@ -15,8 +15,7 @@ from ...base.text import with_pairs_joined
 from ...base.values import FRACTION, NUMBERS, depth, is_array, is_object, read_fraction
 from ..model import Origin
 from .interface import Reading
-from .parsed import Document
-from .repeats import Repeated
+from .parsed import Document, Repeated
 
 _CONSTANTS: dict[str, Any] = {"": None, "~": None} | {
     spelling: value

@@ -1,16 +1,14 @@
 """A suite's files on this machine, as they were when it was opened."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from ...base.account import Account
 from ...base.errors import VecrunError, listing
 from ...base.limits import Limits
 from ...base.paths import label_of
 from ...base.snapshot import Snapshot
-from ..readers.interface import Reader
 from ..spec import SuiteSpec
 from .named import NamedFiles
 from .paths import is_there
@@ -20,27 +18,29 @@ from .survey import Survey
 
 
 class SuiteFiles:
-    """`is_shared` says whether another suite of the config takes a file."""
-
     def __init__(
         self,
         spec: SuiteSpec,
         project: Path,
         limits: Limits,
         account: Account,
-        is_shared: Callable[[Path], bool],
+        others: "OtherSuites",
     ) -> None:
         choice = FileChoice(spec, project, limits)
         if not choice.files:
             raise VecrunError(f"every file of {listing(map(label_of, choice.paths))} is left out")
         self.root = choice.root
+        narrows = not spec.own_keys.isdisjoint(("path", "include", "exclude", "listed_in"))
+        is_one_folder = len(choice.paths) == 1 and choice.paths[0].is_dir()
+        self.are_a_part = narrows and (spec.preset_knows_its_files or not is_one_folder)
+        """Whether they may be only some of the files that the suite's preset was written for."""
         self.snapshots = [choice.snapshot(file) for file in choice.files]
         self.companions = {choice.list_file.path: choice.list_file} if choice.list_file else {}
         """The other files that are read: the companions, and the list of files."""
         for file in choice.companion_of.values():
             if is_there(file):
                 self.companions[file] = choice.snapshot(file)
-        survey = Survey(choice, account, is_shared)
+        survey = Survey(choice, account, lambda file: others.use_of(file, choice))
         survey.tell_of_unreadable()
         self.named = NamedFiles(
             choice,
@@ -58,37 +58,73 @@ class SuiteFiles:
 
 
 class ConfiguredFiles:
-    """Which suites of the config take each file. It is worked out once, and only if it is asked."""
+    """The files of the config's suites. They are worked out once, when they are asked for."""
 
     def __init__(self, specs: Mapping[str, SuiteSpec], project: Path, limits: Limits) -> None:
-        self._specs, self._project, self._limits = specs, project, limits
-        self._takers: dict[Path | None, dict[Path, dict[str, SuiteSpec]]] = {}
+        self.specs, self._project, self._limits = specs, project, limits
+        self._choices: dict[Path | None, dict[str, FileChoice]] = {}
+        self._takers: dict[Path, list[str]] = {}
+        self.loaded: dict[str, set[Path]] = {}
+        """By suite, all of its files, with those that its mapping loads."""
 
-    def takers(self, file: Path, source: Source | None) -> dict[str, SuiteSpec]:
-        """Only suites of the file's own source are looked at, so that no other is fetched."""
-        if (entry := source and source.entry) not in self._takers:
-            takers = self._takers[entry] = {}
-            for name, spec in self._specs.items():
+    def choices(self, source: Source | None) -> dict[str, FileChoice]:
+        """Only suites of this source are looked at, so that no other is fetched."""
+        if (entry := source and source.entry) not in self._choices:
+            choices = self._choices[entry] = {}
+            for name, spec in self.specs.items():
                 with contextlib.suppress(VecrunError):
                     if (spec.source and spec.source.entry) == entry:
-                        choice = FileChoice(spec, self._project, self._limits)
-                        for each in (*choice.files, *choice.companion_of.values()):
-                            takers.setdefault(each, {})[name] = spec
-        return self._takers[entry].get(file, {})
+                        choice = choices[name] = FileChoice(spec, self._project, self._limits)
+                        lists = [choice.list_file.path] if choice.list_file else []
+                        for file in (*choice.files, *choice.companion_of.values(), *lists):
+                            self._takers.setdefault(file, []).append(name)
+        return self._choices[entry]
+
+    def takers(self, file: Path, source: Source | None) -> list[str]:
+        self.choices(source)
+        return self._takers.get(file, [])
 
 
-class OtherSuites(NamedTuple):
-    """What the config's other suites take. That is looked into only where it can lift a doubt."""
+class OtherSuites:
+    """What the rest of the config uses. That is looked into only where it can lift a doubt.
 
-    files: ConfiguredFiles
-    own_name: str
-    source: Source | None
+    `own_use` says what the project itself does with a file. `files_of` loads a suite.
+    """
 
-    def take(self, file: Path) -> bool:
-        return any(name != self.own_name for name in self.files.takers(file, self.source))
+    def __init__(
+        self,
+        files: ConfiguredFiles,
+        own_name: str,
+        source: Source | None,
+        own_use: Callable[[Path], str | None],
+        files_of: Callable[[str], Iterable[Path]],
+    ) -> None:
+        self.files, self._own_name, self._source = files, own_name, source
+        self._own_use, self._files_of = own_use, files_of
+        self._hands_over: dict[str, bool] = {}
 
-    def readers_of(self, file: Path) -> list[Reader]:
-        takers = self.files.takers(file, self.source)
-        return [
-            r for n, spec in takers.items() if n != self.own_name for r in spec.readers.values()
-        ]
+    def taking(self, file: Path) -> list[str]:
+        return [name for name in self.files.takers(file, self._source) if name != self._own_name]
+
+    def use_of(self, file: Path, own: FileChoice) -> str | None:
+        if self.taking(file):
+            return "another suite takes it"
+        for name, other in self.files.choices(self._source).items():
+            if name == self._own_name or not file.is_relative_to(other.boundary):
+                continue
+            if name not in self._hands_over:
+                # To exclude this suite's files is to leave them to it, which excuses nothing.
+                self._hands_over[name] = any(map(other.excludes, own.files))
+            if not self._hands_over[name] and other.why_left_out(file):
+                return f'suite "{name}" leaves it out'
+            if other.spec.names_other_files and file in self._loaded_by(name):
+                return f'suite "{name}" loads it'
+        return self._own_use(file)
+
+    def _loaded_by(self, name: str) -> set[Path]:
+        loaded = self.files.loaded
+        if name not in loaded:
+            loaded[name] = set()  # Loading that suite asks about this one in turn.
+            with contextlib.suppress(VecrunError):
+                loaded[name] = set(self._files_of(name))
+        return loaded[name]

@@ -7,13 +7,9 @@ from ...base.errors import VecrunError, suggest
 from ...base.jsontext import show
 from ...base.paths import absolute, label_of
 from ...base.snapshot import Snapshot
-from .pairing import Pairing
 from .paths import is_there
 from .selection import FileChoice
 from .survey import Survey
-from .walking import Walk
-
-_MOST_PAIRINGS = 12  # With more ways of naming them, the files are listed one by one, not paired.
 
 
 class NamedFiles:
@@ -25,8 +21,6 @@ class NamedFiles:
         self._found: dict[tuple[Path, str], Snapshot | None] = {}
         self._absent: list[Path] = []
         self._matches: dict[tuple[Path, str], dict[str, Snapshot]] = {}
-        self._walks: list[Walk] = []
-        self._pairings: set[Pairing] = set()
 
     def find(self, beside: Path, name: str) -> Snapshot | None:
         """The file that `name` gives from the folder of the file `beside`, if there is one."""
@@ -36,11 +30,6 @@ class NamedFiles:
             self._found[key] = self._snapshot(file) if is_there(file) else None
             if self._found[key] is None:
                 self._absent.append(file)
-            if len(self._pairings) <= _MOST_PAIRINGS and "{" not in name:
-                folder, slash, last = name.rpartition("/")
-                rest = last.removeprefix(beside.stem)
-                last = "{stem}" + rest if rest != last and not rest[:1].isalnum() else last
-                self._pairings.add(Pairing(folder + slash + last))
         return self._found[key]
 
     def load(self, beside: Path, name: str) -> Snapshot:
@@ -57,7 +46,7 @@ class NamedFiles:
         """By its path from the folder of `beside`, each file that a glob matches."""
         if (key := (beside.parent, pattern)) not in self._matches:
             self._within_suite(beside.parent, pattern)
-            self._walks.append(walk := self._choice.new_walk(("",)))
+            walk = self._choice.new_walk()
             files = self._choice.take(walk, beside.parent, [pattern])
             for entry, fault in walk.unreadable.items():
                 raise VecrunError(f"{label_of(entry)}: cannot be read: {fault}")
@@ -91,5 +80,4 @@ class NamedFiles:
 
     def account_for_the_rest(self) -> None:
         """Which files are left out is known only once every record has been mapped."""
-        pairings = sorted(self._pairings) if len(self._pairings) <= _MOST_PAIRINGS else ()
-        self._survey.tell_of_the_rest(self.snapshots, pairings, self._absent, self._walks)
+        self._survey.tell_of_the_rest([*self.snapshots, *self._absent])

@@ -18,8 +18,4 @@ class Pairing(NamedTuple):
 
     def companions_near(self, folder: Path) -> list[Path]:
         """The existing files that are named as a companion of some file of this folder would be."""
-        return Walk(()).take(folder, [fill(glob.escape(self.template), {"stem": "*", "name": "*"})])
-
-    @property
-    def has_a_fixed_name(self) -> bool:
-        return "{" not in self.template
+        return Walk().take(folder, [fill(glob.escape(self.template), {"stem": "*", "name": "*"})])

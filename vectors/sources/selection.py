@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,7 +42,7 @@ class FileChoice:
         whole = self._cached.top if self._cached else copy_of_source(spec, project)
         self.boundary = whole or self.root
         """The folder that a file which the mapping names must lie in."""
-        self.walk = self.new_walk(spec.reader.suffixes)
+        self.walk = self.new_walk()
         self._excluded = Patterns(_exclusions(as_list(spec.exclude)))
         self._passes_over_readmes = False
         self.found = list({file: None for path in self.paths for file in self._files_at(path)})
@@ -53,14 +54,14 @@ class FileChoice:
         serving = {companion_of[file] for file in on_list}
         self.files = [file for file in on_list if file not in serving and not self.excludes(file)]
         if self._passes_over_readmes:
-            self.files = [file for file in self.files if not is_plainly_no_vector(file.name)]
+            self.files = [file for file in self.files if not is_plainly_no_vector(file)]
         self.companion_of = {file: other for file in self.files if (other := companion_of[file])}
         """The file that each would be read with, whether that exists or not."""
         for file in self.companion_of.values() if self._cached else ():
             self.reach(file)
 
-    def new_walk(self, suffixes: Sequence[str]) -> Walk:
-        return Walk(suffixes, self._cached.unfetched_below) if self._cached else Walk(suffixes)
+    def new_walk(self) -> Walk:
+        return Walk(self._cached.unfetched_below if self._cached else None)
 
     def reach(self, path: Path, may_be_a_part: bool = False) -> None:
         """Raise if a source's path was not fetched, so that it never counts as absent."""
@@ -79,6 +80,30 @@ class FileChoice:
 
     def excludes(self, path: Path) -> bool:
         return bool(self._excluded) and self._excluded.match(self.relative(path))
+
+    def why_left_out(self, entry: Path) -> str | None:
+        """The key by which the config leaves out a file or a folder, if it does."""
+        if self.excludes(entry):
+            return "`exclude` names it"
+        if self.list_file and entry in self._unlisted:
+            return f"{self.list_file.relative} does not list it"
+        companions, stems = self._with_dropped_inputs
+        if entry in companions or (entry.parent, entry.name.partition(".")[0]) in stems:
+            return "its input is left out"
+        return None
+
+    @cached_property
+    def _unlisted(self) -> set[Path]:
+        return set() if self.listed is None else set(self.found) - self.listed
+
+    @cached_property
+    def _with_dropped_inputs(self) -> tuple[set[Path | None], set[tuple[Path, str]]]:
+        """The companions of the inputs that are left out, and the stems of those for `load`."""
+        dropped = [file for file in self.found if file in self._unlisted or self.excludes(file)]
+        pairing, loads = self.spec.reader.pairing, self.spec.names_other_files
+        stems = {(file.parent, file.name.partition(".")[0]) for file in dropped if loads}
+        stems -= {(file.parent, file.name.partition(".")[0]) for file in self.files if loads}
+        return {pairing.companion_of(file) for file in dropped if pairing}, stems
 
     def relative(self, path: Path) -> str:
         inside = str(path).removeprefix(f"{self.root}{os.sep}")  # This is faster than relpath.
@@ -145,7 +170,7 @@ class FileChoice:
         file = absolute(self.root / fill(self.spec.listed_in, self.spec.options))
         self.reach(file)
         if not os.path.lexists(file):
-            others = Walk(()).take(self.root, [re.sub(r"\{\w+\}", "*", self.spec.listed_in)])
+            others = Walk().take(self.root, [re.sub(r"\{\w+\}", "*", self.spec.listed_in)])
             if others:
                 hint = suggest(file.name, [other.name for other in others])
                 raise VecrunError(f"{label_of(file)}: no such list of files", hint)
@@ -170,7 +195,7 @@ def _what_is_there(folder: Path, patterns: list[str], label: Callable[[Path], st
     names = sorted(entry.name for entry in folder.glob("[!.]*"))
     anchored = [pattern for pattern in patterns if not pattern.startswith("*")]
     for near in (*(folder / name for name in names), folder.parent):
-        if near.is_dir() and Walk(()).take(near, anchored):
+        if near.is_dir() and Walk().take(near, anchored):
             return f'did you mean "{label(near)}"?'
     if foreign := next(
         (name for name in names if needs_a_mapping(name) and name not in _SETTINGS), None

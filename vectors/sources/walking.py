@@ -1,4 +1,4 @@
-"""Walking a folder for the files that globs take, and for those that they only just miss."""
+"""Walking a folder for the files that globs take."""
 
 import errno
 import fnmatch
@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from ...base.paths import absolute
 from ...base.patterns import Patterns
@@ -23,68 +22,57 @@ _NO_VECTORS = Patterns(
 )
 # LICENSE-MIT and license.txt are such documents, but license-expressions.txt may hold vectors.
 _DOCUMENT = re.compile(r"({0})|(?i:{0})(\.|$)".format("README|LICEN[CS]E|COPYING|NOTICE|CHANGELOG"))
-_MOST_SUSPECT_ENTRIES = (
-    20_000  # A hidden folder can be huge, and one file in it is evidence enough.
-)
+_Steps = tuple[str, ...]
+"""What is left of a glob that has matched the path so far."""
 
 
-def is_plainly_no_vector(name: str) -> bool:
-    return _NO_VECTORS.match(name.lower()) or bool(_DOCUMENT.match(name))
-
-
-class Miss(NamedTuple):
-    """Why a glob does not take the files at or below `entry`, although it nearly does."""
-
-    kind: Literal["hidden", "slip", "folder"]
-    entry: Path
-    pattern: str
-
-
-class _State(NamedTuple):
-    """How far one glob has matched the path so far."""
-
-    pattern: str
-    segments: tuple[str, ...]
-    miss: Miss | None = None
+def is_plainly_no_vector(entry: Path) -> bool:
+    is_a_document = _DOCUMENT.match(entry.name) and (entry.name.isupper() or not entry.is_dir())
+    return bool(is_a_document) or _NO_VECTORS.match(entry.name.lower())
 
 
 class Walk:
-    """`suffixes` are those of the files that would be vectors, were their folder searched.
+    """A search of folders, which keeps what it passes over.
 
     `lacking` gives what a folder of a source lacks: the steps to each, and if it may be a folder.
     """
 
     def __init__(
-        self,
-        suffixes: Sequence[str],
-        lacking: Callable[[Path], Iterable[tuple[list[str], bool]]] | None = None,
+        self, lacking: Callable[[Path], Iterable[tuple[list[str], bool]]] | None = None
     ) -> None:
         self._lacking = lacking
         self.unfetched: list[Path] = []
         """What the globs would take or search, had it been fetched."""
-        self._within_folder = [_segments(f"**/*{suffix}") for suffix in suffixes]
-        self._suspect_entries = 0
-        self.missed: dict[Path, Miss] = {}
+        self.searched: set[Path] = set()
         self.passed_over: list[Path] = []
+        """The entries of those folders that were neither taken nor searched."""
+        self.matched_folders: set[Path] = set()
+        """The folders that a glob matches in the place of a file."""
         self.unreadable: dict[Path, str] = {}
-        self.listings: dict[Path, list[str]] = {}
-        """The names in each folder that was searched."""
 
-    def take(self, start: Path, patterns: Sequence[str]) -> list[Path]:
-        """The files that the globs match. Links are followed, and hidden names need their dot."""
-        by_folder: dict[Path, list[_State]] = {}
+    def take(
+        self, start: Path, patterns: Sequence[str], skips: Callable[[Path], bool] = lambda _: False
+    ) -> list[Path]:
+        """The files that the globs match. Links are followed, and hidden names need their dot.
+
+        `skips` says which folders are not to be searched.
+        """
+        by_folder: dict[Path, list[_Steps]] = {}
         for pattern in patterns:
             folder, rest = start_of_walk(start, pattern)
-            by_folder.setdefault(folder, []).append(_State(pattern, _segments(rest)))
-        walks = (self._search(folder, states, ()) for folder, states in by_folder.items())
+            by_folder.setdefault(folder, []).append(_segments(rest))
+        walks = (self._search(folder, globs, (), skips) for folder, globs in by_folder.items())
         return sorted({file for files in walks for file in files})
 
     def _search(
-        self, folder: Path, states: list[_State], above: tuple[tuple[int, int], ...]
+        self,
+        folder: Path,
+        globs: list[_Steps],
+        above: tuple[tuple[int, int], ...],
+        skips: Callable[[Path], bool],
     ) -> Iterator[Path]:
-        is_searched = any(state.miss is None for state in states)
         if self._lacking and (not above or folder.is_symlink()):
-            self.unfetched += _reached(folder, states, self._lacking(folder))
+            self.unfetched += _reached(folder, globs, self._lacking(folder))
         try:
             status = folder.stat()
             if (identity := (status.st_dev, status.st_ino)) in above:
@@ -92,41 +80,23 @@ class Walk:
             with os.scandir(folder) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
         except OSError as error:
-            if any(state.miss is None or state.miss.kind != "hidden" for state in states):
-                self.unreadable[folder] = error.strerror or str(error)
+            self.unreadable[folder] = error.strerror or str(error)
             return
-        if is_searched:
-            self.listings[folder] = [entry.name for entry in entries]
-        else:
-            self._suspect_entries += len(entries)
+        self.searched.add(folder)
         for entry in entries:
             path = folder / entry.name
-            reached = list(dict.fromkeys(new for s in states for new in _advance(s, path)))
-            clean = [state for state in reached if state.miss is None]
-            is_matched = any(not state.segments for state in clean)
+            reached = dict.fromkeys(rest for steps in globs for rest in _advance(steps, entry.name))
+            is_matched, deeper = () in reached, [steps for steps in reached if steps]
             kind, fault = _kind_of(entry)
-            if kind == "folder":
-                deeper = self._states_within(path, reached)
-                yield from self._search(path, deeper, (*above, identity)) if deeper else ()
-                if is_searched and not any(state.segments for state in clean):
-                    self.passed_over.append(path)
-            elif is_matched and kind != "special":
+            if kind == "folder" and deeper and not skips(path):
+                yield from self._search(path, deeper, (*above, identity), skips)
+            elif is_matched and kind in ("file", "broken"):
                 yield path  # If it is a broken link, reading it is an error.
-            elif fault and (is_matched or (clean and kind == "broken")):
+            elif fault and (is_matched or (reached and kind == "broken")):
                 self.unreadable[path] = fault
             else:
-                if miss := next((s.miss for s in reached if s.miss and not s.segments), None):
-                    self.missed.setdefault(path, miss)
-                self.passed_over += [path] * is_searched
-
-    def _states_within(self, folder: Path, reached: list[_State]) -> list[_State]:
-        deeper = [state for state in reached if state.segments]
-        for state in (state for state in reached if not state.segments and state.miss is None):
-            miss = Miss("folder", folder, state.pattern)
-            deeper += (_State(state.pattern, segments, miss) for segments in self._within_folder)
-        if is_plainly_no_vector(folder.name) or self._suspect_entries > _MOST_SUSPECT_ENTRIES:
-            return [state for state in deeper if state.miss is None]
-        return deeper
+                self.passed_over.append(path)
+                self.matched_folders.update([path] * is_matched)
 
 
 def start_of_walk(start: Path, pattern: str) -> tuple[Path, str]:
@@ -137,16 +107,14 @@ def start_of_walk(start: Path, pattern: str) -> tuple[Path, str]:
 
 
 def _reached(
-    folder: Path, start: list[_State], entries: Iterable[tuple[list[str], bool]]
+    folder: Path, start: list[_Steps], entries: Iterable[tuple[list[str], bool]]
 ) -> Iterator[Path]:
-    for steps, may_be_a_folder in entries:
-        states = [state for state in start if state.miss is None]
-        for step in steps:
-            states = [
-                new for state in states for new in _advance(state, Path(step)) if not new.miss
-            ]
-        if any(may_be_a_folder or not state.segments for state in states):
-            yield folder.joinpath(*steps)
+    for names, may_be_a_folder in entries:
+        globs = start
+        for name in names:
+            globs = [rest for steps in globs for rest in _advance(steps, name)]
+        if any(may_be_a_folder or not steps for steps in globs):
+            yield folder.joinpath(*names)
 
 
 def _kind_of(entry: "os.DirEntry[str]") -> tuple[str, str | None]:
@@ -164,27 +132,16 @@ def _segments(pattern: str) -> tuple[str, ...]:
     return tuple(segment for segment in pattern.split("/") if segment not in ("", "."))
 
 
-def _advance(state: _State, path: Path) -> Iterator[_State]:
-    """The states that a glob is in after one more step of a path."""
-    if not state.segments:
+def _advance(steps: _Steps, name: str) -> Iterator[_Steps]:
+    """What can be left of a glob after one more name of a path."""
+    if not steps or (name.startswith(".") and not steps[0].startswith(".")):
         return
-    pattern, (head, *rest), miss = state
-    name = path.name
-    if name.startswith(".") and not head.startswith("."):
-        if is_plainly_no_vector(name):
-            return
-        miss = miss or Miss("hidden", path, pattern)
+    head, rest = steps[0], steps[1:]
     if head == "**":
-        yield _State(pattern, state.segments, miss)
-        yield from (
-            _advance(state._replace(segments=tuple(rest)), path)
-            if rest
-            else [_State(pattern, (), miss)]
-        )
+        yield steps
+        yield from _advance(rest, name) if rest else [()]
     elif _matches(head, name, is_last=not rest):
-        yield _State(pattern, tuple(rest), miss)
-    elif miss is None and _matches_but_for_a_slip(head, name, is_last=not rest):
-        yield _State(pattern, tuple(rest), Miss("slip", path, pattern))
+        yield rest
 
 
 def _matches(segment: str, name: str, is_last: bool) -> bool:
@@ -199,12 +156,12 @@ def _compiled(segment: str, is_last: bool) -> re.Pattern[str]:
     return re.compile(fnmatch.translate(stem + dot + suffix))
 
 
-def _matches_but_for_a_slip(segment: str, name: str, is_last: bool) -> bool:
-    """Whether it would match with one of its words, or the whole of it, spelt as in `name`."""
+def nearly_matches(segment: str, name: str) -> bool:
+    """Whether a step of a glob would match, were one of its words spelt as in `name`."""
     if not re.search(r"[*?\[]", segment) and not re.search(r"\.", segment + name):
         return is_slip(segment, name)
     return any(
-        _matches(segment[: word.start()] + other + segment[word.end() :], name, is_last)
+        _matches(segment[: word.start()] + other + segment[word.end() :], name, is_last=True)
         for word in _WORD.finditer(segment)
         for other in _WORD.findall(name)
         if is_slip(word[0], other)

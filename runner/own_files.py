@@ -1,0 +1,33 @@
+"""The files that belong to a project itself, and so are no lost vectors."""
+
+import contextlib
+from functools import cached_property
+from pathlib import Path
+
+from ..base.file_kinds import starts_with
+from ..base.writing import real_path
+from .named_files import named_files
+from .project import Project
+
+_IS_JSON_OF_VECRUN = starts_with(r'\{\s*"schema":\s*"vecrun\.')
+
+
+class OwnFiles:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    @cached_property
+    def _named(self) -> dict[Path, str]:
+        return named_files(self._project, None)
+
+    def use_of(self, file: Path) -> str | None:
+        from ..evidence.bundles.reading import enclosing_bundle
+        from ..reporter.render import REPORTS
+
+        if real_path(file) in self._named:
+            return "it is the config, or a file that the config names"
+        with contextlib.suppress(OSError):
+            tests = (_IS_JSON_OF_VECRUN, *(report.kind.is_own for report in REPORTS.values()))
+            if enclosing_bundle(file) or (file.is_file() and any(test(file) for test in tests)):
+                return "vecrun wrote it"
+        return None

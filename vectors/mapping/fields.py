@@ -1,0 +1,212 @@
+"""The account of a mapped suite's fields: each is read, or is a doubt."""
+
+import functools
+from collections.abc import Callable, Container, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ...base.slips import slip_among
+from ...base.values import Steps, is_array, is_object, objects_within
+from ..model import Origin
+from ..readers.interface import Picked, Reader, Reading, Records
+from .compiled import Mapping
+from .names import AbsentNames, start_of
+from .reads import RECORD, WHOLE, Reads, union
+from .unread import REMARKS, Around, Unread, UnreadFields, label
+
+_MOST_LINES_FOUND = 100  # Finding a line takes a pass over the records, and one over their file.
+_Place = Callable[[], str]
+
+
+class FieldAccount:
+    """`siblings` gives the mappings of the config's other suites that take a file."""
+
+    def __init__(
+        self, mapping: Mapping, reading: Reading, siblings: Callable[[Path], list[Mapping]]
+    ) -> None:
+        self._mapping, self._reading, self._siblings = mapping, reading, siblings
+        self._unread = UnreadFields(mapping.spec.reader.is_markup)
+        self._names = AbsentNames(mapping.names_asked())
+        self._names.look_at("options", [mapping.spec.options])
+        self._group_reads = mapping.group_reads | WHOLE  # Its plain fields need not be read.
+        self._told: set[Steps] = set()
+        self._pending: dict[Steps, tuple[Unread, str]] = {}
+        """What a later record can still show to be harmless, with its place."""
+        self._side_by_side: set[Steps] = set()
+        self._files_loaded: set[tuple[str, int]] = set()
+        self._picked: Callable[[], Container[int]] = set[int]
+        """The records of the latest document, by identity."""
+
+    def look_at(
+        self, file: Path, reader: Reader, records: Records, rules: Sequence[int | None]
+    ) -> None:
+        """`rules` has, for each record, the rules that it met."""
+        scope = records.scope
+        self._names.look_at("case", records.values)
+        for variable in ("group", "groups", "pair"):
+            self._names.look_at(variable, [scope[variable]] if variable in scope else [])
+        if "group" in scope and any(rules):
+            anchor = records.anchors[0]
+            for found in self._unread.within([scope["group"]], self._group_reads, ("group",)):
+                self._tell(found, partial(records.origin.place_in_reports, anchor), records.origin)
+        for met in (kinds := dict.fromkeys(rules)):
+            chosen = range(len(rules))
+            if met and len(kinds) > 1:
+                chosen = [index for index in chosen if rules[index] == met]
+            if met and any(self._is_new(f) for f in self._lost(records, chosen, met, ())):
+                self._look_closer(file, reader, records, chosen, met)
+
+    def _is_new(self, found: Unread) -> bool:
+        return found.is_passed_on or found.path not in self._told
+
+    def _lost(
+        self, records: Records, chosen: Sequence[int], met: int, elsewhere: Sequence[Reads]
+    ) -> Iterator[Unread]:
+        """`elsewhere` is what other suites read of these records."""
+        values = records.values
+        values = values if len(chosen) == len(values) else [values[index] for index in chosen]
+
+        def unread_under(rules: int) -> Iterator[Unread]:
+            reads = union([self._mapping.reads(rules), *elsewhere])
+            for found in self._unread.within(values, reads.member("case")):
+                if not all(map(self._is_picked_itself, found.values)):
+                    yield found
+            if (pair := records.scope.get("pair")) is not None:
+                if reads.member("pair").use:
+                    yield from self._unread.within([pair], reads.member("pair"), ("pair",))
+                else:
+                    yield Unread(("pair",), [pair["bytes"].strip()])
+
+        if not (found := list(unread_under(met))):
+            return
+        if (every := self._mapping.with_sibling_rules(met)) != met:
+            # An empty value, such as a blank cell, states nothing to a rule that is not met.
+            found = [each for each in found if any(map(_states_something, each.values))]
+            found += unread_under(every)
+        yield from found
+
+    def _is_picked_itself(self, value: Any) -> bool:
+        """A path such as `.//test` also picks the records that lie within other records."""
+        if not (is_array(value) and value and is_object(value[0])):
+            return False
+        return all(id(item) in self._picked() for item in value)
+
+    def _look_closer(
+        self, file: Path, reader: Reader, records: Records, chosen: Sequence[int], met: int
+    ) -> None:
+        by_takers: dict[tuple[Reads, ...], Sequence[int]] = {(): chosen}
+        if siblings := self._siblings(file):
+            grouped: dict[tuple[Reads, ...], list[int]] = {}
+            for index in chosen:
+                scope = records.scope | records.variables_of(index)
+                taken = ((other, other.rules_for(reader, scope)) for other in siblings)
+                key = tuple(other.reads(rules) for other, rules in taken if rules)
+                grouped.setdefault(key, []).append(index)
+            by_takers = dict(grouped)
+        for elsewhere, some in by_takers.items():
+            lost = partial(self._lost, records, met=met, elsewhere=elsewhere)
+            for found in lost(some):
+                place = partial(_first_place, records, some, lost, found.path)
+                self._tell(found, place, records.origin)
+
+    def look_at_made(self, call: str, value: Any) -> None:
+        """`value` is what a call such as `load(...)` gave for the record that is being mapped."""
+        if call.startswith("load"):
+            if (call, id(value)) in self._files_loaded:  # A loaded file is held to the end.
+                return
+            self._files_loaded.add((call, id(value)))
+        watch, reads = self._reading.language.watch, self._mapping.tracer.made[call]
+        self._names.look_at(call, [value])
+        for found in UnreadFields(False).within([value], reads, start_of(call)):
+            self._tell(found, watch.place, watch.origin)
+
+    def look_around(self, file: Path, picked: Picked) -> None:
+        """Account for what a document holds beside its records."""
+        mapping = self._mapping
+        self._names.look_at("file", [picked.document])
+        self._picked = functools.cache(
+            lambda: {id(record) for own, _ in mapping.readers for record in picked.by(own)[1]}
+        )
+        if lost := self._unreached(picked, [mapping]):
+            lost = self._unreached(picked, [mapping, *self._siblings(file)])
+        named = mapping.reads().member("file") | WHOLE
+        lost += self._unread.within([picked.document], named, ("file",))
+        for found in lost:
+            self._tell(found, partial(picked.place_of, found.values[0]), picked.origin)
+
+    def _unreached(self, picked: Picked, mappings: list[Mapping]) -> list[Unread]:
+        @functools.cache
+        def known() -> dict[int, Reads]:
+            found: dict[int, Reads] = {}
+            for mapping in mappings:
+                for groups, records in (picked.by(reader) for reader, _ in mapping.readers):
+                    found |= {id(g): mapping.group_reads for g in groups if id(g) not in found}
+                    # Through an alias of YAML, a part of a record can also stand beside it.
+                    parts = objects_within(records) if picked.has_aliases else ()
+                    found |= dict.fromkeys(map(id, (*records, *parts)), RECORD)
+            return found
+
+        around = Around(self._unread, known, picked.is_like_records, self._is_like_a_record)
+        reads = union(mapping.document_reads for mapping in mappings)
+        return around.unreached(picked.document, reads, ("file",))[0]
+
+    def _is_like_a_record(self, names: set[str], has_no_others: bool) -> bool:
+        """A record that has lost its dash in YAML, for example, becomes a part of its group."""
+        fields, checked = self._reading.fields.difference(REMARKS), self._reading.checked_fields
+        if has_no_others and fields and names.difference(REMARKS) == fields:
+            return True
+        return bool(names & fields & checked and names & fields - checked)
+
+    def _tell(self, found: Unread, place: _Place, origin: Origin) -> None:
+        # Two names that one object has side by side are two different fields.
+        if found.is_passed_on and any(found.near in owner for owner in found.values):
+            self._side_by_side.add(found.path)
+        if found.path in self._told or (found.is_passed_on and found.path in self._pending):
+            return
+        where = place() if len(self._told) < _MOST_LINES_FOUND else origin.file
+        if not found.is_passed_on:
+            self._told.add(found.path)
+        self._pending[found.path] = found._replace(values=[]), where
+
+    def conclude(self) -> None:
+        account = self._reading.account
+        for path, (found, place) in self._pending.items():
+            name = label(path)
+            reads = f'the mapping reads "{found.near}"'
+            if found.is_passed_on and path not in self._side_by_side:
+                account.doubt("value", name, place, f'{reads}, but what stands here is "{name}"')
+            elif not (found.is_passed_on or any(path[-1] in names for names in found.computed)):
+                why = f'nothing reads "{name}" here'
+                why += ", so any tests in it are not run" if path[0] == "file" else ""
+                account.doubt("field", name, place, f"{why}; {reads}" if found.near else why)
+        self._names.tell(account)
+        self._doubt_misspelt_options()
+        self._picked = set[int]
+
+    def _doubt_misspelt_options(self) -> None:
+        """An option need not be read, but a table of them can be keyed by what the records hold."""
+        options, reads = self._mapping.spec.options, self._mapping.reads().member("options")
+        for found in UnreadFields(False).within([options], reads, ("options",)):
+            asked, name = set[str]().union(*found.computed), str(found.path[-1])
+            if name not in asked and (near := slip_among(name, sorted(asked))):
+                why = f'the mapping looks for "{near}", but the options have "{name}"'
+                self._reading.account.doubt("value", label(found.path), "", why)
+
+
+def _states_something(value: Any) -> bool:
+    if is_object(value) or is_array(value):
+        return bool(value)
+    return value is not None and value is not False and value not in ("", b"")
+
+
+def _first_place(
+    records: Records,
+    chosen: Sequence[int],
+    lost: Callable[[Sequence[int]], Iterator[Unread]],
+    path: Steps,
+) -> str:
+    while len(chosen) > 1:
+        first, rest = chosen[: len(chosen) // 2], chosen[len(chosen) // 2 :]
+        chosen = first if any(found.path == path for found in lost(first)) else rest
+    return records.origin.place_in_reports(records.anchors[chosen[0]])
