@@ -154,7 +154,7 @@ class FieldAccount:
     def _is_like_a_record(self, names: set[str], has_no_others: bool) -> bool:
         """A record that has lost its dash in YAML, for example, becomes a part of its group."""
         fields, checked = self._reading.fields.difference(REMARKS), self._reading.checked_fields
-        if has_no_others and fields and names.difference(REMARKS) == fields:
+        if has_no_others and fields and fields == frozenset(names.difference(REMARKS)):
             return True
         return bool(names & fields & checked and names & fields - checked)
 

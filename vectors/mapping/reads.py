@@ -1,7 +1,6 @@
 """Which parts of a value an expression reads, worked out from its tree alone."""
 
 import functools
-import operator
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
@@ -118,7 +117,7 @@ RECORD = Reads(Use.TESTED, is_record=True)
 
 
 def union(several: Iterable[Reads]) -> Reads:
-    return functools.reduce(operator.or_, several, NOTHING)
+    return functools.reduce(Reads.__or__, several, NOTHING)
 
 
 def of_items(reads: Reads) -> Reads:

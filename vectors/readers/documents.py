@@ -83,7 +83,7 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
         def is_like_records(name: str, value: Any) -> bool:
             if not (first and value):
                 return False
-            kind = type(first.records[0])
+            kind: object = first.records[0].__class__
             if is_object(value):
                 return bool(first.keys) and kind is dict and all(map(is_object, value.values()))
             is_remark = kind is str and name.lower() in REMARKS

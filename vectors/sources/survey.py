@@ -110,7 +110,7 @@ class Survey:
         """A pattern for the outermost folder of which nothing is used, or for its extension."""
         if unused := [folder for folder in file.parents if folder not in in_use]:
             return f"{self._choice.relative(unused[-1])}/*"
-        return f"*{file.suffix}" if file.suffix else self._choice.relative(file)
+        return f"*{file.suffix}" if file.suffix[1:2].isalpha() else self._choice.relative(file)
 
     def _doubt_outputs_read_as_inputs(self) -> None:
         """Where the globs take every file, an expected output whose input is gone is taken too."""
