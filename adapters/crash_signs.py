@@ -1,12 +1,13 @@
-"""What standard error shows of a crash, for programs whose exit status does not show it.
+"""What a program prints of a crash that its answer does not show. One check serves every kind.
 
 Each pattern here takes time in proportion to the text. In particular, none lets white space at the
 start of a line run on into the following lines.
 """
 
 import re
+from typing import NamedTuple
 
-UNCAUGHT_EXCEPTION = (
+_UNCAUGHT_EXCEPTION = (
     r"Traceback \(most recent call last\)|^Fatal Python error"
     r'|^  File ".*", line \d+\r?\n(.*\n){0,3}(Syntax|Indentation|Tab)Error'
     r"|^\S*python[\d.]*(\.exe)?: |^SyntaxError: (Non-UTF-8|encoding problem|source code)"
@@ -14,7 +15,11 @@ UNCAUGHT_EXCEPTION = (
     r"|^Node\.js v\d|^[^\S\n]+at .*\(node:internal/"
     r'|^Exception in thread "|^Error: (Could not find or load main class|Unable to access jarfile)'
     r"|^panic: |^fatal error: |^goroutine \d+ \[|^thread '.*' (\(\d+\) )?panicked at"
+    r"|^\S+:\d+:in [`'].*\([A-Z][\w:]*\)\r?$|^Unhandled [Ee]xception|^(PHP )?Fatal error: "
+    r"|^\s?at [\w.$/<>]+\(\w+\.(java|kt|scala):\d+\)"
+    r"|^\S+: line \d+: .*(unbound variable|command not found|Segmentation fault)"
 )
+_FAILED_THREAD = r"""^Exception in thread (?!"main")|^thread '(?!main').*' (\(\d+\) )?panicked at"""
 
 _SANITIZER = (
     r"(?:Address|HWAddress|Leak|Memory|Thread|UndefinedBehavior|DataFlow|Type|Realtime"
@@ -22,7 +27,7 @@ _SANITIZER = (
 )
 _COLOURS = r"(?:\x1b\[[\d;]*m)*"
 _C_SOURCE = r"\.(?:[cChHmyl]|cc|hh|mm|yy|ll|[chi](?:pp|xx|\+\+)|cu|tcc|inc|inl|def|re|rl)"
-SANITIZER_REPORT = (
+_SANITIZER_REPORT = (
     # A note such as "WARNING: AddressSanitizer failed to allocate" has no colon, and is no report.
     rf"(?:ERROR|WARNING|FATAL|SUMMARY): {_SANITIZER}:|(?:ERROR|FATAL): {_SANITIZER}"
     rf"|==\d+==ERROR: \w+Sanitizer|{_SANITIZER}(?::DEADLYSIGNAL|:? CHECK failed| has encountered)"
@@ -37,6 +42,8 @@ SANITIZER_REPORT = (
     r"|Use of uninitialised|Syscall param|Source and destination overlap|ERROR SUMMARY: [1-9]"
     r"|[^\n]{0,120} are definitely lost)"
 )
+_WORDS_OF_A_REPORT = ("Sanitizer", "==", "runtime error", "ubsan", "DATA RACE")
+"""Each report has one of these. Looking for them first spares a long output the pattern."""
 _OTHER_TOOLS = {
     "runtime error": "UndefinedBehaviorSanitizer",
     "ubsan": "UndefinedBehaviorSanitizer",
@@ -50,9 +57,47 @@ _NAME_IN_JAVA_OR_NODE = (
 )
 
 
+class Sign(NamedTuple):
+    what: str
+    """A phrase that can follow "after", and is the same for each crash of its kind."""
+    particulars: str = ""
+
+
+class CrashSigns(NamedTuple):
+    """`pattern` is an implementation's `crash_pattern`. An empty one turns off every check."""
+
+    pattern: str | None
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        if self.pattern == "":
+            return ()
+        return self.pattern or _UNCAUGHT_EXCEPTION, _SANITIZER_REPORT, _FAILED_THREAD
+
+    def find(self, printed: str, with_a_rejection: bool = False) -> Sign | None:
+        """A program can outlive a sanitizer's report or a failed thread, so those always count.
+
+        Any other traceback may only have been logged. It counts if it comes with an exit code or
+        a status that would otherwise pass for a rejection.
+        """
+        if not printed or self.pattern == "":
+            return None
+        if sanitizer := sanitizer_in(printed):
+            # The rest of the report holds process ids and addresses, which differ in each run.
+            finding = re.search(r"SUMMARY: \w+Sanitizer(: [^\n\x1b]{1,300})", printed)
+            return Sign(f"a report by {sanitizer}", finding[1].rstrip() if finding else "")
+        if with_a_rejection and re.search(self.patterns[0], printed, re.MULTILINE):
+            return Sign("an uncaught exception")
+        if "thread" in printed and re.search(_FAILED_THREAD, printed, re.MULTILINE):
+            return Sign("an uncaught exception in a thread")
+        return None
+
+
 def sanitizer_in(stderr: str) -> str | None:
     """The name of the sanitizer whose report is in the text, if there is one."""
-    if not stderr or not (report := re.search(SANITIZER_REPORT, stderr, re.MULTILINE)):
+    if not any(word in stderr for word in _WORDS_OF_A_REPORT):
+        return None
+    if not (report := re.search(_SANITIZER_REPORT, stderr, re.MULTILINE)):
         return None
     if named := re.search(r"\w+Sanitizer", report[0]):
         return named[0]

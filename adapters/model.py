@@ -39,6 +39,10 @@ class Request(Struct, frozen=True, gc=False):
         return self.input_base64 if self.input is UNSET else self.input
 
 
+class JsonText(str):
+    """An input that is text, among others of its operation that can only be sent as JSON."""
+
+
 class Answer(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     """A reply that gives a verdict. Its fields are the protocol's, so it decodes in one step.
 
@@ -76,6 +80,8 @@ class Fault(Struct, frozen=True):
     status: int | str | None = None
     """A crashed process's exit status, or the name of the signal that killed it."""
     printed: str = ""
+    hint: str = ""
+    """How to declare it, in case this is the implementation's way to reject an input."""
 
 
 Observation = Answer | Unsupported | Fault
@@ -108,6 +114,8 @@ class Attempt(Struct, frozen=True, gc=False):
     fault: Fault | None = None
     exit_status: int | None = None
     stderr: str = ""
+    passed: bool = False
+    """Whether the reply passed as it came, and no longer would now that a secret is blanked."""
 
 
 class Answers(Struct):

@@ -3,32 +3,22 @@
 import itertools
 from collections import deque
 from collections.abc import Generator, Iterator
-from pathlib import Path
 from typing import TypeVar
 
-from msgspec import UNSET, structs
+from msgspec import structs
 
-from ..base.jsontext import dumps
 from ..base.limits import Limits
-from ..vectors.model import Case
 from .jobs import Job, Worker
-from .kinds.interface import ImplementationSpec, Probe
-from .kinds.unframed import input_bytes
-from .model import Answer, Answers, Fault, Request
+from .kinds.interface import Home, ImplementationSpec, Probe
+from .model import Answers, Request
 from .pace import Pace
 from .process.launcher import Launcher
-from .secrets import BLANK
 from .subject import Subject
 from .transport import FaultBudget
 
 T = TypeVar("T")
 _SLACK_SECONDS = 3
 _QUICK_PENDING = 3  # This many batches still fit the processor's cache.
-_HOLDS_A_SECRET = Fault(
-    "protocol",
-    "its output repeats a secret, such as a header's value, so it is neither recorded nor judged; "
-    "if that text is no secret, write it into the vector's expected output",
-)
 
 
 def _next_job(pending: deque[tuple[T, Job]]) -> Job | None:
@@ -44,13 +34,12 @@ class Pool(Subject):
         self,
         name: str,
         spec: ImplementationSpec,
-        project: Path,
+        home: Home,
         limits: Limits,
         jobs: int | None = None,
-        import_path: tuple[str, ...] = (),
     ) -> None:
         super().__init__(name, spec, limits)
-        self.launcher = Launcher(spec.program(project, import_path))
+        self.home, self.launcher = home, Launcher(spec.program(home))
         self.processes = self.launcher.records
         self._budget = FaultBudget(limits.faults)
         self._first = spec.transport(self.launcher, self._budget, limits)
@@ -67,6 +56,10 @@ class Pool(Subject):
         self.launch()
         if not self._workers and not self.launcher.stopped:
             self._first.ready()
+            if self.home.lists_files and not self.program:
+                from .fingerprint import digests_of_command
+
+                self.program = digests_of_command(self.spec, self.launcher)
 
     def batch_size(self) -> int:
         return self._pace.batch_size()
@@ -127,29 +120,6 @@ class Pool(Subject):
         # bundle must get the same answers.
         return kept, Answers(list(answers.observations), list(answers.attempts), job.seconds)
 
-    def withhold_secrets(
-        self, answers: Answers, requests: list[Request], cases: list[Case]
-    ) -> None:
-        if not (secrets := self.launcher.secrets):
-            return
-        places = {request.id: place for place, request in enumerate(requests)}
-        for number, attempt in enumerate(answers.attempts):
-            if attempt.reply and secrets.occur_in(attempt.reply):
-                place = places[attempt.request]
-                expected = cases[place].expected
-                stated = dumps(expected or None)
-                reply = secrets.withheld_from(attempt.reply, input_bytes(requests[place]) + stated)
-                if reply == attempt.reply:
-                    continue
-                attempt = structs.replace(attempt, reply=reply)
-                seen = self.spec.decode(attempt, self.limits)
-                # A blank stands for any secret, so it must neither become nor meet an expectation.
-                has_output = isinstance(seen, Answer) and seen.output is not UNSET
-                if has_output and (not expected or BLANK.occur_in(stated)):
-                    seen = _HOLDS_A_SECRET
-                    attempt = structs.replace(attempt, reply=None, fault=seen)
-                answers.attempts[number], answers.observations[place] = attempt, seen
-
     def close(self) -> None:
         if self.launcher.stopped:
             return
@@ -161,6 +131,10 @@ class Pool(Subject):
             job.answers()
         self._workers = []
         self.launcher.stop()
+        if self.home.lists_files:
+            from .fingerprint import digests_of_files
+
+            self.program |= digests_of_files(self.launcher.program.loaded_files())
 
     def probed(self, requests: list[Request]) -> tuple["Pool", Probe]:
         """Probe the implementation. Also returns a pool whose time-outs fit the speed found."""
@@ -172,7 +146,7 @@ class Pool(Subject):
             timeout = min(spec.timeout, enough) if probe.answered else spec.timeout
             start_timeout = min(spec.seconds_to_start, enough)
             spec = structs.replace(spec, start_timeout=start_timeout, timeout=timeout)
-        return Pool(self.name, spec, self.launcher.program.project, self.limits, jobs=1), probe
+        return Pool(self.name, spec, self.home, self.limits, jobs=1), probe
 
     def abandon(self) -> None:
         self._budget.give_up("the run was stopped")

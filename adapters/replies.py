@@ -9,9 +9,10 @@ from msgspec import structs
 from ..base import jsontext
 from ..base.errors import VecrunError, listing, suggest
 from ..base.limits import Limits
+from ..base.secrets import SECRETS
 from ..base.shapes import convert
 from ..base.values import ABSENT, is_object, read_fraction
-from .crash_signs import sanitizer_in, uncaught_exception_in
+from .crash_signs import Sign, sanitizer_in, uncaught_exception_in
 from .model import Answer, Fault, Greeting, Observation, Unreadable, Unsupported
 from .process.record import (
     ProcessRecord,
@@ -24,7 +25,7 @@ from .process.record import (
 _ANSWER = msgspec.json.Decoder(Answer, float_hook=read_fraction)
 _STATEMENTS = ("verdict", "unsupported", "error", "malformed", "breakpoint")
 # The members that the manual does not name are how the Python worker says what it saw.
-_MEMBERS = ("id", "output", "detail", "unreadable", "traceback", "printed", *_STATEMENTS)
+_MEMBERS = ("id", "output", "detail", "unreadable", "traceback", "hint", "printed", *_STATEMENTS)
 _EXCEPTION_NAME = re.compile(r"[A-Za-z_][\w.$]*(?=: |$)", re.MULTILINE)
 _TYPE_AND_MESSAGE = re.compile(r"([^\W\d](?:[\w.$]|::)*)(?: \[\w+\])?(?:(: )|:?\r?$)", re.MULTILINE)
 _PARTICULARS = re.compile(r'"[^"]*"|\'[^\']*\'|\b\d+\b')
@@ -89,7 +90,8 @@ def _observation(reply: dict[str, Any]) -> Observation:
     if stated != ["verdict"]:
         traceback = str(reply.get("traceback", ""))
         if stated == ["error"]:
-            return Fault("exception", text, traceback, gist(text), _type_named_by(text))
+            hint = str(reply.get("hint", ""))
+            return Fault("exception", text, traceback, gist(text), _type_named_by(text), hint=hint)
         return Fault("protocol", text, traceback, gist(text))
     output = (
         Unreadable(str(reply["unreadable"]))
@@ -114,6 +116,7 @@ def gist(text: str) -> str:
 
 
 def excerpt(line: bytes) -> str:
+    line = SECRETS.blank(line)  # A secret that was cut short would not be recognised.
     text = line[:100].decode(errors="backslashreplace").strip()
     return text + "..." * (len(line) > 100)
 
@@ -158,6 +161,15 @@ def crash(exit_status: int | None, stderr: str, when: str = "") -> Fault:
     named = _EXCEPTION_NAME.match(last_error_line(stderr))
     summary = f"{what}: {named[0]}" if named else what
     return with_ending(Fault("crash", with_cause(what, stderr), stderr, summary), exit_status)
+
+
+def crash_shown_by(sign: Sign, exit_status: int | None, printed: str) -> Fault:
+    """The fault of a command whose exit status does not show the crash that its output does."""
+    fault = crash(exit_status, printed, f"after {sign.what}")
+    if not sanitizer_in(printed):
+        return fault
+    what = f"it {describe_exit(exit_status)} after {sign.what}"
+    return structs.replace(fault, message=what + sign.particulars, summary=what)
 
 
 def with_ending(fault: Fault, exit_status: int | None) -> Fault:

@@ -7,13 +7,17 @@ from typing import Literal, TypeVar
 from ..base.errors import RunError, VecrunError
 from ..base.limits import Limits
 from ..base.patterns import Patterns
-from ..vectors.model import Case
+from ..base.secrets import SECRETS
 from .kinds.interface import ImplementationSpec
 from .model import Answers, Greeting, Request
 from .process.record import ProcessRecord, describe_exit, with_cause
 from .replies import decode_greeting
 
 T = TypeVar("T")
+_FIND_IT = (
+    "hint: to find the vector, make the program stop there, as -fno-sanitize-recover=all does"
+)
+_SEE_ALL = "-v shows all that it printed"
 Presence = Literal["available", "absent", "broken"]
 
 
@@ -27,6 +31,8 @@ class Subject:
         self.name, self.spec, self.limits = name, spec, limits
         self.may_skip = Patterns(spec.may_skip or ())
         self.processes: list[ProcessRecord] = []
+        self.program: dict[str, str] = {}
+        """In a shard, once it has ended: the digests of what it is made of, by name."""
         self.latest_traceback: TracebackType | None = None
         """Where its latest call ended, if that was in this process. A debugger can stop there."""
 
@@ -48,11 +54,6 @@ class Subject:
         wanted before the next batch is sent.
         """
         raise NotImplementedError
-
-    def withhold_secrets(
-        self, answers: Answers, requests: list[Request], cases: list[Case]
-    ) -> None:
-        """Blank each secret that a reply repeats, unless the vector itself holds that text."""
 
     def abandon(self) -> None:
         """Stop sending requests, because no further answer is wanted."""
@@ -84,29 +85,38 @@ class Subject:
         """Its faults that no single vector accounts for, each said once."""
         if self.presence == "absent":
             return []
-        stderr_of: dict[str, str] = {}
-        hint_for: dict[str, str | None] = {}
-        if self.spec.version not in (None, self.version):
-            stated = f'its version is "{self.version}", but the config says "{self.spec.version}"'
-            stderr_of[stated] = ""
-        greeting, keeps_running = self.greeting, self.spec.keeps_running
-        for record in self.processes:
-            messages = list(record.incidents)
-            if record.start_fault:
-                again = " again" if keeps_running and self.presence != "broken" else ""
-                messages.append(f"cannot start{again}: {record.start_fault}")
-                hint_for[messages[-1]] = self.spec.start_hint(record)
-            elif record.greeting and not self._greets_as(record.greeting, greeting):
-                messages.append("its processes do not all greet alike")
-            if keeps_running and record.ending == "finished" and record.exit_status:
-                what = f"it {describe_exit(record.exit_status)} after its last answer"
-                messages.append(with_cause(what, record.stderr))
-            for message in messages:
-                stderr_of.setdefault(message, record.stderr)
+        found = {error.message: error for error in reversed([*self._errors()])}
         return [
-            RunError(f'implementation "{self.name}": {message}', hint_for.get(message), stderr)
-            for message, stderr in sorted(stderr_of.items())
+            error._replace(message=SECRETS.blank(f'implementation "{self.name}": {message}'))
+            for message, error in sorted(found.items())
         ]
+
+    def _errors(self) -> Iterator[RunError]:
+        spec, greeting, doctor = self.spec, self.greeting, "`vecrun doctor` tries it by itself"
+        if spec.version and SECRETS.blank(spec.version) != SECRETS.blank(self.version or ""):
+            stated = f'its version is "{self.version}", but the config says "{spec.version}"'
+            yield RunError(stated, "correct its `version`, or remove it", kind="misbehaviour")
+        for record in self.processes:
+            incidents = list(record.incidents)
+            if record.start_fault:
+                again = " again" if spec.keeps_running and self.presence != "broken" else ""
+                message = f"cannot start{again}: {record.start_fault}"
+                yield RunError(
+                    message, spec.start_hint(record) or doctor, record.stderr, "cannot_start"
+                )
+            elif record.greeting and not self._greets_as(record.greeting, greeting):
+                incidents.append("its processes do not all greet alike")
+            if spec.keeps_running and record.ending == "finished" and record.exit_status:
+                what = f"it {describe_exit(record.exit_status)} after its last answer"
+                incidents.append(with_cause(what, record.stderr))
+            # The report of a process that died of it is a part of some vector's failure.
+            elif (sign := spec.keeps_running and spec.crash_signs.find(record.stderr)) and (
+                record.ending != "died"
+            ):
+                incidents.append(f"it went on after {sign.what}{sign.particulars}\n{_FIND_IT}")
+            for incident in incidents:
+                message, _, hint = incident.partition("\nhint: ")
+                yield RunError(message, hint or _SEE_ALL, record.stderr, "misbehaviour")
 
     def _greets_as(self, line: str, greeting: Greeting) -> bool:
         try:

@@ -11,8 +11,8 @@ from ..base.jsontext import builtins
 from ..reconstruct.suite import Suite
 from ..reporter.judge.comparators import comparator_of
 from ..reporter.judge.comparators.interface import Comparator, Mismatch, Place
+from ..reporter.judge.double_star import rules_of
 from ..reporter.judge.matching import Alternatives, Matcher
-from ..reporter.judge.rulebook import TODAY
 from ..reporter.judge.vocabulary import Vocabulary
 from ..vectors.model import INVALID, VALID, Case, Expected
 from ..vectors.rules import Rule, rules_for
@@ -98,7 +98,7 @@ class Expectations:
     def __init__(self, suite: Suite, earlier: Suite | None = None) -> None:
         """`earlier` is the version that the old cases are from, if that is another."""
         self._vocabularies = [Vocabulary(each) for each in (suite, earlier) if each]
-        self.rules = TODAY.rules_of(suite)
+        self.rules = rules_of(suite)
         self._matchers = functools.cache(self._make_matchers)
         self._literal = not self.rules
 

@@ -21,8 +21,8 @@ class Account:
     """A suite can be read more than once, so telling it the same thing again changes nothing."""
 
     def __init__(self, suite: str, settled: Iterable[str] = ()) -> None:
-        self.suite, self._settled = suite, list(settled)
-        self._is_settled = Patterns(self._settled)
+        self.suite, self.settled = suite, list(settled)
+        self._is_settled = Patterns(self.settled)
         self.lists_records = False
         """Whether each record that is left out gets an entry. Finding its line takes time."""
         self.verdicts_with_outputs: set[tuple[str, ...]] = set()
@@ -48,9 +48,8 @@ class Account:
             where = place if isinstance(place, str) else place()
             self._entries[name] = AccountEntry(standing, where, why, name, kind)
 
-    def doubt_the_command(self, why: str) -> None:
-        """For a loss that another command line avoids. It has no id, so nothing settles it."""
-        self._entries.setdefault(why, AccountEntry("doubt", "", why))
+    def settles(self, id: str) -> bool:
+        return bool(self._is_settled.match(id))
 
     @property
     def entries(self) -> list[AccountEntry]:

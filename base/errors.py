@@ -1,6 +1,5 @@
 """The one exception that users see: what is wrong, where, and what to try."""
 
-import json
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -51,6 +50,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
+def sentence(number: int, one: str, several: str) -> str:
+    """A number with the words that agree with it, as in "1 gap is fixed" and "2 gaps are fixed"."""
+    return f"{number} {one if number == 1 else several}"
+
+
 def pasting_hint(text: str, line: int) -> str | None:
     """What is hard to see in a line that does not parse, or in the one above it."""
     near = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])
@@ -60,6 +64,20 @@ def pasting_hint(text: str, line: int) -> str | None:
     return None
 
 
+ErrorKind = Literal[
+    "stale_gaps",
+    "undeclared_skips",
+    "doubts",
+    "nothing_judged",
+    "cannot_start",
+    "misbehaviour",
+    "idle_filter",
+    "idle_comparison",
+    "mixed_runs",
+    "other",
+]
+
+
 class RunError(NamedTuple):
     """A fault of a run as a whole, which no single vector accounts for. It makes the run red."""
 
@@ -67,14 +85,14 @@ class RunError(NamedTuple):
     hint: str | None = None
     stderr: str = ""
     """What the implementation printed before it. This is for people, and not for a JSON report."""
-    kind: Literal["stale_gaps", "unannounced_skips", "doubts", "nothing_judged", "other"] = "other"
+    kind: ErrorKind = "other"
 
     def __str__(self) -> str:
         return f"{self.message}\nhint: {self.hint}" if self.hint else self.message
 
 
 class Doubt(NamedTuple):
-    """Evidence that a vector or a check was lost. It is a warning, and an error under `strict`.
+    """A sign that a vector or a check was lost. It fails the run, unless `strict` is off.
 
     Reports hold it, so its message names no path of this machine.
     """
@@ -86,10 +104,7 @@ class Doubt(NamedTuple):
 
     def __str__(self) -> str:
         text = self.message if self.suite is None else f'suite "{self.suite}": {self.message}'
-        if self.id is None:
-            return text
-        quoted = json.dumps(self.id, ensure_ascii=False)
-        return f"{text} (if this is intended, give the suite settled = [{quoted}])"
+        return f"{text} ({self.id})" if self.id else text
 
 
 class LocatedError(VecrunError):

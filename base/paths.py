@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from .errors import VecrunError
+from .secrets import SECRETS
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 
@@ -27,6 +28,7 @@ def expand_variables(text: str, label: str | None = None) -> str:
         if not os.environ.get(found[1]):
             shown = label or f'"{text}"'
             raise VecrunError(f"{shown} needs the variable {found[1]}, which is not set")
+        SECRETS.add(os.environ[found[1]], found[1])
         return os.environ[found[1]]
 
     return VARIABLE.sub(value, text)

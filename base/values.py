@@ -6,7 +6,7 @@ A number is an int, a float, or a Decimal where a float would change what was wr
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal, InvalidOperation
 from typing import Any, TypeGuard, cast
 
@@ -147,3 +147,12 @@ def objects_within(value: Any) -> Iterator[dict[str, Any]]:
         if is_object(node):
             yield node
         waiting.extend(child for _, child in children(node))
+
+
+def with_each_text(value: Any, change: Callable[[str], str]) -> Any:
+    """The value with `change` applied to each text in it. Names of members stay."""
+    if is_object(value):
+        return {name: with_each_text(member, change) for name, member in value.items()}
+    if is_array(value):
+        return [with_each_text(member, change) for member in value]
+    return change(value) if isinstance(value, str) else value

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec import UNSET
+from msgspec import UNSET, Struct
 
 from ..base.account import Account
 from ..base.errors import Doubt, VecrunError, counted
@@ -30,14 +30,31 @@ if TYPE_CHECKING:
 _HELD_WHOLE = 4 * MIB
 
 
+class LeftOut(Struct, frozen=True):
+    """All that a run keeps of the vectors that its filters leave out. They may be private."""
+
+    vectors: int
+    digest: str
+    gap_entries: list[str]
+    """The ids and the patterns of known gaps that name any vector of the suite."""
+    filters: list[tuple[str, str]]
+    """The flags, each with its word, that match any vector."""
+    verdicts: list[str]
+    accepting_verdicts: list[str]
+
+
 class Suite:
     """Cases that can be read more than once, and the rules that they are matched by."""
 
     source: dict[str, str] | None = None
     """Where its files were fetched from, as reports state it."""
+    left_out: LeftOut | None = None
+    """Of a suite in a bundle, the vectors that the bundle does not hold."""
 
     def __init__(self, name: str, rules: list[Rule], settled: Iterable[str] = ()) -> None:
         self.name, self.rules, self.account = name, rules, Account(name, settled)
+        self.settled = list(settled)
+        self.reject_codes: tuple[int, ...] = ()
 
     def batches(self) -> Iterator[list[Case]]:
         raise NotImplementedError
@@ -79,6 +96,7 @@ class FileSuite(Suite):
     ) -> None:
         super().__init__(name, rules, as_list(spec.settled))
         self.spec, self.limits, self._toolkit = spec, toolkit.limits, toolkit
+        self.reject_codes = spec.preset_reject_codes
         self.source = spec.source.in_reports() if spec.source else None
         self.files = SuiteFiles(spec, project, self.limits, self.account, toolkit.other_suites.take)
         self._size = sum(snapshot.size for snapshot in self.files.all())

@@ -3,16 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from ..adapters.subject import Subject
-from ..base.errors import Doubt
 from .ledger import Printed, RuntimeContext
 from .settings import Wiring
 
 REGISTRY_VERSION = "1"
-
-
-def doubts_on(subject: Subject) -> Iterator[Doubt]:
-    for text in subject.spec.doubts(subject.processes):
-        yield Doubt(f'implementation "{subject.name}": {text}')
 
 
 def notes_on(subject: Subject) -> Iterator[str]:

@@ -8,6 +8,22 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ..base.secrets import SECRETS
+
+_USUAL_TOPS = (
+    "/home",
+    "/mnt",
+    "/nix",
+    "/opt",
+    "/private",
+    "/root",
+    "/srv",
+    "/tmp",
+    "/Users",
+    "/usr",
+    "/var",
+)
+
 
 class HostPaths(Struct, frozen=True):
     project: str = ""
@@ -17,12 +33,14 @@ class HostPaths(Struct, frozen=True):
     @staticmethod
     def around(project: Path, others: Iterable[Path] = ()) -> "HostPaths":
         usual = [os.environ.get(name, "") for name in ("HOME", "TMPDIR")]
-        usual += [sys.prefix, sys.base_prefix, __file__, "/tmp", "/usr"]
+        usual += [sys.prefix, sys.base_prefix, __file__, *_USUAL_TOPS]
         paths = [project, Path.cwd(), *others, *map(Path, usual)]
         tops = {
             str(Path(*path.parts[:2])) for path in paths if path.is_absolute() and path.parts[1:]
         }
-        return HostPaths(str(project) if project.parts[1:] else "", tuple(sorted(tops)))
+        return HostPaths(
+            SECRETS.blank(str(project)) if project.parts[1:] else "", tuple(sorted(tops))
+        )
 
     def scrub(self, text: str) -> str:
         if " at 0x" in text:
@@ -32,6 +50,6 @@ class HostPaths(Struct, frozen=True):
         if separator not in text or not self.tops:
             return text
         if self.project:
-            text = text.replace(self.project + separator, "")
+            text = re.sub(rf"(?<![\w.]){re.escape(self.project + separator)}", "", text)
         tops = "|".join(map(re.escape, self.tops))
         return re.sub(rf"(?<![\w.])(?:{tops})(?:[/\\][^\s\"'/\\]+)*[/\\]", ".../", text)

@@ -41,6 +41,17 @@ class Printed(NamedTuple):
     """Whether no result shows any of it."""
 
 
+class Tried(Struct, frozen=True):
+    """Whether an implementation accepted any input of one operation of a suite."""
+
+    suite: str
+    implementation: str
+    operation: str
+    """It is empty for the vectors that have none."""
+    accepted: bool | None
+    """None where some of its vectors never ran."""
+
+
 class Ledger(Struct, kw_only=True):
     results: Results = field(default_factory=Results)
     """It holds the passes only if the run was asked to keep them."""
@@ -48,8 +59,18 @@ class Ledger(Struct, kw_only=True):
     run_errors: list[RunError] = field(default_factory=list[RunError])
     doubts: list[Doubt] = field(default_factory=list[Doubt])
     stale_gaps: list[StaleGap] = field(default_factory=list[StaleGap])
-    unannounced: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
-    """For each implementation, the vectors that it skipped without the config's leave."""
+    undeclared: dict[str, dict[str, list[str]]] = field(
+        default_factory=dict[str, dict[str, list[str]]]
+    )
+    """For each implementation with skips that the config does not allow, the keys that would.
+
+    `may_skip` has the patterns that the config holds already.
+    """
+    settled: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
+    """Each suite's own `settled`, which a new line for the config must keep."""
+    tried: list[Tried] = field(default_factory=list[Tried])
+    programs: dict[str, dict[str, str]] = field(default_factory=dict[str, dict[str, str]])
+    """In a shard: for each implementation, the digests of what it is made of."""
     shares: dict[str, Share] = field(default_factory=dict[str, Share])
     """For each suite, read or not, how many of its vectors the run holds."""
     timings: dict[tuple[str, str], list[Timing]] = field(
@@ -62,7 +83,7 @@ class Ledger(Struct, kw_only=True):
     task_id: str | None = None
     selection: Selection = field(default_factory=Selection)
     gaps: list[Gap] = field(default_factory=list[Gap])
-    strict: bool = False
+    strict: bool = True
     allow_gaps: bool = False
     platform: str | None = None
 
@@ -83,8 +104,6 @@ class Ledger(Struct, kw_only=True):
         for status, number in statuses.items():
             row.counts.add(status, number)
         self.results.extend(results)
-        if statuses["skip"] and (ids := [result.id for result in results if result.unannounced]):
-            self.unannounced.setdefault(row.implementation, []).extend(ids)
 
     @property
     def summary(self) -> Counts:
@@ -116,6 +135,8 @@ def merge_ledgers(parts: Sequence[Ledger]) -> Ledger:
         run_errors=list({str(e): e for part in parts for e in part.run_errors}.values()),
         doubts=list({str(d): d for part in parts for d in part.doubts}.values()),
         stale_gaps=[stale for part in parts for stale in part.stale_gaps],
+        settled={suite: ids for part in parts for suite, ids in part.settled.items()},
+        tried=list({tried: None for part in parts for tried in part.tried}),
         shares=joined_shares(part.shares for part in parts),
         notes=list({note: None for part in parts for note in part.notes}),
         printed=joined_printed(parts),
@@ -128,6 +149,8 @@ def merge_ledgers(parts: Sequence[Ledger]) -> Ledger:
     )
     rows: dict[tuple[str, str], tuple[Row, list[Result]]] = {}
     for part in parts:
+        for name, keys in part.undeclared.items():
+            whole.undeclared.setdefault(name, {}).update(keys)
         for row in part.rows:
             empty = structs.replace(row, counts=Counts())
             rows.setdefault((row.suite, row.implementation), (empty, []))[0].counts.include(

@@ -42,7 +42,8 @@ class Operations:
         # What could not start has declared nothing, and its vectors must fail as `not_run`.
         if name in self._declared or (self._subject.presence == "broken" and not is_left_out):
             return None
-        for near in (near for near in self._declared if is_slip(name, near)):
+        # The config's own list lets every other operation skip, and so also a misspelt one.
+        for near in (near for near in self._declared if is_left_out and is_slip(name, near)):
             # Two operations may have like names, but a lone vector among many is a slip.
             counts = self._in_the_suite
             if not counts[near] or counts[name] == 1 < counts[near]:
@@ -50,11 +51,17 @@ class Operations:
                     f'it skips, as {self._subject.name} has the operation "{near}" and not "{name}"'
                 )
                 place = case.origin.place_in_reports(case.anchor)
-                self._suite.account.doubt("operation", operation, place, why)
+                self._suite.account.doubt("value", operation, place, why)
         why = f"the implementation does not declare the operation {operation}"
         if not (self._declared or is_left_out):
             why += f", or any other; {spec.how_to_declare_operations}"
-        return Skip(why, announced=is_left_out)
+        return Skip(why, None if is_left_out else self._declaration())
+
+    def _declaration(self) -> tuple[str, list[str]]:
+        """A list of operations lets the others skip. Where it would be empty, a pattern must."""
+        if self._declared:
+            return "operations", self._declared
+        return "may_skip", [*(self._subject.spec.may_skip or ()), f"{self._suite.name}/*"]
 
     def refuse_those_without(self, cases: Iterable[Case]) -> None:
         """Raise an error for a case that has no operation, if the implementation needs one."""

@@ -1,28 +1,22 @@
 """A finished run, and the one function that finishes it. Every report is rendered from this."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, UnsetType, structs
 
-from ..base.errors import RunError, counted, listing
+from ..base.errors import RunError
+from ..base.values import with_each_text
 from .ledger import Ledger
+from .results import Result
+from .strictness import strict_errors, unaccepting
+
+CONCLUDED = ("stale_gaps", "undeclared_skips", "doubts", "nothing_judged")
+"""The kinds of error that `conclude` finds, and so can find again in a merged run."""
 
 
-class _TakesErrorTexts(Ledger, kw_only=True):
-    """`Report(errors=[...])` is public since 1.0. Its texts are moved to `run_errors`."""
-
-    errors: Sequence[str] = ()
-
-    def __post_init__(self) -> None:
-        argument = vars(_TakesErrorTexts)["errors"]  # `Report` hides it behind a property.
-        if texts := argument.__get__(self):
-            self.run_errors = [*self.run_errors, *map(RunError, texts)]
-            argument.__set__(self, ())
-
-
-class Report(_TakesErrorTexts, kw_only=True, dict=True):
+class Report(Ledger, kw_only=True, dict=True):
     interrupted_by: int | None = None
     """The number of the signal that ended the run."""
     crosscheck: dict[str, Any] | UnsetType = UNSET
@@ -34,13 +28,8 @@ class Report(_TakesErrorTexts, kw_only=True, dict=True):
         return {row.implementation for row in self.rows}
 
     @property
-    def errors(self) -> list[str]:  # pyright: ignore[reportIncompatibleVariableOverride]
+    def errors(self) -> list[str]:
         return [str(error) for error in self.run_errors]
-
-    @property
-    def error_stderr(self) -> dict[str, str]:
-        """By an error's text, what the process printed. Programs written for 1.0 may read it."""
-        return {str(error): error.stderr for error in self.run_errors if error.stderr}
 
     @property
     def errors_beside_stale_gaps(self) -> list[RunError]:
@@ -49,7 +38,7 @@ class Report(_TakesErrorTexts, kw_only=True, dict=True):
         if others or self.selection.shard:
             return others
         # `conclude` looks for these only in a run without any other error.
-        return [RunError(message, kind="nothing_judged") for message in _nothing_judged(self)]
+        return _nothing_judged(self)
 
     @property
     def exit_code(self) -> int:
@@ -67,44 +56,53 @@ def conclude(ledger: Ledger) -> Report:
     report.stale_gaps = sorted(
         set(ledger.stale_gaps), key=lambda s: (s.gap, s.vector, s.implementation or "", s.cause)
     )
-    report.run_errors = ledger.run_errors + (list(_strict_errors(ledger)) if ledger.strict else [])
+    is_whole = ledger.selection.shard is None and ledger.part is None
+    doubts = (*ledger.doubts, *(unaccepting(ledger) if is_whole else ()))
+    report.doubts = list({str(doubt): doubt for doubt in doubts}.values())
+    report.run_errors = [*ledger.run_errors, *(strict_errors(report) if ledger.strict else ())]
     # A shard may well be empty: only the merged run can tell that nothing was judged.
     if ledger.selection.shard is None and not report.run_errors:
-        report.run_errors += (RunError(m, kind="nothing_judged") for m in _nothing_judged(ledger))
+        report.run_errors = _nothing_judged(ledger)
     return report
 
 
-def _strict_errors(ledger: Ledger) -> Iterator[RunError]:
-    if gaps := sorted({stale.gap for stale in ledger.stale_gaps}):
-        yield RunError(
-            f"strict: {counted(len(gaps), 'stale gap')}: {listing(gaps)}",
-            "`vecrun gaps prune` removes what is stale",
-            kind="stale_gaps",
-        )
-    if ledger.doubts:
-        yield RunError(
-            f"strict: {counted(len(ledger.doubts), 'doubt')} that a vector or a check was lost",
-            "correct each one, or settle it as its warning says",
-            kind="doubts",
-        )
-    for name, vectors in ledger.unannounced.items():
-        yield RunError(
-            f'strict: implementation "{name}" skipped {counted(len(vectors), "vector")} that '
-            f"the config does not let it skip: {listing(vectors, 3)}",
-            "if that is intended, cover them with its `may_skip` patterns",
-            kind="unannounced_skips",
-        )
+def without_host_paths(report: Report, scrub: Callable[[str], str]) -> Report:
+    """The report as a file may hold it. What implementations printed is full of such paths."""
+
+    def of_result(result: Result) -> Result:
+        texts = {name: getattr(result, name) for name in ("stderr", "printed", "detail")}
+        return structs.replace(result, **with_each_text(texts, scrub))
+
+    return structs.replace(
+        report,
+        results=report.results.seen_through(of_result),
+        rows=[structs.replace(r, source=with_each_text(r.source, scrub)) for r in report.rows],
+        run_errors=[
+            e._replace(
+                message=scrub(e.message), hint=e.hint and scrub(e.hint), stderr=scrub(e.stderr)
+            )
+            for e in report.run_errors
+        ],
+        doubts=[doubt._replace(message=scrub(doubt.message)) for doubt in report.doubts],
+        notes=[],
+    )
 
 
-def _nothing_judged(ledger: Ledger) -> list[str]:
+def _nothing_judged(ledger: Ledger) -> list[RunError]:
     absent = ledger.runtime_context.verifiers_absent
     errors = [
-        f'implementation "{row.implementation}" skipped all of suite "{row.suite}"'
+        RunError(
+            f'implementation "{row.implementation}" skipped all of suite "{row.suite}"',
+            "if the suite is not meant for it, list the others as its `suites` in the config",
+            kind="nothing_judged",
+        )
         for row in ledger.rows
         if 0 < row.counts.total == row.counts.skip and row.implementation not in absent
     ]
     summary = ledger.summary
-    if not errors and summary.total == summary.skip:
-        why = "no implementation is installed" if summary.total else "no vector was selected"
-        return [f"nothing was judged: {why}"]
-    return errors
+    if errors or summary.total != summary.skip:
+        return errors
+    why, hint = "no vector was selected", "`vecrun list` with the same filters shows what they take"
+    if summary.total:
+        why, hint = "no implementation is installed", "`vecrun doctor` says what each one lacks"
+    return [RunError(f"nothing was judged: {why}", hint, kind="nothing_judged")]

@@ -1,7 +1,7 @@
 """The result of one vector, and the store that holds a run's results."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal
 
 import msgspec
@@ -15,6 +15,7 @@ Status = Literal["pass", "fail", "skip", "known_interop_gap"]
 STATUSES: tuple[Status, ...] = ("pass", "fail", "skip", "known_interop_gap")
 NOT_RUN = "not run"
 """The cause of each vector that was never put to the implementation."""
+_MOST_HELD, _MOST_HELD_BYTES = 4096, 4 * MIB
 WIDEST = Limits(file_bytes=1 << 40, nesting=5010)
 """For reading back what vecrun wrote, whatever the limits of that run were."""
 
@@ -80,6 +81,8 @@ class Result(Struct, omit_defaults=True, gc=False):
     detail: Any = UNSET
     remark: str | None = None
     """Why a gap that lists this vector does not excuse it."""
+    hint: str | None = None
+    """How to state a rejection, where the failure may have been meant as one."""
 
     @property
     def canonical_hex(self) -> dict[str, str] | None:
@@ -124,22 +127,26 @@ class Row(Struct):
 
 
 class Results:
-    """Results in order. Past a few thousand they spool to disk; each pass reads them back."""
+    """Results in order. Many or large ones spool to disk, and each pass reads them back."""
 
     def __init__(self, results: Iterable[Result] = ()) -> None:
         self._held: list[Result] = []
         self._spool: Any = None
         self._ends = [0]
+        self._held_bytes = 0
+        self._changes: tuple[Callable[[Result], Result], ...] = ()
         self.extend(results)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Results, (list(self),)
 
     def extend(self, results: Iterable[Result]) -> None:
-        remaining = iter(results)
-        while chunk := list(itertools.islice(remaining, 1024)):
-            self._held += chunk
-            if len(self._held) >= 4096:
+        for result in results:
+            self._held.append(result)
+            if result.observed:
+                said = result.observed, result.expected, result.stderr, result.detail or None
+                self._held_bytes += len(jsontext.dumps(said))
+            if len(self._held) >= _MOST_HELD or self._held_bytes > _MOST_HELD_BYTES:
                 self._spill()
 
     def _spill(self) -> None:
@@ -150,14 +157,14 @@ class Results:
             self._spool = tempfile.SpooledTemporaryFile(8 * MIB)  # noqa: SIM115
             weakref.finalize(self, self._spool.close)
         asides = [
-            (n, r.remark, r.stderr, r.printed, [] if r.detail is UNSET else [r.detail])
+            (n, r.remark, r.hint, r.stderr, r.printed, [] if r.detail is UNSET else [r.detail])
             for n, r in enumerate(self._held)
             if r.observed
         ]
         self._spool.seek(self._ends[-1])
         size = self._spool.write(jsontext.dumps(asides) + b"\n" + _stable_lines(self._held))
         self._ends.append(self._ends[-1] + size)
-        self._held = []
+        self._held, self._held_bytes = [], 0
 
     def _spooled(self) -> Iterator[list[bytes]]:
         """For each chunk, a line with what the JSON report leaves out, and the report's lines."""
@@ -171,7 +178,20 @@ class Results:
         if self._held:
             yield _stable_lines(self._held)
 
+    def seen_through(self, change: Callable[[Result], Result]) -> "Results":
+        """The same results, with what the JSON report leaves out changed as they are read."""
+        view, earlier = Results(), self._changes
+        vars(view).update(vars(self), _original=self)  # That one closes the spool when it goes.
+        view._changes = (*earlier, change)
+        return view
+
     def chunks(self) -> Iterator[list[Result]]:
+        for chunk in self._chunks():
+            for change in self._changes:
+                chunk = [change(result) if result.observed else result for result in chunk]
+            yield chunk
+
+    def _chunks(self) -> Iterator[list[Result]]:
         for asides, lines in self._spooled():
             with restoring_host_limits:  # A caller of the API reads results after the run.
                 WIDEST.make_room()
@@ -182,7 +202,7 @@ class Results:
                 )
             for index, *texts, detail in kept_aside:
                 result = results[int(index)]
-                result.remark, result.stderr, result.printed = texts
+                result.remark, result.hint, result.stderr, result.printed = texts
                 result.detail = item(detail, 0)
             yield results
         if self._held:
@@ -194,6 +214,8 @@ class Results:
 
 def _stable_lines(results: list[Result]) -> bytes:
     def stable(result: Result) -> Result:
-        return structs.replace(result, remark=None, stderr=None, printed=None, detail=UNSET)
+        return structs.replace(
+            result, remark=None, hint=None, stderr=None, printed=None, detail=UNSET
+        )
 
     return jsontext.dump_lines([stable(r) if r.observed else r for r in results])

@@ -62,4 +62,5 @@ def _include_remarks(ledger: Ledger, earlier: list[Ledger]) -> None:
     ledger.notes.append(f"each vector was asked in {len(rounds)} rounds")
     if any(each.runtime_context != ledger.runtime_context for each in earlier):
         message = "the rounds did not all have the same implementations and versions"
-        ledger.run_errors.append(RunError(message))
+        hint = "let nothing install or build it during the run"
+        ledger.run_errors.append(RunError(message, hint, kind="mixed_runs"))

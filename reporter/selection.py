@@ -38,10 +38,13 @@ class Selection(Struct, frozen=True):
     failed: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
     """By implementation, the vectors that failed in an earlier report. Only they are run."""
     repeat: int = 1
+    files: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
+    """For each suite of the config of which the PATHs name only some files, those files."""
 
     @property
     def filters_vectors(self) -> bool:
-        return any((self.only, self.tags, self.ids, self.exclude, self.exclude_tags, self.failed))
+        filters = self.only, self.tags, self.ids, self.exclude, self.exclude_tags
+        return any((*filters, self.failed, self.files))
 
 
 def typable_id(vector: str) -> str:
@@ -79,7 +82,7 @@ class Filter:
         self._ids = set(selection.ids)
         self._short_ids = [word for word in selection.ids if "~" in word]
         self._failed = {vector for ids in selection.failed.values() for vector in ids}
-        self._failed_but_unseen = set(self._failed)
+        self._files = {suite: set(files) for suite, files in selection.files.items()}
         words = {
             "--id": selection.ids,
             "--only": selection.only,
@@ -87,21 +90,27 @@ class Filter:
             "--exclude": selection.exclude,
             "--exclude-tag": selection.exclude_tags,
         }
-        self._idle = {(flag, word) for flag in words for word in words[flag]}
+        self._words = {(flag, word) for flag in words for word in words[flag]}
+        self.matched: set[tuple[str, str]] = set()
+        """Each flag and word that has matched a vector."""
 
-    def apply(self, cases: list[Case]) -> list[Case]:
-        return cases if self._takes_all else [case for case in cases if self._takes(case)]
+    def apply(self, suite: str, cases: list[Case]) -> list[Case]:
+        if self._takes_all:
+            return cases
+        files = self._files.get(suite)
+        return [c for c in cases if self._takes(c) and (files is None or c.origin.file in files)]
 
     def _takes(self, case: Case) -> bool:
         """Every flag is tried on every case, so that one flag does not make another look idle."""
         named = self._matches("--only", self._only, (case.id,))
         if self._ids and (ids := self._ids & forms_of(case.id, self._short_ids)):
-            self._idle -= {("--id", each) for each in ids}
+            self.matched |= {("--id", each) for each in ids}
             named = True
         tagged = self._matches("--tag", self._tags, case.tags)
         excluded = self._matches("--exclude", self._excluded, (case.id,))
         excluded |= self._matches("--exclude-tag", self._excluded_tags, case.tags)
-        self._failed_but_unseen.discard(case.id)
+        if case.id in self._failed:
+            self.matched.add(("--failed", case.id))
         return (
             (named or not (self._only or self._ids))
             and (tagged or not self._tags)
@@ -113,28 +122,33 @@ class Filter:
         if not patterns:
             return False
         found = {(flag, pattern) for text in texts for pattern in patterns.matching(text)}
-        self._idle -= found
+        self.matched |= found
         return bool(found)
 
     def errors(self) -> list[RunError]:
         hint = "an id starts with its suite's name; `vecrun list` shows ids and tags"
         errors = [
-            RunError(f'{f} "{word}" matches no vector', hint) for f, word in sorted(self._idle)
+            RunError(f'{f} "{word}" matches no vector', hint, kind="idle_filter")
+            for f, word in sorted(self._words - self.matched)
         ]
-        if unseen := sorted(self._failed_but_unseen):
+        if unseen := sorted(v for v in self._failed if ("--failed", v) not in self.matched):
             message = (
                 f"--failed: this run's suites lack {counted(len(unseen), 'vector')} that failed"
             )
             hint = "the report may be of other suites; --suite NAME takes only one suite's failures"
-            errors.append(RunError(f"{message}: {listing(unseen, 3)}", hint))
+            errors.append(RunError(f"{message}: {listing(unseen, 3)}", hint, kind="idle_filter"))
         return errors
 
 
 class TaskDigest:
     """A sum of digests, so that the order of vectors and of suites makes no difference."""
 
-    def __init__(self) -> None:
-        self._sum = 0
+    def __init__(self, start: str = "0") -> None:
+        self._sum = int(start, 16)
+
+    def __str__(self) -> str:
+        """The sum so far, with which another can `start`."""
+        return f"{self._sum:x}"
 
     def _add(self, values: list[object]) -> None:
         sha256, number = hashlib.sha256, int.from_bytes
@@ -156,8 +170,8 @@ class TaskDigest:
 class SuiteDigests:
     """The digests of a suite's selected vectors and of all of them. No vector is hashed twice."""
 
-    def __init__(self, suite: str, rules: list[Rule]) -> None:
-        self.selected, self._others = TaskDigest(), TaskDigest()
+    def __init__(self, suite: str, rules: list[Rule], others: str = "0") -> None:
+        self.selected, self.others = TaskDigest(), TaskDigest(others)
         self.selected.add_rules(suite, rules)
 
     def add(self, cases: list[Case], selected: list[Case]) -> None:
@@ -165,11 +179,11 @@ class SuiteDigests:
             self.selected.add_cases(selected)
         if len(selected) < len(cases):
             ids = {case.id for case in selected}
-            self._others.add_cases([case for case in cases if case.id not in ids])
+            self.others.add_cases([case for case in cases if case.id not in ids])
 
     def of_whole(self) -> str:
         """This equals the `task_id` of a run of this suite alone, without a filter."""
         whole = TaskDigest()
         whole.include(self.selected)
-        whole.include(self._others)
+        whole.include(self.others)
         return whole.hexdigest()

@@ -18,7 +18,7 @@ from ..adapters.subject import Subject
 from ..reconstruct.suite import Suite
 from ..vectors.model import BATCH, Case
 from .batching import in_batches_of
-from .context import doubts_on, notes_on, printed_by, runtime_context_of
+from .context import notes_on, printed_by, runtime_context_of
 from .gaps.book import GapBook, MatchedEntries
 from .judge.carrying import carry_vector
 from .judge.classify import Skip, expectation, result_of
@@ -104,8 +104,12 @@ class Session:
         is_first_reading, taken, total = suite.name not in self._read, 0, 0
         self._read.add(suite.name)
         digests = SuiteDigests(suite.name, suite.rules)
+        if absent := suite.left_out:
+            digests, total = SuiteDigests(suite.name, suite.rules, absent.digest), absent.vectors
+            self._filter.matched.update(absent.filters)
+            self._matched.in_suite.setdefault(suite.name, set()).update(absent.gap_entries)
         for whole in suite.batches():
-            cases = self._filter.apply(whole)
+            cases = self._filter.apply(suite.name, whole)
             taken, total = taken + len(cases), total + len(whole)
             if is_first_reading:
                 self._matched.see(suite.name, whole)
@@ -165,12 +169,13 @@ class Session:
 
         with contextlib.closing(subject.feed(prepared(), last, fail_fast)) as fed:
             for exchange, answers in fed:
-                subject.withhold_secrets(answers, exchange.requests, exchange.sent)
+                lane.observe(answers, exchange.requests, exchange.sent)
                 seen: Sequence[Any] = answers.observations
                 if exchange.seen:
                     given = iter(seen)
                     seen = [settled or next(given) for settled in exchange.seen]
                 exchange = exchange._replace(seen=seen, answers=answers)
+                lane.watch_for_accepts(exchange.cases, seen)
                 for watcher in self._watchers:
                     watcher.answered(exchange)
                 yield exchange
@@ -188,11 +193,11 @@ class Session:
         first = self._requests_made[lane.subject.name] + 1
         self._requests_made[lane.subject.name] += len(cases)
         if not settled:
-            requests = Request.for_each(enumerate(cases, first), lane.suite.name)
+            requests = lane.requests_for(enumerate(cases, first))
             return Exchange(lane, cases, (), cases, requests, Answers())
         sent = {first + i: case for i, case in enumerate(cases) if i not in settled}
         seen: list[Any] = [settled.get(index) for index in range(len(cases))]
-        requests = Request.for_each(sent.items(), lane.suite.name)
+        requests = lane.requests_for(sent.items())
         return Exchange(lane, cases, seen, list(sent.values()), requests, Answers())
 
     def judge(self, exchange: Exchange) -> list[Result]:
@@ -295,15 +300,21 @@ class Session:
             lane.row.suite_digest = self._suite_digests.get(lane.suite.name, UNSET)
             lane.row.suite_version = lane.suite.version or UNSET
             lane.row.suite_description = lane.suite.description or UNSET
+            ledger.tried += lane.tried()
+            if lane.undeclared:
+                ledger.undeclared.setdefault(lane.subject.name, {}).update(lane.undeclared)
         for suite in self.suites:
             ledger.notes += suite.account.notes
             ledger.doubts += suite.doubts
+            if suite.settled:
+                ledger.settled[suite.name] = suite.settled
         for subject in self.subjects:
             scrub = settings.host.scrub
             ledger.run_errors += [e._replace(message=scrub(e.message)) for e in subject.errors()]
             ledger.notes += notes_on(subject)
             ledger.printed += printed_by(subject)
-            ledger.doubts += doubts_on(subject)
+            if subject.program:
+                ledger.programs[subject.name] = subject.program
         ledger.run_errors += self._filter.errors()
         for subject in (subject for subject in self.subjects if subject.name in self._books):
             judged = (suite for suite in self.suites if subject in self._judged_on(suite))

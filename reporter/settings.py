@@ -7,7 +7,6 @@ from msgspec import Struct, field
 
 from .gaps.file import Gap
 from .hosts import HostPaths
-from .judge.rulebook import TODAY, Rulebook
 from .part import Unread
 from .selection import Selection
 
@@ -20,7 +19,7 @@ class Settings(Struct, frozen=True):
     today: datetime.date
     selection: Selection = field(default_factory=Selection)
     gaps: list[Gap] = field(default_factory=list[Gap])
-    strict: bool = False
+    strict: bool = True
     allow_gaps: bool = False
     fail_fast: bool = False
     wiring: Wiring = "registry"
@@ -29,7 +28,6 @@ class Settings(Struct, frozen=True):
     host: HostPaths = field(default_factory=HostPaths)
     partial_suites: list[str] = field(default_factory=list[str])
     """The configured suites that a PATH of the same name replaces. They may have more vectors."""
-    rulebook: Rulebook = TODAY
     unread: Unread = field(default_factory=Unread)
     platform: str | None = None
     """Where the run is made, if a gap names platforms."""

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .api import run
     from .implementation import Implementation
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 __all__ = ["Draft", "Implementation", "Key", "Profile", "Report", "Result", "VecrunError", "run"]
 
 _HOMES = {

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import click
 
 from ..base.errors import RunError, suggest
+from ..base.secrets import SECRETS
 from ..base.table import Imported
 from . import __version__
 from .console import ClosedPipe, Interrupted, complain, describe, stop_on_signals
@@ -114,6 +115,7 @@ def main() -> None:
     sys.setswitchinterval(0.001)  # A worker's thread must not wait long to send its next batch.
     stop_on_signals()
     arguments = sys.argv[1:]
+    SECRETS.add_from_urls(arguments)
     name = arguments[0] if arguments else ""
     code = _COMMANDS[name].failure_code if name in _COMMANDS else 1
     try:
@@ -152,7 +154,7 @@ def _refuse(message: str, arguments: list[str], signal: int | None = None) -> No
 
     outputs = outputs_in_unparsed(_load(arguments[0]), arguments[1:])
     if _COMMANDS[arguments[0]].reports_a_run:
-        report = Report(run_errors=[RunError(message)], interrupted_by=signal)
+        report = Report(run_errors=[RunError(SECRETS.blank(message))], interrupted_by=signal)
         Delivery(outputs).deliver_failure(report)
     else:
         outputs.discard_earlier()

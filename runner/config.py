@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from ..base.errors import VecrunError
 from ..base.limits import Limits
-from ..base.paths import absolute
+from ..base.paths import absolute, label_of
 from ..base.shapes import convert, read_toml
 from ..base.snapshot import Snapshot
 from ..base.values import is_object, read_constant
@@ -19,7 +19,7 @@ Tables = dict[str, dict[str, Any]]
 class Config(Struct, forbid_unknown_fields=True):
     """The config's top level. Its named tables are checked later, so that errors can name them."""
 
-    strict: bool = False
+    strict: bool = True
     gaps: str | None = None
     limits: Limits = field(default_factory=Limits)
     suites: Tables = field(default_factory=Tables)
@@ -58,10 +58,17 @@ def find_config(start: Path) -> Path | None:
 
 def config_in(folder: Path) -> Path | None:
     own, pyproject = (folder / name for name in CONFIG_NAMES)
-    if own.is_file():
-        return own
-    if pyproject.is_file() and "vecrun" in (snapshot := Snapshot(pyproject, Limits())).text():
-        tools = read_toml(snapshot).get("tool")
-        if is_object(tools) and "vecrun" in tools:
-            return pyproject
-    return None
+    found = [own] * own.is_file() + [pyproject] * _has_a_table_of_ours(pyproject)
+    if found[1:]:
+        raise VecrunError(
+            f"{label_of(own)} and [tool.vecrun] in {label_of(pyproject)} are two configs",
+            "move all into one of them, or name one with --config",
+        )
+    return next(iter(found), None)
+
+
+def _has_a_table_of_ours(pyproject: Path) -> bool:
+    if not (pyproject.is_file() and "vecrun" in (snapshot := Snapshot(pyproject, Limits())).text()):
+        return False
+    tools = read_toml(snapshot).get("tool")
+    return is_object(tools) and "vecrun" in tools

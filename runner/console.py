@@ -8,6 +8,7 @@ import sys
 from typing import TextIO
 
 from ..base.errors import Stop, VecrunError
+from ..base.secrets import SECRETS
 from ..base.text import for_log
 
 
@@ -58,9 +59,9 @@ def write(data: str | bytes, to_stderr: bool = False) -> None:
         raise kind(f"{name} cannot be written: {error.strerror}") from None
 
 
-def say(text: str, to_stderr: bool = False) -> None:
-    """Print lines that may hold users' text."""
-    write(for_log(text) + "\n", to_stderr)
+def say(text: str, to_stderr: bool = False, public: bytes = b"") -> None:
+    """Print lines that may hold users' text. What occurs in `public` is no secret."""
+    write(for_log(SECRETS.blank(text, public)) + "\n", to_stderr)
 
 
 def complain(message: str) -> None:
@@ -75,13 +76,17 @@ def wants_colour(to_stderr: bool = False) -> bool:
 
 
 def describe(error: BaseException) -> str:
+    return SECRETS.blank(_in_words(error))
+
+
+def _in_words(error: BaseException) -> str:
     if os.environ.get("VECRUN_TRACEBACK"):
         import traceback
 
         link: BaseException | None = error
         while link:  # An error is raised anew as it gains its place, so show each form.
             link.__suppress_context__, link = False, link.__context__
-        traceback.print_exception(error)
+        say("".join(traceback.format_exception(error)).rstrip(), to_stderr=True)
     if isinstance(error, VecrunError | Interrupted):
         return str(error)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):

@@ -6,11 +6,14 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec import structs
+
 from ..base.errors import RunError
+from ..base.secrets import SECRETS
 from ..reporter.hosts import HostPaths
 from ..reporter.render import REPORTS
 from ..reporter.render.view import View
-from ..reporter.report import Report
+from ..reporter.report import Report, without_host_paths
 from ..reporter.selection import Selection, Shard
 from .console import Interrupted, complain, describe, wants_colour, write
 from .guard.outputs import Content, Outputs
@@ -48,26 +51,27 @@ class Delivery:
 
     def deliver_failure(self, report: Report) -> None:
         """Write each report that still can be written, and remove the earlier ones."""
-        view, scrubbed = self._view(), self._without_host_paths(report)
-        self.outputs.write_after_failure(_rendered(scrubbed, view))
+        public = self._for_files(_without_secrets(report))
+        self.outputs.write_after_failure(_rendered(*public))
         with contextlib.suppress(Exception):
-            self._write_for_github(scrubbed, view)
+            self._write_for_github(*public)
 
     def _deliver(self, report: Report) -> None:
         from ..reporter.render.log import render_log
 
-        view, scrubbed = self._view(), self._without_host_paths(report)
-        with self.outputs.staged(_rendered(scrubbed, view)):
+        report = _without_secrets(report)
+        public = self._for_files(report)
+        with self.outputs.staged(_rendered(*public)):
             could_not_run = bool(report.errors and not report.rows)
-            self._write_for_github(scrubbed, view)
-            write(render_log(report, view), self.outputs.uses_stdout or could_not_run)
+            self._write_for_github(*public)
+            write(render_log(report, self._view()), self.outputs.uses_stdout or could_not_run)
 
     def _view(self) -> View:
         colour = wants_colour(self.outputs.uses_stdout)
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
         files = (d for d in self.outputs.destinations if d.flag == "--json" and not d.is_stream)
         return View(
-            self.rerun,
+            tuple(map(SECRETS.blank, self.rerun)),
             self.project,
             self._verbose,
             colour,
@@ -84,15 +88,25 @@ class Delivery:
             warning = github.append_step_summary(report, view)
             write(warning + github.annotations(report, view), self.outputs.uses_stdout)
 
-    def _without_host_paths(self, report: Report) -> Report:
-        """The report without this machine's paths, which only the log may show."""
-        from msgspec import structs
+    def _for_files(self, report: Report) -> tuple[Report, View]:
+        """The report and its view without this machine's paths, which only the log may show."""
+        view, scrub = self._view(), HostPaths.around(self.project, self.roots.values()).scrub
+        outside = HostPaths.around(Path.cwd(), self.roots.values()).scrub
+        rerun = tuple(map(outside, view.rerun))
+        return without_host_paths(report, scrub), structs.replace(view, rerun=rerun, json_file=None)
 
-        scrub = HostPaths.around(self.project).scrub
-        errors = [
-            e if report.rows else e._replace(message=scrub(e.message)) for e in report.run_errors
-        ]
-        return structs.replace(report, run_errors=errors, notes=[])
+
+def _without_secrets(report: Report) -> Report:
+    """Its results have none left, but vecrun's own messages may quote a setting."""
+    if not SECRETS:
+        return report
+    blank = SECRETS.blank
+    return structs.replace(
+        report,
+        run_errors=[e._replace(message=blank(e.message)) for e in report.run_errors],
+        doubts=[doubt._replace(message=blank(doubt.message)) for doubt in report.doubts],
+        notes=[*map(blank, report.notes)],
+    )
 
 
 def _rendered(report: Report, view: View) -> Content:

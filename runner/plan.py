@@ -1,16 +1,19 @@
 """A run that is ready to start: its suites are open and its implementations are chosen."""
 
 import contextlib
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct, field, structs
 
 from ..adapters.caller import Debugger
-from ..adapters.kinds.interface import ImplementationSpec
+from ..adapters.kinds.interface import Home, ImplementationSpec
 from ..adapters.pool import Pool
+from ..adapters.process.interpreter import find_python
 from ..adapters.subject import Subject
-from ..base.errors import VecrunError, suggest
+from ..base.errors import VecrunError, listing, suggest
+from ..base.paths import label_of
 from ..base.snapshot import Snapshot
 from ..base.values import as_list, is_object
 from ..reconstruct.suite import refuse_shared_ids
@@ -33,11 +36,14 @@ class Options(Struct, frozen=True, kw_only=True):
     implementations: dict[str, ImplementationSpec] | None = None
     """These replace the config's implementations. Their paths start in the current folder."""
     caller_supplied: bool = False
+    is_embedded: bool = False
+    """Whether a program of the user's makes the run, whose own Python has the library."""
     import_path: tuple[str, ...] = ()
     given_as_code: Sequence[str] = ()
     """The implementations that the caller has imported, so its `import_path` comes first."""
     gaps: Path | None = None
-    strict: bool = False
+    strict: bool | None = None
+    """None leaves it to the config."""
     allow_gaps: bool = False
     fail_fast: bool = False
     timeout: float | None = None
@@ -54,17 +60,24 @@ class Plan:
 
     def __init__(self, project: Project, options: Options, gaps: list[Gap] | None = None) -> None:
         self.project, self.options = project, options
-        if not 0 < (options.timeout or 1) <= 1e6 or (options.jobs or 1) < 1:
+        if not all(
+            number is None or 0 < number <= 1e6 for number in (options.timeout, options.jobs)
+        ):
             raise VecrunError("the time-out and the number of jobs must be positive numbers")
         selection = options.selection
-        self._strict = options.strict or project.config.strict
+        self._strict = project.is_strict(options.strict)
         self.notes: list[str] = []
         specs = project.choose_suites(options.paths, options.format, selection.suites)
         pools = [self._pool(name, spec) for name, spec in self._registry().items()]
         self._tested = [pool for pool in pools if pool.name != selection.reference]
         self.suites = [project.open_suite(n, s) for n, s in specs.items() if self._is_taken(n)]
+        if options.paths and not self.suites:
+            raise VecrunError(
+                f"no implementation takes {listing(specs)}", "add it to one's `suites`"
+            )
         refuse_shared_ids(self.suites)
         self.subjects = [pool for pool in pools if self._has_work(pool)]
+        self._note_pythons()
         self.earlier_rounds = [
             [self._pool(pool.name, pool.spec) for pool in self.subjects]
             for _ in range(selection.repeat - 1)
@@ -75,12 +88,12 @@ class Plan:
         if gaps is None:
             gaps, self.gaps_snapshot = project.read_gaps(options.gaps)
         self._note_unknown_implementations(gaps)
-        self.bypassed = self._doubt_paths(gaps) if options.paths and project.specs else []
-        """The configured suites whose files a PATH reads without their match rules or gaps."""
         configured = [*project.specs, *project.config.crosschecks]
         self.settings = Settings(
             today(),
-            selection,
+            structs.replace(
+                selection, files=project.files_chosen(self.suites, options.paths, options.format)
+            ),
             gaps,
             self._strict,
             options.allow_gaps,
@@ -92,18 +105,15 @@ class Plan:
             platform=platform_for(gaps),
         )
 
-    def _doubt_paths(self, gaps: list[Gap]) -> list[str]:
-        from .unread import lost_settings
-
-        bypassed: list[str] = []
-        for suite in self.suites:
-            for name, lost in lost_settings(self.project, suite, gaps).items():
-                bypassed.append(name)
-                suite.account.doubt_the_command(
-                    f'this PATH holds vectors of the config\'s suite "{name}", whose {lost} do not '
-                    f"apply to a PATH; use --suite {name} instead"
-                )
-        return bypassed
+    def _note_pythons(self) -> None:
+        users: dict[str, list[str]] = {}
+        for pool in self.subjects:
+            python = pool.spec.python_in_use(pool.home)
+            if python and not (self.options.is_embedded and python == sys.executable):
+                users.setdefault(python, []).append(f'"{pool.name}"')
+        for python, names in users.items():
+            label = label_of(Path(python)) if Path(python).is_absolute() else python
+            self.notes.append(f"the Python of {listing(names)} is {label}")
 
     def _is_taken(self, suite: str) -> bool:
         """Whether some implementation takes the suite. If none does, the user is told."""
@@ -111,7 +121,10 @@ class Plan:
         if any(pool.spec.takes(suite) for pool in self._tested):
             return True
         idle = f'no implementation takes suite "{suite}"'
-        named = suite in selection.suites or self.options.paths
+        # A file can be in several suites, of which the chosen implementations take only one.
+        named = suite in selection.suites or (
+            self.options.paths and suite not in self.project.specs
+        )
         if named or (self._strict and not selection.implementations):
             raise VecrunError(idle, "add it to one's `suites`")
         if not selection.implementations:
@@ -158,8 +171,10 @@ class Plan:
         # Vectors can disturb each other only in one process, and --repeat is looking for that.
         jobs = options.jobs or (1 if options.selection.repeat > 1 and spec.keeps_running else None)
         import_path = options.import_path + (".",) * (name in options.given_as_code)
+        python = find_python(None if options.is_embedded else project.root)
+        home = Home(root, python, import_path, lists_files=bool(options.selection.shard))
         try:
-            return Pool(name, spec, root, project.limits, jobs, import_path)
+            return Pool(name, spec, home, project.limits, jobs)
         except VecrunError as error:
             raise error.at(f'implementation "{name}"') from None
 

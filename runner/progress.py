@@ -19,7 +19,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 class Progress(Watcher):
     def __init__(self, plan: Plan) -> None:
-        selection = plan.options.selection
+        selection = plan.settings.selection
         whole = not (selection.filters_vectors or selection.shard)
         self._totals = {suite.name: suite.spec.count for suite in plan.suites if whole}
         self._row: Row | None = None

@@ -1,6 +1,8 @@
 """A project: the config, with the suites, profiles, implementations and gaps that it names."""
 
-from collections.abc import Sequence
+import contextlib
+import glob
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,12 +17,14 @@ from ..base.paths import absolute, expand_variables
 from ..base.shapes import convert
 from ..base.snapshot import Snapshot
 from ..base.values import as_list
+from ..base.writing import real_path
 from ..reconstruct.suite import FileSuite
 from ..reporter.gaps.file import Gap, load_gaps
 from ..vectors.resolving import NoPath, resolve_spec
 from ..vectors.rules import NO_EFFECT, Rule, Tolerance, resolve_rules
 from ..vectors.sources.local import ConfiguredFiles, OtherSuites
 from ..vectors.sources.paths import is_glob, split_glob, suite_root
+from ..vectors.sources.selection import FileChoice
 from ..vectors.spec import SuiteSpec
 from ..vectors.toolkit import Toolkit
 from .config import Config, find_config, read_config
@@ -58,6 +62,9 @@ class Project:
         self._files = ConfiguredFiles(self.specs, self.root, self.limits)
         self.implementations = {n: self._implementation(n) for n in self.config.implementations}
 
+    def is_strict(self, asked: bool | None) -> bool:
+        return self.config.strict if asked is None else asked
+
     def place(self, section: str, name: str) -> str:
         return f"{self.snapshot.label if self.snapshot else 'the config'}, [{section}.{name}]"
 
@@ -94,9 +101,11 @@ class Project:
         self, paths: Sequence[str] = (), format: str | None = None, names: Sequence[str] = ()
     ) -> dict[str, SuiteSpec]:
         """The suites at `paths`, or a preset's own, or the config's. `names` chooses among them."""
+        # A killed `regenerate` or `record` can have left a suite half replaced.
+        for folder in {self.root, *(suite_root([absolute(path)]) for path in paths)}:
+            Journal(folder).recover()
         specs = {} if paths else dict([self.suite_named(format)]) if format else self.specs
-        for path in paths:
-            name, spec = self.suite_at(path, format)
+        for name, spec in (pair for path in paths for pair in self._suites_at(path, format)):
             if specs.setdefault(name, spec) != spec:
                 hint = "give their folder as one PATH, or name each suite in the config"
                 raise VecrunError(f'two paths would both name their suite "{name}"', hint)
@@ -105,18 +114,62 @@ class Project:
                 "give a PATH, or --format with a name from `vecrun formats`; or run `vecrun init`"
             )
             raise VecrunError("there is no suite to read", hint)
-        # A killed `regenerate` or `record` can have left a suite half replaced.
-        for folder in {self.root, *(suite_root([absolute(path)]) for path in paths)}:
-            Journal(folder).recover()
         for name in names:
             if name not in specs:
                 raise VecrunError(f'there is no suite "{name}"', suggest(name, specs))
         return {name: spec for name, spec in specs.items() if name in names or not names}
 
+    def _suites_at(self, path: str, format: str | None) -> Iterator[tuple[str, SuiteSpec]]:
+        """A file of a configured suite means that suite. Other files make a suite of their own."""
+        owned = self._configured_files_at(path, format)
+        yield from ((name, self.specs[name]) for name in owned)
+        if not owned:
+            yield self.suite_at(path, format)
+            return
+        name, spec = self.suite_at(path, format)
+        with contextlib.suppress(VecrunError):
+            choice = FileChoice(spec, self.root, self.limits)
+            if rest := [file for file in choice.files if not self._files.takers(file, None)]:
+                yield name, spec.at(rest)
+
+    def _configured_files_at(self, path: str, format: str | None) -> dict[str, list[Path]]:
+        """By suite, those of its files that a PATH names. Another `format` asks something else."""
+        where = absolute(_builtin_path(path))
+        matches = glob.glob(str(where), recursive=True) if is_glob(where) else [where]  # noqa: PTH207
+        named = set(map(real_path, matches))
+        found: dict[str, list[Path]] = {}
+        for name, spec in self.specs.items() if path else ():
+            own_format = self.config.suites[name].get("format", "native")
+            if format and _format_in(Path.cwd(), format) != _format_in(self.root, own_format):
+                continue
+            # A source is not fetched to find out, because its files can only be in its own folder.
+            if spec.source and not any(
+                p.is_relative_to(real_path(spec.source.entry)) for p in named
+            ):
+                continue
+            with contextlib.suppress(VecrunError):
+                files = FileChoice(spec, self.root, self.limits).files
+                real = zip(files, map(real_path, files), strict=True)
+                if own := [file for file, r in real if not named.isdisjoint((r, *r.parents))]:
+                    found[name] = own
+        return found
+
+    def files_chosen(
+        self, suites: Sequence[FileSuite], paths: Sequence[str], format: str | None
+    ) -> dict[str, list[str]]:
+        """For each configured suite of which `paths` name only some files, those files."""
+        named = [self._configured_files_at(path, format) for path in paths]
+        chosen: dict[str, list[str]] = {}
+        for suite in suites:
+            own = {file for files in named for file in files.get(suite.name, ())}
+            if 0 < len(own) < len(suite.files.snapshots):
+                chosen[suite.name] = [s.file for s in suite.files.snapshots if s.path in own]
+        return chosen
+
     def suite_named(self, format: str) -> tuple[str, SuiteSpec]:
         """The name and the spec of the suite at a preset's own source."""
         try:
-            spec = self.spec_of({"format": _format_from_here(format)}, f"--format {format}")
+            spec = self.spec_of({"format": _format_in(Path.cwd(), format)}, f"--format {format}")
         except NoPath:
             message = f'the format "{format}" has no source, so --format goes with a PATH'
             raise NoPath(message, "`vecrun formats` shows which presets have one") from None
@@ -131,7 +184,7 @@ class Project:
         known = self.specs.get(name)
         if known and not format and self.local_paths(known) == [where]:
             return name, known
-        table = {"path": str(where), "format": _format_from_here(format or "native")}
+        table = {"path": str(where), "format": _format_in(Path.cwd(), format or "native")}
         return name, self.spec_of(table, path)
 
     def local_paths(self, spec: SuiteSpec) -> list[Path]:
@@ -168,9 +221,9 @@ class Project:
         return load_gaps(snapshot), snapshot
 
 
-def _format_from_here(format: str) -> str:
-    """On the command line, a preset's file is relative to the current folder."""
-    return str(absolute(format)) if format.endswith(".toml") else format
+def _format_in(folder: Path, format: str) -> str:
+    """A preset's file is relative to the config or, on the command line, to the current folder."""
+    return str(absolute(folder / format)) if format.endswith(".toml") else format
 
 
 def _builtin_path(path: str) -> str:

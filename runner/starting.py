@@ -1,13 +1,10 @@
 """The adapters that `vecrun init` and `vecrun add` write, and their tables in the config."""
 
 import json
-import os
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
-from ..adapters.process.interpreter import other_active_environment
-from ..base.paths import absolute
 from ..base.text import one_line
 from .catalogue import Preset, facts_of
 
@@ -125,15 +122,4 @@ class Adapter(NamedTuple):
             lines.append(f'returns = "{self.preset.about.returns}"')
         else:
             lines.append('rejects = ["ValueError"] # any other exception fails the vector')
-        if active := other_active_environment():
-            python = json.dumps(_python_of(active, self.folder), ensure_ascii=False)
-            lines.append(f"interpreter = {python} # the Python that has your library")
         return "".join(f"{line}\n" for line in lines)
-
-
-def _python_of(environment: Path, folder: Path) -> str:
-    """An environment outside the project has a different path on each machine, so PATH finds it."""
-    if not any(map(environment.is_relative_to, (Path.cwd(), absolute(folder)))):
-        return "python"
-    python = environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    return Path(os.path.relpath(python, folder)).as_posix()

@@ -1,13 +1,15 @@
 """One process that speaks the stream protocol: its greeting, its replies, and its last words."""
 
 import itertools
-import re
 import time
 from collections.abc import Callable
 
+from msgspec import structs
+
 from ...base.errors import VecrunError
-from ...base.jsontext import dump_lines
+from ...base.jsontext import dump_lines, dumps
 from ...base.limits import Limits
+from ...base.secrets import SECRETS
 from ..model import Answers, Attempt, Fault, Request
 from ..process.child import Child
 from ..process.record import describe_exit, with_cause
@@ -53,10 +55,13 @@ class Conversation:
         if fault is None:
             record.greeting = self._lines.take(1)[0].decode(errors="surrogateescape")
             try:
-                decode_greeting(record.greeting, self._limits)
+                greeting = decode_greeting(record.greeting, self._limits)
+                declared = dumps(["vecrun version", structs.replace(greeting, version=None)])
+                record.greeting = SECRETS.blank(record.greeting, public=declared)
                 self.has_greeted = True
                 return True
             except VecrunError as error:
+                record.greeting = SECRETS.blank(record.greeting)
                 record.start_fault = error.message
         self.child.finish()
         if fault and fault.kind == "crash":
@@ -147,13 +152,11 @@ class Conversation:
         answers.attempts.append(Attempt(request, self.record.number, fault=fault))
         self.record.incidents.append("it answered a request more than once")
 
-    def close(self, may_greet_again: bool) -> None:
+    def close(self) -> None:
         """End its input. Whatever it says after its last answer is a fault."""
         record, rest = self.record, self.child.read_to_end(1 << 20)
         extra = b"\n".join([*self._lines.whole, bytes(self._lines.unfinished) + rest]).strip()
-        if may_greet_again and re.fullmatch(rb'\{"vecrun": 1, .*}', extra):
-            record.greeting = extra.decode(errors="surrogateescape")
-        elif extra:
+        if extra:
             number, _ = decode_reply(extra.partition(b"\n")[0], self._limits)
             if self._last and number == self._last[2]:
                 self._answered_twice()

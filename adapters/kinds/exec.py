@@ -4,24 +4,25 @@ import contextlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from ...base.jsontext import dumps
 from ...base.limits import Limits
 from ...base.shapes import Command
 from ...base.values import ABSENT
 from ...vectors.model import INVALID, VALID
-from ..crash_signs import SANITIZER_REPORT, UNCAUGHT_EXCEPTION, sanitizer_in
 from ..model import Answer, Answers, Attempt, Fault, Observation, Request
 from ..process.launcher import Launcher, Program, expand_words
-from ..process.record import describe_exit
-from ..replies import crash, cut_short, with_ending
+from ..replies import crash, crash_shown_by, cut_short
 from ..transport import CANNOT_START, FaultBudget, Transport, add_not_run
-from .interface import Replay, with_operation
+from .interface import Home, Replay, with_operation
 from .shell import command_line, fed, in_folder, printf, request_places, shell_word
 from .unframed import OutputFormat, UnframedSpec, input_bytes, read_output
+
+_CANNOT_RUN = 126
+"""From this code up, a shell says that it could not run a program, or that a signal ended it."""
 
 
 class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
@@ -32,33 +33,30 @@ class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
     exec: Command
     stdout: OutputFormat | None = None
     reject_codes: list[Annotated[int, Meta(ge=1)]] | None = None
-    crash_pattern: str | None = None
 
-    def __post_init__(self) -> None:
-        try:
-            re.compile(self.crash_pattern or "")
-        except re.error as error:
-            raise ValueError(f"crash_pattern is not a regular expression: {error}") from None
-        self._check_templates()
+    @staticmethod
+    def read_rejects(words: Sequence[str]) -> dict[str, Any]:
+        if wrong := [word for word in words if not (word.isdecimal() and int(word))]:
+            raise ValueError(f'with --exec it takes an exit code from 1 up, not "{wrong[0]}"')
+        return {"reject_codes": [*map(int, words)]}
+
+    def with_reject_codes(self, codes: Sequence[int]) -> "ExecSpec":
+        is_open = codes and self.reject_codes is None
+        return structs.replace(self, reject_codes=list(codes)) if is_open else self
 
     @property
     def templates(self) -> Sequence[str]:
         return self.exec
 
     @property
-    def _crash_pattern(self) -> str:
-        return UNCAUGHT_EXCEPTION if self.crash_pattern is None else self.crash_pattern
-
-    @property
     def named_files(self) -> list[str]:
         """The names of the placeholders, `{input}` and `{given}`, that the command holds."""
         return [n for n in ("input", "given") if any(f"{{{n}}}" in word for word in self.exec)]
 
-    def program(self, project: Path, import_path: Sequence[str]) -> Program:
-        signs = (self._crash_pattern, SANITIZER_REPORT) if self._crash_pattern else ()
+    def program(self, home: Home) -> Program:
         words = expand_words(self.exec)
         programs = [with_operation(words[0], name) for name in self.operations or ()]
-        return self._program(words, project, signs)._replace(first_words=programs, is_one_shot=True)
+        return self._program(words, home)._replace(first_words=programs, is_one_shot=True)
 
     def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
         return _CommandTransport(self, launcher, budget, limits)
@@ -74,27 +72,25 @@ class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
         return {"request": self.request_files(request)["input"], **given}
 
     def decode(self, attempt: Attempt, limits: Limits) -> Observation:
-        status, pattern = attempt.exit_status, self._crash_pattern
-        # A sanitizer may let the program go on, so its report counts whatever the status is.
-        if pattern and (sanitizer := sanitizer_in(attempt.stderr)):
-            what = f"it {describe_exit(status)} after a report by {sanitizer}"
-            # The rest of the report holds process ids and addresses, which differ in each run.
-            finding = re.search(r"SUMMARY: \w+Sanitizer(: [^\n\x1b]{1,300})", attempt.stderr)
-            message = what + (finding[1].rstrip() if finding else "")
-            return with_ending(Fault("crash", message, attempt.stderr, what), status)
-        return self._by_exit_status(attempt, limits)
-
-    def _by_exit_status(self, attempt: Attempt, limits: Limits) -> Observation:
-        status, pattern = attempt.exit_status, self._crash_pattern
+        status, printed = attempt.exit_status, attempt.reply or b""
+        rejects = status in (self.reject_codes or ())
+        # Under 2>&1, the signs of a crash are on standard output.
+        for text in (attempt.stderr, printed.decode(errors="backslashreplace")):
+            if sign := self.crash_signs.find(text, rejects):
+                return crash_shown_by(sign, status, text)
         if status == 0:
-            printed = attempt.reply or b""
             output = read_output(printed, self.stdout, limits, "standard output", "stdout")
             return Answer(attempt.request, VALID, output, printed=attempt.stderr)
-        if status not in ([1] if self.reject_codes is None else self.reject_codes):
-            return crash(status, attempt.stderr)
-        if pattern and re.search(pattern, attempt.stderr, re.MULTILINE):
-            return crash(status, attempt.stderr, "after an uncaught exception")
-        return Answer(attempt.request, INVALID, detail=attempt.stderr.strip() or ABSENT)
+        if rejects:
+            return Answer(attempt.request, INVALID, detail=attempt.stderr.strip() or ABSENT)
+        fault = crash(status, attempt.stderr)
+        if not 0 < (status or 0) < _CANNOT_RUN or self.crash_signs.find(attempt.stderr, True):
+            return fault
+        codes = [*(self.reject_codes or ()), status]
+        hint = f"if exit code {status} is how it rejects an input, pass --rejects {status}"
+        return structs.replace(
+            fault, hint=f"{hint}, or give it in the config:\nreject_codes = {codes}"
+        )
 
     def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
         contents, named = self.request_files(request), self.named_files

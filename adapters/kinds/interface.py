@@ -1,5 +1,6 @@
 """What every kind of implementation has: the keys that they share, and what each must provide."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
@@ -12,6 +13,7 @@ from ...base.limits import Limits
 from ...base.shapes import Seconds
 from ...vectors.model import OperationName
 from ..caller import Caller, Debugger
+from ..crash_signs import CrashSigns
 from ..model import Answer, Attempt, Fault, Greeting, Observation, Request
 from ..process.launcher import Launcher, Program
 from ..process.record import ProcessRecord
@@ -46,6 +48,22 @@ class Probe(NamedTuple):
     lacks_greeting: bool = False
 
 
+class Home(NamedTuple):
+    """Where an implementation's code is found."""
+
+    folder: Path
+    """The folder that its paths are relative to."""
+    python: str
+    """The user's Python, as `find_python` gives it."""
+    import_path: Sequence[str] = ()
+    """Where a caller of the API finds its modules.
+
+    The working folder comes before those, unless "." gives it another place among them.
+    """
+    lists_files: bool = False
+    """Whether the program is to tell which files of code it loads."""
+
+
 class ImplementationSpec(
     Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
 ):
@@ -60,7 +78,8 @@ class ImplementationSpec(
     keeps_running: ClassVar[bool] = True
     """Whether one process answers many requests, as against one process for each."""
     greets: ClassVar[bool] = True
-    greets_with_features: ClassVar[bool] = False
+    takes_bare_text: ClassVar[bool] = False
+    """Whether its input has no frame that would tell text from JSON."""
     prints_apart_from_answers: ClassVar[bool] = False
     """Whether there is no telling for which vector its process printed something."""
     how_to_declare_operations: ClassVar[str] = "list them as its `operations` in the config"
@@ -78,18 +97,42 @@ class ImplementationSpec(
     optional: bool = False
     codes: Literal["compare", "ignore"] = "compare"
     operations: list[OperationName] | None = None
+    crash_pattern: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.crash_pattern or "")
+        except re.error as error:
+            raise ValueError(f"crash_pattern is not a regular expression: {error}") from None
+        # A kind with `templates` is told its operation in no other way.
+        is_untold = self.templates and not self.why_it_needs_an_operation
+        if is_untold and len(set(self.operations or ())) > 1:
+            raise ValueError(f"with several `operations`, `{self.kind}` must hold {_PLACEHOLDER}")
+
+    @property
+    def crash_signs(self) -> CrashSigns:
+        return CrashSigns(self.crash_pattern)
 
     @staticmethod
     def read_flag(text: str) -> Any:
         """The value of the kind's key, from the text of its flag."""
         return split_command(text)
 
-    def program(self, project: Path, import_path: Sequence[str]) -> Program:
-        """The program to start. `import_path` is where the caller of the API finds its modules.
+    @staticmethod
+    def read_rejects(words: Sequence[str]) -> dict[str, Any]:
+        """The keys that `--rejects` stands for."""
+        raise ValueError("it goes with --python or --exec")
 
-        The working folder comes before those, unless "." gives it another place among them.
-        """
+    def program(self, home: Home) -> Program:
         raise NotImplementedError
+
+    def python_in_use(self, home: Home) -> str | None:
+        """The Python that runs it, where vecrun is the one that starts a Python."""
+        return None
+
+    def with_reject_codes(self, codes: Sequence[int]) -> "ImplementationSpec":
+        """Itself, under a suite whose own protocol says that these exit codes reject."""
+        return self
 
     def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
         raise NotImplementedError
@@ -124,10 +167,6 @@ class ImplementationSpec(
     def start_hint(self, record: ProcessRecord) -> str | None:
         """What to try if this process could not start. Reports hold it, so it names no path."""
         return None
-
-    def doubts(self, processes: Sequence[ProcessRecord]) -> list[str]:
-        """Evidence in its processes' records that they tested something other than was meant."""
-        return []
 
     @property
     def declared_codes(self) -> Iterable[str]:
@@ -175,14 +214,14 @@ class ImplementationSpec(
             return [name for name in greeted if not self.leaves_out(name)]
         return [*map(self.spelling_of, self.operations or ())]
 
-    def _check_templates(self) -> None:
-        """For a kind that is told its operation in no other way than through `templates`."""
-        if len(set(self.operations or ())) > 1 and not self.why_it_needs_an_operation:
-            raise ValueError(f"with several `operations`, `{self.kind}` must hold {_PLACEHOLDER}")
-
-    def _program(
-        self, words: list[str], project: Path, keep_patterns: Sequence[str] = ()
-    ) -> Program:
+    def _program(self, words: list[str], home: Home) -> Program:
         return Program(
-            words, project, self.timeout, self.cwd, self.env, self.pass_env, keep_patterns
+            words,
+            home.folder,
+            self.timeout,
+            self.cwd,
+            self.env,
+            self.pass_env,
+            self.crash_signs.patterns,
+            python=home.python,
         )

@@ -27,8 +27,6 @@ class PipelinedSpec(ImplementationSpec, frozen=True, kw_only=True):
 
     answers_before_reading_on: ClassVar[bool] = False
     """Whether the first unanswered request is sure to be the one that broke a process."""
-    may_greet_at_its_end: ClassVar[bool] = False
-    """Whether its last line may be a newer greeting, which replaces the first."""
     timeout_hint: ClassVar[str] = FLUSH_HINT
 
     def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
@@ -224,4 +222,4 @@ class _StreamTransport(Transport):
             _erase_outcome(self._end(process))
         else:
             self._process = None
-            process.close(self._spec.may_greet_at_its_end)
+            process.close()

@@ -6,23 +6,23 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from msgspec import UNSET, Struct
+from msgspec import UNSET
 
-from ...base.errors import VecrunError, listing
+from ...base.errors import VecrunError
 from ...base.jsontext import dumps
 from ...base.paths import absolute, expand_variables
-from ...base.shapes import Word, convert
+from ...base.shapes import Word
 from ...vectors.model import INVALID, VALID
 from ...vectors.verdicts import sounds_accepting
 from ..caller import Caller, Debugger
 from ..model import Answer, Fault, Request
-from ..process.interpreter import default_interpreter, other_active_environment, own_package_folders
+from ..process.interpreter import own_package_folders
 from ..process.launcher import Launcher, Program
 from ..process.record import ProcessRecord
 from ..replies import protocol_fault
-from .interface import Replay
+from .interface import Home, Replay
 from .measuring import current_measurement
 from .pipeline import PipelinedSpec
 from .shell import in_folder, request_places, shell_word, with_variables
@@ -39,20 +39,25 @@ _UNCHECKED_FALSE = protocol_fault(
     "the function returned False, and this vector checks no output",
     '; if False means rejection, set returns = "bool"',
 )
-_OWN_PACKAGES = (
-    "it imports {} from vecrun's own environment, although another virtual environment is active, "
-    "so it may not test your library (name the Python with `interpreter` or VECRUN_INTERPRETER)"
-)
 _WHICH_PYTHON = (
-    "name the Python that has this module in VECRUN_INTERPRETER, or as the implementation's "
-    "`interpreter`; with neither, the adapter runs under vecrun's own Python"
+    "install the module in the Python that the log names, or name another in VECRUN_INTERPRETER or "
+    "as the implementation's `interpreter`"
 )
 
 
-class _Imports(Struct):
-    """What the worker adds to the greeting."""
+class ModuleList:
+    """A file to which each process adds the modules that it has imported."""
 
-    own_packages: tuple[str, ...] = ()
+    def __init__(self) -> None:
+        import tempfile
+
+        self._folder = tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True)
+        self.name = str(Path(self._folder.name, "modules.jsonl"))
+        Path(self.name).touch()
+
+    def read(self) -> dict[str, str]:
+        lines = Path(self.name).read_bytes().split(b"\n")[:-1]
+        return {f"the module {n}": file for line in lines for n, file in json.loads(line).items()}
 
 
 class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
@@ -62,7 +67,6 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         "Test file.py:function or module:function. A file or a module alone offers operations.",
     )
     answers_before_reading_on, timeout_hint = True, "`timeout` allows more"
-    may_greet_at_its_end = True
     how_to_declare_operations = "name a module that has a function for each, without :function"
 
     python: Word
@@ -73,6 +77,7 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
     interpreter: Word | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not (self._names_a_function or re.fullmatch(r".+\.py|\w+(\.\w+)*", self.python)):
             raise ValueError(
                 f'"{self.python}" is not "file.py:function" or "module:function", nor a file or a '
@@ -87,6 +92,10 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
     @staticmethod
     def read_flag(text: str) -> str:
         return text
+
+    @staticmethod
+    def read_rejects(words: Sequence[str]) -> dict[str, Any]:
+        return {"rejects": list(words)}
 
     @property
     def _names_a_function(self) -> bool:
@@ -122,34 +131,36 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         where, _, name = target.rpartition(":")
         return str(absolute(project / where)) if where.endswith(".py") else where, name
 
-    def program(self, project: Path, import_path: Sequence[str]) -> Program:
+    def python_in_use(self, home: Home) -> str:
+        return expand_variables(self.interpreter or "") or home.python
+
+    def program(self, home: Home) -> Program:
         # This is checked here, and not when the spec is read, so that an old bundle still opens.
         if accepting := next(filter(sounds_accepting, self._rejections.values()), None):
             message = f'`rejects` cannot map an exception to "{accepting}", which is no rejection'
             raise VecrunError(message, 'to answer with that verdict, use returns = "reply"')
-        interpreter = expand_variables(self.interpreter or "") or default_interpreter()
+        interpreter, import_path = self.python_in_use(home), home.import_path
         # The caller's own packages must not hide those of the other Python.
         if interpreter != sys.executable:
             installed = (*own_package_folders(), str(Path(os.__file__).parent))
             import_path = [entry for entry in import_path if not entry.startswith(installed)]
-        # A caller of the API has imported its own code, so its Python is the one that it means.
-        may_be_mistaken = other_active_environment() and not (self.interpreter or import_path)
-        measurement = current_measurement()
+        measurement, modules = current_measurement(), ModuleList() if home.lists_files else None
         settings = {
-            "target": ":".join(self._target(project)),
+            "target": ":".join(self._target(home.folder)),
             "operations": self.operations and [*map(self.spelling_of, self.operations)],
             "returns": self.returns or "output",
             "spread": bool(self.spread),
             "rejects": list(self._rejections.items()),
             "unsupported": self.unsupported or [],
             "path": import_path if os.curdir in import_path else [os.curdir, *import_path],
-            "watched_folders": own_package_folders() if may_be_mistaken else [],
+            "module_list": modules and modules.name,
             "coverage": measurement and measurement.settings,
         }
         worker = str(Path(__file__).with_name("worker"))
         words = [interpreter, "-c", _RUN_WORKER, worker, json.dumps(settings)]
-        return self._program(words, project)._replace(
-            afterwards=measurement and measurement.collect
+        return self._program(words, home)._replace(
+            afterwards=measurement and measurement.collect,
+            loaded_files=modules.read if modules else dict,
         )
 
     def caller_in_this_process(self, launcher: Launcher, debugger: Debugger) -> Caller:
@@ -160,12 +171,6 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
     def start_hint(self, record: ProcessRecord) -> str | None:
         lacks_a_module = "ModuleNotFoundError" in (record.start_fault or "")
         return _WHICH_PYTHON if record.not_installed and lacks_a_module else None
-
-    def doubts(self, processes: Sequence[ProcessRecord]) -> list[str]:
-        greetings = (json.loads(p.greeting) for p in processes if p.greeting and not p.start_fault)
-        imports = (convert(greeting, _Imports, "its greeting", "member") for greeting in greetings)
-        packages = {name: None for each in imports for name in each.own_packages}
-        return [_OWN_PACKAGES.format(listing(packages, 3))] if packages else []
 
     def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer | Fault:
         unchecked = not output_is_checked and self.returns in (None, "output")

@@ -13,7 +13,7 @@ from ...base.errors import Stop, VecrunError
 from ...base.jsontext import dumps
 from ..caller import Caller, Debugger
 from ..model import Attempt, Request
-from ..process.launcher import Launcher
+from ..process.launcher import Launcher, expand_values
 from ..process.record import ProcessRecord, last_error_line, says_not_installed
 from ..replies import crash
 from .surroundings import Surroundings
@@ -21,6 +21,7 @@ from .worker.encoding import without_limits
 from .worker.function import Function
 from .worker.importing import folders_for
 from .worker.not_answers import where_pdb_quit
+from .worker.uncaught import UNCAUGHT
 
 _WORKER = Function.__module__.rpartition(".")[0]
 _NO_DEBUGGER = "`vecrun explain ID` prints a command that steps through it in that Python"
@@ -33,6 +34,10 @@ class _Function(Function):
         super().__init__(settings)
         self._debugger = debugger
         self.traceback: TracebackType | None = None
+
+    def failed(self, error: BaseException, where: str = "", hint: str = "") -> str:
+        self.traceback = error.__traceback__ and error.__traceback__.tb_next
+        return super().failed(error, where, hint)
 
     def raised(self, error: BaseException) -> str:
         _let_through(error, self._debugger)
@@ -55,13 +60,8 @@ class PythonCaller(Caller):
         # What is tested must be the user's library, and not a copy in vecrun's own environment.
         if not _is_this_python(launcher.executables[interpreter]):
             raise VecrunError(f"it runs under another Python, {interpreter}", _NO_DEBUGGER)
-        if self._settings["watched_folders"]:
-            raise VecrunError(
-                "another virtual environment is active than the one that vecrun is in",
-                "install vecrun there, or name vecrun's own Python in VECRUN_INTERPRETER",
-            )
         folders = folders_for(self._settings)
-        variables = dict(launcher.program.env or {})
+        variables = expand_values(launcher.program.env)
         folders += filter(None, variables.get("PYTHONPATH", "").split(os.pathsep))
         self._surroundings = Surroundings(
             launcher.cwd, variables, folders, self._settings["target"]
@@ -71,7 +71,7 @@ class PythonCaller(Caller):
 
     def load(self, record: ProcessRecord) -> None:
         try:
-            with self._surroundings.entered():
+            with self._surroundings.entered(), UNCAUGHT:
                 self._function = _Function(self._settings, self._debugger)
             record.greeting = json.dumps(self._function.greeting())
         except BaseException as error:
@@ -83,7 +83,7 @@ class PythonCaller(Caller):
     def ask(self, requests: list[Request], record: ProcessRecord) -> list[Attempt]:
         # As in a child, the function gets plain JSON values, and a copy that it may change.
         lines = [dumps(request) for request in requests]
-        with self._surroundings.entered():
+        with self._surroundings.entered(), UNCAUGHT:
             return [self._attempt(without_limits(json.loads, line), record) for line in lines]
 
     def _attempt(self, request: dict[str, Any], record: ProcessRecord) -> Attempt:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ...base.paths import absolute
-from ..process.launcher import Launcher
+from ...base.secrets import SECRETS
+from ..process.launcher import Launcher, expand_values
 
 _LONGEST_INLINE = 4096
 # `#` is escaped, because the log would alter `##[`, which CI services read as a command.
@@ -35,7 +36,9 @@ def command_line(
 
 
 def with_variables(launcher: Launcher, words: Iterable[str]) -> str:
-    settings = [shell_word(f"{n}={value}") for n, value in (launcher.program.env or {}).items()]
+    settings = [
+        shell_word(f"{n}={value}") for n, value in expand_values(launcher.program.env).items()
+    ]
     return " ".join([*(["env", *settings] if settings else []), *words])
 
 
@@ -56,7 +59,14 @@ def printf(data: bytes) -> str:
 
 
 def shell_word(word: str) -> str:
-    """One word, in characters that any terminal or log shows unchanged."""
+    """One word, in characters that any terminal or log shows unchanged.
+
+    The shell fills in each value that came from a variable, so the command holds no such secret.
+    """
+    for value, variable in SECRETS.variables.items():
+        if value in word and os.environ.get(variable) == value:
+            parts = (part and shell_word(part) for part in word.split(value))
+            return f'"${{{variable}}}"'.join(parts)
     if word.isascii() and word.isprintable() and "##" not in word:
         return shlex.quote(word)
     return f'"$({printf(os.fsencode(word))})"'

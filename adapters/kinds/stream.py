@@ -1,7 +1,6 @@
 """The `stream` kind: a long-lived process of the user's that speaks JSON lines."""
 
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
 from ...base.errors import VecrunError
@@ -11,7 +10,7 @@ from ..model import Greeting, Request
 from ..process.launcher import Launcher, Program, expand_words
 from ..replies import decode_greeting, decode_reply
 from .conversation import request_lines
-from .interface import Probe, Replay
+from .interface import Home, Probe, Replay
 from .pipeline import PipelinedSpec
 from .shell import command_line, fed, in_folder, request_places
 
@@ -19,7 +18,7 @@ from .shell import command_line, fed, in_folder, request_places
 class StreamSpec(PipelinedSpec, frozen=True, kw_only=True):
     kind = "stream"
     flag_help = "Test a process that speaks JSON lines."
-    greets_with_features = prints_apart_from_answers = True
+    prints_apart_from_answers = True
     how_to_declare_operations = "list them as `operations` in its greeting or in the config"
 
     stream: Command
@@ -28,8 +27,8 @@ class StreamSpec(PipelinedSpec, frozen=True, kw_only=True):
     def greets_with_operations(self) -> bool:
         return True
 
-    def program(self, project: Path, import_path: Sequence[str]) -> Program:
-        return self._program(expand_words(self.stream), project)
+    def program(self, home: Home) -> Program:
+        return self._program(expand_words(self.stream), home)
 
     def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
         content = request_lines([request])

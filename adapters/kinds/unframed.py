@@ -7,7 +7,7 @@ from msgspec import UNSET, structs
 from ...base import jsontext
 from ...base.errors import VecrunError
 from ...base.limits import Limits
-from ..model import Answer, Request, Unreadable
+from ..model import Answer, JsonText, Request, Unreadable
 from .interface import ImplementationSpec
 
 OutputFormat = Literal["json", "text", "hex"]
@@ -16,7 +16,7 @@ OutputFormat = Literal["json", "text", "hex"]
 class UnframedSpec(ImplementationSpec, frozen=True, kw_only=True):
     """A kind whose programs know nothing of vecrun's protocol."""
 
-    greets = False
+    greets, takes_bare_text = False, True
 
     def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer:
         """It may answer with any text, so that counts as an output only if one is expected."""
@@ -24,8 +24,10 @@ class UnframedSpec(ImplementationSpec, frozen=True, kw_only=True):
 
 
 def input_bytes(request: Request) -> bytes:
-    """Bytes and text as they are, and anything else as JSON."""
+    """Bytes and plain text as they are, and anything else as JSON."""
     value = request.value
+    if isinstance(value, JsonText):
+        return jsontext.dumps(str(value))
     if isinstance(value, str):
         return value.encode(errors="surrogatepass")
     return value if isinstance(value, bytes) else jsontext.dumps(value)

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 
-from ..secrets import Secrets
+from ...base.secrets import SECRETS
 from .pipes import DRAIN_SECONDS, POLL_SECONDS, Pipes
 from .polled_pipes import PolledPipes
 from .record import ProcessRecord
@@ -16,6 +16,7 @@ from .tree import start_tree
 # This many bytes are kept of the start of standard error, and as many of its end.
 _STDERR_KEPT = 1 << 15
 _GRACE_SECONDS = 0.05
+_HALF_A_WORD, _HALF_A_WORD_AT_END = re.compile(rb"\A\S{0,200}"), re.compile(rb"\S{0,200}\Z")
 
 
 class Child:
@@ -25,12 +26,11 @@ class Child:
         environment: dict[str, str],
         ended: Callable[["Child"], None],
         keep_patterns: Sequence[str] = (),
-        secrets: Secrets | None = None,
         is_service: bool = False,
         is_one_shot: bool = False,
     ) -> None:
         """Standard error is capped, but the first match of each of `keep_patterns` is kept."""
-        self._keep_patterns, self._secrets = keep_patterns, secrets or Secrets()
+        self._keep_patterns = keep_patterns
         self._kept_matches: dict[str, str] = {}
         self.record, self._ended = record, ended
         self._began = time.monotonic()
@@ -167,8 +167,16 @@ class Child:
         end = self._cut(self._stderr_end)
         left_out = self._stderr_size - len(self._stderr_start) - len(end)
         kept = "".join(self._kept_matches.copy().values())
-        gap = f"\n[capture is capped: {left_out} bytes left out]\n{kept}" if left_out > 0 else ""
-        captured = self._secrets.withheld_from(self._stderr_start + gap.encode() + end)
-        self.record.stderr = captured.decode(errors="backslashreplace")
+        captured = self._stderr_start + end
+        if left_out > 0:
+            # A word that was cut in two may be a secret, whose halves would not be recognised.
+            start, end = (
+                _HALF_A_WORD_AT_END.sub(b"", self._stderr_start),
+                _HALF_A_WORD.sub(b"", end),
+            )
+            captured = (
+                start + f"\n[capture is capped: {left_out} bytes left out]\n{kept}".encode() + end
+            )
+        self.record.stderr = SECRETS.blank(captured).decode(errors="backslashreplace")
         self._ended(self)
         return self.record

@@ -1,4 +1,4 @@
-"""Which Python runs the user's Python code: `VECRUN_INTERPRETER`, or else vecrun's own."""
+"""Which Python runs the user's Python code."""
 
 import os
 import site
@@ -11,10 +11,29 @@ from ...base.paths import absolute
 INTERPRETER_VARIABLE = "VECRUN_INTERPRETER"
 
 
-def default_interpreter() -> str:
-    """A relative path starts in the current folder. A bare name is looked for on PATH."""
-    named = os.environ.get(INTERPRETER_VARIABLE) or sys.executable
-    return named if Path(named).name == named else str(absolute(named))
+def find_python(project: Path | None) -> str:
+    """`VECRUN_INTERPRETER`, the active virtual environment, the project's, or else this Python.
+
+    A program that calls vecrun has chosen its environment already, and passes no `project`.
+    """
+    if named := os.environ.get(INTERPRETER_VARIABLE):
+        return named if Path(named).name == named else str(absolute(named))
+    environment = project and _environment_of(project)
+    if not environment or os.path.realpath(environment) == os.path.realpath(sys.prefix):
+        return sys.executable
+    # An environment that has lost its Python is an error, for vecrun's own may have the library.
+    places = ("Scripts/python.exe", "python.exe") if os.name == "nt" else ("bin/python",)
+    files = [absolute(environment / place) for place in places]
+    return str(next(filter(Path.exists, files), files[0]))
+
+
+def _environment_of(project: Path) -> Path | None:
+    # conda activates its base environment in every shell, which says nothing of this project.
+    conda = os.environ.get("CONDA_DEFAULT_ENV") != "base" and os.environ.get("CONDA_PREFIX")
+    if active := os.environ.get("VIRTUAL_ENV") or conda:
+        return Path(active)
+    beside = project / ".venv"
+    return beside if beside.is_dir() or beside.is_symlink() else None
 
 
 def own_package_folders() -> list[str]:
@@ -22,19 +41,9 @@ def own_package_folders() -> list[str]:
     return [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
 
 
-def other_active_environment() -> Path | None:
-    """The active virtual environment, where vecrun is in another and nothing says which to use."""
-    # conda activates its base environment in every shell, which says nothing of this project.
-    conda = os.environ.get("CONDA_DEFAULT_ENV") != "base" and os.environ.get("CONDA_PREFIX")
-    active = os.environ.get("VIRTUAL_ENV") or conda
-    if not active or os.environ.get(INTERPRETER_VARIABLE):
-        return None
-    return None if os.path.realpath(active) == os.path.realpath(sys.prefix) else absolute(active)
-
-
-def variables_to_import_vecrun(environment: Mapping[str, str]) -> dict[str, str]:
+def variables_to_import_vecrun(environment: Mapping[str, str], python: str) -> dict[str, str]:
     """What to add to a child's variables, so that `import vecrun.envelope` works in any Python."""
-    if default_interpreter() == sys.executable:
+    if python == sys.executable:
         return {}
     folders = [environment.get("PYTHONPATH"), str(Path(__file__).with_name("importable"))]
     return {

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import signal
 import sys
@@ -12,9 +13,9 @@ from typing import NamedTuple, Self
 
 from ...base.paths import absolute, expand_variables
 from ...base.patterns import matches_any
-from ..secrets import Secrets
+from ...base.secrets import SECRETS
 from .child import Child
-from .interpreter import variables_to_import_vecrun
+from .interpreter import find_python, variables_to_import_vecrun
 from .record import ProcessRecord
 
 INHERITED = (
@@ -29,6 +30,8 @@ INHERITED = (
     *("NODE_V8_COVERAGE", "GOCOVERDIR", "LLVM_PROFILE_FILE", "COVERAGE_PROCESS_*"),
     "PYTHONBREAKPOINT",
 )
+_NAME_OF_A_SECRET = re.compile("KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH", re.IGNORECASE)
+"""A value that `pass_env` does not ask for is a mere setting, unless it has such a name."""
 _MARK = "VECRUN_LAUNCH"
 _SECONDS_TO_START = 5
 # With these, one config can name `./decoder` on every system.
@@ -49,8 +52,12 @@ class Program(NamedTuple):
     """The first match of each of these on standard error is kept, however much is printed."""
     first_words: Sequence[str] = ()
     """Where the first word differs between processes, all that it can be."""
-    secrets: Sequence[str] = ()
-    """Texts that are blanked in what its processes print."""
+    inherits_all: bool = False
+    """Whether it sees every variable, as a step of the project's own build does."""
+    python: str | None = None
+    """The user's Python, where it is not the one that `find_python` gives for the project."""
+    loaded_files: Callable[[], Mapping[str, str]] = dict
+    """By name, the files of code that its processes have loaded, where they tell."""
     is_one_shot: bool = False
     """Whether each process gets all its input at once, and is then read to its end."""
     is_service: bool = False
@@ -73,6 +80,25 @@ def _named_as_in_environ(variables: Mapping[str, str] | None) -> dict[str, str]:
     return {_as_in_environ(name): value for name, value in (variables or {}).items()}
 
 
+def expand_values(env: Mapping[str, str] | None) -> dict[str, str]:
+    return {name: expand_variables(v, f"{name} in `env`") for name, v in (env or {}).items()}
+
+
+def _environment_of(program: Program) -> dict[str, str]:
+    """The variables of its processes. Those that may be secrets are added to the known ones."""
+    passed = [*map(_as_in_environ, program.pass_env or ())]
+    environment = {n: v for n, v in os.environ.items() if matches_any(INHERITED, n)}
+    for name, value in os.environ.items():
+        if name not in environment and matches_any(passed, name):
+            environment[name] = value
+            SECRETS.add(value, name)
+    stated = (dict(os.environ) if program.inherits_all else {}) | expand_values(program.env)
+    SECRETS.add_from_urls(stated.values())
+    for name in filter(_NAME_OF_A_SECRET.search, stated):
+        SECRETS.add(stated[name])
+    return environment | _named_as_in_environ(stated)
+
+
 class Launcher:
     """Starts one program's processes, and keeps a record of each.
 
@@ -82,12 +108,11 @@ class Launcher:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.cwd = absolute(program.project / expand_variables(program.cwd))
-        passed = (*INHERITED, *map(_as_in_environ, program.pass_env or ()))
-        self.secrets = Secrets(program.secrets)
         self._mark = os.urandom(8).hex()
-        self.environment = {n: v for n, v in os.environ.items() if matches_any(passed, n)}
-        self.environment |= _named_as_in_environ(program.env) | {_MARK: self._mark}
-        self.environment |= variables_to_import_vecrun(self.environment)
+        self.environment = _environment_of(program) | {_MARK: self._mark}
+        python = program.python or find_python(program.project)
+        self.environment |= variables_to_import_vecrun(self.environment, python)
+        SECRETS.add_from_urls(program.words)
         first_words = program.first_words or program.words[:1]
         self.executables = {word: self._find_executable(word) for word in first_words}
         self.records: list[ProcessRecord] = []
@@ -148,7 +173,6 @@ class Launcher:
                 self.environment | _named_as_in_environ(variables),
                 self._running.discard,
                 self.program.keep_patterns,
-                self.secrets,
                 self.program.is_service,
                 self.program.is_one_shot,
             )

@@ -9,7 +9,7 @@ from ...base.jsontext import canonical
 from ...base.pointers import pointer
 from ...base.values import differences
 from ...reconstruct.suite import Suite
-from ...reporter.judge.rulebook import TODAY
+from ...reporter.judge.double_star import rules_of
 from ...vectors.model import BATCH, Case, asked_of, demanded_by
 from ..content import content_keys, question_keys, spelled_apart
 from ..expectations import Difference, Expectations
@@ -57,7 +57,7 @@ class SuiteDiff:
         self.rules: list[RuleChange] = []
         if old and new:
             kept = sorted(name for name in operations_before & operations_now if name)
-            self.rules = rule_changes(TODAY.rules_of(old), self._expectations.rules, kept)
+            self.rules = rule_changes(rules_of(old), self._expectations.rules, kept)
         self._pair_the_rest()
         inputs = [change for change in self.changes if "input_changed" in change.kinds]
         if old and new and inputs:

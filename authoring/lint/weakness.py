@@ -83,8 +83,8 @@ class Weakness:
                 )
 
     def _lane(self, name: str, spec: ImplementationSpec) -> Lane:
-        if spec.features is None and spec.greets_with_features:
-            # Its features are not known until it runs, so it is taken to have them all.
+        if spec.features is None:
+            # It may only skip what its config says, so it is taken to have them all.
             required = {feature for case in self._examples.values() for feature in case.requires}
             spec = structs.replace(spec, features=sorted(required))
         if spec.operations is None and spec.greets_with_operations:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from ...adapters.process.interpreter import default_interpreter
+from ...adapters.process.interpreter import find_python
 from ...adapters.process.launcher import Launcher, Program, expand_words
 from ...adapters.process.record import describe_exit
 from ...base.errors import VecrunError
@@ -41,7 +41,7 @@ def generate(name: str, spec: SuiteSpec, project: Path, open_suite: Opener) -> G
         root = _folder_of(spec, project)
         out = copy_of(root, mirror)
         out.mkdir(parents=True, exist_ok=True)
-        places: dict[str, object] = {"out": out, "python": default_interpreter()}
+        places: dict[str, object] = {"out": out, "python": find_python(project)}
         _run([fill(word, places) for word in command], spec, project)
         try:
             suite = open_suite(name, spec_in(mirror, spec, project))
@@ -78,7 +78,7 @@ def _folder_of(spec: SuiteSpec, project: Path) -> Path:
 def _run(command: list[str], spec: SuiteSpec, project: Path) -> None:
     seconds = spec.generate_timeout
     # Unlike an implementation, a generator is the project's own build step: it sees every variable.
-    with Launcher(Program(expand_words(command), project, seconds, pass_env=["*"])) as launcher:
+    with Launcher(Program(expand_words(command), project, seconds, inherits_all=True)) as launcher:
         record, child = launcher.start()
         if not child:
             raise VecrunError(f"the generator cannot start: {record.start_fault}")

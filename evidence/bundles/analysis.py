@@ -5,17 +5,18 @@ from collections.abc import Generator, Iterator
 from typing import Any, NamedTuple
 
 from ...base import jsontext
-from ...base.errors import VecrunError
+from ...base.errors import VecrunError, counted, listing
 from ...base.plugins import PluginError
-from ...base.pointers import pointer
+from ...base.pointers import pointer, value_at
+from ...base.shapes import convert
 from ...base.table import Table
-from ...base.values import Steps, differences
-from ...reporter.judge.rulebook import TODAY, Rulebook
-from ...reporter.render.json_report import JSON
+from ...base.text import cut
+from ...base.values import ABSENT, Steps, differences, is_object
+from ...reporter.render.json_report import JSON, report_of
 from ...reporter.render.view import View
 from ...reporter.report import Report
 from ...reporter.results import WIDEST
-from .corrections import describe_corrections
+from ...reporter.upgrading import upgraded_settings
 from .manifest import (
     SETTINGS,
     SUMMARY,
@@ -27,10 +28,10 @@ from .manifest import (
     refuse_files,
 )
 from .reading import Bundle
-from .releases import Release, release_named
 from .replay import replay
 from .seen import Listener
 from .staging import Staging
+from .stored_settings import StoredRun
 
 
 class Analysis(NamedTuple):
@@ -38,8 +39,8 @@ class Analysis(NamedTuple):
     """Today's judgement."""
     exit_code: int
     """The exit code that the recorded run had."""
-    corrections: list[str]
-    """A sentence for each thing that today's rules judge otherwise than the bundle's release."""
+    unconfirmed: list[str]
+    """A sentence for each thing that another release's summary states otherwise."""
 
 
 def _summary(report: Report) -> Iterator[bytes]:
@@ -51,14 +52,21 @@ def _rebuild(
     kind: Kind,
     listener: Listener,
     comparators: Table[Any],
-    rules: Rulebook = TODAY,
-    ran_by: Rulebook = TODAY,
+    release: str | None = None,
 ) -> Report:
+    """`release` is the version that wrote the bundle, unless that is this one."""
+    settings = bundle.document(SETTINGS, object)
+    if release and is_object(settings):
+        settings = upgraded_settings(settings, release)
     if kind == "run":
-        return replay(bundle, listener, comparators, rules, ran_by)
+        stored = convert(settings, StoredRun, SETTINGS, "member")
+        return replay(bundle, stored, listener, comparators, not release)
     from ..crosscheck.judging import judge
+    from ..crosscheck.policy import StoredCrosscheck
 
-    return judge(bundle, listener, comparators, rules)
+    return judge(
+        bundle, convert(settings, StoredCrosscheck, SETTINGS, "member"), listener, comparators
+    )
 
 
 def summarize(staging: Staging, kind: Kind, comparators: Table[Any]) -> Report:
@@ -72,38 +80,46 @@ def summarize(staging: Staging, kind: Kind, comparators: Table[Any]) -> Report:
 def analyze(
     bundle: Bundle, version: str, comparators: Table[Any], listener: Listener | None = None
 ) -> Analysis:
-    """The report that the raw files give.
+    """The report that the raw files give by today's rules.
 
     `version` is this vecrun's, and `comparators` has the plug-ins that the bundle may ask for.
-    The summary must be the one that the rules of the bundle's own release give. Only then is the
-    run judged again by today's, so that a corrected rule excuses no other difference.
     """
-    manifest, listener = bundle.verify(), listener or Listener()
-    release = None if manifest.vecrun == version else release_named(manifest.vecrun)
-    rules, kind = release.rules if release else TODAY, manifest.kind
+    manifest = bundle.verify()
+    release = None if manifest.vecrun == version else manifest.vecrun
     try:
-        first_listener = listener if rules is TODAY else Listener()
-        report = recorded = _rebuild(bundle, kind, first_listener, comparators, rules, rules)
+        report = _rebuild(bundle, manifest.kind, listener or Listener(), comparators, release)
         _account_for_files(bundle, manifest)
-        if rules is not TODAY:
-            report = _rebuild(bundle, kind, listener, comparators, TODAY, rules)
-        if entry_of(SUMMARY, _summary(recorded)) not in manifest.files:
-            _compare_summaries(bundle, recorded, release)
-            if release:
-                report.notes.append(
-                    f"vecrun {manifest.vecrun} made this bundle, so messages are not compared"
-                )
+        if entry_of(SUMMARY, _summary(report)) in manifest.files:
+            return Analysis(report, report.exit_code, [])
+        stated = bundle.document(SUMMARY, object)
+        _compare_summaries(stated, report, release)
+        recorded = report_of(stated, SUMMARY)
     except PluginError:
         raise
     except VecrunError as error:
         raise Contradiction(error.message, error.hint) from None
     except ValueError as error:
         raise Contradiction(f"a stored value cannot be decoded: {error}") from None
-    corrections = (
-        [] if report is recorded else describe_corrections(recorded, report, manifest.vecrun)
+    opening = f"the summary of vecrun {cut(manifest.vecrun, 40)} is unconfirmed: today's rules"
+    unconfirmed = [f"{opening} {change}" for change in _changes(recorded, report)]
+    report.notes += unconfirmed
+    return Analysis(report, recorded.exit_code, unconfirmed)
+
+
+def _changes(recorded: Report, today: Report) -> Iterator[str]:
+    before, after = (
+        {(r.implementation, r.id): r.status for r in run.results} for run in (recorded, today)
     )
-    report.notes += corrections
-    return Analysis(report, recorded.exit_code, corrections)
+    changed: dict[tuple[str, str, str], list[str]] = {}
+    for name, vector in before | after:
+        was, now = (each.get((name, vector), "absent") for each in (before, after))
+        if was != now:
+            changed.setdefault((name, was, now), []).append(cut(vector))
+    for (name, was, now), vectors in changed.items():
+        which = f'{counted(len(vectors), "vector")} of "{cut(name)}"'
+        yield f"judge {which} differently (was {was}, now {now}): {listing(vectors)}"
+    if recorded.exit_code != today.exit_code:
+        yield f"judge the run differently: it exited {recorded.exit_code}, now {today.exit_code}"
 
 
 def _account_for_files(bundle: Bundle, manifest: Manifest) -> None:
@@ -121,16 +137,25 @@ def _account_for_files(bundle: Bundle, manifest: Manifest) -> None:
     refuse_files(faults)
 
 
-def _compare_summaries(bundle: Bundle, report: Report, release: Release | None) -> None:
-    stated = bundle.document(SUMMARY, object)
+def _compare_summaries(stated: Any, report: Report, release: str | None) -> None:
     rebuilt = jsontext.loads(b"".join(_summary(report)), WIDEST)
     for at, said, given in differences(stated, rebuilt):
-        if not (release and release.may_differ(at, said, given)):
+        if not release or _is_a_fact(at, said, given, stated, rebuilt):
             vector = _vector_at(rebuilt["results"], at)
             raise Contradiction(
                 f"{SUMMARY} has {jsontext.show(said)} at {pointer(at) or 'the top'}{vector}, "
                 f"but the raw files give {jsontext.show(given)}"
             )
+
+
+def _is_a_fact(at: Steps, said: Any, given: Any, *summaries: Any) -> bool:
+    """Whether no rule of judging and no wording bears on a place, so that releases must agree."""
+    if said is ABSENT or given is ABSENT or not at:
+        return False
+    if at[0] != "results":
+        return at[0] in ("task_id", "selection", "gaps", "strict", "allow_gaps", "runtime_context")
+    is_answer = at[2:4] in (("observed", "verdict"), ("observed", "output"))
+    return is_answer and len({value_at(s, [*at[:2], "id"]) for s in summaries}) == 1
 
 
 def _vector_at(results: list[Any], at: Steps) -> str:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec import UNSET, structs
 
+from ...adapters.kinds import read_spec
 from ...adapters.model import Answer, Answers, Attempt, Fault, Observation, Request, Unreadable
 from ...adapters.process.record import ProcessRecord
 from ...adapters.replies import decode_answers, with_ending
@@ -14,12 +15,12 @@ from ...base.errors import Doubt
 from ...base.limits import Limits
 from ...base.table import Table
 from ...reconstruct.suite import Suite
-from ...reporter.judge.rulebook import Rulebook
 from ...reporter.report import Report, conclude
 from ...reporter.results import Result, Results
 from ...reporter.rounds import run_rounds
 from ...reporter.session import Exchange, Watcher
 from ...vectors.model import Case
+from ...vectors.verdicts import StatedVerdicts
 from .manifest import SETTINGS, Contradiction
 from .reading import Bundle
 from .seen import Listener, Seen
@@ -40,10 +41,17 @@ _UNASKED = Fault("not_run", "the bundle has no answer to it")
 
 class _RecordedSuite(Suite):
     def __init__(self, bundle: Bundle, stored: StoredSuite, comparators: Table[Any]) -> None:
-        super().__init__(stored.name, [rule.rule(comparators) for rule in stored.match])
+        super().__init__(
+            stored.name, [rule.rule(comparators) for rule in stored.match], stored.settled
+        )
+        self.settled, self.reject_codes = stored.own_settled, stored.reject_codes
+        self.left_out = others = stored.left_out
+        if others:
+            words = frozenset(others.verdicts), frozenset(others.accepting_verdicts)
+            self.verdicts = StatedVerdicts(*words)
         self._bundle, self._path, self.source = bundle, stored.cases, stored.source
         self._version, self._description = stored.version, stored.description
-        self._doubts = [Doubt(text) for text in stored.doubts]
+        self._doubts = [Doubt(d) if isinstance(d, str) else d for d in stored.doubts]
         self.account.verdicts_with_outputs.update(stored.verdicts_with_outputs)
 
     @property
@@ -85,10 +93,10 @@ class _Recorded(Subject):
         bundle: Bundle,
         stored: StoredImplementation,
         limits: Limits,
-        rules: Rulebook,
         partial: bool,
     ) -> None:
-        super().__init__(stored.name, rules.decoder(stored.spec.spec()), limits)
+        super().__init__(stored.name, read_spec(stored.spec, SETTINGS), limits)
+        self.program = stored.program
         self.path, self._partial = f"{stored.raw}/{ANSWERS}", partial
         self.processes += _processes(bundle, stored.raw)
         self._attempts = itertools.chain.from_iterable(bundle.records(self.path, StoredAttempt))
@@ -200,24 +208,18 @@ class _Auditor(Watcher):
 
 
 def replay(
-    bundle: Bundle, listener: Listener, comparators: Table[Any], rules: Rulebook, ran_by: Rulebook
+    bundle: Bundle, stored: StoredRun, listener: Listener, comparators: Table[Any], is_ours: bool
 ) -> Report:
-    """Judge the recorded run by `rules`.
-
-    `ran_by` are the rules of the release that made it. If the two differ, the run may have skipped
-    vectors that `rules` would send.
-    """
-    stored = bundle.document(SETTINGS, StoredRun)
+    """Judge the recorded run. Another release may have skipped vectors that this one would send."""
     stored.limits.make_room()
     suites = [_RecordedSuite(bundle, suite, comparators) for suite in stored.suites]
-    settings = structs.replace(stored.settings.settings(), rulebook=rules)
-    partial = settings.fail_fast or rules is not ran_by
+    settings = stored.settings
     subjects = [
-        _Recorded(bundle, implementation, stored.limits, rules, partial)
+        _Recorded(bundle, implementation, stored.limits, settings.fail_fast or not is_ours)
         for implementation in stored.implementations
     ]
     earlier = [
-        [_Recorded(bundle, each, stored.limits, rules, rules is not ran_by) for each in some]
+        [_Recorded(bundle, each, stored.limits, not is_ours) for each in some]
         for some in _earlier_rounds(stored)
     ]
     watchers = [_Auditor(listener, subjects)]

@@ -7,16 +7,17 @@ import platform
 import re
 import shutil
 import time
+import tomllib
 from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import Any, Self
 
 from ...adapters.kinds import KINDS
-from ...adapters.secrets import WITHHELD
 from ...base import jsontext
 from ...base.addresses import without_credentials
 from ...base.errors import VecrunError
 from ...base.paths import absolute, label_of, portable_name
+from ...base.secrets import SECRETS, WITHHELD, without_url_secrets
 from ...base.snapshot import Snapshot
 from ...base.values import is_array, is_object
 from .manifest import (
@@ -108,25 +109,19 @@ class Staging:
         if path not in self._copied:
             self._copied[path] = snapshot.path
             self.append(path, snapshot.blocks())
-            self._note_copy(Provenance(path, str(snapshot.path)), snapshot.blocks())
+            self._note_copy(Provenance(path, SECRETS.blank(str(snapshot.path))), snapshot.blocks())
         return path
 
     def copy_settings_files(self, config: Snapshot | None, gaps: Snapshot | None) -> None:
         if config:
-            self._copy_config(config)
+            self._write_in_place_of(config, "inputs/config", _own_settings(config))
         if gaps:
-            self.copy(gaps, "inputs/gaps")
+            self._write_in_place_of(gaps, "inputs/gaps", SECRETS.blank(gaps.read()))
 
-    def _copy_config(self, snapshot: Snapshot) -> None:
-        """Copy the config without its secrets: `env` and `headers`, and those in sources."""
-        content, text = snapshot.read(), snapshot.text()
-        if any(key in text for key in (*_secret_keys(), "source")):
-            import tomlkit
-
-            if _withhold_secrets(document := tomlkit.parse(text)):
-                content = tomlkit.dumps(document).encode()  # pyright: ignore[reportUnknownMemberType]
-        self.append(path := self.place("inputs/config", snapshot.path.name), [content])
-        self._note_copy(Provenance(path, str(snapshot.path), content != snapshot.read()), [content])
+    def _write_in_place_of(self, snapshot: Snapshot, folder: str, content: bytes) -> None:
+        self.append(path := self.place(folder, snapshot.path.name), [content])
+        source = SECRETS.blank(str(snapshot.path))
+        self._note_copy(Provenance(path, source, content != snapshot.read()), [content])
 
     def _note_copy(self, provenance: Provenance, content: Iterable[bytes]) -> None:
         self._provenance.append(provenance)
@@ -153,24 +148,24 @@ class Staging:
             self._root.rename(self._target)
 
 
-def _secret_keys() -> set[str]:
-    return {key for kind in KINDS.values() for key in kind.secret_keys}
+def _own_settings(config: Snapshot) -> bytes:
+    """vecrun's part of a config, written anew. Comments and other tables may hold secrets."""
+    import tomlkit
+
+    document = tomllib.loads(config.text())
+    if config.path.name == "pyproject.toml":
+        document = {"tool": {"vecrun": document["tool"]["vecrun"]}}
+    return tomlkit.dumps(_without_secrets(document)).encode()  # pyright: ignore[reportUnknownMemberType]
 
 
-def _withhold_secrets(node: Any) -> bool:
-    """Blank them wherever they are, and return whether there were any."""
-    if is_array(node):
-        return any([_withhold_secrets(member) for member in node])  # noqa: C419 - visits all
-    if not is_object(node):
-        return False
-    names: list[str] = []
-    for table in (node[key] for key in _secret_keys() if is_object(node.get(key))):
-        for name in [name for name, value in table.items() if isinstance(value, str)]:
-            table[name] = WITHHELD
-            names.append(name)
-    source = node.get("source")
-    for name, address in list(source.items()) if is_object(source) else ():
-        if isinstance(address, str) and without_credentials(address) != address:
-            node["source"][name] = without_credentials(address)
-            names.append(name)
-    return _withhold_secrets(list(node.values())) or bool(names)
+def _without_secrets(value: Any, key: str = "", within: str = "") -> Any:
+    """`key` is the one that holds the value, and `within` the one that holds that key's table."""
+    if is_object(value):
+        return {name: _without_secrets(member, name, key) for name, member in value.items()}
+    if is_array(value):
+        return [_without_secrets(member, key) for member in value]
+    if not isinstance(value, str):
+        return value
+    if any(within in kind.secret_keys for kind in KINDS.values()):
+        return WITHHELD
+    return without_credentials(value) if within == "source" else without_url_secrets(value)

@@ -9,6 +9,8 @@ from msgspec import UNSET, Struct, UnsetType, field
 
 from ...adapters.model import Attempt, Fault, FaultKind
 from ...adapters.process.record import ProcessRecord
+from ...base.secrets import SECRETS
+from ...base.values import with_each_text
 from ...vectors.model import Case, Clue, Expected, OperationName, Origin
 from .manifest import Entry, blocks, entry_of
 from .stored_settings import recast
@@ -86,6 +88,8 @@ class StoredAttempt(Struct, omit_defaults=True, gc=False):
     fault: StoredFault | None = None
     exit_status: int | None = None
     stderr: str = ""
+    passed: bool = False
+    """Whether the reply passed as it came, and no longer would now that a secret is blanked."""
 
     @staticmethod
     def of(vector: str, attempt: Attempt) -> "StoredAttempt":
@@ -104,6 +108,7 @@ class StoredAttempt(Struct, omit_defaults=True, gc=False):
             attempt.fault and recast(attempt.fault, StoredFault),
             attempt.exit_status,
             attempt.stderr,
+            attempt.passed,
         )
 
     def attempt(self) -> Attempt:
@@ -111,7 +116,9 @@ class StoredAttempt(Struct, omit_defaults=True, gc=False):
         if self.reply_base64 is not None:
             reply = base64.b64decode(self.reply_base64, validate=True)
         fault = self.fault and recast(self.fault, Fault)
-        return Attempt(self.request, self.process, reply, fault, self.exit_status, self.stderr)
+        return Attempt(
+            self.request, self.process, reply, fault, self.exit_status, self.stderr, self.passed
+        )
 
 
 class StoredProcess(Struct):
@@ -136,7 +143,11 @@ class StoredProcess(Struct):
     @staticmethod
     def of(record: ProcessRecord, executable: Entry | None) -> "StoredProcess":
         size, digest = (executable.size, executable.sha256) if executable else (None, None)
-        return recast(record, StoredProcess, executable_size=size, executable_sha256=digest)
+        said = ("command", "cwd", "executable", "start_fault", "incidents")
+        texts = {name: with_each_text(getattr(record, name), SECRETS.blank) for name in said}
+        return recast(
+            record, StoredProcess, executable_size=size, executable_sha256=digest, **texts
+        )
 
     def record(self) -> ProcessRecord:
         return recast(self, ProcessRecord)

@@ -11,7 +11,6 @@ from ...base.table import Table
 from ...base.values import ABSENT
 from ...reporter.gaps.book import MatchedEntries
 from ...reporter.judge.matching import Matcher
-from ...reporter.judge.rulebook import Rulebook
 from ...reporter.ledger import Ledger, RuntimeContext
 from ...reporter.report import Report, conclude
 from ...reporter.results import Row
@@ -67,10 +66,11 @@ def _match_anchor(
 ) -> None:
     """Judge the reference by one anchor. If that checks nothing, `remarks` is told why."""
     printed, prefix = reference.product.document, f"anchor/{anchor.file.rpartition('/')[2]}/"
-    fails_idle = reference.rulebook.fails_idle_comparisons
-    if fails_idle and (why := policy.why_idle(anchor, document)):
+    if why := policy.why_idle(anchor, document):
         reference.note(prefix + (anchor.at[1:] or "whole"), _IDLE_ANCHOR)
-        remarks.run_errors.append(RunError(why, "correct the anchor or its `at`, or remove it"))
+        remarks.run_errors.append(
+            RunError(why, "correct the anchor or its `at`, or remove it", kind="idle_comparison")
+        )
         return
     unchecked = [s for s in policy.optional if not (_has(document, s) and _has(printed, s))]
     rules = policy.rules + [Rule(section, "ignore", is_literal=True) for section in unchecked]
@@ -80,7 +80,7 @@ def _match_anchor(
         return
     idle = f"the anchor {anchor.file} checked nothing"
     lacking = [s for s in unchecked if is_within(anchor.at, s) and _has(printed, s)]
-    if fails_idle and lacking:
+    if lacking:
         remarks.doubts.append(Doubt(f"{idle}: it lacks {lacking[0]}, which the reference prints"))
     else:
         remarks.notes.append(f"{idle}: the reference does not print its optional section")
@@ -97,17 +97,15 @@ def _coverage(section: str, reference: Product, candidate: Product) -> Coverage:
 
 
 def judge(
-    bundle: Bundle, listener: Listener, comparators: Table[Any], rulebook: Rulebook
+    bundle: Bundle, check: StoredCrosscheck, listener: Listener, comparators: Table[Any]
 ) -> Report:
-    check = bundle.document(SETTINGS, StoredCrosscheck)
     spec = check.spec
     if check.files.keys() != set(spec.files) or check.raw.keys() != spec.producers.keys():
         raise Contradiction(f"{SETTINGS} does not place each file and producer that it names")
     check.limits.make_room()
-    policy = Policy(check, lambda file: bundle.read(check.files[file]), comparators, rulebook)
+    policy = Policy(check, lambda file: bundle.read(check.files[file]), comparators)
     trials = [
-        Trial(check, policy, n, read_product(bundle, check, policy, n), rulebook)
-        for n in spec.producers
+        Trial(check, policy, n, read_product(bundle, check, policy, n)) for n in spec.producers
     ]
     reference, *candidates = trials
     policy.expect(reference.product.document)
@@ -167,7 +165,7 @@ def _task_id(check: StoredCrosscheck, policy: Policy) -> str:
 
 
 def _ledger(check: StoredCrosscheck, policy: Policy, trials: list[Trial]) -> Ledger:
-    ledger = Ledger.under(check.settings.settings())
+    ledger = Ledger.under(check.settings)
     ledger.task_id = _task_id(check, policy)
     started = [trial for trial in trials if not trial.product.process.start_fault]
     ledger.runtime_context = RuntimeContext(
@@ -177,7 +175,6 @@ def _ledger(check: StoredCrosscheck, policy: Policy, trials: list[Trial]) -> Led
     matched, reference = MatchedEntries(ledger.gaps), trials[0].product
     matched.see(check.name, [case for trial in trials for case in trial.cases])
     checks_anything = Matcher(policy.rules).place().checks_anything(reference.document)
-    all_ignored = trials[0].rulebook.fails_idle_comparisons and not checks_anything
     for trial in trials:
         ledger.rows.append(row := Row(check.name, trial.name, selected=len(trial.results)))
         ledger.enter(row, trial.results)
@@ -187,15 +184,25 @@ def _ledger(check: StoredCrosscheck, policy: Policy, trials: list[Trial]) -> Led
             ledger.stale_gaps += matched.unmatched(trial.book, {check.name}, unread)
         fault = trial.product.fault
         if fault and fault.kind == "not_run":
-            ledger.run_errors.append(RunError(f'producer "{trial.name}": {fault.message}'))
+            ledger.run_errors.append(
+                RunError(
+                    f'producer "{trial.name}": {fault.message}',
+                    "correct its `exec` in the config",
+                    kind="cannot_start",
+                )
+            )
         usable = not fault and not reference.fault
-        is_idle = row.counts.total - row.counts.skip == 1 or (all_ignored and not row.counts.fail)
+        is_idle = row.counts.total - row.counts.skip == 1 or not (
+            checks_anything or row.counts.fail
+        )
         if usable and trial.name != REFERENCE and is_idle:
             message = f'producer "{trial.name}": nothing in its document was compared'
             hint = "the documents are empty, or `match` ignores all of them"
-            ledger.run_errors.append(RunError(message, hint))
+            ledger.run_errors.append(RunError(message, hint, kind="idle_comparison"))
     if reference.fault and not ledger.run_errors:
-        ledger.run_errors.append(RunError(f"{_NO_REFERENCE.message}, so no candidate was judged"))
+        ledger.run_errors.append(
+            RunError(f"{_NO_REFERENCE.message}, so no candidate was judged", kind="nothing_judged")
+        )
     return ledger
 
 

@@ -20,10 +20,11 @@ from ...base.pointers import pointer, pointer_steps, value_at
 from ...base.shapes import convert
 from ...base.table import Table
 from ...base.values import ABSENT, is_object
+from ...reporter.judge.double_star import rules_as_meant
 from ...reporter.judge.matching import Matcher
-from ...reporter.judge.rulebook import TODAY, Rulebook
+from ...reporter.settings import Settings
 from ...vectors.rules import Tolerance, resolve_rules
-from ..bundles.stored_settings import StoredSettings, comparators_as_sealed
+from ..bundles.stored_settings import comparators_as_sealed
 from .fixtures import is_within
 from .spec import CrosscheckSpec, Part
 
@@ -31,7 +32,7 @@ from .spec import CrosscheckSpec, Part
 class StoredCrosscheck(Struct, frozen=True, omit_defaults=True):
     name: str
     spec: CrosscheckSpec
-    settings: StoredSettings
+    settings: Settings
     limits: Limits
     tolerances: dict[str, Tolerance]
     """The tolerances under the config's `[tolerances]`."""
@@ -56,9 +57,8 @@ class Policy:
         check: StoredCrosscheck,
         read: Callable[[str], bytes],
         offered: Table[Any],
-        rulebook: Rulebook = TODAY,
     ) -> None:
-        self._read, self._limits, self._rulebook = read, check.limits, rulebook
+        self._read, self._limits = read, check.limits
         spec = self._spec = check.spec
         self.optional = spec.optional
         self.inputs = {n: hashlib.sha256(read(file)).hexdigest() for n, file in spec.inputs.items()}
@@ -79,7 +79,7 @@ class Policy:
 
     def expect(self, document: Any) -> None:
         """Take note of an anchor or of the reference's document, which can settle what `**` is."""
-        self.rules = self._rulebook.read_rules(self.rules, [document])
+        self.rules = rules_as_meant(self.rules, [document])
 
     def _document(self, file: str) -> Any:
         try:

@@ -1,5 +1,6 @@
 """Running a cross-check's producers, and reading back what each one printed."""
 
+import json
 import re
 import tempfile
 from pathlib import Path
@@ -14,6 +15,7 @@ from ...adapters.replies import crash, cut_short, protocol_fault
 from ...base import jsontext
 from ...base.errors import VecrunError
 from ...base.paths import expand_variables
+from ...base.secrets import SECRETS
 from ...base.snapshot import Snapshot
 from ...base.values import is_object
 from ..bundles.reading import Bundle
@@ -58,8 +60,22 @@ def produce(
     process = StoredProcess.of(structs.replace(record, stderr=""), executable)
     members = {n: v for n, v in jsontext.builtins(process).items() if n != "stderr"}
     staging.write_json(f"{folder}/{PROCESS}", members)
-    staging.append(f"{folder}/{STDOUT}", [printed])
+    public = b"\n".join(snapshot.read() for snapshot in snapshots.values())
+    staging.append(f"{folder}/{STDOUT}", [_without_secrets(printed, public)])
     staging.append(f"{folder}/{STDERR}", [record.stderr.encode()])
+
+
+def _without_secrets(printed: bytes, public: bytes) -> bytes:
+    """In a document, only strings are blanked, so that it stays JSON. `public` is its inputs."""
+    if not SECRETS.occur_in(printed):
+        return printed
+    try:
+        json.loads(printed)
+    except (ValueError, RecursionError):
+        return SECRETS.blank(printed, public)
+    return re.sub(
+        jsontext.STRING.encode(), lambda s: SECRETS.blank(s[0], public, apart=True), printed
+    )
 
 
 def _program(check: StoredCrosscheck, name: str, copies: dict[str, str], project: Path) -> Program:
@@ -84,6 +100,8 @@ def check_variables(check: StoredCrosscheck) -> None:
     for producer in check.spec.producers.values():
         for word in (*producer.exec, producer.cwd or check.spec.cwd):
             expand_variables(word)
+        # Each one's secrets are known from the start, so that all documents are blanked alike.
+        Launcher(Program(producer.exec, Path(), 0, env=producer.env, pass_env=producer.pass_env))
 
 
 def read_product(bundle: Bundle, check: StoredCrosscheck, policy: Policy, name: str) -> Product:
@@ -93,7 +111,7 @@ def read_product(bundle: Bundle, check: StoredCrosscheck, policy: Policy, name: 
     printed = bundle.read(f"{folder}/{STDOUT}")
 
     def failed(fault: Fault, file: str, document: dict[str, Any] | None = None) -> Product:
-        scrub = check.settings.settings().host.scrub
+        scrub = check.settings.host.scrub
         public = structs.replace(
             fault, message=scrub(fault.message), stderr=stderr, summary=scrub(fault.summary)
         )

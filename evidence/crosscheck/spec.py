@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field, structs
 
+from ...base.secrets import without_url_secrets
 from ...base.shapes import Command, Seconds, Word
 from ...vectors.rules import RuleSpec
 
@@ -78,6 +79,9 @@ class CrosscheckSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defau
         return list(dict.fromkeys([*self.inputs.values(), *parts, *filter(None, schemas)]))
 
     def without_variables(self) -> "CrosscheckSpec":
-        """The spec without the values of `env`, which may be secrets and must not be stored."""
-        bare = {name: structs.replace(p, env=None) for name, p in self.producers.items()}
+        """The spec without `env` and what its URLs hold, which may be secrets."""
+        bare = {
+            name: structs.replace(p, env=None, exec=[*map(without_url_secrets, p.exec)])
+            for name, p in self.producers.items()
+        }
         return structs.replace(self, reference=bare.pop(REFERENCE), candidates=bare)

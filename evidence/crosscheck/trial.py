@@ -15,7 +15,6 @@ from ...reporter.gaps.book import GapBook
 from ...reporter.judge.classify import Terms, classify, result_of
 from ...reporter.judge.comparators.interface import Mismatch
 from ...reporter.judge.matching import Matcher
-from ...reporter.judge.rulebook import Rulebook
 from ...reporter.report import Report
 from ...reporter.results import Result
 from ...vectors.model import VALID, Case, Expected, Origin
@@ -63,10 +62,8 @@ class Trial:
         policy: Policy,
         name: str,
         product: Product,
-        rulebook: Rulebook,
     ) -> None:
         self.name, self.product = name, product
-        self.rulebook = rulebook
         self._suite, self._inputs = check.name, policy.inputs
         stated = value_at(product.document, "/implementation/version")
         self.version = stated if isinstance(stated, str) else None
@@ -116,11 +113,7 @@ class Trial:
 
     def match(self, expected: Any, rules: list[Rule], place: str = "", prefix: str = "") -> None:
         """Judge its document, or the part at `place`, against another."""
-        matcher, fault, checks = (
-            Matcher(rules, self.rulebook.comparator),
-            self.product.fault,
-            Counter[str](),
-        )
+        matcher, fault, checks = Matcher(rules), self.product.fault, Counter[str]()
         for fixture in fixtures(expected, None if fault else self.product.document, matcher, place):
             name, at, wanted, printed = fixture
             if fault:

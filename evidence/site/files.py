@@ -77,6 +77,7 @@ def _cell(cell: Cell) -> dict[str, Any]:
     reference = cell.run.report.selection.reference
     remarks = ["Its rejection codes were not compared."] * cell.ignores_codes
     remarks += [f"Where a vector expects nothing, {cut(reference)} decided."] if reference else []
+    remarks += ["In its run, strict was off."] * (not cell.run.report.strict)
     if why := cell.why_unscored:
         remarks.insert(0, why)
     return {

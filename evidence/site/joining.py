@@ -1,6 +1,7 @@
 """Separate runs as one table of implementations and suites. What does not fit is refused."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import UNSET, structs
@@ -8,10 +9,11 @@ from msgspec import UNSET, structs
 from ...base.errors import VecrunError, counted, listing
 from ...base.text import cut
 from ...reporter.grouping import kind_of
+from ...reporter.hosts import HostPaths
 from ...reporter.render.page_data import ShownRun
 from ...reporter.render.view import View
-from ...reporter.report import Report
-from ...reporter.results import NOT_RUN, Counts, Results, Row
+from ...reporter.report import Report, without_host_paths
+from ...reporter.results import NOT_RUN, Counts, Row
 from ..scores import why_unscored
 
 _UNNAMED = "default"
@@ -158,10 +160,7 @@ def _described(known: Row, other: Row) -> Row:
 
 def _for_the_public(report: Report) -> Report:
     """A bundle also has standard error, with a host's paths. A site shows what the JSON has."""
-    if report.summary.passed == report.summary.total:
-        return report
-    results = (
-        structs.replace(result, stderr=None, detail=UNSET) if result.observed else result
-        for result in report.results
+    results = report.results.seen_through(lambda r: structs.replace(r, stderr=None, detail=UNSET))
+    return without_host_paths(
+        structs.replace(report, results=results), HostPaths.around(Path.cwd()).scrub
     )
-    return structs.replace(report, results=Results(results))

@@ -1,6 +1,7 @@
 """Finding the gaps that list a vector, and the entries that have gone stale."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from typing import Any, Literal
 
@@ -23,12 +24,18 @@ class StaleGap(Struct, frozen=True, omit_defaults=True):
     implementation: str | None = None
 
 
-def pin_of(case: Case, observed: dict[str, Any]) -> str:
+def pin_of(case: Case, observed: dict[str, Any], cause: str | None = None) -> str:
     """The digest of a vector and its failure. It is stored: see docs/gaps-reference.md."""
     seen = {name: value for name, value in observed.items() if name not in _UNPINNED}
     expected = None if case.expected is UNSET else case.expected.meaning()
     content = case.question() | {"expected": expected, "observed": seen}
-    return hashlib.sha256(canonical(content)).hexdigest()[:32]
+    pin = hashlib.sha256(canonical(content)).hexdigest()[:32]
+    if not cause or not (observed.get("error") == "exception" or "type" in observed):
+        return pin
+    # Of a message such as "KeyError: 'a'", the cause keeps only the class, which tells too little.
+    if cause.endswith(f": {observed.get('type')}"):
+        cause += "".join(re.findall(r"'\w+'", observed["message"].partition("\n")[0])[:1])
+    return f"{pin}-{hashlib.sha256(canonical(cause)).hexdigest()[:8]}"
 
 
 class GapIndex:
@@ -97,7 +104,7 @@ class GapBook(GapIndex):
             for gap in listed
             if vector in gap.pins
             and not gap.names_instability
-            and (gap.pins[vector] != result.pin or gap.other_particulars(result))
+            and (not gap.pin_fits(result) or gap.other_particulars(result))
         ]
 
 
@@ -106,26 +113,33 @@ class MatchedEntries(GapIndex):
 
     def __init__(self, gaps: list[Gap]) -> None:
         super().__init__(gaps)
-        self._suites_of_id: dict[str, set[str]] = {}
-        self._suites_of_pattern: dict[str, set[str]] = {}
+        self.in_suite: dict[str, set[str]] = {}
+        """By suite, the ids and the patterns that name one of its vectors."""
 
     def see(self, suite: str, cases: list[Case]) -> None:
+        entries = self.in_suite.setdefault(suite, set())
         for case in cases if self.gaps else ():
             if case.id in self._by_id:
-                self._suites_of_id.setdefault(case.id, set()).add(suite)
-            for pattern in self._patterns.matching(case.id) if self._by_pattern else ():
-                self._suites_of_pattern.setdefault(pattern, set()).add(suite)
+                entries.add(case.id)
+            if self._by_pattern:
+                entries.update(map(_as_pattern, self._patterns.matching(case.id)))
 
     def unmatched(self, book: GapBook, read: set[str], unread: Iterable[str]) -> list[StaleGap]:
         """The entries that match no vector. One that could match in an `unread` suite is spared."""
         others = SuiteNames(unread)
+        matched = {entry for suite in read for entry in self.in_suite.get(suite, ())}
         return [
             StaleGap(gap.id, entry, "matches_nothing")
             for gap in book.gaps
-            for entries, suites_of, may_be_in_others in (
-                ([*gap.vectors, *gap.pins], self._suites_of_id, others.hold),
-                (gap.patterns, self._suites_of_pattern, others.can_match),
+            for entries, spelled, may_be_in_others in (
+                ([*gap.vectors, *gap.pins], str, others.hold),
+                (gap.patterns, _as_pattern, others.can_match),
             )
             for entry in entries
-            if read.isdisjoint(suites_of.get(entry, ())) and not may_be_in_others(entry)
+            if spelled(entry) not in matched and not may_be_in_others(entry)
         ]
+
+
+def _as_pattern(pattern: str) -> str:
+    """An id may hold a star too, so a pattern is marked in a way that no id starts with."""
+    return f"/{pattern}"

@@ -60,13 +60,17 @@ class Gap(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
         stated, observed = self.observed, result.observed or {}
         return [n for n in PARTICULARS if n in stated and stated[n] != observed.get(n)]
 
+    def pin_fits(self, result: Result) -> bool:
+        """The pin of an exception ends with the digest of its cause. A gap may leave that out."""
+        return self.pins[result.id] in (result.pin, (result.pin or "").partition("-")[0] or None)
+
     def excuses(self, result: Result) -> bool:
         """Whether the gap describes this failure. The caller knows that it lists the vector."""
         observed = result.observed or {}
         if not all(n in observed and same(v, observed[n]) for n, v in self.observed.items()):
             return False
         if result.id in self.pins:
-            return self.pins[result.id] == result.pin
+            return self.pin_fits(result)
         return result.mismatch is None or "output" in self.observed
 
 

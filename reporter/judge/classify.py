@@ -47,8 +47,8 @@ class Skip(NamedTuple):
     """The reason for which a case was not sent."""
 
     reason: str
-    announced: bool
-    """Whether the suite or the config asked for the skip, and not the implementation alone."""
+    undeclared: tuple[str, list[str]] | None = None
+    """Unless the suite or the config asked for the skip: a key and a value that would ask."""
 
 
 def expectation(case: Case) -> Expected:
@@ -128,6 +128,8 @@ def _judge_fault(case: Case, fault: Fault, terms: Terms) -> Result:
         result.cause = NOT_RUN
         return result
     result.cause = cause_of_fault(fault, terms.scrub)
+    if case.expected and not any(map(terms.accepts, case.expected.verdicts)):
+        result.hint = fault.hint or None
     if fault.kind == "breakpoint":
         return result  # It says nothing of the implementation, so no gap is about it.
     return _excuse(case, result, terms)
@@ -186,10 +188,11 @@ def _wrong_output(case: Case, outputs: list[Any], observed: Any, terms: Terms) -
 
 
 def _excuse(case: Case, failure: Result, terms: Terms) -> Result:
-    failure.pin = pin_of(case, failure.observed or {})
+    failure.pin = pin_of(case, failure.observed or {}, failure.cause)
     for gap in terms.gaps.listing(case.id):
         if gap.excuses(failure) and not gap.expired(terms.today):
             failure.status, failure.gap, failure.reason = "known_interop_gap", gap.id, gap.reason
+            failure.hint = None
             return failure
     if remark := terms.gaps.why_not_excused(failure):
         failure.remark, failure.reason = remark, f"{failure.reason} ({remark})"

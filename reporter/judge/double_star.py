@@ -5,9 +5,21 @@ from typing import Any
 
 from ...base.pointers import pointer_steps
 from ...base.values import children
+from ...reconstruct.suite import Suite
 from ...vectors.rules import Rule
 
 _KINDS_OF_THE_FIRST_RELEASE = (None, "hex", "ignore", "unordered", "strict-numbers", "toml-test")
+
+
+def rules_of(suite: Suite) -> list[Rule]:
+    outputs = (each for c in suite.cases() if c.expected for each in c.expected.outputs)
+    rules = rules_as_meant(suite.rules, outputs)
+    for rule in (rule for rule in rules if rule.is_literal and "**" in rule.steps):
+        suite.account.note(
+            f'suite "{suite.name}": in the match rule at "{rule.at}", ** is read as the name '
+            "of a member, and not as a wildcard"
+        )
+    return rules
 
 
 def rules_as_meant(rules: list[Rule], expected_outputs: Iterable[Any]) -> list[Rule]:

@@ -8,7 +8,6 @@ from msgspec import UNSET
 from ...base.jsontext import show
 from ...base.text import cut
 from ...vectors.model import VALID
-from ...vectors.verdicts import sounds_accepting
 from ..grouping import cause_of, wanted_verdicts
 from ..results import ReportedMismatch, Result
 from .contrast import contrast, contrast_clue, is_shown_whole
@@ -144,20 +143,10 @@ def advice_lines(result: Result) -> list[str]:
         )
     if result.rounds and not result.gap:
         lines.append("hint: if it is steady when run alone, it depends on the vectors before it")
-    if _may_be_a_rejection(result):
-        lines.append("hint: if this exception is how it rejects an input, name it in `rejects`")
+    if result.hint:
+        lines.append(f"hint: {cut(result.hint.replace(chr(10), ' '), 600)}")
     return lines
 
 
 def reached_a_breakpoint(result: Result) -> bool:
     return (result.observed or {}).get("error") == "breakpoint"
-
-
-def _may_be_a_rejection(result: Result) -> bool:
-    """Whether a Python function raised where it had to reject. Only that gives a traceback."""
-    observed = result.observed or {}
-    # Code that is not written yet has rejected nothing, and `rejects` would make it pass.
-    raised = observed.get("error") == "exception" and observed.get("type") != "NotImplementedError"
-    traced = "Traceback (most recent call last)" in (result.stderr or "")
-    must_reject = not any(map(sounds_accepting, wanted_verdicts(result)))
-    return result.status == "fail" and raised and traced and must_reject

@@ -15,7 +15,7 @@ from ..results import NOT_RUN, Result
 from .excerpts import BRIEF, FULL, LEAST
 from .explanation import details_of
 from .markdown import blocks
-from .outcome import error_lines, has_several, stale_groups
+from .outcome import NOT_STRICT, error_lines, has_several, stale_groups
 from .rerun import rerun_of
 from .view import View
 
@@ -44,6 +44,8 @@ def annotations(report: Report, view: View) -> str:
     if report.part:
         lines = [f"This run holds {report.part.text}."]
         notices = itertools.chain([_command("notice", "A part of the whole", lines)], notices)
+    if not report.strict:
+        notices = itertools.chain([_command("notice", "vecrun", [NOT_STRICT])], notices)
     levels = (errors, itertools.chain(doubts, warnings), notices)
     return "".join(line for level in levels for line in itertools.islice(level, _MOST_OF_A_LEVEL))
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from msgspec import UNSET, Struct, UnsetType, field, structs
+from msgspec import UNSET, Struct, UnsetType
 
 from ...base import jsontext
-from ...base.errors import Doubt, RunError, VecrunError
+from ...base.errors import Doubt, ErrorKind, RunError, VecrunError
 from ...base.file_kinds import json_kind
 from ...base.shapes import convert
 from ...base.snapshot import Snapshot
@@ -17,14 +17,27 @@ from ...base.values import is_object
 from ...vectors.model import Expected
 from ..gaps.book import GapBook, StaleGap
 from ..gaps.file import Gap
-from ..ledger import RuntimeContext
+from ..ledger import RuntimeContext, Tried
 from ..part import Part, Share
-from ..report import Report, conclude
+from ..report import Report
 from ..results import WIDEST, Counts, Result, Row
 from ..selection import Selection
+from ..upgrading import upgraded_report
 from .view import ReportFormat, View
 
 SCHEMA = "vecrun.report/1"
+
+
+class _Details(Struct, omit_defaults=True):
+    """What `merge` needs to conclude the whole run, and what reports need to put it in words."""
+
+    error_kinds: list[ErrorKind] = []
+    """One for each of `errors`."""
+    doubts: list[Doubt] = []
+    settled: dict[str, list[str]] = {}
+    undeclared: dict[str, dict[str, list[str]]] = {}
+    tried: list[Tried] = []
+    programs: dict[str, dict[str, str]] = {}
 
 
 class _Head(Struct):
@@ -40,7 +53,8 @@ class _Head(Struct):
     strict: bool
     allow_gaps: bool
     gaps: list[Gap]
-    doubts: list[str] = field(default_factory=list[str])
+    doubts: list[str]
+    details: _Details
     part: Part | UnsetType = UNSET
     platform: str | UnsetType = UNSET
     crosscheck: dict[str, Any] | UnsetType = UNSET
@@ -67,8 +81,7 @@ class _Shapes(Struct):
 
 
 _COPIED = [name for name in _Head.__struct_fields__ if name in Report.__struct_fields__]
-_COPIED.remove("errors")  # The JSON holds errors and doubts as texts.
-_COPIED.remove("doubts")
+_COPIED.remove("doubts")  # The JSON holds them as texts.
 _COPIED.remove("platform")  # The JSON leaves it out where there is none.
 
 
@@ -80,6 +93,14 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
         report.errors,
         summary=report.summary,
         doubts=[*map(str, report.doubts)],
+        details=_Details(
+            [error.kind for error in report.run_errors],
+            report.doubts,
+            report.settled,
+            report.undeclared,
+            report.tried if report.selection.shard else [],
+            report.programs,
+        ),
         part=report.part or UNSET,
         platform=report.platform or UNSET,
         **copied,
@@ -99,20 +120,26 @@ def read_report_file(path: Path) -> Report:
         document = jsontext.loads(snapshot.utf8(), WIDEST)
     except VecrunError as error:
         raise error.at(snapshot.label) from None
-    return _read_report(document, snapshot.label)
+    return report_of(document, snapshot.label)
 
 
-def _read_report(document: Any, place: str) -> Report:
+def report_of(document: Any, place: str) -> Report:
     if not is_object(document) or document.get("schema") != SCHEMA:
         raise VecrunError(f"{place}: not a JSON report of vecrun's ({SCHEMA})")
-    head = convert(document, _Head, place, "member")
+    head = convert(upgraded_report(document), _Head, place, "member")
     results = convert(document.get("results"), list[Result], f"{place}: results", "member")
     convert(document["results"], list[_Shapes], f"{place}: results", "member")
     report = Report(**{name: getattr(head, name) for name in _COPIED})
-    report.run_errors = [RunError(text) for text in head.errors]
+    details = head.details
+    if len(details.error_kinds) != len(head.errors):
+        raise VecrunError(f"{place}: its details do not fit its errors")
+    errors = zip(head.errors, details.error_kinds, strict=True)
+    report.run_errors = [RunError(text, kind=kind) for text, kind in errors]
+    report.doubts, report.settled, report.tried = details.doubts, details.settled, details.tried
+    report.undeclared, report.programs = details.undeclared, details.programs
     report.platform = head.platform or None
-    report.doubts = [Doubt(text) for text in head.doubts]
-    report.shares = _shares(head, is_first_release="doubts" not in document)
+    whole = {row.suite: Share(row.counts.total, row.selected) for row in head.rows}
+    report.shares = head.part.suites if head.part else whole
     counted = {
         (row.suite, row.implementation): Row(row.suite, row.implementation) for row in head.rows
     }
@@ -124,24 +151,12 @@ def _read_report(document: Any, place: str) -> Report:
         for result in (some := list(some)):
             result.remark = book.why_not_excused(result) if result.status == "fail" else None
         report.enter(counted.setdefault(key, Row(*key)), some)
-    # The JSON has errors as texts. Those that a conclusion gives are known by their text again.
-    concluded = {str(e): e for e in conclude(structs.replace(report, run_errors=[])).run_errors}
-    report.run_errors = [concluded.get(str(error), error) for error in report.run_errors]
     if head.exit_code > 128:
         report.interrupted_by = head.exit_code - 128
     consistent = [row.counts for row in counted.values()] == [row.counts for row in report.rows]
     if not consistent or (head.summary, head.exit_code) != (report.summary, report.exit_code):
         raise VecrunError(f"{place}: its results do not add up to its summary and exit code")
     return report
-
-
-def _shares(head: _Head, is_first_release: bool) -> dict[str, Share]:
-    """The first release did not count the vectors that a filter left out."""
-    if head.part is not UNSET:
-        return head.part.suites
-    selection = head.selection
-    is_unknown = is_first_release and (selection.only or selection.tags or selection.suites)
-    return {r.suite: Share(r.counts.total, None if is_unknown else r.selected) for r in head.rows}
 
 
 def is_of_a_shard(file: Path) -> bool:

@@ -40,6 +40,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
         yield "".join(_run_suite(errors, report)).encode()
     results, cases = iter(report.results), _Cases(report, view)
     of_run = {"exit_code": str(report.exit_code), "part": report.part and report.part.text}
+    of_run["strict"] = None if report.strict else "false"
     for row in report.rows:
         timings = report.timings.get((row.suite, row.implementation), [])
         yield _suite_head(row, report, timings, of_run).encode()

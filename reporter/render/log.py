@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+from msgspec import structs
+
 from ...base.errors import counted
 from ...base.paths import label_of
+from ...base.secrets import SECRETS
 from ...base.text import columns_of, cut, for_log, tail
 from ..grouping import Group, cause_of, group_results, pooled, title_of
 from ..report import Report
@@ -31,9 +34,8 @@ _COLOURS: dict[Status, str] = {
     "skip": "36",
 }
 _LABELS: dict[Status, str] = {"fail": "FAIL", "known_interop_gap": "GAP", "skip": "SKIP"}
-_NEXT_STEPS = (
-    "hint: `vecrun explain ID` shows one in full; `vecrun gaps accept` records them as known"
-)
+_EXPLAIN = "`vecrun explain ID` shows a failure in full"
+_ACCEPT = "`vecrun gaps accept --reason TEXT` records the failures as known"
 _KEEP_FAILURES = "hint: to rerun all of them, run with `--json FILE`, and then with `--failed FILE`"
 _INDENT = " " * 6
 _FEW_FAILURES = 10
@@ -56,13 +58,12 @@ def render_log(report: Report, view: View) -> str:
         log.groups(),
         log.passing_now(),
         log.stale_gaps(),
-        log.doubts(),
-        log.errors(),
         log.table(),
+        log.doubts(),
+        [*log.next_step(), *log.errors(), log.paint(verdict_of(report), status_of(report))],
     ]
     texts = [text for section in sections if (text := "\n".join(section))]
-    separator = "\n\n" if report.rows else "\n"
-    return separator.join([*texts, log.paint(verdict_of(report), status_of(report))]) + "\n"
+    return ("\n\n" if report.rows else "\n").join(texts) + "\n"
 
 
 class _Log:
@@ -71,6 +72,8 @@ class _Log:
     def __init__(self, report: Report, view: View) -> None:
         self._report, self._view = report, view
         self._explain_all = view.verbose or report.summary.fail <= _FEW_FAILURES
+        results = () if report.summary.passed == report.summary.total else report.results
+        self._groups = group_results(results, None if view.verbose else _FEW_FAILURES)
 
     def paint(self, text: str, status: Status) -> str:
         return f"\x1b[{_COLOURS[status]}m{text}\x1b[0m" if self._view.colour else text
@@ -101,11 +104,8 @@ class _Log:
 
     def groups(self) -> Iterator[str]:
         summary, verbose = self._report.summary, self._view.verbose
-        if summary.passed == summary.total:
-            return
-        groups = group_results(self._report.results, None if verbose else _FEW_FAILURES)
         for status, label in _LABELS.items():
-            alike = [group for group in groups if group.status == status]
+            alike = [group for group in self._groups if group.status == status]
             if len(alike) > _MOST_GROUPS and not verbose:
                 alike = pooled(alike, _MOST_CAUSES)
             shown = alike if verbose else _largest(alike)
@@ -118,8 +118,6 @@ class _Log:
             if status == "fail" and summary.fail > 1 and self._view.rerun:
                 command = rerun_of_failures(self._report, self._view)
                 yield for_log(_INDENT + (f"rerun all: {command}" if command else _KEEP_FAILURES))
-            if status == "fail" and self._can_accept(alike):
-                yield _INDENT + _NEXT_STEPS
 
     def passing_now(self) -> Iterator[str]:
         """A vector that no longer fails may have been put right, or may only be unstable."""
@@ -131,10 +129,17 @@ class _Log:
                 "`--repeat 2` without --failed looks for answers that depend on order or chance"
             )
 
-    def _can_accept(self, failures: list[Group]) -> bool:
-        """Whether `gaps accept` would work. It takes only a plain run that has no errors."""
-        plain_run = self._view.rerun[:2] == ("vecrun", "run") and not self._report.errors
-        return plain_run and any(group.examples[0].pin for group in failures)
+    def next_step(self) -> Iterator[str]:
+        """What to do about the failures. Each error of the run has a hint of its own."""
+        first = (group.examples[0] for group in self._groups if group.status == "fail")
+        if not (failures := [result for result in first if result.cause != NOT_RUN]):
+            return
+        hint = next((result.hint for result in failures if result.hint), None)
+        if self._view.rerun[:2] != ("vecrun", "run"):
+            hint = hint or "-v shows each failure in full"
+        # `gaps accept` takes only a run that has no errors, stale gaps aside.
+        can_accept = any(r.pin for r in failures) and not self._report.errors_beside_stale_gaps
+        yield for_log(f"hint: {hint or _EXPLAIN + f'; {_ACCEPT}' * can_accept}")
 
     def _title(self, group: Group) -> str:
         vectors, first = counted(group.count, "vector"), group.examples[0]
@@ -159,7 +164,8 @@ class _Log:
             if group.status == "skip":
                 yield from [f"  {cut(result.reason or '', 1000)}"] * (not group.has_one_reason)
             elif group.title != NOT_RUN and (self._explain_all or number == 0):
-                answer = answer_lines(result, room)
+                # The hint closes the log, so it is not also given with each failure.
+                answer = answer_lines(structs.replace(result, hint=None), room)
                 is_repeated = len(answer) > 3 and answer == said and not verbose
                 lines = [cut(cause_of(result), 1000)] * (cause_of(result) != group.title)
                 lines += [*vector_lines(result, room), *(["the same"] if is_repeated else answer)]
@@ -175,7 +181,7 @@ class _Log:
         if result.status == "skip" or not result.file:
             return name
         file = self._view.locate(result)
-        return f"{name}  ({cut(place_of(result, file and label_of(file)))})"
+        return f"{name}  ({cut(place_of(result, file and SECRETS.blank(label_of(file))))})"
 
     def stale_gaps(self) -> Iterator[str]:
         for heading, entries in stale_groups(self._report):
@@ -195,12 +201,14 @@ class _Log:
     def errors(self) -> Iterator[str]:
         said: set[str] = set()
         for error in {str(error): error for error in self._report.run_errors}.values():
-            yield f"{self.paint('error:', 'fail')} {for_log(str(error))}"
+            yield f"{self.paint('error:', 'fail')} {for_log(error.message)}"
             stderr = error.stderr.strip()
             if stderr not in said and stderr not in str(error):
                 said.add(stderr)
                 lines = printed_lines(stderr, 100 if self._view.verbose else 12)
                 yield from (for_log(f"{_INDENT} {line}") for line in lines)
+            if error.hint:
+                yield for_log(f"hint: {error.hint}")
 
     def table(self) -> Iterator[str]:
         """A library for tables would take a tenth of a small run's time just to import."""

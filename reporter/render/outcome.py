@@ -1,19 +1,31 @@
 """What every report says of the run as a whole, in the same words."""
 
 import signal
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
-from ...base.errors import RunError, counted
+from ...base.errors import ErrorKind, RunError, counted, sentence
 from ...base.text import cut
 from ...vectors.sources.pinned.source import describe_source
 from ..gaps.book import StaleGap
 from ..ledger import Ledger
 from ..report import Report
 from ..results import STATUSES, Row, Status
+from ..strictness import doubts_in_words, stale_in_words, undeclared_skips
 from .tracebacks import printed_lines
 
 TABLE_HEADINGS = ("suite", "implementation", *STATUSES)
+NOT_STRICT = "strict is off"
+_ERRORS: dict[ErrorKind, str | tuple[str, str]] = {
+    "nothing_judged": "nothing was judged of a suite",
+    "cannot_start": ("implementation cannot start", "implementations cannot start"),
+    "misbehaviour": "an implementation misbehaved",
+    "idle_filter": ("filter matches no vector", "filters match no vector"),
+    "idle_comparison": ("comparison checks nothing", "comparisons check nothing"),
+    "mixed_runs": "the implementation changed during the run",
+    "other": "the run could not be completed",
+}
 _STALE_BECAUSE = {
     "passes": "now passing",
     "changed": "changed since it was pinned",
@@ -26,7 +38,8 @@ def verdict_of(report: Report) -> str:
     shard = report.selection.shard
     prefix = f"shard {shard.index}/{shard.count}: " if shard else ""
     prefix += f"{report.part.text}: " if report.part else ""
-    return f"{prefix}{_meaning(report)} (exit {report.exit_code})"
+    ending = "" if report.strict else f"; {NOT_STRICT}"
+    return f"{prefix}{_meaning(report)}{ending} (exit {report.exit_code})"
 
 
 def _meaning(report: Report) -> str:
@@ -37,8 +50,7 @@ def _meaning(report: Report) -> str:
     if report.errors and not report.rows:
         return "the run could not be made"
     faults = [f"{counted(summary.fail, 'failure')} that no known gap explains"] * bool(summary.fail)
-    faults += [f"{counted(len(report.errors), 'error')} of the run"] * bool(report.errors)
-    if faults:
+    if faults := faults + errors_in_words(report):
         return ", and ".join(faults)
     if not summary.total:
         return "it holds no vector"
@@ -47,6 +59,23 @@ def _meaning(report: Report) -> str:
         return f"{tally}, none failed"
     allowed = ", which --allow-gaps accepts" * report.allow_gaps
     return f"{tally}, {summary.known_interop_gap} diverged only by known gaps{allowed}"
+
+
+def errors_in_words(report: Ledger) -> list[str]:
+    """A few words for each kind of error that the run has. They hold no text of the user's."""
+    words: list[str] = []
+    for kind, number in Counter[ErrorKind](error.kind for error in report.run_errors).items():
+        if kind == "stale_gaps":
+            words += stale_in_words(report.stale_gaps)
+        elif kind == "doubts":
+            words += doubts_in_words(report.doubts)
+        elif kind == "undeclared_skips":
+            skips = sum(map(len, undeclared_skips(report).values()))
+            words.append(sentence(skips, "skip is not declared", "skips are not declared"))
+        else:
+            said = _ERRORS[kind]
+            words.append(said if isinstance(said, str) else sentence(number, *said))
+    return words
 
 
 def status_of(report: Report) -> Status:
@@ -58,7 +87,8 @@ def status_of(report: Report) -> Status:
 
 def error_lines(error: RunError, stderr_lines: int) -> list[str]:
     """An error of the run, and the end of what the implementation printed before it."""
-    return [*str(error).split("\n"), *printed_lines(error.stderr, stderr_lines)]
+    hint = f"hint: {error.hint}".split("\n") if error.hint else []
+    return [*error.message.split("\n"), *printed_lines(error.stderr, stderr_lines), *hint]
 
 
 def implementation_label(report: Report, name: str, shown_as: str | None = None) -> str:

@@ -55,7 +55,6 @@ def _perform(flags: shared.Flags, delivery: Delivery) -> Report:
     from ...evidence.bundles.analysis import summarize
     from ...evidence.bundles.manifest import SETTINGS
     from ...evidence.bundles.staging import Staging
-    from ...evidence.bundles.stored_settings import StoredSettings
     from ...evidence.crosscheck.policy import Policy, StoredCrosscheck
     from ...evidence.crosscheck.producers import check_variables, produce
     from ...evidence.crosscheck.trial import overview
@@ -71,7 +70,7 @@ def _perform(flags: shared.Flags, delivery: Delivery) -> Report:
         today(),
         Selection(reference=REFERENCE),
         gaps,
-        flags["strict"] or project.config.strict,
+        project.is_strict(flags["strict"]),
         flags["allow_gaps"],
         all_suites=sorted({*project.specs, *project.config.crosschecks}),
         host=HostPaths.around(project.root, paths.values()),
@@ -89,7 +88,7 @@ def _perform(flags: shared.Flags, delivery: Delivery) -> Report:
         check = StoredCrosscheck(
             name,
             spec,
-            StoredSettings.of(settings),
+            settings,
             project.limits,
             project.tolerances,
             files,

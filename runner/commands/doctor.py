@@ -13,7 +13,6 @@ from ...adapters.pool import Pool
 from ...base.errors import VecrunError, counted, listing
 from ...base.text import cut, one_line, tail
 from ...reconstruct.suite import Suite
-from ...reporter.context import doubts_on
 from ...reporter.render.explanation import details_of
 from ...reporter.results import Result
 from ...reporter.session import Session
@@ -134,7 +133,7 @@ def _answers(
             yield _answer(results, probe)
     if lacking:
         text = f"it does not declare these operations, so their vectors skip: {listing(lacking)}"
-        lines = [text, "under strict, its `operations` must leave them out"][: 1 + breaks_strict]
+        lines = [text, "its `operations` in the config must leave them out"][: 1 + breaks_strict]
         yield _Finding("note" if tried_any and not breaks_strict else "PROBLEM", lines)
 
 
@@ -158,8 +157,6 @@ def _findings(subject: Pool, probe: Probe, answers: list[_Finding]) -> Iterator[
         "ok", [f"{'it starts' if subject.spec.keeps_running else 'its program is there'}{version}"]
     )
     yield from answers
-    for doubt in doubts_on(subject):
-        yield _Finding("PROBLEM", [cut(str(doubt), 600)])
     for error in subject.errors():
         yield _Finding("PROBLEM", [cut(str(error), 600), *_stderr(error.stderr)])
 

@@ -118,7 +118,7 @@ def analyze(path: Path, **flags: Any) -> int:
         delivery.project = absolute(flags["config"]).parent if flags["config"] else Path.cwd()
         comparators = project.parts.comparators if project else comparators_in(flags["config"])
         with analysis.naming(str(path)), open_bundle(path) as bundle:
-            report, recorded_code, _ = analysis.analyze(bundle, __version__, comparators)
+            report, recorded_code, unconfirmed = analysis.analyze(bundle, __version__, comparators)
         if project:
             _require_whole(path, report, project, suites)
     except VecrunError as error:
@@ -128,6 +128,10 @@ def analyze(path: Path, **flags: Any) -> int:
     delivery.make_and_deliver(lambda: report)
     if len(report.errors) > recorded_errors:  # The reports could not be written.
         return report.exit_code if report.interrupted_by else 2
+    if unconfirmed:
+        why = "its files are as they were sealed, but today's rules cannot confirm its summary"
+        say(f"{path}: {why} (exit 2)", outputs.uses_stdout)
+        return 2
     extent = f" of {report.part.text}" if report.part else ""
     say(
         f"{path}: the evidence holds: {counted(len(bundle.sizes), 'file')}, "
@@ -181,9 +185,9 @@ def compare(**flags: Any) -> int:
             side = Analyzed(wanted, keeps_meanings=flags["common"])
             sides.append(cleanup.enter_context(contextlib.closing(side)))
             with analysis.naming(f"{name} ({flags[name]})"), open_bundle(flags[name]) as bundle:
-                report, _, corrections = analysis.analyze(bundle, __version__, comparators, side)
+                report, _, unconfirmed = analysis.analyze(bundle, __version__, comparators, side)
                 side.settle(report)
-            say_lines([f"note: {name}: {c}" for c in corrections], to_stderr=outputs.uses_stdout)
+            say_lines([f"note: {name}: {c}" for c in unconfirmed], to_stderr=outputs.uses_stdout)
         pairs = [comparing.compare(*pair, flags["common"]) for pair in paired_sides(*sides)]
     for name, side in zip(("left", "right"), sides, strict=True):
         if part := side.report.part:
@@ -217,7 +221,7 @@ def pack(path: Path, file: Path | None, config: Path | None) -> int:
     with contextlib.ExitStack() as cleanup:
         with analysis.naming(str(path)):
             bundle = cleanup.enter_context(open_bundle(path))
-            corrections = analysis.analyze(bundle, __version__, comparators_in(config)).corrections
+            unconfirmed = analysis.analyze(bundle, __version__, comparators_in(config)).unconfirmed
         zipped = cleanup.enter_context(packing.zipped(bundle))
         packed = entry_of("", blocks(zipped))
         zipped.seek(0)
@@ -229,6 +233,6 @@ def pack(path: Path, file: Path | None, config: Path | None) -> int:
 
         target = Destination("FILE", file, FileKind("zip of this bundle", is_this_zip))
         shared.guarded_outputs().write_also({target: blocks(zipped)})
-    say_lines([f"note: {correction}" for correction in corrections], to_stderr=target.is_stdout)
+    say_lines([f"note: {line}" for line in unconfirmed], to_stderr=target.is_stdout)
     say(f"{file}: {counted(packed.size, 'byte')}, SHA-256 {packed.sha256}", target.is_stdout)
     return 0

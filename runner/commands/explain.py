@@ -15,7 +15,7 @@ from ...base.file_kinds import FileKind, starts_with
 from ...base.jsontext import show
 from ...base.text import cut, one_line
 from ...reconstruct.suite import Suite
-from ...reporter.context import doubts_on
+from ...reporter.blanking import public_text
 from ...reporter.gaps.book import GapBook
 from ...reporter.grouping import cause_of
 from ...reporter.render.excerpts import FULL, text_of_hex, value_lines
@@ -31,6 +31,7 @@ from ..plan import Plan
 from ..project import Project
 from . import flags as shared
 from .parsing import OutputPlace
+from .printing import say_lines
 
 _WIDEST = 4096
 _LONGEST_CHAIN = 20
@@ -63,7 +64,9 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
     outputs = shared.guarded_outputs()
     outputs.clear(plan.suites)
     suite, case = _find(plan, vector)
-    say(_layout(f"vector {one_line(case.id)}", _vector_fields(suite, case)))
+    public = public_text(case)
+    say(_layout(f"vector {one_line(case.id)}", _vector_fields(suite, case)), public=public)
+    say_lines([f"note: {note}" for note in plan.notes])
     code = 0
     for subject in (subject for subject in plan.subjects if subject.spec.takes(suite.name)):
         with Session(plan.settings, [suite], [subject]) as session:
@@ -75,16 +78,14 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
             *_exchange_fields(exchange, result),
             *_gap_fields(exchange.lane.terms.gaps, result),
         ]
-        say(_layout(f"\nimplementation {name}: {result.status}", fields))
+        say(_layout(f"\nimplementation {name}: {result.status}", fields), public=public)
         for request in exchange.requests:
             replay = subject.spec.replay(subject.launcher, request, save)
             if replay.files:
                 write_into(
                     save or next(iter(replay.files)).parent, replay.files, "--save", _SAVED, outputs
                 )
-            say(_replay_text(replay))
-        for doubt in doubts_on(subject):
-            say(f"warning: {one_line(str(doubt))}", to_stderr=True)
+            say(_replay_text(replay), public=public)
         for error in subject.errors():
             complain(str(error))
             code = 1

@@ -84,7 +84,11 @@ def _the_suite(project: Project, flags: shared.Flags) -> FileSuite:
     if len(specs) > 1:
         hint = f"choose one with --suite: {listing(specs)}"
         raise VecrunError("an exported file holds one suite", hint)
-    return project.open_suite(*specs.popitem())
+    suite = project.open_suite(*specs.popitem())
+    if project.files_chosen([suite], flags["paths"], flags["format"]):
+        message = f'the PATH is only a part of suite "{suite.name}", and a part is not exported'
+        raise VecrunError(message, f"--suite {suite.name} exports all of it")
+    return suite
 
 
 def _refuse_anothers_suite(project: Project, made: "Export", file: Path) -> None:

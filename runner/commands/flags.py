@@ -101,7 +101,11 @@ implementation_flags = together(
         type=click.Choice(["output", "bool", "reply"]),
         help="What the return value of the --python function means.",
     ),
-    _several("--rejects", "EXC", "An exception that --python raises to reject an input."),
+    _several(
+        "--rejects",
+        "HOW",
+        "How it rejects an input: an exception of --python, or an exit code of --exec.",
+    ),
     _several("--implementation", "NAME", "Only this implementation of the config."),
     click.option(
         "--timeout",
@@ -123,15 +127,17 @@ repeat_flag = click.option(
     metavar="N",
     help="Ask each vector N times, in fresh processes and other orders.",
 )
+strict_flag = click.option(
+    "--strict/--no-strict",
+    default=None,
+    help="Whether doubts, stale gaps and undeclared skips are errors. Default: the config's "
+    "`strict`, which is on unless it says otherwise.",
+)
 judging_flags = together(
     click.option(
         "--allow-gaps", is_flag=True, help="Exit 0, not 2, when the only failures are known gaps."
     ),
-    click.option(
-        "--strict",
-        is_flag=True,
-        help="Also fail on doubts, stale gaps, and skips that the config does not allow.",
-    ),
+    strict_flag,
 )
 pace_flags = together(
     jobs_flag,
@@ -178,7 +184,7 @@ def options_from(flags: Flags) -> Options:
         selection=selection_from(flags),
         implementations=_flag_implementation(flags),
         gaps=flags.get("gaps"),
-        strict=flags.get("strict", False),
+        strict=flags.get("strict"),
         allow_gaps=flags.get("allow_gaps", False),
         fail_fast=flags.get("fail_fast", False),
         timeout=flags.get("timeout"),
@@ -216,17 +222,20 @@ def _flag_implementation(flags: Flags) -> dict[str, ImplementationSpec] | None:
     table = {name: flags[name] for name in names if flags.get(name) not in (None, ())}
     if not table:
         return None
-    kinds = [name for name in KINDS if name in table]
+    kinds, rejects = [name for name in KINDS if name in table], table.pop("rejects", ())
     if len(kinds) > 1:
         *others, last = (f"--{name}" for name in KINDS)
         message = f"give only one of {', '.join(others)} and {last}"
         raise VecrunError(message, code="VERIFIER_WIRING_AMBIGUOUS")
     if why_no_kind_fits(table):
-        raise VecrunError("--returns and --rejects go with --python")
+        raise VecrunError("--returns goes with --python, and --rejects with --python or --exec")
+    kind = KINDS[flag := kinds[0]]
     try:
-        table[kinds[0]] = KINDS[kinds[0]].read_flag(table[kinds[0]])
+        table[flag] = kind.read_flag(table[flag])
+        flag = "rejects"
+        table |= kind.read_rejects(rejects) if rejects else {}
     except ValueError as error:
-        raise VecrunError(f"--{kinds[0]}: {error}") from None
+        raise VecrunError(f"--{flag}: {error}") from None
     return {"default": read_spec(table, "the command line")}
 
 
@@ -243,4 +252,4 @@ def rerun_command(command: str, flags: Flags) -> tuple[str, ...]:
             flags.get(name, ()) if name == "rejects" else [] if values is None else [values]
         ):
             words += [f"--{name}", str(value)]
-    return tuple(words)
+    return (*words, *["--no-strict"] * (flags.get("strict") is False))

@@ -40,6 +40,7 @@ _run_flags = shared.together(
     click.option("--reference", metavar="NAME", help="As for `vecrun run`."),
     shared.filter_flags,
     shared.gaps_flag,
+    shared.strict_flag,
     shared.jobs_flag,
     shared.repeat_flag,
 )
@@ -86,15 +87,16 @@ class _Edit:
     def _perform(self) -> Report:
         with Progress(self.plan) as progress:
             ledger = self.plan.perform(False, [progress])
-        for doubt in ledger.doubts:
+        report = conclude(ledger)
+        for doubt in report.doubts:
             say(f"warning: {cut(str(doubt), 1500)}", to_stderr=True)
         # These commands exist to put stale gaps right, so only the other errors stop them.
-        errors = conclude(structs.replace(ledger, stale_gaps=[])).run_errors
+        errors = report.errors_beside_stale_gaps
         for error in errors:
             complain("\n".join(error_lines(error, 20)))
         if errors:
             raise VecrunError(f"the run has errors, so {self.label} was not changed")
-        return conclude(ledger)
+        return report
 
     def _unread_by(self, subject: Subject) -> SuiteNames:
         settings, name = self.plan.settings, subject.name

@@ -22,7 +22,6 @@ from ..starting import LANGUAGES, STARTERS, Adapter
 from .flags import config_flag, unlike_a_flag
 from .printing import say_written
 
-_NEW_CONFIG = "strict = true # stale gaps, doubts and unannounced skips fail the run\n"
 _language_flag = click.option(
     "--language",
     type=click.Choice(list(LANGUAGES), case_sensitive=False),
@@ -47,7 +46,7 @@ def init(folder: Path, language: str) -> int:
     adapter = Adapter(language, folder)
     tables = f'[suites.ports]\npath = "ports.json"\n\n[implementations.mine]\n{adapter.keys()}'
     files = {
-        folder / "vecrun.toml": f"{_NEW_CONFIG}\n{tables}".encode(),
+        folder / "vecrun.toml": tables.encode(),
         folder / "ports.json": (STARTERS / "ports.json").read_bytes(),
         **adapter.files(),
     }
@@ -56,7 +55,7 @@ def init(folder: Path, language: str) -> int:
         if os.path.lexists(file):
             raise VecrunError(f"{file} already exists, so nothing was written", hint)
     if find_config(folder.absolute()) == folder.absolute() / "pyproject.toml":
-        message = f"{folder / 'pyproject.toml'} has [tool.vecrun], which a vecrun.toml would hide"
+        message = f"{folder / 'pyproject.toml'} has [tool.vecrun], and a folder has one config"
         raise VecrunError(message, hint)
     _create_all(files)
     steps = [f"cd {quoted(unlike_a_flag(str(folder)))}"] * (not folder.samefile(".")) + [
@@ -98,7 +97,7 @@ def add(name: str, language: str, config: Path | None) -> int:
     project = Project(None if is_new else config, discover=not is_new)
     path = absolute(config or (project.snapshot.path if project.snapshot else "vecrun.toml"))
     preset = Preset.named(name, project)
-    text = ConfigText(path, project.snapshot, _NEW_CONFIG)
+    text = ConfigText(path, project.snapshot)
     if preset.name in project.specs:
         message = f'{label_of(path)} has a suite "{preset.name}" already, so nothing was written'
         raise VecrunError(message, "`vecrun update` moves its pin")

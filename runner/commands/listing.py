@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import click
-from msgspec import UNSET
+from msgspec import UNSET, structs
 
 from ...base.account import AccountEntry
 from ...base.errors import VecrunError, counted
@@ -51,7 +51,8 @@ def list_command(**flags: Any) -> int:
         )
     if flags["left_out"]:
         return _list_left_out(suites, flags)
-    chosen = Filter(selection)
+    files = project.files_chosen(suites, flags["paths"], flags["format"])
+    chosen = Filter(structs.replace(selection, files=files))
     batches = _selected(suites, chosen)
     first = list(itertools.islice(batches, 2))
     in_full = flags["verbose"] or ((selection.only or selection.ids) and sum(map(len, first)) == 1)
@@ -111,7 +112,9 @@ def _described(entry: AccountEntry) -> str:
 def _selected(suites: list[FileSuite], chosen: Filter) -> Iterator[list[Case]]:
     for suite in suites:
         suite.preload()
-    return filter(None, (chosen.apply(batch) for suite in suites for batch in suite.batches()))
+    return filter(
+        None, (chosen.apply(suite.name, batch) for suite in suites for batch in suite.batches())
+    )
 
 
 def _record(case: Case) -> dict[str, Any]:

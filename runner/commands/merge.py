@@ -38,7 +38,7 @@ def merge(reports: list[Path], **flags: Any) -> int:
 
     \b
     Example:
-      vecrun merge shard-*.json --strict --allow-gaps --junit junit.xml
+      vecrun merge shard-*.json --allow-gaps --junit junit.xml
     """
     delivery = Delivery(shared.guarded_outputs(), flags["verbose"])
 

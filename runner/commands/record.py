@@ -53,13 +53,6 @@ def record(**flags: Any) -> int:
     if len(plan.subjects) != 1 or not (flags["implementation"] or plan.options.implementations):
         hint = f"pass --implementation with one of: {listing(project.implementations)}"
         raise VecrunError("name the one implementation to trust", hint)
-    if flags["update"] and plan.bypassed:
-        name = plan.bypassed[0]
-        raise VecrunError(
-            f'a PATH lacks the match rules and the known gaps of suite "{name}", so --update could '
-            "replace a right expectation with a wrong answer",
-            f"use --suite {name} instead",
-        )
     suites = _native_suites(plan)
     recording = Recording()
     with Session(plan.settings, suites, plan.subjects, complete=False) as session:

@@ -78,6 +78,6 @@ def _read(name: str | None, path: Path, config: Path | None) -> GivenRun:
     if not (path.is_dir() or (path.is_file() and zipfile.is_zipfile(path))):
         return GivenRun(str(path), read_report_file(path), name)
     with analysis.naming(str(path)), open_bundle(path) as bundle:
-        report, _, corrections = analysis.analyze(bundle, __version__, comparators_in(config))
-    say_lines([f"note: {path}: {correction}" for correction in corrections])
+        report, _, unconfirmed = analysis.analyze(bundle, __version__, comparators_in(config))
+    say_lines([f"note: {path}: {line}" for line in unconfirmed])
     return GivenRun(str(path), report, name)

@@ -14,7 +14,7 @@ from ...base.limits import restoring_host_limits
 from ...base.paths import label_of
 from ...base.text import cut, for_log, tail
 from ...reporter.ledger import Ledger, merge_ledgers
-from ...reporter.render.outcome import error_lines, stale_groups
+from ...reporter.render.outcome import NOT_STRICT, error_lines, errors_in_words, stale_groups
 from ...reporter.report import conclude
 from .config_run import ConfigRun, Extent, describe_part
 from .items import ConfigFile, VectorItem, portable
@@ -94,6 +94,7 @@ class VectorSession:
             ),
             "doubts": portable([str(doubt) for r in self._reports for doubt in r.doubts]),
             "stale_gaps": portable(builtins([s for r in self._reports for s in r.stale_gaps])),
+            "strict": all(report.strict for report in self._reports),
         } | ({"part": "; ".join(self._parts)} if self._parts else {})
 
     @pytest.hookimpl(optionalhook=True)
@@ -122,6 +123,9 @@ class VectorSession:
             self._receive(path, *each)
         dry = any(self._config.getoption(name, False) for name in _RUNS_NOTHING)
         merged = [merge_ledgers(parts or [Ledger()]) for parts in self._ledgers.values()]
+        # Each process has read every vector, so only the items tell whether the run is whole.
+        for ledger, extents in zip(merged, self._extents.values(), strict=True):
+            ledger.shares, ledger.tried = {}, [] if describe_part(extents) else ledger.tried
         # A run that was cut short, or was never meant to run, has no conclusion.
         self._reports = [conclude(each) if whole and not dry else each for each in merged]
         for report, extents in zip(self._reports, self._extents.values(), strict=True):
@@ -150,6 +154,8 @@ class VectorSession:
         for writer in (plugin for plugin in plugins if type(plugin).__name__ == "LogXML"):
             for part in self._parts:
                 writer.add_global_property("part", part)
+            if not all(report.strict for report in self._reports):
+                writer.add_global_property("strict", "false")
             for number, lines in enumerate(errors, 1):
                 name, text = f"vecrun::error {number} of the run", for_log("\n".join(lines))
                 writer.pytest_collectreport(pytest.CollectReport(name, "failed", text, []))
@@ -159,18 +165,22 @@ class VectorSession:
         shows_all = self._config.getoption("capture", None) == "no"
         lines = [line for report in self._reports for line in _printed(report, shows_all)]
         lines += [line for report in self._reports for line in _remarks(report)]
+        lines += [NOT_STRICT] * any(not report.strict for report in self._reports)
         lines += [
             f"note: pytest passed over {label_of(path)}, so none of its vectors ran"
             for path in sorted(self._configs)
             if str(path) not in self._ledgers and status in _ORDERLY
         ]
         lines += [f"this run holds {part}" for part in self._parts]
+        errors = [error for report in self._reports for error in report.run_errors]
+        lines += ["error: " + "\n".join(error_lines(error, 20)) for error in errors]
         if terminal and lines and not self._has_summarized:
             self._has_summarized = True
             terminal.write_sep("=", "vecrun", red=failed)
             terminal.write_line(for_log("\n".join(lines)))
             if failed:
-                terminal.write_sep("=", f"the run failed as a whole (exit {status})", red=True)
+                said = (words for report in self._reports for words in errors_in_words(report))
+                terminal.write_sep("=", f"{', and '.join(said)} (exit {status})", red=True)
 
 
 def _printed(report: Ledger, shows_all: bool) -> Iterator[str]:
@@ -187,5 +197,3 @@ def _remarks(report: Ledger) -> Iterator[str]:
     yield from (f"warning: {cut(str(doubt), 1500)}" for doubt in report.doubts)
     for heading, entries in stale_groups(report):
         yield f"stale: {heading}: {listing(entries, 3)}"
-    for error in report.run_errors:
-        yield "error: " + "\n".join(error_lines(error, 20))

@@ -12,6 +12,7 @@ from ..plan import Options
 def options_from(config: pytest.Config) -> Options:
     return Options(
         jobs=1 if hasattr(config, "workerinput") else None,
+        is_embedded=True,
         import_path=tuple(map(str, config.getini("pythonpath"))),
         debugger=_debugger(config),
     )

@@ -1,11 +1,12 @@
 """The headers of a request. No message here shows a header's value, since it may be a secret."""
 
-import os
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from ....base.errors import VecrunError
-from ....base.paths import VARIABLE, expand_variables
+from ....base.paths import expand_variables
+from ....base.secrets import SECRETS
 from ...model import Request
 
 _NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -14,7 +15,10 @@ _PUBLIC = {
     *("accept", "accept-charset", "accept-encoding", "accept-language", "cache-control"),
     *("connection", "content-encoding", "content-language", "content-type"),
 }
-_CONTENT_TYPES = {bytes: "application/octet-stream", str: "text/plain; charset=utf-8"}
+_CONTENT_TYPES: dict[Any, str] = {
+    bytes: "application/octet-stream",
+    str: "text/plain; charset=utf-8",
+}
 
 
 def check_headers(headers: Mapping[str, str]) -> None:
@@ -29,8 +33,7 @@ def default_headers(request: Request, stated: Mapping[str, object]) -> dict[str,
     """The type of the input, unless the config states one."""
     if "content-type" in map(str.lower, stated):
         return {}
-    known = (name for kind, name in _CONTENT_TYPES.items() if isinstance(request.value, kind))
-    return {"Content-Type": next(known, "application/json")}
+    return {"Content-Type": _CONTENT_TYPES.get(type(request.value), "application/json")}
 
 
 def expanded(headers: Mapping[str, str]) -> dict[str, str]:
@@ -42,9 +45,8 @@ def expanded(headers: Mapping[str, str]) -> dict[str, str]:
     return values
 
 
-def secrets_in(headers: Mapping[str, str]) -> list[str]:
-    """Each value, and the parts of it that a service may repeat alone, such as a bearer's token."""
-    values = [value for name, value in expanded(headers).items() if name.lower() not in _PUBLIC]
-    variables = [name for text in headers.values() for name in VARIABLE.findall(text)]
-    after_scheme = [value.partition(" ")[2] for value in values]
-    return [*values, *after_scheme, *(os.environ[name].strip() for name in variables)]
+def add_secrets(headers: Mapping[str, str]) -> None:
+    """Each value is one. So is a part that a service may repeat alone, such as a bearer's token."""
+    for name, value in expanded(headers).items():
+        for secret in () if name.lower() in _PUBLIC else (value, value.partition(" ")[2]):
+            SECRETS.add(secret)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ....base.addresses import without_credentials
 from ...process.child import Child
-from ...process.launcher import Launcher
+from ...process.launcher import Launcher, expand_values
 from ...process.record import ProcessRecord, describe_exit, with_cause
 from ...transport import CANNOT_START, FaultBudget
 from .address import Address, with_port
@@ -73,7 +73,7 @@ class Service:
             record = launcher.new_record(words)
             record.start_fault = f"another program already listens at {self._url}"
             return Instance(address, record, None)
-        variables = {name: with_port(value, port) for name, value in (spec.env or {}).items()}
+        variables = {name: with_port(v, port) for name, v in expand_values(spec.env).items()}
         return Instance(address, *launcher.start(words, variables))
 
     def _connect_error(self, address: Address) -> OSError | None:

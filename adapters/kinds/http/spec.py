@@ -1,5 +1,6 @@
 """An `http` implementation's table in the config, and what its responses mean."""
 
+import html
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,17 +9,21 @@ from typing import Annotated
 from msgspec import Meta
 
 from ....base.limits import Limits
+from ....base.paths import expand_variables
+from ....base.secrets import SECRETS
 from ....base.shapes import Command, Word
 from ....base.values import ABSENT
 from ....vectors.model import INVALID, VALID
+from ...crash_signs import uncaught_exception_in
 from ...model import Answer, Attempt, Fault, Observation, Request
 from ...process.launcher import Launcher, Program, expand_words
+from ...process.record import with_cause
 from ...replies import excerpt, protocol_fault
 from ...transport import FaultBudget, Transport
-from ..interface import Replay
+from ..interface import Home, Replay
 from ..unframed import OutputFormat, UnframedSpec, input_bytes, read_output
 from .address import PORT, check_url
-from .headers import check_headers, secrets_in
+from .headers import add_secrets, check_headers
 
 _STORED_REPLY = re.compile(rb"HTTP (\d{3})\n")
 
@@ -44,7 +49,7 @@ class HttpSpec(UnframedSpec, frozen=True, kw_only=True):
         if PORT in self.http and not self.serve:
             raise ValueError(f"`http` holds {PORT}, which needs `serve` to start the service")
         check_headers(self.headers or {})
-        self._check_templates()
+        super().__post_init__()
 
     @staticmethod
     def read_flag(text: str) -> str:
@@ -54,11 +59,12 @@ class HttpSpec(UnframedSpec, frozen=True, kw_only=True):
     def templates(self) -> Sequence[str]:
         return [self.http]
 
-    def program(self, project: Path, import_path: Sequence[str]) -> Program:
+    def program(self, home: Home) -> Program:
+        SECRETS.add_from_urls([self.http, expand_variables(self.http)])
+        add_secrets(self.headers or {})
         # This is checked here, because the spec of a bundle has neither `env` nor the variables.
         check_url(self.http, [*(self.serve or ()), *(self.env or {}).values()] * bool(self.serve))
-        program = self._program(expand_words(self.serve or ()), project)
-        return program._replace(secrets=secrets_in(self.headers or {}), is_service=True)
+        return self._program(expand_words(self.serve or ()), home)._replace(is_service=True)
 
     def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
         from .transport import HttpTransport
@@ -77,6 +83,10 @@ class HttpSpec(UnframedSpec, frozen=True, kw_only=True):
             return Answer(attempt.request, VALID, output)
         if status in ([400, 422] if self.reject_statuses is None else self.reject_statuses):
             detail = body.decode(errors="backslashreplace").strip()
+            if sign := self.crash_signs.find(lines := _with_plain_lines(detail), True):
+                summary = f"it answered with status {status} after {sign.what}"
+                raised = uncaught_exception_in(lines)
+                return Fault("crash", with_cause(summary, lines), lines, summary, raised, status)
             return Answer(attempt.request, INVALID, detail=detail or ABSENT)
         return _status_fault(status, body)
 
@@ -84,6 +94,19 @@ class HttpSpec(UnframedSpec, frozen=True, kw_only=True):
         from .curl import curl_replay
 
         return curl_replay(self, launcher, request, folder)
+
+
+def _with_plain_lines(body: str) -> str:
+    """A traceback in a response is usually inside a JSON string or an HTML page."""
+    for written, meant in (
+        ("\\n", "\n"),
+        ("\\t", "\t"),
+        ('\\"', '"'),
+        ("<br>", "\n"),
+        ("&nbsp;", " "),
+    ):
+        body = body.replace(written, meant)
+    return html.unescape(body)
 
 
 def _status_fault(status: int, body: bytes) -> Fault:

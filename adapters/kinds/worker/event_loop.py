@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .importing import own_import
+from .uncaught import UNCAUGHT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ class EventLoop:
 
         if cls._loop is None or cls._loop.is_closed():
             cls._loop = cls._find()
+            if cls._loop.get_exception_handler() is None:
+                cls._loop.set_exception_handler(UNCAUGHT.in_a_task)
         task = cls._loop.create_task(outcome())
         try:
             return cls._loop.run_until_complete(task)

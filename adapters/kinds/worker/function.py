@@ -9,6 +9,7 @@ from json.encoder import encode_basestring_ascii as quoted
 from .encoding import member, output_reply, own_reply
 from .finding import find_exception, find_function, operations_of
 from .importing import load_module, own_import
+from .uncaught import UNCAUGHT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 COMMON_RESULTS = frozenset({str, bool, dict, list, int, bytes, type(None)})
+_BUGS = (NameError, AttributeError, ImportError, RecursionError, MemoryError, NotImplementedError)
+"""These say that the code is broken or unfinished, and nothing of the input."""
+_LONGEST_TEXT = 2000
 
 
 class Function:
@@ -24,6 +28,8 @@ class Function:
         os.environ["VECRUN_IMPORTING"] = "1"  # A script that calls vecrun must not recurse.
         self.module = load_module(where)
         del os.environ["VECRUN_IMPORTING"]
+        if UNCAUGHT.errors:
+            raise UNCAUGHT.take()
         # A request can only choose among these, so a suite never names code that is not offered.
         self.operations = [] if name else operations_of(self.module, settings["operations"], where)
         self.calls: dict[str | None, Callable[..., Any]] = (
@@ -33,6 +39,8 @@ class Function:
         )
         self.returns, self.spread = settings["returns"], settings["spread"]
         self.rejects = [(find_exception(n, self.module), code) for n, code in settings["rejects"]]
+        self._reject_names = [name for name, _ in settings["rejects"]]
+        self._has_codes = any(code != "invalid" for _, code in self.rejects)
         self.unsupported = [find_exception(n, self.module) for n in settings["unsupported"]]
 
     def greeting(self) -> dict[str, Any]:
@@ -57,7 +65,9 @@ class Function:
             else:
                 result = call(**value) if self.spread else call(value)
             kind: Any = type(result)  # pyright: ignore[reportUnknownVariableType]
-            if kind not in COMMON_RESULTS and hasattr(kind, "__await__"):
+            if kind in COMMON_RESULTS:
+                pass
+            elif hasattr(kind, "__await__"):
                 from .event_loop import EventLoop, LoopFault
 
                 result, raised = EventLoop.finish(result)
@@ -65,8 +75,14 @@ class Function:
                     return member("error", str(raised))
                 if raised is not None:
                     return self.raised(raised)
+            elif hasattr(kind, "add_done_callback"):  # A future of `concurrent.futures`.
+                if (raised := result.exception()) is not None:
+                    return self.failed(raised, "in the future that it returned")
+                result = result.result()
         except BaseException as error:
             return self.raised(error)
+        if UNCAUGHT.errors:
+            return self.failed(UNCAUGHT.take(), "in a thread or a task")
         if self.returns == "output":
             if type(result) is str:
                 return f'"verdict":"valid","output":{quoted(result)}}}'
@@ -80,12 +96,11 @@ class Function:
         )
 
     def raised(self, error: BaseException) -> str:
-        try:
-            text = f"{type(error).__name__}: {error}"[:2000]
-        except Exception:
-            text = type(error).__name__
-        rejected = next(((k, code) for k, code in self.rejects if isinstance(error, k)), None)
-        skipped = next((kind for kind in self.unsupported if isinstance(error, kind)), None)
+        if UNCAUGHT.errors:  # What was raised here may only follow from that.
+            return self.failed(UNCAUGHT.take(), "in a thread or a task")
+        text = _text_of(error)
+        rejected = next(((k, code) for k, code in self.rejects if _counts_as(error, k)), None)
+        skipped = next((kind for kind in self.unsupported if _counts_as(error, kind)), None)
         if isinstance(error, (TypeError, SystemExit)) or type(error).__name__ == "BdbQuit":
             from .not_answers import is_wrong_call, where_pdb_quit
 
@@ -99,13 +114,55 @@ class Function:
             return member("unsupported", text)
         if isinstance(error, SystemExit):
             raise error
-        frames = error.__traceback__ and error.__traceback__.tb_next
-        parts = own_import("traceback").format_exception(type(error), error, frames)
+        return self.failed(error, "", self._how_to_declare(error))
+
+    def _how_to_declare(self, error: BaseException) -> str:
+        kind = type(error)
+        if isinstance(error, _BUGS) or not isinstance(error, Exception) or self._has_codes:
+            return ""
+        is_at_hand = kind.__module__ in ("builtins", self.module.__name__)
+        name = kind.__qualname__ if is_at_hand else f"{kind.__module__}.{kind.__qualname__}"
+        line = f"rejects = [{', '.join(map(quoted, [*self._reject_names, name]))}]"
+        return (
+            f"if this exception is how it rejects an input, pass --rejects {name}, "
+            f"or give it in the config:\n{line}"
+        )
+
+    def failed(self, error: BaseException, where: str = "", hint: str = "") -> str:
+        """The reply for an exception that is no answer."""
+        frames = error.__traceback__
+        parts = own_import("traceback").format_exception(
+            type(error), error, frames if where else frames and frames.tb_next
+        )
         # Each part is a whole frame or a message. Of a deep recursion, each frame is kept once.
         if len(parts) > 100:
             parts = [*list(dict.fromkeys(parts[:-10]))[:90], "  ...\n", *parts[-10:]]
-        shown = "".join(part if len(part) <= 2000 else part[:2000] + "...\n" for part in parts)
-        return f'"error":{quoted(text)},{member("traceback", shown)}'
+        shown = "".join(p if len(p) <= _LONGEST_TEXT else _shortened(p) + "...\n" for p in parts)
+        text = _text_of(error) + f" ({where})" * bool(where)
+        hinted = f'"hint":{quoted(hint)},' if hint else ""
+        return f'"error":{quoted(text)},{hinted}{member("traceback", shown)}'
+
+
+def _text_of(error: BaseException) -> str:
+    try:
+        return _shortened(f"{type(error).__name__}: {error}")
+    except Exception:
+        return type(error).__name__
+
+
+def _shortened(text: str) -> str:
+    """The last word goes whole, because it may be a secret, whose half would not be recognised."""
+    if len(text) <= _LONGEST_TEXT:
+        return text
+    return text[: max(text.rfind(" ", 0, _LONGEST_TEXT), _LONGEST_TEXT - 200)]
+
+
+def _counts_as(error: BaseException, kind: type) -> bool:
+    """Whether the exception is of that class. A base class does not take in one of `_BUGS`."""
+    members: Any = getattr(error, "exceptions", None)  # Those of an ExceptionGroup.
+    held = [error, *members] if members.__class__ is tuple else [error]
+    bugs = (bug for bug in _BUGS for each in held if isinstance(each, bug))
+    return isinstance(error, kind) and not any(_narrower(bug, kind) for bug in bugs)
 
 
 def _narrower(kind: type, other: type) -> bool:

@@ -116,24 +116,21 @@ def load_module(name: str) -> Any:
     return module
 
 
-class ImportWatch:
-    """Notes which packages the adapter takes from `folders`. As a finder, it finds nothing."""
-
-    def __init__(self, folders: list[str]) -> None:
-        self._folders = tuple(folder + os.sep for folder in folders)
-        self._names: list[str] = []
-        if folders:
-            sys.meta_path.insert(0, self)
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
-        frame: Any = sys._getframe()  # pyright: ignore[reportPrivateUsage]
-        while frame and not str(frame.f_globals.get("__name__")).startswith("vecrun."):
-            frame = frame.f_back
-        # What vecrun.envelope imports is not the adapter's choice.
-        if not frame and name.partition(".")[0] != "vecrun":
-            self._names.append(name)
-
-    def packages(self) -> list[str]:
-        files = {name: getattr(sys.modules.get(name), "__file__", None) for name in self._names}
-        taken = (name for name, file in files.items() if str(file).startswith(self._folders))
-        return list({name.partition(".")[0]: None for name in taken})
+def list_modules(file: str | None, adapter: Any) -> None:
+    """Add the file of each imported module to `file`. Python's own go with its executable."""
+    if not file:
+        return
+    modules = {**sys.modules, adapter.__name__: adapter}
+    files = {
+        name: getattr(module, "__dict__", {}).get("__file__") for name, module in modules.items()
+    }
+    own = os.path.dirname(os.__file__) + os.sep
+    listed = {
+        name: path
+        for name, path in files.items()
+        # The finder of an editable install holds the path of its checkout.
+        if isinstance(path, str) and not name.startswith("__editable__")
+        if "-packages" in path or not path.startswith(own)
+    }
+    with open(file, "ab", buffering=0) as stream:
+        stream.write(own_import("json").dumps(listed).encode() + b"\n")

@@ -10,7 +10,8 @@ import sys
 from .console import Console
 from .encoding import without_limits
 from .function import Function
-from .importing import ImportWatch, folders_for, put_first
+from .importing import folders_for, list_modules, put_first
+from .uncaught import UNCAUGHT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,18 +54,13 @@ def main() -> None:
         while data:
             data = data[os.write(outgoing, data) :]
 
-    watch = ImportWatch(settings["watched_folders"])
+    UNCAUGHT.__enter__()
     function = Function(settings)
     if console.breakpoint:
         sys.exit(f"it reached a breakpoint at {console.breakpoint}; --in-process stops there")
     console.printed.clear()
-    greeting, at_start = function.greeting(), watch.packages()
-
-    def greet(packages: list[str]) -> None:
-        line = json.dumps({**greeting, "own_packages": packages} if packages else greeting)
-        send(line.encode() + b"\n")
-
-    greet(at_start)
+    list_modules(settings["module_list"], function.module)
+    send(json.dumps(function.greeting()).encode() + b"\n")
     reply, printed, write = function.reply, console.printed, os.write
     for requests in batches(incoming):
         for request in requests:
@@ -75,10 +71,12 @@ def main() -> None:
             if (written := write(outgoing, line)) < len(line):
                 send(line[written:])
         save_coverage(False)
-    if watch.packages() != at_start:  # The function imported more when it was called.
-        greet(watch.packages())
-    # A thread that the library left running must not keep the run waiting.
+    list_modules(settings["module_list"], function.module)
+    UNCAUGHT.wait_for_threads()
     getattr(atexit, "_run_exitfuncs")()  # noqa: B009
+    for error in UNCAUGHT.errors:
+        sys.excepthook(type(error), error, error.__traceback__)
     save_coverage(True)
     sys.stderr.flush()
-    os._exit(0)
+    # A thread that the library left running must not keep the run waiting.
+    os._exit(1 if UNCAUGHT.errors else 0)

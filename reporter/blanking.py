@@ -1,0 +1,53 @@
+"""Taking secrets out of an implementation's answers, before anything judges or stores them."""
+
+from collections.abc import Callable
+
+from msgspec import UNSET, structs
+
+from ..adapters.model import Answer, Attempt, Fault, Observation
+from ..base.jsontext import dumps
+from ..base.secrets import SECRETS
+from ..vectors.model import Case
+
+_WORDS_OF_THE_PROTOCOL = b"""
+verdict invalid output detail unsupported unreadable malformed traceback printed breakpoint
+"""
+_HOLDS_A_SECRET = Fault(
+    "protocol",
+    "its output repeats a secret, such as a header's value, so it is neither recorded nor judged; "
+    "if that text is no secret, write it into the vector's expected output",
+)
+
+
+def public_text(case: Case) -> bytes:
+    """What a vector itself holds is no secret."""
+    stated = [case.id, case.question(), case.expected or None]
+    return dumps(stated) + (case.input if isinstance(case.input, bytes) else b"")
+
+
+def blanked(
+    attempt: Attempt,
+    case: Case,
+    decode: Callable[[Attempt], Observation],
+    passes: Callable[[Case, Observation], bool],
+) -> Attempt:
+    """The attempt without secrets. It passes exactly if it did before."""
+    if not (attempt.reply and SECRETS.occur_in(attempt.reply)):
+        return attempt
+    reply = SECRETS.blank(attempt.reply, public_text(case) + _WORDS_OF_THE_PROTOCOL)
+    if reply == attempt.reply:
+        return attempt
+    after = structs.replace(attempt, reply=reply)
+    came, left = decode(attempt), decode(after)
+    if case.expected is UNSET:
+        # This answer is to become an expectation, in which a blank would stand for any secret.
+        is_misleading = isinstance(came, Answer) and _gist(came) != _gist(left)
+    else:
+        passed, still_passes = passes(case, came), passes(case, left)
+        after = structs.replace(after, passed=passed and not still_passes)
+        is_misleading = still_passes and not passed
+    return structs.replace(after, reply=None, fault=_HOLDS_A_SECRET) if is_misleading else after
+
+
+def _gist(seen: Observation) -> object:
+    return isinstance(seen, Answer) and (seen.verdict, seen.output)

@@ -1,0 +1,130 @@
+"""What `strict` makes an error of. Each error ends with what to type or to add to the config."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from ..base.errors import Doubt, RunError, counted, listing, sentence
+from .gaps.book import StaleGap
+from .ledger import Ledger
+
+NO_ACCEPT = "no-accept"
+_DOUBTED = {
+    "file": ("file is in no suite", "files or groups of files are in no suite"),
+    "field": ("field is never read", "fields are never read"),
+    "name": ("name is in no record", "names are in no record"),
+    NO_ACCEPT: ("implementation accepts no input", "implementations accept no input"),
+}
+_OTHER_DOUBT = ("vector or check may be lost", "vectors or checks may be lost")
+_STALE = {
+    "passes": ("known gap is fixed", "known gaps are fixed"),
+    "changed": ("known gap has changed", "known gaps have changed"),
+    "matches_nothing": ("known gap matches no vector", "known gaps match no vector"),
+}
+_MOST_PATTERNS = 40
+
+
+def strict_errors(ledger: Ledger) -> Iterator[RunError]:
+    if ledger.stale_gaps:
+        gaps = listing(sorted({stale.gap for stale in ledger.stale_gaps}))
+        yield RunError(
+            f"{', '.join(stale_in_words(ledger.stale_gaps))}: {gaps}",
+            "`vecrun gaps prune` removes what is stale",
+            kind="stale_gaps",
+        )
+    yield from _skip_errors(ledger)
+    yield from doubt_errors(ledger.doubts, ledger.settled)
+
+
+def stale_in_words(stale_gaps: Iterable[StaleGap]) -> list[str]:
+    """As in the table of a run, each vector of a gap counts as one."""
+    causes = Counter(stale.cause for stale in stale_gaps)
+    return [sentence(number, *_STALE[cause]) for cause, number in causes.items()]
+
+
+def doubts_in_words(doubts: Iterable[Doubt]) -> list[str]:
+    # An implementation that accepts nothing is one finding, however many suites show it.
+    distinct = {d.id if (d.id or "").startswith(NO_ACCEPT) else d: d.id or "" for d in doubts}
+    kinds = Counter(_DOUBTED.get(id.partition(":")[0], _OTHER_DOUBT) for id in distinct.values())
+    return [sentence(number, *words) for words, number in kinds.items()]
+
+
+def doubt_errors(doubts: Sequence[Doubt], settled: Mapping[str, list[str]]) -> Iterator[RunError]:
+    """One error for each suite. `settled` is what the suites' lines in the config hold already."""
+    for suite in dict.fromkeys(doubt.suite for doubt in doubts):
+        own = [doubt for doubt in doubts if doubt.suite == suite]
+        message, hint = ", ".join(doubts_in_words(own)), "correct it, or pass --no-strict"
+        if suite and (ids := [doubt.id for doubt in own if doubt.id]):
+            message = f'suite "{suite}": {message}'
+            hint = _dictated("suites", suite, {"settled": [*settled.get(suite, ()), *ids]})
+        yield RunError(message, hint, kind="doubts")
+
+
+def undeclared_skips(ledger: Ledger) -> dict[str, list[str]]:
+    """By implementation, the vectors that it skipped although the config does not say so."""
+    skipped: dict[str, list[str]] = {}
+    for result in ledger.results if ledger.undeclared else ():
+        if result.unannounced:
+            skipped.setdefault(result.implementation, []).append(result.id)
+    return skipped
+
+
+def _skip_errors(ledger: Ledger) -> Iterator[RunError]:
+    for name, vectors in undeclared_skips(ledger).items():
+        keys = dict(ledger.undeclared[name])
+        if "may_skip" in keys:
+            unsupported = (
+                r.id
+                for r in ledger.results
+                if r.unannounced and r.observed and r.implementation == name
+            )
+            keys["may_skip"] = [*keys["may_skip"], *_as_few_patterns(list(unsupported))]
+        yield RunError(
+            f'implementation "{name}" skipped {counted(len(vectors), "vector")} that the config '
+            f"does not let it skip: {listing(vectors, 3)}",
+            _dictated("implementations", name, keys),
+            kind="undeclared_skips",
+        )
+
+
+def _as_few_patterns(vectors: list[str]) -> list[str]:
+    """The ids themselves or, where a line could not hold them, the folders that they are in."""
+    patterns, depth = vectors, max((vector.count("/") for vector in vectors), default=0)
+    while len(patterns) > _MOST_PATTERNS and depth:
+        steps = (vector.split("/", depth) for vector in vectors)
+        patterns = list({"/".join(s[:depth] + ["*"] * len(s[depth:])): None for s in steps})
+        depth -= 1
+    return patterns
+
+
+def _dictated(section: str, name: str, keys: Mapping[str, list[str]]) -> str:
+    """A hint that ends with whole lines of the config, which replace any of the same keys."""
+    key = name if re.fullmatch(r"[\w-]+", name, re.ASCII) else json.dumps(name, ensure_ascii=False)
+    lines = (
+        f"{each} = {json.dumps([*dict.fromkeys(values)], ensure_ascii=False)}"
+        for each, values in keys.items()
+    )
+    opening = (
+        f"to explore, pass --no-strict; if it is intended, give [{section}.{key}] in the config"
+    )
+    return "\n".join([f"{opening}:", *lines])
+
+
+def unaccepting(ledger: Ledger) -> Iterator[Doubt]:
+    """A doubt wherever an implementation accepted no input of an operation, in any of its suites.
+
+    A program that cannot even start its work rejects everything, and so passes every vector that
+    expects a rejection.
+    """
+    accepting = {(t.implementation, t.operation) for t in ledger.tried if t.accepted}
+    unfinished = {t.implementation for t in ledger.tried if t.accepted is None}
+    operations: dict[tuple[str, str], dict[str, None]] = {}
+    for tried in ledger.tried:
+        name = tried.implementation
+        if name not in unfinished and (name, tried.operation) not in accepting:
+            operations.setdefault((tried.suite, name), {})[tried.operation] = None
+    for (suite, name), names in operations.items():
+        which = f" of {listing(sorted(filter(None, names)))}" if any(names) else ""
+        why = f'implementation "{name}" accepted no input{which}, so its rejections show nothing'
+        yield Doubt(why, suite, f"{NO_ACCEPT}:{name}")
