@@ -1,0 +1,2 @@
+def same_letters(expected, observed):
+    return expected.lower() == observed.lower()
