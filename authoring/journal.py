@@ -8,7 +8,7 @@ import contextlib
 import hashlib
 import json
 import os
-from collections.abc import Generator, Mapping
+from collections.abc import Generator
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +17,8 @@ from msgspec import Meta, Struct
 
 from ..base.errors import VecrunError, listing
 from ..base.paths import absolute, label_of
-from ..base.writing import locked, naming_write_errors, real_path, write_file
+from ..base.writing import locked, naming_write_errors, real_path
+from .kept import rescue
 
 _NAME = ".vecrun-journal"
 _COMPLETE = "complete\n"
@@ -29,17 +30,6 @@ def content_of(path: Path) -> bytes | None:
 
 def digest_of(content: bytes | None) -> str | None:
     return None if content is None else hashlib.sha256(content).hexdigest()
-
-
-def set_aside(contents: Mapping[Path, bytes | None]) -> Path:
-    """A new temporary folder that holds what would otherwise be lost."""
-    import tempfile
-
-    folder = Path(tempfile.mkdtemp(prefix="vecrun-"))
-    for number, (path, content) in enumerate(contents.items(), 1):
-        if content is not None:
-            write_file(folder / f"{number}-{path.name}", content)
-    return folder
 
 
 class Step(Struct, frozen=True):
@@ -128,7 +118,7 @@ class Journal:
             for step in reversed(change.steps)
             if not self._put_back(step)
         }
-        kept = set_aside(stuck) if stuck else None
+        kept = rescue(stuck, self.folder) if stuck else None
         self._remove_hidden_files(change)
         if stuck:
             message = f"{cause}\nand {listing(map(label_of, stuck))} could not be put back"

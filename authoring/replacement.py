@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from ..base.errors import VecrunError
+from ..base.errors import VecrunError, counted
 from ..base.paths import label_of
 from ..base.writing import naming_write_errors, real_path, write_like
 from .journal import Change, Journal, Step, content_of, digest_of
+from .kept import discard, keep
 
 Contents = tuple[bytes | None, bytes | None]
 """A file's old and new content. None stands for a file that does not exist."""
@@ -16,15 +17,48 @@ Contents = tuple[bytes | None, bytes | None]
 class Replacement:
     def __init__(self) -> None:
         self.files: dict[Path, Contents] = {}
+        self._to_keep: set[Path] = set()
+        self._where_kept: list[str] = []
 
-    def add(self, path: Path, old: bytes | None, new: bytes | None) -> None:
+    def add(self, path: Path, old: bytes | None, new: bytes | None, keep_old: bool = False) -> None:
+        """With `keep_old`, a copy of the old content is kept unless git could give it back."""
+        if keep_old and old != new:
+            self._to_keep.add(path)
         if old != new and self.files.setdefault(path, (old, new)) != (old, new):
             message = f"{label_of(path)}: two suites would write this file differently"
             raise VecrunError(message, "choose one with --suite")
 
     def carry_out(self, journal: Journal, check: Callable[[], None] = lambda: None) -> None:
         """`check` is called with the new files in place. If it raises, the old ones come back."""
-        files = self._by_real_path()
+        files, at_risk = self._by_real_path(), self._at_risk()
+        if not at_risk:
+            self._replace(files, journal, check)
+            return
+        folder = keep(at_risk, journal.folder)
+        try:
+            self._replace(files, journal, check)
+        except BaseException:
+            if all(content_of(path) == old for path, old in at_risk.items()):
+                discard(folder)
+            raise
+        count = counted(len(at_risk), "file")
+        self._where_kept = [f"kept in {label_of(folder)}: {count} that git could not give back"]
+
+    def _at_risk(self) -> dict[Path, bytes]:
+        """The old contents that are to be kept, and that git could not give back."""
+        from .committed import uncommitted
+
+        return uncommitted(
+            {
+                _changed_entry(path, new): old
+                for path, (old, new) in self.files.items()
+                if path in self._to_keep and old is not None
+            }
+        )
+
+    def _replace(
+        self, files: dict[Path, Contents], journal: Journal, check: Callable[[], None]
+    ) -> None:
         steps = {
             path: Step(
                 os.path.relpath(path, journal.folder),
@@ -60,18 +94,25 @@ class Replacement:
             check()
 
     def _by_real_path(self) -> dict[Path, Contents]:
-        """New content goes to the file that a link leads to, but a removal takes only the link."""
         files: dict[Path, Contents] = {}
         for path, contents in self.files.items():
-            real = real_path(path.parent) / path.name if contents[1] is None else real_path(path)
+            real = _changed_entry(path, contents[1])
             if files.setdefault(real, contents) != contents:
                 message = f"{label_of(real)}: through a link, it would be changed in two ways"
                 raise VecrunError(message, "remove the link, or leave it out with `exclude`")
         return files
 
     def lines(self, verbs: tuple[str, str, str] = ("created", "removed", "wrote")) -> list[str]:
-        """One line for each file. `verbs` are for a new, a removed and a changed one."""
-        return [
+        """One line for each file. `verbs` are for a new, a removed and a changed one.
+
+        The place of any copies comes first, because a long list is cut short.
+        """
+        return self._where_kept + [
             f"{verbs[0 if old is None else 1 if new is None else 2]} {label_of(path)}"
             for path, (old, new) in self.files.items()
         ]
+
+
+def _changed_entry(path: Path, new: bytes | None) -> Path:
+    """New content goes to the file that a link leads to, but a removal takes only the link."""
+    return real_path(path.parent) / path.name if new is None else real_path(path)

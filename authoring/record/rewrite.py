@@ -43,7 +43,8 @@ def rewrite(
     with empty_mirror() as mirror:
         for file in loader.files:
             edited = _edited(file, suite, expectations)
-            files.add(file.snapshot.path, file.snapshot.read(), edited)
+            overwrites = _overwrites(file, suite, expectations)
+            files.add(file.snapshot.path, file.snapshot.read(), edited, keep_old=overwrites)
             write_file(copy_of(file.snapshot.path, mirror), edited)
         paths = [str(snapshot.path) for snapshot in suite.files.snapshots]
         spec = structs.replace(suite.spec, path=paths, exclude=None, listed_in=None)
@@ -69,6 +70,12 @@ def rewrite(
 
 def _content(case: Case | None) -> bytes:
     return canonical(case and [case.id, case.meaning(), case.tags])
+
+
+def _overwrites(file: NativeFile, suite: FileSuite, expectations: Mapping[str, Expected]) -> bool:
+    """Whether an expectation that the file states is replaced. Adding one destroys nothing."""
+    vectors = (vector for batch in file.batches() for vector in batch.vectors)
+    return any(v.expected and f"{suite.name}/{v.id}" in expectations for v in vectors)
 
 
 def _edited(file: NativeFile, suite: FileSuite, expectations: Mapping[str, Expected]) -> bytes:

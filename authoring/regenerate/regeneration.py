@@ -10,7 +10,8 @@ from ...reconstruct.suite import FileSuite
 from ...vectors.spec import SuiteSpec
 from ..copies import Opener, uncounted
 from ..diff.changes import SuiteDiff
-from ..journal import Journal, content_of, set_aside
+from ..journal import Journal, content_of
+from ..kept import rescue
 from ..replacement import Replacement
 from .generator import Generated, NothingWritten, generate
 from .removal import RemovalCheck
@@ -58,10 +59,10 @@ class Regeneration:
         except BaseException as error:
             # A generator that fails may have written in place. One that wrote no suite has.
             if isinstance(error, NothingWritten) or not self._check:
-                _put_back(present)
-            _require_unchanged(present)
+                _put_back(present, self._project)
+            _require_unchanged(present, self._project)
             raise
-        _require_unchanged(present)
+        _require_unchanged(present, self._project)
         gone = [path for path in present if path not in made.files]
         if fault and gone:
             raise VecrunError(
@@ -81,7 +82,7 @@ class Regeneration:
         self.diffs.append(SuiteDiff(None if fault else old, made.suite))
         for path in present | made.files:
             before = present[path] if path in present else content_of(path)
-            self.files.add(path, before, made.files.get(path))
+            self.files.add(path, before, made.files.get(path), keep_old=True)
 
     def carry_out(self) -> None:
         self.files.carry_out(Journal(self._project), self._require_repaired)
@@ -127,10 +128,10 @@ def _changed(present: dict[Path, bytes]) -> dict[Path, bytes | None]:
     return {path: now for path, data in present.items() if (now := content_of(path)) != data}
 
 
-def _put_back(present: dict[Path, bytes]) -> None:
+def _put_back(present: dict[Path, bytes], project: Path) -> None:
     """Undo a generator's changes to the suite. They are saved, in case a person made them."""
     if changed := _changed(present):
-        kept = set_aside(changed)
+        kept = rescue(changed, project)
         for path in changed:
             write_file(path, present[path])
         raise VecrunError(
@@ -140,10 +141,10 @@ def _put_back(present: dict[Path, bytes]) -> None:
         )
 
 
-def _require_unchanged(present: dict[Path, bytes]) -> None:
+def _require_unchanged(present: dict[Path, bytes], project: Path) -> None:
     """Another command may have made the change, so it stays. The earlier content is kept too."""
     if changed := _changed(present):
-        kept = set_aside({path: present[path] for path in changed})
+        kept = rescue({path: present[path] for path in changed}, project)
         raise VecrunError(
             f"{listing(map(label_of, changed))} changed while the generator ran, and is left so; "
             f"what it was before is in {kept}",

@@ -163,7 +163,7 @@ def killed(work, moment, *words):
 
 
 def litter(work):
-    return list(work.path.rglob(".vecrun-*"))
+    return [entry for entry in work.path.rglob(".vecrun-*") if entry.name != ".vecrun-kept"]
 
 
 @slow

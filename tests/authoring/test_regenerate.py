@@ -27,6 +27,10 @@ def snapshot(work):
     return {p: p.read_bytes() for p in work.path.rglob("*") if p.is_file()}
 
 
+def outside_the_copies(files):
+    return {path: content for path, content in files.items() if ".vecrun-kept" not in path.parts}
+
+
 def test_the_envelope_suite_is_what_its_generator_makes(work):
     done = work.vecrun("regenerate", "--check", "--config", REPOSITORY / "vecrun.toml")
     assert done.code == 0 and "byte for byte" in done.stdout, done
@@ -53,7 +57,7 @@ def test_only_the_suites_files_are_touched(work):
     kept = work.read("v/own.json"), work.read("v/README")
     done = work.vecrun("regenerate")
     assert done.code == 0 and "removed  s/stale.json" in done.stdout, done
-    names = {file.name for file in snapshot(work)} - {"gen.py", "vecrun.toml"}
+    names = {file.name for file in outside_the_copies(snapshot(work))} - {"gen.py", "vecrun.toml"}
     assert names == {"a.json", "b.json", "own.json", "README"}
     assert (work.read("v/own.json"), work.read("v/README")) == kept
 
@@ -86,7 +90,6 @@ def test_a_pair_above_the_suites_folder(work):
         ('write("other.json", 2)', "", "did not write"),
         ('write("a.json", os.urandom(8).hex())', "", "not deterministic"),
         ('write("a.json", 2)', "count = 2", "count"),
-        ('out = pathlib.Path("v"); write("a.json", 2)', "", "put back"),
         (
             'write("a.json", 2)',
             '[suites.t]\npath = "t.json"\ngenerate = ["no-such-generator", "{out}"]',
@@ -101,6 +104,20 @@ def test_a_bad_generator_loses_nothing(work, tmp_path_factory, body, more, words
     done = work.vecrun("regenerate", env={"TMPDIR": str(tmp_path_factory.mktemp("t"))})
     assert done.code == 2 and words in done.stderr, done
     assert snapshot(work) == before
+
+
+@pytest.mark.parametrize("can_keep", [True, False])
+def test_a_generator_that_writes_in_place_loses_nothing(work, tmp_path_factory, can_keep):
+    project(work, 'out = pathlib.Path("v"); write("a.json", 2)')
+    committed(work)
+    if not can_keep:
+        work.write(".vecrun-kept", "a file where the folder belongs")
+    before, temporary = snapshot(work), tmp_path_factory.mktemp("t")
+    done = work.vecrun("regenerate", env={"TMPDIR": str(temporary)})
+    assert done.code == 2 and "put back" in done.stderr and ".vecrun-kept" in done.stderr, done
+    assert outside_the_copies(snapshot(work)) == outside_the_copies(before)
+    [saved] = (work.path / ".vecrun-kept" if can_keep else temporary).rglob("a.json")
+    assert '"output": 2' in saved.read_text()
 
 
 def test_a_file_that_cannot_be_written_keeps_the_others_as_they_were(work):
@@ -130,22 +147,22 @@ FAILING_DISK = """
 
 @needs_posix
 @pytest.mark.parametrize("stuck", ["", "a.json"])
-def test_a_failed_rename_undoes_the_earlier_ones(work, tmp_path_factory, stuck):
+def test_a_failed_rename_undoes_the_earlier_ones(work, stuck):
     project(work, 'write("a.json", 2); write("sub/b.json", 2); write("z.json", 2)', "v")
     work.write("site/sitecustomize.py", FAILING_DISK)
     committed(work)
     committed(work, "../linked.json")
     (work.path / "v/link.json").symlink_to("../linked.json")
-    before, temporary = snapshot(work), tmp_path_factory.mktemp("t")
-    variables = {"PYTHONPATH": "site", "PYTHONDONTWRITEBYTECODE": "1", "TMPDIR": str(temporary)}
+    before = snapshot(work)
+    variables = {"PYTHONPATH": "site", "PYTHONDONTWRITEBYTECODE": "1"}
     done = work.vecrun("regenerate", env=variables | {"STUCK": stuck})
     assert done.code == 2 and "z.json: cannot be written" in done.stderr, done
     assert (work.path / "v/link.json").is_symlink() and not (work.path / "v/sub").exists()
     after = snapshot(work)
     if stuck:
-        (saved,) = temporary.glob("*/*")
-        assert "v/a.json could not be put back" in done.stderr and str(saved.parent) in done.stderr
-        after[work.path / "v/a.json"] = saved.read_bytes()
+        assert "v/a.json could not be put back" in done.stderr
+        saved = work.path / done.stderr.split()[-1] / "v/a.json"
+        after = outside_the_copies(after) | {work.path / "v/a.json": saved.read_bytes()}
     assert after == before
 
 
