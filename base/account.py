@@ -19,7 +19,8 @@ class Account:
     """A suite can be read more than once, so telling it the same thing again changes nothing."""
 
     def __init__(self, suite: str, settled: Iterable[str] = ()) -> None:
-        self.suite, self._is_settled = suite, Patterns(settled)
+        self.suite, self.settled = suite, list(settled)
+        self._is_settled = Patterns(self.settled)
         self.lists_records = False
         """Whether each record that is left out gets an entry. Finding its line takes time."""
         self.verdicts_with_outputs: set[tuple[str, ...]] = set()
@@ -58,10 +59,6 @@ class Account:
         ids = (entry.id for entry in self._entries.values() if entry.id)
         used = {pattern for each in ids for pattern in self._is_settled.matching(each)}
         return [pattern for pattern in settled if pattern not in used]
-
-    def doubt_the_command(self, why: str) -> None:
-        """For a loss that another command line avoids. It has no id, so nothing settles it."""
-        self._entries.setdefault(why, AccountEntry("doubt", "", why))
 
     @property
     def entries(self) -> list[AccountEntry]:

@@ -18,6 +18,7 @@ from listing import listed
 from origins import Repository
 from plain_loops import ACCEPTANCE, NOTHING, REJECTION, MayReject
 from support import SUITES, needs_suites
+from vecrun.base.values import objects_within
 from vecrun.runner.cli import vecrun
 from vecrun.runner.project import Project
 from vecrun.vectors.presets import PRESETS, read_preset
@@ -55,6 +56,10 @@ BLIND_SPOTS = {
     ("echo", "bson-corpus", "relaxed-round-trip"),
     ("refuse", "rlp", "decode"),
 }
+NEED_THEIR_FOLDER = set()
+# Their records are lists, or go whole into the input.
+WITHOUT_NEW_FIELDS = {"acvp", "bip39", "uritemplate"}
+OPEN_SUITE = Project.open_suite
 REAL = sorted(set(PRESETS) - {"wycheproof"})
 
 
@@ -208,6 +213,36 @@ def test_a_preset_reads_its_suite_whole_and_judges_as_a_plain_loop_does(work, na
     )
     assert (list(found - wanted)[:3], list(wanted - found)[:3]) == ([], [])
     assert Counter(statuses.values())["pass"] > len(statuses) * 0.75
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_a_preset_is_silent_on_its_copy_and_on_each_file_but_not_on_a_new_one(work, name):
+    def doubts_at(path):
+        table = {"format": name, "path": str(path)}
+        suite = OPEN_SUITE(project, "s", project.spec_of(table, name))
+        assert list(suite.cases())
+        return suite, [doubt.id for doubt in suite.doubts]
+
+    project, copy = Project(discover=False), work.path / "copy"
+    shutil.copytree(files_of(work, name), copy)
+    whole, doubts = doubts_at(copy)
+    assert doubts == []
+    files = [snapshot.path for snapshot in whole.files.snapshots]
+    for file in files:
+        if name in NEED_THEIR_FOLDER:
+            continue
+        assert doubts_at(file)[1] == [], file
+    if name not in WITHOUT_NEW_FIELDS and whole.spec.format == "json":
+        record = next(case.anchor for case in whole.cases() if isinstance(case.anchor, dict))
+        document = json.loads(files[0].read_bytes())
+        next(each for each in objects_within(document) if each == record)["must_warn"] = True
+        files[0].write_text(json.dumps(document))
+        after, doubts = doubts_at(copy)
+        is_compared = [c.expected for c in after.cases()] != [c.expected for c in whole.cases()]
+        assert doubts == ["field:must_warn"] or is_compared
+    elif whole.spec.format == "files":
+        (files[0].parent / "new.warnings").write_text("1")
+        assert doubts_at(copy)[1] == ["file:*.warnings"]
 
 
 QT3 = """

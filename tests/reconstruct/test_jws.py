@@ -280,8 +280,8 @@ KEY, MISSPELT = {"$key": "ed", "as": "seed_hex"}, {"key": "ed", "as": "seed_hex"
     [
         ({"edit": replace("/claims/n", KEY)}, []),
         ({"edit": replace("/claims/n", dict(reversed(KEY.items())))}, []),
-        ({"edit": replace("/claims/n", MISSPELT)}, ["member:key"]),
-        ({"given_inputs": [KEY]}, ["member:$key"]),
+        ({"edit": replace("/claims/n", MISSPELT)}, ["value:key"]),
+        ({"given_inputs": [KEY]}, ["value:$key"]),
     ],
 )
 def test_a_key_that_is_not_put_in_is_a_doubt(work, members, doubts):

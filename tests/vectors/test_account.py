@@ -60,10 +60,9 @@ def test_list_prints_the_account(work):
     folder(work, files, keys)
     finished = work.vecrun("list", "--left-out")
     assert finished.stdout.splitlines() == [
-        'doubt     v/c.jsn: "**/*.json" is one slip from taking c.jsn, which nothing else takes '
-        '(id "glob:c.jsn")',
         "left out  v/old/b.json: `exclude` names it",
         "left out  v/README.md: it is no vector",
+        'doubt     v/c.jsn: no suite takes, loads or excludes this file (id "file:*.jsn")',
         "left out  v/a.json, line 6, record 1: `where` drops it",
         'settled   v/e.json: it has no records (id "empty:e.json")',
     ]
@@ -76,15 +75,15 @@ def test_list_prints_the_account(work):
         (
             {"valid/a.jsonl": RIGHT, "invalid/b.jsonl": WRONG},
             'include = ["valid/*.jsonl", "invlaid/*.jsonl"]',
-            ["glob:invalid"],
+            ["file:invalid/*"],
         ),
         (
             {"valid/a.jsonl": RIGHT, "invalid/b.jsonl": WRONG},
             'include = ["valid/*.jsonl", "extra/*.jsonl"]',
-            [],
+            ["file:invalid/*"],
         ),
-        ({"draft6/a.jsonl": RIGHT, "draft7/b.jsonl": WRONG}, 'include = "draft6/*"', []),
-        ({"a.jsonl": RIGHT, "sub/b.jsonl": WRONG}, 'include = "*"', ["folder:sub"]),
+        ({"draft6/a.jsonl": RIGHT, "draft7/b.jsonl": WRONG}, 'include = "draft6/*"', ["file:draft7/*"]),
+        ({"a.jsonl": RIGHT, "sub/b.jsonl": WRONG}, 'include = "*"', ["file:sub/*"]),
         ({"a.jsonl": RIGHT, "sub/b.jsonl": WRONG}, 'include = ["*", "sub/*"]', []),
         ({"a.jsonl": RIGHT, "sub/b.jsonl": WRONG}, 'include = "*"\nexclude = "sub"', []),
         ({"a.jsonl": RIGHT, "sub/b.jsonl": WRONG}, 'include = "*"\n[suites.t]\npath = "v/sub"', []),
@@ -92,13 +91,13 @@ def test_list_prints_the_account(work):
         (
             {"a.jsonl": RIGHT, "b.txt": WRONG, "LIST": "a.jsonl\nb.txt"},
             'listed_in = "LIST"',
-            ["listed:b.txt"],
+            ["file:*.txt"],
         ),
         ({"a.jsonl": RIGHT, "b.jsonl": WRONG, "LIST": "./a.jsonl"}, 'listed_in = "LIST"', []),
         (
             {"a.jsonl": RIGHT, "b.jsonl": WRONG, "LIST": "a.jsonl\nb.jsonl"},
             'listed_in = "LIST"\ninclude = "a.*"',
-            [],
+            ["file:*.jsonl"],
         ),
         ({"a.jsonl": RIGHT}, 'listed_in = "/no/such/list"', []),
         (
@@ -109,22 +108,22 @@ def test_list_prints_the_account(work):
         (
             {"a.in": "", "a.out": "", "b.out": ""},
             f'include = "*.in"\npair = "{{stem}}.out"\n{PAIRED}',
-            ["unpaired:b.out"],
+            ["file:*.out"],
         ),
         (
             {"a.in": "", "a.out": "", "b.out": ""},
             f'pair = "{{stem}}.out"\n{PAIRED}',
-            ["unpaired:b.out"],
+            ["file:b.out"],
         ),
         (
             {"a.in": "", "a.otu": ""},
             f'include = "*.in"\npair = "{{stem}}.out"\n{PAIRED}',
-            ["unpaired:a.otu"],
+            ["file:*.otu", "name:pair"],
         ),
         (
             {"a/in": "", "a/out": "", "b/in": "", "c/out": "", "c/other": ""},
             f'include = "*/in"\npair = "out"\n{PAIRED}',
-            ["unpaired:c/out"],
+            ["file:c/*"],
         ),
     ],
 )
@@ -146,7 +145,7 @@ def test_a_link_that_leads_nowhere_or_in_a_circle(work, target):
     folder(work, {"a.jsonl": RIGHT})
     (work.path / "v/link").symlink_to(target)
     suite = listed(work)
-    assert (list(suite.vectors), suite.doubts) == (["a"], ["unreadable:link"])
+    assert (list(suite.vectors), suite.doubts) == (["a"], ["file:link"])
 
 
 def test_a_folder_that_cannot_be_listed(work, monkeypatch):
@@ -160,7 +159,7 @@ def test_a_folder_that_cannot_be_listed(work, monkeypatch):
         return scandir(path)
 
     monkeypatch.setattr(os, "scandir", refusing)
-    assert listed(work).doubts == ["unreadable:locked"]
+    assert listed(work).doubts == ["file:locked"]
 
 
 @pytest.mark.parametrize(
@@ -209,24 +208,24 @@ def test_a_repeated_name_that_loses_records_is_refused(work, text, keys):
 @pytest.mark.parametrize(
     ("text", "keys", "doubts"),
     [
-        ('[{"i": 1, "o": 2, "o": 1}]', "", ["repeated:t.json:o"]),
-        ('[{"i": 1, "o": 1, "o": 1, "c": 1, "c": 2}]', "", []),
+        ('[{"i": 1, "o": 2, "o": 1}]', "", ["layout:t.json:o"]),
+        ('[{"i": 1, "o": 1, "o": 1, "c": 1, "c": 2}]', "tags = 'case.c'", []),
         (f'{{"v": 1, "v": 2, "tests": [{A}]}}', 'cases = "tests"', []),
-        (f'{{"tests": [{A}], "more": [{B}]}}', 'cases = "tests"', ["records:t.json:/more/*"]),
-        (f'{{"tests": [{A}], "about": [{{"i": 1}}]}}', 'cases = "tests"', []),
+        (f'{{"tests": [{A}], "more": [{B}]}}', 'cases = "tests"', ["field:file.more"]),
+        (f'{{"tests": [{A}], "about": [{{"i": 1}}]}}', 'cases = "tests"', ["field:file.about"]),
         (
             f'[{{"tests": [{A}]}}, {{"in": {{"tests": [{B}]}}}}]',
             'cases = "[].tests[]"',
-            ["records:t.json:/*/in/tests/*"],
+            ["field:file.in.tests"],
         ),
         (
             f'[{{"tests": [{A}]}}, {{"tests": [{B}]}}]',
             'cases = "[0].tests"',
-            ["records:t.json:/*/tests/*"],
+            ["field:file.tests"],
         ),
         (f'[{{"tests": [{A}], "on": true}}, {{"tests": [{B}]}}]', 'cases = "[?on].tests[]"', []),
         (f"[{A}, {B}]", 'cases = "[:1]"', []),
-        (f'{{"tests": [{A}], "usual": {B}}}', 'cases = "tests"\nlet.o = "file.usual"', []),
+        (f'{{"tests": [{A}], "usual": {B}}}', 'cases = "tests"\ntags = "file.usual.o"', []),
     ],
 )
 def test_records(work, text, keys, doubts):
@@ -235,7 +234,7 @@ def test_records(work, text, keys, doubts):
 
 
 def test_records_that_another_suite_takes_are_not_lost(work):
-    suite = '[suites.{0}]\npath = "t.json"\nformat = "json"\ncases = "{0}"\ninput = "case.i"\n'
+    suite = '[suites.{0}]\npath = "t.json"\nformat = "json"\ncases = "{0}"\ninput = "case"\n'
     work.write("t.json", f'{{"s": [{A}], "t": [{B}]}}')
     work.write("vecrun.toml", suite.format("s") + suite.format("t"))
     assert listed(work).doubts == []
@@ -244,17 +243,17 @@ def test_records_that_another_suite_takes_are_not_lost(work):
 @pytest.mark.parametrize(
     ("name", "text", "doubts"),
     [
-        ("t.csv", "i,o\na,X\nb,X\ni,o,error\nc,c,\n", ["title:t.csv"]),
-        ("t.csv", "a,X,\ni,o,error\nc,c,\n", ["title:t.csv"]),
+        ("t.csv", "i,o\na,X\nb,X\ni,o,error\nc,c,\n", ["layout:t.csv"]),
+        ("t.csv", "a,X,\ni,o,error\nc,c,\n", ["layout:t.csv"]),
         ("t.csv", "Sums,,\n# made, by, hand\ni,o,error\nc,c,\n", []),
-        ("t.csv", "i,o,error\na,a,\no,i,error\nb,b,\n", ["header:t.csv"]),
-        ("t.rsp", "i = 1\no = 1\ni = 2\no = 2\n", ["merged:t.rsp"]),
-        ("t.rsp", "x = 1\ny = 2\nerror = 3\n\ni = 2\no = 2\n", ["shared:t.rsp"]),
+        ("t.csv", "i,o,error\na,a,\no,i,error\nb,b,\n", ["layout:t.csv"]),
+        ("t.rsp", "i = 1\no = 1\ni = 2\no = 2\n", ["layout:t.rsp"]),
+        ("t.rsp", "x = 1\ny = 2\nerror = 3\n\ni = 2\no = 2\n", ["layout:t.rsp"]),
         ("t.rsp", "x = 1\n\ni = 2\no = 2\n", []),
     ],
 )
 def test_rows_and_paragraphs(work, name, text, doubts):
-    keys = f"format = '{name[2:]}'\ntags = 'case.error'\n{IN_OUT}"
+    keys = f"format = '{name[2:]}'\ntags = 'case.error'\nsettled = 'name:error'\n{IN_OUT}"
     configure(work, name, text, keys)
     assert listed(work).doubts == doubts
 
@@ -268,16 +267,16 @@ def test_a_first_record_with_more_names_is_a_record(work):
 
 @needs_suites
 @pytest.mark.parametrize(
-    ("file", "count", "asked"),
+    ("file", "count", "asked", "unread"),
     [
-        ("RSADPComponent800_56B.rsp", 60, "[case.COUNT, case.n, case.e, case.c, case.Result]"),
-        ("SigGen15_186-3.rsp", 150, "[group.n, group.e, case.SHAAlg, case.Msg, case.S]"),
+        ("RSADPComponent800_56B.rsp", 60, "[case.COUNT, case.n, case.e, case.c, case.Result]", "field:k"),
+        ("SigGen15_186-3.rsp", 150, "[group.n, group.e, case.SHAAlg, case.Msg, case.S]", "field:e"),
     ],
 )
-def test_the_awkward_layouts_of_cavp(work, file, count, asked):
+def test_the_awkward_layouts_of_cavp(work, file, count, asked, unread):
     configure(
         work, file, (SUITES / "cavp" / file).read_bytes(), f"format = 'rsp'\ninput = '{asked}'"
     )
     suite = listed(work)
-    assert (len(suite.inputs), suite.doubts) == (count, [])
+    assert (len(suite.inputs), suite.doubts) == (count, [unread])
     assert all(map(all, suite.inputs))

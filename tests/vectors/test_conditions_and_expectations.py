@@ -16,16 +16,14 @@ def rules(*conditions):
 @pytest.mark.parametrize(
     ("records", "conditions", "doubts"),
     [
-        ([{"bad": True}], ["", "case.bad"], ["rule:case.bad"]),
-        ([{"a": True}], ["case.a || case.b", "case.c && case.b", ""], ["rule:case.c && case.b"]),
-        ([{"a": True}], ["case.a && case.b", "case.a", ""], []),
-        ([{"meta": {"check": True}}], ["case.meta.chek", ""], ["name:check"]),
-        ([{"fails": True}, {"fail": True}], ["case.fails == true", ""], ["name:fail"]),
-        ([{"shouldFail": True}], ["has(case, 'should_fail')", ""], ["name:shouldFail"]),
-        ([{"errors": [{"fatl": True}]}], ["length(case.errors[?fatal]) > `0`", ""], ["name:fatl"]),
-        ([{"error": True, "errors": 1}, {"errors": 0}], ["case.error", ""], []),
-        ([{"result": True}], ["case.results", "case.result"], []),
-        ([{"case2": True, "pk": True}], ["case.case1 || case.sk", ""], []),
+        ([{"a": True}], ["case.a && case.b", "case.a", ""], ["name:b"]),
+        ([{"meta": {"check": True}}], ["case.meta.chek", ""], ["field:meta.check", "name:meta.chek"]),
+        ([{"fails": True}, {"fail": True}], ["case.fails == true", ""], ["field:fail"]),
+        ([{"shouldFail": True}], ["has(case, 'should_fail')", ""], ["field:shouldFail", "name:should_fail"]),
+        ([{"errors": [{"fatl": True}]}], ["length(case.errors[?fatal]) > `0`", ""], ["field:errors.fatl", "name:errors.fatal"]),
+        ([{"error": True, "errors": 1}, {"errors": 0}], ["case.error", ""], ["field:errors"]),
+        ([{"result": True}], ["case.results", "case.result"], ["name:results"]),
+        ([{"case2": True, "pk": True}], ["case.case1 || case.sk", ""], ["field:case2", "field:pk", "name:case1", "name:sk"]),
         ([{"r": "Invalid"}], ["case.r == 'invalid'", ""], ["value:r=Invalid"]),
         ([{"r": "invalid"}], ["case.r == 'invlaid'", ""], ["value:r=invalid"]),
         ([{"r": "Invalid"}], ["contains(['invalid', 'bad'], case.r)", ""], ["value:r=Invalid"]),
@@ -46,9 +44,9 @@ def rules(*conditions):
             ["case.ok && index == `0`", ""],
             ["value:false in case.ok && index == `0`"],
         ),
-        ([{"steps": [{"bad": True}]}], ["case.steps.bad", ""], ["list:bad"]),
-        ([{"e": {"fatal": True}}], ["!case.e[?fatal]", ""], ["list:!case.e[?fatal]"]),
-        ([{"all": [{"n": 0}]}], ["!case.all[?n == index]", ""], ["filter:index"]),
+        ([{"steps": [{"bad": True}]}], ["case.steps.bad", ""], ["value:bad", "field:steps[]", "name:steps.bad"]),
+        ([{"e": {"fatal": True}}], ["!case.e[?fatal]", ""], ["value:!case.e[?fatal]", "field:e.fatal", "name:e.fatal"]),
+        ([{"all": [{"n": 0}]}], ["!case.all[?n == index]", ""], ["name:all.index"]),
         ([{"all": [{"path": "a"}, {}]}], ["!case.all[?path == 'a']", ""], []),
     ],
 )
@@ -57,9 +55,15 @@ def test_conditions(work, records, conditions, doubts):
     assert listed(work).doubts == doubts
 
 
+@pytest.mark.parametrize("conditions", [["", "case.a"], ["case.a || case.b", "case.c && case.b", ""]])
+def test_a_rule_that_cannot_be_reached_is_refused(work, conditions):
+    configure(work, "t.json", [{"a": True}], rules(*conditions))
+    assert "expect[1] cannot be reached" in refusal(work)
+
+
 def test_a_misspelt_option(work):
     configure(work, "t.json", [{}], rules("options.strict", "") + "\noptions.stirct = true")
-    assert listed(work).doubts == ["name:stirct"]
+    assert listed(work).doubts == ["name:options.strict"]
 
 
 LONG = "0.12345678901234567890123"
@@ -88,6 +92,11 @@ LONG = "0.12345678901234567890123"
             [True] * 3,
         ),
         ('{"a": "2024-01-31", "b": "09"}', "[case.a < '2024-02-01', case.b < '10']", [True, True]),
+        (
+            '{"m": [{"null": 1, "true": 2}]}',
+            r"[case.m[?\"null\" == `1`].\"true\", {\"false\": null}]",
+            [[2], {"false": None}],
+        ),
         ('{"a": null}', "{flag: true, n: case.a || false}", {"flag": True, "n": False}),
     ],
 )
@@ -102,6 +111,8 @@ def test_expressions_mean_what_they_appear_to(work, record, expression, value):
         ("case.size > case.most", '"10" and "9" are texts'),
         ("max([case.size, case.most])", '"9" and "10" are texts'),
         ("'1.10.0' > '1.9.0'", "are texts"),
+        ("get(case.all, 'n')", "get() takes an object, not the list"),
+        (r"case.size == \"null\"", 'starts from "null", which is not a variable'),
         ("case.all < `1`", "have no order"),
         ("case.all[?n == case.size]", "case is looked up in each item"),
         ("map(&[n, case.size], case.all)", "case is looked up in each item"),
@@ -126,11 +137,11 @@ def test_a_slice_of_bytes_and_a_long_constant(work):
 @pytest.mark.parametrize(
     ("record", "doubts"),
     [
-        ({"r": "success", "o": 3}, ["output:success"]),
-        ({"r": "Valid", "o": 3}, ["output:Valid", "verdict:Valid"]),
-        ({"r": "false"}, ["verdict:false"]),
+        ({"r": "success", "o": 3}, ["check:success"]),
+        ({"r": "Valid", "o": 3}, ["check:Valid", "value:verdict=Valid"]),
+        ({"r": "false"}, ["name:o", "value:verdict=false"]),
         ({"r": "invalid", "o": 3}, []),
-        ({"r": "syntax"}, []),
+        ({"r": "syntax"}, ["name:o"]),
         ({"r": "syntax", "o": ""}, []),
     ],
 )
@@ -147,49 +158,32 @@ PATCH = [{"op": "replace", "path": "/denominator", "value": 0}]
     ("vector", "doubts"),
     [
         ({"inputs": {"based_on": "half", "denominator": 0}}, []),
-        ({"inputs": {"basedOn": "half", "denominator": 0}}, ["member:basedOn"]),
+        ({"inputs": {"basedOn": "half", "denominator": 0}}, ["value:basedOn"]),
         ({"inputs": {"basedOn": "CarePlan/7"}}, []),
-        ({"input": {"based_on": "half"}}, ["member:based_on"]),
-        ({"inputs": {"based_on": "half", "patch": PATCH}}, ["member:patch"]),
+        ({"input": {"based_on": "half"}}, ["value:based_on"]),
+        ({"inputs": {"based_on": "half", "patch": PATCH}}, ["value:patch"]),
         ({"inputs": {"doc": {}, "patch": PATCH}}, []),
-        ({"inputs": {"based_on": "half", "Denominator": 0}}, ["member:Denominator"]),
-        ({"inputs": {"based_on": "half", "submissionIndex": 2}}, ["member:submissionIndex"]),
-        ({"inputs": {"given": ["half"]}}, ["member:given"]),
-        ({"inputs": {"based_on": "half", "edit": PATCH}}, ["member:edit"]),
-        ({"inputs": {"based_on": "half", "edits": PATCH}}, ["member:edits"]),
+        ({"inputs": {"based_on": "half", "Denominator": 0}}, ["value:Denominator"]),
+        ({"inputs": {"based_on": "half", "submissionIndex": 2}}, ["value:submissionIndex"]),
+        ({"inputs": {"given": ["half"]}}, ["value:given"]),
+        ({"inputs": {"based_on": "half", "edit": PATCH}}, ["value:edit"]),
+        ({"inputs": {"based_on": "half", "edits": PATCH}}, ["value:edits"]),
         ({"inputs": {"based_on": "half", "edit": "a text"}}, []),
         ({"inputs": {"based_on": "half"}, "edit": PATCH}, []),
-        ({"input": {"n": 1, "given_inputs": [{"n": 0}]}}, ["member:given_inputs"]),
+        ({"input": {"n": 1, "given_inputs": [{"n": 0}]}}, ["value:given_inputs"]),
         (
             {"inputs": {"based_on": "half", "givenInputs": [{"denominator": 1}]}},
-            ["member:givenInputs"],
+            ["value:givenInputs"],
         ),
         ({"input": {"n": 1, "given_inputs": [1, 2]}}, []),
         ({"input": {"n": 1}, "given_inputs": [{"n": 0}]}, []),
-        ({"input": 1, "expected": {"verdict": "invalid", "output": 7}}, ["output:invalid"]),
+        ({"input": 1, "expected": {"verdict": "invalid", "output": 7}}, ["check:invalid"]),
         ({"input": 1, "expected": {"verdict": ["invalid", "valid"], "output": 7}}, []),
     ],
 )
 def test_native_vectors(work, vector, doubts):
     work.suite("s.json", [{"id": "half", "inputs": {"denominator": 2}}, {"id": "v", **vector}])
     assert listed(work, "s.json").doubts == doubts
-
-
-def test_a_skip_for_a_misspelt_feature_or_verdict(work):
-    work.write("a.py", "def f(x): return x")
-    vectors = [
-        {"id": "a", "input": 1, "expected": {}},
-        {"id": "b", "input": 1, "expected": {}, "requires": ["big-int", "dates"]},
-        {"id": "c", "input": 1, "expected": {"verdict": "too_long"}},
-    ]
-    work.suite("s.json", vectors)
-    work.write("vecrun.toml", f'{ECHO}features = ["bigint"]\nverdicts = ["too-long"]')
-    finished = work.run("s.json", "--strict", "--out", "b")
-    assert finished.code == 1
-    assert [doubt.split('"')[-2] for doubt in finished.report["doubts"]] == [
-        "verdict:too_long",
-        "feature:big-int",
-    ]
 
 
 def test_two_suites_cannot_share_a_whole_id(work):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from listing import configure, listed, refusal
+from vecrun.base.values import as_list
 
 IN_OUT = 'input = "case.i"\nexpect = [{ output = "case.o" }]\n'
 TEXT = "format = 'text'\nrecord = '(?P<i>\\w+) -> (?P<o>\\w+)'\n" + IN_OUT
@@ -18,7 +19,7 @@ IGNORING = 'match = [{{ at = "{}", as = "ignore" }}, {{ at = "{}", as = "strict-
 NEEDING = JSON + IN_OUT + "requires = \"case.big && 'bignum'\""
 UNLESS = "format = 'csv'\nwhere = '!case.s'\n" + IN_OUT
 TWO = '[{{"i": {}, "o": 1}}, {{"i": {}, "o": 1}}]'
-ONLY = JSON + 'input = "case.i"\noptions.m = "lax"\nwhere = "case.i == {}"'
+ONLY = JSON + 'input = "case"\noptions.m = "lax"\nwhere = "case.i == {}"'
 KINDS = '<r><t k="sign" i="a" o="a"/><t k="{}" i="a" o="a"/></r>'
 FIRST = 'format = "xml"\ninput = "case.i[0]"\nexpect = [{ output = "case.o[0]" }]'
 HOLDER = '{"tests": [{"i": 1, "o": 1}], "i": 2, "o": 3}'
@@ -48,48 +49,48 @@ def rule(at, kind="strict-numbers"):
 @pytest.mark.parametrize(
     ("name", "text", "keys", "doubt"),
     [
-        ("t.txt", "#\nb -> c\na -> a\n", TEXT + r"ignore = '#\s*.*'", "ignored:t.txt"),
-        ("t.txt", "#\nb -> c\na -> a\n", TEXT + r"context = '#\s*(?P<s>.*)'", "ignored:t.txt"),
+        ("t.txt", "#\nb -> c\na -> a\n", TEXT + r"ignore = '#\s*.*'", "layout:t.txt"),
+        ("t.txt", "#\nb -> c\na -> a\n", TEXT + r"context = '#\s*(?P<s>.*)'", "layout:t.txt"),
         ("t.txt", "# one\nb -> c\n", TEXT + r"ignore = '#\s*.*'", None),
         ("t.txt", "/*\nb -> c\n*/\na -> a\n", TEXT + r"ignore = '(?s)/\*.*?\*/'", None),
-        ("t.txt", "b - > c\na -> a\n", TEXT + r"ignore = '\s*(#.*)?'", "ignored:t.txt"),
+        ("t.txt", "b - > c\na -> a\n", TEXT + r"ignore = '\s*(#.*)?'", "layout:t.txt"),
         ("t.txt", " # b\n\na -> a\n", TEXT + r"ignore = '\s*(#.*)?'", None),
         ("t.txt", "prose\n prose\na -> a\n", TEXT + "ignore = ' |(?!.*->)'", None),
         (
             "t.yaml",
             "- i: a\n  ok: false\n  i: b\n  ok: false\n",
             "format = 'yaml'\n" + VERDICTS,
-            "repeated:t.yaml:i",
+            "layout:t.yaml:i",
         ),
-        ("t.json", '[{"i": 1, "o": 2, "o": 1}]', BY_LET, "repeated:t.json:o"),
-        ("t.json", '[{"i": 1, "e": {"o": 2, "o": 1}}]', NESTED, "repeated:t.json:o"),
+        ("t.json", '[{"i": 1, "o": 2, "o": 1}]', BY_LET, "layout:t.json:o"),
+        ("t.json", '[{"i": 1, "e": {"o": 2, "o": 1}}]', NESTED, "layout:t.json:o"),
         ("t.json", '[{"i": {"k": 2, "k": 1}, "e": {"o": 1}}]', NESTED, None),
         (
             "t.json",
             '[{"i": 1, "o": 1, "more": [{"i": 2, "o": 3}]}]',
             JSON + IN_OUT,
-            "records:t.json:/**/more",
+            "field:more",
         ),
-        ("t.json", '[{"i": {"i": 2, "o": 3}, "o": 1, "more": [{"i": 2}]}]', JSON + IN_OUT, None),
-        ("t.xml", '<r><t i="a" o="a"><t i="b" o="c"/></t></r>', XML, "records:t.xml:t"),
+        ("t.json", '[{"i": {"i": 2, "o": 3}, "o": 1, "more": [{"i": 2}]}]', JSON + IN_OUT, "field:more"),
+        ("t.xml", '<r><t i="a" o="a"><t i="b" o="c"/></t></r>', XML, "field:t"),
         ("t.xml", '<r><t i="a" o="a"><t i="b" o="c"/></t></r>', XML + 'cases = ".//t"', None),
-        ("t.xml", '<r><t i="a" o="a"><t>words</t></t></r>', XML, None),
-        ("t.json", '{"tests": [[1, 1]], "test": [[2, 3]]}', PAIRS, "records:t.json:/test/*"),
-        ("t.json", '{"tests": [[1, 1]], "test": ["a"], "keys": [[2, 3]]}', PAIRS, None),
+        ("t.xml", '<r><t i="a" o="a"><t>words</t></t></r>', XML, "field:t"),
+        ("t.json", '{"tests": [[1, 1]], "test": [[2, 3]]}', PAIRS, "field:file.test"),
+        ("t.json", '{"tests": [[1, 1]], "test": ["a"], "keys": [[2, 3]]}', PAIRS, "field:file.keys"),
         (
             "t.csv",
             'i,ok\n"a,invalid\n1,valid\nb",invalid\n',
             "format = 'csv'\n" + VERDICTS,
-            "merged:t.csv",
+            "layout:t.csv",
         ),
         ("t.csv", 'i,ok\n"a\nb",invalid\n', "format = 'csv'\n" + VERDICTS, None),
-        ("t.json", native(), rule("/step", "ordered"), "match:/step"),
-        ("t.json", native(), rule("/steps/*/valeu"), "match:/steps/*/valeu"),
-        ("t.json", native(), rule("/**/valeu"), "match:/**/valeu"),
+        ("t.json", native(), rule("/step", "ordered"), "check:/step"),
+        ("t.json", native(), rule("/steps/*/valeu"), "check:/steps/*/valeu"),
+        ("t.json", native(), rule("/**/valeu"), "check:/**/valeu"),
         ("t.json", native(), rule("/**/value"), None),
         ("t.json", native(), rule("/other"), None),
         ("t.json", native(), rule("/step", "ignore"), None),
-        ("t.json", native(operation="decode"), "operations.decod." + rule(""), "match:decod"),
+        ("t.json", native(operation="decode"), "operations.decod." + rule(""), "check:decod"),
         ("t.json", native(operation="decode"), "operations.decode." + rule(""), None),
         ("t.json", native(skip="false"), "", "value:skip=false"),
         ("t.json", native(skip="not yet"), "", None),
@@ -99,44 +100,45 @@ def rule(at, kind="strict-numbers"):
             JSON + IN_OUT + "where = \"case.i == 'ES256'\"",
             None,
         ),
-        ("t.json", native(), IGNORING.format("/steps", "/steps/0/value"), "match:/steps/0/value"),
-        ("t.json", native(), IGNORING.format("/*/0", "/steps/0"), "match:/steps/0"),
+        ("t.json", native(), IGNORING.format("/steps", "/steps/0/value"), "check:/steps/0/value"),
+        ("t.json", native(), IGNORING.format("/*/0", "/steps/0"), "check:/steps/0"),
         ("t.json", native(), IGNORING.format("/steps/0/value", "/steps"), None),
         ("t.json", '[{"i": 1, "o": 1, "big": false}]', NEEDING, "value:requires=false"),
         ("t.json", '[{"i": 1, "o": 1, "big": true}, {"i": 1, "o": 1}]', NEEDING, None),
-        ("t.json", '[{"i": 1, "ok": 1}, {"i": 2, "ok": 0}]', JSON + VERDICTS, "verdict:1"),
-        ("t.json", '[{"i": 1, "ok": "Y"}]', JSON + VERDICTS, "verdict:Y"),
+        ("t.json", '[{"i": 1, "ok": 1}, {"i": 2, "ok": 0}]', JSON + VERDICTS, "value:verdict=1"),
+        ("t.json", '[{"i": 1, "ok": "Y"}]', JSON + VERDICTS, "value:verdict=Y"),
         ("t.json", '[{"i": 1, "ok": 1}, {"i": 2, "ok": 2}]', JSON + VERDICTS, None),
         ("t.csv", "i,o,s\na,a,\nb,b,no\n", UNLESS, "value:no in !case.s"),
         ("t.csv", "i,o,s\na,a,\nb,b,0\nc,c,17\n", UNLESS, None),
-        ("t.rsp", "i = 1\no = 1\n\ni: 2\n", "format = 'rsp'\n" + IN_OUT, "flag:t.rsp:i"),
-        ("t.rsp", "i = 1\no = 1\nit is so\n", "format = 'rsp'\n" + IN_OUT, None),
+        ("t.rsp", "i = 1\no = 1\n\ni: 2\n", "format = 'rsp'\n" + IN_OUT, "field:i: 2"),
+        ("t.rsp", "i = 1\no = 1\nit is so\n", "format = 'rsp'\n" + IN_OUT, "field:it is so"),
+        ("t.rsp", "i: 2\n\ni = 1\no = 1\n", "format = 'rsp'\n" + IN_OUT, "layout:t.rsp"),
         ("t.json", TWO.format('"1.1"', 1.1), ONLY.format("'1.1'"), "value:i=1.1"),
         ("t.json", TWO.format('"1.1"', 1.2), ONLY.format("'1.1'"), None),
         ("t.json", TWO.format('"lax"', '"Lax"'), ONLY.format("options.m"), "value:i=Lax"),
         ("t.json", TWO.format('"p256r1"', '"p256k1"'), ONLY.format("'p256r1'"), None),
         ("t.xml", KINDS.format("sing"), XML + "cases = \"t[@k='sign']\"", "value:@k=sing"),
         ("t.xml", KINDS.format("verify"), XML + "cases = \"t[@k='sign']\"", None),
-        ("t.xml", "<r><t><i>a</i><o>a</o><i>b</i><o>c</o></t></r>", FIRST, "merged:t.xml"),
-        ("t.xml", "<r><t><i>a</i><o>a</o><o>c</o></t></r>", FIRST, None),
-        ("t.json", HOLDER, JSON + IN_OUT + 'cases = "tests"', "records:t.json:"),
-        ("t.json", HOLDER, JSON + IN_OUT + 'cases = "tests"\nlet.d = "file.o"', None),
+        ("t.xml", "<r><t><i>a</i><o>a</o><i>b</i><o>c</o></t></r>", FIRST, ["field:i[]", "field:o[]"]),
+        ("t.xml", "<r><t><i>a</i><o>a</o><o>c</o></t></r>", FIRST, "field:o[]"),
+        ("t.json", HOLDER, JSON + IN_OUT + 'cases = "tests"', "field:file"),
+        ("t.json", HOLDER, JSON + IN_OUT + 'cases = "tests"\ntags = "file.o"', None),
         (
             "t.jsonl",
             '{"i": 1, "o": 1, "more": [{"i": 2, "o": 3}]}',
             JSON + IN_OUT,
-            "records:t.jsonl:/**/more",
+            "field:more",
         ),
-        ("t.json", native(description="a\n- id: b\n  input: 1"), "", "member:description"),
+        ("t.json", native(description="a\n- id: b\n  input: 1"), "", "value:description"),
         ("t.json", native(description="a\n- id: its name"), "", None),
         (
             "t.json",
             '[{"i": 1, "o": 1}, {"i": 2}]',
             TABLE + rule("", "subset"),
-            "output:empty table",
+            "check:empty table",
         ),
         ("t.json", '[{"i": 1, "o": 1}, {"i": 2}]', TABLE, None),
-        ("t.json", answered(4, of=5), JOINED, "unpaired:lookup by n"),
+        ("t.json", answered(4, of=5), JOINED, "check:lookup by n"),
         ("t.json", answered(5, of=5), JOINED, None),
         ("t.json", answered(3, of=9), JOINED, None),
         ("t.json", '[{"o": 0}, {"o": 2}]', MARKED, "value:o=0"),
@@ -145,7 +147,7 @@ def rule(at, kind="strict-numbers"):
 )
 def test_what_hides_is_doubted(work, name, text, keys, doubt):
     configure(work, name, text, keys)
-    assert listed(work).doubts == ([doubt] if doubt else [])
+    assert listed(work).doubts == as_list(doubt)
 
 
 def test_only_a_licence_is_taken_for_one(work):
@@ -155,12 +157,12 @@ def test_only_a_licence_is_taken_for_one(work):
     assert listed(work).inputs == ["licens", "notice"]
 
 
-def test_a_native_file_with_another_ending_is_doubted_unless_it_is_a_backup(work):
+def test_a_native_file_with_another_ending_is_doubted(work):
     for name in ("a.json", "b", "c.json.txt", "a.json.bak", "a.json~"):
         work.write(f"v/{name}", native())
     work.write("v/notes.txt", "The format: vecrun/1")
     work.write("vecrun.toml", "[suites.s]\npath = 'v'")
-    assert sorted(listed(work).doubts) == ["glob:b", "glob:c.json.txt"]
+    assert sorted(listed(work).doubts) == ["file:*.bak", "file:*.json~", "file:*.txt", "file:b"]
 
 
 def test_cases_may_give_what_json_cannot_hold(work):

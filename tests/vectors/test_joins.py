@@ -92,6 +92,7 @@ FOLDERS = """
     path = "v"
     format = "files"
     include = "*/in"
+    exclude = "*/notes"
     input = "case.text"
     expect = [{ when = "exists('error')", verdict = "invalid" }, { output = "load('out').text" }]
 """
@@ -99,7 +100,7 @@ FOLDERS = """
 
 @pytest.mark.parametrize(
     ("files", "doubts"),
-    [([], []), (["b/eror", "b/in", "b/out"], ["unpaired:b/eror"]), (["b/out"], ["unpaired:b/out"])],
+    [([], []), (["b/eror", "b/in", "b/out"], ["file:b/eror"]), (["b/out"], ["file:b/*"])],
 )
 def test_files_that_are_loaded_are_accounted_for(work, files, doubts):
     work.write("vecrun.toml", FOLDERS)
@@ -165,7 +166,7 @@ def test_each_given_and_description(work):
     }
     assert list(suite.each("given").values()) == [[0], [0], [0], None]
     assert list(suite.each("description").values()) == ["sums", "sums", "sums", None]
-    assert suite.doubts == ["each:row"]
+    assert suite.doubts == ["empty:each.row"]
 
 
 OPERATIONS = """
@@ -197,7 +198,7 @@ def test_operations_take_their_own_records(work):
     }
     assert (suite.vectors["print/0"]["operation"], suite.doubts) == ("print", [])
     work.write("v/b.json", {"good": [{"n": 1}]})
-    assert listed(work).doubts == ["operation:v/b.json"]
+    assert listed(work).doubts == ["empty:operations:v/b.json"]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from vecrun.base.json_places import LineFinder, all_lines
 from vecrun.base.values import children
 from vecrun.runner import VecrunError
 from vecrun.vectors import native
-from vecrun.vectors.readers import json_values, long_files, remainder
+from vecrun.vectors.readers import json_values, long_files
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
@@ -123,8 +123,6 @@ def test_mapping_a_long_file_in_parts(tmp_path_factory, records, beside):
     work = Workspace(tmp_path_factory.mktemp("long"))
     configure(work, "s.json", text, keys)
     with pytest.MonkeyPatch.context() as patch:
-        # The first part says what a record looks like, so it is as large as the sample of a whole.
-        patch.setattr(remainder, "_SAMPLED", 2)
         whole = outcome(work)
         read_in_parts(patch)
         assert outcome(work) == whole
@@ -148,12 +146,12 @@ def test_a_long_file_is_there_for_an_expression_that_reads_it(work, monkeypatch,
     assert listed(work).inputs == [[7]]
 
 
-def test_the_name_of_a_long_files_list_is_no_slip(work, monkeypatch):
+def test_the_name_of_a_long_files_list_is_not_that_of_a_field(work, monkeypatch):
     keys = 'format = "json"\ncases = "tests"\ninput = "case.in"\ndescription = "case.test"'
     records = [{"in": 1, "test": "a"}, {"in": 2, "tests": 3}]
     configure(work, "s.json", {"tests": records}, keys)
     read_in_parts(monkeypatch)
-    assert listed(work).doubts == []
+    assert listed(work).doubts == ["field:tests"]
 
 
 def test_a_long_native_file_under_another_formats_name_is_refused(work, monkeypatch):

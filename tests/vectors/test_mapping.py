@@ -79,13 +79,13 @@ def test_named_groups_of_rows(work):
     }
 
 
-def test_a_condition_on_a_field_that_no_record_has_is_noted(work):
+def test_a_condition_on_a_field_that_no_record_has_is_doubted(work):
     rules = '[{ when = "case.fial || case.x == `2`", verdict = "invalid" }, { verdict = "valid" }]'
     configure(work, "t.json", [{"x": 1}], f'format = "json"\ninput = "case"\nexpect = {rules}')
     assert 'the mapping reads "fial", which no record has' in listed(work).notes
 
 
-def test_other_fields_that_nothing_has_are_noted(work):
+def test_other_fields_that_nothing_has_are_doubted(work):
     keys = """
         format = "json"
         groups = "@"
@@ -97,8 +97,7 @@ def test_other_fields_that_nothing_has_are_noted(work):
     configure(work, "t.json", [[{"x": 1}]], keys)
     suite = listed(work)
     assert list(suite.vectors) == ["t/0/0"]
-    assert '"nmae", "tgas", "y", which no record has' in suite.notes
-    assert '"kye", which no group has' in suite.notes
+    assert sorted(suite.doubts) == ["name:group.kye", "name:nmae", "name:tgas", "name:y"]
 
 
 @pytest.mark.parametrize(
@@ -279,4 +278,4 @@ def test_an_operation_keeps_a_variable_that_it_reads_through_the_scope(work):
 def test_a_repeated_answer_is_doubted_however_its_path_starts(work, record, variable, spelling):
     keys = f'format = "json"\n{variable}\ninput = "case.n"\nexpect = [{{ output = "{spelling}" }}]'
     configure(work, "t.json", f'[{{"n": 1, {record}}}]', keys)
-    assert listed(work).doubts == ["repeated:t.json:out"]
+    assert listed(work).doubts == ["layout:t.json:out"]

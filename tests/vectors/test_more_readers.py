@@ -76,10 +76,10 @@ def test_text_can_keep_its_line_ends(work):
 @pytest.mark.parametrize(
     ("text", "record", "doubts"),
     [
-        ("a=1 b=2\n", r"(?P<k>\w)=(?P<v>\d)", ["rest:t.txt"]),
-        ("a=12\n", r"(?P<k>\w)=(?P<v>\d)", ["rest:t.txt"]),
+        ("a=1 b=2\n", r"(?P<k>\w)=(?P<v>\d)", ["layout:t.txt"]),
+        ("a=12\n", r"(?P<k>\w)=(?P<v>\d)", ["layout:t.txt"]),
         ("a=1 # two\n", r"(?P<k>\w)=(?P<v>\d)", []),
-        ("in\na\nin\nb\nend\n", r"(?s)in\n(?P<k>.*?)^end", ["merged:t.txt"]),
+        ("in\na\nin\nb\nend\n", r"(?s)in\n(?P<k>.*?)^end", ["layout:t.txt"]),
         ("in\na\nend\nin\nb\nend\n", r"(?s)in\n(?P<k>.*?)^end", []),
     ],
 )
@@ -91,9 +91,9 @@ def test_text_that_a_record_passes_over(work, text, record, doubts):
 @pytest.mark.parametrize(
     ("cases", "doubts"),
     [
-        ("test", ["records:t.xml:test", "records:t.xml:tset"]),
-        (".//test", ["records:t.xml:tset"]),
-        (".//test[@n='1']", ["records:t.xml:tset"]),
+        ("test", ["field:file.g", "field:file.tset", "field:@n", "field:test"]),
+        (".//test", ["field:file.tset", "field:@n"]),
+        (".//test[@n='1']", ["field:file.tset"]),
     ],
 )
 def test_elements_that_cases_passes_over(work, cases, doubts):
@@ -104,7 +104,7 @@ def test_elements_that_cases_passes_over(work, cases, doubts):
 
 @pytest.mark.parametrize(
     ("field", "doubts"),
-    [("o", ["list:o"]), ("o[0]", ["list:o"]), ('o[0]."#text"', [])],
+    [("o", ["value:o"]), ("o[0]", ["value:o"]), ('o[0]."#text"', [])],
 )
 def test_an_element_that_is_compared_in_place_of_its_text(work, field, doubts):
     rules = f"""[{{ when = '''case.{field} == 'bad' ''', verdict = "invalid" }}, {{}}]"""
@@ -144,7 +144,7 @@ DOUBLING = "".join(f'<!ENTITY e{n + 1} "&e{n};&e{n};">' for n in range(40))
         ("t.text", "a", "record = '(?P<b>b)'\nignore = '.'", "matches at none of its lines"),
         ("t.xml", "<r><t/></r>", "cases = '//t'", "a path starts below the root"),
         ("t.xml", "<r><t/></r>", "cases = 't/@a'", "is no ElementTree path\nhint: "),
-        ("t.xml", "<r><t/></r>", "cases = 'r/t'", "`cases` passes over this <t>"),
+        ("t.xml", "<r><t/></r>", "cases = 'r/t'", "picks none of its elements: r, t"),
         ("t.xml", "<r><t/></r>", "cases = 'case'", "picks none of its elements: r, t"),
         ("t.xml", "<r><t/></r>", "id = 'case.@a'", 'as in case."public key" or case."@id"'),
         (
@@ -193,7 +193,7 @@ def test_what_cannot_be_read(work, name, text, keys, message):
 
 def test_a_header_is_no_record_of_a_file_without_one(work):
     configure(work, "t.csv", "a,b\n1,2", "format = 'csv'\ncolumns = ['a', 'b']\ninput = 'case'")
-    assert listed(work).doubts == ["header:t.csv"]
+    assert listed(work).doubts == ["layout:t.csv"]
 
 
 @needs_suites

@@ -194,12 +194,12 @@ def test_a_broken_pair_is_not_taken_for_a_missing_one(work):
     assert "a.out, line 1: not valid JSON" in refusal(work)
 
 
-def test_a_pair_that_no_file_has_is_noted(work):
+def test_a_pair_that_no_file_has_is_doubted(work):
     keys = "format = 'files'\npair = 'a.ot'\nwhere = '!pair'\ninput = 'length(case.bytes)'"
     configure(work, "a.in", "é", keys)
     suite = listed(work)
     assert suite.inputs == [2]
-    assert "reads `pair`, but no file has one" in suite.notes
+    assert suite.doubts == ["name:pair"]
 
 
 def test_text_keeps_line_ends_and_tells_of_a_dropped_mark(work):
