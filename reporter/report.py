@@ -56,8 +56,11 @@ def conclude(ledger: Ledger) -> Report:
     report.stale_gaps = sorted(
         set(ledger.stale_gaps), key=lambda s: (s.gap, s.vector, s.implementation or "", s.cause)
     )
-    is_whole = ledger.selection.shard is None and ledger.part is None
-    doubts = (*ledger.doubts, *(unaccepting(ledger) if is_whole else ()))
+    # An implementation with failures is red already, and must not be told to settle anything.
+    doubts = (
+        *ledger.doubts,
+        *unaccepting(ledger, {r.implementation for r in ledger.rows if r.counts.fail}),
+    )
     report.doubts = list({str(doubt): doubt for doubt in doubts}.values())
     report.run_errors = [*ledger.run_errors, *(strict_errors(report) if ledger.strict else ())]
     # A shard may well be empty: only the merged run can tell that nothing was judged.

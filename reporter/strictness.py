@@ -111,18 +111,20 @@ def _dictated(section: str, name: str, keys: Mapping[str, list[str]]) -> str:
     return "\n".join([f"{opening}:", *lines])
 
 
-def unaccepting(ledger: Ledger) -> Iterator[Doubt]:
+def unaccepting(ledger: Ledger, spared: Iterable[str] = ()) -> Iterator[Doubt]:
     """A doubt wherever an implementation accepted no input of an operation, in any of its suites.
 
     A program that cannot even start its work rejects everything, and so passes every vector that
     expects a rejection.
     """
+    if ledger.selection.shard or ledger.part:
+        return
     accepting = {(t.implementation, t.operation) for t in ledger.tried if t.accepted}
-    unfinished = {t.implementation for t in ledger.tried if t.accepted is None}
+    spared = {*spared, *(t.implementation for t in ledger.tried if t.accepted is None)}
     operations: dict[tuple[str, str], dict[str, None]] = {}
     for tried in ledger.tried:
         name = tried.implementation
-        if name not in unfinished and (name, tried.operation) not in accepting:
+        if name not in spared and (name, tried.operation) not in accepting:
             operations.setdefault((tried.suite, name), {})[tried.operation] = None
     for (suite, name), names in operations.items():
         which = f" of {listing(sorted(filter(None, names)))}" if any(names) else ""

@@ -47,7 +47,9 @@ class Update:
                 text = rewrite(snapshot.text(), new_gaps)
             except VecrunError as error:
                 raise error.at(snapshot.label) from None
-            self.files.add(snapshot.path, snapshot.read(), text.encode(snapshot.encoding()))
+            edited = text.encode(snapshot.encoding())
+            drops_a_gap = len(new_gaps) < len(gaps)
+            self.files.add(snapshot.path, snapshot.read(), edited, keep_old=drops_a_gap)
 
     def _moves(self, names: Sequence[str], ref: str | None) -> list[tuple[str, SuiteSpec, Source]]:
         """Each suite whose pin is to move, with its new source."""

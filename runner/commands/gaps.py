@@ -8,6 +8,8 @@ import click
 from msgspec import structs
 
 from ...adapters.subject import Subject
+from ...authoring.committed import uncommitted
+from ...authoring.kept import keep
 from ...base.errors import VecrunError, counted, listing
 from ...base.file_kinds import FileKind
 from ...base.jsontext import show
@@ -15,7 +17,7 @@ from ...base.paths import label_of
 from ...base.patterns import SuiteNames
 from ...base.text import cut, one_line
 from ...base.values import as_list
-from ...base.writing import locked, write_file
+from ...base.writing import locked, real_path, write_file
 from ...reporter.gaps.book import GapIndex, StaleGap
 from ...reporter.gaps.editing import rewrite
 from ...reporter.gaps.file import Gap
@@ -26,6 +28,7 @@ from ...reporter.render.outcome import error_lines
 from ...reporter.report import Report, conclude
 from ...reporter.results import Result
 from ...reporter.settings import today
+from ...reporter.strictness import unaccepting
 from ..console import complain, say
 from ..guard.destination import Destination
 from ..guard.inputs import is_among
@@ -87,7 +90,8 @@ class _Edit:
     def _perform(self) -> Report:
         with Progress(self.plan) as progress:
             ledger = self.plan.perform(False, [progress])
-        report = conclude(ledger)
+        # With all its failures excused, what accepts no input would still have shown nothing.
+        report = conclude(structs.replace(ledger, doubts=[*ledger.doubts, *unaccepting(ledger)]))
         for doubt in report.doubts:
             say(f"warning: {cut(str(doubt), 1500)}", to_stderr=True)
         # These commands exist to put stale gaps right, so only the other errors stop them.
@@ -139,8 +143,12 @@ class _Edit:
         content = text.encode(snapshot.encoding() if snapshot else "utf-8")
         if self._file.is_stream:
             self._file.send([content])
-        else:
-            write_file(self._path, content)
+            return
+        drops_a_gap = {g.id for g in self.report.gaps} - {g.id for g in self.ratchet.gaps}
+        if present and drops_a_gap and (lost := uncommitted({real_path(self._path): present})):
+            folder = keep(lost, self.plan.project.root)
+            say(f"{self.label} was not committed, so {label_of(folder)} has a copy of it as it was")
+        write_file(self._path, content)
 
 
 @gaps.command()

@@ -171,3 +171,9 @@ def test_record_keeps_a_file_only_if_it_replaces_an_expectation(work):
     done = work.vecrun("record", "--python", "builtins:abs", "--update")
     assert done.code == 0 and ".vecrun-kept/1" in done.stdout, done
     assert files_in(work.path / ".vecrun-kept/1") == {"v/a.jsonl": stated}
+
+
+def test_no_glob_takes_the_copies(project):
+    regenerate(project)
+    project.write("vecrun.toml", CONFIG.format(".").replace('"**/*.txt"', '["v/*", ".*/**"]'))
+    assert len(project.vecrun("list", "--jsonl").stdout.splitlines()) == 1

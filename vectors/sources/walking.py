@@ -170,6 +170,8 @@ def _advance(state: _State, path: Path) -> Iterator[_State]:
         return
     pattern, (head, *rest), miss = state
     name = path.name
+    if name.startswith(".vecrun-"):  # Even `.*/**` must not take vecrun's copies of old vectors.
+        return
     if name.startswith(".") and not head.startswith("."):
         if is_plainly_no_vector(name):
             return
