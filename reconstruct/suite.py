@@ -54,6 +54,7 @@ class Suite:
     def __init__(self, name: str, rules: list[Rule], settled: Iterable[str] = ()) -> None:
         self.name, self.rules, self.account = name, rules, Account(name, settled)
         self.settled = list(settled)
+        """The ids that the config itself lists for the suite, without those of its preset."""
         self.reject_codes: tuple[int, ...] = ()
 
     def batches(self) -> Iterator[list[Case]]:
@@ -96,7 +97,7 @@ class FileSuite(Suite):
     ) -> None:
         super().__init__(name, rules, as_list(spec.settled))
         self.spec, self.limits, self._toolkit = spec, toolkit.limits, toolkit
-        self.reject_codes = spec.preset_reject_codes
+        self.settled, self.reject_codes = list(spec.own_settled), spec.preset_reject_codes
         self.source = spec.source.in_reports() if spec.source else None
         self.files = SuiteFiles(spec, project, self.limits, self.account, toolkit.other_suites)
         self._size = sum(snapshot.size for snapshot in self.files.all())

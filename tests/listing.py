@@ -22,7 +22,7 @@ class Listed(NamedTuple):
     @property
     def doubts(self):
         """The id of each."""
-        return [json.loads(found) for found in re.findall(r'settled = \[(".*")\]\)', self.notes)]
+        return re.findall(r"(?m)^warning: .*? \(([a-z]+:.*)\)$", self.notes)
 
     def each(self, member):
         return {name: vector.get(member) for name, vector in self.vectors.items()}

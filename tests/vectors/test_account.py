@@ -82,7 +82,11 @@ def test_list_prints_the_account(work):
             'include = ["valid/*.jsonl", "extra/*.jsonl"]',
             ["file:invalid/*"],
         ),
-        ({"draft6/a.jsonl": RIGHT, "draft7/b.jsonl": WRONG}, 'include = "draft6/*"', ["file:draft7/*"]),
+        (
+            {"draft6/a.jsonl": RIGHT, "draft7/b.jsonl": WRONG},
+            'include = "draft6/*"',
+            ["file:draft7/*"],
+        ),
         ({"a.jsonl": RIGHT, "sub/b.jsonl": WRONG}, 'include = "*"', ["file:sub/*"]),
         ({"a.jsonl": RIGHT, "sub/b.jsonl": WRONG}, 'include = ["*", "sub/*"]', []),
         ({"a.jsonl": RIGHT, "sub/b.jsonl": WRONG}, 'include = "*"\nexclude = "sub"', []),
@@ -269,7 +273,12 @@ def test_a_first_record_with_more_names_is_a_record(work):
 @pytest.mark.parametrize(
     ("file", "count", "asked", "unread"),
     [
-        ("RSADPComponent800_56B.rsp", 60, "[case.COUNT, case.n, case.e, case.c, case.Result]", "field:k"),
+        (
+            "RSADPComponent800_56B.rsp",
+            60,
+            "[case.COUNT, case.n, case.e, case.c, case.Result]",
+            "field:k",
+        ),
         ("SigGen15_186-3.rsp", 150, "[group.n, group.e, case.SHAAlg, case.Msg, case.S]", "field:e"),
     ],
 )

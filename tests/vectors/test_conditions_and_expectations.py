@@ -17,13 +17,29 @@ def rules(*conditions):
     ("records", "conditions", "doubts"),
     [
         ([{"a": True}], ["case.a && case.b", "case.a", ""], ["name:b"]),
-        ([{"meta": {"check": True}}], ["case.meta.chek", ""], ["field:meta.check", "name:meta.chek"]),
+        (
+            [{"meta": {"check": True}}],
+            ["case.meta.chek", ""],
+            ["field:meta.check", "name:meta.chek"],
+        ),
         ([{"fails": True}, {"fail": True}], ["case.fails == true", ""], ["field:fail"]),
-        ([{"shouldFail": True}], ["has(case, 'should_fail')", ""], ["field:shouldFail", "name:should_fail"]),
-        ([{"errors": [{"fatl": True}]}], ["length(case.errors[?fatal]) > `0`", ""], ["field:errors.fatl", "name:errors.fatal"]),
+        (
+            [{"shouldFail": True}],
+            ["has(case, 'should_fail')", ""],
+            ["field:shouldFail", "name:should_fail"],
+        ),
+        (
+            [{"errors": [{"fatl": True}]}],
+            ["length(case.errors[?fatal]) > `0`", ""],
+            ["field:errors.fatl", "name:errors.fatal"],
+        ),
         ([{"error": True, "errors": 1}, {"errors": 0}], ["case.error", ""], ["field:errors"]),
         ([{"result": True}], ["case.results", "case.result"], ["name:results"]),
-        ([{"case2": True, "pk": True}], ["case.case1 || case.sk", ""], ["field:case2", "field:pk", "name:case1", "name:sk"]),
+        (
+            [{"case2": True, "pk": True}],
+            ["case.case1 || case.sk", ""],
+            ["field:case2", "field:pk", "name:case1", "name:sk"],
+        ),
         ([{"r": "Invalid"}], ["case.r == 'invalid'", ""], ["value:r=Invalid"]),
         ([{"r": "invalid"}], ["case.r == 'invlaid'", ""], ["value:r=invalid"]),
         ([{"r": "Invalid"}], ["contains(['invalid', 'bad'], case.r)", ""], ["value:r=Invalid"]),
@@ -44,8 +60,16 @@ def rules(*conditions):
             ["case.ok && index == `0`", ""],
             ["value:false in case.ok && index == `0`"],
         ),
-        ([{"steps": [{"bad": True}]}], ["case.steps.bad", ""], ["value:bad", "field:steps[]", "name:steps.bad"]),
-        ([{"e": {"fatal": True}}], ["!case.e[?fatal]", ""], ["value:!case.e[?fatal]", "field:e.fatal", "name:e.fatal"]),
+        (
+            [{"steps": [{"bad": True}]}],
+            ["case.steps.bad", ""],
+            ["value:bad", "field:steps[]", "name:steps.bad"],
+        ),
+        (
+            [{"e": {"fatal": True}}],
+            ["!case.e[?fatal]", ""],
+            ["value:!case.e[?fatal]", "field:e.fatal", "name:e.fatal"],
+        ),
         ([{"all": [{"n": 0}]}], ["!case.all[?n == index]", ""], ["name:all.index"]),
         ([{"all": [{"path": "a"}, {}]}], ["!case.all[?path == 'a']", ""], []),
     ],
@@ -55,7 +79,9 @@ def test_conditions(work, records, conditions, doubts):
     assert listed(work).doubts == doubts
 
 
-@pytest.mark.parametrize("conditions", [["", "case.a"], ["case.a || case.b", "case.c && case.b", ""]])
+@pytest.mark.parametrize(
+    "conditions", [["", "case.a"], ["case.a || case.b", "case.c && case.b", ""]]
+)
 def test_a_rule_that_cannot_be_reached_is_refused(work, conditions):
     configure(work, "t.json", [{"a": True}], rules(*conditions))
     assert "expect[1] cannot be reached" in refusal(work)

@@ -136,6 +136,8 @@ def _advance(steps: _Steps, name: str) -> Iterator[_Steps]:
     """What can be left of a glob after one more name of a path."""
     if not steps or (name.startswith(".") and not steps[0].startswith(".")):
         return
+    if name.startswith(".vecrun-"):  # Even `.*/**` must not take vecrun's copies of old vectors.
+        return
     head, rest = steps[0], steps[1:]
     if head == "**":
         yield steps

@@ -1,0 +1,389 @@
+"""Every file, field and name of a suite is accounted for, however the mapping reaches it."""
+
+import json
+
+import pytest
+from listing import configure, listed, refusal
+
+ECHO = '[implementations.i]\npython = "a.py:f"\n'
+JSON = 'format = "json"\n'
+IN_OUT = 'input = "case.i"\nexpect = [{ output = "case.o" }]\n'
+PLAIN = {"i": 1, "o": 1}
+NATIVE = '{"id": "a", "input": 1, "expected": {"output": 1}}\n'
+
+
+def giving(output, more=""):
+    return f'input = "case.i"\nexpect = [{{ output = "{output}" }}]\n{more}'
+
+
+def failing_if(condition, asked="case.i"):
+    return f'input = "{asked}"\nexpect = [{{ when = "{condition}", verdict = "invalid" }}, {{}}]'
+
+
+@pytest.mark.parametrize(
+    ("records", "keys", "doubt"),
+    [
+        ([{"i": 1}, {"i": 2, "must_fail": True}], failing_if("case.should_fail"), "name:should_f"),
+        (
+            [{"i": 1, "failure": False}, {"i": 2, "failuer": True}],
+            failing_if("case.failure"),
+            "field:failuer",
+        ),
+        (
+            {"good": [PLAIN], "refused": [{"text": "?"}]},
+            f'cases = "good"\n{IN_OUT}',
+            "field:file.refused",
+        ),
+        (
+            [{"i": 1, "m": [{"null": "yes"}]}],
+            failing_if(r"case.m[?\"null\" == 'yes'] != `[]`"),
+            "expected invalid",
+        ),
+    ],
+)
+def test_a_lost_check_fails_a_run(work, records, keys, doubt):
+    work.write("a.py", "def f(x): return x")
+    configure(work, "t.json", records, f"{JSON}{keys}\n{ECHO}")
+    run = work.run()
+    assert (run.code, doubt in run.log) == (1, True), run
+
+
+@pytest.mark.parametrize(("name", "doubt"), [("b.jsonl.txt", "file:*.txt"), ("b", "file:b")])
+def test_a_file_that_is_not_read_fails_a_run_until_it_is_settled(work, name, doubt):
+    work.write("a.py", "def f(x): return x")
+    work.write("v/a.jsonl", NATIVE)
+    work.write(f"v/{name}", NATIVE)
+    run = work.run("v", "--python", "a.py:f")
+    assert (run.code, doubt in run.log) == (1, True), run
+    work.write("vecrun.toml", f'{ECHO}[suites.s]\npath = "v"\nsettled = ["{doubt}", "glob:old"]')
+    assert work.run().code == 0
+    lint = json.loads(work.vecrun("lint", "--json", "-").stdout)["suites"][0]["findings"]
+    assert [f["message"] for f in lint if f["kind"] == "unused-settled"] == [
+        '"glob:old" in `settled` settles nothing'
+    ]
+
+
+@pytest.mark.parametrize(
+    ("bound", "message"),
+    [
+        ("relative = 1e9", "has relative = 1e+09"),
+        ("relative = 1", "a fraction below 1"),
+        ("relative = inf", "must be finite"),
+        ("absolute = inf", "must be finite"),
+        ("absolute = nan", "absolute"),
+    ],
+)
+def test_a_tolerance_that_lets_anything_pass_is_refused(work, bound, message):
+    keys = f'match = [{{ at = "", tolerance = "t" }}]\n[tolerances.t]\n{bound}'
+    configure(work, "s.jsonl", NATIVE, keys)
+    assert message in refusal(work)
+
+
+THEN = {"i": 1, "then": {"returns": 1, "raises": "E"}}
+STEPS = {"i": 1, "steps": [{"o": 1}, {"o": 2, "error": "E"}]}
+EITHER = """input = "case.i"
+expect = [{ when = "has(case, 'o')", output = "case.o" }, { when = "case.bad", verdict = "invalid" }]"""
+OPERATIONS = """input = "case.i"
+operations.a = { where = "case.k == 'a'", expect = [{ output = "case.o" }] }
+operations.b = { where = "case.k == 'b'", expect = [{ verdict = "valid" }] }"""
+
+
+@pytest.mark.parametrize(
+    ("records", "keys", "doubts"),
+    [
+        ([PLAIN | {"comment": ["a", "b"], "name": "n", "id": 7, "note": None}], IN_OUT, []),
+        ([PLAIN | {"note": {"fails": True}, "name": True}], IN_OUT, ["field:name", "field:note"]),
+        ([PLAIN, PLAIN | {"error": None}], IN_OUT, ["field:error"]),
+        ([THEN], giving("case.then"), []),
+        ([THEN], giving("case.then.returns"), ["field:then.raises"]),
+        ([THEN], giving("case.then && case.then.returns"), ["field:then.raises"]),
+        ([THEN], giving("t.returns", 'let.t = "case.then"'), ["field:then.raises"]),
+        ([THEN], giving("case.then | returns"), ["field:then.raises"]),
+        ([THEN], giving("{a: case.then}.a.returns"), ["field:then.raises"]),
+        ([THEN], giving("merge(`{}`, case.then).returns"), ["field:then.raises"]),
+        ([THEN], giving("pick(case.then, ['returns'])"), ["field:then.raises"]),
+        ([THEN], giving("omit(case.then, ['raises'])"), ["field:then.raises"]),
+        (
+            [THEN],
+            giving("get(case.then, options.k)", "options.k = 'returns'"),
+            ["field:then.raises"],
+        ),
+        ([THEN], giving("get(case.then, k)", "each.k = 'keys(case.then)'"), []),
+        ([THEN], giving("values(case.then)"), []),
+        ([THEN], giving("case.then.returns", "id = 'to_string(case)'"), ["field:then.raises"]),
+        (
+            [THEN, {"i": 1, "then": "E"}],
+            giving("[case.then.returns, case.then.raises]"),
+            ["field:then"],
+        ),
+        ([PLAIN | {"x": 1}], IN_OUT + "let.unused = 'case.x'", ["field:x"]),
+        ([STEPS], giving("case.steps[*].o"), ["field:steps.error"]),
+        ([STEPS], giving("map(&o, case.steps)"), ["field:steps.error"]),
+        ([STEPS], giving("s.o", "each.s = 'case.steps'"), ["field:steps.error"]),
+        ([STEPS], giving("case.steps[?!error].o"), []),
+        ([STEPS], giving("case.steps[0]"), ["field:steps[]"]),
+        ([STEPS], giving("[case.steps[0], case.steps[-1]]"), []),
+        (
+            [[1, 1], [1, 1, "E"]],
+            'input = "case[0]"\nexpect = [{ output = "case[1]" }]',
+            ["field:[2]"],
+        ),
+        (
+            [{"i": 1, "o": '{"v": 1, "e": 2}'}],
+            giving("from_json(case.o).v"),
+            ["field:from_json().e"],
+        ),
+        ([PLAIN, {"x": 1, "slow": True}], IN_OUT + "where = '!case.slow'", []),
+        ([PLAIN, {"x": 1, "slow": True}], IN_OUT + "cases = '[?!slow]'", []),
+        ([PLAIN | {"slow": False}], IN_OUT + "cases = '[?!slow]'", []),
+        ([PLAIN], IN_OUT + "cases = '[?!slow]'", ["name:file.slow"]),
+        ([{"a": 1, "b": 1, "c": 1}], IN_OUT + "cases = '[].{i: a, o: b}'", ["field:file.c"]),
+        ([PLAIN, {"i": 1, "bad": True}], EITHER, []),
+        ([PLAIN | {"bad": False}, {"i": 1, "bad": True}], EITHER, []),
+        ([PLAIN | {"bad": True}, {"i": 1, "bad": True}], EITHER, ["field:bad"]),
+        ([PLAIN | {"k": "a"}, {"i": 1, "k": "b"}], OPERATIONS, []),
+        ([PLAIN | {"k": "a"}, PLAIN | {"k": "b"}], OPERATIONS, ["field:o"]),
+        ([{"bad": True}, {"bda": True}], failing_if("case.bad", "case"), ["value:bda"]),
+        ([{"bad": True, "bda": 1}, {"bda": 2}], failing_if("case.bad", "case"), []),
+        ([PLAIN], giving("case.o || case.other"), ["name:other"]),
+        ([PLAIN], giving("merge(options, case).o"), []),
+    ],
+)
+def test_fields_and_names(work, records, keys, doubts):
+    configure(work, "t.json", records, JSON + keys)
+    assert listed(work).doubts == doubts
+
+
+LOOKUP = giving("lookup(file.answers, 'i', case.i).o")
+
+
+@pytest.mark.parametrize(
+    ("document", "keys", "doubts"),
+    [
+        ({"v": 1, "by": {"who": "x"}, "tags": ["a"], "none": []}, IN_OUT, []),
+        ({"meta": {"more": [{"x": 1}]}}, IN_OUT, ["field:file.meta.more"]),
+        ({"more": [[{"x": 1}]]}, IN_OUT, ["field:file.more"]),
+        ({"more": [{"x": 1}]}, giving("[case.o, file.more]"), []),
+        (
+            {"more": [{"x": 1}]},
+            IN_OUT + "check = [{that = 'length(file.more) > `0`', otherwise = ''}]",
+            ["field:file.more"],
+        ),
+        ({"tests": [{"i": 1}], "answers": [PLAIN]}, LOOKUP, []),
+        ({"tests": [{"i": 1}], "answers": [PLAIN | {"e": 1}]}, LOOKUP, ["field:file.answers.e"]),
+        ({"tests": {"a": PLAIN}, "bad": {"b": {"x": 1}}}, IN_OUT, ["field:file.bad"]),
+        ({"more": [PLAIN]}, IN_OUT + "operations = { a = {}, b.cases = 'more' }", []),
+    ],
+)
+def test_around_the_records(work, document, keys, doubts):
+    configure(work, "t.json", {"tests": [PLAIN]} | document, f'{JSON}cases = "tests"\n{keys}')
+    assert listed(work).doubts == doubts
+
+
+GROUPED = f'{JSON}groups = "@"\ncases = "tests"\n'
+XML = """format = "xml"\ninput = 'case."@i"'\n"""
+XML_TEXT = XML + """expect = [{ output = 'case.o[0]."#text"' }]"""
+TREE = {"cases": [{"cases": [PLAIN]}, PLAIN]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "keys", "doubts"),
+    [
+        ("t.json", [{"tests": [PLAIN], "bad": [{}], "n": 1}], GROUPED + IN_OUT, ["field:file.bad"]),
+        (
+            "t.json",
+            [{"tests": [PLAIN], "keys": [{}]}],
+            GROUPED + giving("[case.o, group.keys]"),
+            [],
+        ),
+        (
+            "t.json",
+            [{"tests": [{"i": 1}], k: True} for k in ("bad", "bda")],
+            GROUPED + failing_if("group.bad"),
+            ["value:group.bda"],
+        ),
+        ("t.json", TREE, f"""{JSON}cases = "leaves(@, 'cases')"\n{IN_OUT}""", []),
+        (
+            "t.json",
+            TREE | {"x": [{}]},
+            f"""{JSON}cases = "leaves(@, 'cases')"\n{IN_OUT}""",
+            ["field:file.x"],
+        ),
+        ("t.jsonl", '{"i": 1, "o": 1, "x": 1}', JSON + IN_OUT, ["field:x"]),
+        (
+            "t.yaml",
+            "a: &a [{k: 1}]\ntests: [{i: *a, o: 1}]",
+            f"format = 'yaml'\ncases = 'tests'\n{IN_OUT}",
+            [],
+        ),
+        (
+            "t.toml",
+            "[[tests]]\ni = 1\no = 1\n[[bad]]\nx = 1",
+            f"format = 'toml'\ncases = 'tests'\n{IN_OUT}",
+            ["field:file.bad"],
+        ),
+        (
+            "t.csv",
+            "I,O,Comment,Error Code\n1,1,a,2",
+            f"format = 'csv'\n{IN_OUT}",
+            ["field:error code"],
+        ),
+        ("t.csv", "i,,o\n1,x,1", f"format = 'csv'\n{IN_OUT}", ["field:[1]"]),
+        ("t.csv", "1,x,1", f"format = 'csv'\ncolumns = ['i', '', 'o']\n{IN_OUT}", []),
+        ("t.rsp", "[L = 1]\ni = 1\no = 1\nFAIL", f"format = 'rsp'\n{IN_OUT}", ["field:FAIL"]),
+        (
+            "t.txt",
+            "1 1 x",
+            f"format = 'text'\nrecord = '(?P<i>.) (?P<o>.) (?P<e>.)'\n{IN_OUT}",
+            ["field:e"],
+        ),
+        (
+            "t.xml",
+            '<r><v>1</v><t i="1" id="a"><note>n</note><o>a<b>b</b></o></t></r>',
+            f"cases = 't'\n{XML_TEXT}",
+            [],
+        ),
+        ("t.xml", '<r><t i="1" bad="1"><o>a</o><e/></t></r>', XML_TEXT, ["field:@bad", "field:e"]),
+        ("t.xml", '<r><t i="1"><o><e code="1"/></o></t></r>', XML_TEXT, ["field:o.e.@code"]),
+        ("t.xml", '<r><t i="1">answer</t></r>', XML, ["field:#text"]),
+        ("t.xml", '<r><t i="1"/><bad x="1"/></r>', f"cases = 't'\n{XML}", ["field:file.bad"]),
+        (
+            "t.xml",
+            '<r><g><t i="1"/></g><g k="1"><u/></g></r>',
+            f"cases = 'g/t'\n{XML}",
+            ["field:file.g"],
+        ),
+        (
+            "t.json",
+            PLAIN | {"e": 1},
+            'format = "files"\ninput = "case.json.i"\nexpect = [{ output = "case.json.o" }]',
+            ["field:json.e"],
+        ),
+    ],
+)
+def test_each_reader(work, name, content, keys, doubts):
+    configure(work, name, content, keys)
+    assert listed(work).doubts == doubts
+
+
+def test_a_plug_ins_records_and_what_its_function_is_given(work):
+    work.write(
+        "p.py", "def read(data, options): return [{'i': {'a': 1}, 'x': 1}]\ndef f(v): return 1"
+    )
+    keys = 'format = "mine"\ninput = "f(case.i)"\nid = "case.i.a"\n'
+    configure(work, "t.dat", "", f'{keys}[readers]\nmine = "p.py:read"\n[functions]\nf = "p.py:f"')
+    assert listed(work).doubts == ["field:x"]
+
+
+def test_a_doubt_names_the_first_record_that_has_the_field(work):
+    lines = [json.dumps(PLAIN | ({"x": 1} if n in (700, 900) else {})) for n in range(1, 1000)]
+    configure(work, "t.jsonl", "\n".join(lines), JSON + IN_OUT)
+    assert 't.jsonl, line 700: nothing reads "x"' in listed(work).notes
+
+
+@pytest.mark.parametrize(
+    ("where", "doubts"), [("case.k == 'a'", []), ("case.k == 'b'", ["field:o"])]
+)
+def test_another_suite_reads_only_the_records_that_it_takes(work, where, doubts):
+    other = f'[suites.t]\npath = "t.json"\n{JSON}{IN_OUT}where = "{where}"'
+    records = [PLAIN | {"k": "a"}, {"i": 1, "k": "b"}]
+    configure(work, "t.json", records, f'{JSON}input = "[case.i, case.k]"\n{other}')
+    assert listed(work, "--suite", "s").doubts == doubts
+
+
+FILES = 'format = "files"\ninput = "case.text"\n'
+PAIRED = f'{FILES}pair = "{{stem}}.out"\n'
+WHOLE_PAIR = f'{PAIRED}expect = [{{ output = "pair.text" }}]\n'
+LOADING = f"""{FILES}include = "*.in"\nexpect = [{{ output = "load(join('.', [path, 'out'])).json.o" }}]\n"""
+IN_AND_OUT = {"a.in": "", "a.out": '{"o": 1}'}
+
+
+@pytest.mark.parametrize(
+    ("path", "files", "keys", "doubts"),
+    [
+        (
+            "v",
+            {"a.jsonl": NATIVE, "README.md": "", "LICENSE": "", ".x": "", "__pycache__/a": ""},
+            "",
+            [],
+        ),
+        (
+            "v",
+            {"a.jsonl": NATIVE, "b.txt": "", "c.txt": "", "d/e/f.csv": ""},
+            "",
+            ["file:*.txt", "file:d/*"],
+        ),
+        (
+            "v",
+            {"a.jsonl": NATIVE, "b.txt": "", "c.txt": ""},
+            "settled = 'file:b.txt'",
+            ["file:*.txt"],
+        ),
+        ("v", {"a.jsonl": NATIVE, "d/README": "", "d/.x/y": "", "e/f": ""}, "exclude = 'e'", []),
+        (
+            "v",
+            {"a.jsonl": NATIVE, "g.py": "", "a.py": ""},
+            f"generate = ['python', 'v/g.py']\n{ECHO}".replace("a.py", "v/a.py"),
+            [],
+        ),
+        ("v", {"a.jsonl": NATIVE, "b.csv": "i\n1"}, "[suites.t]\npath = 'v'\nformat = 'csv'", []),
+        (
+            "v/d",
+            {"a.jsonl": NATIVE, "d/b.jsonl": NATIVE, "d/c.txt": ""},
+            "[suites.t]\npath = 'v'\nexclude = 'd'",
+            ["file:*.txt"],
+        ),
+        ("v", {"n.jsonl": NATIVE} | IN_AND_OUT, f"[suites.t]\npath = 'v'\n{LOADING}", []),
+        ("v/*.jsonl", {"a.jsonl": NATIVE, "b.txt": "", "d/c.jsonl": ""}, "", []),
+        ("v/*.jsonl", {"a.jsonl": NATIVE, "b.jsnol": ""}, "", ["file:*.jsnol"]),
+        ("v/*", {"a.jsonl": NATIVE, "d/c.jsonl": ""}, "", ["file:d/*"]),
+        ("v/a.jsonl", {"a.jsonl": NATIVE, "b.jsonl": ""}, "", []),
+        ("v/*.in", IN_AND_OUT | {"b.out": ""}, WHOLE_PAIR, ["file:*.out"]),
+        ("v/a*.in", IN_AND_OUT | {"b.in": "", "b.out": ""}, WHOLE_PAIR, []),
+        ("v", IN_AND_OUT | {"b.in": "", "b.out": ""}, f"{WHOLE_PAIR}exclude = 'b.in'", []),
+        ("v", IN_AND_OUT | {"b.in": "", "b.out": ""}, f"{LOADING}exclude = 'b.in'", []),
+        (
+            "v/i",
+            {"i/a": "", "o/a": "", "o/b": ""},
+            WHOLE_PAIR.replace("{stem}.out", "../o/{name}"),
+            ["file:../o/b"],
+        ),
+        ("v", IN_AND_OUT, PAIRED, ["field:pair"]),
+        (
+            "v",
+            {"a.in": "", "a.out": '{"o": 1, "e": 1}'},
+            WHOLE_PAIR.replace("pair.text", "pair.json.o"),
+            ["field:pair.json.e"],
+        ),
+        ("v", {"a.in": "", "a.out": '{"o": 1, "e": 1}'}, LOADING, ["field:load().json.e"]),
+    ],
+)
+def test_files(work, path, files, keys, doubts):
+    for name, content in files.items():
+        work.write(f"v/{name}", content)
+    work.write("vecrun.toml", f'[suites.s]\npath = "{path}"\n{keys}')
+    assert listed(work, "--suite", "s").doubts == doubts
+
+
+def test_a_projects_own_files_are_no_doubt_in_its_suites_folder(work):
+    work.write("a.py", "def f(x): return x")
+    work.write("a.jsonl", NATIVE)
+    work.write("known-gaps.toml", "")
+    work.write("vecrun.toml", f'{ECHO}[suites.s]\npath = "."\ninclude = "*.jsonl"')
+    reports = ["--junit", "r.xml", "--markdown", "r.md", "--html", "r.html", "--json", "r.json"]
+    assert work.vecrun("run", *reports, "--out", "bundle").code == 0
+    assert listed(work).doubts == []
+
+
+def test_a_name_is_no_doubt_in_a_part_of_a_presets_files(work):
+    work.write("p.toml", f"{JSON}{failing_if('case.bad')}")
+    work.write("v/a.json", [{"i": 1}])
+    assert listed(work, "v", "--format", "p.toml").doubts == ["name:bad"]
+    assert listed(work, "v/a.json", "--format", "p.toml").doubts == []
+
+
+def test_a_suites_settled_adds_to_its_presets(work):
+    record = {"name": "a", "selector": "$", "document": 1, "result": [1], "result_paths": ["$"]}
+    keys = 'format = "jsonpath-cts"\nsettled = "field:x"\ntags = "case.tgas"'
+    configure(work, "cts.json", {"tests": [record | {"x": 1, "y": 1}]}, keys)
+    assert listed(work).doubts == ["field:y", "name:tgas"]
