@@ -29,7 +29,7 @@ def test_a_doubt_is_in_every_report_an_error_under_strict_and_can_be_settled(wor
     work.write("a.py", "def f(x): return x")
     folder(work, {"a.jsonl": RIGHT, "b.jsonl": ""}, ECHO)
     reports = ["--junit", "r.xml", "--markdown", "r.md", "--html", "r.html"]
-    lenient = work.run(*reports, "--out", "b", env={"GITHUB_ACTIONS": "true"})
+    lenient = work.run("--no-strict", *reports, "--out", "b", env={"GITHUB_ACTIONS": "true"})
     [doubt] = lenient.report["doubts"]
     assert doubt.startswith('suite "s": v/b.jsonl: it has no vectors')
     assert (lenient.code, f"warning: {doubt}" in lenient.stdout) == (0, True)
@@ -39,8 +39,7 @@ def test_a_doubt_is_in_every_report_an_error_under_strict_and_can_be_settled(wor
     assert json.loads(work.vecrun("analyze", "b", "--json", "-").stdout)["doubts"] == [doubt]
     work.vecrun("run", "--shard", "1/1", "--json", "shard.json")
     assert work.run("shard.json", "--strict", command="merge").code == 1
-    assert work.run("--strict").report["errors"][0].startswith("strict: 1 doubt")
-    work.write("vecrun.toml", "strict = true\n" + work.read("vecrun.toml"))
+    assert work.run("--strict").report["errors"][0].startswith('suite "s": 1 vector or check')
     assert work.command("pytest", "-q", "vecrun.toml").code == 1
     folder(work, {}, f'settled = ["empty:b.jsonl"]\n{ECHO}')
     settled = work.run("--strict")
@@ -213,7 +212,7 @@ def test_a_repeated_name_that_loses_records_is_refused(work, text, keys):
     ("text", "keys", "doubts"),
     [
         ('[{"i": 1, "o": 2, "o": 1}]', "", ["layout:t.json:o"]),
-        ('[{"i": 1, "o": 1, "o": 1, "c": 1, "c": 2}]', "tags = 'case.c'", []),
+        ('[{"i": 1, "o": 1, "o": 1, "c": 1, "c": 2}]', "settled = 'field:c'", []),
         (f'{{"v": 1, "v": 2, "tests": [{A}]}}', 'cases = "tests"', []),
         (f'{{"tests": [{A}], "more": [{B}]}}', 'cases = "tests"', ["field:file.more"]),
         (f'{{"tests": [{A}], "about": [{{"i": 1}}]}}', 'cases = "tests"', ["field:file.about"]),

@@ -83,6 +83,12 @@ THEN = {"i": 1, "then": {"returns": 1, "raises": "E"}}
 STEPS = {"i": 1, "steps": [{"o": 1}, {"o": 2, "error": "E"}]}
 EITHER = """input = "case.i"
 expect = [{ when = "has(case, 'o')", output = "case.o" }, { when = "case.bad", verdict = "invalid" }]"""
+CODES = """input = "case.i"
+expect = [
+  { when = "case.bad", verdict = "invalid" },
+  { when = "has(case, 'code')", verdict_from = "case.code" },
+  { output = "case.o" },
+]"""
 OPERATIONS = """input = "case.i"
 operations.a = { where = "case.k == 'a'", expect = [{ output = "case.o" }] }
 operations.b = { where = "case.k == 'b'", expect = [{ verdict = "valid" }] }"""
@@ -141,6 +147,8 @@ operations.b = { where = "case.k == 'b'", expect = [{ verdict = "valid" }] }"""
         ([PLAIN, {"i": 1, "bad": True}], EITHER, []),
         ([PLAIN | {"bad": False}, {"i": 1, "bad": True}], EITHER, []),
         ([PLAIN | {"bad": True}, {"i": 1, "bad": True}], EITHER, ["field:bad"]),
+        ([{"i": 1, "bad": True, "code": "E"}, PLAIN], CODES, ["field:code"]),
+        ([{"i": 1, "code": "E"}, PLAIN | {"bad": True}], CODES, []),
         ([PLAIN | {"k": "a"}, {"i": 1, "k": "b"}], OPERATIONS, []),
         ([PLAIN | {"k": "a"}, PLAIN | {"k": "b"}], OPERATIONS, ["field:o"]),
         ([{"bad": True}, {"bda": True}], failing_if("case.bad", "case"), ["value:bda"]),

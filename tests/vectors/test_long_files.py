@@ -125,7 +125,11 @@ def test_mapping_a_long_file_in_parts(tmp_path_factory, records, beside):
     with pytest.MonkeyPatch.context() as patch:
         whole = outcome(work)
         read_in_parts(patch)
-        assert outcome(work) == whole
+        in_parts = outcome(work)
+    if isinstance(whole, str):
+        assert in_parts == whole
+    else:
+        assert (in_parts.vectors, sorted(in_parts.doubts)) == (whole.vectors, sorted(whole.doubts))
 
 
 def test_a_plain_long_file_is_never_parsed_whole(work, monkeypatch):

@@ -181,7 +181,8 @@ def test_a_preset_of_ones_own_has_options_and_can_be_overridden(work):
     keys = 'format = "presets/mine.toml"\noptions.field = "b"\nid = "\'ours\'"'
     configure(work, "t.json", [{"a": 1, "b": 2}], keys)
     assert listed(work).each("input") == {"ours": 2}
-    assert listed(work, "t.json", "--format", "presets/mine.toml").each("input") == {"theirs": 1}
+    work.write("u.json", [{"a": 1, "b": 2}])
+    assert listed(work, "u.json", "--format", "presets/mine.toml").each("input") == {"theirs": 1}
     work.write("presets/mine.toml", 'format = "mine.toml"\noptions.field = "a"')
     assert "builds on itself" in refusal(work)
 

@@ -19,7 +19,7 @@ _IN_RULES = ("when", "verdict_from", "output", "output_any_of", "error")
 
 
 class Mapping:
-    """Each rule of each operation has one bit, so a number says which rules a record has met."""
+    """Each `expect` rule has bits of its own, so one number says which rules a record has met."""
 
     def __init__(self, suite: str, spec: SuiteSpec, language: Language, is_a_part: bool) -> None:
         """`is_a_part` says that the suite has only some of the files that its preset is for."""

@@ -23,24 +23,31 @@ Decider = Callable[[Scope], Outcome]
 def compile_rules(
     rules: list[ExpectRule], compiler: Compiler, first_bit: int
 ) -> tuple[Decider, list[list[Expression]]]:
-    """The second value has, for each rule, the expressions that decide a record which meets it.
+    """With no rules nothing is expected, which suits a run against a reference.
 
-    With no rules nothing is expected, which suits a run against a reference.
+    The second value has the expressions of each rule's condition, and then of its other keys.
+    Each of these parts has a bit, by which a record tells the watch that it has met that part.
     """
     compiled: list[tuple[Callable[[Scope], bool] | None, Decider]] = []
-    deciding: list[list[Expression]] = []
-    conditions: list[Expression] = []
-    every_bit = first_bit * ((1 << max(len(rules), 1)) - 1)
+    parts: list[list[Expression]] = []
+    bits = [(first_bit << 2 * n, first_bit << 2 * n + 1) for n in range(len(rules))]
+    # A rejection has no output, so a rejected record loses nothing by the rules that accept.
+    accepting = sum(sum(both) for rule, both in zip(rules, bits, strict=True) if _accepts(rule))
     for number, rule in enumerate(rules):
-        holds = compiler.condition("when", rule.when) if rule.when else None
-        conditions += compiler.expressions[-1:] if holds else ()
         first = len(compiler.expressions)
-        compiled.append((holds, _compile(rule, compiler, first_bit << number, every_bit)))
-        deciding.append([*conditions, *compiler.expressions[first:]])
+        holds = compiler.condition("when", rule.when) if rule.when else None
+        after_condition = len(compiler.expressions)
+        met = sum(condition for condition, _ in bits[: number + 1]) | bits[number][1]
+        met = sum(map(sum, bits)) if rule.skip else met
+        compiled.append((holds, _compile(rule, compiler, met, met | accepting)))
+        parts += [
+            compiler.expressions[first:after_condition],
+            compiler.expressions[after_condition:],
+        ]
     _refuse_unreachable(rules, compiler.place)
     watch = compiler.language.watch
     if compiled and compiled[0][0] is None:
-        return compiled[0][1], deciding
+        return compiled[0][1], parts
 
     def decide(scope: Scope) -> Outcome:
         for holds, apply in compiled:
@@ -49,10 +56,10 @@ def compile_rules(
         if rules:
             tried = listing(f'"{rule.when}"' for rule in rules)
             raise VecrunError(f"no rule of `expect` takes it (tried {tried})")
-        watch.rules_met |= every_bit
+        watch.rules_met |= first_bit
         return UNSET, UNSET
 
-    return decide, deciding or [[]]
+    return decide, parts or [[]]
 
 
 def doubting_empty_tables(decide: Decider, watch: Watch) -> Decider:
@@ -68,6 +75,12 @@ def doubting_empty_tables(decide: Decider, watch: Watch) -> Decider:
     return decide_and_look
 
 
+def _accepts(rule: ExpectRule) -> bool:
+    if rule.verdict_from:
+        return bool(rule.output or rule.output_any_of)
+    return VALID in as_list(rule.verdict or VALID)
+
+
 def _refuse_unreachable(rules: list[ExpectRule], place: str) -> None:
     """A rule cannot be reached where each way for it to hold makes an earlier rule hold."""
     taken: list[frozenset[str]] = []
@@ -79,15 +92,14 @@ def _refuse_unreachable(rules: list[ExpectRule], place: str) -> None:
         taken += ways
 
 
-def _compile(rule: ExpectRule, compiler: Compiler, bit: int, every_bit: int) -> Decider:
+def _compile(rule: ExpectRule, compiler: Compiler, if_accepted: int, if_rejected: int) -> Decider:
     stated = tuple(rule.verdict) if isinstance(rule.verdict, list) else rule.verdict or VALID
     refusal = rule.error and compiler.message("error", rule.error)
     verdict_from = rule.verdict_from and compiler.required("verdict_from", rule.verdict_from)
     output = compiler.value("output", rule.output) if rule.output else None
     any_of = rule.output_any_of and compiler.required("output_any_of", rule.output_any_of)
     watch = compiler.language.watch
-    # A record that is skipped or rejected loses no check by the rules that it does not meet.
-    met = bit if VALID in as_list(stated) and not rule.skip else every_bit
+    met = if_accepted if VALID in as_list(stated) else if_rejected
 
     def apply(scope: Scope) -> Outcome:
         if refusal:
@@ -98,7 +110,7 @@ def _compile(rule: ExpectRule, compiler: Compiler, bit: int, every_bit: int) -> 
             return Expected(verdict), rule.skip
         # A record that is rejected often has no output to read.
         if verdict_from and VALID not in as_list(verdict):
-            watch.rules_met |= every_bit
+            watch.rules_met |= if_rejected
             if verdict != INVALID and _states_something(output or any_of, scope):
                 doubt_uncompared_output(watch.account, watch.place, as_list(verdict))
             return Expected(verdict), UNSET

@@ -58,7 +58,9 @@ class FieldAccount:
                 self._look_closer(file, reader, records, chosen, met)
 
     def _is_new(self, found: Unread) -> bool:
-        return found.is_passed_on or found.path not in self._told
+        if found.is_passed_on:
+            return found.path not in self._side_by_side
+        return not (found.path in self._told or _is_computed(found))
 
     def _lost(
         self, records: Records, chosen: Sequence[int], met: int, elsewhere: Sequence[Reads]
@@ -162,10 +164,11 @@ class FieldAccount:
         # Two names that one object has side by side are two different fields.
         if found.is_passed_on and any(found.near in owner for owner in found.values):
             self._side_by_side.add(found.path)
-        if found.path in self._told or (found.is_passed_on and found.path in self._pending):
+        is_certain = not (found.is_passed_on or found.computed)
+        if found.path in (self._told if is_certain else self._pending):
             return
-        where = place() if len(self._told) < _MOST_LINES_FOUND else origin.file
-        if not found.is_passed_on:
+        where = place() if len(self._pending) < _MOST_LINES_FOUND else origin.file
+        if is_certain:
             self._told.add(found.path)
         self._pending[found.path] = found._replace(values=[]), where
 
@@ -176,7 +179,7 @@ class FieldAccount:
             reads = f'the mapping reads "{found.near}"'
             if found.is_passed_on and path not in self._side_by_side:
                 account.doubt("value", name, place, f'{reads}, but what stands here is "{name}"')
-            elif not (found.is_passed_on or any(path[-1] in names for names in found.computed)):
+            elif not (found.is_passed_on or _is_computed(found)):
                 why = f'nothing reads "{name}" here'
                 why += ", so any tests in it are not run" if path[0] == "file" else ""
                 account.doubt("field", name, place, f"{why}; {reads}" if found.near else why)
@@ -186,12 +189,19 @@ class FieldAccount:
 
     def _doubt_misspelt_options(self) -> None:
         """An option need not be read, but a table of them can be keyed by what the records hold."""
-        options, reads = self._mapping.spec.options, self._mapping.reads().member("options")
-        for found in UnreadFields(False).within([options], reads, ("options",)):
-            asked, name = set[str]().union(*found.computed), str(found.path[-1])
-            if name not in asked and (near := slip_among(name, sorted(asked))):
-                why = f'the mapping looks for "{near}", but the options have "{name}"'
-                self._reading.account.doubt("value", label(found.path), "", why)
+        for path, reads in self._mapping.reads().member("options").parts():
+            table: Any = self._mapping.spec.options
+            for step in path:
+                table = table.get(str(step)) if is_object(table) else None
+            asked = sorted(set[str]().union(*reads.computed))
+            for name in (name for name in table if name not in asked) if is_object(table) else ():
+                if near := slip_among(name, asked):
+                    why = f'the mapping looks for "{near}", but the options have "{name}"'
+                    self._reading.account.doubt("value", label(("options", *path, name)), "", why)
+
+
+def _is_computed(found: Unread) -> bool:
+    return any(found.path[-1] in names for names in found.computed)
 
 
 def _states_something(value: Any) -> bool:

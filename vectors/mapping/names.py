@@ -62,7 +62,7 @@ class AbsentNames:
             if variable in self._seen:
                 absent = list(self._absent(reads, start))
             else:
-                is_lacking = variable in ("pair", "group") and self._missing & reads.askers
+                is_lacking = variable in ("pair", "group", "file") and self._missing & reads.askers
                 absent = [(start, None)] if is_lacking else []
             for path, near in absent:
                 owner = _OWNERS.get(variable, "file") if path != start else "record"

@@ -73,7 +73,7 @@ def _as_meant(node: Node, text: str, exact: dict[str, Any]) -> Node:
     kind = node["type"]
     children = [_as_meant(c, text, exact) if is_object(c) else c for c in node["children"]]
     if isinstance(node.get("value"), str) and node["value"] in exact:
-        return node | {"value": exact[node["value"]], "children": children, "is_quoted": True}
+        node = node | {"value": exact[node["value"]], "is_quoted": True}
     if kind == "subexpression" and [c["type"] for c in children[:2]] == ["current", "field"]:
         del children[0]  # `@.case.x` becomes `case.x`, so that it gets the same checks.
     for child in (child for child in children if is_object(child) and kind not in CHAINS):

@@ -26,7 +26,7 @@ class Watch:
     def __init__(self, account: Account, has_only_text: bool) -> None:
         self.account, self._has_only_text = account, has_only_text
         self.rules_met = 0
-        """The `expect` rules that the record has met, one bit for each."""
+        """The `expect` rules that the record has met, as bits."""
         self.made: list[tuple[str, Any]] = []
         """What calls such as `load(...)` gave for the record, each with the text of its call."""
         self.constants: set[str] = set()

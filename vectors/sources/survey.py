@@ -40,11 +40,12 @@ class Survey:
         for entry in dict.fromkeys(self._entries(looked_for)):
             if entry in used:
                 continue
-            if why := self._why_left_out(entry) or self._other_use(entry):
+            why = self._why_left_out(entry)
+            if not why and account.settles(f"file:{choice.relative(entry)}"):
+                self._doubt(choice.relative(entry), [entry])
+            elif why := why or self._other_use(entry):
                 account.leave_out(choice.name_in_reports(entry), why)
                 hidden += [choice.name_in_reports(entry)] * (why == "it is hidden")
-            elif account.settles(f"file:{choice.relative(entry)}"):
-                self._doubt(choice.relative(entry), [entry])
             else:
                 lost.setdefault(self._group_of(entry, in_use), []).append(entry)
         for group, files in lost.items():
@@ -102,7 +103,9 @@ class Survey:
     def _why_left_out(self, entry: Path) -> str | None:
         if why := self._choice.why_left_out(entry):
             return why
-        if is_plainly_no_vector(entry):
+        root = self._choice.root
+        above = (f for f in entry.parents if f != root and f.is_relative_to(root))
+        if any(map(is_plainly_no_vector, (entry, *above))):
             return "it is no vector"
         return "it is hidden" if entry.name.startswith(".") else None
 
