@@ -50,11 +50,12 @@ class FieldAccount:
             anchor = records.anchors[0]
             for found in self._unread.within([scope["group"]], self._group_reads, ("group",)):
                 self._tell(found, partial(records.origin.place_in_reports, anchor), records.origin)
-        for met in (kinds := dict.fromkeys(rules)):
+        every = set(rules)
+        for met in sorted(filter(None, every)):
             chosen = range(len(rules))
-            if met and len(kinds) > 1:
+            if len(every) > 1:
                 chosen = [index for index in chosen if rules[index] == met]
-            if met and any(self._is_new(f) for f in self._lost(records, chosen, met, ())):
+            if any(self._is_new(f) for f in self._lost(records, chosen, met, ())):
                 self._look_closer(file, reader, records, chosen, met)
 
     def _is_new(self, found: Unread) -> bool:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator, Mapping
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ...base.slips import slip_among
@@ -190,7 +191,10 @@ class Around(NamedTuple):
 
 def _columns(objects: list[Any], names: Mapping[str, object]) -> dict[str, list[Any]]:
     if len(names) < 16:
-        return {name: [each[name] for each in objects if name in each] for name in names}
+        try:
+            return {name: [*map(itemgetter(name), objects)] for name in names}
+        except KeyError:
+            return {name: [each[name] for each in objects if name in each] for name in names}
     columns = {name: list[Any]() for name in names}
     for name, value in (member for each in objects for member in each.items()):
         if name in columns:
