@@ -12,7 +12,7 @@ inputs:
     description: A glob of shards' JSON reports. With it the action merges them and runs nothing.
     default: ""
   strict:
-    description: Pass --strict, unless this is "false".
+    description: Pass --strict or, if this is "false", --no-strict.
     default: "true"
   allow-gaps:
     description: Pass --allow-gaps, if this is "true".
@@ -87,7 +87,7 @@ runs:
 
         pattern = os.environ["MERGE"]
         words = ["merge", *(sorted(glob.glob(pattern)) or [pattern])] if pattern else ["run"]
-        words += ["--strict"] * (os.environ["STRICT"] != "false")
+        words += ["--no-strict" if os.environ["STRICT"] == "false" else "--strict"]
         words += ["--allow-gaps"] * (os.environ["ALLOW_GAPS"] == "true")
         try:
             words += split_command(os.environ["ARGS"])

@@ -28,7 +28,8 @@ def digests_of_command(spec: ImplementationSpec, launcher: Launcher) -> dict[str
         for word, file in launcher.executables.items()
         if file
     }
-    for word in launcher.program.words[1:]:
+    # A program that tells which files it loads was started by a command of vecrun's own.
+    for word in () if launcher.program.loaded_files else launcher.program.words[1:]:
         for name in filter(None, {word, *_PATH.findall(word)}):
             path = os.path.normpath(launcher.cwd / name)
             is_inside = Path(path).is_relative_to(project)

@@ -131,10 +131,10 @@ class Pool(Subject):
             job.answers()
         self._workers = []
         self.launcher.stop()
-        if self.home.lists_files:
+        if loaded_files := self.launcher.program.loaded_files:
             from .fingerprint import digests_of_files
 
-            self.program |= digests_of_files(self.launcher.program.loaded_files())
+            self.program |= digests_of_files(loaded_files())
 
     def probed(self, requests: list[Request]) -> tuple["Pool", Probe]:
         """Probe the implementation. Also returns a pool whose time-outs fit the speed found."""

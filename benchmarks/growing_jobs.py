@@ -85,7 +85,7 @@ def skips(folder: Path, size: int) -> Command:
     config = f'{ECHO}returns = "reply"\nmay_skip = {allowed}\n{SUITE}'
     vectors = [vector(n, {"unsupported": f"no {n}"}, 0) for n in range(size)]
     write(folder, config, [*vectors, vector("", {"verdict": "valid", "output": 0}, 0)])
-    return Command(["run", "--strict", *REPORTS.split()], r"exit 0")
+    return Command(["run", *REPORTS.split()], r"exit 0")
 
 
 def many_gaps(words: str, proof: str, folder: Path, size: int) -> Command:
@@ -185,7 +185,9 @@ def many_rules(words: str, proof: str, folder: Path, size: int) -> Command:
 def blank_lines(folder: Path, size: int) -> Command:
     rejected = {"input": "\n" * size, "expected": {"verdict": "invalid"}}
     write(folder, SUITE, (rejected | {"id": f"v{n}"} for n in range(10)))
-    return Command(["run", "--exec", "sh -c 'cat >&2; exit 1'"], "10 passed")
+    return Command(
+        ["run", "--exec", "sh -c 'cat >&2; exit 1'", "--rejects", "1", "--no-strict"], "10 passed"
+    )
 
 
 def crosscheck(folder: Path, size: int) -> Command:

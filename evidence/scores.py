@@ -7,7 +7,7 @@ from ..reporter.results import Counts
 
 def why_unscored(counts: Counts, report: Report) -> str | None:
     """`counts` are of some of the report's results. None means that they have a score."""
-    if errors := report.errors_beside_stale_gaps:
+    if errors := report.errors_against_a_score:
         return cut(errors[0].message.partition("\n")[0], 200)
     return "nothing was judged" if counts.total == counts.skip else None
 

@@ -16,6 +16,7 @@ from ..vectors.model import INVALID, VALID, Case, Expected
 from ..vectors.rules import rules_for
 from .blanking import blanked
 from .gaps.book import GapBook
+from .judge.carrying import OutputAllowance
 from .judge.classify import Skip, Terms, classify, plain_passes
 from .judge.double_star import rules_of
 from .judge.matching import Matcher
@@ -77,7 +78,7 @@ class Lane:
         """The keys of the config that would allow its skips, as in `Ledger.undeclared`."""
         self._accepted: dict[str | UnsetType, bool] = {}
         """For each operation that it was asked, whether it has accepted an input."""
-        self._ran_all = True
+        self._ran_all, self._allowance = True, OutputAllowance()
 
     def requests_for(self, cases: Iterable[tuple[int, Case]]) -> list[Request]:
         """Bare text among JSON would be broken JSON, whose rejection shows nothing."""
@@ -200,6 +201,7 @@ class Lane:
             results[index] = result = classify(case, each, self.terms_for(case))
             if result:
                 self._complete(case, each, result)
+                self._allowance.charge(result)
         return list(map(self._with_earlier_rounds, cases, results)) if self._earlier else results
 
     def _with_earlier_rounds(self, case: Case, last: Result | None) -> Result | None:

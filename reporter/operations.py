@@ -42,8 +42,7 @@ class Operations:
         # What could not start has declared nothing, and its vectors must fail as `not_run`.
         if name in self._declared or (self._subject.presence == "broken" and not is_left_out):
             return None
-        # The config's own list lets every other operation skip, and so also a misspelt one.
-        for near in (near for near in self._declared if is_left_out and is_slip(name, near)):
+        for near in (near for near in self._declared if is_slip(name, near)):
             # Two operations may have like names, but a lone vector among many is a slip.
             counts = self._in_the_suite
             if not counts[near] or counts[name] == 1 < counts[near]:

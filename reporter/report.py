@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import UNSET, UnsetType, structs
 
-from ..base.errors import RunError
+from ..base.errors import ErrorKind, RunError
 from ..base.values import with_each_text
 from .ledger import Ledger
 from .results import Result
@@ -34,11 +34,17 @@ class Report(Ledger, kw_only=True, dict=True):
     @property
     def errors_beside_stale_gaps(self) -> list[RunError]:
         """A stale gap says that the gaps file is out of date. It casts no doubt on the results."""
-        others = [error for error in self.run_errors if error.kind != "stale_gaps"]
-        if others or self.selection.shard:
-            return others
-        # `conclude` looks for these only in a run without any other error.
-        return _nothing_judged(self)
+        return self._errors_beside("stale_gaps")
+
+    @property
+    def errors_against_a_score(self) -> list[RunError]:
+        """A skip is no pass, so it cannot flatter a score, whether it is declared or not."""
+        return self._errors_beside("stale_gaps", "undeclared_skips")
+
+    def _errors_beside(self, *kinds: ErrorKind) -> list[RunError]:
+        others = [error for error in self.run_errors if error.kind not in kinds]
+        # `conclude` looks for what was not judged only in a run without any other error.
+        return others if others or self.selection.shard else _nothing_judged(self)
 
     @property
     def exit_code(self) -> int:

@@ -15,7 +15,6 @@ Status = Literal["pass", "fail", "skip", "known_interop_gap"]
 STATUSES: tuple[Status, ...] = ("pass", "fail", "skip", "known_interop_gap")
 NOT_RUN = "not run"
 """The cause of each vector that was never put to the implementation."""
-_MOST_HELD, _MOST_HELD_BYTES = 4096, 4 * MIB
 WIDEST = Limits(file_bytes=1 << 40, nesting=5010)
 """For reading back what vecrun wrote, whatever the limits of that run were."""
 
@@ -73,6 +72,8 @@ class Result(Struct, omit_defaults=True, gc=False):
     """In place of an input that is too large to carry."""
     given: list[Any] | None = None
     given_excerpt: str | None = None
+    output_excerpt: str | None = None
+    """In place of a large output, in a run that has many."""
     rounds: list[Round] | None = None
     # The rest is for people only. It can differ from run to run, so the JSON report leaves it out.
     stderr: str | None = None
@@ -127,13 +128,12 @@ class Row(Struct):
 
 
 class Results:
-    """Results in order. Many or large ones spool to disk, and each pass reads them back."""
+    """Results in order. Past a few thousand they spool to disk; each pass reads them back."""
 
     def __init__(self, results: Iterable[Result] = ()) -> None:
         self._held: list[Result] = []
         self._spool: Any = None
         self._ends = [0]
-        self._held_bytes = 0
         self._changes: tuple[Callable[[Result], Result], ...] = ()
         self.extend(results)
 
@@ -141,12 +141,10 @@ class Results:
         return Results, (list(self),)
 
     def extend(self, results: Iterable[Result]) -> None:
-        for result in results:
-            self._held.append(result)
-            if result.observed:
-                said = result.observed, result.expected, result.stderr, result.detail or None
-                self._held_bytes += len(jsontext.dumps(said))
-            if len(self._held) >= _MOST_HELD or self._held_bytes > _MOST_HELD_BYTES:
+        remaining = iter(results)
+        while chunk := list(itertools.islice(remaining, 1024)):
+            self._held += chunk
+            if len(self._held) >= 4096:
                 self._spill()
 
     def _spill(self) -> None:
@@ -164,7 +162,7 @@ class Results:
         self._spool.seek(self._ends[-1])
         size = self._spool.write(jsontext.dumps(asides) + b"\n" + _stable_lines(self._held))
         self._ends.append(self._ends[-1] + size)
-        self._held, self._held_bytes = [], 0
+        self._held = []
 
     def _spooled(self) -> Iterator[list[bytes]]:
         """For each chunk, a line with what the JSON report leaves out, and the report's lines."""

@@ -129,7 +129,9 @@ class Project:
         name, spec = self.suite_at(path, format)
         with contextlib.suppress(VecrunError):
             choice = FileChoice(spec, self.root, self.limits)
-            if rest := [file for file in choice.files if not self._files.takers(file, None)]:
+            taken = {real_path(file) for files in owned.values() for file in files}
+            others = (file for file in choice.files if real_path(file) not in taken)
+            if rest := [file for file in others if not self._files.takers(file, None)]:
                 yield name, spec.at(rest)
 
     def _configured_files_at(self, path: str, format: str | None) -> dict[str, list[Path]]:

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from ..authoring.copies import copy_of, empty_mirror, spec_in, uncounted
 from ..authoring.diff.footprint import Footprint
-from ..base.errors import Doubt, VecrunError, counted, listing, suggest
+from ..base.errors import Doubt, VecrunError, listing, suggest
 from ..base.paths import absolute, label_of
 from ..base.values import as_list
 from ..base.writing import real_path
@@ -48,7 +48,6 @@ class Versions:
                 "the vectors are alike under today's config, but the earlier config cannot be "
                 f"read, so its mappings and match rules were not compared: {self._unread_config}"
             )
-        refuse_doubts(self._project, self.doubts)
 
     def add_paths(self, old: str, new: str, format: str | None, names: Sequence[str]) -> None:
         """Add the suites at two paths. They get one name and mapping, so that their ids agree."""
@@ -216,13 +215,6 @@ class Versions:
                 message = f"{snapshot.label} is reached by a link, so git has no version of it"
                 raise VecrunError(message, "choose the other suites with --suite")
         return suite
-
-
-def refuse_doubts(project: Project, doubts: list[Doubt]) -> None:
-    """Under `strict`, "no change" is not said of a suite that may not have been read whole."""
-    if project.config.strict and doubts:
-        message = f"strict: {counted(len(doubts), 'doubt')} that all was compared"
-        raise VecrunError(message, "correct each one, or settle it as its warning says")
 
 
 def _name_in(project: Project, spec: SuiteSpec) -> str | None:

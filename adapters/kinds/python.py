@@ -160,7 +160,7 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         words = [interpreter, "-c", _RUN_WORKER, worker, json.dumps(settings)]
         return self._program(words, home)._replace(
             afterwards=measurement and measurement.collect,
-            loaded_files=modules.read if modules else dict,
+            loaded_files=modules and modules.read,
         )
 
     def caller_in_this_process(self, launcher: Launcher, debugger: Debugger) -> Caller:

@@ -56,7 +56,7 @@ class Program(NamedTuple):
     """Whether it sees every variable, as a step of the project's own build does."""
     python: str | None = None
     """The user's Python, where it is not the one that `find_python` gives for the project."""
-    loaded_files: Callable[[], Mapping[str, str]] = dict
+    loaded_files: Callable[[], Mapping[str, str]] | None = None
     """By name, the files of code that its processes have loaded, where they tell."""
     is_one_shot: bool = False
     """Whether each process gets all its input at once, and is then read to its end."""

@@ -19,16 +19,14 @@ class Recording:
         self.faults: dict[str, str] = {}
         self.left: dict[str, str] = {}
         self.confirmed = 0
+        self.asked_all = True
 
     def ask(self, session: Session, update: bool) -> None:
         """`update` also asks the vectors that have an expectation already."""
         [subject] = session.subjects
         for suite in session.suites:
             lane = session.lane(suite, subject)
-            wanted = (
-                [case for case in cases if not case.skip and (update or not case.expected)]
-                for cases in session.selected(suite)
-            )
+            wanted = (self._wanted(cases, update) for cases in session.selected(suite))
             for exchange in session.ask(lane, wanted, unexpected=lambda _: None):
                 for case, observation in zip(exchange.cases, exchange.seen, strict=True):
                     self._take(case, observation, lane)
@@ -38,6 +36,10 @@ class Recording:
             raise VecrunError(f'implementation "{subject.name}" is not installed: {why}')
         if errors:
             raise VecrunError(str(errors[0]))
+
+    def _wanted(self, cases: list[Case], update: bool) -> list[Case]:
+        self.asked_all &= update or not any(case.expected for case in cases)
+        return [case for case in cases if not case.skip and (update or not case.expected)]
 
     def _take(self, case: Case, observation: Observation | Skip, lane: Lane) -> None:
         if case.expected is not UNSET:

@@ -149,12 +149,12 @@ def compare(left: Side, right: Side, only_common: bool) -> Comparison:
 
 def side_that_broke(left: Report, right: Report, pairs: list[Comparison]) -> str | None:
     """The side whose errors, or whose early stop, may hide a regression."""
-    if right.errors_beside_stale_gaps:
+    if right.errors_against_a_score:
         return "right"
     if all(pair.right.score == 1 for pair in pairs):
         return None
     never_ran = (kind_of(result) == NOT_RUN for result in left.results)
-    return "left" if left.errors_beside_stale_gaps or any(never_ran) else None
+    return "left" if left.errors_against_a_score or any(never_ran) else None
 
 
 def _note_vector(comparison: Comparison, vector: str, was: _Outcome, now: _Outcome) -> None:

@@ -114,7 +114,7 @@ def _require_usable(report: Report, name: str | None) -> None:
             "run it without filters; `vecrun merge` joins shards",
         )
     # A run with errors is shown without a score, so it does not matter how much of it ran.
-    may_have_stopped = report.summary.fail and not report.errors_beside_stale_gaps
+    may_have_stopped = report.summary.fail and not report.errors_against_a_score
     if count := may_have_stopped and sum(kind_of(r) == NOT_RUN for r in report.results):
         raise VecrunError(
             f"{counted(count, 'vector')} of it never ran, and a score is of a whole suite",

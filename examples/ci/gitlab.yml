@@ -1,5 +1,5 @@
 # Copy to .gitlab-ci.yml, and set VECRUN_SOURCE to where you keep vecrun.
-# For a small suite, one job with `vecrun run --strict --allow-gaps --junit junit.xml` is enough.
+# For a small suite, one job with `vecrun run --allow-gaps --junit junit.xml` is enough.
 variables:
   VECRUN_SOURCE: git+https://example.com/OWNER/vecrun.git@REF
   VECRUN_INTERPRETER: python # the job's Python, which runs Python adapters
@@ -22,7 +22,7 @@ shard:
     paths: [.vecrun-cache]
   script:
     # Build or install your implementation here.
-    - vecrun run --strict --allow-gaps --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --json "shard-$CI_NODE_INDEX.json"
+    - vecrun run --allow-gaps --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --json "shard-$CI_NODE_INDEX.json"
   artifacts:
     when: always
     paths: [shard-*.json]
@@ -31,7 +31,7 @@ merge:
   needs: [shard]
   when: always
   script:
-    - vecrun merge shard-*.json --strict --allow-gaps --junit junit.xml --html report.html
+    - vecrun merge shard-*.json --allow-gaps --junit junit.xml --html report.html
   artifacts:
     when: always
     paths: [report.html]

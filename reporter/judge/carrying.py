@@ -1,11 +1,15 @@
 """What a result that is no pass carries of its vector, so that a report can explain it alone."""
 
+from typing import Any
+
 from ...base.jsontext import dumps
+from ...base.limits import MIB
 from ...vectors.model import Case
-from ..results import Result
+from ..results import ReportedMismatch, Result
 
 LARGEST_CARRIED = 16 * 1024
 """In bytes of JSON. Of a larger input, or a larger `given`, a result has only an excerpt."""
+_ALLOWANCE = 32 * MIB
 _START, _END = 800, 200
 
 
@@ -27,6 +31,37 @@ def carry_vector(case: Case, result: Result) -> None:
             result.given = case.given
         else:
             result.given_excerpt = _excerpt(written)
+
+
+class OutputAllowance:
+    """Results keep their large outputs whole until these fill an allowance.
+
+    Later ones keep only an excerpt, so that memory does not grow with the size of the failures.
+    Their pins still cover the whole output.
+    """
+
+    def __init__(self) -> None:
+        self._left = _ALLOWANCE
+
+    def charge(self, result: Result) -> None:
+        observed, mismatch = result.observed or {}, result.mismatch
+        size = len(dumps([observed.get("output"), result.expected, result.detail or None]))
+        if size <= LARGEST_CARRIED:
+            return
+        self._left -= size
+        if self._left >= 0:
+            return
+        if "output" in observed:
+            result.output_excerpt = _as_excerpt(observed.pop("output"))
+        result.expected = result.expected and {"verdict": result.expected["verdict"]}
+        result.detail = result.detail and _as_excerpt(result.detail)
+        if mismatch:
+            result.mismatch = ReportedMismatch(mismatch.path, mismatch.rule)
+
+
+def _as_excerpt(value: Any) -> str:
+    written = dumps(value)
+    return _excerpt(written) if len(written) > _START + _END else written.decode()
 
 
 def _bounded(text: str) -> str:

@@ -101,6 +101,8 @@ def answer_lines(result: Result, room: Room) -> list[str]:
     has_output = observed.get("output") is not None or result.mismatch
     if has_output and "output" in observed and not _difference_shows_outputs(result):
         lines += labelled("observed output", value_lines(observed["output"], room))
+    if result.output_excerpt:
+        lines.append(f"observed output: {shortened(result.output_excerpt, room.width)}")
     lines += difference_lines(result, room)
     if detail := detail_lines(result, room):
         lines += ["detail:", *detail] if len(detail) > 1 else labelled("detail", detail)
@@ -112,7 +114,9 @@ def answer_lines(result: Result, room: Room) -> list[str]:
 
 def difference_lines(result: Result, room: Room) -> list[str]:
     lines: list[str] = []
-    if mismatch := result.mismatch:
+    if result.mismatch and result.output_excerpt:
+        lines.append(cut(result.reason or "", 600))
+    elif mismatch := result.mismatch:
         sides = mismatch.expected, mismatch.observed
         lines.append(f"at {cut(mismatch.path) or 'the top'} ({cut(mismatch.rule)})")
         is_by_lines = _are_texts(mismatch) and any(map(has_lines, sides))

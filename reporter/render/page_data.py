@@ -192,7 +192,7 @@ def _answer(result: Result, room: Room) -> dict[str, Any]:
     output = value_lines(observed["output"], room, _COLUMN) if "output" in observed else []
     return {
         "verdict": cut(observed.get("verdict") or observed.get("error") or "", room.width),
-        "output": _text(output),
+        "output": result.output_excerpt or _text(output),
         "said": _text([cut(said, width)] * bool(said) + detail_lines(result, room)),
         "difference": _text(difference_lines(result, min(room, Room(FULL.width, 100)))),
         "stderr": _text(printed_lines(result.stderr or "", min(room.lines, 100))),

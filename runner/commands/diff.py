@@ -9,7 +9,7 @@ from ..console import say
 from ..guard.outputs import Outputs
 from ..project import Project
 from . import flags as shared
-from .printing import say_lines, verbose_flag
+from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
 
 
 def _json_kind() -> FileKind:
@@ -28,6 +28,7 @@ def _markdown_kind() -> FileKind:
 @shared.suite_flags
 @click.option("--against", metavar="GIT-REF", help="Compare the suites with this commit's.")
 @shared.gaps_flag
+@shared.strict_flag
 @shared.output_flag("json", "JSON", _json_kind)
 @shared.output_flag("markdown", "Markdown", _markdown_kind)
 @verbose_flag
@@ -69,9 +70,12 @@ def _diff(flags: shared.Flags, outputs: Outputs) -> int:
     outputs.clear([suite for pair in versions.pairs for suite in pair if suite])
     say_lines([f"note: {note}" for note in versions.notes], to_stderr=outputs.uses_stdout)
     found = Diff([SuiteDiff(old, new) for old, new in versions.pairs], gaps)
-    say_lines([f"warning: {doubt}" for doubt in versions.doubts], flags["verbose"], to_stderr=True)
+    say_doubts(versions.doubts, flags["verbose"])
     if not found:
         versions.refuse_unread()
+        refuse_doubts(
+            project, flags["strict"], versions.doubts, "vecrun cannot say that nothing changed"
+        )
     say(diff_render.as_text(found, flags["verbose"]), outputs.uses_stdout)
     renderers = {"--json": as_json, "--markdown": diff_render.as_markdown}
     outputs.write(lambda destination: [renderers[destination.flag](found)])

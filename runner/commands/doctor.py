@@ -38,6 +38,7 @@ class _Finding(NamedTuple):
 @shared.suite_flags
 @shared.implementation_flags
 @shared.gaps_flag
+@shared.strict_flag
 def doctor(**flags: Any) -> int:
     """Start each implementation, try one vector of each operation, and say what is wrong.
 

@@ -15,7 +15,7 @@ from ..guard.inputs import is_among, lies_within, stated_paths
 from ..project import Project
 from . import flags as shared
 from .parsing import OutputPlace
-from .printing import say_lines, verbose_flag
+from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
 
 if TYPE_CHECKING:
     from ...authoring.export.exporting import Export
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     help="The file: JSON or, if its name ends in .jsonl, JSON Lines; - is standard output.",
 )
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if the file would change.")
+@shared.strict_flag
 @verbose_flag
 def export(**flags: Any) -> int:
     """Write a suite as one plain file that needs no profile, key or base.
@@ -56,10 +57,8 @@ def export(**flags: Any) -> int:
     if not out.is_stream:
         refuse_to_join(suite, out.path, project.root)
     made = Export(suite, out.path, project.open_suite)
-    say_lines([f"warning: {doubt}" for doubt in suite.doubts], to_stderr=True)
-    if suite.doubts and project.config.strict:
-        message = f'suite "{suite.name}" has {counted(len(suite.doubts), "doubt")}'
-        raise VecrunError(f"{message}, and the config is strict", "correct or settle each")
+    say_doubts(suite.doubts)
+    refuse_doubts(project, flags["strict"], suite.doubts, "nothing is exported")
     config = config_for(made, "FILE" if out.is_stream else out.name, project.tolerances)
     rules = (
         f"run it under these match rules:\n\n{config.rstrip()}"

@@ -36,6 +36,7 @@ from ..plan import Plan
 from ..progress import Progress
 from ..project import Project
 from . import flags as shared
+from .printing import say_doubts
 
 _run_flags = shared.together(
     shared.suite_flags,
@@ -92,8 +93,7 @@ class _Edit:
             ledger = self.plan.perform(False, [progress])
         # With all its failures excused, what accepts no input would still have shown nothing.
         report = conclude(structs.replace(ledger, doubts=[*ledger.doubts, *unaccepting(ledger)]))
-        for doubt in report.doubts:
-            say(f"warning: {cut(str(doubt), 1500)}", to_stderr=True)
+        say_doubts(report.doubts)
         # These commands exist to put stale gaps right, so only the other errors stop them.
         errors = report.errors_beside_stale_gaps
         for error in errors:

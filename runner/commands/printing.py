@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 import click
 
-from ...base.errors import VecrunError
+from ...base.errors import Doubt, VecrunError
 from ...base.text import one_line
-from ..console import say
+from ...reporter.strictness import doubt_errors
+from ..console import complain, say
+from ..project import Project
 
 _LINES_SHOWN = 40
 verbose_flag = click.option(
@@ -29,3 +31,16 @@ def say_written(files: Sequence[str], closing: str, verbose: bool) -> None:
     with contextlib.suppress(VecrunError):
         say_lines(files, verbose)
         say(closing)
+
+
+def say_doubts(doubts: Sequence[Doubt], verbose: bool = True) -> None:
+    say_lines([f"warning: {doubt}" for doubt in doubts], verbose, to_stderr=True)
+
+
+def refuse_doubts(project: Project, strict: bool | None, doubts: Sequence[Doubt], so: str) -> None:
+    """Unless `strict` is off, a command does not go on with what may not have been read whole."""
+    settled = {name: list(spec.own_settled) for name, spec in project.specs.items()}
+    if project.is_strict(strict) and (errors := list(doubt_errors(doubts, settled))):
+        for error in errors[:-1]:
+            complain(str(error))
+        raise VecrunError(f"{errors[-1].message}, so {so}", errors[-1].hint)

@@ -7,13 +7,13 @@ import click
 from ...authoring.journal import Journal
 from ...base.errors import VecrunError, counted, listing
 from ...reconstruct.suite import FileSuite
-from ...reporter.ledger import Ledger
 from ...reporter.session import Session
+from ...reporter.strictness import unaccepting
 from ..console import say
 from ..plan import Plan
 from ..project import Project
 from . import flags as shared
-from .printing import say_lines, say_written, verbose_flag
+from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose_flag
 
 if TYPE_CHECKING:
     from ...authoring.record.recording import Recording
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 @click.option("--partial", is_flag=True, help="If some vectors give errors, record the others.")
 @shared.filter_flags
 @shared.gaps_flag
+@shared.strict_flag
 @shared.jobs_flag
 @verbose_flag
 def record(**flags: Any) -> int:
@@ -57,7 +58,14 @@ def record(**flags: Any) -> int:
     recording = Recording()
     with Session(plan.settings, suites, plan.subjects, complete=False) as session:
         recording.ask(session, flags["update"])
-    _report_doubts(session.ledger, suites)
+    for suite in suites:
+        suite.account.refuse_unread()
+    say_lines([f"note: {note}" for note in dict.fromkeys([*plan.notes, *session.ledger.notes])])
+    # What accepts no input would have a rejection recorded for every vector.
+    has_shown_all = recording.asked_all and not recording.faults
+    doubts = [*session.ledger.doubts, *(unaccepting(session.ledger) if has_shown_all else ())]
+    say_doubts(doubts)
+    refuse_doubts(project, flags["strict"], doubts, "nothing is written")
     _report_unrecorded(recording, flags["partial"], verbose)
     if not recording.expectations:
         met = f"it meets {counted(recording.confirmed, 'expectation')}"
@@ -89,15 +97,6 @@ def _native_suites(plan: Plan) -> list[FileSuite]:
             raise VecrunError(message, "`vecrun run --reference NAME` compares without recording")
         say(f"note: {message}")
     return native
-
-
-def _report_doubts(ledger: Ledger, suites: list[FileSuite]) -> None:
-    for suite in suites:
-        suite.account.refuse_unread()
-    say_lines([f"note: {note}" for note in dict.fromkeys(ledger.notes)])
-    say_lines([f"warning: {doubt}" for doubt in ledger.doubts], to_stderr=True)
-    if ledger.doubts and ledger.strict:
-        raise VecrunError(f"strict: {counted(len(ledger.doubts), 'doubt')}, so nothing is written")
 
 
 def _report_unrecorded(recording: "Recording", partial: bool, verbose: bool) -> None:

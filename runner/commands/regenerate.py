@@ -11,7 +11,7 @@ from ..console import say
 from ..named_files import named_files
 from ..project import Project
 from . import flags as shared
-from .printing import say_lines, say_written, verbose_flag
+from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose_flag
 
 
 @click.command()
@@ -19,9 +19,15 @@ from .printing import say_lines, say_written, verbose_flag
 @click.option("--suite", multiple=True, metavar="NAME", help="Only this suite. Repeatable.")
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if the files would change.")
 @shared.gaps_flag
+@shared.strict_flag
 @verbose_flag
 def regenerate(
-    config: Path | None, suite: tuple[str, ...], check: bool, gaps: Path | None, verbose: bool
+    config: Path | None,
+    suite: tuple[str, ...],
+    check: bool,
+    gaps: Path | None,
+    strict: bool | None,
+    verbose: bool,
 ) -> int:
     """Replace suites' files with what their generators write.
 
@@ -36,7 +42,6 @@ def regenerate(
     from ...authoring.diff.render import as_text
     from ...authoring.diff.summary import Diff
     from ...authoring.regenerate.regeneration import Regeneration
-    from ..versions import refuse_doubts
 
     project = Project(config)
     known_gaps, _ = project.read_gaps(gaps)
@@ -49,9 +54,9 @@ def regenerate(
         work.add(name)
     diff = Diff(work.diffs, known_gaps)
     say_lines([f"note: {note}" for note in work.notes])
-    say_lines([f"warning: {doubt}" for doubt in work.doubts], to_stderr=True)
+    say_doubts(work.doubts)
     if not work.files.files:
-        refuse_doubts(project, work.doubts)
+        refuse_doubts(project, strict, work.doubts, "vecrun cannot say that nothing changed")
     say(as_text(diff, verbose))
     if not work.files.files:
         say("up to date, byte for byte")

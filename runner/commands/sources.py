@@ -10,7 +10,7 @@ from ...base.text import one_line
 from ..console import complain, say
 from ..project import Project
 from . import flags as shared
-from .printing import say_lines, say_written, verbose_flag
+from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose_flag
 
 
 @click.command()
@@ -56,6 +56,7 @@ def fetch(**flags: Any) -> int:
     help="A branch, a tag or a commit. Default: the preset's branch, or else the remote's HEAD.",
 )
 @shared.gaps_flag
+@shared.strict_flag
 @verbose_flag
 def update(**flags: Any) -> int:
     """Move the suites' git pins forward, and show how their vectors changed.
@@ -71,7 +72,6 @@ def update(**flags: Any) -> int:
     from ...authoring.diff.render import as_text
     from ...authoring.journal import Journal
     from ..updating import Update
-    from ..versions import refuse_doubts
 
     project, verbose = Project(flags["config"]), flags["verbose"]
     if not project.snapshot:
@@ -81,9 +81,11 @@ def update(**flags: Any) -> int:
     if not change.moves:
         say("nothing to update")
         return 0
-    say_lines([f"warning: {doubt}" for doubt in change.doubts], verbose, to_stderr=True)
+    say_doubts(change.doubts, verbose)
     if not change.diff:
-        refuse_doubts(project, change.doubts)
+        refuse_doubts(
+            project, flags["strict"], change.doubts, "vecrun cannot say that nothing changed"
+        )
     say("\n".join([*map(one_line, change.moves), "", as_text(change.diff, verbose), ""]))
     change.files.carry_out(Journal(project.root))
     say_written([*change.gap_moves, *change.files.lines()], "next: vecrun run", verbose)

@@ -185,7 +185,7 @@ def test_a_stream_sees_numbers_as_written_and_nothing_of_the_expectation(work):
             print(json.dumps({"id": json.loads(line)["id"], "verdict": "invalid"}), flush=True)
         """,
     )
-    assert work.run("s.jsonl", "--stream", "python spy.py").code == 0
+    assert work.run("s.jsonl", "--stream", "python spy.py", "--no-strict").code == 0
     first, second = work.read("seen").splitlines()
     assert first == f'{{"id":1,"suite":"s","input":{numbers}}}'
     assert json.loads(second).keys() == {"id", "suite", "given", "input_base64"}
@@ -211,9 +211,10 @@ def test_a_command_gets_its_input_unchanged(work, settings, vector, source):
 @pytest.mark.parametrize(
     ("settings", "passing"),
     [
-        ("", ["exit(1)"]),
+        ("", []),
+        ("reject_codes = [1]", ["exit(1)"]),
         ("reject_codes = [3]", ["exit(3)"]),
-        ('crash_pattern = ""', ["exit(1)", "1/0", "("]),
+        ('reject_codes = [1]\ncrash_pattern = ""', ["exit(1)", "1/0", "("]),
     ],
 )
 def test_a_command_rejects_only_by_its_codes(work, settings, passing):
@@ -248,7 +249,7 @@ def test_a_traceback_inside_a_flood_is_still_no_rejection(work):
     vectors = {
         n: {"input": flood + e, "expected": {"verdict": "invalid"}} for n, e in endings.items()
     }
-    configure(work, 'exec = ["python", "-"]', vectors)
+    configure(work, 'exec = ["python", "-"]\nreject_codes = [1]', vectors)
     assert work.run("--out", "sealed").statuses == {"s/crash": "fail", "s/rejection": "pass"}
     assert work.vecrun("analyze", "sealed").code == 0
 

@@ -91,14 +91,14 @@ def test_each_kind_is_sent_what_it_declares(work):
         "silent": ({"stream": SERVES, "operations": BOTH}, everything),
         "held-back": ({"stream": [*SERVES, *BOTH], "operations": ["to-upper"]}, by_config),
         "lost-one": ({"stream": [*SERVES, "to-upper"], "operations": BOTH}, by_itself),
-        "command": (EXEC | {"operations": BOTH}, everything),
+        "command": (EXEC | {"operations": BOTH, "reject_codes": [1]}, everything),
         "single": ({"exec": [*EXEC["exec"][:3], "to-upper"], "operations": BOTH[:1]}, by_config),
     }
     project(work, {name: table for name, (table, _) in rows.items()})
     run = sealed(work, "b", "--strict")
     assert outcomes(run) == {name: statuses for name, (_, statuses) in rows.items()}
     assert len(run.report["rows"]) == len(rows)
-    blamed = [re.search('strict: implementation "(.*?)"', e)[1] for e in run.report["errors"]]
+    blamed = [re.search('implementation "(.*?)"', e)[1] for e in run.report["errors"]]
     assert (run.code, blamed) == (1, ["listed", "exported", "lost-one"])
     validate("report", run.report)
 
@@ -115,7 +115,7 @@ def test_a_suite_calls_only_what_the_module_offers(work):
     work.write("json.py", adapter)
     names = ["echo", "dumps", "os", "Thing", "hidden", "print"]
     work.suite("s.json", [{"id": n, "operation": n, "input": 1, "expected": {}} for n in names])
-    run = work.run("s.json", "--python", "json.py")
+    run = work.run("s.json", "--python", "json.py", "--no-strict")
     assert (run.code, outcomes(run)) == (0, {"default": "pass" + " skip!" * 5}), run
 
 
@@ -135,9 +135,9 @@ def test_a_run_in_which_every_operation_skips_is_not_green(work):
         "command": EXEC,
     }
     project(work, tables)
-    run = work.run()
+    run = work.run("--no-strict")
     assert run.code == 1 and run.report["summary"]["skip"] == 12
-    assert run.report["errors"] == [
+    assert [error.partition("\n")[0] for error in run.report["errors"]] == [
         f'implementation "{name}" skipped all of suite "s"' for name in tables
     ]
 
@@ -319,7 +319,7 @@ def test_doctor_tries_each_operation(work):
         "none": {"python": "functions.py:reverse"},
     }
     project(work, tables)
-    done = work.vecrun("doctor")
+    done = work.vecrun("doctor", "--no-strict")
     _, half, part, none = done.stdout.split("\nimplementation ")
     assert "it passes s/up" in half and "but fails s/back" in half
     assert "it passes s/back" in part and "skip: to-upper" in part and "PROBLEM" not in part
@@ -363,4 +363,4 @@ def test_one_misspelt_operation_among_right_ones_is_a_doubt(work):
     work.suite("s.json", vectors)
     work.write("vecrun.toml", '[implementations.i]\npython = "a.py"\noperations = ["same"]')
     run = work.run("s.json", "--strict")
-    assert (run.code, "operation:saem" in run.report["doubts"][0]) == (1, True), run
+    assert (run.code, "value:saem" in run.report["doubts"][0]) == (1, True), run

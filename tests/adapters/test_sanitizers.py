@@ -99,7 +99,10 @@ def test_reports_and_what_only_looks_like_one(work):
     work.suite("s.json", [vector(str(number), text, 1) for number, text in enumerate(texts)])
     command = json.dumps(["sh", "-c", "cat >&2; exit 1"])
     patterns = {"default": "", "own": 'crash_pattern = "(?i)oops"', "off": 'crash_pattern = ""'}
-    tables = [f"[implementations.{n}]\nexec = {command}\n{key}\n" for n, key in patterns.items()]
+    tables = [
+        f"[implementations.{n}]\nexec = {command}\nreject_codes = [1]\n{key}\n"
+        for n, key in patterns.items()
+    ]
     work.write("vecrun.toml", "".join(tables))
     found = {name: [] for name in patterns}
     for result in work.run("s.json").report["results"]:

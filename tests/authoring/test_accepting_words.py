@@ -79,7 +79,7 @@ def test_a_reference_cannot_lose_its_output_behind_such_a_word(work):
     before = work.suite("s.json", [*vectors, stated]).read_bytes()
     run = work.run("s.json", "--reference", "one")
     assert list(run.statuses.values()) == ["fail", "fail", "pass", "pass"]
-    recorded = work.vecrun("record", "s.json", "--implementation", "one")
+    recorded = work.vecrun("record", "s.json", "--implementation", "one", "--no-strict")
     assert recorded.code == 2 and 'it accepts with "success"' in recorded.log
     assert (work.path / "s.json").read_bytes() == before
 

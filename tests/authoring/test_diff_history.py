@@ -142,12 +142,13 @@ def test_changed_code_is_never_no_change(work):
 def test_a_changed_preset_is_seen_or_refused(work):
     preset = 'format = "json"\ninput = "case.{}"\nexpect = [{{ verdict = "valid" }}]\n'
     work.write("s.json", [{"a": 1, "b": 2}])
-    work.write("vecrun.toml", SUITE + 'format = "p.toml"\n')
+    work.write("vecrun.toml", SUITE + 'format = "p.toml"\nsettled = "field:*"')
     work.write("p.toml", preset.format("a"))
     commit(work)
     assert work.vecrun("diff", "--against", "HEAD").code == 0
     work.write("p.toml", preset.format("b"))
     assert "1 input changed" in work.vecrun("diff", "--against", "HEAD").stdout
+    work.write("vecrun.toml", "")
     refused = work.vecrun("diff", "--against", "HEAD", "s.json", "--format", "p.toml")
     assert refused.code == 2 and "has changed since: p.toml" in refused.stderr
 

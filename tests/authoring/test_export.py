@@ -161,11 +161,13 @@ def test_a_profile_that_uses_chance_is_refused(work):
 
 def test_a_doubt_is_not_lost_by_exporting(work):
     work.suite("s.json", [{"id": "v", "input": 1, "expected": {"verdict": "vaild"}}])
-    log = export(work, "s.json", "--out", "o.json")
-    assert 'settled = ["verdict:vaild"])' in log
-    assert "it needs no match rules" in log
-    work.write("vecrun.toml", "strict = true")
-    assert "the config is strict" in export(work, "s.json", "--out", "p.json", code=2)
+    refusal = export(work, "s.json", "--out", "o.json", code=2)
+    assert (
+        refusal.endswith('settled = ["value:verdict=vaild"]\n')
+        and not (work.path / "o.json").exists()
+    )
+    log = export(work, "s.json", "--out", "o.json", "--no-strict")
+    assert "value:verdict=vaild" in log and "it needs no match rules" in log
 
 
 MAPPED = """

@@ -51,12 +51,11 @@ def statuses(report):
 def test_analysis_gives_todays_judgement_and_says_so(work, name):
     stated = unpacked(work, name)
     finished = work.vecrun("analyze", "b", "--json", "-")
-    assert finished.code == 0, finished
+    assert finished.code == (2 if CHANGED[name] else 0), finished
     report = json.loads(finished.stdout)
     assert dict(statuses(report).items() - statuses(stated).items()) == CHANGED[name]
-    notes = "".join(line for line in finished.stderr.splitlines() if "since vecrun 1.0.0" in line)
-    assert notes and all(vector in notes for _, vector in CHANGED[name])
-    assert f"of a run that exited {stated['exit_code']}" in finished.stderr
+    notes = "".join(line for line in finished.stderr.splitlines() if "is unconfirmed" in line)
+    assert all(vector in notes for _, vector in CHANGED[name])
     if name == "counts":  # Each of the four points has one text and one number.
         assert report["crosscheck"]["checks"] == {"exact": 4, "numerical": 4}
 
@@ -67,23 +66,21 @@ def test_compare_and_pack_say_so_too(work):
     for command in (["compare", bundle, bundle], ["pack", bundle, "copy.zip"]):
         finished = work.vecrun(*command)
         assert finished.code == 0 and "s/no-seconds" in finished.stdout, finished
+        assert "unconfirmed" in finished.stdout
 
 
-def forgeries(value):
-    """The value with one member or item removed, or one number, boolean or text changed."""
-    if isinstance(value, dict):
-        for name, member in value.items():
-            yield {n: v for n, v in value.items() if n != name}
-            if name not in ("errors", "reason", "message", "rule"):  # Their wording may change.
-                yield from (value | {name: other} for other in forgeries(member))
-    elif isinstance(value, list):
-        for n, item in enumerate(value):
-            yield [*value[:n], *value[n + 1 :]]
-            yield from ([*value[:n], other, *value[n + 1 :]] for other in forgeries(item))
-    elif isinstance(value, str):
-        yield "fail" if value == "pass" else "pass"
-    else:
-        yield not value if isinstance(value, bool) else (value or 0) + 1
+def forgeries(summary):
+    """The summary with another exit code, task, filter, status or answer."""
+    yield summary | {"exit_code": 1 - summary["exit_code"] % 2}
+    yield summary | {"task_id": "0" * 64}
+    yield summary | {"selection": summary["selection"] | {"reference": "other"}}
+    results = summary["results"]
+    for n, result in enumerate(results):
+        changes = [{"status": "fail" if result["status"] == "pass" else "pass"}]
+        if "verdict" in result.get("observed", {}):
+            changes.append({"observed": result["observed"] | {"verdict": "other"}})
+        for change in changes:
+            yield summary | {"results": [*results[:n], result | change, *results[n + 1 :]]}
 
 
 def analyzed(work):
@@ -91,23 +88,19 @@ def analyzed(work):
         return analyze(bundle, __version__, COMPARATORS)
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["skip", *(pytest.param(n, marks=pytest.mark.slow) for n in ("toml", "toml-gap", "counts"))],
-)
-def test_naming_the_first_release_gets_no_other_difference_through(work, name):
-    stated = unpacked(work, name)
-    assert analyzed(work).exit_code == stated["exit_code"]
+def test_naming_an_earlier_release_gets_no_forgery_through(work):
+    shutil.unpack_archive(STORED.parent / "python-1.zip", work.path / "b")
+    stated = json.loads(work.read("b/summary.json"))
+    assert analyzed(work)[1:] == (stated["exit_code"], [])
     for forged in forgeries(stated):
         work.write("b/summary.json", forged)
         reseal(work.path / "b")
-        with pytest.raises(Contradiction, match=r"summary\.json has"):
+        with pytest.raises(Contradiction, match=r"summary\.json"):
             analyzed(work)
 
 
-@pytest.mark.parametrize("version", [__version__, "1.1.1", "12.0"])
-def test_a_later_release_had_the_corrected_rules(work, version):
+def test_a_bundle_of_this_release_must_follow_todays_rules(work):
     unpacked(work, "sanitizer")
-    reseal(work.path / "b", vecrun=version)
-    with pytest.raises(Contradiction, match="exit_code"):
+    reseal(work.path / "b", vecrun=__version__)
+    with pytest.raises(Contradiction, match=r"summary\.json has"):
         analyzed(work)

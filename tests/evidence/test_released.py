@@ -16,14 +16,20 @@ def summary_of(bundle):
 
 
 def outcome(report):
-    results = [(r["id"], r["status"], r.get("gap"), r.get("pin")) for r in report["results"]]
+    # The pin of an exception goes on with the digest of its cause.
+    results = [
+        (r["id"], r["status"], r.get("gap"), r.get("pin", "")[:32]) for r in report["results"]
+    ]
     facts = [report[name] for name in ("exit_code", "task_id", "summary", "stale_gaps")]
     return facts, results, len(report["errors"])
 
 
 @pytest.fixture
 def project(work):
+    """With the upgrade steps: its command's exit code, and the lenience that 1.0 had by default."""
     shutil.copytree(STORED / "project", work.path, dirs_exist_ok=True)
+    config = work.read("vecrun.toml").replace("\nexec =", "\nreject_codes = [1]\nexec =")
+    work.write("vecrun.toml", f"strict = false\n{config}")
     return work
 
 

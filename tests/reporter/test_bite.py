@@ -71,9 +71,9 @@ IMPLEMENTATIONS = {
     "bool": {"python": "a.py:boolean", "returns": "bool", "codes": "ignore"},
     "stream": {"stream": ["python", "a.py"]},
     "operating": {"stream": ["python", "a.py"], "operations": ["other"]},
-    "exec": {"exec": ["sh", "a.sh", "1"], "stdout": "json", "codes": "ignore"},
+    "exec": {"exec": ["sh", "a.sh", "1"], "reject_codes": [1], "codes": "ignore"},
     "text": {"exec": ["sh", "a.sh", "65"], "stdout": "text", "reject_codes": [65]},
-    "hex": {"exec": ["sh", "a.sh", "1"], "stdout": "hex", "crash_pattern": ""},
+    "hex": {"exec": ["sh", "a.sh", "1"], "stdout": "hex", "reject_codes": [1], "crash_pattern": ""},
     "http": SERVED | {"codes": "ignore"},
     "409": SERVED | {"response": "text", "reject_statuses": [409], "headers": {"Rejection": "409"}},
 }

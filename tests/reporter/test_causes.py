@@ -38,6 +38,9 @@ def rejected(name, detail):
     return {"id": name, "input": {"verdict": "invalid", "detail": detail}, "expected": {}}
 
 
+ACCEPTED = {"id": "accepted", "input": {"verdict": "valid"}, "expected": {}}
+
+
 def project(work, vectors):
     work.write("adapter.py", ADAPTER)
     work.suite("s.json", vectors)
@@ -78,7 +81,8 @@ def test_a_cause_holds_nothing_of_the_machine_or_the_moment(work):
     for folder in ("one", "another place 2"):
         work.suite(f"{folder}/s.json", [{"id": "a", "input": "x", "expected": {}}])
         work.write(f"{folder}/reject.sh", script)
-        reports.append(work.run("s.json", "--exec", "sh reject.sh {input}", cwd=folder).report)
+        flags = ["--exec", "sh reject.sh {input}", "--rejects", "1"]
+        reports.append(work.run("s.json", *flags, cwd=folder).report)
     assert reports[0] == reports[1]
     assert "cannot read" in reports[0]["results"][0]["cause"]
 
@@ -86,7 +90,9 @@ def test_a_cause_holds_nothing_of_the_machine_or_the_moment(work):
 def test_a_message_for_each_vector_is_pooled(work):
     words = [first + second for first in "ghijklmnop" for second in "qrstuvwxyz"]
     vectors = [rejected(f"echo {word}", f"cannot parse {word}") for word in words]
-    project(work, [*vectors, *(rejected(f"deep {n}", f"deeper than {n}") for n in range(5))])
+    project(
+        work, [ACCEPTED, *vectors, *(rejected(f"deep {n}", f"deeper than {n}") for n in range(5))]
+    )
     log = work.vecrun("run", *FLAGS).stdout
     assert re.findall(r"(?m)^FAIL  (.*)", log) == [
         "100 vectors: expected valid, observed invalid, for various causes",
@@ -99,7 +105,7 @@ def test_a_message_for_each_vector_is_pooled(work):
 
 
 def test_a_later_accept_adds_to_the_gap_of_the_same_cause(work):
-    vectors = [rejected("a", "too deep: 1"), rejected("b", "bad\x1b escape at 1")]
+    vectors = [ACCEPTED, rejected("a", "too deep: 1"), rejected("b", "bad\x1b escape at 1")]
     project(work, vectors)
     work.vecrun("gaps", "accept", *FLAGS, "--reason", "old")
     project(work, [rejected("c", "bad\x1b escape at 7"), rejected("d", "no dates"), *vectors])

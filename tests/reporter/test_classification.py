@@ -81,7 +81,8 @@ def test_under_strict_a_skip_must_be_announced(work, vector, settings, greeting,
 
 
 def test_without_strict_any_skip_is_green(work):
-    assert judge(work, UNSUPPORTED).code == 0
+    lenient = judge(work, UNSUPPORTED, flags=["--no-strict"])
+    assert lenient.stdout.endswith("1 passed, 1 skipped, none failed; strict is off (exit 0)\n")
 
 
 def test_a_declared_feature_is_tested(work):

@@ -167,11 +167,11 @@ def test_a_pin_overrules_a_pattern_of_its_gap(work):
     assert run(work, [LAX], gaps).statuses == {"s/a": "fail"}
 
 
-def test_stale_gaps_are_shown_and_fail_only_under_strict(work):
+def test_stale_gaps_are_shown_and_fail_unless_strict_is_off(work):
     gaps = gap('vectors = ["s/good", "s/gone"]', 'patterns = ["s/x*"]', VALID) + gap(
         'patterns = ["s/*"]', VALID, name="P"
     )
-    lenient = run(work, [GOOD, LAX], gaps, "--allow-gaps")
+    lenient = run(work, [GOOD, LAX], gaps, "--allow-gaps", "--no-strict")
     assert lenient.code == 0
     assert stale(lenient) == [
         ("G", "s/gone", "matches_nothing"),

@@ -64,7 +64,7 @@ def test_many_failures_fit_on_a_screen_and_verbose_shows_all(work):
     ]
     assert len(lines) < 45
     assert len(reruns("\n".join(lines))) == 3
-    assert lines[-3].split() == ["s", "one", "1", "453", "0", "0"]
+    assert lines[-4].split() == ["s", "one", "1", "453", "0", "0"]
     assert lines[-1] == "453 failures that no known gap explains (exit 1)"
     named = re.findall(r"(?m)^ +s/(\S+)", work.vecrun("run", "-v").stdout)
     assert sorted(named) == sorted(v["id"] for v in accepted + raised + outputs)
@@ -72,9 +72,9 @@ def test_many_failures_fit_on_a_screen_and_verbose_shows_all(work):
 
 def test_the_log_says_what_to_try_next(work):
     project(work, [vector("refused", "bad", verdict="invalid"), vector("broken", "bug")])
-    refused, broken = work.vecrun("run").stdout.split("s/broken", 1)
-    assert ("`rejects`" in refused, "`rejects`" in broken) == (True, False)
-    assert "`vecrun gaps accept`" in broken
+    assert work.vecrun("run").stdout.splitlines()[-2] == 'rejects = ["KeyError"]'
+    project(work, [vector("fine"), vector("broken", "bug")])
+    assert "`vecrun gaps accept --reason TEXT`" in work.vecrun("run").stdout.splitlines()[-2]
     work.vecrun("gaps", "accept", "--reason", "known")
     assert "hint" not in work.vecrun("run", "-v").stdout
 
@@ -82,7 +82,7 @@ def test_the_log_says_what_to_try_next(work):
 def test_a_kind_for_each_vector_still_gives_a_short_log(work):
     project(work, [vector(f"v{n}", {"verdict": f"code-{n}"}) for n in range(700)])
     log = work.vecrun("run").stdout
-    assert len(log.splitlines()) < 50
+    assert len(log.splitlines()) < 52
     assert sum(map(int, re.findall(r"(?m)^FAIL  (\d+)", log))) == 700
 
 
@@ -126,7 +126,7 @@ def test_canonical_bytes_are_shown_as_text(work):
 def test_a_crash_names_its_signal_and_last_words(work):
     project(work, [vector("falls", "segfault")])
     log = work.vecrun("run").stdout
-    assert "killed by SIGSEGV" in log.splitlines()[0]
+    assert "killed by SIGSEGV" in log.splitlines()[2]
     assert "| about to fall" in log
 
 
@@ -135,15 +135,17 @@ def test_gaps_skips_and_stale_gaps_come_in_order(work):
     project(work, [*gapped, vector("fixed"), vector("later") | {"skip": "needs a clock"}])
     gap = '[[gap]]\nid = "LAX"\nreason = "Accepts too much"\nobserved = { verdict = "valid" }\n'
     work.write("known-gaps.toml", gap + 'vectors = ["s/a", "s/b", "s/fixed"]')
-    log = work.vecrun("run").stdout
-    assert log.startswith(
+    log = work.vecrun("run", "--no-strict").stdout
+    assert log.partition("\n\n")[2].startswith(
         "GAP   LAX (2 vectors): Accepts too much\n      s/a, s/b\n"
         "SKIP  1 vector: needs a clock\n      s/later\n\n"
         "STALE LAX: 1 now passing\n      s/fixed\n"
     )
-    assert log.endswith("known gaps (exit 2)\n")
-    assert work.vecrun("run", "--allow-gaps").stdout.endswith("--allow-gaps accepts (exit 0)\n")
-    assert work.vecrun("run", "--strict").stdout.endswith("1 error of the run (exit 1)\n")
+    assert log.endswith("known gaps; strict is off (exit 2)\n")
+    allowed = work.vecrun("run", "--no-strict", "--allow-gaps").stdout
+    assert allowed.endswith("--allow-gaps accepts; strict is off (exit 0)\n")
+    ending = "`vecrun gaps prune` removes what is stale\n1 known gap is fixed (exit 1)\n"
+    assert work.vecrun("run").stdout.endswith(ending)
 
 
 def test_a_failure_says_when_a_gap_nearly_covers_it(work):
@@ -230,5 +232,5 @@ def test_code_that_is_not_written_yet_is_not_taken_for_a_rejection(work):
     bad = {"verdict": "invalid"}
     work.suite("s.json", [{"id": f"v{n}", "input": n, "expected": bad} for n in (0, 1)])
     log = work.vecrun("run", "s.json", "--python", "a.py:f").stdout
-    of_the_stub, of_the_other = sorted(log.split("FAIL")[1:], key=lambda text: "KeyError" in text)
-    assert "`rejects`" not in of_the_stub and "name it in `rejects`" in of_the_other
+    assert log.splitlines()[-2] == 'rejects = ["KeyError"]'
+    assert "--rejects NotImplementedError" not in log

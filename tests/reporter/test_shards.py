@@ -84,8 +84,9 @@ def test_merge_refuses_what_is_not_one_whole_run(project):
         assert run.code == 1
         return run.report["errors"][0]
 
-    assert project.run(first, second, command="merge").code == 2
-    assert project.run(first, second, "--allow-gaps", command="merge").code == 0
+    assert project.run(first, second, command="merge").code == 1
+    assert project.run(first, second, "--no-strict", command="merge").code == 2
+    assert project.run(first, second, "--no-strict", "--allow-gaps", command="merge").code == 0
     assert "missing shards: 2/2" in refusal(first)
     assert "repeated shards: 1/2" in refusal(first, first, second)
     assert "not a JSON report" in refusal(first, "s.json")
@@ -102,7 +103,9 @@ def test_merge_refuses_what_is_not_one_whole_run(project):
 
 def test_an_empty_shard_is_no_error_but_a_run_of_only_skips_is(project):
     runs = [
-        project.vecrun("run", "--only", "s/7", "--shard", f"{n}/2", "--json", f"{n}.json")
+        project.vecrun(
+            "run", "--no-strict", "--only", "s/7", "--shard", f"{n}/2", "--json", f"{n}.json"
+        )
         for n in (1, 2)
     ]
     assert [run.code for run in runs] == [0, 0]

@@ -19,7 +19,7 @@ ADAPTER = """
     import json, os, signal, sys
 
     def f(name):
-        exec(json.load(open("faults.json"))[name])
+        exec(json.load(open("faults.json")).get(name, ""))
 
     if __name__ == "__main__":
         f(sys.stdin.read())
@@ -49,7 +49,9 @@ def project(work):
     work.write("a.py", ADAPTER)
     work.write("vecrun.toml", CONFIG)
     work.write("faults.json", FAULTS)
-    work.suite("s.json", [{"id": name, "input": name, "expected": {}} for name in FAULTS])
+    work.suite(
+        "s.json", [{"id": name, "input": name, "expected": {}} for name in [*FAULTS, "fine"]]
+    )
     return work
 
 
@@ -69,7 +71,7 @@ def test_an_accepted_gap_excuses_no_other_exception_or_crash(project):
     pinned = b'{"expected":{"outputs":[],"verdicts":["valid"]},"input":"exits",'
     pinned += b'"observed":{"error":"crash"}}'
     assert gaps(project)[1]["pins"] == {"s/exits": hashlib.sha256(pinned).hexdigest()[:32]}
-    project.write("faults.json", FAULTS | {"raises": "raise NotImplementedError('reworded')"})
+    project.write("faults.json", FAULTS | {"raises": "\nraise NotImplementedError('later')"})
     run = sealed(project, "b", "--strict")
     assert run.code == 2, run
     validate("report", run.report | {"gaps": []})

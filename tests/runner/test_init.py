@@ -32,14 +32,13 @@ def test_a_starter_passes_its_vectors_and_fails_a_wrong_one(work, language, adap
     assert statuses == {"ports/nested": "pass", "ports/wrong": "fail", "ports/no-text": "fail"}
 
 
-def test_the_default_is_python_here_and_strict(work):
+def test_the_default_is_python_here(work):
     assert work.vecrun("init").code == 0
     assert sorted(f.name for f in work.path.iterdir()) == [
         "adapter.py",
         "ports.json",
         "vecrun.toml",
     ]
-    assert work.read("vecrun.toml").startswith("strict = true")
 
 
 @pytest.mark.parametrize(

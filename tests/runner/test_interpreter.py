@@ -38,7 +38,7 @@ def test_a_library_that_is_not_installed_is_not_taken_from_vecrun(work, theirs, 
 
 
 def test_a_missing_library_gets_a_hint_on_which_python(work, theirs):
-    hint = "hint: name the Python that has this module in VECRUN_INTERPRETER"
+    hint = "hint: install the module in the Python that the log names"
     assert hint in run(work, THEIRS, "--out", "bundle").log
     analyzed = work.vecrun("analyze", "bundle")
     assert analyzed.code == 0 and hint in analyzed.log, analyzed
@@ -88,38 +88,32 @@ def test_the_api_does_not_hand_on_the_callers_packages(work, theirs):
     assert work.command(sys.executable, "-c", script, env=THEIRS).stdout == "1\n"
 
 
-LATE_IMPORT = "def f(value):\n    import rfc8785\n    return rfc8785.dumps(value).decode()"
-OWN_CODE = 'import json, vecrun.envelope\ndef f(value): return \'{"a":2,"b":1}\''
+def library(ran):
+    return ran.results["s/sorted"].get("observed", {}).get("output", "vecrun's own")
 
 
-@pytest.mark.parametrize("adapter", [CANONICALISING, LATE_IMPORT])
-def test_vecruns_copy_is_a_doubt_while_another_environment_is_active(work, theirs, adapter):
-    work.write("p/adapter.py", adapter)
-    ran = run(work, {"VIRTUAL_ENV": str(theirs.folder)}, "--strict", "--out", "b")
-    [doubt] = ran.report["doubts"]
-    assert ran.code == 1 and "imports rfc8785 from vecrun's own" in doubt
-    assert len(ran.report["errors"]) == 1 and ran.statuses == {"s/sorted": "pass"}
-    assert work.vecrun("analyze", "b").code == 0
+def test_the_active_environment_comes_before_the_projects(work, theirs):
+    theirs.install("rfc8785", "0.1.dev1", BROKEN_LIBRARY.replace("broken", "active"))
+    beside = Environment(work.path / "p/.venv")
+    beside.install("rfc8785", "0.1.dev1", BROKEN_LIBRARY)
+    found = run(work, {})
+    assert library(found) == "broken" and 'the Python of "mine" is p/.venv/bin/python' in found.log
+    active = {"VIRTUAL_ENV": str(theirs.folder)}
+    assert library(run(work, active)) == "active"
+    assert library(run(work, {"CONDA_PREFIX": str(theirs.folder)})) == "active"
+    assert library(run(work, {"CONDA_PREFIX": "env", "CONDA_DEFAULT_ENV": "base"})) == "broken"
+    assert library(run(work, active | {"VECRUN_INTERPRETER": sys.executable})) == "vecrun's own"
 
 
-@pytest.mark.parametrize(
-    ("adapter", "variables"),
-    [
-        (OWN_CODE, {"VIRTUAL_ENV": "env"}),
-        (CANONICALISING, {"VIRTUAL_ENV": sys.prefix}),
-        (CANONICALISING, {"VIRTUAL_ENV": "env", "VECRUN_INTERPRETER": sys.executable}),
-        (CANONICALISING, {"CONDA_PREFIX": "env", "CONDA_DEFAULT_ENV": "base"}),
-    ],
-)
-@pytest.mark.slow
-def test_no_doubt_without_evidence(work, theirs, adapter, variables):
-    work.write("p/adapter.py", adapter)
-    assert run(work, variables, "--strict").code == 0
+def test_pytest_and_the_api_keep_to_the_python_that_is_running(work, theirs):
+    Environment(work.path / "p/.venv").install("rfc8785", "0.1.dev1", BROKEN_LIBRARY)
+    active = {"VIRTUAL_ENV": str(theirs.folder)}
+    script = 'from vecrun.runner import run; exit(run(config="p/vecrun.toml").exit_code)'
+    assert work.command(sys.executable, "-c", script, env=active).code == 0
+    assert work.command("pytest", "p/vecrun.toml", env=active).code == 0
 
 
-@pytest.mark.slow
-def test_init_names_the_active_environment(work, theirs):
-    theirs.install("only_theirs", "1", "")
-    assert work.vecrun("init", "new", env={"VIRTUAL_ENV": str(theirs.folder)}).code == 0
-    work.write("new/adapter.py", work.read("new/adapter.py") + "\nimport only_theirs\n")
-    assert work.run(cwd="new").code == 0
+def test_an_environment_without_its_python_is_not_passed_over(work, theirs):
+    (work.path / "p/.venv").mkdir()
+    ran = run(work, {})
+    assert ran.code == 1 and ".venv/bin/python" in ran.log and "not found" in ran.log, ran

@@ -133,13 +133,13 @@ def test_hostile_ids_make_distinct_node_ids_that_select_them(work):
 
 @alone_and_spread
 def test_strict_fails_the_run_with_no_extra_item(work, spread):
-    project(work, [passing("gap"), passing("a", "later"), passing("b", "later")], "strict = true")
+    project(work, [passing("gap"), passing("a", "later"), passing("b", "later")])
     work.write("known-gaps.toml", GAP)
     ran = run_pytest(work, "vecrun.toml", *spread)
     assert ran.code == 1
     assert sorted(test["outcome"] for test in ran.tests.values()) == ["passed", *["skipped"] * 2]
     stale, skips = ran.report["vecrun"]["errors"]
-    assert "1 stale gap: G" in stale
+    assert "1 known gap is fixed: G" in stale
     assert "skipped 2 vectors" in skips
     assert stale in ran.stdout
 
@@ -184,7 +184,7 @@ def test_a_pyproject_counts_and_a_stale_gap_is_shown(work):
     work.write("pyproject.toml", CONFIG.replace("\n[", "\n[tool.vecrun."))
     work.write("known-gaps.toml", GAP)
     ran = run_pytest(work, "pyproject.toml")
-    assert (ran.code, list(ran.tests)) == (0, ["pyproject.toml::mine[s/gap]"])
+    assert (ran.code, list(ran.tests)) == (1, ["pyproject.toml::mine[s/gap]"])
     assert "stale: G" in ran.stdout
 
 

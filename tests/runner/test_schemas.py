@@ -69,8 +69,9 @@ def paths(*names):
 
 
 def test_the_report_schema_has_the_members_of_the_code():
-    assert differing("report", _Head) == paths("results")
-    only_for_people = paths("stderr", "printed", "detail", "remark")
+    private = {path for path in differing("report", _Head) if path.startswith("/details/")}
+    assert differing("report", _Head) - private == paths("results")
+    only_for_people = paths("stderr", "printed", "detail", "remark", "hint")
     assert differing("report", Result, "$defs", "result") == only_for_people
     member = ("$defs", "result", "properties")
     assert not differing("report", Expected, *member, "expected")

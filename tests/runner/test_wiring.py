@@ -1,8 +1,6 @@
 """What a report attests of where its implementations came from."""
 
-import copy
 import json
-import pickle
 import textwrap
 
 import pytest
@@ -156,12 +154,3 @@ def test_what_a_program_for_the_first_release_may_read():
 
     described = Implementation(python="a.py:f", rejects=["KeyError"])
     assert (described.kind, described.rejections) == ("python", {"KeyError": "invalid"})
-
-
-def test_a_program_for_the_first_release_may_make_a_report():
-    from vecrun.runner import Report
-
-    made = Report(errors=["no library"])
-    assert (made.errors, made.exit_code) == (["no library"], 1)
-    assert pickle.loads(pickle.dumps(made)).errors == copy.deepcopy(made).errors == ["no library"]
-    assert (Report().errors, Report().exit_code) == ([], 0)

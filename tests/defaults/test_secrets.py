@@ -1,0 +1,160 @@
+"""What vecrun writes has no secret, no private vector and no path from outside the project."""
+
+import hashlib
+import json
+import re
+import tomllib
+
+import pytest
+from support import needs_posix
+
+pytestmark = needs_posix
+SECRET = 'zzStart "é/&+ zzEnd'
+REPORTS = ["--json", "o/r.json", "--junit", "o/r.xml", "--html", "o/r.html", "--markdown", "o/r.md"]
+SUITE = '[suites.s]\npath = "s.json"\n'
+LEAKY = """
+    import json, os, sys, urllib.parse
+    key = os.environ.get("GIVEN") or sys.argv[-1]
+    forms = [key, urllib.parse.quote(key), urllib.parse.quote_plus(key), json.dumps(key), repr(key)]
+    text = " | ".join(forms)
+
+    def f(how):
+        print(text, file=sys.stderr)
+        if how == "raise":
+            raise ConnectionError("x" * 85 + text)
+        if how == "reject":
+            raise ValueError(text)
+        return text
+
+    if __name__ == "__main__" and sys.argv[1] == "exec":
+        print(json.dumps(f(sys.stdin.read())))
+    elif __name__ == "__main__":
+        print(json.dumps({"vecrun": 1, "version": key}), flush=True)
+        for request in map(json.loads, sys.stdin):
+            reply = {"id": request["id"], "verdict": "valid", "output": text, "detail": text}
+            print("x" * 90 + key if request["input"] == "raise" else json.dumps(reply), flush=True)
+"""
+VECTORS = [
+    {"id": "unchecked", "input": "", "expected": {}},
+    *({"id": how, "input": how, "expected": {"output": 1}} for how in ("raise", "reject", "say")),
+]
+
+
+def leaks(work, *logs):
+    files = [file for file in (work.path / "o").rglob("*") if file.is_file()]
+    texts = {str(f): f.read_text(errors="replace") for f in files} | dict(enumerate(logs))
+    return {name: found for name, text in texts.items() if (found := re.findall("zz[A-Z].", text))}
+
+
+def everything(work, *flags, env):
+    """The logs of each command that shows or stores what an implementation says."""
+    return [
+        work.vecrun(*words, env=env).log
+        for words in (
+            ["run", *flags, "-v", *REPORTS, "--out", "o/bundle"],
+            ["site", "i=o/bundle", "--out", "o/site"],
+            ["explain", "s/raise", *flags],
+            ["doctor", *flags],
+            ["gaps", "accept", *flags, "--reason", "r", "--gaps", "o/gaps.toml", "--no-strict"],
+        )
+    ]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        'python = "a.py:f"\npass_env = ["GIV*"]\nrejects = ["ValueError"]',
+        'exec = ["python", "a.py", "exec", "${GIVEN}"]',
+        'stream = ["python", "a.py", "stream"]\nenv = { GIVEN = "${GIVEN}" }',
+    ],
+    ids=["python", "exec", "stream"],
+)
+def test_a_variables_value_is_in_nothing_that_is_printed_or_stored(work, keys):
+    work.write("a.py", LEAKY)
+    work.suite("s.json", VECTORS)
+    work.write("vecrun.toml", f"{SUITE}[implementations.i]\n{keys}")
+    logs = everything(work, env={"GIVEN": SECRET})
+    assert "(not recorded)" in logs[0] and (work.path / "o/gaps.toml").exists()
+    assert leaks(work, *logs) == {}
+    statuses = [result["status"] for result in json.loads(work.read("o/r.json"))["results"]]
+    assert statuses == ["pass", "fail", "fail", "fail"]
+    assert work.vecrun("analyze", "o/bundle").code == 0
+
+
+def test_the_query_of_a_url_on_the_command_line_is_a_secret(work, server):
+    work.suite("s.json", VECTORS)
+    logs = everything(work, "s.json", "--http", f"{server.address}/v?key=zzSecretzz", env={})
+    assert "rerun: vecrun run s.json --http" in logs[0]
+    assert leaks(work, *logs) == {}
+
+
+def project(work, body, vectors, suite=""):
+    work.write("a.py", f"import os\ndef f(x): return {body}")
+    work.suite("s.json", vectors)
+    keys = 'python = "a.py:f"\npass_env = ["GIVEN"]'
+    work.write("vecrun.toml", f"{SUITE}{suite}\n[implementations.i]\n{keys}")
+
+
+def test_blanking_changes_no_status(work):
+    work.write("c.py", "def longer(expected, observed): return len(observed) > 15")
+    rule = 'match = [{ at = "", as = "longer" }]\n[comparators]\nlonger = "c.py:longer"'
+    vector = {"id": "a", "input": 1, "expected": {"output": ""}}
+    project(work, "os.environ['GIVEN']", [vector], rule)
+    ran = work.vecrun("run", "--out", "o/b", env={"GIVEN": SECRET})
+    assert (ran.code, leaks(work, ran.log)) == (0, {}), ran
+    assert work.vecrun("analyze", "o/b", "--config", "vecrun.toml").code == 0
+    project(work, "os.environ['GIVEN']", [vector | {"expected": {"output": "(not recorded)"}}])
+    assert work.run(env={"GIVEN": SECRET}).code == 1
+    for word in ("verdict", "123456"):
+        project(work, "0.1234567", [vector | {"expected": {}}])
+        assert work.run(env={"GIVEN": word}).code == 0
+
+
+def test_what_the_vector_holds_stays_and_a_blanked_answer_is_not_recorded(work):
+    project(work, "os.environ['GIVEN']", [{"id": "a", "input": SECRET, "expected": {"output": 1}}])
+    assert work.run(env={"GIVEN": SECRET}).results["s/a"]["observed"]["output"] == SECRET
+    before = work.suite("s.json", [{"id": "a", "input": 1}]).read_bytes()
+    assert work.vecrun("record", "--implementation", "i", env={"GIVEN": SECRET}).code == 2
+    assert (work.path / "s.json").read_bytes() == before
+
+
+PYPROJECT = """
+    [[tool.uv.index]]
+    url = "https://me:zzIndexzz@index.example/simple"
+    [tool.vecrun.implementations.i]
+    python = "builtins:abs"
+    # env = { MODE = "zzOldzz" }
+    env = { MODE = "zzNewzz" }
+    [tool.vecrun.suites.s]
+    path = "v"
+"""
+
+
+def test_a_bundle_has_only_its_own_settings_and_the_vectors_that_ran(work):
+    work.write("pyproject.toml", PYPROJECT)
+    work.suite("v/open.json", [{"id": "a", "input": 1, "expected": {}}])
+    hidden = {"id": "zzNamezz", "tags": ["private"], "input": "zzDatazz", "expected": {}}
+    private = work.suite("v/mixed.json", [hidden, {"id": "b", "input": 2, "expected": {}}])
+    flags = ["--exclude-tag", "private"]
+    sealed = work.run(*flags, "--out", "o/b")
+    assert (sealed.code, leaks(work)) == (0, {})
+    assert sealed.report == work.run(*flags).report
+    assert sealed.report["part"]["text"] == "2 of 3 vectors"
+    [suite] = json.loads(work.read("o/b/inputs/settings.json"))["suites"]
+    assert suite["file_digests"] == {"mixed.json": hashlib.sha256(private.read_bytes()).hexdigest()}
+    assert work.read("o/b/inputs/sources/s/open.json") == work.read("v/open.json")
+    kept = tomllib.loads(work.read("o/b/inputs/config/pyproject.toml"))["tool"]
+    assert list(kept) == ["vecrun"] and kept["vecrun"]["suites"] == {"s": {"path": "v"}}
+    assert work.vecrun("analyze", "o/b").code == 0
+
+
+def test_reports_and_the_site_hold_no_path_from_outside_the_project(work):
+    work.write("zzLibrary/lib.py", "def f(x):\n    print(__file__)\n    raise OSError(__file__)")
+    suite = work.suite("zzSuites/s.json", VECTORS)
+    work.write("p/a.py", "from lib import f")
+    reports = [word.replace("o/", "../o/") for word in REPORTS]
+    env = {"PYTHONPATH": str(work.path / "zzLibrary")}
+    ran = work.vecrun("run", suite, "--python", "a.py:f", *reports, cwd="p", env=env)
+    assert "zzLibrary" in ran.log and "lib.py" in work.read("o/r.xml")
+    assert work.vecrun("site", "i=o/r.json", "--out", "o/site").code == 0
+    assert leaks(work) == {}
