@@ -1,14 +1,27 @@
 """`service.py PORT`: a service that echoes, or misbehaves as the text of a request says."""
 
+import gzip
 import os
 import socket
 import struct
 import sys
 import threading
 import time
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 MEETING = threading.Barrier(3, timeout=20)
+CODINGS = {
+    "gzip": ("gzip", gzip.compress),
+    "members": ("GZIP", lambda body: gzip.compress(body[:1]) + gzip.compress(body[1:])),
+    "deflate": ("deflate", zlib.compress),
+    "raw": ("deflate", lambda body: zlib.compress(body, wbits=-15)),
+    "both": ("deflate, gzip", lambda body: gzip.compress(zlib.compress(body))),
+    "cut-gzip": ("gzip", lambda body: gzip.compress(body)[:-4]),
+    "cut-deflate": ("deflate", lambda body: zlib.compress(body)[:-4]),
+    "unpacked": ("gzip", bytes),
+    "unknown": ("br", bytes),
+}
 
 
 def note(file, text):
@@ -106,6 +119,43 @@ class Handler(BaseHTTPRequestHandler):
 
     def on_close(self, _):
         self.send(200, b"close", Connection="close")
+
+    def on_packed(self, text):
+        name, count = text.split()
+        coding, pack = CODINGS[name]
+        self.send(200, pack(b"x" * int(count)), **{"Content-Encoding": coding})
+
+    def on_charset(self, text):
+        declared, used = text.split()
+        self.send(200, "é".encode(used), **{"Content-Type": f"text/plain; charset={declared}"})
+
+    def on_interim(self, statuses):
+        for status in statuses.split():
+            self.wfile.write(f"HTTP/1.1 {status} Wait\r\nLink: </a.css>\r\n\r\n".encode())
+        self.send(200, b"final")
+
+    def on_hints(self, _):
+        while True:
+            self.wfile.write(b"HTTP/1.1 103 Early Hints\r\n\r\n")
+            time.sleep(0.05)
+
+    def on_hinted(self, _):
+        self.wfile.write(b"HTTP/1.1 103 Early Hints\r\n\r\n")
+        self.close_connection = True
+
+    def on_trickle(self, _):
+        self.send(400, **{"Content-Length": 10_000})
+        while True:
+            self.wfile.write(b"x")
+            time.sleep(0.05)
+
+    def on_twice(self, _):
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\ntwice" * 2)
+
+    def on_quiet(self, text):
+        self.send(200, f"quiet {text}".encode())
+        self.rfile.peek(1)  # It hangs up once the next request is on its way.
+        self.close_connection = True
 
     def on_meet(self, _):
         MEETING.wait()

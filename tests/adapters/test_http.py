@@ -108,8 +108,53 @@ def test_no_fault_passes_for_a_rejection_or_spoils_the_next_vector(work):
     assert run.results["s/status 404"]["observed"]["status"] == 404
     assert run.results["s/die"]["observed"]["status"] == 3
     assert "last words" in run.log
-    assert len(work.read("requests").splitlines()) == len(vectors)
+    # Only `reset` ends a reused connection before any answer, with the service still there.
+    assert len(work.read("requests").splitlines()) == len(vectors) + 1
+    assert work.read("requests").count("'reset'") == 2
     assert [has_ended(pid) for pid in work.read("starts").split()] == [True] * 3
+
+
+def test_a_body_is_decompressed_and_then_held_to_the_limit(work):
+    right = ["gzip", "members", "deflate", "raw", "both"]
+    vectors = {f"packed {name} 1000": {"output": "x" * 1000} for name in right}
+    broken = [f"packed {name} 9" for name in ("cut-gzip", "cut-deflate", "unpacked", "unknown")]
+    large = [f"packed {name} {size}" for name in right for size in (1001, 5_000_000)]
+    faults = dict.fromkeys(broken + large, "protocol")
+    configure(
+        work, vectors | {text: {} for text in faults}, URL, SERVE, "[limits]", "reply_bytes = 1000"
+    )
+    run = sealed(work, "bundle")
+    assert outcomes(run) == dict.fromkeys(vectors, "pass") | faults
+    assert all("reply_bytes" in json.dumps(run.results[f"s/{text}"]) for text in large)
+
+
+def test_text_is_read_in_its_declared_charset(work):
+    right = ["ISO-8859-1 latin-1", '"utf-16" utf-16', "UTF-8 utf-8", "binary utf-8"]
+    wrong = {"latin-1 utf-8": "fail", "us-ascii utf-8": "protocol", "utf-8 latin-1": "protocol"}
+    wanted = dict.fromkeys(right, "pass") | wrong
+    configure(work, {f"charset {text}": {"output": "é"} for text in wanted}, URL, SERVE)
+    assert list(outcomes(sealed(work, "bundle")).values()) == list(wanted.values())
+
+    configure(work, {"charset latin-1 latin-1": {"output": "e9"}}, URL, SERVE)
+    work.write("vecrun.toml", work.read("vecrun.toml").replace('"text"', '"hex"'))
+    assert work.run().code == 0
+
+
+def test_only_the_final_response_counts_and_it_must_be_whole_in_time(work):
+    vectors = {f"interim {n}": {"output": "final"} for n in ("100", "103", "102 103 103")}
+    vectors |= {"twice": None, "next": None}
+    faults = {"hinted": "protocol", "interim 101": "protocol"}
+    faults |= {"hints": "timeout", "trickle": "timeout"}
+    configure(work, vectors | {text: {} for text in faults}, URL, SERVE, "timeout = 2")
+    assert outcomes(work.run()) == dict.fromkeys(vectors, "pass") | faults
+    assert len(work.read("requests").splitlines()) == len(vectors | faults)
+
+
+def test_a_request_is_sent_again_only_if_a_reused_connection_ends_before_any_answer(work):
+    vectors = {f"quiet {number}": None for number in range(5)}
+    configure(work, {"reset": INVALID} | vectors, URL, SERVE)
+    assert outcomes(work.run()) == {"reset": "protocol"} | dict.fromkeys(vectors, "pass")
+    assert len(work.read("requests").splitlines()) == 6
 
 
 def test_header_values_reach_no_report_or_bundle(work):

@@ -1,15 +1,21 @@
-"""An `http` implementation's table in the config, and what its responses mean."""
+"""An `http` implementation's table in the config, and what its responses mean.
+
+Every run imports this module, so it imports the rest of its folder only where that is needed.
+"""
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
+from ....base.addresses import without_credentials
+from ....base.errors import VecrunError
 from ....base.limits import Limits
-from ....base.paths import expand_variables
+from ....base.paths import VARIABLE, expand_variables
 from ....base.secrets import SECRETS
 from ....base.shapes import Command, Word
 from ....base.values import ABSENT
@@ -20,17 +26,23 @@ from ...process.launcher import Launcher, Program, expand_words
 from ...process.record import with_cause
 from ...replies import excerpt, protocol_fault
 from ...transport import FaultBudget, Transport
-from ..interface import Home, Replay
+from ..interface import Home, Replay, with_operation
+from ..shell import command_line, fed, in_folder, request_places, shell_word
 from ..unframed import OutputFormat, UnframedSpec, input_bytes, read_output
-from .address import PORT, check_url
-from .headers import add_secrets, check_headers
 
 _STORED_REPLY = re.compile(rb"HTTP (\d{3})\n")
-
-
-def stored_reply(status: int, body: bytes) -> bytes:
-    """A response as a bundle stores it. Its headers are left out, as they may hold secrets."""
-    return b"HTTP %d\n%b" % (status, body)
+_CURL = "curl --silent --globoff --noproxy '*'"
+_CONNECTION_REFUSED = 7
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_PUBLIC_HEADERS = {
+    *("accept", "accept-charset", "accept-encoding", "accept-language", "cache-control"),
+    *("connection", "content-encoding", "content-language", "content-type"),
+}
+_CONTENT_TYPES: dict[Any, str] = {
+    bytes: "application/octet-stream",
+    str: "text/plain; charset=utf-8",
+}
 
 
 class HttpSpec(UnframedSpec, frozen=True, kw_only=True):
@@ -46,9 +58,9 @@ class HttpSpec(UnframedSpec, frozen=True, kw_only=True):
     response: OutputFormat | None = None
 
     def __post_init__(self) -> None:
-        if PORT in self.http and not self.serve:
-            raise ValueError(f"`http` holds {PORT}, which needs `serve` to start the service")
-        check_headers(self.headers or {})
+        if "{port}" in self.http and not self.serve:
+            raise ValueError("`http` holds {port}, which needs `serve` to start the service")
+        _check_headers(self.headers or {})
         super().__post_init__()
 
     @staticmethod
@@ -61,15 +73,32 @@ class HttpSpec(UnframedSpec, frozen=True, kw_only=True):
 
     def program(self, home: Home) -> Program:
         SECRETS.add_from_urls([self.http, expand_variables(self.http)])
-        add_secrets(self.headers or {})
+        _add_secrets(self.headers or {})
         # This is checked here, because the spec of a bundle has neither `env` nor the variables.
-        check_url(self.http, [*(self.serve or ()), *(self.env or {}).values()] * bool(self.serve))
+        self._check_url()
         return self._program(expand_words(self.serve or ()), home)._replace(is_service=True)
 
-    def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
-        from .transport import HttpTransport
+    def _check_url(self) -> None:
+        from .service import address_of
 
-        return HttpTransport(self, launcher, budget, limits)
+        try:
+            address_of(self.http, 1)
+        except ValueError as error:
+            shown = without_credentials(self.http)
+            raise VecrunError(f'`http` cannot be "{shown}": {error}') from None
+        told = [*self.serve, *(self.env or {}).values()] if self.serve else []
+        if ("{port}" in self.http) != any("{port}" in text for text in told):
+            raise VecrunError(
+                "{port} must be both in `http` and in `serve` or `env`, or in none of them",
+                'as in http = "http://127.0.0.1:{port}/" and env = { PORT = "{port}" }',
+            )
+
+    def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
+        from .service import Endpoint, HttpTransport
+
+        headers_for = partial(_with_defaults, _expanded(self.headers or {}))
+        endpoint = Endpoint(self.http, headers_for, answers_with_text=self.response != "hex")
+        return HttpTransport(self, endpoint, launcher, budget, limits)
 
     def sent(self, request: Request) -> dict[str, bytes]:
         return {"request": input_bytes(request)}
@@ -91,9 +120,22 @@ class HttpSpec(UnframedSpec, frozen=True, kw_only=True):
         return _status_fault(status, body)
 
     def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
-        from .curl import curl_replay
+        from .service import free_port, with_port
 
-        return curl_replay(self, launcher, request, folder)
+        body = input_bytes(request)
+        saved = request_places({"input": body}, folder)
+        port = free_port() if self.serve else 0
+        url = _with_variables(with_port(with_operation(self.http, request.operation), port))
+        headers = _with_defaults(self.headers or {}, request)
+        flags = "".join(f" -H {_with_variables(f'{n}: {value}')}" for n, value in headers.items())
+        post = f"{_CURL} --show-error --include --compressed{flags} --data-binary @- {url}"
+        line = fed(post, body, saved.get("input"))
+        if self.serve:
+            start = with_port(command_line(launcher, launcher.program.words), port)
+            refused = f"{_CURL} --head {url} > /dev/null; [ $? = {_CONNECTION_REFUSED} ]"
+            wait = f"while {refused} && kill -0 $!; do sleep 1; done"
+            line = in_folder(launcher, f"{{ {start} & {wait}; {line}; kill $!; }}")
+        return Replay(line, dict.fromkeys(saved.values(), body))
 
 
 def _with_plain_lines(body: str) -> str:
@@ -118,3 +160,41 @@ def _status_fault(status: int, body: bytes) -> Fault:
     elif 400 <= status < 500:
         message += "; only those in `reject_statuses` are rejections"
     return Fault("crash", message, summary=summary, status=status)
+
+
+def _with_variables(text: str) -> str:
+    """One word for the shell, which expands each `${X}` itself, so that no value is shown."""
+    parts = enumerate(VARIABLE.split(text))
+    return "".join(f'"${{{p}}}"' if n % 2 else shell_word(p) for n, p in parts if p)
+
+
+def _check_headers(headers: Mapping[str, str]) -> None:
+    for name in headers:
+        if not _HEADER_NAME.fullmatch(name):
+            raise ValueError("a name in `headers` has a character that HTTP does not allow there")
+        if name.lower() in ("content-length", "transfer-encoding"):
+            raise ValueError(f"`headers` cannot set {name}, which follows from each input")
+
+
+def _with_defaults(stated: dict[str, str], request: Request) -> dict[str, str]:
+    content_type = _CONTENT_TYPES.get(type(request.value), "application/json")
+    defaults = {"Content-Type": content_type, "Accept-Encoding": "identity"}
+    names = {name.lower() for name in stated}
+    return {name: value for name, value in defaults.items() if name.lower() not in names} | stated
+
+
+def _expanded(headers: Mapping[str, str]) -> dict[str, str]:
+    """No message shows a header's value, since it may be a secret."""
+    values: dict[str, str] = {}
+    for name, text in headers.items():
+        values[name] = expand_variables(text, f"the header {name}").strip()
+        if _CONTROL_CHARACTER.search(values[name]):
+            raise VecrunError(f"the header {name} holds a line break or another control character")
+    return values
+
+
+def _add_secrets(headers: Mapping[str, str]) -> None:
+    """Each value is one. So is a part that a service may repeat alone, such as a bearer's token."""
+    for name, value in _expanded(headers).items():
+        for secret in () if name.lower() in _PUBLIC_HEADERS else (value, value.partition(" ")[2]):
+            SECRETS.add(secret)
