@@ -15,7 +15,7 @@ test: $(VENV)/.developing
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m "not slow"
 
 test-slow: $(VENV)/.comparing
-	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m slow
+	VECRUN_TEST_COLD=1 $(BIN)/python -m pytest --numprocesses auto --dist worksteal -m slow
 
 lint: $(VENV)/.developing
 	$(BIN)/ruff check .

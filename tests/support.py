@@ -1,18 +1,23 @@
 """What the tests share: a folder in which the real command runs, and what may be missing."""
 
+import functools
+import itertools
 import json
 import os
 import shutil
 import subprocess
 import sys
 import textwrap
+import threading
 from pathlib import Path
 
+import forking
 import pytest
 
 REPOSITORY = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 SUITES = (REPOSITORY / os.environ.get("VECRUN_SUITES", "../shared/suites")).resolve()
+TIMEOUT = 300
 
 needs_suites = pytest.mark.skipif(not SUITES.is_dir(), reason="no public suites at VECRUN_SUITES")
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -32,6 +37,29 @@ def environment(**added):
     inherited = {n: v for n, v in os.environ.items() if not n.startswith(unwanted)}
     path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     return inherited | {"PATH": path, "VECRUN_SUITES": str(SUITES)} | added
+
+
+def _read_at_start(env):
+    """The variables that Python, or a module as it is imported, reads only once."""
+    prefixes = ("PYTHON", "LANG", "LC_", "LD_", "TZ", "MSYSTEM", "COV")
+    return {name: value for name, value in env.items() if name.startswith(prefixes)}
+
+
+_SERVERS_ENVIRONMENT = environment()
+_ALWAYS_COLD = (
+    not forking.CAN_FORK
+    or bool(os.environ.get("VECRUN_TEST_COLD"))
+    or any(name.startswith(("COV_CORE_", "COVERAGE_PROCESS_")) for name in os.environ)
+)
+# Forks share their server's hash seed. Two servers take turns, so that a test which compares two
+# runs still notices output that depends on the order of a set.
+_turns = itertools.cycle(range(2))
+_started_cold = set()
+
+
+@functools.cache
+def _server(_turn):
+    return forking.Server(_SERVERS_ENVIRONMENT)
 
 
 class Finished:
@@ -78,21 +106,40 @@ class Workspace:
     def read(self, name):
         return (self.path / name).read_text(encoding="utf-8")
 
+    def _variables(self, added):
+        return environment(**{"VECRUN_CACHE": str(self.cache)} | (added or {}))
+
     def command(self, *words, env=None, cwd=".", typed="", errors="strict"):
         process = subprocess.run(
             [str(word) for word in words],
             cwd=self.path / cwd,
-            env=environment(**{"VECRUN_CACHE": str(self.cache)} | (env or {})),
+            env=self._variables(env),
             input=typed,
             capture_output=True,
             encoding="utf-8",
             errors=errors,
-            timeout=300,
+            timeout=TIMEOUT,
         )
         return Finished(process)
 
-    def vecrun(self, *arguments, **keywords):
-        finished = self.command(BIN / "vecrun", *arguments, **keywords)
+    def vecrun(self, *arguments, env=None, cwd=".", typed="", errors="strict", cold=False):
+        """Runs the command in a fork, or in a new interpreter if `cold` or if a fork would differ.
+
+        VECRUN_TEST_COLD=1 makes every call cold.
+        """
+        words = [str(word) for word in (BIN / "vecrun", *arguments)]
+        variables = self._variables(env)
+        differs = _read_at_start(variables) != _read_at_start(_SERVERS_ENVIRONMENT)
+        # The first use of each command proves that it imports all that it needs.
+        is_first = tuple(words[1:2]) not in _started_cold
+        _started_cold.add(tuple(words[1:2]))
+        # A server runs one command at a time, and a test with threads wants several at once.
+        is_beside_others = threading.current_thread() is not threading.main_thread()
+        if cold or _ALWAYS_COLD or differs or typed or is_first or is_beside_others:
+            finished = self.command(*words, env=env, cwd=cwd, typed=typed, errors=errors)
+        else:
+            server = _server(next(_turns))
+            finished = Finished(server.run(words, str(self.path / cwd), variables, errors, TIMEOUT))
         assert "internal error" not in finished.log, finished
         return finished
 
