@@ -3,7 +3,7 @@
 import tarfile
 
 import pytest
-from origins import Link, doubling, tar_of, zip_of
+from origins import Link, doubling, serving, tar_of, zip_of
 from pinned_suites import FILES, assert_refused, cases_in, configure
 from support import needs, needs_posix
 from vecrun.base.errors import VecrunError
@@ -19,6 +19,26 @@ def test_a_download_can_be_one_file(work, server):
 def test_a_download_that_is_one_file_needs_no_ending(work, server):
     configure(work, server.offer("latest", doubling(1).encode()), "")
     assert [case.id for case in cases_in(work)] == ["s/n1"]
+
+
+def test_a_password_follows_a_redirect_only_to_the_same_server(work, server):
+    def redirect_to(place):
+        def answer(handler):
+            handler.send_response(302)
+            handler.send_header("Location", place)
+            handler.end_headers()
+
+        return answer
+
+    data = doubling(1).encode()
+    configure(work, server.offer("v.json", data).replace("://", "://me:word@"), "")
+    with serving() as other:
+        other.offer("v.json", data)
+        server.files["/v.json"] = redirect_to("/moved")
+        server.files["/moved"] = redirect_to(f"{other.address}/v.json")
+        assert len(cases_in(work)) == 1
+    assert server.requests == [("/v.json", "Basic bWU6d29yZA=="), ("/moved", "Basic bWU6d29yZA==")]
+    assert other.requests == [("/v.json", None)]
 
 
 def _special(kind, target=""):

@@ -70,6 +70,21 @@ def test_a_server_that_cannot_filter_gives_the_same_files(work, upstream):
     assert not list(work.cache.rglob("a.json"))
 
 
+@pytest.mark.parametrize("is_the_tip", [True, False])
+def test_a_server_of_the_first_protocol_gives_the_same_files(work, upstream, is_the_tip):
+    source = pin(upstream).replace("file://", "ssh://host")
+    if not is_the_tip:
+        upstream.commit({"tests/b.json": doubling(9)})
+    # This stands in for ssh, and runs the command here without passing on the protocol's version.
+    work.write("ssh.sh", 'unset GIT_PROTOCOL; exec sh -c "$2"')
+    env = {"GIT_SSH_COMMAND": f"sh {work.path}/ssh.sh", "GIT_SSH_VARIANT": "simple"}
+    configure(work, f'git = "ssh://host{upstream.path}", commit = "{"1" * 40}"')
+    assert_refused(work, f"has no commit {'1' * 40}", env=env)
+    configure(work, f'{source}, only = ["tests/b.json"]', "")
+    assert work.vecrun("list", env=env).stdout.split() == ["s/n3"]
+    assert not list(work.cache.rglob("a.json"))
+
+
 MAPPED = 'path = "tests/b.json"\nformat = "json"\ncases = "vectors"\n'
 
 

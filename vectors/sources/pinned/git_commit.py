@@ -1,6 +1,10 @@
-"""Fetching one commit, and of its files only those that are kept."""
+"""Fetching one commit with the user's own git, and of its files only those that are kept."""
 
+import os
 import re
+import signal
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,26 +12,113 @@ from typing import IO
 
 from ....base.errors import VecrunError, suggest
 from ....base.limits import MIB
-from .cache import refuse_if_offline
+from ....base.paths import expand_variables
 from .contents import CommitContents
-from .git_remote import GitError, Remote
-from .source import UNREACHABLE, Source
+from .source import UNREACHABLE, Source, refuse_if_offline
 from .unpacking import Unpacker
 
 _WITHOUT_FILES = "--filter=blob:none"
-_NO_SUCH_OBJECT = re.compile("not our ref|couldn't find remote ref|no such remote ref", re.I)
+_NO_SUCH_OBJECT = re.compile(
+    "not our ref|couldn't find remote ref|no such remote ref|could not get object info", re.I
+)
 _NO_ROOM = re.compile("No space left|quota exceeded|File too large|size limit|signal 25", re.I)
+# Within a hook, these would turn git to the user's own repository.
+_LOCATIONS = re.compile(
+    r"GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|\w*OBJECT_DIRECTOR\w+|NAMESPACE|SHALLOW_FILE"
+    r"|GRAFT_FILE|QUARANTINE_PATH|PREFIX|TRACE\w*|CURL_VERBOSE)"
+)
+_SETTINGS = {
+    "core.hooksPath": os.devnull,
+    "core.fsmonitor": "false",
+    "protocol.ext.allow": "never",  # An `ext::` address is a command.
+    "protocol.version": "2",  # The first version gives only the commits that a ref names.
+    "fetch.negotiationAlgorithm": "noop",
+    "fetch.unpackLimit": "1",
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+}
+
+
+class _Remote:
+    """An empty repository in `folder`, whose remote is the source. It has no work tree.
+
+    With nothing checked out, no filter or attribute has a say in the bytes of a file.
+    """
+
+    def __init__(self, source: Source, project: Path, folder: Path) -> None:
+        self._source, self._project, self._folder = source, project, folder
+        settings = _SETTINGS | {
+            "remote.pinned.url": expand_variables(source.address, "its address")
+        }
+        self._flags = [word for item in settings.items() for word in ("-c", "=".join(item))]
+        defaults = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "60"}
+        if not (sys.stderr and sys.stderr.isatty()):  # Nobody would see the question.
+            defaults["GIT_TERMINAL_PROMPT"] = "0"
+        inherited = {n: v for n, v in os.environ.items() if not _LOCATIONS.fullmatch(n)}
+        self._environment = defaults | inherited | {"LC_ALL": "C"}
+        self._create()
+
+    def _create(self) -> None:
+        self.git("init", "--quiet", "--bare", "--template=", "--object-format=sha1")
+
+    def git(self, *words: str, lines: list[str] | None = None, to: IO[bytes] | None = None) -> str:
+        """`lines` are git's input. Its output is returned, unless it goes `to` a file."""
+        try:
+            done = subprocess.run(
+                ["git", f"--git-dir={self._folder}", "--no-replace-objects", *self._flags, *words],
+                cwd=self._project,
+                env=self._environment,
+                input="".join(f"{line}\n" for line in lines or ()).encode(),
+                stdout=to or subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+        except (FileNotFoundError, PermissionError):
+            hint = "install git, or give the suite a `path` to a copy of its files"
+            raise VecrunError("a git source needs git, which was not found", hint) from None
+        if done.returncode:
+            raise _GitError(f"git {words[0]} failed: {self._cause(done)}")
+        return (done.stdout or b"").decode(errors="surrogateescape")
+
+    def _cause(self, done: subprocess.CompletedProcess[bytes]) -> str:
+        said = self._source.without_secrets(done.stderr.decode(errors="backslashreplace"))
+        lines = [line.strip().removeprefix("fatal: ") for line in said.splitlines()]
+        causes = [line for line in lines if line and not line.startswith(("warning:", "hint:"))]
+        status = done.returncode
+        ending = signal.strsignal(-status) if status < 0 else f"it exited with {status}"
+        return "; ".join(dict.fromkeys(causes[:4])) or str(ending)
+
+    def fetch(self, objects: list[str], *flags: str) -> None:
+        fixed = "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"
+        try:
+            self.git("fetch", *fixed, *flags, "--stdin", "pinned", lines=objects)
+        except _GitError as error:
+            if "unadvertised object" not in error.message:
+                raise
+            # A server of git's first protocol gives only what its refs lead to, so take all of it.
+            # That needs a new repository, as this one may be shallow, or lack files by design.
+            self._folder /= "whole"
+            self._create()
+            self.git("fetch", *fixed, "pinned", "+refs/*:refs/pinned/*")
+
+    def refs(self, *patterns: str) -> dict[str, str]:
+        """The object that each matching ref of the remote names."""
+        rows = (line.split("\t") for line in self.git("ls-remote", "pinned", *patterns).split("\n"))
+        return {row[1]: row[0] for row in rows if len(row) == 2}
+
+
+class _GitError(VecrunError):
+    """git ran, and failed."""
 
 
 def fetch_commit(source: Source, project: Path, scratch: Path, unpacker: Unpacker) -> bytes:
     """Returns the proof of what it has unpacked."""
     try:
-        return _fetch(source, Remote(source.address, project, scratch / "git"), scratch, unpacker)
-    except GitError as error:
+        return _fetch(source, _Remote(source, project, scratch / "git"), scratch, unpacker)
+    except _GitError as error:
         raise _explained(error, source) from None
 
 
-def _fetch(source: Source, remote: Remote, scratch: Path, unpacker: Unpacker) -> bytes:
+def _fetch(source: Source, remote: _Remote, scratch: Path, unpacker: Unpacker) -> bytes:
     remote.fetch([source.pin], "--depth=1", *[_WITHOUT_FILES] * (source.kept != [""]))
     if (kind := remote.git("cat-file", "-t", source.pin).strip()) != "commit":
         raise VecrunError(f"{source.pin} is a {kind}, not a commit")
@@ -58,7 +149,7 @@ def _fetch(source: Source, remote: Remote, scratch: Path, unpacker: Unpacker) ->
 
 
 def _objects(
-    remote: Remote, digests: list[str], scratch: Path
+    remote: _Remote, digests: list[str], scratch: Path
 ) -> Iterator[tuple[bytes, Iterator[bytes]]]:
     """The type and the bytes of each object. Read its bytes before taking the next."""
     with tempfile.TemporaryFile(dir=scratch) as stream:
@@ -77,7 +168,7 @@ def _blocks(stream: IO[bytes], size: int) -> Iterator[bytes]:
         yield stream.read(min(MIB, size - start))
 
 
-def _explained(error: GitError, source: Source) -> VecrunError:
+def _explained(error: _GitError, source: Source) -> VecrunError:
     if _NO_SUCH_OBJECT.search(error.message):
         hint = "check the pin; a commit is lost when its branch is rewritten"
         return VecrunError(f"the repository has no commit {source.pin}", hint)
@@ -93,7 +184,7 @@ def commit_at(source: Source, project: Path, ref: str) -> str:
     refuse_if_offline(source, f'only the repository knows "{ref}"')
     try:
         with tempfile.TemporaryDirectory(prefix="vecrun-", ignore_cleanup_errors=True) as folder:
-            remote = Remote(source.address, project, Path(folder))
+            remote = _Remote(source, project, Path(folder))
             refs = remote.refs("--", ref, f"{ref}^{{}}")
             for name in (ref, f"refs/{ref}", f"refs/tags/{ref}", f"refs/heads/{ref}"):
                 if found := refs.get(f"{name}^{{}}") or refs.get(name):  # ^{} is a tag's commit.
@@ -102,7 +193,7 @@ def commit_at(source: Source, project: Path, ref: str) -> str:
                 re.sub(r"^refs/\w+/", "", n) for n in remote.refs("refs/heads/*", "refs/tags/*")
             ]
     except VecrunError as error:
-        raise (_explained(error, source) if isinstance(error, GitError) else error).at(
+        raise (_explained(error, source) if isinstance(error, _GitError) else error).at(
             source.label
         ) from None
     is_short = re.fullmatch("[0-9a-f]{4,39}", ref)

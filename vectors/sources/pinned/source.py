@@ -9,7 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from ....base.addresses import without_credentials
-from ....base.paths import absolute
+from ....base.errors import VecrunError
+from ....base.paths import VARIABLE, absolute, expand_variables, label_of
 from ....base.shapes import Texts, Word
 from ....base.values import as_list
 
@@ -54,6 +55,15 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     def label(self) -> str:
         return without_credentials(self.address)
 
+    def without_secrets(self, said: str) -> str:
+        """What git or a server has said, without anything that the address keeps from view."""
+        secrets = [os.environ[name] for name in VARIABLE.findall(self.address)]
+        secrets += re.findall(r"://[^/:]*:(?!\d+/)([^@]+)@", expand_variables(self.address))
+        said = without_credentials(said)
+        for secret in filter(None, map(without_credentials, secrets)):
+            said = said.replace(secret, "...")
+        return said
+
     def in_reports(self) -> dict[str, str]:
         address, pin = ("git", "commit") if self.git else ("url", "sha256")
         return {address: self.label, pin: self.pin}
@@ -85,6 +95,13 @@ def _cache() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("vecrun", appauthor=False)
+
+
+def refuse_if_offline(source: Source, why: str = "") -> None:
+    if os.environ.get("VECRUN_OFFLINE", "").lower() not in ("", "0", "false", "no"):
+        why = why or f"it is not in the cache ({label_of(source.entry.parent.parent)})"
+        message = f"{source.label}: {why}, and VECRUN_OFFLINE forbids fetching"
+        raise VecrunError(message, "run `vecrun fetch` without VECRUN_OFFLINE first")
 
 
 def describe_source(reported: dict[str, str]) -> str:

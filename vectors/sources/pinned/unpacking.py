@@ -10,8 +10,7 @@ from pathlib import Path
 from ....base.errors import VecrunError, suggest
 from ....base.limits import Limits
 from ....base.writing import real_path
-from .cache import MAKES_LINKS
-from .contents import lies_in
+from .contents import MAKES_LINKS, lies_in
 
 _SIZE_OF_A_NAME = 512  # With this, the limit on bytes also bounds the number of empty files.
 _BAD_NAME = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EINVAL)
