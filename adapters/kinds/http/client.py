@@ -111,9 +111,10 @@ class Connection:
     def post(self, target: str, headers: Mapping[str, bytes], body: bytes, most: int) -> Response:
         """Raises TimeoutError, BadResponse, or TooLarge for a body of more than `most` bytes."""
         self._deadline = time.monotonic() + self._timeout
-        fields = [*headers.items(), ("Content-Length", b"%d" % len(body))]
+        fields = [(name.encode(), value) for name, value in headers.items()]
+        fields.append((b"Content-Length", b"%d" % len(body)))
         if "host" not in map(str.lower, headers):
-            fields.append(("Host", self._address.host_header.encode()))
+            fields.append((b"Host", self._address.host_header.encode()))
         request = h11.Request(method="POST", target=target, headers=fields)
         if is_reused := self._protocol.our_state is h11.DONE:
             self._protocol.start_next_cycle()
