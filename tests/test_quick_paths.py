@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from listing import listed
 from msgspec import UNSET, structs
 from support import Workspace
+from vecrun.adapters.kinds.conversation import ReplyLines
 from vecrun.adapters.kinds.python import PythonSpec
-from vecrun.adapters.kinds.reply_lines import ReplyLines
 from vecrun.adapters.model import Answer, Unreadable
 from vecrun.adapters.replies import decode_answers
 from vecrun.base import jsontext

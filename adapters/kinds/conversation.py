@@ -15,7 +15,6 @@ from ..process.child import Child
 from ..process.record import describe_exit, with_cause
 from ..replies import WRONG_ID, decode_answers, decode_greeting, decode_reply, too_large
 from ..transport import FaultBudget
-from .reply_lines import ReplyLines
 
 FLUSH_HINT = "if it is not merely slow, check that it ends each line with a newline and flushes"
 _LONGEST_PAUSE_SECONDS = 0.02
@@ -30,6 +29,37 @@ def request_lines(requests: list[Request]) -> bytes:
     for line_end in () if lines.isascii() else "\x85\u2028\u2029":
         lines = lines.replace(line_end.encode(), b"\\u%04x" % ord(line_end))
     return lines
+
+
+class ReplyLines:
+    """Cuts what a process prints into lines, none of which may pass the limit of a reply."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self._most_bytes = most_bytes
+        self.whole: list[bytes] = []
+        """The lines that have yet to be taken. Blank ones are left out."""
+        self.unfinished = bytearray()
+
+    @property
+    def next_is_too_large(self) -> bool:
+        return not self.whole and len(self.unfinished) > self._most_bytes
+
+    def add(self, block: bytes) -> None:
+        size = len(self.unfinished) + len(block)
+        *lines, rest = block.split(b"\n")
+        if lines:
+            lines[0] = bytes(self.unfinished + lines[0])
+            self.unfinished.clear()
+        for index, line in enumerate(lines) if size > self._most_bytes else ():
+            if len(line) > self._most_bytes:  # The replies before it still count.
+                lines, rest = lines[:index], line
+                break
+        self.unfinished += rest
+        self.whole += filter(bytes.strip, lines)
+
+    def take(self, most: int) -> list[bytes]:
+        taken, self.whole = self.whole[:most], self.whole[most:]
+        return taken
 
 
 class Conversation:

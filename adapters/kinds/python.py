@@ -23,9 +23,9 @@ from ..process.launcher import Launcher, Program
 from ..process.record import ProcessRecord
 from ..replies import protocol_fault
 from .interface import Home, Replay
-from .measuring import current_measurement
 from .pipeline import PipelinedSpec
 from .shell import in_folder, request_places, shell_word, with_variables
+from .worker.measuring import current_measurement
 
 # The worker's folder becomes a package of its own, so that no folder of vecrun's is on the user's
 # import path. Unlike a script, it is not compiled anew at each start.

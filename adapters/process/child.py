@@ -1,22 +1,26 @@
-"""One child process. Nothing that it does with its pipes can block the run."""
+"""One child process, with all that it starts. Nothing that it does can block the run."""
 
+import contextlib
+import os
 import re
+import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from ...base.secrets import SECRETS
-from .pipes import DRAIN_SECONDS, POLL_SECONDS, Pipes
-from .polled_pipes import PolledPipes
+from .pipes import DRAIN_SECONDS, POLL_SECONDS, Pipes, PolledPipes, ThreadedPipes
 from .record import ProcessRecord
-from .threaded_pipes import ThreadedPipes
-from .tree import start_tree
 
 # This many bytes are kept of the start of standard error, and as many of its end.
 _STDERR_KEPT = 1 << 15
 _GRACE_SECONDS = 0.05
 _HALF_A_WORD, _HALF_A_WORD_AT_END = re.compile(rb"\A\S{0,200}"), re.compile(rb"\S{0,200}\Z")
+_SECONDS_TO_STOP = 2
+# The pipe that this reads ends when vecrun does, even if vecrun is killed.
+_WATCHDOG = f'read _; kill -TERM "-$0"; sleep {_SECONDS_TO_STOP}; kill -KILL "-$0"'
 
 
 class Child:
@@ -30,11 +34,10 @@ class Child:
         is_one_shot: bool = False,
     ) -> None:
         """Standard error is capped, but the first match of each of `keep_patterns` is kept."""
-        self._keep_patterns = keep_patterns
-        self._kept_matches: dict[str, str] = {}
+        self._log = _CappedLog(keep_patterns)
         self.record, self._ended = record, ended
         self._began = time.monotonic()
-        self._tree = start_tree(
+        self._tree = _ProcessTree(
             [record.executable or record.command[0], *record.command[1:]],
             is_service,
             cwd=record.cwd,
@@ -45,38 +48,16 @@ class Child:
             bufsize=0,
         )
         self._process = self._tree.process
-        self._stderr_start = self._stderr_end = b""
-        self._stderr_size = 0
         self._looked_at: float | None = None
         self._grace_ends: float | None = None
         self._drained_by = 0.0
         """Once it has died, until when the rest of its output is awaited."""
         self._at_end = self.is_finished = False
         self._pipes: Pipes = (
-            ThreadedPipes(self._process, self._keep_stderr)
+            ThreadedPipes(self._process, self._log.add)
             if is_service or sys.platform == "win32"
-            else PolledPipes(self._process, self._keep_stderr, is_one_shot)
+            else PolledPipes(self._process, self._log.add, is_one_shot)
         )
-
-    def _keep_stderr(self, block: bytes) -> None:
-        room = _STDERR_KEPT - len(self._stderr_start)
-        self._stderr_start += block[:room]
-        self._stderr_end += block[room:]
-        self._stderr_size += len(block)
-        # Each cut searches the text, so it waits until plenty has gathered.
-        if len(self._stderr_end) > 4 * _STDERR_KEPT:
-            self._stderr_end = self._cut(self._stderr_end)
-
-    def _cut(self, later_stderr: bytes) -> bytes:
-        """Keep only the end of the text, after saving the matches of `keep_patterns` in it."""
-        if len(later_stderr) > _STDERR_KEPT:
-            text = (self._stderr_start + later_stderr).decode(errors="backslashreplace")
-            for pattern in self._keep_patterns:
-                if pattern not in self._kept_matches and (
-                    found := re.search(pattern, text, re.MULTILINE)
-                ):
-                    self._kept_matches[pattern] = f"{found[0][:_STDERR_KEPT]}\n"
-        return later_stderr[-_STDERR_KEPT:]
 
     def send(self, data: bytes) -> None:
         """Queue data for its standard input."""
@@ -164,19 +145,82 @@ class Child:
         self._at_end = self.is_finished = True
         self.record.exit_status = self._process.returncode
         self.record.seconds = time.monotonic() - self._began
-        end = self._cut(self._stderr_end)
-        left_out = self._stderr_size - len(self._stderr_start) - len(end)
-        kept = "".join(self._kept_matches.copy().values())
-        captured = self._stderr_start + end
-        if left_out > 0:
-            # A word that was cut in two may be a secret, whose halves would not be recognised.
-            start, end = (
-                _HALF_A_WORD_AT_END.sub(b"", self._stderr_start),
-                _HALF_A_WORD.sub(b"", end),
-            )
-            captured = (
-                start + f"\n[capture is capped: {left_out} bytes left out]\n{kept}".encode() + end
-            )
-        self.record.stderr = SECRETS.blank(captured).decode(errors="backslashreplace")
+        self.record.stderr = self._log.text()
         self._ended(self)
         return self.record
+
+
+class _CappedLog:
+    """The start and the end of standard error, and the first match of each pattern between them."""
+
+    def __init__(self, keep_patterns: Sequence[str]) -> None:
+        self._keep_patterns = keep_patterns
+        self._kept_matches: dict[str, str] = {}
+        self._start = self._end = b""
+        self._size = 0
+
+    def add(self, block: bytes) -> None:
+        room = _STDERR_KEPT - len(self._start)
+        self._start += block[:room]
+        self._end += block[room:]
+        self._size += len(block)
+        # Each cut searches the text, so it waits until plenty has gathered.
+        if len(self._end) > 4 * _STDERR_KEPT:
+            self._end = self._cut(self._end)
+
+    def _cut(self, later_stderr: bytes) -> bytes:
+        """Keep only the end of the text, after saving the matches of `keep_patterns` in it."""
+        if len(later_stderr) > _STDERR_KEPT:
+            text = (self._start + later_stderr).decode(errors="backslashreplace")
+            for pattern in self._keep_patterns:
+                if pattern not in self._kept_matches and (
+                    found := re.search(pattern, text, re.MULTILINE)
+                ):
+                    self._kept_matches[pattern] = f"{found[0][:_STDERR_KEPT]}\n"
+        return later_stderr[-_STDERR_KEPT:]
+
+    def text(self) -> str:
+        start, end = self._start, self._cut(self._end)
+        if (left_out := self._size - len(start) - len(end)) > 0:
+            # A word that was cut in two may be a secret, whose halves would not be recognised.
+            start, end = _HALF_A_WORD_AT_END.sub(b"", start), _HALF_A_WORD.sub(b"", end)
+            kept = "".join(self._kept_matches.copy().values())
+            start += f"\n[capture is capped: {left_out} bytes left out]\n{kept}".encode()
+        return SECRETS.blank(start + end).decode(errors="backslashreplace")
+
+
+class _ProcessGroup:
+    """A new process in a group of its own. `options` are those of `subprocess.Popen`."""
+
+    def __init__(self, words: list[str], is_service: bool, **options: Any) -> None:
+        """A service does not end with its input as an adapter does, so it gets a watchdog."""
+        process: Any = subprocess.Popen(words, start_new_session=True, **options)
+        self.process: subprocess.Popen[bytes] = process
+        self._watchdog = None
+        if is_service:
+            self._watchdog = subprocess.Popen(
+                ["/bin/sh", "-c", _WATCHDOG, str(self.process.pid)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+
+    def kill(self) -> None:
+        """A service is first asked to stop, so that it can remove what it has set up."""
+        if watchdog := self._watchdog:
+            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                os.killpg(self.process.pid, signal.SIGTERM)
+                self.process.wait(_SECONDS_TO_STOP)
+        with contextlib.suppress(OSError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        if watchdog:
+            self._watchdog = None
+            with watchdog:
+                watchdog.kill()
+
+
+if sys.platform == "win32":
+    from .windows_job import WindowsJob as _ProcessTree
+else:
+    _ProcessTree = _ProcessGroup

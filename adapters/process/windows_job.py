@@ -40,7 +40,7 @@ def _checked(result: int) -> int:
 class WindowsJob:
     """Windows closes the job when vecrun ends, however that happens, so nothing outlives it."""
 
-    def __init__(self, words: list[str], **options: Any) -> None:
+    def __init__(self, words: list[str], _is_service: bool, **options: Any) -> None:
         self._lock = threading.Lock()
         self._job = wintypes.HANDLE(_checked(_kernel.CreateJobObjectW(None, None)))
         try:

@@ -9,8 +9,7 @@ import pytest
 from support import needs_posix
 from vecrun import runner
 from vecrun.adapters.kinds.conversation import Conversation
-from vecrun.adapters.process.polled_pipes import PolledPipes
-from vecrun.adapters.process.threaded_pipes import ThreadedPipes
+from vecrun.adapters.process.pipes import PolledPipes, ThreadedPipes
 
 ADAPTER = """
     import os, time

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import binascii
 import os
+import re
 from json.encoder import encode_basestring_ascii as quoted
 
+from .concurrency import UNCAUGHT, EventLoop, LoopFault
 from .encoding import member, output_reply, own_reply
-from .finding import find_exception, find_function, operations_of
-from .importing import load_module, own_import
-from .uncaught import UNCAUGHT
+from .importing import find_exception, find_function, load_module, operations_of, own_import
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,15 @@ COMMON_RESULTS = frozenset({str, bool, dict, list, int, bytes, type(None)})
 _BUGS = (NameError, AttributeError, ImportError, RecursionError, MemoryError, NotImplementedError)
 """These say that the code is broken or unfinished, and nothing of the input."""
 _LONGEST_TEXT = 2000
+# These match Python's messages for a call that does not fit the function's signature.
+_WRONG_CALL = (
+    r"\(\) (missing (\d+ )?required|takes |got (an unexpected keyword|multiple values|some pos))"
+)
+_WRONG_CALL_OF_C = (
+    r"is an invalid keyword argument for |got an unexpected keyword argument"
+    r"|expected (at least |at most )?\d+ arguments?, got |given by name \(|Required argument '"
+    r"|function (takes (at least|at most|exactly|no) |missing required argument)"
+)
 
 
 class Function:
@@ -68,8 +77,6 @@ class Function:
             if kind in COMMON_RESULTS:
                 pass
             elif hasattr(kind, "__await__"):
-                from .event_loop import EventLoop, LoopFault
-
                 result, raised = EventLoop.finish(result)
                 if isinstance(raised, LoopFault):
                     return member("error", str(raised))
@@ -101,13 +108,10 @@ class Function:
         text = _text_of(error)
         rejected = next(((k, code) for k, code in self.rejects if _counts_as(error, k)), None)
         skipped = next((kind for kind in self.unsupported if _counts_as(error, kind)), None)
-        if isinstance(error, (TypeError, SystemExit)) or type(error).__name__ == "BdbQuit":
-            from .not_answers import is_wrong_call, where_pdb_quit
-
-            if place := where_pdb_quit(error):  # pdb.set_trace() found no terminal to read.
-                return member("breakpoint", place)
-            if is_wrong_call(error, text):
-                return member("error", text)  # The function never ran, so it rejected nothing.
+        if place := where_pdb_quit(error):  # pdb.set_trace() found no terminal to read.
+            return member("breakpoint", place)
+        if _is_wrong_call(error, text):
+            return member("error", text)  # The function never ran, so it rejected nothing.
         if rejected and not (skipped and not _narrower(rejected[0], skipped)):
             return f'"verdict":{quoted(rejected[1])},{member("detail", text)}'
         if skipped:
@@ -167,3 +171,40 @@ def _counts_as(error: BaseException, kind: type) -> bool:
 
 def _narrower(kind: type, other: type) -> bool:
     return kind is not other and issubclass(kind, other)
+
+
+def _is_wrong_call(error: BaseException, text: str) -> bool:
+    """Whether the arguments did not fit the signature, so that the function never ran."""
+    if not isinstance(error, TypeError):
+        return False
+    if re.search(_WRONG_CALL, text):
+        return True
+    # A decorator may check the call with Signature.bind, and may then reword that error.
+    places = [_last_place(each) for each in (error, error.__context__) if each is not None]
+    frames = [place.tb_frame for place in places if place]
+    if any((f.f_globals.get("__name__"), f.f_code.co_name) == ("inspect", "_bind") for f in frames):
+        return True
+    if not re.search(_WRONG_CALL_OF_C, text):
+        return False
+    # A library may say the same of its input, but then with a `raise` of its own.
+    instruction = frames[0].f_code.co_code[places[0].tb_lasti]
+    return instruction != own_import("opcode").opmap["RAISE_VARARGS"]
+
+
+def _last_place(error: BaseException) -> Any:
+    place = error.__traceback__
+    while place and place.tb_next:
+        place = place.tb_next
+    return place
+
+
+def where_pdb_quit(error: BaseException) -> str | None:
+    """The user's line, if pdb raised the error. From Python 3.14 on, it is a SystemExit."""
+    if type(error).__name__ not in ("BdbQuit", "SystemExit"):
+        return None
+    place = None
+    for frame, line in own_import("traceback").walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__") in ("bdb", "pdb"):
+            return place
+        place = f"{frame.f_code.co_filename}:{line}"
+    return None
