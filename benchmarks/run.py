@@ -82,7 +82,7 @@ BENCHMARKS = [
         "10,000 SHA-256, Node over http",
         run("posted", "service", 10_000),
         bare("keep_alive posted.json", 10_000),
-        2.5,
+        1.5,
         None,
     ),
     (
@@ -131,7 +131,7 @@ BENCHMARKS = [
         "loading 10,000 EdDSA tokens",
         Command("vecrun list jws.json", "10000 vectors"),
         bare("jws jws.json", 10_000),
-        2.5,
+        1.5,
         None,
     ),
     (
