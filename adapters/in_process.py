@@ -1,25 +1,22 @@
 """An implementation that is called in vecrun's own process and thread, where a debugger works."""
 
-import time
-from collections.abc import Generator, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
+from ..vectors.model import BATCH
 from .caller import Debugger
-from .model import Answers, Request
+from .connection import Connection, Exchange
 from .pool import Pool
-from .subject import Subject
 from .transport import CANNOT_START, add_not_run
 
-T = TypeVar("T")
 NOT_CONTAINED = "is called in this process, so time-outs and crashes are not contained"
 
 
-class InProcess(Subject):
+class InProcess(Connection):
     """Takes the place of a pool. Raises VecrunError if the implementation needs a process."""
 
     def __init__(self, pool: Pool, debugger: Debugger) -> None:
         super().__init__(pool.name, pool.spec, pool.limits)
-        self._launcher = pool.launcher
+        self._launcher, self._batch_size = pool.launcher, 1 if pool.is_eager else BATCH
         self._caller = pool.spec.caller_in_this_process(pool.launcher, debugger)
 
     def start(self) -> None:
@@ -28,20 +25,17 @@ class InProcess(Subject):
             if not record.start_fault:
                 self._caller.load(record)
 
-    def feed(
-        self, batches: Iterator[tuple[T, list[Request]]], last: bool, eager: bool
-    ) -> Generator[tuple[T, Answers]]:
+    def exchange(self, batches: Iterator[Exchange], last: bool) -> Iterator[Exchange]:
         self.start()
         [record] = self.processes
-        for kept, requests in batches:
-            answers, began = Answers(), time.monotonic()
+        for questions, requests, answers in batches:
             if record.start_fault:
                 add_not_run(answers, requests, CANNOT_START)
             else:
                 answers.attempts = self._caller.ask(requests, record)
-                answers.observations = [
-                    a.fault or self.spec.decode(a, self.limits) for a in answers.attempts
-                ]
-            answers.seconds = time.monotonic() - began
+                answers.observations = list(map(self.decode, questions, answers.attempts))
             self.latest_traceback = self._caller.latest_traceback
-            yield kept, answers
+            yield Exchange(questions, requests, answers)
+
+    def batch_size(self) -> int:
+        return self._batch_size

@@ -1,6 +1,6 @@
 """What an implementation is asked, and what is observed of it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType, field
@@ -11,6 +11,23 @@ from ..base.values import is_array
 from ..vectors.model import Case
 
 FaultKind = Literal["crash", "timeout", "exception", "protocol", "not_run", "breakpoint"]
+
+
+class Question(Struct, frozen=True, gc=False):
+    """What an implementation is asked. It sees only the first four of these."""
+
+    suite: str
+    operation: str | None
+    input: Any
+    given: list[Any] | UnsetType = UNSET
+    wants_output: bool = True
+    """Whether the output is going to be looked at, and so must be readable."""
+    reject_codes: tuple[int, ...] = ()
+    """The exit codes that reject, where the suite's own protocol fixes them."""
+    case: Case | None = None
+    """The vector behind it. A bundle stores its id, and what it holds is no secret."""
+    passes: "Callable[[Case, Observation], bool] | None" = None
+    """How that vector is judged, so that blanking a secret can leave its status as it is."""
 
 
 class Request(Struct, frozen=True, gc=False):
@@ -25,13 +42,12 @@ class Request(Struct, frozen=True, gc=False):
     operation: str | UnsetType = UNSET
 
     @staticmethod
-    def for_each(cases: Iterable[tuple[int, Case]], suite: str) -> list["Request"]:
-        """Make a request from each pair of a request's id and a case."""
+    def for_each(questions: Iterable[Question], first: int = 1) -> list["Request"]:
         return [
-            Request(number, suite, UNSET, case.given, case.input, case.operation)
-            if type(case.input) is bytes
-            else Request(number, suite, case.input, case.given, UNSET, case.operation)
-            for number, case in cases
+            Request(number, q.suite, UNSET, q.given, q.input, q.operation or UNSET)
+            if type(q.input) is bytes
+            else Request(number, q.suite, q.input, q.given, UNSET, q.operation or UNSET)
+            for number, q in enumerate(questions, first)
         ]
 
     @property
@@ -69,7 +85,7 @@ class Unsupported(Struct, frozen=True):
     printed: str = ""
 
 
-class Fault(Struct, frozen=True):
+class Fault(Struct, frozen=True, omit_defaults=True):
     kind: FaultKind
     message: str
     stderr: str = ""
@@ -123,5 +139,3 @@ class Answers(Struct):
 
     observations: list[Observation] = field(default_factory=list[Observation])
     attempts: list[Attempt] = field(default_factory=list[Attempt])
-    seconds: float = 0.0
-    """How long the batch took. A bundle does not keep this."""

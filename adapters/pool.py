@@ -1,34 +1,114 @@
 """An implementation's live processes, with the answers kept in order."""
 
+import contextlib
 import itertools
+import os
+import queue
+import threading
+import time
 from collections import deque
-from collections.abc import Generator, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
 from msgspec import structs
 
 from ..base.limits import Limits
-from .jobs import Job, Worker
+from ..vectors.model import BATCH
+from .connection import Connection, Exchange
 from .kinds.interface import Home, ImplementationSpec, Probe
 from .model import Answers, Request
-from .pace import Pace
 from .process.launcher import Launcher
-from .subject import Subject
-from .transport import FaultBudget
+from .transport import FaultBudget, Transport
 
-T = TypeVar("T")
 _SLACK_SECONDS = 3
-_QUICK_PENDING = 3  # This many batches still fit the processor's cache.
+_BATCH_SECONDS = 0.1
+_LARGEST_BATCH = 1024
+_EAGER_BATCH = 16  # A failure is seen only when its whole batch has been answered.
+_SHORT_COMMAND_SECONDS = 0.005
+_QUICK_SECONDS_EACH = 15e-6
+"""Where a vector takes less, vecrun itself is the limit, and more workers would only slow it."""
+_MOST_LAG_SECONDS = 0.03
 
 
-def _next_job(pending: deque[tuple[T, Job]]) -> Job | None:
+class _Job:
+    """A batch of requests for a worker. A job whose `requests` is None tells it to close."""
+
+    def __init__(self, worker: "_Worker", requests: list[Request] | None) -> None:
+        self.worker, self.requests, self.seconds = worker, requests, 0.0
+        self.outcome: Answers | BaseException | None = None
+        self.ended: queue.SimpleQueue[None] = queue.SimpleQueue()
+
+    def answers(self) -> Answers:
+        while self.outcome is None:
+            with contextlib.suppress(queue.Empty):
+                self.ended.get(timeout=0.2)  # An endless wait would miss Ctrl-C on Windows.
+        if isinstance(self.outcome, BaseException):
+            raise self.outcome
+        return self.outcome
+
+
+class _Worker:
+    """A thread that does one transport's jobs in turn.
+
+    It shares only simple queues with the main thread, because Ctrl-C can leave any lock held.
+    """
+
+    def __init__(self, transport: Transport) -> None:
+        self.transport, self.is_starting = transport, transport.is_spare
+        """A spare worker is starting until its process has sent its greeting."""
+        self._jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
+        self._given = self._done = 0
+        threading.Thread(target=self._work, daemon=True).start()
+
+    def backlog(self) -> tuple[bool, int]:
+        """A key that sorts the least busy worker first, and a worker that is starting last."""
+        return self.is_starting, self._given - self._done
+
+    def give(self, requests: list[Request] | None) -> _Job:
+        if requests:
+            self._given += len(requests)
+            self.transport.announce(requests)
+        self._jobs.put(job := _Job(self, requests))
+        return job
+
+    def _work(self) -> None:
+        while True:
+            job, outcome = self._jobs.get(), Answers()
+            began = time.monotonic()
+            try:
+                if job.requests is None:
+                    self.transport.close()
+                elif job.requests:
+                    outcome = self.transport.ask(job.requests)
+                elif self.transport.ready():
+                    self.is_starting = False
+            except BaseException as error:
+                outcome = error
+            self._done += len(job.requests or ())
+            job.seconds, job.outcome = time.monotonic() - began, outcome
+            job.ended.put(None)
+            if job.requests is None:
+                return
+
+
+def _cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+Pending = deque[tuple[Exchange, _Job]]
+
+
+def _next_job(pending: Pending) -> _Job | None:
     """The job that comes after the first pending one, for the same worker."""
-    later = (job for _, job in itertools.islice(pending, 1, None) if job.requests)
+    later = (job for _, job in itertools.islice(pending, 1, None))
     return next((job for job in later if job.worker is pending[0][1].worker), None)
 
 
-class Pool(Subject):
-    """Runs an implementation on `jobs` workers. With None, workers are added as the work grows."""
+class Pool(Connection):
+    """Runs an implementation on `jobs` workers. With None, workers are added as the work grows.
+
+    An eager pool sends little ahead, for a run that may stop at any answer.
+    """
 
     def __init__(
         self,
@@ -37,15 +117,18 @@ class Pool(Subject):
         home: Home,
         limits: Limits,
         jobs: int | None = None,
+        is_eager: bool = False,
     ) -> None:
         super().__init__(name, spec, limits)
         self.home, self.launcher = home, Launcher(spec.program(home))
-        self.processes = self.launcher.records
+        self.processes, self.is_eager = self.launcher.records, is_eager
         self._budget = FaultBudget(limits.faults)
         self._first = spec.transport(self.launcher, self._budget, limits)
-        self._jobs, self._pace = jobs, Pace(self._first, jobs, spec.keeps_running)
-        self._workers: list[Worker] = []
-        self._launched = False
+        self._jobs, self._workers, self._launched = jobs, list[_Worker](), False
+        self._seconds_each = _BATCH_SECONDS / _LARGEST_BATCH
+        self._busy_seconds = 0.0
+        self._lag_seconds = 0.0
+        """How far the latest answers have fallen behind those of a quick implementation."""
 
     def launch(self) -> None:
         if not self._launched:
@@ -62,71 +145,79 @@ class Pool(Subject):
                 self.program = digests_of_command(self.spec, self.launcher)
 
     def batch_size(self) -> int:
-        return self._pace.batch_size()
+        """It starts small, so that a short suite still uses all workers."""
+        first = 1 if (self._jobs or 1) > 1 else self._first.first_batch
+        grown = first + self._requests_made // self._first.batch_share
+        # Only a process that waits between batches gains from very large ones.
+        most = BATCH if self._first.sends_ahead else _LARGEST_BATCH
+        most = _EAGER_BATCH if self.is_eager else most
+        return max(1, min(grown, most, int(_BATCH_SECONDS / self._seconds_each)))
 
-    def _submit(self, requests: list[Request]) -> Job:
-        self._pace.sent(len(requests))
-        if self._pace.is_quick:
-            return (self._workers or [self._add_worker()])[0].give(requests, is_quick=True)
-        running = len(self._workers)
-        if not running or (requests and self._pace.wants_more_workers_than(running)):
-            worker = self._add_worker()
-            if not worker.starting:
-                return worker.give(requests)
-            worker.give([])  # An empty job makes the worker start its process.
-        return min(self._workers, key=Worker.backlog).give(requests)
+    def exchange(self, batches: Iterator[Exchange], last: bool) -> Iterator[Exchange]:
+        self.start()
+        pending: Pending = deque()
+        for batch in batches:
+            pending.append((batch, self._worker_for_more().give(batch.requests)))
+            while len(pending) > self._most_pending():
+                yield self._take(pending)
+        while pending:
+            if last and not self.is_eager and not _next_job(pending):
+                self.close()
+            yield self._take(pending)
 
-    def _add_worker(self) -> Worker:
-        transport = self._first
-        if self._workers:
+    def _worker_for_more(self) -> _Worker:
+        if not self._workers:
+            self._workers.append(_Worker(self._first))
+        elif self._wants_more_workers_than(len(self._workers)):
             transport = self.spec.transport(self.launcher, self._budget, self.limits)
             transport.is_spare = self.spec.keeps_running and not self._jobs
             transport.work_beside(self._first)
-        self._workers.append(Worker(transport))
-        return self._workers[-1]
+            self._workers.append(worker := _Worker(transport))
+            if not worker.is_starting:
+                return worker
+            worker.give([])  # An empty job makes the worker start its process.
+        return min(self._workers, key=_Worker.backlog)
 
-    def feed(
-        self, batches: Iterator[tuple[T, list[Request]]], last: bool, eager: bool
-    ) -> Generator[tuple[T, Answers]]:
-        self.start()
-        pending: deque[tuple[T, Job]] = deque()
-        for kept, requests in batches:
-            pending.append((kept, self._submit(requests)))
-            while len(pending) > self._most_pending(eager):
-                yield self._take(pending, eager)
-        while pending:
-            if last and not eager and not _next_job(pending):
-                self.close()
-            yield self._take(pending, eager)
+    def _wants_more_workers_than(self, running: int) -> bool:
+        if self._jobs:
+            return running < self._jobs
+        if self._first.sends_ahead and self._lag_seconds < _MOST_LAG_SECONDS:
+            return False
+        plenty = self._requests_made > running * self._first.requests_for_a_worker
+        # A core stands idle while a command starts, which counts if the command is a short one.
+        is_short = self._busy_seconds > 0 and self._seconds_each < _SHORT_COMMAND_SECONDS
+        one_more = is_short and not self.spec.keeps_running and _cores() > 1
+        most = self._first.most_workers_by_default or _cores() + one_more
+        return (plenty or self._busy_seconds > running) and running < most
 
-    def _most_pending(self, eager: bool) -> int:
-        if eager:
+    def _most_pending(self) -> int:
+        if self.is_eager:
             return len(self._workers) - 1
-        if self._pace.is_quick:
-            return _QUICK_PENDING
         # While a worker starts, fewer batches are handed out, so that some are left for it.
-        return len(self._workers) * (1 if self._workers[-1].starting else 4)
+        return len(self._workers) * (1 if self._workers[-1].is_starting else 4)
 
-    def _take(self, pending: deque[tuple[T, Job]], eager: bool) -> tuple[T, Answers]:
+    def _take(self, pending: Pending) -> Exchange:
         # If a process answers a batch's last request twice, that shows only during its next batch.
         # So wait for that batch before handing on this one.
-        if not eager and (following := _next_job(pending)):
+        if not self.is_eager and (following := _next_job(pending)):
             following.answers()
-        kept, job = pending.popleft()
-        answers = job.answers()
-        if job.requests:
-            self._pace.answered(len(job.requests), job.seconds)
+        batch, job = pending.popleft()
+        answers, size = job.answers(), len(batch.requests)
+        self._busy_seconds += job.seconds
+        self._seconds_each = max(job.seconds / size, 1e-6)
+        lag = self._lag_seconds + job.seconds - size * _QUICK_SECONDS_EACH
+        self._lag_seconds = min(max(lag, 0), 4 * _MOST_LAG_SECONDS)
         # The lists are copied, because the worker can still change them, and the judge and the
         # bundle must get the same answers.
-        return kept, Answers(list(answers.observations), list(answers.attempts), job.seconds)
+        return batch._replace(answers=Answers([*answers.observations], [*answers.attempts]))
 
     def close(self) -> None:
         if self.launcher.stopped:
             return
         if not self._workers:
             self._first.close()
-        for spare in self._workers[1:]:
-            spare.dismiss_if_idle()
+        for spare in (worker for worker in self._workers if worker.is_starting):
+            spare.transport.dismiss()
         for job in [worker.give(None) for worker in self._workers]:
             job.answers()
         self._workers = []
@@ -149,6 +240,7 @@ class Pool(Subject):
         return Pool(self.name, spec, self.home, self.limits, jobs=1), probe
 
     def abandon(self) -> None:
+        super().abandon()
         self._budget.give_up("the run was stopped")
 
     def stop(self) -> None:

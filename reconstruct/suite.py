@@ -27,7 +27,7 @@ from .derive import NativeSuite
 if TYPE_CHECKING:
     from ..vectors.mapping.suite import MappedSuite
 
-_HELD_WHOLE = 4 * MIB
+_HELD_WHOLE, _HELD_IF_READ_OFTEN = 4 * MIB, 48 * MIB
 
 
 class LeftOut(Struct, frozen=True):
@@ -129,11 +129,18 @@ class FileSuite(Suite):
         with contextlib.suppress(VecrunError):  # Whoever reads the cases meets this error again.
             self.preload()
 
-    def preload(self) -> None:
-        """Hold a small suite whole, so that its errors come before any vector runs."""
+    def preload(self, is_read_often: bool = False) -> None:
+        """Hold a small suite whole, so that its errors come before any vector runs.
+
+        A larger one is held too if it would otherwise be loaded for each of several readers.
+        """
         if self._is_preloaded:
             return
-        self._held = self._whole() if self._size <= _HELD_WHOLE else None
+        self._held = (
+            self._whole()
+            if self._size <= (_HELD_IF_READ_OFTEN if is_read_often else _HELD_WHOLE)
+            else None
+        )
         if self._held is None and self.spec.names_other_files:
             deque(self._load(), maxlen=0)  # Every file is read before the first vector runs.
         self._is_preloaded = True

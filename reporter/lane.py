@@ -1,128 +1,140 @@
-"""One suite under one implementation: which cases are sent, and on what terms they are judged."""
+"""One suite under one implementation: what each case is asked as, and by what it is judged."""
 
-import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from msgspec import UNSET, UnsetType, structs
 
-from ..adapters.model import Answer, Answers, Attempt, Fault, JsonText, Observation, Request
-from ..adapters.subject import Subject
-from ..base.errors import listing
-from ..base.secrets import SECRETS
-from ..base.slips import slip_among
+from ..adapters.connection import Connection
+from ..adapters.model import Answer, Fault, JsonText, Observation, Question
+from ..base.errors import VecrunError
+from ..base.patterns import Patterns
 from ..reconstruct.suite import Suite
-from ..vectors.model import INVALID, VALID, Case, Expected
+from ..vectors.model import VALID, Case
 from ..vectors.rules import rules_for
-from .blanking import blanked
+from .conclusion import NO_ACCEPT
 from .gaps.book import GapBook
 from .judge.carrying import OutputAllowance
-from .judge.classify import Skip, Terms, classify, plain_passes
 from .judge.double_star import rules_of
+from .judge.judging import Rules, Skip, excuse, judge, plain_passes
 from .judge.matching import Matcher
-from .judge.steadiness import over_rounds
 from .judge.vocabulary import Vocabulary
-from .ledger import Tried
-from .operations import Operations
+from .report import Tried
 from .results import Result, Row
 from .settings import Settings
-from .strictness import NO_ACCEPT
-
-_PASSED = operator.attrgetter("passed")
-
-
-def _as_expected(expected: Expected) -> Answer:
-    if VALID in expected.verdicts:
-        return Answer(0, VALID, *expected.outputs[:1])
-    return Answer(0, expected.verdicts[0])
+from .skipping import Skipping
 
 
 class Lane:
-    def __init__(
-        self,
-        suite: Suite,
-        subject: Subject,
-        book: GapBook,
-        settings: Settings,
-        earlier: Sequence[Mapping[tuple[str, str], Result]] = (),
-    ) -> None:
-        """`earlier` has what did not pass in each earlier round, by implementation and id."""
-        self._earlier = earlier
-        self.suite, self.subject, self._settings = suite, subject, settings
-        self.row = Row(suite.name, subject.name, source=suite.source or UNSET)
-        spec = self._spec = subject.spec.with_reject_codes(suite.reject_codes)
-        self._greeting = subject.greeting
-        declared = [*spec.declared_codes, *(self._greeting.verdicts or ())]
-        vocabulary = Vocabulary(suite, declared)
-        rules = rules_of(suite)
-        self.terms = Terms(
-            suite.name,
-            subject.name,
-            Matcher(rules_for(UNSET, rules)).mismatch,
-            book,
-            settings.today,
-            vocabulary.accepts,
-            vocabulary.rejects,
-            spec.codes == "ignore",
-            spec.as_observed,
-            settings.host.scrub,
-        )
-        self._own_terms: dict[object, Terms] = {
-            name: structs.replace(self.terms, mismatch=Matcher(rules_for(name, rules)).mismatch)
-            for name in {rule.operation for rule in rules if rule.operation}
+    """Making one starts the implementation, because its greeting decides which gaps apply."""
+
+    def __init__(self, suite: Suite, connection: Connection, settings: Settings) -> None:
+        connection.start()
+        name, spec = connection.name, connection.spec
+        self.suite, self.connection, self._today = suite, connection, settings.today
+        self.row = Row(suite.name, name, source=suite.source or UNSET)
+        self.gaps = GapBook(settings.gaps, name, connection.version, settings.platform)
+        words = Vocabulary(suite, [*spec.declared_codes, *(connection.greeting.verdicts or ())])
+        match = rules_of(suite)
+        self._rules: dict[object, Rules] = {
+            operation: Rules(
+                suite.name,
+                name,
+                Matcher(rules_for(operation, match)).mismatch,
+                words.accepts,
+                words.rejects,
+                spec.codes == "ignore",
+                settings.host.scrub,
+            )
+            for operation in {None, *(rule.operation for rule in match)}
         }
-        """Those of the operations that have match rules of their own."""
-        self.operations = Operations(suite, subject)
-        self._looked_at: set[tuple[str, str]] = set()
+        self.rules = self._rules[None]
+        self.skipping = Skipping(suite, connection, words.accepts)
         self.undeclared: dict[str, list[str]] = {}
-        """The keys of the config that would allow its skips, as in `Ledger.undeclared`."""
+        """The keys of the config that would allow its skips, as in `Report.undeclared`."""
+        self._may_skip, self._allowance = Patterns(spec.may_skip or ()), OutputAllowance()
         self._accepted: dict[str | UnsetType, bool] = {}
         """For each operation that it was asked, whether it has accepted an input."""
-        self._ran_all, self._allowance = True, OutputAllowance()
+        self._ran_all = True
 
-    def requests_for(self, cases: Iterable[tuple[int, Case]]) -> list[Request]:
+    def rules_for(self, case: Case) -> Rules:
+        """An operation may have match rules of its own."""
+        return self._rules.get(case.operation, self.rules)
+
+    def questions(self, cases: list[Case]) -> list[Question]:
+        suite, spec, passes = self.suite, self.connection.spec, self._passes
+        if spec.why_it_needs_an_operation and self.connection.presence == "available":
+            self._refuse_those_without_an_operation(cases)
+        name, codes = suite.name, suite.reject_codes * spec.takes_bare_text
+        questions = [
+            Question(
+                name,
+                case.operation or None,
+                case.input,
+                case.given,
+                not (expected := case.expected)
+                or (expected.verdict == VALID and expected.output is not UNSET)
+                or (VALID in expected.verdicts and bool(expected.outputs)),
+                codes,
+                case,
+                passes,
+            )
+            for case in cases
+        ]
+        return [*map(self._in_one_encoding, questions)] if spec.takes_bare_text else questions
+
+    def _refuse_those_without_an_operation(self, cases: Iterable[Case]) -> None:
+        for case in (case for case in cases if not case.operation):
+            raise VecrunError(
+                f'{case.place}: vector "{case.id}" has no operation, so it cannot be sent to '
+                f'implementation "{self.connection.name}": '
+                f"{self.connection.spec.why_it_needs_an_operation}",
+                "an implementation's `suites` can keep such a suite from it",
+            )
+
+    def _in_one_encoding(self, question: Question) -> Question:
         """Bare text among JSON would be broken JSON, whose rejection shows nothing."""
-        requests = Request.for_each(cases, self.suite.name)
-        for index, request in enumerate(requests) if self.subject.spec.takes_bare_text else ():
-            if isinstance(request.input, str) and request.operation in self._operations_in_json:
-                requests[index] = structs.replace(request, input=JsonText(request.input))
-        return requests
+        if isinstance(question.input, str) and question.operation in self._operations_in_json:
+            return structs.replace(question, input=JsonText(question.input))
+        return question
 
     @cached_property
-    def _operations_in_json(self) -> set[str | UnsetType]:
+    def _operations_in_json(self) -> set[str | None]:
         """Those with an input that is neither text nor bytes, whatever the filters leave."""
-        return {c.operation for c in self.suite.cases() if not isinstance(c.input, str | bytes)}
-
-    def observe(self, answers: Answers, requests: list[Request], cases: list[Case]) -> None:
-        """Blank the secrets in the answers, and read them by the suite's own protocol."""
-        if not (
-            SECRETS or self._spec is not self.subject.spec or any(map(_PASSED, answers.attempts))
-        ):
-            return
-        places = {request.id: place for place, request in enumerate(requests)}
-        deciding: dict[int, Attempt | None] = {}
-        for number, attempt in enumerate(answers.attempts):
-            place = places[attempt.request]
-            after = answers.attempts[number] = blanked(
-                attempt, cases[place], self._decode, self._passes
-            )
-            is_as_read = after is attempt and self._spec is self.subject.spec and not after.passed
-            deciding[place] = None if is_as_read or attempt.fault else after
-        for place, attempt in deciding.items():
-            if attempt:
-                is_right = attempt.passed and cases[place].expected
-                answers.observations[place] = (
-                    _as_expected(is_right) if is_right else self._decode(attempt)
-                )
-
-    def _decode(self, attempt: Attempt) -> Observation:
-        return attempt.fault or self._spec.decode(attempt, self.subject.limits)
+        cases = self.suite.cases()
+        return {c.operation or None for c in cases if not isinstance(c.input, str | bytes)}
 
     def _passes(self, case: Case, seen: Observation) -> bool:
-        result = classify(case, seen, self.terms_for(case))
-        return result is None or result.status == "pass"
+        if isinstance(seen, Answer) and case.expected and not case.expected.outputs:
+            seen = self.connection.spec.with_unchecked_output(seen)
+        return judge(case, seen, self.rules_for(case)).status == "pass"
 
-    def watch_for_accepts(self, cases: list[Case], seen: Sequence[Observation | Skip]) -> None:
+    def results(
+        self, cases: Sequence[Case], seen: Sequence[Observation | Skip]
+    ) -> list[Result | None]:
+        """Each case's result. A plain pass is by far the commonest, and is given as None."""
+        return [
+            None if passes else self._result(case, each)
+            for passes, case, each in zip(plain_passes(cases, seen), cases, seen, strict=True)
+        ]
+
+    def excused(self, case: Case, seen: Observation | Skip) -> Result:
+        return excuse(judge(case, seen, self.rules_for(case)), self.gaps, self._today)
+
+    def _result(self, case: Case, seen: Observation | Skip) -> Result:
+        result = self.excused(case, seen)
+        if result.status == "skip":
+            may_skip = "may_skip", self.connection.spec.may_skip or []
+            declaration = seen.undeclared if isinstance(seen, Skip) else may_skip
+            if declaration and not self._may_skip.match(result.id):
+                result.unannounced = True
+                self.undeclared.setdefault(*declaration)
+        elif result.expected and not isinstance(seen, Skip):
+            result.line, result.printed = case.line, seen.printed or None
+            self._allowance.charge(result)
+        return result
+
+    def watch_for_accepts(self, cases: Sequence[Case], seen: Sequence[Observation | Skip]) -> None:
         accepted = self._accepted
         if all(map(accepted.get, {case.operation for case in cases})):
             return
@@ -130,11 +142,11 @@ class Lane:
             if isinstance(each, Fault) and each.kind == "not_run":
                 self._ran_all = False
             elif isinstance(each, Answer | Fault) and not accepted.get(case.operation):
-                accepts = isinstance(each, Answer) and self.terms.accepts(each.verdict)
+                accepts = isinstance(each, Answer) and self.rules.accepts(each.verdict)
                 accepted[case.operation] = accepts
 
     def tried(self) -> list[Tried]:
-        suite, name = self.suite.name, self.subject.name
+        suite, name = self.suite.name, self.connection.name
         if not self._ran_all:
             return [Tried(suite, name, "", None)]
         is_settled = self.suite.account.settles(f"{NO_ACCEPT}:{name}")
@@ -143,84 +155,3 @@ class Lane:
             for operation, accepted in self._accepted.items()
             if accepted or not is_settled
         ]
-
-    def terms_for(self, case: Case) -> Terms:
-        return self._own_terms.get(case.operation, self.terms)
-
-    def skips(self, cases: list[Case]) -> dict[int, Skip]:
-        """By index, the cases that are not to be sent. Each has one of the reasons that hold."""
-        spec, greeting = self.subject.spec, self._greeting
-        found: dict[int, Skip] = {}
-        for declared in (greeting.verdicts, spec.verdicts):
-            undeclared = None if declared is spec.verdicts else ("verdicts", declared or [])
-            known = {VALID, INVALID, *(declared or ())}
-            for index, case in enumerate(cases) if declared is not None else ():
-                verdicts = case.expected.verdicts if case.expected else (VALID,)
-                # Only a rejection code can be lacking. Skipping the vectors that expect a word such
-                # as "success" would let an implementation pass by rejecting everything.
-                if known.isdisjoint(verdicts) and not any(map(self.terms.accepts, verdicts)):
-                    self._doubt_slips(case, "verdict", verdicts, known)
-                    why = f"the implementation does not declare the verdict {listing(verdicts)}"
-                    found[index] = Skip(why, undeclared)
-        features = {*(spec.features or ()), *(greeting.features or ())}
-        undeclared = ("features", sorted(features)) if spec.features is None else None
-        is_absent = self.subject.presence == "absent"
-        for index, case in enumerate(cases):
-            if case.skip or is_absent:
-                found[index] = Skip(case.skip or "the optional implementation is not installed")
-                continue
-            if case.requires and (lacking := [f for f in case.requires if f not in features]):
-                self._doubt_slips(case, "feature", lacking, features)
-                why = f"requires {listing(lacking)}, which the implementation does not declare"
-                found[index] = Skip(why, undeclared)
-            if case.operation and (skip := self.operations.skip(case)):
-                found[index] = max(
-                    skip, found.get(index, skip), key=lambda each: not each.undeclared
-                )
-        return found
-
-    def _doubt_slips(
-        self, case: Case, noun: str, wanted: Iterable[str], declared: set[str]
-    ) -> None:
-        """Raise a doubt where a vector skips for a word that is one slip from a declared one."""
-        for word in (word for word in wanted if (noun, word) not in self._looked_at):
-            self._looked_at.add((noun, word))
-            if near := slip_among(word, sorted(declared)):
-                why = f'it skips, as {self.subject.name} has the {noun} "{near}" and not "{word}"'
-                self.suite.account.doubt(
-                    "value", word, case.origin.place_in_reports(case.anchor), why
-                )
-
-    def classify(
-        self, cases: list[Case], seen: Sequence[Observation | Skip]
-    ) -> list[Result | None]:
-        """Each case's result, ready for the ledger. None stands for a plain pass."""
-        results: list[Result | None] = [None] * len(cases)
-        for index in [n for n, passes in enumerate(plain_passes(cases, seen)) if not passes]:
-            case, each = cases[index], seen[index]
-            results[index] = result = classify(case, each, self.terms_for(case))
-            if result:
-                self._complete(case, each, result)
-                self._allowance.charge(result)
-        return list(map(self._with_earlier_rounds, cases, results)) if self._earlier else results
-
-    def _with_earlier_rounds(self, case: Case, last: Result | None) -> Result | None:
-        earlier = [results.get((self.subject.name, case.id)) for results in self._earlier]
-        return over_rounds(case, [*earlier, last], self.terms)
-
-    def _complete(self, case: Case, seen: Observation | Skip, result: Result) -> None:
-        """Add the line and the `may_skip` finding to a result, and remove this machine's paths."""
-        if result.status == "skip":
-            may_skip = "may_skip", self.subject.spec.may_skip or []
-            declaration = seen.undeclared if isinstance(seen, Skip) else may_skip
-            if declaration and not self.subject.may_skip.match(result.id):
-                result.unannounced = True
-                self.undeclared.setdefault(*declaration)
-        elif result.expected and not isinstance(seen, Skip):
-            result.line, result.printed = case.line, seen.printed or None
-        if result.observed and not result.mismatch:
-            scrub = self._settings.host.scrub
-            texts = result.observed.keys() & {"message", "unsupported"}
-            result.observed |= {name: scrub(result.observed[name]) for name in texts}
-            if texts or not result.pin:
-                result.reason = result.reason if result.gap else scrub(result.reason or "")

@@ -1,27 +1,80 @@
-"""The whole run, from the reports of its shards."""
+"""The whole run, as the union of its shards or of pytest's processes."""
 
 import itertools
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec import structs
 
 from ..base.errors import RunError, VecrunError, listing
-from .ledger import Ledger, merge_ledgers
-from .report import CONCLUDED, Report, conclude
+from .conclusion import CONCLUDED, conclude
+from .part import joined_shares
+from .report import Printed, Report
+from .results import Counts, Result, Row
 from .selection import Shard
 
 _WHOLE = Shard(1, 1)
 _RUN_ALIKE = "run every shard with the same files, config and flags"
 
 
+def joined_printed(parts: Sequence[Report]) -> list[Printed]:
+    """One text for each implementation."""
+    joined: dict[str, Printed] = {}
+    for printed in (printed for part in parts for printed in part.printed):
+        earlier = joined.get(printed.implementation)
+        text = (earlier.text if earlier else "") + printed.text
+        joined[printed.implementation] = printed._replace(text=text)
+    return list(joined.values())
+
+
+def union(parts: Sequence[Report]) -> Report:
+    """One report from those of a run's shards or processes. Results return to the suite's order."""
+    first = parts[0]
+    absent = {name: None for part in parts for name in part.runtime_context.verifiers_absent}
+    whole = Report(
+        run_errors=list({str(e): e for part in parts for e in part.run_errors}.values()),
+        doubts=list({str(d): d for part in parts for d in part.doubts}.values()),
+        stale_gaps=[stale for part in parts for stale in part.stale_gaps],
+        settled={suite: ids for part in parts for suite, ids in part.settled.items()},
+        tried=list({tried: None for part in parts for tried in part.tried}),
+        shares=joined_shares(part.shares for part in parts),
+        notes=list({note: None for part in parts for note in part.notes}),
+        printed=joined_printed(parts),
+        runtime_context=structs.replace(first.runtime_context, verifiers_absent=list(absent)),
+        task_id=first.task_id,
+        selection=structs.replace(first.selection, shard=None),
+        gaps=first.gaps,
+        platform=first.platform,
+        strict=any(part.strict for part in parts),
+    )
+    rows: dict[tuple[str, str], tuple[Row, list[Result]]] = {}
+    for part in parts:
+        for name, keys in part.undeclared.items():
+            whole.undeclared.setdefault(name, {}).update(keys)
+        for row in part.rows:
+            empty = structs.replace(row, counts=Counts())
+            rows.setdefault((row.suite, row.implementation), (empty, []))[0].counts.include(
+                row.counts
+            )
+        for result in part.results:
+            row, results = rows[result.suite, result.implementation]
+            row.counts.add(result.status, -1)  # `enter` counts it again.
+            results.append(result)
+    for row, results in rows.values():
+        results.sort(key=lambda result: result.position or 0)
+        whole.rows.append(row)
+        whole.enter(row, [structs.replace(r, position=None, raw=None) for r in results])
+    return whole
+
+
 def merge_shards(shards: list[tuple[str, Report]], strict: bool | None, allow_gaps: bool) -> Report:
     """Join shards, each given with its file's name. By default it is strict if any shard was."""
     _require_one_whole_run(shards)
     reports = sorted((r for _, r in shards), key=lambda r: (r.selection.shard or _WHOLE).index)
-    ledger = merge_ledgers([_before_conclusion(report) for report in reports])
-    ledger.strict, ledger.allow_gaps = ledger.strict if strict is None else strict, allow_gaps
-    results = iter(ledger.results)
-    for row in ledger.rows:
+    whole = union([_before_conclusion(report) for report in reports])
+    whole.strict, whole.allow_gaps = whole.strict if strict is None else strict, allow_gaps
+    results = iter(whole.results)
+    for row in whole.rows:
         ids = {result.id for result in itertools.islice(results, row.counts.total)}
         if not row.selected == row.counts.total == len(ids):
             raise VecrunError(
@@ -29,11 +82,11 @@ def merge_shards(shards: list[tuple[str, Report]], strict: bool | None, allow_ga
             )
     if any(report.runtime_context != reports[0].runtime_context for report in reports):
         message = "the shards did not all have the same implementations and versions"
-        ledger.run_errors.append(RunError(message, _RUN_ALIKE, kind="mixed_runs"))
-    return conclude(ledger)
+        whole.run_errors.append(RunError(message, _RUN_ALIKE, kind="mixed_runs"))
+    return conclude(whole)
 
 
-def _before_conclusion(shard: Report) -> Ledger:
+def _before_conclusion(shard: Report) -> Report:
     """The shard without the errors that its own conclusion added: the whole run has its own."""
     return structs.replace(
         shard, run_errors=[e for e in shard.run_errors if e.kind not in CONCLUDED]

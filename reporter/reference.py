@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 from msgspec import UNSET, structs
 
-from ..adapters.model import Answer, Fault, Observation, Unreadable, Unsupported
+from ..adapters.model import Answer, Fault, Observation, Unsupported
 from ..vectors.model import VALID, Case, Expected
-from .judge.classify import Skip
+from .judge.judging import Skip
 
 # Verdicts that report a fault of the implementation rather than a judgement of the input.
 _STRAY = ("", "ok", "error", "exception", "crash", "timeout", "panic", "unsupported")
@@ -25,8 +25,6 @@ def as_expectation(
         return observation
     if observation.verdict.lower() in _STRAY:
         return Fault("protocol", f'"{observation.verdict}" is no verdict')
-    if isinstance(observation.output, Unreadable):
-        return Fault("protocol", observation.output.why)
     has_output = observation.output is not UNSET
     if has_output and observation.verdict != VALID and accepts(observation.verdict):
         why = "only the output of `valid` is compared"

@@ -1,26 +1,146 @@
-"""A finished run, and the one function that finishes it. Every report is rendered from this."""
+"""The one table of a run's results. Every report is rendered from it."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from msgspec import UNSET, UnsetType, structs
+from msgspec import UNSET, Struct, UnsetType, field, structs
 
-from ..base.errors import ErrorKind, RunError
+from ..adapters.connection import Connection
+from ..base.errors import Doubt, ErrorKind, RunError
 from ..base.values import with_each_text
-from .ledger import Ledger
-from .results import Result
-from .strictness import strict_errors, unaccepting
+from .gaps.book import StaleGap
+from .gaps.file import Gap
+from .part import Part, Share, part_of
+from .results import Counts, Result, Results, Row, Status
+from .selection import Selection
+from .settings import Settings, Wiring
 
-CONCLUDED = ("stale_gaps", "undeclared_skips", "doubts", "nothing_judged")
-"""The kinds of error that `conclude` finds, and so can find again in a merged run."""
+
+class RuntimeContext(Struct):
+    wiring: Wiring = "registry"
+    registry_version: str | None = "1"
+    verifiers_available: list[str] = field(default_factory=list[str])
+    verifier_versions: dict[str, str | None] = field(default_factory=dict[str, str | None])
+    verifiers_absent: list[str] = field(default_factory=list[str])
+    codes_ignored: list[str] = field(default_factory=list[str])
+
+    @staticmethod
+    def of(connections: Sequence[Connection], wiring: Wiring) -> "RuntimeContext":
+        available = [each for each in connections if each.presence == "available"]
+        return RuntimeContext(
+            wiring,
+            "1" if wiring == "registry" else None,
+            [each.name for each in available],
+            {each.name: each.version for each in available},
+            [each.name for each in connections if each.presence == "absent"],
+            [each.name for each in connections if each.spec.codes == "ignore"],
+        )
 
 
-class Report(Ledger, kw_only=True, dict=True):
+class Timing(NamedTuple):
+    """Vectors are asked in batches, so only the time of a whole batch is known."""
+
+    vectors: int
+    skipped: int
+    seconds: float
+
+
+class Printed(NamedTuple):
+    """All that an implementation's processes printed. It is for people, and in no report file."""
+
+    implementation: str
+    text: str
+    is_apart_from_answers: bool
+    """Whether no result shows any of it."""
+
+
+class Tried(Struct, frozen=True):
+    """Whether an implementation accepted any input of one operation of a suite."""
+
+    suite: str
+    implementation: str
+    operation: str
+    """It is empty for the vectors that have none."""
+    accepted: bool | None
+    """None where some of its vectors never ran."""
+
+
+class Report(Struct, kw_only=True, dict=True):
+    """One run: a header, and a result for each implementation and vector.
+
+    A live run, a bundle, a cross-check and the union of shards each give one of these.
+    """
+
+    results: Results = field(default_factory=Results)
+    """It holds the passes only if the run was asked to keep them."""
+    rows: list[Row] = field(default_factory=list[Row])
+    run_errors: list[RunError] = field(default_factory=list[RunError])
+    doubts: list[Doubt] = field(default_factory=list[Doubt])
+    stale_gaps: list[StaleGap] = field(default_factory=list[StaleGap])
+    undeclared: dict[str, dict[str, list[str]]] = field(
+        default_factory=dict[str, dict[str, list[str]]]
+    )
+    """For each implementation with skips that the config does not allow, the keys that would.
+
+    `may_skip` has the patterns that the config holds already.
+    """
+    settled: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
+    """Each suite's own `settled`, which a new line for the config must keep."""
+    tried: list[Tried] = field(default_factory=list[Tried])
+    programs: dict[str, dict[str, str]] = field(default_factory=dict[str, dict[str, str]])
+    """In a shard: for each implementation, the digests of what it is made of."""
+    shares: dict[str, Share] = field(default_factory=dict[str, Share])
+    """For each suite, read or not, how many of its vectors the run holds."""
+    timings: dict[tuple[str, str], list[Timing]] = field(
+        default_factory=dict[tuple[str, str], list[Timing]]
+    )
+    """By suite and implementation, its batches in order. Only a live run has them."""
+    notes: list[str] = field(default_factory=list[str])
+    printed: list[Printed] = field(default_factory=list[Printed])
+    runtime_context: RuntimeContext = field(default_factory=RuntimeContext)
+    task_id: str | None = None
+    selection: Selection = field(default_factory=Selection)
+    gaps: list[Gap] = field(default_factory=list[Gap])
+    strict: bool = True
+    allow_gaps: bool = False
+    platform: str | None = None
     interrupted_by: int | None = None
     """The number of the signal that ended the run."""
     crosscheck: dict[str, Any] | UnsetType = UNSET
     """What a cross-check says beside its results."""
+    endings: dict[str, dict[str, Any]] = field(default_factory=dict[str, dict[str, Any]])
+    """For `compare`: how each implementation's long-lived processes failed to end cleanly."""
+
+    @staticmethod
+    def under(settings: Settings) -> "Report":
+        return Report(
+            selection=settings.selection,
+            gaps=settings.gaps,
+            strict=settings.strict,
+            allow_gaps=settings.allow_gaps,
+            platform=settings.platform,
+        )
+
+    def enter(self, row: Row, results: list[Result], other_passes: int = 0) -> None:
+        """Count and keep some results of a row. `other_passes` are only counted."""
+        statuses = Counter[Status]([result.status for result in results])
+        statuses["pass"] += other_passes
+        for status, number in statuses.items():
+            row.counts.add(status, number)
+        self.results.extend(results)
+
+    @property
+    def summary(self) -> Counts:
+        summary = Counts()
+        for row in self.rows:
+            summary.include(row.counts)
+        return summary
+
+    @property
+    def part(self) -> Part | None:
+        return part_of(self.shares)
 
     @cached_property
     def names_in_rows(self) -> set[str]:
@@ -44,7 +164,7 @@ class Report(Ledger, kw_only=True, dict=True):
     def _errors_beside(self, *kinds: ErrorKind) -> list[RunError]:
         others = [error for error in self.run_errors if error.kind not in kinds]
         # `conclude` looks for what was not judged only in a run without any other error.
-        return others if others or self.selection.shard else _nothing_judged(self)
+        return others if others or self.selection.shard else nothing_judged(self)
 
     @property
     def exit_code(self) -> int:
@@ -54,25 +174,6 @@ class Report(Ledger, kw_only=True, dict=True):
         if self.run_errors or summary.fail:
             return 1
         return 2 if summary.known_interop_gap and not self.allow_gaps else 0
-
-
-def conclude(ledger: Ledger) -> Report:
-    """The ledger, with the errors that follow from it as a whole. The ledger is not changed."""
-    report = Report(**{name: getattr(ledger, name) for name in Ledger.__struct_fields__})
-    report.stale_gaps = sorted(
-        set(ledger.stale_gaps), key=lambda s: (s.gap, s.vector, s.implementation or "", s.cause)
-    )
-    # An implementation with failures is red already, and must not be told to settle anything.
-    doubts = (
-        *ledger.doubts,
-        *unaccepting(ledger, {r.implementation for r in ledger.rows if r.counts.fail}),
-    )
-    report.doubts = list({str(doubt): doubt for doubt in doubts}.values())
-    report.run_errors = [*ledger.run_errors, *(strict_errors(report) if ledger.strict else ())]
-    # A shard may well be empty: only the merged run can tell that nothing was judged.
-    if ledger.selection.shard is None and not report.run_errors:
-        report.run_errors = _nothing_judged(ledger)
-    return report
 
 
 def without_host_paths(report: Report, scrub: Callable[[str], str]) -> Report:
@@ -97,18 +198,18 @@ def without_host_paths(report: Report, scrub: Callable[[str], str]) -> Report:
     )
 
 
-def _nothing_judged(ledger: Ledger) -> list[RunError]:
-    absent = ledger.runtime_context.verifiers_absent
+def nothing_judged(report: Report) -> list[RunError]:
+    absent = report.runtime_context.verifiers_absent
     errors = [
         RunError(
             f'implementation "{row.implementation}" skipped all of suite "{row.suite}"',
             "if the suite is not meant for it, list the others as its `suites` in the config",
             kind="nothing_judged",
         )
-        for row in ledger.rows
+        for row in report.rows
         if 0 < row.counts.total == row.counts.skip and row.implementation not in absent
     ]
-    summary = ledger.summary
+    summary = report.summary
     if errors or summary.total != summary.skip:
         return errors
     why, hint = "no vector was selected", "`vecrun list` with the same filters shows what they take"

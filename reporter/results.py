@@ -36,6 +36,18 @@ class Round(Struct, frozen=True, omit_defaults=True):
     pin: str | None = None
 
 
+class Trace(Struct, frozen=True, array_like=True):
+    """What `compare` needs of an answer, even of one that passed."""
+
+    verdict: str | None = None
+    outputs: list[Any] = []
+    """It holds the output if there was one, whether or not that was checked."""
+    exit_status: int | None = None
+    timed_out: bool = False
+    meaning: str = ""
+    """A digest of what the vector asks and expects."""
+
+
 class Result(Struct, omit_defaults=True, gc=False):
     """One vector under one implementation."""
 
@@ -84,6 +96,7 @@ class Result(Struct, omit_defaults=True, gc=False):
     """Why a gap that lists this vector does not excuse it."""
     hint: str | None = None
     """How to state a rejection, where the failure may have been meant as one."""
+    trace: Trace | None = None
 
     @property
     def canonical_hex(self) -> dict[str, str] | None:
@@ -144,7 +157,7 @@ class Results:
         remaining = iter(results)
         while chunk := list(itertools.islice(remaining, 1024)):
             self._held += chunk
-            if len(self._held) >= 4096:
+            if len(self._held) >= 4096 or chunk[0].trace:  # A trace may have any size.
                 self._spill()
 
     def _spill(self) -> None:
@@ -155,9 +168,17 @@ class Results:
             self._spool = tempfile.SpooledTemporaryFile(8 * MIB)  # noqa: SIM115
             weakref.finalize(self, self._spool.close)
         asides = [
-            (n, r.remark, r.hint, r.stderr, r.printed, [] if r.detail is UNSET else [r.detail])
+            (
+                n,
+                r.remark,
+                r.hint,
+                r.stderr,
+                r.printed,
+                r.trace,
+                [] if r.detail is UNSET else [r.detail],
+            )
             for n, r in enumerate(self._held)
-            if r.observed
+            if r.observed or r.trace
         ]
         self._spool.seek(self._ends[-1])
         size = self._spool.write(jsontext.dumps(asides) + b"\n" + _stable_lines(self._held))
@@ -198,10 +219,10 @@ class Results:
                     msgspec.convert(written, list[Result]),
                     jsontext.loads(asides, WIDEST),
                 )
-            for index, *texts, detail in kept_aside:
+            for index, *texts, trace, detail in kept_aside:
                 result = results[int(index)]
                 result.remark, result.hint, result.stderr, result.printed = texts
-                result.detail = item(detail, 0)
+                result.detail, result.trace = item(detail, 0), trace and Trace(*trace)
             yield results
         if self._held:
             yield self._held
@@ -213,7 +234,7 @@ class Results:
 def _stable_lines(results: list[Result]) -> bytes:
     def stable(result: Result) -> Result:
         return structs.replace(
-            result, remark=None, hint=None, stderr=None, printed=None, detail=UNSET
+            result, remark=None, hint=None, stderr=None, printed=None, detail=UNSET, trace=None
         )
 
-    return jsontext.dump_lines([stable(r) if r.observed else r for r in results])
+    return jsontext.dump_lines([stable(r) if r.observed or r.trace else r for r in results])

@@ -155,35 +155,15 @@ class TaskDigest:
         self._sum += sum([number(sha256(data).digest()) for data in canonical_each(values)])
 
     def add_cases(self, cases: list[Case]) -> None:
-        self._add([(case.id, case.meaning()) for case in cases])
+        if cases:
+            self._add([(case.id, case.meaning()) for case in cases])
 
-    def include(self, other: "TaskDigest") -> None:
-        self._sum += other._sum
+    @staticmethod
+    def of(parts: Iterable["TaskDigest"]) -> "TaskDigest":
+        return TaskDigest(f"{sum(part._sum for part in parts):x}")
 
     def add_rules(self, suite: str, rules: list[Rule]) -> None:
         self._add([{"suite": suite, "match": [rule.meaning() for rule in rules]}])
 
     def hexdigest(self) -> str:
         return hashlib.sha256(b"%x" % self._sum).hexdigest()
-
-
-class SuiteDigests:
-    """The digests of a suite's selected vectors and of all of them. No vector is hashed twice."""
-
-    def __init__(self, suite: str, rules: list[Rule], others: str = "0") -> None:
-        self.selected, self.others = TaskDigest(), TaskDigest(others)
-        self.selected.add_rules(suite, rules)
-
-    def add(self, cases: list[Case], selected: list[Case]) -> None:
-        if selected:
-            self.selected.add_cases(selected)
-        if len(selected) < len(cases):
-            ids = {case.id for case in selected}
-            self.others.add_cases([case for case in cases if case.id not in ids])
-
-    def of_whole(self) -> str:
-        """This equals the `task_id` of a run of this suite alone, without a filter."""
-        whole = TaskDigest()
-        whole.include(self.selected)
-        whole.include(self.others)
-        return whole.hexdigest()

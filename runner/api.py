@@ -15,7 +15,8 @@ from ..adapters.kinds.interface import ImplementationSpec
 from ..base.errors import VecrunError
 from ..base.limits import restoring_host_limits
 from ..base.values import as_list
-from ..reporter.report import Report, conclude
+from ..reporter.conclusion import conclude
+from ..reporter.report import Report
 from ..reporter.selection import Selection
 from .implementation import Implementation
 from .plan import Options, Plan

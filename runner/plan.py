@@ -8,21 +8,22 @@ from pathlib import Path
 from msgspec import Struct, field, structs
 
 from ..adapters.caller import Debugger
+from ..adapters.connection import Connection
 from ..adapters.kinds.interface import Home, ImplementationSpec
 from ..adapters.pool import Pool
 from ..adapters.process.interpreter import find_python
-from ..adapters.subject import Subject
 from ..base.errors import VecrunError, listing, suggest
 from ..base.paths import label_of
 from ..base.snapshot import Snapshot
 from ..base.values import as_list, is_object
 from ..reconstruct.suite import refuse_shared_ids
+from ..reporter.choice import Choice
 from ..reporter.gaps.file import Gap, platform_for
 from ..reporter.hosts import HostPaths
-from ..reporter.ledger import Ledger
-from ..reporter.rounds import run_rounds
+from ..reporter.part import Unread
+from ..reporter.report import Report
+from ..reporter.run import Run, Watcher, perform
 from ..reporter.selection import Selection
-from ..reporter.session import Session, Watcher
 from ..reporter.settings import Settings, today
 from .project import Project
 
@@ -76,14 +77,14 @@ class Plan:
                 f"no implementation takes {listing(specs)}", "add it to one's `suites`"
             )
         refuse_shared_ids(self.suites)
-        self.subjects = [pool for pool in pools if self._has_work(pool)]
+        self.pools = [pool for pool in pools if self._has_work(pool)]
         self._note_pythons()
         self.earlier_rounds = [
-            [self._pool(pool.name, pool.spec) for pool in self.subjects]
+            [self._pool(pool.name, pool.spec) for pool in self.pools]
             for _ in range(selection.repeat - 1)
         ]
         """Under `--repeat`, the implementations of each round but the last."""
-        self._asked = self._for_debugger(options.debugger) if options.debugger else self.subjects
+        self._asked = self._for_debugger(options.debugger) if options.debugger else self.pools
         self.gaps_snapshot: Snapshot | None = None
         if gaps is None:
             gaps, self.gaps_snapshot = project.read_gaps(options.gaps)
@@ -102,12 +103,22 @@ class Plan:
             sorted({*specs, *configured, *self._sibling_suites_in_gaps(gaps)}),
             HostPaths.around(project.root, [suite.files.root for suite in self.suites]),
             [name for name, spec in specs.items() if project.specs.get(name, spec) != spec],
-            platform=platform_for(gaps),
+            self._unread(),
+            platform_for(gaps),
+        )
+
+    def _unread(self) -> Unread:
+        if not (self.project.specs and (self.options.paths or self.options.selection.suites)):
+            return Unread()
+        from .unread import find_unread
+
+        return find_unread(
+            self.project, self.suites, lambda n: any(p.spec.takes(n) for p in self._tested)
         )
 
     def _note_pythons(self) -> None:
         users: dict[str, list[str]] = {}
-        for pool in self.subjects:
+        for pool in self.pools:
             python = pool.spec.python_in_use(pool.home)
             if python and not (self.options.is_embedded and python == sys.executable):
                 users.setdefault(python, []).append(f'"{pool.name}"')
@@ -174,34 +185,34 @@ class Plan:
         python = find_python(None if options.is_embedded else project.root)
         home = Home(root, python, import_path, lists_files=bool(options.selection.shard))
         try:
-            return Pool(name, spec, home, project.limits, jobs)
+            return Pool(name, spec, home, project.limits, jobs, is_eager=options.fail_fast)
         except VecrunError as error:
             raise error.at(f'implementation "{name}"') from None
 
     def can_call_in_process(self, implementation: str) -> bool:
-        for pool in self.subjects:
+        for pool in self.pools:
             if pool.name == implementation:
                 with contextlib.suppress(VecrunError):
                     pool.spec.caller_in_this_process(pool.launcher, Debugger())
                     return True
         return False
 
-    def _for_debugger(self, debugger: Debugger) -> list[Subject]:
+    def _for_debugger(self, debugger: Debugger) -> list[Connection]:
         from ..adapters.in_process import NOT_CONTAINED, InProcess
 
-        subjects: list[Subject] = []
+        pools: list[Connection] = []
         refusals: list[VecrunError] = []
-        for pool in self.subjects:
+        for pool in self.pools:
             try:
-                subjects.append(InProcess(pool, debugger))
+                pools.append(InProcess(pool, debugger))
                 self.notes.append(f'"{pool.name}" {NOT_CONTAINED}')
             except VecrunError as error:
-                subjects.append(pool)
+                pools.append(pool)
                 refusals.append(error.at(f'"{pool.name}" cannot be called in this process'))
-        if debugger.is_required and refusals and len(refusals) == len(subjects):
+        if debugger.is_required and refusals and len(refusals) == len(pools):
             raise refusals[0]
         self.notes += [refusal.message for refusal in refusals]
-        return subjects
+        return pools
 
     def _sibling_suites_in_gaps(self, gaps: list[Gap]) -> set[str]:
         """The suites that gaps name, and that lie beside the PATHs of a run without a config.
@@ -228,28 +239,28 @@ class Plan:
                     f'gap "{gap.id}" is for "{name}", which is no implementation here'
                 )
 
-    def session(self, complete: bool = True, watchers: Sequence[Watcher] = ()) -> Session:
-        session = Session(self.settings, self.suites, self._asked, complete, watchers)
-        session.ledger.notes += self.notes
-        return session
+    def run(self, connections: Sequence[Connection] | None = None) -> Run:
+        """A run whose caller chooses what to ask."""
+        run = Run(self.settings, self.suites, connections or self._asked)
+        run.report.notes += self.notes
+        return run
 
-    def perform(self, complete: bool = True, watchers: Sequence[Watcher] = ()) -> Ledger:
-        if self.project.specs and (self.options.paths or self.options.selection.suites):
-            from .unread import find_unread
-
-            unread = find_unread(
-                self.project,
-                self.suites,
-                lambda name: any(s.spec.takes(name) for s in self._tested),
-            )
-            self.settings = structs.replace(self.settings, unread=unread)
+    def perform(
+        self,
+        keeps_passes: bool = True,
+        watcher: Watcher | None = None,
+        choice: Choice | None = None,
+    ) -> Report:
+        """The whole run, which has yet to be concluded."""
         rounds = [*self.earlier_rounds, self._asked]
         with contextlib.ExitStack() as cleanup:
-            for subject in rounds[0][:1]:
-                cleanup.callback(subject.stop)
-                subject.launch()
+            for connection in rounds[0][:1]:
+                cleanup.callback(connection.stop)
+                connection.launch()
             for suite in self.suites:
-                suite.preload()
-            ledger = run_rounds(self.settings, self.suites, rounds, complete, watchers)
-        ledger.notes[:0] = self.notes
-        return ledger
+                readers = sum(each.spec.takes(suite.name) for some in rounds for each in some)
+                suite.preload(is_read_often=readers > 1)
+            choice = choice or Choice(self.settings, digests=keeps_passes)
+            report = perform(self.settings, self.suites, rounds, choice, keeps_passes, watcher)
+        report.notes[:0] = self.notes
+        return report

@@ -9,7 +9,6 @@ from typing import Self
 from ..base.errors import VecrunError
 from ..base.text import one_line
 from ..reporter.results import Row
-from ..reporter.session import Watcher
 from .console import say
 from .plan import Plan
 
@@ -17,7 +16,7 @@ _SECONDS_BEFORE_BAR = 0.7  # A shorter run would only lose time by importing the
 _SECONDS_BETWEEN_LINES = 10
 
 
-class Progress(Watcher):
+class Progress:
     def __init__(self, plan: Plan) -> None:
         selection = plan.settings.selection
         whole = not (selection.filters_vectors or selection.shard)
@@ -37,7 +36,7 @@ class Progress(Watcher):
         self._finished.set()
         self._thread.join(2)
 
-    def judged(self, row: Row) -> None:
+    def judged(self, row: Row, *_: object) -> None:
         self._row = row
 
     def _text(self) -> str:

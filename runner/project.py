@@ -9,8 +9,11 @@ from typing import Any
 
 from msgspec import structs
 
+from ..adapters.connection import Connection
 from ..adapters.kinds import read_spec
-from ..adapters.kinds.interface import ImplementationSpec
+from ..adapters.kinds.interface import Home, ImplementationSpec
+from ..adapters.pool import Pool
+from ..adapters.process.interpreter import find_python
 from ..authoring.journal import Journal
 from ..base.errors import VecrunError, suggest
 from ..base.paths import absolute, expand_variables
@@ -214,6 +217,15 @@ class Project:
                 others,
             ),
         )
+
+    def connect(self, name: str) -> Connection:
+        """One of the config's implementations, ready to be asked in a `with` block."""
+        if name not in self.implementations:
+            raise VecrunError(
+                f'there is no implementation "{name}"', suggest(name, self.implementations)
+            )
+        home = Home(self.root, find_python(self.root))
+        return Pool(name, self.implementations[name], home, self.limits)
 
     def gaps_path(self, stated: Path | None = None) -> Path:
         return absolute(

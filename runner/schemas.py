@@ -10,13 +10,13 @@ from msgspec import UNSET
 
 from ..adapters.kinds import KINDS
 from ..adapters.kinds.interface import ImplementationSpec
+from ..adapters.process.record import ProcessRecord
 from ..authoring.diff.json_report import DiffReport
 from ..authoring.lint.findings import Finding, Lint, LintReport
 from ..base.jsontext import pretty
 from ..base.shapes import joined
 from ..evidence.bundles.manifest import Manifest
-from ..evidence.bundles.stored import StoredAttempt, StoredCase, StoredProcess
-from ..evidence.bundles.stored_settings import StoredRun
+from ..evidence.bundles.stored import StoredAttempt, StoredCase, StoredRun
 from ..evidence.compare.comparison import Comparison, Comparisons, Differences
 from ..evidence.crosscheck.judging import Findings
 from ..evidence.crosscheck.policy import StoredCrosscheck
@@ -37,7 +37,7 @@ _WRITTEN: dict[str, tuple[str, list[Any]]] = {
     "bundle-manifest": (f"manifest.json {_IN_A_BUNDLE}", [Manifest]),
     "bundle-process": (
         f"A line of raw/NAME/processes.jsonl, or raw/NAME/process.json, {_IN_A_BUNDLE}",
-        [StoredProcess],
+        [ProcessRecord],
     ),
     "bundle-settings": (f"inputs/settings.json {_IN_A_BUNDLE}", [StoredRun, StoredCrosscheck]),
     "comparison": ("vecrun.comparison/1", [Comparison, Comparisons]),

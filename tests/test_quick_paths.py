@@ -1,6 +1,5 @@
 """Each shortcut gives what its slow twin gives. The cases are seeded."""
 
-import datetime
 import itertools
 import json
 
@@ -10,22 +9,19 @@ from hypothesis import strategies as st
 from listing import listed
 from msgspec import UNSET, structs
 from support import Workspace
-from vecrun.adapters.kinds.python import PythonSpec
 from vecrun.adapters.kinds.reply_lines import ReplyLines
 from vecrun.adapters.model import Answer, Unreadable
 from vecrun.adapters.replies import decode_answers
 from vecrun.base import jsontext
 from vecrun.base.limits import Limits
 from vecrun.reconstruct import derive
-from vecrun.reporter.batching import in_batches_of
-from vecrun.reporter.gaps.book import GapBook
-from vecrun.reporter.judge.classify import Terms, classify, plain_passes
+from vecrun.reporter.judge.judging import Rules, judge, plain_passes
 from vecrun.reporter.judge.matching import Matcher
 from vecrun.runner import VecrunError
 from vecrun.vectors.mapping import interpreter
 from vecrun.vectors.mapping.expressions import Expression
 from vecrun.vectors.mapping.language import Language
-from vecrun.vectors.model import BATCH, Case, Clue, Expected, Origin, Vector, asked_of, demanded_by
+from vecrun.vectors.model import Case, Clue, Expected, Origin, Vector, asked_of, demanded_by
 from vecrun.vectors.rules import Rule
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -66,14 +62,12 @@ def test_classifying(rows, verdict):
     ]
     cases = [Case("s/v", 0, each, ORIGIN) for each in expected]
     mismatch = Matcher([Rule("", "strict-numbers")]).mismatch
-    terms = Terms("s", "i", mismatch, GapBook([], "i", None), datetime.date(2000, 1, 1))
-    if verdict == "valid":  # A function that returns its output rejects only by raising.
-        terms = structs.replace(terms, as_observed=PythonSpec(python="a:f").as_observed)
+    rules = Rules("s", "i", mismatch)
     alike = ([each] * len(rows) for each in (1, False, Unreadable("why")))
     for observed in ([row[3] for row in rows], [row[1] for row in rows], *alike):
         answers = [Answer(1, verdict, output) for output in observed]
         for case, answer, passes in zip(cases, answers, plain_passes(cases, answers), strict=True):
-            assert not passes or classify(case, answer, terms) is None
+            assert not passes or judge(case, answer, rules).status == "pass"
 
 
 def test_plain_answers_take_the_quick_path():
@@ -195,19 +189,6 @@ def test_cutting_replies_into_lines(blocks, most):
     fitting = list(itertools.takewhile(lambda line: len(line) <= most, written))
     assert taken == [line for line in fitting[: len(written) - 1] if line.strip()]
     assert lines.next_is_too_large == (fitting != written)
-
-
-@seeded
-@given(
-    st.lists(st.sampled_from([0, 1, BATCH, 3 * BATCH])), st.lists(st.integers(1, 1024), min_size=1)
-)
-def test_cutting_and_joining_batches(lengths, sizes):
-    numbers = itertools.count()
-    batches = [list(itertools.islice(numbers, length)) for length in lengths]
-    made = list(in_batches_of(itertools.cycle(sizes).__next__, batches))
-    assert [number for batch in made for number in batch] == list(range(sum(lengths)))
-    assert all(0 < len(batch) <= max(sizes) for batch in made)
-    assert {batch[-1] for batch in batches if len(batch) == 1} <= {batch[-1] for batch in made}
 
 
 fields = st.recursive(

@@ -160,8 +160,8 @@ class ImplementationSpec(
         """What `--in-process` asks in place of a process. Raises VecrunError if there is none."""
         raise VecrunError("it is no `python` implementation")
 
-    def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer | Fault:
-        """The answer as it is to be judged and pinned."""
+    def with_unchecked_output(self, answer: Answer) -> Answer | Fault:
+        """The answer as it is to be judged and pinned, where nothing looks at its output."""
         return answer
 
     def start_hint(self, record: ProcessRecord) -> str | None:

@@ -172,9 +172,9 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         lacks_a_module = "ModuleNotFoundError" in (record.start_fault or "")
         return _WHICH_PYTHON if record.not_installed and lacks_a_module else None
 
-    def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer | Fault:
-        unchecked = not output_is_checked and self.returns in (None, "output")
-        return _UNCHECKED_FALSE if unchecked and answer.output is False else answer
+    def with_unchecked_output(self, answer: Answer) -> Answer | Fault:
+        may_reject = answer.output is False and self.returns in (None, "output")
+        return _UNCHECKED_FALSE if may_reject else answer
 
     def replay(self, launcher: Launcher, request: Request, folder: Path | None) -> Replay:
         content = dumps(request) + b"\n"

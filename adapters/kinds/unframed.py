@@ -18,9 +18,9 @@ class UnframedSpec(ImplementationSpec, frozen=True, kw_only=True):
 
     greets, takes_bare_text = False, True
 
-    def as_observed(self, answer: Answer, output_is_checked: bool) -> Answer:
+    def with_unchecked_output(self, answer: Answer) -> Answer:
         """It may answer with any text, so that counts as an output only if one is expected."""
-        return answer if output_is_checked else structs.replace(answer, output=UNSET)
+        return structs.replace(answer, output=UNSET)
 
 
 def input_bytes(request: Request) -> bytes:

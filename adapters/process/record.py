@@ -48,6 +48,9 @@ class ProcessRecord(Struct):
     """Misbehaviour that no single vector accounts for."""
     seconds: float = 0.0
     stderr: str = ""
+    executable_size: int | None = None
+    executable_sha256: str | None = None
+    """Only a bundle has these two."""
 
     @property
     def lacks_a_file(self) -> bool:

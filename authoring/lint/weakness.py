@@ -6,15 +6,14 @@ from typing import Any
 
 from msgspec import structs
 
+from ...adapters.connection import Connection
 from ...adapters.kinds.interface import ImplementationSpec
 from ...adapters.model import Answer
-from ...adapters.subject import Subject
 from ...base.errors import counted
 from ...base.limits import Limits
 from ...base.plugins import PluginError
 from ...reconstruct.suite import Suite
-from ...reporter.gaps.book import GapBook
-from ...reporter.judge.classify import classify
+from ...reporter.judge.judging import judge
 from ...reporter.judge.matching import Matcher
 from ...reporter.lane import Lane
 from ...reporter.settings import Settings, today
@@ -71,15 +70,15 @@ class Weakness:
             )
         for name, spec in implementations.items():
             lane = self._lane(name, spec)
-            skipped = lane.skips(list(self._examples.values()))
-            sent = [key for number, key in enumerate(self._examples) if number not in skipped]
+            skips = lane.skipping.skips(list(self._examples.values()))
+            sent = [key for key, skip in zip(self._examples, skips, strict=True) if not skip]
             total = sum(self._counts[key] for key in sent)
             what = f"the {counted(total, 'vector')} that it is sent"
             for verb in (verb for verb in self._passing_ways(lane, sent) if verb not in verbs):
                 yield Finding(
                     "weak",
                     f'with the settings of "{name}", an implementation that {verb} everything '
-                    f"passes {what if skipped else 'the whole suite'}",
+                    f"passes {what if any(skips) else 'the whole suite'}",
                 )
 
     def _lane(self, name: str, spec: ImplementationSpec) -> Lane:
@@ -90,16 +89,15 @@ class Weakness:
         if spec.operations is None and spec.greets_with_operations:
             named = {case.operation for case in self._examples.values()}
             spec = structs.replace(spec, operations=[name for name in named if name])
-        subject = Subject(name, spec, Limits())
-        return Lane(self._suite, subject, GapBook([], name, None), Settings(today()))
+        return Lane(self._suite, Connection(name, spec, Limits()), Settings(today()))
 
     def _passing_ways(self, lane: Lane, keys: list[Hashable]) -> list[str]:
         """Which of "accepts" and "rejects" passes all of these vectors."""
         if not keys or not (first := self._examples[keys[0]].expected):
             return []
         ways: dict[str, Iterable[str]] = {
-            "accepts": filter(lane.terms.accepts, first.verdicts),
-            "rejects": filter(lane.terms.rejects, [INVALID, *lane.subject.spec.declared_codes]),
+            "accepts": filter(lane.rules.accepts, first.verdicts),
+            "rejects": filter(lane.rules.rejects, [INVALID, *lane.connection.spec.declared_codes]),
         }
         return [
             verb
@@ -109,5 +107,4 @@ class Weakness:
 
     def _meets(self, key: Hashable, verdict: str, lane: Lane) -> bool:
         case, answer = self._examples[key], Answer(0, verdict, self._outputs[key])
-        result = classify(case, answer, lane.terms_for(case))
-        return result is None or result.status == "pass"
+        return judge(case, answer, lane.rules_for(case)).status == "pass"

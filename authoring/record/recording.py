@@ -4,10 +4,10 @@ from msgspec import UNSET
 
 from ...adapters.model import Fault, Observation
 from ...base.errors import VecrunError
-from ...reporter.judge.classify import Skip
+from ...reporter.judge.judging import Skip
 from ...reporter.lane import Lane
 from ...reporter.reference import as_expectation
-from ...reporter.session import Session
+from ...reporter.run import Run, answers
 from ...vectors.model import Case, Expected
 
 
@@ -21,19 +21,19 @@ class Recording:
         self.confirmed = 0
         self.asked_all = True
 
-    def ask(self, session: Session, update: bool) -> None:
+    def ask(self, run: Run, update: bool) -> None:
         """`update` also asks the vectors that have an expectation already."""
-        [subject] = session.subjects
-        for suite in session.suites:
-            lane = session.lane(suite, subject)
-            wanted = (self._wanted(cases, update) for cases in session.selected(suite))
-            for exchange in session.ask(lane, wanted, unexpected=lambda _: None):
-                for case, observation in zip(exchange.cases, exchange.seen, strict=True):
-                    self._take(case, observation, lane)
-        errors = session.finish().run_errors
-        if subject.presence == "absent":
-            why = subject.processes[0].start_fault
-            raise VecrunError(f'implementation "{subject.name}" is not installed: {why}')
+        [connection] = run.connections
+        for suite in run.suites:
+            lane = run.lane(suite, connection)
+            wanted = (self._wanted(cases, update) for cases in run.choice.batches(suite))
+            for case, observation in answers(lane, wanted, stand_in=lambda _: None):
+                lane.watch_for_accepts([case], [observation])
+                self._take(case, observation, lane)
+        errors = run.finish().run_errors
+        if connection.presence == "absent":
+            why = connection.processes[0].start_fault
+            raise VecrunError(f'implementation "{connection.name}" is not installed: {why}')
         if errors:
             raise VecrunError(str(errors[0]))
 
@@ -43,8 +43,8 @@ class Recording:
 
     def _take(self, case: Case, observation: Observation | Skip, lane: Lane) -> None:
         if case.expected is not UNSET:
-            [result] = lane.classify([case], [observation])
-            if result is None or result.status == "pass":
+            result = lane.excused(case, observation)
+            if result.status == "pass":
                 self.confirmed += 1
                 return
             if result.gap:
@@ -53,7 +53,7 @@ class Recording:
             if result.status == "fail" and (not result.pin or "error" in (result.observed or {})):
                 self.faults[case.id] = result.reason or ""
                 return
-        found = as_expectation(observation, lane.terms.accepts)
+        found = as_expectation(observation, lane.rules.accepts)
         if isinstance(found, Expected):
             self.expectations[case.id] = found
         elif isinstance(found, Fault):

@@ -28,10 +28,9 @@ from .manifest import (
     refuse_files,
 )
 from .reading import Bundle
-from .replay import replay
-from .seen import Listener
+from .recorded import judge_run
 from .staging import Staging
-from .stored_settings import StoredRun
+from .stored import StoredRun
 
 
 class Analysis(NamedTuple):
@@ -50,9 +49,9 @@ def _summary(report: Report) -> Iterator[bytes]:
 def _rebuild(
     bundle: Bundle,
     kind: Kind,
-    listener: Listener,
     comparators: Table[Any],
     release: str | None = None,
+    traces: bool = False,
 ) -> Report:
     """`release` is the version that wrote the bundle, unless that is this one."""
     settings = bundle.document(SETTINGS, object)
@@ -60,25 +59,23 @@ def _rebuild(
         settings = upgraded_settings(settings, release)
     if kind == "run":
         stored = convert(settings, StoredRun, SETTINGS, "member")
-        return replay(bundle, stored, listener, comparators, not release)
+        return judge_run(bundle, stored, comparators, not release, traces)
     from ..crosscheck.judging import judge
     from ..crosscheck.policy import StoredCrosscheck
 
-    return judge(
-        bundle, convert(settings, StoredCrosscheck, SETTINGS, "member"), listener, comparators
-    )
+    return judge(bundle, convert(settings, StoredCrosscheck, SETTINGS, "member"), comparators)
 
 
 def summarize(staging: Staging, kind: Kind, comparators: Table[Any]) -> Report:
     """Write the summary from the files alone, so that a later analysis finds the same."""
     with staging.timing("analysis"):
-        report = _rebuild(staging.written(), kind, Listener(), comparators)
+        report = _rebuild(staging.written(), kind, comparators)
         staging.append(SUMMARY, _summary(report))
     return report
 
 
 def analyze(
-    bundle: Bundle, version: str, comparators: Table[Any], listener: Listener | None = None
+    bundle: Bundle, version: str, comparators: Table[Any], traces: bool = False
 ) -> Analysis:
     """The report that the raw files give by today's rules.
 
@@ -87,7 +84,7 @@ def analyze(
     manifest = bundle.verify()
     release = None if manifest.vecrun == version else manifest.vecrun
     try:
-        report = _rebuild(bundle, manifest.kind, listener or Listener(), comparators, release)
+        report = _rebuild(bundle, manifest.kind, comparators, release, traces)
         _account_for_files(bundle, manifest)
         if entry_of(SUMMARY, _summary(report)) in manifest.files:
             return Analysis(report, report.exit_code, [])

@@ -1,19 +1,28 @@
-"""What a run asked and was answered, as a bundle stores it. These types are a released format."""
+"""A run's settings, cases and answers as its bundle holds them. These are a released format."""
 
 import base64
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any
 
-from msgspec import UNSET, Struct, UnsetType, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field, structs
 
-from ...adapters.model import Attempt, Fault, FaultKind
+from ...adapters.kinds.interface import ImplementationSpec
+from ...adapters.model import Attempt, Fault
 from ...adapters.process.record import ProcessRecord
-from ...base.secrets import SECRETS
+from ...base.errors import Doubt
+from ...base.jsontext import builtins
+from ...base.limits import Limits
+from ...base.plugins import Plugin, PluginError
+from ...base.secrets import SECRETS, without_url_secrets
+from ...base.table import Table
 from ...base.values import with_each_text
+from ...reconstruct.suite import LeftOut
+from ...reporter.judge.comparators import COMPARATORS
+from ...reporter.settings import Settings
 from ...vectors.model import Case, Clue, Expected, OperationName, Origin
-from .manifest import Entry, blocks, entry_of
-from .stored_settings import recast
+from ...vectors.rules import Rule, RuleSpec, Tolerance, resolve_rules
+from .manifest import SETTINGS, Entry, blocks, entry_of
 
 ANSWERS = "answers.jsonl"
 PROCESSES = "processes.jsonl"
@@ -71,13 +80,6 @@ class StoredCase(Struct, omit_defaults=True, gc=False):
         )
 
 
-class StoredFault(Struct, frozen=True, omit_defaults=True):
-    kind: FaultKind
-    message: str
-    stderr: str = ""
-    summary: str = ""
-
-
 class StoredAttempt(Struct, omit_defaults=True, gc=False):
     vector: str
     request: int
@@ -85,7 +87,7 @@ class StoredAttempt(Struct, omit_defaults=True, gc=False):
     reply: str | None = None
     reply_base64: str | None = None
     """In place of `reply`, where that is not UTF-8."""
-    fault: StoredFault | None = None
+    fault: Fault | None = None
     exit_status: int | None = None
     stderr: str = ""
     passed: bool = False
@@ -105,7 +107,7 @@ class StoredAttempt(Struct, omit_defaults=True, gc=False):
             attempt.process,
             text,
             encoded,
-            attempt.fault and recast(attempt.fault, StoredFault),
+            attempt.fault,
             attempt.exit_status,
             attempt.stderr,
             attempt.passed,
@@ -115,42 +117,26 @@ class StoredAttempt(Struct, omit_defaults=True, gc=False):
         reply = None if self.reply is None else self.reply.encode()
         if self.reply_base64 is not None:
             reply = base64.b64decode(self.reply_base64, validate=True)
-        fault = self.fault and recast(self.fault, Fault)
         return Attempt(
-            self.request, self.process, reply, fault, self.exit_status, self.stderr, self.passed
+            self.request,
+            self.process,
+            reply,
+            self.fault,
+            self.exit_status,
+            self.stderr,
+            self.passed,
         )
 
 
-class StoredProcess(Struct):
-    number: int
-    command: list[str]
-    cwd: str
-    variables: list[str]
-    timeout: float
-    executable: str | None = None
-    greeting: str | None = None
-    start_fault: str | None = None
-    not_installed: bool = False
-    ending: Literal["finished", "died", "killed"] = "killed"
-    exit_status: int | None = None
-    timed_out: bool = False
-    incidents: list[str] = field(default_factory=list[str])
-    seconds: float = 0.0
-    stderr: str = ""
-    executable_size: int | None = None
-    executable_sha256: str | None = None
-
-    @staticmethod
-    def of(record: ProcessRecord, executable: Entry | None) -> "StoredProcess":
-        size, digest = (executable.size, executable.sha256) if executable else (None, None)
-        said = ("command", "cwd", "executable", "start_fault", "incidents")
-        texts = {name: with_each_text(getattr(record, name), SECRETS.blank) for name in said}
-        return recast(
-            record, StoredProcess, executable_size=size, executable_sha256=digest, **texts
-        )
-
-    def record(self) -> ProcessRecord:
-        return recast(self, ProcessRecord)
+def stored_process(record: ProcessRecord, executable: Entry | None) -> ProcessRecord:
+    """The record without secrets, and with the size and the digest of its executable."""
+    said = ("command", "cwd", "executable", "start_fault", "incidents")
+    return structs.replace(
+        record,
+        executable_size=executable and executable.size,
+        executable_sha256=executable and executable.sha256,
+        **{name: with_each_text(getattr(record, name), SECRETS.blank) for name in said},
+    )
 
 
 def standard_errors(processes: Iterable[ProcessRecord]) -> Iterator[bytes]:
@@ -170,3 +156,83 @@ def fingerprint(executable: str | None) -> Entry | None:
             return entry_of(executable, blocks(stream))
     except OSError:
         return None
+
+
+def comparators_as_sealed(plugins: Iterable[str], offered: Table[Any]) -> Table[Any]:
+    """The comparators for a bundle: the built-in ones, and the `plugins` that it names.
+
+    A bundle only chooses among the plug-ins that are `offered`. It never says where code is.
+    """
+    found: dict[str, Plugin] = {}
+    for name in plugins:
+        if not (plugin := offered.plugin(name)):
+            raise PluginError(
+                f'it was judged with the comparator "{name}", a plug-in that is not here',
+                "install its package, or pass --config with a config that has it in [comparators]",
+            )
+        found[name] = plugin
+    return COMPARATORS.extended(found, dict)
+
+
+class StoredRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    at: str
+    kind: str | None = field(default=None, name="as")
+    tolerance: str | None = None
+    bounds: Tolerance | None = None
+    plugin: bool = False
+    operation: str | None = None
+
+    @staticmethod
+    def of(rule: Rule) -> "StoredRule":
+        return StoredRule(
+            rule.at, rule.kind, rule.tolerance, rule.bounds, bool(rule.plugin), rule.operation
+        )
+
+    def rule(self, offered: Table[Any]) -> Rule:
+        written = RuleSpec(self.at, self.kind, self.tolerance)
+        tolerances = {self.tolerance: self.bounds} if self.tolerance and self.bounds else {}
+        comparators = comparators_as_sealed([self.kind or ""] * self.plugin, offered)
+        [rule] = resolve_rules([written], tolerances, comparators, SETTINGS)
+        return rule._replace(operation=self.operation)
+
+
+def stored_spec(spec: ImplementationSpec) -> dict[str, Any]:
+    """An implementation's table in the config, without what may be a secret."""
+    table = {key: v for key, v in builtins(spec).items() if key not in spec.secret_keys}
+    return with_each_text(table, without_url_secrets)
+
+
+class StoredSuite(Struct, frozen=True, omit_defaults=True):
+    name: str
+    cases: str
+    match: list[StoredRule]
+    doubts: tuple[Doubt | str, ...] = ()
+    verdicts_with_outputs: tuple[tuple[str, ...], ...] = ()
+    source: dict[str, str] | None = None
+    version: str | None = None
+    description: str = ""
+    settled: list[str] = []
+    own_settled: list[str] = []
+    reject_codes: tuple[int, ...] = ()
+    left_out: LeftOut | None = None
+    file_digests: dict[str, str] = {}
+    """The SHA-256 of each file that is not copied, as it may hold vectors that were left out."""
+
+
+class StoredImplementation(Struct, frozen=True):
+    name: str
+    raw: str
+    spec: dict[str, Any]
+    program: dict[str, str] = {}
+
+
+class StoredRun(Struct, frozen=True, omit_defaults=True):
+    settings: Settings
+    limits: Limits
+    suites: list[StoredSuite]
+    implementations: list[StoredImplementation]
+    copies: dict[str, str]
+    earlier_rounds: Annotated[
+        list[list[StoredImplementation]],
+        Meta(description="Under --repeat, the rounds before the last, which is `implementations`"),
+    ] = []

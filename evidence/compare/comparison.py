@@ -1,21 +1,17 @@
-"""Two analyzed runs, side by side."""
+"""Two analyzed runs, side by side: a join of their results."""
 
-import heapq
-import itertools
+from collections import deque
 from collections.abc import Iterator
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Any, Final, Literal, NamedTuple
 
-from msgspec import UNSET, Meta, Struct, UnsetType, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field, structs
 
-from ...base import jsontext
-from ...base.errors import VecrunError, counted, listing
-from ...base.values import differences
+from ...base.errors import VecrunError, counted, listing, suggest
+from ...base.values import differences, item
 from ...reporter.grouping import kind_of
 from ...reporter.report import Report
-from ...reporter.results import NOT_RUN, WIDEST, Counts
+from ...reporter.results import NOT_RUN, Counts, Result, Row, Trace
 from ..scores import why_unscored
-from .common import Overlap, find_common
-from .sides import Facts, Side, name_of
 
 SCHEMA: Final = "vecrun.comparison/1"
 SCHEMA_OF_SEVERAL: Final = "vecrun.comparisons/1"
@@ -35,6 +31,18 @@ class Differences(Struct):
     verification_evidence: dict[str, Change] = field(default_factory=dict[str, Change])
     verifier_versions: dict[str, Change] = field(default_factory=dict[str, Change])
     execution_facts: dict[str, Change] = field(default_factory=dict[str, Change])
+
+
+class Overlap(Struct, frozen=True):
+    """Under --common: how many vectors were compared, and how many were not."""
+
+    vectors: int
+    renamed: int
+    """Those of `vectors` that have another id on each side."""
+    changed: int
+    """An id that both sides have, with another meaning on each."""
+    left_only: int
+    right_only: int
 
 
 class Standing(Struct, frozen=True, omit_defaults=True):
@@ -67,35 +75,120 @@ class Comparisons(Struct):
     pairs: list[Comparison]
 
 
-class _Outcome:
-    """What one side did with one vector. `facts` is None if that side lacks the vector."""
+class Side(NamedTuple):
+    """One implementation in one run."""
 
-    def __init__(self, facts: Facts | None) -> None:
-        _, self.status, judged, seen = facts or (b"", None, b"[null,{}]", None)
-        gap, observed = jsontext.loads(judged, WIDEST)
+    report: Report
+    name: str
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for row in self.report.rows if row.implementation == self.name]
+
+    @property
+    def suites(self) -> set[str]:
+        return {row.suite for row in self.rows if row.selected}
+
+    @property
+    def ending(self) -> dict[str, Any]:
+        return self.report.endings.get(self.name, {"exit_statuses": [], "timed_out": False})
+
+    @property
+    def versions(self) -> dict[str, str | None]:
+        attested = self.report.runtime_context.verifier_versions
+        return {n: attested.get(n) for n in (self.name, self.report.selection.reference) if n}
+
+    def results(self) -> Iterator[Result]:
+        return (result for result in self.report.results if result.implementation == self.name)
+
+
+def sides_of(report: Report, wanted: str | None, only_common: bool) -> list[Side]:
+    """The implementations that may be compared. `wanted` is the one that the user named."""
+    names = list(dict.fromkeys(row.implementation for row in report.rows))
+    if wanted is not None and wanted not in names:
+        raise VecrunError(f'it has no implementation "{wanted}"', suggest(wanted, names))
+    if only_common and report.crosscheck:
+        raise VecrunError("--common takes no cross-check, whose vectors come from what was printed")
+    candidates = [name for name in names if name != report.selection.reference]
+    return [Side(report, name) for name in (candidates if wanted is None else [wanted])]
+
+
+def paired(left: list[Side], right: list[Side]) -> list[tuple[Side, Side]]:
+    """Two lone implementations are a pair, whatever their names. Several pair by name."""
+    if len(left) == len(right) == 1:
+        return [(left[0], right[0])]
+    by_name = {side.name: side for side in right}
+    if left and {side.name for side in left} == by_name.keys():
+        return [(side, by_name[side.name]) for side in left]
+    where, sides = ("left", left) if len(left) != 1 else ("right", right)
+    raise VecrunError(
+        f"the {where} bundle has several implementations: {listing(s.name for s in sides)}; "
+        "the other does not have the same ones",
+        "name one with --implementation, or --left-implementation and --right-implementation",
+    )
+
+
+Pair = tuple[Result | None, Result | None]
+
+
+def _joined(left: Side, right: Side, partners: dict[str, str] | None = None) -> Iterator[Pair]:
+    """The two sides' results by id or, with `partners`, only those that it pairs.
+
+    The vectors of a cross-check depend on what was printed, so a side may lack one.
+    """
+    wanted = partners and set(partners.values())
+    unread = (result for result in left.results() if not wanted or result.id in wanted)
+    read_ahead: dict[str, Result] = {}
+    for now in (result for result in right.results() if not partners or result.id in partners):
+        vector = partners[now.id] if partners else now.id
+        while vector not in read_ahead and (was := next(unread, None)):
+            read_ahead[was.id] = was
+        yield read_ahead.pop(vector, None), now
+    yield from ((was, None) for was in (*read_ahead.values(), *unread))
+
+
+def _common(left: Side, right: Side) -> tuple[Overlap, dict[str, str]]:
+    """Count the vectors that mean the same on both sides, and give each one's id on the left.
+
+    They pair by id where they can. Where a suite numbers its vectors, one insertion changes all the
+    later ids, so the rest pair by meaning alone.
+    """
+    before, after = (
+        {r.id: r.trace and r.trace.meaning for r in side.results()} for side in (left, right)
+    )
+    partners = {
+        vector: vector for vector, meaning in after.items() if before.get(vector) == meaning
+    }
+    unmoved, waiting = len(partners), dict[str | None, deque[str]]()
+    for vector, meaning in before.items():
+        if vector not in partners:
+            waiting.setdefault(meaning, deque()).append(vector)
+    for vector, meaning in after.items():
+        if vector not in partners and waiting.get(meaning):
+            partners[vector] = waiting[meaning].popleft()
+    left_over, right_over = before.keys() - partners.values(), after.keys() - partners.keys()
+    changed = len(left_over & right_over)
+    only = len(left_over) - changed, len(right_over) - changed
+    return Overlap(len(partners), len(partners) - unmoved, changed, *only), partners
+
+
+class _Outcome:
+    """What one side did with one vector. `result` is None if that side lacks the vector."""
+
+    def __init__(self, result: Result | None) -> None:
+        observed = {n: v for n, v in ((result and result.observed) or {}).items() if n != "output"}
         # What was answered after the stop of --fail-fast is no part of the run.
-        asked = seen if observed.get("error") != "not_run" else None
-        answer = jsontext.loads(asked or b"[null,null,false,[]]", WIDEST)
-        verdict, exit_status, timed_out, outputs = answer
-        self.output: Any = outputs[0] if outputs else UNSET
-        self.observed: dict[str, Any] = observed or ({"verdict": verdict} if verdict else {})
-        self.evidence = self.observed | ({"gap": gap} if gap else {})
-        self.execution = {"exit_status": exit_status, "timed_out": timed_out}
+        trace = (result and observed.get("error") != "not_run" and result.trace) or Trace()
+        self.status, self.output = result and result.status, item(trace.outputs, 0)
+        self.observed = observed or ({"verdict": trace.verdict} if trace.verdict else {})
+        self.evidence = self.observed | ({"gap": result.gap} if result and result.gap else {})
+        self.execution = {"exit_status": trace.exit_status, "timed_out": trace.timed_out}
 
 
 def _note(changes: dict[str, Change], key: str, left: Any, right: Any) -> bool:
     if left != right:
         changes[key] = Change(left, right)
     return left != right
-
-
-def _by_id(left: Side, right: Side) -> Iterator[tuple[Facts | None, Facts | None]]:
-    """The vectors of a cross-check depend on what was printed, so a side may lack one."""
-    sides = [zip(side.facts(), itertools.repeat(n)) for n, side in enumerate((left, right))]
-    merged = heapq.merge(*sides, key=lambda entry: entry[0].vector)
-    for _, entries in itertools.groupby(merged, key=lambda entry: entry[0].vector):
-        found = {side: facts for facts, side in entries}
-        yield found.get(0), found.get(1)
 
 
 def _require_one_task(left: Side, right: Side) -> None:
@@ -116,25 +209,26 @@ def _require_one_task(left: Side, right: Side) -> None:
 
 
 def compare(left: Side, right: Side, only_common: bool) -> Comparison:
-    overlap = UNSET
-    if only_common:
-        overlap, pairs = find_common(left, right)
-        if not overlap.vectors:
-            raise VecrunError(f'no vector of "{right.name}" means the same in both bundles')
-    else:
+    overlap, partners = _common(left, right) if only_common else (UNSET, None)
+    if not only_common:
         _require_one_task(left, right)
-        pairs = _by_id(left, right)
+    elif not partners:
+        raise VecrunError(f'no vector of "{right.name}" means the same in both bundles')
     task_id = left.report.task_id if left.report.task_id == right.report.task_id else None
     unknown = Standing("", None, Counts(), [])
     comparison = Comparison(SCHEMA, task_id, unknown, unknown, "incomparable", None, common=overlap)
     counts = Counts(), Counts()
-    for was, now in pairs:
-        for facts, own in zip((was, now), counts, strict=True):
-            if facts:
-                own.add(facts.status)
-        if (either := now or was) and not (was and now and was[1:] == now[1:]):
-            _note_vector(comparison, name_of(either.vector), _Outcome(was), _Outcome(now))
-    found = comparison.differences
+    for pair in _joined(left, right, partners):
+        for result, own in zip(pair, counts, strict=True):
+            if result:
+                own.add(result.status)
+        if either := pair[1] or pair[0]:
+            _note_vector(comparison, either.id, *map(_Outcome, pair))
+    # The lists are sorted by id, so that the order of a suite's vectors makes no difference.
+    comparison.regressions.sort()
+    comparison.fixes.sort()
+    by_kind = structs.astuple(comparison.differences)
+    found = comparison.differences = Differences(*(dict(sorted(each.items())) for each in by_kind))
     for name in sorted(left.versions | right.versions):
         _note(found.verifier_versions, name, left.versions.get(name), right.versions.get(name))
     _note(found.execution_facts, _PROCESSES, left.ending, right.ending)

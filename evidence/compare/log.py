@@ -5,8 +5,7 @@ from msgspec import structs
 from ...base.errors import counted
 from ...base.text import cut, one_line
 from ...reporter.render.contrast import arrow
-from .common import Overlap
-from .comparison import Comparison, Standing
+from .comparison import Comparison, Overlap, Standing
 
 _SHOWN = 20
 

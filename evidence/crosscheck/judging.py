@@ -9,16 +9,15 @@ from ...base.jsontext import canonical
 from ...base.pointers import pointer_steps, value_at
 from ...base.table import Table
 from ...base.values import ABSENT
+from ...reporter.conclusion import conclude
 from ...reporter.gaps.book import MatchedEntries
 from ...reporter.judge.matching import Matcher
-from ...reporter.ledger import Ledger, RuntimeContext
-from ...reporter.report import Report, conclude
+from ...reporter.report import Report, RuntimeContext
 from ...reporter.results import Row
 from ...vectors.model import VALID
 from ...vectors.rules import Rule, RuleSpec, Tolerance
 from ..bundles.manifest import SETTINGS, Contradiction
 from ..bundles.reading import Bundle
-from ..bundles.seen import Listener
 from .fixtures import is_within
 from .policy import Policy, StoredCrosscheck
 from .producers import Product, read_product
@@ -62,7 +61,7 @@ def _has(document: Any, section: str) -> bool:
 
 
 def _match_anchor(
-    reference: Trial, policy: Policy, anchor: Part, document: Any, remarks: Ledger
+    reference: Trial, policy: Policy, anchor: Part, document: Any, remarks: Report
 ) -> None:
     """Judge the reference by one anchor. If that checks nothing, `remarks` is told why."""
     printed, prefix = reference.product.document, f"anchor/{anchor.file.rpartition('/')[2]}/"
@@ -96,9 +95,7 @@ def _coverage(section: str, reference: Product, candidate: Product) -> Coverage:
     return "reference_only" if in_reference else "candidate_only"
 
 
-def judge(
-    bundle: Bundle, check: StoredCrosscheck, listener: Listener, comparators: Table[Any]
-) -> Report:
+def judge(bundle: Bundle, check: StoredCrosscheck, comparators: Table[Any]) -> Report:
     spec = check.spec
     if check.files.keys() != set(spec.files) or check.raw.keys() != spec.producers.keys():
         raise Contradiction(f"{SETTINGS} does not place each file and producer that it names")
@@ -112,7 +109,7 @@ def judge(
     for trial in trials:
         unjudged = _NO_REFERENCE if reference.product.fault else None
         trial.note(_WHOLE, trial.product.fault or unjudged or Answer(0, VALID))
-    anchored = Ledger()
+    anchored = Report()
     for anchor, document in policy.anchors:
         _match_anchor(reference, policy, anchor, document, anchored)
     coverage: dict[str, dict[str, Coverage]] = {section: {} for section in spec.optional}
@@ -123,17 +120,15 @@ def judge(
             covered[trial.name] = _coverage(section, reference.product, trial.product)
             if covered[trial.name] == "unsupported":
                 trial.note(section[1:], Unsupported(f"unsupported: neither side prints {section}"))
-    ledger = _ledger(check, policy, trials)
-    ledger.run_errors += anchored.run_errors
-    ledger.doubts += anchored.doubts
-    report = conclude(ledger)
+    report = _report_of(check, policy, trials)
+    report.run_errors += anchored.run_errors
+    report.doubts += anchored.doubts
+    report = conclude(report)
     checks = Checks(
         sum(trial.facts.checks.exact for trial in trials),
         sum(trial.facts.checks.numerical for trial in trials),
     )
     report.notes += _notes(check, trials, coverage) + anchored.notes
-    for trial in trials:
-        listener.saw(trial.name, trial.seen)
     findings: Findings = {
         "name": check.name,
         "checks": checks,
@@ -164,27 +159,27 @@ def _task_id(check: StoredCrosscheck, policy: Policy) -> str:
     return hashlib.sha256(canonical(task)).hexdigest()
 
 
-def _ledger(check: StoredCrosscheck, policy: Policy, trials: list[Trial]) -> Ledger:
-    ledger = Ledger.under(check.settings)
-    ledger.task_id = _task_id(check, policy)
+def _report_of(check: StoredCrosscheck, policy: Policy, trials: list[Trial]) -> Report:
+    report = Report.under(check.settings)
+    report.task_id = _task_id(check, policy)
     started = [trial for trial in trials if not trial.product.process.start_fault]
-    ledger.runtime_context = RuntimeContext(
+    report.runtime_context = RuntimeContext(
         verifiers_available=[trial.name for trial in started],
         verifier_versions={trial.name: trial.version for trial in started},
     )
-    matched, reference = MatchedEntries(ledger.gaps), trials[0].product
+    matched, reference = MatchedEntries(report.gaps), trials[0].product
     matched.see(check.name, [case for trial in trials for case in trial.cases])
     checks_anything = Matcher(policy.rules).place().checks_anything(reference.document)
     for trial in trials:
-        ledger.rows.append(row := Row(check.name, trial.name, selected=len(trial.results)))
-        ledger.enter(row, trial.results)
-        ledger.stale_gaps += [s for r in trial.results for s in trial.book.stale(r.id, r)]
+        report.rows.append(row := Row(check.name, trial.name, selected=len(trial.results)))
+        report.enter(row, trial.results)
+        report.stale_gaps += [s for r in trial.results for s in trial.book.stale(r.id, r)]
         if not reference.fault:  # Without the reference's document, the vectors are not known.
             unread = set(check.settings.all_suites) - {check.name}
-            ledger.stale_gaps += matched.unmatched(trial.book, {check.name}, unread)
+            report.stale_gaps += matched.unmatched(trial.book, {check.name}, unread)
         fault = trial.product.fault
         if fault and fault.kind == "not_run":
-            ledger.run_errors.append(
+            report.run_errors.append(
                 RunError(
                     f'producer "{trial.name}": {fault.message}',
                     "correct its `exec` in the config",
@@ -198,12 +193,12 @@ def _ledger(check: StoredCrosscheck, policy: Policy, trials: list[Trial]) -> Led
         if usable and trial.name != REFERENCE and is_idle:
             message = f'producer "{trial.name}": nothing in its document was compared'
             hint = "the documents are empty, or `match` ignores all of them"
-            ledger.run_errors.append(RunError(message, hint, kind="idle_comparison"))
-    if reference.fault and not ledger.run_errors:
-        ledger.run_errors.append(
+            report.run_errors.append(RunError(message, hint, kind="idle_comparison"))
+    if reference.fault and not report.run_errors:
+        report.run_errors.append(
             RunError(f"{_NO_REFERENCE.message}, so no candidate was judged", kind="nothing_judged")
         )
-    return ledger
+    return report
 
 
 def _notes(

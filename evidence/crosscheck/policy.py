@@ -24,7 +24,7 @@ from ...reporter.judge.double_star import rules_as_meant
 from ...reporter.judge.matching import Matcher
 from ...reporter.settings import Settings
 from ...vectors.rules import Tolerance, resolve_rules
-from ..bundles.stored_settings import comparators_as_sealed
+from ..bundles.stored import comparators_as_sealed
 from .fixtures import is_within
 from .spec import CrosscheckSpec, Part
 

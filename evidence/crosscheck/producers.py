@@ -20,7 +20,7 @@ from ...base.snapshot import Snapshot
 from ...base.values import is_object
 from ..bundles.reading import Bundle
 from ..bundles.staging import Staging
-from ..bundles.stored import STDERR, StoredProcess, fingerprint
+from ..bundles.stored import STDERR, fingerprint, stored_process
 from .policy import Policy, StoredCrosscheck
 from .spec import variable_of
 
@@ -57,7 +57,7 @@ def produce(
             record, child = launcher.start()
             printed = child.read_to_end(check.limits.reply_bytes) if child else b""
     folder = check.raw[name]
-    process = StoredProcess.of(structs.replace(record, stderr=""), executable)
+    process = stored_process(structs.replace(record, stderr=""), executable)
     members = {n: v for n, v in jsontext.builtins(process).items() if n != "stderr"}
     staging.write_json(f"{folder}/{PROCESS}", members)
     public = b"\n".join(snapshot.read() for snapshot in snapshots.values())
@@ -106,7 +106,7 @@ def check_variables(check: StoredCrosscheck) -> None:
 
 def read_product(bundle: Bundle, check: StoredCrosscheck, policy: Policy, name: str) -> Product:
     folder = check.raw[name]
-    process = bundle.document(f"{folder}/{PROCESS}", StoredProcess).record()
+    process = bundle.document(f"{folder}/{PROCESS}", ProcessRecord)
     stderr = bundle.read(f"{folder}/{STDERR}").decode(errors="backslashreplace")
     printed = bundle.read(f"{folder}/{STDOUT}")
 

@@ -12,14 +12,13 @@ from ...base.plugins import PluginError
 from ...base.pointers import value_at
 from ...base.values import ABSENT
 from ...reporter.gaps.book import GapBook
-from ...reporter.judge.classify import Terms, classify, result_of
 from ...reporter.judge.comparators.interface import Mismatch
+from ...reporter.judge.judging import Rules, excuse, judge
 from ...reporter.judge.matching import Matcher
 from ...reporter.report import Report
-from ...reporter.results import Result
+from ...reporter.results import Result, Trace
 from ...vectors.model import VALID, Case, Expected, Origin
 from ...vectors.rules import Rule
-from ..bundles.seen import Seen
 from .fixtures import Fixture, fixtures, nearest_id
 from .policy import Policy, StoredCrosscheck
 from .producers import Product
@@ -73,7 +72,6 @@ class Trial:
         self.cases: list[Case] = []
         self.results: list[Result] = []
         self.failures: list[Failure] = []
-        self.seen: list[Seen] = []
         self._ids: set[str] = set()
         self._repeats = Counter[str]()
 
@@ -100,15 +98,16 @@ class Trial:
                 raise mismatch
             return mismatch
 
-        terms = Terms(self._suite, self.name, found_already, self.book, self._today)
-        result = classify(case, observation, terms) or result_of(case, "pass", terms)
+        result = judge(case, observation, Rules(self._suite, self.name, found_already))
+        excuse(result, self.book, self._today)
         result.file = None
         if result.status not in ("pass", "skip"):
             result.raw = self.product.raw
         self.cases.append(case)
         self.results.append(result)
         process, verdict = self.product.process, VALID if isinstance(observation, Answer) else None
-        self.seen.append(Seen(vector, output, verdict, process.exit_status, process.timed_out))
+        outputs = [] if output is UNSET else [output]
+        result.trace = Trace(verdict, outputs, process.exit_status, process.timed_out)
         return result
 
     def match(self, expected: Any, rules: list[Rule], place: str = "", prefix: str = "") -> None:

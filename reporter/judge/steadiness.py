@@ -1,5 +1,6 @@
 """One result from those that a vector had in the rounds of `--repeat`."""
 
+import datetime
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,16 +8,17 @@ from msgspec import structs
 
 from ...base.errors import listing
 from ...vectors.model import Case
-from ..gaps.book import pin_of
+from ..gaps.book import GapBook, pin_of
 from ..gaps.file import UNSTABLE, Gap
 from ..results import Result, Round
-from .classify import Terms
 
 _CAUSE = f"{UNSTABLE}: its status differs between the rounds"
 
 
-def over_rounds(case: Case, results: Sequence[Result | None], terms: Terms) -> Result | None:
-    """`results` has one for each round, in order. As in `classify`, None is a plain pass."""
+def over_rounds(
+    case: Case, results: Sequence[Result | None], book: GapBook, today: datetime.date
+) -> Result | None:
+    """`results` has one for each round, in order. None stands for a pass."""
     others = [result for result in results if result and result.status != "pass"]
     # A round without a pin was not judged, so it shows neither steadiness nor the lack of it.
     if unjudged := [r for r in others if r.status == "fail" and not r.pin]:
@@ -24,11 +26,11 @@ def over_rounds(case: Case, results: Sequence[Result | None], terms: Terms) -> R
     if len({result.status if result else "pass" for result in results}) == 1:
         return results[-1]
     result = _unstable(case, results, others)
-    gaps = [g for g in terms.gaps.listing(case.id) if g.flaky and not g.expired(terms.today)]
+    gaps = [g for g in book.listing(case.id) if g.flaky and not g.expired(today)]
     if gap := _excusing(gaps, result, others):
         result.status, result.gap, result.reason = "known_interop_gap", gap.id, gap.reason
     else:
-        result.remark = terms.gaps.why_not_excused(result)
+        result.remark = book.why_not_excused(result)
     return result
 
 

@@ -17,9 +17,8 @@ from ...base.values import is_object
 from ...vectors.model import Expected
 from ..gaps.book import GapBook, StaleGap
 from ..gaps.file import Gap
-from ..ledger import RuntimeContext, Tried
 from ..part import Part, Share
-from ..report import Report
+from ..report import Report, RuntimeContext, Tried
 from ..results import WIDEST, Counts, Result, Row
 from ..selection import Selection
 from ..upgrading import upgraded_report

@@ -13,8 +13,7 @@ from ...base.limits import MIB
 from ...base.text import cut, markup, visible
 from ...vectors.sources.pinned.source import describe_source
 from ..grouping import cause_of
-from ..ledger import Timing
-from ..report import Report
+from ..report import Report, Timing
 from ..results import Counts, Result, Row
 from .excerpts import BRIEF, FULL
 from .explanation import details_of, place_of

@@ -8,11 +8,10 @@ from urllib.parse import quote
 from ...base.errors import ErrorKind, RunError, counted, sentence
 from ...base.text import cut
 from ...vectors.sources.pinned.source import describe_source
+from ..conclusion import doubts_in_words, stale_in_words, undeclared_skips
 from ..gaps.book import StaleGap
-from ..ledger import Ledger
 from ..report import Report
 from ..results import STATUSES, Row, Status
-from ..strictness import doubts_in_words, stale_in_words, undeclared_skips
 from .tracebacks import printed_lines
 
 TABLE_HEADINGS = ("suite", "implementation", *STATUSES)
@@ -61,7 +60,7 @@ def _meaning(report: Report) -> str:
     return f"{tally}, {summary.known_interop_gap} diverged only by known gaps{allowed}"
 
 
-def errors_in_words(report: Ledger) -> list[str]:
+def errors_in_words(report: Report) -> list[str]:
     """A few words for each kind of error that the run has. They hold no text of the user's."""
     words: list[str] = []
     for kind, number in Counter[ErrorKind](error.kind for error in report.run_errors).items():
@@ -130,7 +129,7 @@ def suites_of(rows: Iterable[Row]) -> list[str]:
     return list(lines.values())
 
 
-def stale_groups(report: Ledger) -> Iterator[tuple[str, list[str]]]:
+def stale_groups(report: Report) -> Iterator[tuple[str, list[str]]]:
     """A heading and the entries under it, for each gap and each way in which it is stale."""
     groups: dict[tuple[str, str, str | None], list[StaleGap]] = {}
     for stale in report.stale_gaps:

@@ -8,14 +8,14 @@ import click
 from msgspec import UNSET
 
 from ...adapters.kinds.interface import Probe
-from ...adapters.model import Request
+from ...adapters.model import Question, Request
 from ...adapters.pool import Pool
 from ...base.errors import VecrunError, counted, listing
 from ...base.text import cut, one_line, tail
 from ...reconstruct.suite import Suite
 from ...reporter.render.explanation import details_of
 from ...reporter.results import Result
-from ...reporter.session import Session
+from ...reporter.run import Run
 from ...vectors.model import VALID, Case
 from ..console import say
 from ..plan import Plan
@@ -57,16 +57,16 @@ def doctor(**flags: Any) -> int:
     for note in plan.notes:
         say(f"note: {note}")
     faulty = absent = 0
-    for subject in plan.subjects:
-        say(f"\nimplementation {one_line(subject.name)} ({subject.spec.kind})")
-        suites = [suite for suite in plan.suites if subject.spec.takes(suite.name)]
+    for pool in plan.pools:
+        say(f"\nimplementation {one_line(pool.name)} ({pool.spec.kind})")
+        suites = [suite for suite in plan.suites if pool.spec.takes(suite.name)]
         tries = [(suite, case) for suite in suites for case in candidates[suite.name]]
-        subject, findings = _examine(plan, subject, tries)
+        pool, findings = _examine(plan, pool, tries)
         for state, lines in findings:
             say("\n".join(f"  {'' if n else state:9}{line}" for n, line in enumerate(lines)))
         faulty += any(finding.state == "PROBLEM" for finding in findings)
-        absent += subject.presence == "absent"
-    if absent == len(plan.subjects):
+        absent += pool.presence == "absent"
+    if absent == len(plan.pools):
         raise VecrunError("no implementation is installed")
     say(f"\nproblems in {counted(faulty, 'implementation')}" if faulty else "\nno problem found")
     return 1 if faulty else 0
@@ -90,45 +90,44 @@ def _difficulty(case: Case) -> tuple[bool, bool, bool]:
 
 
 def _examine(
-    plan: Plan, subject: Pool, tries: Sequence[tuple[Suite, Case]]
+    plan: Plan, pool: Pool, tries: Sequence[tuple[Suite, Case]]
 ) -> tuple[Pool, list[_Finding]]:
     """Try each operation until a case is not skipped. Also returns the pool that was used."""
     if not tries:
-        return subject, [
-            _Finding("PROBLEM", ["its suites have no vector with an expectation to try"])
-        ]
+        return pool, [_Finding("PROBLEM", ["its suites have no vector with an expectation to try"])]
     by_operation: dict[object, list[tuple[Suite, Case]]] = {}
     for suite, case in tries:
         by_operation.setdefault(case.operation, []).append((suite, case))
     firsts = (some[0] for some in by_operation.values())
-    requests = [Request.for_each([(1, case)], suite.name)[0] for suite, case in firsts]
-    subject, probe = subject.probed(requests)
-    with Session(plan.settings, plan.suites, [subject]) as session:
+    requests = Request.for_each(
+        Question(s.name, c.operation or None, c.input, c.given) for s, c in firsts
+    )
+    pool, probe = pool.probed(requests)
+    with plan.run([pool]) as run:
         try:
-            answers = list(_answers(session, by_operation.values(), probe))
+            answers = list(_answers(run, by_operation.values(), probe))
         except VecrunError as error:
             answers = [_Finding("PROBLEM", [cut(error.message, 600)])]
-        session.finish()
-    return subject, list(_findings(subject, probe, answers))
+        run.finish()
+    return pool, list(_findings(pool, probe, answers))
 
 
 def _answers(
-    session: Session, by_operation: Iterable[list[tuple[Suite, Case]]], probe: Probe
+    run: Run, by_operation: Iterable[list[tuple[Suite, Case]]], probe: Probe
 ) -> Iterator[_Finding]:
     """A finding for each operation that it declares, and one for all the others."""
-    [subject], lacking = session.subjects, list[str]()
+    [pool], lacking = run.connections, list[str]()
     tried_any = breaks_strict = False
     for tries in by_operation:
         results: list[Result] = []
         for suite, case in tries:
-            [exchange] = session.ask(session.lane(suite, subject), [[case]])
-            results += session.judge(exchange)
+            results.append(run.judge_one(suite, pool, case))
             if results[-1].status != "skip":
                 break
         suite, case = tries[0]
-        if case.operation and session.lane(suite, subject).operations.skip(case):
+        if case.operation and run.lane(suite, pool).skipping.for_operation(case):
             lacking.append(case.operation)
-            breaks_strict |= session.ledger.strict and any(r.unannounced for r in results)
+            breaks_strict |= run.report.strict and any(r.unannounced for r in results)
         else:
             tried_any = True
             yield _answer(results, probe)
@@ -138,27 +137,27 @@ def _answers(
         yield _Finding("note" if tried_any and not breaks_strict else "PROBLEM", lines)
 
 
-def _findings(subject: Pool, probe: Probe, answers: list[_Finding]) -> Iterator[_Finding]:
-    if subject.presence == "absent":
-        why = cut(subject.processes[0].start_fault or "", 600)
+def _findings(pool: Pool, probe: Probe, answers: list[_Finding]) -> Iterator[_Finding]:
+    if pool.presence == "absent":
+        why = cut(pool.processes[0].start_fault or "", 600)
         yield _Finding("note", [f"it is optional and not installed, so its vectors skip: {why}"])
         return
-    if subject.presence == "broken":
-        record = subject.processes[0]
+    if pool.presence == "broken":
+        record = pool.processes[0]
         why = f"it cannot start: {cut(record.start_fault or '', 600)}"
         if record.timed_out and probe.greeted:
             why = _NOT_FLUSHED.format("greeting")
         elif record.timed_out and probe.lacks_greeting:
             why = 'no greeting: before it reads, it must print the line {"vecrun": 1} and flush'
-        hints = [f"hint: {hint}"] if (hint := subject.spec.start_hint(record)) else []
+        hints = [f"hint: {hint}"] if (hint := pool.spec.start_hint(record)) else []
         yield _Finding("PROBLEM", [why, *_stderr(record.stderr), *hints])
         return
-    version = f", as version {cut(subject.version)}" if subject.version else ""
+    version = f", as version {cut(pool.version)}" if pool.version else ""
     yield _Finding(
-        "ok", [f"{'it starts' if subject.spec.keeps_running else 'its program is there'}{version}"]
+        "ok", [f"{'it starts' if pool.spec.keeps_running else 'its program is there'}{version}"]
     )
     yield from answers
-    for error in subject.errors():
+    for error in pool.errors():
         yield _Finding("PROBLEM", [cut(str(error), 600), *_stderr(error.stderr)])
 
 

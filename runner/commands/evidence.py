@@ -174,30 +174,27 @@ def compare(**flags: Any) -> int:
     """
     from ...evidence.compare import comparison as comparing
     from ...evidence.compare.log import describe_comparisons
-    from ...evidence.compare.sides import Analyzed, paired_sides
 
-    with shared.guarded_outputs() as outputs, contextlib.ExitStack() as cleanup:
+    with shared.guarded_outputs() as outputs:
         outputs.clear()
-        comparators = comparators_in(flags["config"])
-        sides: list[Analyzed] = []
+        comparators, reports, sides = comparators_in(flags["config"]), list[Report](), list[Any]()
         for name in ("left", "right"):
             wanted = flags[f"{name}_implementation"] or flags["implementation"]
-            side = Analyzed(wanted, keeps_meanings=flags["common"])
-            sides.append(cleanup.enter_context(contextlib.closing(side)))
             with analysis.naming(f"{name} ({flags[name]})"), open_bundle(flags[name]) as bundle:
-                report, _, unconfirmed = analysis.analyze(bundle, __version__, comparators, side)
-                side.settle(report)
+                report, _, unconfirmed = analysis.analyze(bundle, __version__, comparators, True)
+                reports.append(report)
+                sides.append(comparing.sides_of(report, wanted, flags["common"]))
             say_lines([f"note: {name}: {c}" for c in unconfirmed], to_stderr=outputs.uses_stdout)
-        pairs = [comparing.compare(*pair, flags["common"]) for pair in paired_sides(*sides)]
-    for name, side in zip(("left", "right"), sides, strict=True):
-        if part := side.report.part:
+        pairs = [comparing.compare(*pair, flags["common"]) for pair in comparing.paired(*sides)]
+    for name, report in zip(("left", "right"), reports, strict=True):
+        if part := report.part:
             say(f"note: the {name} run holds {part.text}", outputs.uses_stdout)
     say(describe_comparisons(pairs, flags["verbose"]), outputs.uses_stdout)
     document = comparing.Comparisons(comparing.SCHEMA_OF_SEVERAL, pairs) if pairs[1:] else pairs[0]
     outputs.write(lambda _: [jsontext.pretty(document).encode()])
     if not flags["fail_on_regression"]:
         return 0
-    if broken := comparing.side_that_broke(sides[0].report, sides[1].report, pairs):
+    if broken := comparing.side_that_broke(reports[0], reports[1], pairs):
         why = f"the {broken} run has errors or did not finish"
         say(f"{why}, so a regression cannot be ruled out (exit 1)", outputs.uses_stdout)
     return int(bool(broken) or any(pair.regressions for pair in pairs))

@@ -7,7 +7,10 @@ from typing import Any
 import click
 from msgspec import structs
 
+from ...adapters.blanking import public_text
+from ...adapters.connection import Connection, Exchange
 from ...adapters.kinds.interface import Replay
+from ...adapters.model import Answers
 from ...adapters.process.record import describe_exit
 from ...base.command_lines import IS_POSIX_SHELL
 from ...base.errors import VecrunError, listing, suggest
@@ -15,7 +18,6 @@ from ...base.file_kinds import FileKind, starts_with
 from ...base.jsontext import show
 from ...base.text import cut, one_line
 from ...reconstruct.suite import Suite
-from ...reporter.blanking import public_text
 from ...reporter.gaps.book import GapBook
 from ...reporter.grouping import cause_of
 from ...reporter.render.excerpts import FULL, text_of_hex, value_lines
@@ -23,7 +25,6 @@ from ...reporter.render.explanation import answer_lines
 from ...reporter.render.tracebacks import printed_lines
 from ...reporter.results import Result
 from ...reporter.selection import forms_of
-from ...reporter.session import Exchange, Session
 from ...vectors.model import Case
 from ..console import complain, say
 from ..guard.folder import write_into
@@ -68,25 +69,27 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
     say(_layout(f"vector {one_line(case.id)}", _vector_fields(suite, case)), public=public)
     say_lines([f"note: {note}" for note in plan.notes])
     code = 0
-    for subject in (subject for subject in plan.subjects if subject.spec.takes(suite.name)):
-        with Session(plan.settings, [suite], [subject]) as session:
-            [exchange] = session.ask(session.lane(suite, subject), [[case]], last=True)
-            [result] = session.judge(exchange)
-            session.finish()
-        name = one_line(" ".join(filter(None, [subject.name, subject.version])))
+    for connection in (pool for pool in plan.pools if pool.spec.takes(suite.name)):
+        exchanges: list[Exchange] = []
+        connection.listener = exchanges.append
+        with plan.run([connection]) as run:
+            result = run.judge_one(suite, connection, case, last=True)
+            run.finish()
+        exchange = exchanges[0] if exchanges else Exchange([], [], Answers())
+        name = one_line(" ".join(filter(None, [connection.name, connection.version])))
         fields = [
-            *_exchange_fields(exchange, result),
-            *_gap_fields(exchange.lane.terms.gaps, result),
+            *_exchange_fields(connection, exchange, result),
+            *_gap_fields(run.lane(suite, connection).gaps, result),
         ]
         say(_layout(f"\nimplementation {name}: {result.status}", fields), public=public)
         for request in exchange.requests:
-            replay = subject.spec.replay(subject.launcher, request, save)
+            replay = connection.spec.replay(connection.launcher, request, save)
             if replay.files:
                 write_into(
                     save or next(iter(replay.files)).parent, replay.files, "--save", _SAVED, outputs
                 )
             say(_replay_text(replay), public=public)
-        for error in subject.errors():
+        for error in connection.errors():
             complain(str(error))
             code = 1
     return code
@@ -169,10 +172,10 @@ def _text(data: bytes) -> str:
     return f"{shown}... ({len(data)} bytes)" if len(data) > _WIDEST else shown or "(empty)"
 
 
-def _exchange_fields(exchange: Exchange, result: Result) -> Iterator[Field]:
-    subject, attempts = exchange.lane.subject, exchange.answers.attempts
+def _exchange_fields(connection: Connection, exchange: Exchange, result: Result) -> Iterator[Field]:
+    attempts = exchange.answers.attempts
     for request in exchange.requests:
-        yield from ((name, [_text(sent)]) for name, sent in subject.spec.sent(request).items())
+        yield from ((name, [_text(sent)]) for name, sent in connection.spec.sent(request).items())
     for attempt in attempts:
         if attempt.reply is not None:
             yield "reply", [_text(attempt.reply)]
@@ -180,7 +183,7 @@ def _exchange_fields(exchange: Exchange, result: Result) -> Iterator[Field]:
             yield "exit", [f"it {describe_exit(attempt.exit_status)}"]
     if exchange.requests and all(attempt.reply is None for attempt in attempts):
         yield "reply", ["none"]
-    printed = subject.processes[-1].stderr if subject.processes else ""
+    printed = connection.processes[-1].stderr if connection.processes else ""
     traceback = result.stderr if result.stderr and result.stderr != printed else ""
     yield "stderr", printed_lines(printed + traceback, 200)
     if result.status in ("pass", "skip"):

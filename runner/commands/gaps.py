@@ -7,7 +7,7 @@ from typing import Any
 import click
 from msgspec import structs
 
-from ...adapters.subject import Subject
+from ...adapters.connection import Connection
 from ...authoring.committed import uncommitted
 from ...authoring.kept import keep
 from ...base.errors import VecrunError, counted, listing
@@ -18,6 +18,7 @@ from ...base.patterns import SuiteNames
 from ...base.text import cut, one_line
 from ...base.values import as_list
 from ...base.writing import locked, real_path, write_file
+from ...reporter.conclusion import conclude, unaccepting
 from ...reporter.gaps.book import GapIndex, StaleGap
 from ...reporter.gaps.editing import rewrite
 from ...reporter.gaps.file import Gap
@@ -25,10 +26,9 @@ from ...reporter.gaps.ratchet import Ratchet
 from ...reporter.gaps.spelling import toml_can_hold
 from ...reporter.grouping import cause_of
 from ...reporter.render.outcome import error_lines
-from ...reporter.report import Report, conclude
+from ...reporter.report import Report
 from ...reporter.results import Result
 from ...reporter.settings import today
-from ...reporter.strictness import unaccepting
 from ..console import complain, say
 from ..guard.destination import Destination
 from ..guard.inputs import is_among
@@ -82,17 +82,17 @@ class _Edit:
             raise VecrunError(f"{self.label} is a file of a suite", "keep the gaps in another file")
         self.report = self._perform()
         self._in_doubt = SuiteNames(suite.name for suite in plan.suites if suite.doubts)
-        specs = project.implementations | {subject.name: subject.spec for subject in plan.subjects}
+        specs = project.implementations | {pool.name: pool.spec for pool in plan.pools}
         suites_of = {name: spec.suites for name, spec in specs.items()}
-        self._unread = {subject.name: self._unread_by(subject) for subject in plan.subjects}
+        self._unread = {pool.name: self._unread_by(pool) for pool in plan.pools}
         self._read = SuiteNames(suite.name for suite in plan.suites)
         self.ratchet = Ratchet(self.report, suites_of, self._was_run)
 
     def _perform(self) -> Report:
         with Progress(self.plan) as progress:
-            ledger = self.plan.perform(False, [progress])
+            run = self.plan.perform(False, progress.judged)
         # With all its failures excused, what accepts no input would still have shown nothing.
-        report = conclude(structs.replace(ledger, doubts=[*ledger.doubts, *unaccepting(ledger)]))
+        report = conclude(structs.replace(run, doubts=[*run.doubts, *unaccepting(run)]))
         say_doubts(report.doubts)
         # These commands exist to put stale gaps right, so only the other errors stop them.
         errors = report.errors_beside_stale_gaps
@@ -102,10 +102,10 @@ class _Edit:
             raise VecrunError(f"the run has errors, so {self.label} was not changed")
         return report
 
-    def _unread_by(self, subject: Subject) -> SuiteNames:
-        settings, name = self.plan.settings, subject.name
+    def _unread_by(self, pool: Connection) -> SuiteNames:
+        settings, name = self.plan.settings, pool.name
         read = {row.suite for row in self.report.rows if row.implementation == name}
-        taken = settings.all_suites if subject.spec.suites is None else subject.spec.suites
+        taken = settings.all_suites if pool.spec.suites is None else pool.spec.suites
         return SuiteNames(set(taken) - read.difference(settings.partial_suites))
 
     def _was_run(self, implementation: str, pattern: str) -> bool:

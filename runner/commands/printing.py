@@ -7,7 +7,7 @@ import click
 
 from ...base.errors import Doubt, VecrunError
 from ...base.text import one_line
-from ...reporter.strictness import doubt_errors
+from ...reporter.conclusion import doubt_errors
 from ..console import complain, say
 from ..project import Project
 

@@ -7,8 +7,7 @@ import click
 from ...authoring.journal import Journal
 from ...base.errors import VecrunError, counted, listing
 from ...reconstruct.suite import FileSuite
-from ...reporter.session import Session
-from ...reporter.strictness import unaccepting
+from ...reporter.conclusion import unaccepting
 from ..console import say
 from ..plan import Plan
 from ..project import Project
@@ -51,26 +50,27 @@ def record(**flags: Any) -> int:
 
     project, verbose = Project(flags["config"]), flags["verbose"]
     plan = Plan(project, shared.options_from(flags))
-    if len(plan.subjects) != 1 or not (flags["implementation"] or plan.options.implementations):
+    if len(plan.pools) != 1 or not (flags["implementation"] or plan.options.implementations):
         hint = f"pass --implementation with one of: {listing(project.implementations)}"
         raise VecrunError("name the one implementation to trust", hint)
     suites = _native_suites(plan)
     recording = Recording()
-    with Session(plan.settings, suites, plan.subjects, complete=False) as session:
-        recording.ask(session, flags["update"])
+    plan.suites = suites
+    with plan.run() as run:
+        recording.ask(run, flags["update"])
     for suite in suites:
         suite.account.refuse_unread()
-    say_lines([f"note: {note}" for note in dict.fromkeys([*plan.notes, *session.ledger.notes])])
+    say_lines([f"note: {note}" for note in dict.fromkeys(run.report.notes)])
     # What accepts no input would have a rejection recorded for every vector.
     has_shown_all = recording.asked_all and not recording.faults
-    doubts = [*session.ledger.doubts, *(unaccepting(session.ledger) if has_shown_all else ())]
+    doubts = [*run.report.doubts, *(unaccepting(run.report) if has_shown_all else ())]
     say_doubts(doubts)
     refuse_doubts(project, flags["strict"], doubts, "nothing is written")
     _report_unrecorded(recording, flags["partial"], verbose)
     if not recording.expectations:
         met = f"it meets {counted(recording.confirmed, 'expectation')}"
-        part = session.ledger.part
-        extent = f" in {part.text}" if part else " in what was read" * bool(session.ledger.doubts)
+        part = run.report.part
+        extent = f" in {part.text}" if part else " in what was read" * bool(run.report.doubts)
         say(f"nothing to record{extent}: {met if flags['update'] else 'no expectation is missing'}")
         return 0
     files, diffs = Replacement(), list[SuiteDiff]()

@@ -10,7 +10,8 @@ import click
 
 from ...adapters.process.interpreter import INTERPRETER_VARIABLE
 from ...base.errors import VecrunError
-from ...reporter.report import Report, conclude
+from ...reporter.conclusion import conclude
+from ...reporter.report import Report
 from ..delivery import Delivery
 from ..plan import Plan
 from ..progress import Progress
@@ -96,9 +97,9 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
                 return conclude(plan.perform(keeps_passes))
         with Progress(plan) as progress:
             if flags["out"] is None:
-                return conclude(plan.perform(keeps_passes, [progress]))
+                return conclude(plan.perform(keeps_passes, progress.judged))
             from ..sealing import perform_and_seal
 
-            return perform_and_seal(plan, flags["out"], [progress])
+            return perform_and_seal(plan, flags["out"], progress.judged)
 
     return delivery.make_and_deliver(make, flags["shard"])

@@ -9,21 +9,27 @@ from typing import NamedTuple
 import pytest
 from msgspec import structs
 
+from ...adapters.connection import Connection
 from ...adapters.in_process import InProcess
 from ...adapters.model import Observation
-from ...adapters.subject import Subject
 from ...base.errors import RunError, counted
 from ...base.limits import Limits, restoring_host_limits
 from ...reconstruct.suite import Suite
-from ...reporter.judge.classify import Skip
-from ...reporter.ledger import Ledger, Printed
+from ...reporter.judge.judging import Skip
+from ...reporter.report import Printed, Report
 from ...reporter.results import Result, Results
-from ...reporter.session import Session, Task
+from ...reporter.run import Run, answers
 from ...reporter.settings import Settings, today
 from ...vectors.model import Case
 from ..console import describe
 from ..plan import Options, Plan
 from ..project import Project
+
+
+class Task(NamedTuple):
+    connection: Connection
+    suite: Suite
+    case: Case
 
 
 class Judged(NamedTuple):
@@ -57,16 +63,21 @@ class ConfigRun:
 
     def __init__(self, config: Path, options: Options) -> None:
         self.tasks: list[Task] = []
-        self._session = Session(Settings(today()), (), ())
-        self._feeds: dict[Subject, Iterator[bool]] = {}
+        self._run = Run(Settings(today()), (), ())
+        self._feeds: dict[Connection, Iterator[bool]] = {}
         self._judged: dict[tuple[str, str], Judged] = {}
         self._ran: set[tuple[str, str]] = set()
         self.limits, self.is_chosen = Limits(), False
-        self._ledger: Ledger | None = None
+        self._report: Report | None = None
         with self._keeping_errors():
-            session = Plan(project := Project(config), options).session()
+            run, tasks = Plan(project := Project(config), options).run(), list[Task]()
             self.limits = project.limits
-            self.tasks, self._session = list(session.tasks()), session
+            for suite in run.suites:
+                cases = [case for batch in run.choice.batches(suite) for case in batch]
+                tasks += (
+                    Task(each, suite, case) for each in run.judged_on(suite) for case in cases
+                )
+            self.tasks, self._run = tasks, run
 
     @contextlib.contextmanager
     def _keeping_errors(self) -> Generator[None]:
@@ -77,37 +88,38 @@ class ConfigRun:
         except pytest.exit.Exception:
             raise  # The user has quit the debugger.
         except Exception as error:
-            self._session.ledger.run_errors.append(RunError(describe(error)))
+            self._run.report.run_errors.append(RunError(describe(error)))
 
     def queue(self, tasks: Iterable[Task]) -> None:
         """Say which tasks will be asked for, so that they share batches."""
-        chosen: dict[Subject, dict[Suite, list[Case]]] = {}
+        chosen: dict[Connection, dict[Suite, list[Case]]] = {}
         # A call in this process belongs to its own item, for pytest's debugger and its capture.
-        for subject, suite, case in (t for t in tasks if not isinstance(t.subject, InProcess)):
-            chosen.setdefault(subject, {}).setdefault(suite, []).append(case)
+        for connection, suite, case in (
+            t for t in tasks if not isinstance(t.connection, InProcess)
+        ):
+            chosen.setdefault(connection, {}).setdefault(suite, []).append(case)
         self._feeds = {s: self._feed(s, suites, whole=True) for s, suites in chosen.items()}
 
     def _feed(
-        self, subject: Subject, suites: dict[Suite, list[Case]], whole: bool
+        self, connection: Connection, suites: dict[Suite, list[Case]], whole: bool
     ) -> Iterator[bool]:
         """Judges one batch each time it is advanced. `whole` says that no other task follows."""
-        session = self._session
         for number, (suite, cases) in enumerate(suites.items(), 1):
-            last = whole and number == len(suites)
-            for exchange in session.ask(session.lane(suite, subject), [cases], last):
-                for seen, result in zip(exchange.seen, session.judge(exchange), strict=True):
-                    self._judged[subject.name, result.id] = Judged(seen, result)
+            lane, last = self._run.lane(suite, connection), whole and number == len(suites)
+            for _, seen, results in self._run.judged(lane, answers(lane, [cases], last)):
+                for each, result in zip(seen, results, strict=True):
+                    self._judged[connection.name, result.id] = Judged(each, result)
                 yield True
 
     def judge(self, task: Task) -> Judged | None:
         """The task's result, or None if an error of the run kept it from being judged."""
-        subject, suite, case = task
-        self._ran.add((subject.name, case.id))
-        feed = self._feeds.get(subject) or self._feed(subject, {suite: [case]}, whole=False)
+        connection, suite, case = task
+        self._ran.add((connection.name, case.id))
+        feed = self._feeds.get(connection) or self._feed(connection, {suite: [case]}, whole=False)
         with self._keeping_errors():
-            while (subject.name, case.id) not in self._judged and next(feed, False):
+            while (connection.name, case.id) not in self._judged and next(feed, False):
                 pass
-        return self._judged.get((subject.name, case.id))
+        return self._judged.get((connection.name, case.id))
 
     def judge_the_rest(self) -> None:
         """Judge every queued task now, while Python's limits are lifted for reading replies."""
@@ -125,15 +137,15 @@ class ConfigRun:
         shown = "".join(seen.printed for seen in own if not isinstance(seen, Skip))
         return len(shown.strip()) >= len(printed.text.strip())
 
-    def finish(self, gently: bool) -> Ledger:
+    def finish(self, gently: bool) -> Report:
         """End every process. `gently` lets each exit by itself, so that a late fault shows."""
-        if self._ledger is not None:
-            return self._ledger
+        if self._report is not None:
+            return self._report
         with self._keeping_errors():
-            self._session.finish(gently)
-        # Under xdist the ledger is sent on, so it keeps only the results that `conclude` needs.
+            self._run.finish(gently)
+        # Under xdist the report is sent on, so it keeps only the results that `conclude` needs.
         skips = [result for _, result in self._judged.values() if result.unannounced]
-        ledger = self._session.ledger
-        printed = [each for each in ledger.printed if not self._was_shown(each)]
-        self._ledger = structs.replace(ledger, results=Results(skips), printed=printed)
-        return self._ledger
+        report = self._run.report
+        printed = [each for each in report.printed if not self._was_shown(each)]
+        self._report = structs.replace(report, results=Results(skips), printed=printed)
+        return self._report

@@ -13,9 +13,10 @@ from ...base.jsontext import builtins
 from ...base.limits import restoring_host_limits
 from ...base.paths import label_of
 from ...base.text import cut, for_log, tail
-from ...reporter.ledger import Ledger, merge_ledgers
+from ...reporter.conclusion import conclude
+from ...reporter.merge import union
 from ...reporter.render.outcome import NOT_STRICT, error_lines, errors_in_words, stale_groups
-from ...reporter.report import conclude
+from ...reporter.report import Report
 from .config_run import ConfigRun, Extent, describe_part
 from .items import ConfigFile, VectorItem, portable
 from .options import options_from
@@ -32,10 +33,10 @@ class VectorSession:
         self._config, self._configs = config, named | in_folders
         self._in_worker = hasattr(config, "workerinput")
         self._runs: dict[Path, ConfigRun] = {}
-        self._ledgers: dict[str, list[Ledger]] = {str(path): [] for path in sorted(named)}
-        self._extents: dict[str, list[Extent]] = {path: [] for path in self._ledgers}
+        self._of_processes: dict[str, list[Report]] = {str(path): [] for path in sorted(named)}
+        self._extents: dict[str, list[Extent]] = {path: [] for path in self._of_processes}
         self._parts: list[str] = []
-        self._reports: list[Ledger] = []
+        self._reports: list[Report] = []
         self._has_summarized = False
         self._lifted = contextlib.ExitStack()
 
@@ -102,8 +103,8 @@ class VectorSession:
         for path, data in getattr(node, "workeroutput", {}).get("vecrun", {}).items():
             self._receive(path, *pickle.loads(data))
 
-    def _receive(self, path: str, ledger: Ledger, extent: Extent) -> None:
-        self._ledgers.setdefault(path, []).append(ledger)
+    def _receive(self, path: str, report: Report, extent: Extent) -> None:
+        self._of_processes.setdefault(path, []).append(report)
         self._extents.setdefault(path, []).append(extent)
 
     # This is the outermost wrapper, so other plugins see the final exit status, and an error
@@ -122,10 +123,10 @@ class VectorSession:
         for path, each in found.items():
             self._receive(path, *each)
         dry = any(self._config.getoption(name, False) for name in _RUNS_NOTHING)
-        merged = [merge_ledgers(parts or [Ledger()]) for parts in self._ledgers.values()]
+        merged = [union(parts or [Report()]) for parts in self._of_processes.values()]
         # Each process has read every vector, so only the items tell whether the run is whole.
-        for ledger, extents in zip(merged, self._extents.values(), strict=True):
-            ledger.shares, ledger.tried = {}, [] if describe_part(extents) else ledger.tried
+        for report, extents in zip(merged, self._extents.values(), strict=True):
+            report.shares, report.tried = {}, [] if describe_part(extents) else report.tried
         # A run that was cut short, or was never meant to run, has no conclusion.
         self._reports = [conclude(each) if whole and not dry else each for each in merged]
         for report, extents in zip(self._reports, self._extents.values(), strict=True):
@@ -169,7 +170,7 @@ class VectorSession:
         lines += [
             f"note: pytest passed over {label_of(path)}, so none of its vectors ran"
             for path in sorted(self._configs)
-            if str(path) not in self._ledgers and status in _ORDERLY
+            if str(path) not in self._of_processes and status in _ORDERLY
         ]
         lines += [f"this run holds {part}" for part in self._parts]
         errors = [error for report in self._reports for error in report.run_errors]
@@ -183,7 +184,7 @@ class VectorSession:
                 terminal.write_sep("=", f"{', and '.join(said)} (exit {status})", red=True)
 
 
-def _printed(report: Ledger, shows_all: bool) -> Iterator[str]:
+def _printed(report: Report, shows_all: bool) -> Iterator[str]:
     """What no item could show, because there is no telling for which vector it was printed."""
     failing = {row.implementation for row in report.rows if row.counts.fail}
     for name, text, is_apart in report.printed:
@@ -192,7 +193,7 @@ def _printed(report: Ledger, shows_all: bool) -> Iterator[str]:
             yield from tail(text, 2000 if shows_all else 20)
 
 
-def _remarks(report: Ledger) -> Iterator[str]:
+def _remarks(report: Report) -> Iterator[str]:
     yield from (f"note: {note}" for note in report.notes)
     yield from (f"warning: {cut(str(doubt), 1500)}" for doubt in report.doubts)
     for heading, entries in stale_groups(report):

@@ -10,14 +10,13 @@ from typing import Any
 import pytest
 from msgspec import UNSET, structs
 
-from ...adapters.model import Answer, Unreadable
+from ...adapters.model import Answer
 from ...base.jsontext import builtins, dumps, show
 from ...base.text import cut, for_log
 from ...base.values import as_list, depth, is_array, is_object
-from ...reporter.judge.classify import Skip
+from ...reporter.judge.judging import Skip
 from ...reporter.render.explanation import details_of, place_of
-from ...reporter.session import Task
-from .config_run import ConfigRun, Judged
+from .config_run import ConfigRun, Judged, Task
 
 _DEEPEST_VALUE = 100
 _LARGEST_INTEGER_BITS = 8000  # Python's JSON reader stops at 4,300 digits.
@@ -49,14 +48,14 @@ class VectorItem(pytest.Item):
         lines = [*details_of(structs.replace(result, printed=None)), cut(place_of(result), 1000)]
         failure = pytest.fail.Exception(for_log("\n".join(lines)), pytrace=False)
         # --pdb stops in the last frame of the traceback, which is to be the user's.
-        raise failure.with_traceback(self.task.subject.latest_traceback)
+        raise failure.with_traceback(self.task.connection.latest_traceback)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
 
     def metadata(self) -> dict[str, Any]:
-        subject, _, case = self.task
-        facts: dict[str, Any] = {"id": case.id, "implementation": subject.name, "status": "fail"}
+        connection, _, case = self.task
+        facts: dict[str, Any] = {"id": case.id, "implementation": connection.name, "status": "fail"}
         facts["expected"] = None if case.expected is UNSET else builtins(case.expected)
         facts |= {"observed": {"error": "not_run"}, "gap": None, "reason": None}
         if case.operation:
@@ -66,7 +65,7 @@ class VectorItem(pytest.Item):
             facts |= {n: getattr(result, n) for n in ("status", "observed", "gap", "reason")}
             if result.status == "pass" and isinstance(seen, Answer):
                 facts["observed"] = {"verdict": seen.verdict}
-                if seen.output is not UNSET and not isinstance(seen.output, Unreadable):
+                if seen.output is not UNSET:
                     facts["observed"]["output"] = seen.output
         return {
             name: show(value, 10_000) if depth(value) > _DEEPEST_VALUE else portable(value)
@@ -100,7 +99,7 @@ class ConfigFile(pytest.File):
     def collect(self) -> Iterator[VectorItem]:
         for task in self._run.tasks:
             # As a parameter, in brackets, an id may hold `::`: pytest does not split it there.
-            implementation = _escaped(task.subject.name, r"[:\[#]")
+            implementation = _escaped(task.connection.name, r"[:\[#]")
             vector = _escaped(task.case.id, r"(?<=#)#(?=(vso)?\[)")
             name = f"{implementation}[{vector}]"
             # From 9.2 on, pytest splits a stored id at its bracket, but not an id that it makes

@@ -71,7 +71,7 @@ def paths(*names):
 def test_the_report_schema_has_the_members_of_the_code():
     private = {path for path in differing("report", _Head) if path.startswith("/details/")}
     assert differing("report", _Head) - private == paths("results")
-    only_for_people = paths("stderr", "printed", "detail", "remark", "hint")
+    only_for_people = paths("stderr", "printed", "detail", "remark", "hint", "trace")
     assert differing("report", Result, "$defs", "result") == only_for_people
     member = ("$defs", "result", "properties")
     assert not differing("report", Expected, *member, "expected")

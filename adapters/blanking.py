@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from msgspec import UNSET, structs
+from msgspec import structs
 
-from ..adapters.model import Answer, Attempt, Fault, Observation
 from ..base.jsontext import dumps
 from ..base.secrets import SECRETS
 from ..vectors.model import Case
+from .model import Answer, Attempt, Fault, Observation, Question
 
 _WORDS_OF_THE_PROTOCOL = b"""
 verdict invalid output detail unsupported unreadable malformed traceback printed breakpoint
@@ -26,21 +26,20 @@ def public_text(case: Case) -> bytes:
 
 
 def blanked(
-    attempt: Attempt,
-    case: Case,
-    decode: Callable[[Attempt], Observation],
-    passes: Callable[[Case, Observation], bool],
+    attempt: Attempt, question: Question, decode: Callable[[Attempt], Observation]
 ) -> Attempt:
     """The attempt without secrets. It passes exactly if it did before."""
     if not (attempt.reply and SECRETS.occur_in(attempt.reply)):
         return attempt
-    reply = SECRETS.blank(attempt.reply, public_text(case) + _WORDS_OF_THE_PROTOCOL)
+    case, passes = question.case, question.passes
+    public = public_text(case) if case else dumps([question.input, question.given or None])
+    reply = SECRETS.blank(attempt.reply, public + _WORDS_OF_THE_PROTOCOL)
     if reply == attempt.reply:
         return attempt
     after = structs.replace(attempt, reply=reply)
     came, left = decode(attempt), decode(after)
-    if case.expected is UNSET:
-        # This answer is to become an expectation, in which a blank would stand for any secret.
+    if not (case and case.expected and passes):
+        # This answer may become an expectation, in which a blank would stand for any secret.
         is_misleading = isinstance(came, Answer) and _gist(came) != _gist(left)
     else:
         passed, still_passes = passes(case, came), passes(case, left)

@@ -1,7 +1,7 @@
 """From a case and what was observed to one of the four statuses.
 
-Everything that judges a vector comes through `classify`. It reads nothing but its arguments, and
-changes none of them.
+Everything that judges a vector comes through `judge` and `excuse`, which read nothing but their
+arguments. A live run and the analysis of its bundle therefore agree.
 """
 
 import datetime
@@ -9,10 +9,9 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from msgspec import UNSET, Struct, structs
+from msgspec import UNSET, Struct
 
-from ...adapters.model import Answer, Fault, Observation, Unreadable, Unsupported
-from ...adapters.replies import gist
+from ...adapters.model import Answer, Fault, Observation, Unsupported
 from ...base.errors import VecrunError
 from ...base.jsontext import builtins, canonical, dumps, show
 from ...base.plugins import PluginError
@@ -24,21 +23,18 @@ from .causes import cause_of_fault, cause_of_verdict, without_particulars
 from .comparators.interface import EXACT, Mismatch
 
 
-class Terms(Struct, frozen=True):
+class Rules(Struct, frozen=True):
     """All that judging needs beside the case and the observation."""
 
     suite: str
     implementation: str
     mismatch: Callable[[list[Any], Any], Mismatch | None]
     """Takes the acceptable outputs and the observed one, as `Matcher.mismatch` does."""
-    gaps: GapBook
-    today: datetime.date
     accepts: Callable[[str], bool] = lambda verdict: verdict == VALID
     """Whether a verdict says yes, as `Vocabulary.accepts` tells."""
     rejects: Callable[[str], bool] = lambda verdict: verdict == INVALID
     """Whether a verdict meets the expectation `invalid`. A stray word does not."""
     ignores_codes: bool = False
-    as_observed: Callable[[Answer, bool], Answer | Fault] = lambda answer, _checked: answer
     scrub: Callable[[str], str] = str
     """Removes this machine's paths from a message, as `HostPaths.scrub` does."""
 
@@ -61,22 +57,17 @@ def expectation(case: Case) -> Expected:
     return case.expected
 
 
-def plain_passes(cases: list[Case], seen: Sequence[Observation | Skip]) -> list[bool]:
-    """Which answers are just what is expected, and so need not go through `classify`.
+def plain_passes(cases: Sequence[Case], seen: Sequence[Observation | Skip]) -> list[bool]:
+    """Which answers are just what is expected, and so need not go through `judge`.
 
-    A test checks that `classify` passes each of these, under any terms.
+    A test checks that `judge` passes each of these, under any rules.
     """
     plain = [
         type(answer) is Answer
         and (expected := case.expected) is not UNSET
         and answer.verdict == expected.verdict
         and expected.output_any_of is UNSET
-        # Where no output is expected, only False can fail, as it may stand for a rejection.
-        and (
-            answer.output is not False
-            if (output := expected.output) is UNSET
-            else answer.output == output
-        )
+        and (expected.output is UNSET or answer.output == expected.output)
         for case, answer in zip(cases, seen, strict=True)
     ]
     # To Python, true equals 1, so other outputs than text are also compared as they are written.
@@ -91,71 +82,72 @@ def plain_passes(cases: list[Case], seen: Sequence[Observation | Skip]) -> list[
     return plain if is_exact else [False] * len(cases)
 
 
-def classify(case: Case, observation: Observation | Skip, terms: Terms) -> Result | None:
-    """The result of one case. A plain pass is by far the commonest, and is given as None."""
+def judge(case: Case, observation: Observation | Skip, rules: Rules) -> Result:
+    """The result of one case, before any gap is looked at."""
     if isinstance(observation, Skip):
-        result = result_of(case, "skip", terms, observation.reason)
+        result = result_of(case, "skip", rules, observation.reason)
         result.cause = observation.reason
-        return result
-    if isinstance(observation, Unsupported):
-        result = result_of(case, "skip", terms, observation.reason or "unsupported")
-        result.observed = {"unsupported": observation.reason}
-        result.cause = without_particulars(terms.scrub(observation.reason)) or "unsupported"
-        return result
-    if isinstance(observation, Answer):
-        observation = _as_observed(observation, expectation(case), terms)
-    if isinstance(observation, Fault):
-        return _judge_fault(case, observation, terms)
-    return _judge_answer(case, expectation(case), observation, terms)
+    elif isinstance(observation, Unsupported):
+        reason = rules.scrub(observation.reason)
+        result = result_of(case, "skip", rules, reason or "unsupported")
+        result.observed = {"unsupported": reason}
+        result.cause = without_particulars(reason) or "unsupported"
+    elif isinstance(observation, Fault):
+        result = _judge_fault(case, observation, rules)
+    else:
+        result = _judge_answer(case, expectation(case), observation, rules)
+    return result
 
 
-def _as_observed(answer: Answer, expected: Expected, terms: Terms) -> Answer | Fault:
-    checked = VALID in expected.verdicts and bool(expected.outputs)
-    if isinstance(answer.output, Unreadable):
-        if checked:
-            return Fault("protocol", answer.output.why, summary=gist(answer.output.why))
-        answer = structs.replace(answer, output=UNSET)
-    return terms.as_observed(answer, checked)
+def excuse(result: Result, gaps: GapBook, today: datetime.date) -> Result:
+    """Make a failure a known gap, if one describes it. No gap excuses a failure without a pin."""
+    for gap in gaps.listing(result.id) if result.pin else ():
+        if gap.excuses(result) and not gap.expired(today):
+            result.status, result.gap, result.reason = "known_interop_gap", gap.id, gap.reason
+            result.hint = None
+            return result
+    if remark := gaps.why_not_excused(result):
+        result.remark, result.reason = remark, f"{result.reason} ({remark})"
+    return result
 
 
-def _judge_fault(case: Case, fault: Fault, terms: Terms) -> Result:
-    result = result_of(case, "fail", terms, f"{fault.kind}: {fault.message}")
-    result.observed = {"error": fault.kind, "message": fault.message}
+def _judge_fault(case: Case, fault: Fault, rules: Rules) -> Result:
+    message = rules.scrub(fault.message)
+    result = result_of(case, "fail", rules, f"{fault.kind}: {message}")
+    result.observed = {"error": fault.kind, "message": message}
     particulars = {"type": fault.type, "status": fault.status}
     result.observed |= {name: value for name, value in particulars.items() if value is not None}
     result.stderr = fault.stderr or None
-    if fault.kind == "not_run":
-        result.cause = NOT_RUN
-        return result
-    result.cause = cause_of_fault(fault, terms.scrub)
-    if case.expected and not any(map(terms.accepts, case.expected.verdicts)):
+    result.cause = NOT_RUN if fault.kind == "not_run" else cause_of_fault(fault, rules.scrub)
+    if case.expected and not any(map(rules.accepts, case.expected.verdicts)):
         result.hint = fault.hint or None
-    if fault.kind == "breakpoint":
-        return result  # It says nothing of the implementation, so no gap is about it.
-    return _excuse(case, result, terms)
+    # These two say nothing of the implementation, so no gap is about them.
+    if fault.kind not in ("not_run", "breakpoint"):
+        result.pin = pin_of(case, result.observed, result.cause)
+    return result
 
 
-def _judge_answer(case: Case, expected: Expected, answer: Answer, terms: Terms) -> Result | None:
+def _judge_answer(case: Case, expected: Expected, answer: Answer, rules: Rules) -> Result:
     verdicts, verdict = expected.verdicts, answer.verdict
-    if verdict in verdicts or (INVALID in verdicts and terms.rejects(verdict)):
-        outputs = expected.outputs if VALID in verdicts and terms.accepts(verdict) else []
+    if verdict in verdicts or (INVALID in verdicts and rules.rejects(verdict)):
+        outputs = expected.outputs if VALID in verdicts and rules.accepts(verdict) else []
         try:
-            if not (outputs and (result := _wrong_output(case, outputs, answer.output, terms))):
-                return None
+            if not (outputs and (result := _wrong_output(case, outputs, answer.output, rules))):
+                return result_of(case, "pass", rules)
         except PluginError as error:
             # The answer may be right or wrong, so it gets no pin, and no gap excuses it.
-            result = result_of(case, "fail", terms, error.summary)
+            result = result_of(case, "fail", rules, rules.scrub(error.summary))
             result.observed = {"verdict": verdict, "output": answer.output}
-            result.cause, result.detail = terms.scrub(error.summary), error.message
+            result.cause, result.detail = rules.scrub(error.summary), error.message
             return result
-    elif terms.ignores_codes and verdict == INVALID and not all(map(terms.accepts, verdicts)):
-        return result_of(case, "pass", terms, 'its code was not compared (codes = "ignore")')
+    elif rules.ignores_codes and verdict == INVALID and not all(map(rules.accepts, verdicts)):
+        return result_of(case, "pass", rules, 'its code was not compared (codes = "ignore")')
     else:
         reason = f"expected {' or '.join(verdicts)}, observed {verdict}"
-        result = result_of(case, "fail", terms, reason)
+        result = result_of(case, "fail", rules, reason)
         # With `valid`, a detail is no reason for the verdict, and would only split the cause.
         why = UNSET if verdict == VALID else answer.detail
-        result.cause = cause_of_verdict(reason, why, terms.scrub)
+        result.cause = cause_of_verdict(reason, why, rules.scrub)
     result.observed = {"verdict": verdict}
     if answer.output is not UNSET:
         result.observed["output"] = answer.output
@@ -165,13 +157,14 @@ def _judge_answer(case: Case, expected: Expected, answer: Answer, terms: Terms) 
         ours, theirs = case.clue.hex, result.detail.pop(case.clue.name, None)
         if ours and isinstance(theirs, str) and theirs.lower() != ours.lower():
             result.clue = {"expected": ours, "observed": theirs}
-    return _excuse(case, result, terms)
+    result.pin = pin_of(case, result.observed)
+    return result
 
 
-def _wrong_output(case: Case, outputs: list[Any], observed: Any, terms: Terms) -> Result | None:
+def _wrong_output(case: Case, outputs: list[Any], observed: Any, rules: Rules) -> Result | None:
     if observed is UNSET:
         cause, shown = "no output", ReportedMismatch("", "an output is expected", outputs[0])
-    elif found := terms.mismatch(outputs, observed):
+    elif found := rules.mismatch(outputs, observed):
         rule, cause = str(found.comparator), "wrong output"
         if found.comparator is not EXACT:
             cause += f" ({found.comparator.name})"
@@ -182,25 +175,13 @@ def _wrong_output(case: Case, outputs: list[Any], observed: Any, terms: Terms) -
         return None
     values = f"expected {show(shown.expected)}, observed {show(shown.observed)}"
     reason = f"wrong output at {shown.path or 'the top'} ({shown.rule}): {values}"
-    result = result_of(case, "fail", terms, reason)
+    result = result_of(case, "fail", rules, reason)
     result.mismatch, result.cause = shown, cause
     return result
 
 
-def _excuse(case: Case, failure: Result, terms: Terms) -> Result:
-    failure.pin = pin_of(case, failure.observed or {}, failure.cause)
-    for gap in terms.gaps.listing(case.id):
-        if gap.excuses(failure) and not gap.expired(terms.today):
-            failure.status, failure.gap, failure.reason = "known_interop_gap", gap.id, gap.reason
-            failure.hint = None
-            return failure
-    if remark := terms.gaps.why_not_excused(failure):
-        failure.remark, failure.reason = remark, f"{failure.reason} ({remark})"
-    return failure
-
-
-def result_of(case: Case, status: Status, terms: Terms, reason: str | None = None) -> Result:
-    result = Result(case.id, terms.implementation, status, terms.suite, case.origin.file, case.tags)
+def result_of(case: Case, status: Status, rules: Rules, reason: str | None = None) -> Result:
+    result = Result(case.id, rules.implementation, status, rules.suite, case.origin.file, case.tags)
     result.reason = reason
     if status != "pass" and case.expected is not UNSET:
         result.expected = builtins(case.expected)

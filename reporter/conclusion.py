@@ -1,14 +1,18 @@
-"""What `strict` makes an error of. Each error ends with what to type or to add to the config."""
+"""The errors that show only in a run as a whole. Each ends with what to type or to add."""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from msgspec import structs
+
 from ..base.errors import Doubt, RunError, counted, listing, sentence
 from .gaps.book import StaleGap
-from .ledger import Ledger
+from .report import Report, nothing_judged
 
+CONCLUDED = ("stale_gaps", "undeclared_skips", "doubts", "nothing_judged")
+"""The kinds of error that `conclude` finds, and so can find again in a merged run."""
 NO_ACCEPT = "no-accept"
 _DOUBTED = {
     "file": ("file is in no suite", "files or groups of files are in no suite"),
@@ -25,16 +29,32 @@ _STALE = {
 _MOST_PATTERNS = 40
 
 
-def strict_errors(ledger: Ledger) -> Iterator[RunError]:
-    if ledger.stale_gaps:
-        gaps = listing(sorted({stale.gap for stale in ledger.stale_gaps}))
+def conclude(run: Report) -> Report:
+    """A copy of the report, with the errors that follow from it as a whole."""
+    stale = sorted(
+        set(run.stale_gaps), key=lambda s: (s.gap, s.vector, s.implementation or "", s.cause)
+    )
+    # An implementation with failures is red already, and must not be told to settle anything.
+    failing = {row.implementation for row in run.rows if row.counts.fail}
+    doubts = {str(doubt): doubt for doubt in (*run.doubts, *unaccepting(run, failing))}
+    report = structs.replace(run, stale_gaps=stale, doubts=list(doubts.values()))
+    report.run_errors = [*run.run_errors, *(_strict_errors(report) if run.strict else ())]
+    # A shard may well be empty: only the merged run can tell that nothing was judged.
+    if run.selection.shard is None and not report.run_errors:
+        report.run_errors = nothing_judged(run)
+    return report
+
+
+def _strict_errors(report: Report) -> Iterator[RunError]:
+    if report.stale_gaps:
+        gaps = listing(sorted({stale.gap for stale in report.stale_gaps}))
         yield RunError(
-            f"{', '.join(stale_in_words(ledger.stale_gaps))}: {gaps}",
+            f"{', '.join(stale_in_words(report.stale_gaps))}: {gaps}",
             "`vecrun gaps prune` removes what is stale",
             kind="stale_gaps",
         )
-    yield from _skip_errors(ledger)
-    yield from doubt_errors(ledger.doubts, ledger.settled)
+    yield from _skip_errors(report)
+    yield from doubt_errors(report.doubts, report.settled)
 
 
 def stale_in_words(stale_gaps: Iterable[StaleGap]) -> list[str]:
@@ -61,22 +81,22 @@ def doubt_errors(doubts: Sequence[Doubt], settled: Mapping[str, list[str]]) -> I
         yield RunError(message, hint, kind="doubts")
 
 
-def undeclared_skips(ledger: Ledger) -> dict[str, list[str]]:
+def undeclared_skips(report: Report) -> dict[str, list[str]]:
     """By implementation, the vectors that it skipped although the config does not say so."""
     skipped: dict[str, list[str]] = {}
-    for result in ledger.results if ledger.undeclared else ():
+    for result in report.results if report.undeclared else ():
         if result.unannounced:
             skipped.setdefault(result.implementation, []).append(result.id)
     return skipped
 
 
-def _skip_errors(ledger: Ledger) -> Iterator[RunError]:
-    for name, vectors in undeclared_skips(ledger).items():
-        keys = dict(ledger.undeclared[name])
+def _skip_errors(report: Report) -> Iterator[RunError]:
+    for name, vectors in undeclared_skips(report).items():
+        keys = dict(report.undeclared[name])
         if "may_skip" in keys:
             unsupported = (
                 r.id
-                for r in ledger.results
+                for r in report.results
                 if r.unannounced and r.observed and r.implementation == name
             )
             keys["may_skip"] = [*keys["may_skip"], *_as_few_patterns(list(unsupported))]
@@ -111,18 +131,18 @@ def _dictated(section: str, name: str, keys: Mapping[str, list[str]]) -> str:
     return "\n".join([f"{opening}:", *lines])
 
 
-def unaccepting(ledger: Ledger, spared: Iterable[str] = ()) -> Iterator[Doubt]:
+def unaccepting(report: Report, spared: Iterable[str] = ()) -> Iterator[Doubt]:
     """A doubt wherever an implementation accepted no input of an operation, in any of its suites.
 
     A program that cannot even start its work rejects everything, and so passes every vector that
     expects a rejection.
     """
-    if ledger.selection.shard or ledger.part:
+    if report.selection.shard or report.part:
         return
-    accepting = {(t.implementation, t.operation) for t in ledger.tried if t.accepted}
-    spared = {*spared, *(t.implementation for t in ledger.tried if t.accepted is None)}
+    accepting = {(t.implementation, t.operation) for t in report.tried if t.accepted}
+    spared = {*spared, *(t.implementation for t in report.tried if t.accepted is None)}
     operations: dict[tuple[str, str], dict[str, None]] = {}
-    for tried in ledger.tried:
+    for tried in report.tried:
         name = tried.implementation
         if name not in spared and (name, tried.operation) not in accepting:
             operations.setdefault((tried.suite, name), {})[tried.operation] = None

@@ -1,0 +1,336 @@
+"""A run, from top to bottom: choose the cases, ask, judge, and enter the results in a report.
+
+Each step is a function over an iterator, so a suite of any size streams through. `explain`,
+`doctor`, `record` and pytest use the steps that they need.
+"""
+
+import hashlib
+import itertools
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Self, TypeVar
+
+from msgspec import UNSET, structs
+
+from ..adapters.connection import Connection
+from ..adapters.model import Fault, Observation, Question
+from ..base.errors import RunError
+from ..reconstruct.suite import Suite
+from ..vectors.model import Case
+from .choice import Choice
+from .judge.carrying import carry_vector
+from .judge.judging import Skip, expectation, result_of
+from .judge.steadiness import over_rounds
+from .lane import Lane
+from .merge import joined_printed
+from .part import Share
+from .reference import Reference
+from .report import Printed, Report, RuntimeContext, Timing
+from .results import Result, Row
+from .settings import Settings
+
+T = TypeVar("T")
+Batches = Iterable[list[Case]]
+Seen = Observation | Skip
+StandIn = Callable[[Case], Observation | None]
+"""For a case that expects nothing: what stands for its answer, or None to ask it all the same."""
+Watcher = Callable[[Row, Sequence[Case], list[Result]], None]
+"""Is shown each batch of results before the report takes them."""
+_STOPPED = Fault("not_run", "the run stopped at its first failure (--fail-fast)")
+
+
+def perform(
+    settings: Settings,
+    suites: Sequence[Suite],
+    rounds: Sequence[Sequence[Connection]],
+    choice: Choice,
+    keeps_passes: bool = True,
+    watcher: Watcher | None = None,
+) -> Report:
+    """Ask every implementation every vector. Raises VecrunError where a suite proves broken.
+
+    `rounds` has the connections of each round of `--repeat`, and an ordinary run has just one. The
+    suites' own order comes last, so that its results can be entered as they arrive.
+    """
+    earlier: list[Report] = []
+    for number, connections in enumerate(rounds[:-1], 1):
+        to_the_end = structs.replace(settings, fail_fast=False)
+        with Run(to_the_end, _in_order_of_round(number, suites), connections, choice) as run:
+            run.keeps_passes, run.watcher = False, watcher
+            earlier.append(run.ask_all(number))
+    with Run(settings, suites, rounds[-1], choice, earlier) as run:
+        run.keeps_passes, run.watcher = keeps_passes, watcher
+        report = run.ask_all()
+    if earlier:
+        _include_remarks(report, earlier)
+    return report
+
+
+def answers(
+    lane: Lane, batches: Batches, last: bool = False, stand_in: StandIn | None = None
+) -> Iterator[tuple[Case, Seen]]:
+    """Each case with what its implementation says to it, or with the reason why it is not sent.
+
+    Without `stand_in`, a case that expects nothing is an error.
+    """
+    waiting: deque[tuple[Case, Seen | None]] = deque()
+
+    def unasked(case: Case) -> Seen | None:
+        if not stand_in:
+            expectation(case)  # This raises the error.
+        return stand_in and stand_in(case)
+
+    def questions() -> Iterator[list[Question]]:
+        for cases in batches:
+            reasons = [
+                skip or (None if case.expected else unasked(case))
+                for case, skip in zip(cases, lane.skipping.skips(cases), strict=True)
+            ]
+            waiting.extend(zip(cases, reasons, strict=True))
+            sent = [c for c, reason in zip(cases, reasons, strict=True) if reason is None]
+            yield lane.questions(sent)
+
+    for observation in lane.connection.ask(itertools.chain.from_iterable(questions()), last):
+        case, reason = waiting.popleft()
+        while reason is not None:
+            yield case, reason
+            case, reason = waiting.popleft()
+        yield case, observation
+    yield from ((case, reason) for case, reason in waiting if reason is not None)
+
+
+class Judged(NamedTuple):
+    """A batch of cases. `results` lacks the passes, unless the run keeps them."""
+
+    cases: Sequence[Case]
+    seen: Sequence[Seen]
+    results: list[Result]
+
+
+class Run:
+    """Fills one report. Leaving its `with` block stops every process that it started.
+
+    `earlier` has the reports of the rounds that `--repeat` made before this one.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        suites: Sequence[Suite],
+        connections: Sequence[Connection],
+        choice: Choice | None = None,
+        earlier: Sequence[Report] = (),
+    ) -> None:
+        self.settings, self.suites, self.connections = settings, suites, connections
+        self.choice, self.report = choice or Choice(settings, False), Report.under(settings)
+        self.keeps_passes = True
+        self.watcher: Watcher | None = None
+        self._earlier = [{(r.implementation, r.id): r for r in each.results} for each in earlier]
+        self._lanes: dict[tuple[str, str], Lane] = {}
+        self._positions: dict[str, int] = {}
+        self._has_stopped = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for connection in self.connections:
+            connection.stop()
+
+    def ask_all(self, round: int = 0) -> Report:
+        for number, suite in enumerate(self.suites):
+            reference = self._reference_on(suite)
+            for connection in self.judged_on(suite):
+                chosen = self.choice.batches(suite)
+                first = list(itertools.islice(chosen, 1))  # It loads while the process starts.
+                lane = self.lane(suite, connection)
+                batches = self._in_shard(itertools.chain(first, chosen), lane.row)
+                if round:
+                    batches = [_in_order_of_round(round, [*itertools.chain(*batches)])]
+                if reference:
+                    batches = map(reference.with_expectations, batches)
+                last = not any(connection.spec.takes(s.name) for s in self.suites[number + 1 :])
+                seen = answers(lane, batches, last, reference and reference.in_place_of_answer)
+                if self.settings.fail_fast:
+                    seen = self._until_a_failure(lane, seen)
+                deque(self.judged(lane, seen), maxlen=0)
+        return self.finish()
+
+    def judged_on(self, suite: Suite) -> list[Connection]:
+        reference = self.settings.selection.reference
+        return [c for c in self.connections if c.name != reference and c.spec.takes(suite.name)]
+
+    def lane(self, suite: Suite, connection: Connection) -> Lane:
+        if (key := (suite.name, connection.name)) not in self._lanes:
+            self._lanes[key] = Lane(suite, connection, self.settings)
+            if connection.name != self.settings.selection.reference:
+                self.report.rows.append(self._lanes[key].row)
+        return self._lanes[key]
+
+    def _in_shard(self, batches: Batches, row: Row) -> Iterator[list[Case]]:
+        shard = self.settings.selection.shard
+        for cases in batches:
+            first, row.selected = row.selected, row.selected + len(cases)
+            if shard:
+                held = {n: case for n, case in enumerate(cases, first) if shard.holds(case.id)}
+                self._positions |= {case.id: position for position, case in held.items()}
+                cases = list(held.values())
+            yield cases
+
+    def _reference_on(self, suite: Suite) -> Reference | None:
+        """What the reference, if there is one, says to the cases that expect nothing."""
+        name = self.settings.selection.reference
+        for connection in (
+            c for c in self.connections if c.name == name and c.spec.takes(suite.name)
+        ):
+            lane = self.lane(suite, connection)
+            batches = self._in_shard(self.choice.batches(suite), lane.row)
+            open_cases = ([case for case in cases if not case.expected] for cases in batches)
+            said = list(answers(lane, open_cases, stand_in=lambda _: None))
+            lane.watch_for_accepts([case for case, _ in said], [seen for _, seen in said])
+            return Reference(said, lane.rules.accepts)
+        return None
+
+    def _until_a_failure(
+        self, lane: Lane, seen: Iterator[tuple[Case, Seen]]
+    ) -> Iterator[tuple[Case, Seen]]:
+        """Answers that come after the first failure are set aside, so `--jobs` changes nothing."""
+        if self._has_stopped:
+            lane.connection.abandon()
+        for case, each in seen:
+            yield case, _STOPPED if self._has_stopped and not isinstance(each, Skip) else each
+            if not self._has_stopped and self._fails(lane, case, each):
+                self._has_stopped = True
+                lane.connection.abandon()
+
+    def _fails(self, lane: Lane, case: Case, seen: Seen) -> bool:
+        result = self._over_rounds(lane, case, lane.excused(case, seen))
+        return result is not None and result.status == "fail"
+
+    def _over_rounds(self, lane: Lane, case: Case, last: Result | None) -> Result | None:
+        earlier = [results.get((lane.row.implementation, case.id)) for results in self._earlier]
+        return over_rounds(case, [*earlier, last], lane.gaps, self.settings.today)
+
+    def judged(self, lane: Lane, seen: Iterator[tuple[Case, Seen]]) -> Iterator[Judged]:
+        """Judge the answers and enter them in the report, a batch at a time."""
+        row, began = lane.row, time.monotonic()
+        while batch := list(itertools.islice(seen, lane.connection.batch_size())):
+            seconds, skipped = time.monotonic() - began, row.counts.skip
+            cases, observations = zip(*batch, strict=True)
+            results = self._results(lane, cases, observations)
+            if self.watcher:
+                self.watcher(row, cases, results)
+            self.report.enter(row, results, other_passes=len(cases) - len(results))
+            timing = Timing(len(cases), row.counts.skip - skipped, seconds)
+            self.report.timings.setdefault((row.suite, row.implementation), []).append(timing)
+            yield Judged(cases, observations, results)
+            began = time.monotonic()
+
+    def judge_one(
+        self, suite: Suite, connection: Connection, case: Case, last: bool = False
+    ) -> Result:
+        lane = self.lane(suite, connection)
+        [(_, _, [result])] = self.judged(lane, answers(lane, [[case]], last))
+        return result
+
+    def _results(self, lane: Lane, cases: Sequence[Case], seen: Sequence[Seen]) -> list[Result]:
+        lane.watch_for_accepts(cases, seen)
+        found = lane.results(cases, seen)
+        if self._earlier:
+            found = [self._over_rounds(lane, *pair) for pair in zip(cases, found, strict=True)]
+        results: list[Result] = []
+        is_plain = not (self.keeps_passes or lane.gaps.gaps or self._positions or any(found))
+        for case, result in () if is_plain else zip(cases, found, strict=True):
+            if lane.gaps.gaps:
+                self.report.stale_gaps += lane.gaps.stale(case.id, result)
+            position = self._positions.pop(case.id, None)
+            if self.keeps_passes or (result and result.status != "pass"):
+                results.append(result := result or result_of(case, "pass", lane.rules))
+                result.position = position
+                # Only a report file shows the vector behind a skip.
+                if result.status != "pass" and (self.keeps_passes or result.status != "skip"):
+                    carry_vector(case, result)
+        return results
+
+    def finish(self, gently: bool = True) -> Report:
+        """End the processes, in good order if `gently`, and complete the report."""
+        report, settings, choice = self.report, self.settings, self.choice
+        with self:
+            for connection in self.connections if gently else ():
+                connection.close()
+        shares = {name: reading.share for name, reading in choice.readings.items()}
+        for row in report.rows if settings.selection.shard else ():
+            shares[row.suite] = Share(row.counts.total, shares[row.suite].of)
+        report.shares, report.task_id = settings.unread.added_to(shares), choice.task_id
+        for suite in self.suites:
+            report.notes += suite.account.notes
+            report.doubts += suite.doubts
+            if suite.settled:
+                report.settled[suite.name] = suite.settled
+        for lane in self._lanes.values():
+            self._finish_lane(lane)
+        report.runtime_context = RuntimeContext.of(self.connections, settings.wiring)
+        for connection in self.connections:
+            self._finish_connection(connection)
+        report.run_errors += choice.filter.errors()
+        return report
+
+    def _finish_lane(self, lane: Lane) -> None:
+        suite, row, reading = lane.suite, lane.row, self.choice.readings.get(lane.suite.name)
+        row.suite_digest = reading.suite_digest if reading and self.report.task_id else UNSET
+        row.suite_version, row.suite_description = (
+            suite.version or UNSET,
+            suite.description or UNSET,
+        )
+        self.report.tried += lane.tried()
+        if lane.undeclared:
+            self.report.undeclared.setdefault(row.implementation, {}).update(lane.undeclared)
+
+    def _finish_connection(self, connection: Connection) -> None:
+        report, settings, name = self.report, self.settings, connection.name
+        errors = connection.errors()
+        report.run_errors += [e._replace(message=settings.host.scrub(e.message)) for e in errors]
+        if connection.presence == "absent":
+            why = connection.processes[0].start_fault
+            report.notes.append(f'optional implementation "{name}" is absent: {why}')
+        if connection.spec.codes == "ignore":
+            report.notes.append(f'"{name}": rejection codes are not compared (codes = "ignore")')
+        logs = (p.stderr.removesuffix("\n") + "\n" for p in connection.processes if p.stderr)
+        if (text := "".join(logs)).strip():
+            report.printed.append(Printed(name, text, connection.spec.prints_apart_from_answers))
+        if connection.program:
+            report.programs[name] = connection.program
+        lanes = [lane for lane in self._lanes.values() if lane.connection is connection]
+        read = {s.name for s in self.suites if connection in self.judged_on(s)} & {
+            *self.choice.readings
+        }
+        if lanes and read:
+            unread = {*settings.all_suites} - read | {*settings.partial_suites}
+            report.stale_gaps += self.choice.matched.unmatched(lanes[0].gaps, read, unread)
+
+
+def _in_order_of_round(number: int, items: Sequence[T]) -> list[T]:
+    """Round 1 is in reverse. After it, each shuffled order is followed by its own reverse.
+
+    A service that outlives the rounds thus meets the reverse order while it is still fresh. A
+    digest shuffles, and not `random`, so that each run has the same orders.
+    """
+    places = list(range(len(items)))
+    if shuffle := number // 2:
+        places.sort(key=lambda place: hashlib.sha256(b"%d %d" % (shuffle, place)).digest())
+    return [items[place] for place in (reversed(places) if number % 2 else places)]
+
+
+def _include_remarks(report: Report, earlier: list[Report]) -> None:
+    """What went wrong outside any vector counts, in whichever round it happened."""
+    rounds = [report, *earlier]
+    report.run_errors = list({str(e): e for each in rounds for e in each.run_errors}.values())
+    report.printed = joined_printed([*earlier, report])
+    report.notes.append(f"each vector was asked in {len(rounds)} rounds")
+    for name, keys in (item for each in earlier for item in each.undeclared.items()):
+        report.undeclared[name] = keys | report.undeclared.get(name, {})
+    if any(each.runtime_context != report.runtime_context for each in earlier):
+        message = "the rounds did not all have the same implementations and versions"
+        hint = "let nothing install or build it during the run"
+        report.run_errors.append(RunError(message, hint, kind="mixed_runs"))
