@@ -149,7 +149,7 @@ def test_weakness_goes_by_the_rules_and_by_each_implementations_settings(work):
     settings = {
         "plain": 'python = "a.py:f"\nfeatures = ["f"]',
         "ignoring": 'python = "a.py:f"\nfeatures = ["f"]\ncodes = "ignore"',
-        "lacking": 'python = "a.py:f"',
+        "lacking": 'python = "a.py:f"\nfeatures = []',
         "greeting": 'stream = ["a"]',
         "elsewhere": 'exec = ["a"]\ncodes = "ignore"\nsuites = ["sound"]',
     }

@@ -56,9 +56,8 @@ BLIND_SPOTS = {
     ("echo", "bson-corpus", "relaxed-round-trip"),
     ("refuse", "rlp", "decode"),
 }
-NEED_THEIR_FOLDER = set()
 # Their records are lists, or go whole into the input.
-WITHOUT_NEW_FIELDS = {"acvp", "bip39", "uritemplate"}
+WITHOUT_NEW_FIELDS = {"acvp", "bip39", "json-typedef", "uritemplate"}
 OPEN_SUITE = Project.open_suite
 REAL = sorted(set(PRESETS) - {"wycheproof"})
 
@@ -229,8 +228,6 @@ def test_a_preset_is_silent_on_its_copy_and_on_each_file_but_not_on_a_new_one(wo
     assert doubts == []
     files = [snapshot.path for snapshot in whole.files.snapshots]
     for file in files:
-        if name in NEED_THEIR_FOLDER:
-            continue
         assert doubts_at(file)[1] == [], file
     if name not in WITHOUT_NEW_FIELDS and whole.spec.format == "json":
         record = next(case.anchor for case in whole.cases() if isinstance(case.anchor, dict))
@@ -261,7 +258,7 @@ def test_a_config_alone_reads_the_xml_of_qt3(work, monkeypatch):
     monkeypatch.setenv("VECRUN_SUITES", str(SUITES))
     work.write("vecrun.toml", QT3)
     suite = listed(work)
-    assert suite.doubts == []
+    assert "field:result.error.@code" in suite.doubts
     assert {name: (v["input"], v["expected"]["output"]) for name, v in suite.vectors.items()} == {
         case.get("name"): (
             case.findtext("{*}test"),

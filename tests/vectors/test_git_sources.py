@@ -23,10 +23,12 @@ def test_a_commit_is_fetched_once_and_named_in_reports_and_bundles(work, upstrea
     reports = "--junit", "r.xml", "--markdown", "r.md", "--html", "r.html", "--out", "bundle"
     second = work.run(*reports, env={"PATH": str(BIN)})
     assert second.report == first.report and "fetching" not in second.log
-    assert second.report["rows"][0]["source"] == {"git": upstream.address, "commit": commit}
+    address = "file://.../suite"  # A report holds no path from outside the project.
+    assert second.report["rows"][0]["source"] == {"git": address, "commit": commit}
     assert second.results["s/n1"]["file"] == "a.json"
-    for text in (second.stdout, *map(work.read, ("r.xml", "r.md", "r.html"))):
-        assert f"{upstream.address} at commit {commit}" in text
+    assert f"{upstream.address} at commit {commit}" in second.stdout
+    for text in map(work.read, ("r.xml", "r.md", "r.html")):
+        assert f"{address} at commit {commit}" in text
     shutil.rmtree(work.cache)
     assert work.run("bundle", command="analyze").report["rows"] == first.report["rows"]
 
