@@ -1,6 +1,7 @@
 """The files that belong to a project itself, and so are no lost vectors."""
 
 import contextlib
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
@@ -13,12 +14,12 @@ _IS_JSON_OF_VECRUN = starts_with(r'\{\s*"schema":\s*"vecrun\.')
 
 
 class OwnFiles:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, also_named: Collection[Path]) -> None:
+        self._project, self._also_named = project, also_named
 
     @cached_property
-    def _named(self) -> dict[Path, str]:
-        return named_files(self._project, None)
+    def _named(self) -> set[Path]:
+        return {*named_files(self._project, None), *map(real_path, self._also_named)}
 
     def use_of(self, file: Path) -> str | None:
         from ..evidence.bundles.reading import enclosing_bundle

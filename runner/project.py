@@ -2,7 +2,7 @@
 
 import contextlib
 import glob
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -191,27 +191,30 @@ class Project:
         """A suite's `path` as it is written, made absolute. A fetched suite has none."""
         return [] if spec.source else [absolute(self.root / path) for path in as_list(spec.path)]
 
-    def open_suite(self, name: str, spec: SuiteSpec, root: Path | None = None) -> FileSuite:
-        """A snapshot of the suite's files. `root` stands in for the project's folder."""
+    def open_suite(
+        self,
+        name: str,
+        spec: SuiteSpec,
+        owner: "Project | None" = None,
+        also_named: Collection[Path] = (),
+    ) -> FileSuite:
+        """A snapshot of the suite's files.
+
+        `owner` is the project whose config says what else uses them, if that is an earlier one.
+        `also_named` are files that the command uses, such as its adapter, and so are no vectors.
+        """
         from .own_files import OwnFiles
 
-        def files_of(other: str) -> list[Path]:
-            return [each.path for each in self.open_suite(other, self.specs[other]).files.all()]
+        owner = owner or self
 
-        others = OtherSuites(self._files, name, spec.source, OwnFiles(self).use_of, files_of)
+        def files_of(other: str) -> list[Path]:
+            return [s.path for s in self.open_suite(other, owner.specs[other], owner).files.all()]
+
+        own_files = OwnFiles(owner, also_named)
+        others = OtherSuites(owner._files, name, spec.source, own_files.use_of, files_of)
+        toolkit = Toolkit(self.limits, self.parts.functions, self.parts.profile, others)
         rules = self.rules(spec, self.place("suites", name))
-        return FileSuite(
-            name,
-            spec,
-            rules,
-            root or self.root,
-            Toolkit(
-                self.limits,
-                self.parts.functions,
-                self.parts.profile,
-                others,
-            ),
-        )
+        return FileSuite(name, spec, rules, self.root, toolkit)
 
     def gaps_path(self, stated: Path | None = None) -> Path:
         return absolute(

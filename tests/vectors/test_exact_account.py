@@ -82,7 +82,10 @@ def test_a_tolerance_that_lets_anything_pass_is_refused(work, bound, message):
 THEN = {"i": 1, "then": {"returns": 1, "raises": "E"}}
 STEPS = {"i": 1, "steps": [{"o": 1}, {"o": 2, "error": "E"}]}
 EITHER = """input = "case.i"
-expect = [{ when = "has(case, 'o')", output = "case.o" }, { when = "case.bad", verdict = "invalid" }]"""
+expect = [
+  { when = "has(case, 'o')", output = "case.o" },
+  { when = "case.bad", verdict = "invalid" },
+]"""
 CODES = """input = "case.i"
 expect = [
   { when = "case.bad", verdict = "invalid" },
@@ -302,7 +305,9 @@ def test_another_suite_reads_only_the_records_that_it_takes(work, where, doubts)
 FILES = 'format = "files"\ninput = "case.text"\n'
 PAIRED = f'{FILES}pair = "{{stem}}.out"\n'
 WHOLE_PAIR = f'{PAIRED}expect = [{{ output = "pair.text" }}]\n'
-LOADING = f"""{FILES}include = "*.in"\nexpect = [{{ output = "load(join('.', [path, 'out'])).json.o" }}]\n"""
+LOADING = f"""{FILES}include = "*.in"
+expect = [{{ output = "load(join('.', [path, 'out'])).json.o" }}]
+"""
 IN_AND_OUT = {"a.in": "", "a.out": '{"o": 1}'}
 
 

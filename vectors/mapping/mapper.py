@@ -22,7 +22,7 @@ class Mapper:
     def __init__(
         self, suite: str, spec: SuiteSpec, name: str | None, language: Language, first_bit: int
     ) -> None:
-        """`name` is the operation's. `first_bit` is the lowest of those that stand for its rules."""
+        """`name` is the operation's. `first_bit` is the lowest bit of its rules."""
         own = spec.operations[name] if name and spec.operations else Operation()
         self._suite, self._watch = suite, language.watch
         self.operation, self._has_input = name or UNSET, (own.input, spec.input) != (None, None)
