@@ -194,11 +194,11 @@ class FieldAccount:
             table: Any = self._mapping.spec.options
             for step in path:
                 table = table.get(str(step)) if is_object(table) else None
-            asked = sorted(set[str]().union(*reads.computed))
-            for name in (name for name in table if name not in asked) if is_object(table) else ():
-                if near := slip_among(name, asked):
-                    why = f'the mapping looks for "{near}", but the options have "{name}"'
-                    self._reading.account.doubt("value", label(("options", *path, name)), "", why)
+            names = list(table) if is_object(table) else []
+            for asked in sorted(set[str]().union(*reads.computed).difference(names)):
+                if near := slip_among(asked, names):
+                    why = f'the mapping looks for "{asked}", but the options have "{near}"'
+                    self._reading.account.doubt("value", label(("options", *path, asked)), "", why)
 
 
 def _is_computed(found: Unread) -> bool:
