@@ -28,7 +28,8 @@ class OwnFiles:
         if real_path(file) in self._named:
             return "it is the config, or a file that the config names"
         with contextlib.suppress(OSError):
-            tests = (_IS_JSON_OF_VECRUN, *(report.kind.is_own for report in REPORTS.values()))
+            kinds = [report.kind for report in REPORTS.values()]
+            tests = (_IS_JSON_OF_VECRUN, *(t for k in kinds for t in (k.is_own, k.is_same_format)))
             if enclosing_bundle(file) or (file.is_file() and any(test(file) for test in tests)):
-                return "vecrun wrote it"
+                return "it is a report, or a part of a bundle"
         return None
