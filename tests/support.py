@@ -9,6 +9,7 @@ import subprocess
 import sys
 import textwrap
 import threading
+import time
 from pathlib import Path
 
 import forking
@@ -39,6 +40,25 @@ def environment(**added):
     return inherited | {"PATH": path, "VECRUN_SUITES": str(SUITES)} | added
 
 
+def survivors(work):
+    """The states of the processes in the file `pids` that do not end."""
+
+    def states():
+        pids = ",".join(work.read("pids").split())
+        listed = subprocess.run(["ps", "-o", "stat=", "-p", pids], capture_output=True, text=True)
+        return [state for state in listed.stdout.split() if not state.startswith("Z")]
+
+    wait_until(lambda: not states())
+    return states()
+
+
+def wait_until(condition):
+    for _ in range(1000):
+        if condition():
+            return
+        time.sleep(0.02)
+
+
 def _read_at_start(env):
     """The variables that Python, or a module as it is imported, reads only once."""
     prefixes = ("PYTHON", "LANG", "LC_", "LD_", "TZ", "MSYSTEM", "COV")
@@ -54,7 +74,6 @@ _ALWAYS_COLD = (
 # Forks share their server's hash seed. Two servers take turns, so that a test which compares two
 # runs still notices output that depends on the order of a set.
 _turns = itertools.cycle(range(2))
-_started_cold = set()
 
 
 @functools.cache
@@ -122,24 +141,23 @@ class Workspace:
         )
         return Finished(process)
 
-    def vecrun(self, *arguments, env=None, cwd=".", typed="", errors="strict", cold=False):
-        """Runs the command in a fork, or in a new interpreter if `cold` or if a fork would differ.
+    def script(self, *words, env=None, cwd=".", typed="", errors="strict", cold=False):
+        """Runs a Python script in a fork that has vecrun imported, unless a fork would differ.
 
-        VECRUN_TEST_COLD=1 makes every call cold.
+        `cold` asks for a new interpreter, and VECRUN_TEST_COLD=1 asks for one in every call.
         """
-        words = [str(word) for word in (BIN / "vecrun", *arguments)]
-        variables = self._variables(env)
+        words, variables = [str(word) for word in words], self._variables(env)
         differs = _read_at_start(variables) != _read_at_start(_SERVERS_ENVIRONMENT)
-        # The first use of each command proves that it imports all that it needs.
-        is_first = tuple(words[1:2]) not in _started_cold
-        _started_cold.add(tuple(words[1:2]))
         # A server runs one command at a time, and a test with threads wants several at once.
         is_beside_others = threading.current_thread() is not threading.main_thread()
-        if cold or _ALWAYS_COLD or differs or typed or is_first or is_beside_others:
-            finished = self.command(*words, env=env, cwd=cwd, typed=typed, errors=errors)
-        else:
-            server = _server(next(_turns))
-            finished = Finished(server.run(words, str(self.path / cwd), variables, errors, TIMEOUT))
+        if cold or _ALWAYS_COLD or differs or typed or is_beside_others:
+            python = [sys.executable] if words[0].endswith(".py") else []
+            return self.command(*python, *words, env=env, cwd=cwd, typed=typed, errors=errors)
+        server = _server(next(_turns))
+        return Finished(server.run(words, str(self.path / cwd), variables, errors, TIMEOUT))
+
+    def vecrun(self, *arguments, **keywords):
+        finished = self.script(BIN / "vecrun", *arguments, **keywords)
         assert "internal error" not in finished.log, finished
         return finished
 

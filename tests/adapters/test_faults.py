@@ -5,11 +5,10 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
-from support import BIN, environment, needs_posix
+from support import BIN, environment, needs_posix, survivors, wait_until
 
 pytestmark = needs_posix
 KINDS = {
@@ -38,23 +37,6 @@ def arrange(work, kind, deeds, size=5, timeout=20, expected=None):
 def faults(run):
     failed = [r for r in run.report["results"] if r["status"] != "pass"]
     return {r["id"]: r["observed"].get("error") for r in failed}
-
-
-def survivors(work):
-    def states():
-        pids = ",".join(work.read("pids").split())
-        listed = subprocess.run(["ps", "-o", "stat=", "-p", pids], capture_output=True, text=True)
-        return [state for state in listed.stdout.split() if not state.startswith("Z")]
-
-    wait_until(lambda: not states())
-    return states()
-
-
-def wait_until(condition):
-    for _ in range(1000):
-        if condition():
-            return
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize("kind", KINDS)
