@@ -9,11 +9,14 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 demo: $(VENV)/.installed
 	$(BIN)/vecrun demo
 
-# The tests start vecrun thousands of times, so it must not compile itself at each start.
+# The tests start vecrun and pytest many times, so neither may compile itself at each start.
+unexport PYTHONDONTWRITEBYTECODE
+
 test: $(VENV)/.developing
 	$(BIN)/python -m compileall -q $(SOURCE)
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal -m "not slow"
 
+# The quick tests run most commands in forks of a warm process. These start each one anew.
 test-slow: $(VENV)/.comparing
 	VECRUN_TEST_COLD=1 $(BIN)/python -m pytest --numprocesses auto --dist worksteal -m slow
 
