@@ -1,7 +1,7 @@
 """Runs the `vecrun` script in a fork of a process that has imported the package already.
 
 Imports take most of a short command's time. Each fork has its own arguments, environment, folder
-and pipes, and it ends as any Python program does, which a child of `multiprocessing` would not.
+and pipes. Unlike a child of `multiprocessing`, it runs its `atexit` functions as it ends.
 The tests use `Server`, which starts this file as a program.
 """
 
@@ -25,6 +25,8 @@ from pathlib import Path
 
 # The system libraries of macOS may crash in a fork.
 CAN_FORK = hasattr(os, "fork") and sys.platform != "darwin"
+exit_codes = []
+"""In a fork, the code that the script has given to `sys.exit`."""
 
 
 class Server:
@@ -124,10 +126,23 @@ def become_command(pipes, words, cwd, env):
     tempfile.tempdir = None  # An import may have cached the server's TMPDIR.
     sys.argv = words
     sys.path.insert(0, str(Path(words[0]).parent))
-    runpy.run_path(words[0], run_name="__main__")
+    try:
+        runpy.run_path(words[0], run_name="__main__")
+    except SystemExit as ending:
+        exit_codes.append(ending.code)
+        raise
+
+
+def end_early():
+    """Skips Python's last step, which frees each module and would be a third of a fork's time."""
+    if exit_codes and isinstance(exit_codes[0], int):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(exit_codes[0])
 
 
 if __name__ == "__main__":
+    atexit.register(end_early)  # The function that is registered first runs last.
     import_package()
     gc.freeze()  # A collection in a fork would otherwise copy every page of the server.
     become_command(*serve(socket.socket(fileno=int(sys.argv[1]))))

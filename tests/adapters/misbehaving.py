@@ -43,7 +43,8 @@ def flood_stderr():
 
 
 def flood_and_die():
-    flood_stderr()
+    # vecrun searches this text for signs of a crash, so it is only just more than a pipe holds.
+    sys.stderr.write("noise " * 180_000)
     sys.stderr.flush()
     os._exit(9)
 
