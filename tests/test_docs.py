@@ -56,6 +56,7 @@ def test_the_readmes_log_is_real(work):
 
 
 @needs_suites
+@pytest.mark.slow
 def test_a_library_under_a_public_suite(work):
     adding, _, running = GUIDE[1].partition("The config ")
     assert follow(work, adding) == 1

@@ -6,6 +6,7 @@ are the moments. Each is named by the line of vecrun that led to it.
 
 import faulthandler
 import os
+import queue
 import signal
 import sys
 import threading
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from vecrun.runner.cli import main
 
-LOCKS = (type(threading.Lock()), type(threading.RLock()))
+LOCKS = (type(threading.Lock()), type(threading.RLock()), queue.SimpleQueue)
 wanted, passed = os.environ.get("PRESS_AT"), {}
 
 

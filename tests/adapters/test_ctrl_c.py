@@ -1,7 +1,7 @@
 """Ctrl-C ends a run, whenever it comes.
 
 On Python 3.14 a signal's handler can run after `with lock` has taken the lock and before the block
-has begun. The lock then stays taken, so every place that takes a lock is tried.
+has begun. The lock then stays taken, so every place that takes a lock or uses a queue is tried.
 """
 
 import json
@@ -11,6 +11,7 @@ import pytest
 from support import needs_posix, survivors
 
 HERE = Path(__file__).parent
+BETWEEN_THREADS = ("lock.__enter__", "lock.acquire", "lock.put", "lock.get")
 OTHER_MOMENTS = 12
 
 
@@ -34,7 +35,7 @@ def test_ctrl_c_at_any_moment_ends_the_run(work, kind):
 
     assert work.script(*command).code == 0
     passed = work.read("moments").split()
-    moments = [each for each in passed if each.endswith(("lock.__enter__", "lock.acquire"))]
+    moments = [each for each in passed if each.endswith(BETWEEN_THREADS)]
     step = len(passed) // OTHER_MOMENTS
     moments += passed[step // 2 :: step]
 
