@@ -100,6 +100,7 @@ class _Recorded(Connection):
         super().__init__(stored.name, read_spec(stored.spec, SETTINGS), limits)
         self.path, self._partial = f"{stored.raw}/{ANSWERS}", partial
         self.processes, self.program = _processes(bundle, stored.raw), stored.program
+        bundle.open(self.path).close()  # It belongs to the run even if nothing is asked.
         attempts = itertools.chain.from_iterable(bundle.records(self.path, StoredAttempt))
         tries = itertools.groupby(
             map(self._checked, attempts), lambda each: (each.vector, each.request)
@@ -130,7 +131,7 @@ class _Recorded(Connection):
         for questions, _, answers in batches:
             vectors = [question.case.id for question in questions if question.case]
             attempts = answers.attempts = [self._attempt_at(vector) for vector in vectors]
-            # A reply without an exit status is a line of the protocol, and those decode in one step.
+            # A reply without an exit status is a line of the protocol. Those decode in one step.
             lines = [
                 a.reply
                 for a in attempts

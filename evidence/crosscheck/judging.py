@@ -100,7 +100,7 @@ def judge(bundle: Bundle, check: StoredCrosscheck, comparators: Table[Any]) -> R
     if check.files.keys() != set(spec.files) or check.raw.keys() != spec.producers.keys():
         raise Contradiction(f"{SETTINGS} does not place each file and producer that it names")
     check.limits.make_room()
-    policy = Policy(check, lambda file: bundle.read(check.files[file]), comparators)
+    policy = Policy(check, lambda file: bundle.read(check.files[file]), comparators, True)
     trials = [
         Trial(check, policy, n, read_product(bundle, check, policy, n)) for n in spec.producers
     ]

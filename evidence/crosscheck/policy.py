@@ -57,6 +57,7 @@ class Policy:
         check: StoredCrosscheck,
         read: Callable[[str], bytes],
         offered: Table[Any],
+        is_stored: bool = False,
     ) -> None:
         self._read, self._limits = read, check.limits
         spec = self._spec = check.spec
@@ -70,7 +71,7 @@ class Policy:
             )
         tolerances = check.tolerances | stated
         comparators = comparators_as_sealed(check.plugins or (), offered)
-        self.rules = resolve_rules(spec.match, tolerances, comparators, "match")
+        self.rules = resolve_rules(spec.match, tolerances, comparators, "match", is_stored)
         Matcher(self.rules)  # A plug-in that cannot be loaded is refused before any producer runs.
         self.tolerances = {r.tolerance: tolerances[r.tolerance] for r in self.rules if r.tolerance}
         self.anchors = [(anchor, self._anchor(anchor)) for anchor in spec.anchors]

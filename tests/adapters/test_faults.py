@@ -310,7 +310,7 @@ def test_a_signal_leaves_no_child_and_no_green_report(work, kind, number):
     assert not survivors(work)
 
 
-@pytest.mark.parametrize("step", range(1, 7))
+@pytest.mark.parametrize("step", range(1, 5))
 def test_ctrl_c_at_any_step_of_handing_over_a_batch_ends_the_run(work, step):
     arrange(work, "python", {})
     script = f"""

@@ -150,7 +150,7 @@ def test_the_inventory_and_digests_must_be_exact(work, bundle, damage, said):
         ("summary.json", '"lib": "3.1"', '"lib": "9"', "verifier_versions/lib"),
         ("summary.json", '"skip": 1', '"skip": true', "/summary/skip"),
         ("raw/lib/answers.jsonl", ":4}", ":5}", "the raw files give"),
-        ("raw/lib/answers.jsonl", '"s/one"', '"s/four"', 'no answer to "s/one"'),
+        ("raw/lib/answers.jsonl", '"s/one"', '"s/four"', 'answers "s/four" more than once'),
         ("raw/lib/answers.jsonl", '"request":1', '"request"', "answers.jsonl, line 1"),
         ("raw/lib/answers.jsonl", '"process":1', '"process":99', "has no process 99"),
         ("inputs/cases/s.jsonl", '"input":1', '"input":9', "/task_id"),
