@@ -1,30 +1,15 @@
 """Editing a config so that its comments, its layout and its encoding stay as they are."""
 
 import contextlib
-import json
 import re
 from pathlib import Path
 from typing import Any
 
 from ..base.errors import VecrunError
-from ..base.jsontext import builtins
 from ..base.paths import label_of
 from ..base.shapes import parse_toml
 from ..base.snapshot import Snapshot
-from ..base.values import is_array, is_object
-from ..vectors.sources.pinned.source import Source
-
-
-def toml_value(value: Any) -> str:
-    if is_array(value):
-        return f"[{', '.join(map(toml_value, value))}]"
-    if is_object(value):
-        return f"{{ {', '.join(f'{key} = {toml_value(v)}' for key, v in value.items())} }}"
-    return json.dumps(value, ensure_ascii=False)
-
-
-def table_of_source(source: Source) -> dict[str, Any]:
-    return builtins(source)
+from ..base.toml_text import toml_table, toml_value
 
 
 class ConfigText:
@@ -48,8 +33,7 @@ class ConfigText:
 
     def add_table(self, section: str, name: str, lines: str) -> None:
         """At the end of the file."""
-        key = name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else toml_value(name)
-        table = f"[{'.'.join([*self._prefix, section, key])}]\n{lines}"
+        table = toml_table([*self._prefix, section, name], {}) + lines
         gap = "" if not self._text else "\n" if self._text.endswith("\n") else "\n\n"
         edited = self._text + (gap + table).replace("\n", self._newline)
         self._accept(edited, [section, name], parse_toml(lines, self._label), f"add:\n{table}")

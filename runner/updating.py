@@ -5,13 +5,14 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ..authoring.config_text import ConfigText, table_of_source
+from ..authoring.config_text import ConfigText
 from ..authoring.copies import uncounted
 from ..authoring.diff.changes import SuiteDiff
 from ..authoring.diff.summary import Diff
 from ..authoring.gap_moves import GapMoves
 from ..authoring.replacement import Replacement
 from ..base.errors import Doubt, VecrunError, counted, listing
+from ..base.jsontext import builtins
 from ..base.snapshot import Snapshot
 from ..reporter.gaps.editing import rewrite
 from ..vectors.sources.pinned.git_commit import commit_at
@@ -103,6 +104,6 @@ class Update:
         if "source" in spec.own_keys:
             self._config.set_key(["suites", name, "source", "commit"], source.pin)
         else:
-            self._config.set_key(["suites", name, "source"], table_of_source(source))
+            self._config.set_key(["suites", name, "source"], builtins(source))
         self._config.set_key(["suites", name, "count"], count)
         return diff

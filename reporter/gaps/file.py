@@ -11,9 +11,9 @@ from ...base.jsontext import canonical
 from ...base.patterns import matches_any
 from ...base.shapes import Word, convert, read_toml
 from ...base.snapshot import Snapshot
+from ...base.toml_text import meant
 from ...base.values import as_list, same
 from ..results import Result
-from .spelling import meant
 
 Platform = Literal["linux", "macos", "windows"]
 UNSTABLE = "unstable"

@@ -16,13 +16,13 @@ from ...base.jsontext import show
 from ...base.paths import label_of
 from ...base.patterns import SuiteNames
 from ...base.text import cut, one_line
+from ...base.toml_text import toml_can_hold
 from ...base.values import as_list
 from ...base.writing import locked, real_path, write_file
 from ...reporter.gaps.book import GapIndex, StaleGap
 from ...reporter.gaps.editing import rewrite
 from ...reporter.gaps.file import Gap
 from ...reporter.gaps.ratchet import Ratchet
-from ...reporter.gaps.spelling import toml_can_hold
 from ...reporter.grouping import cause_of
 from ...reporter.render.outcome import error_lines
 from ...reporter.report import Report, conclude

@@ -8,12 +8,14 @@ from pathlib import Path
 
 import click
 
-from ...authoring.config_text import ConfigText, table_of_source, toml_value
+from ...authoring.config_text import ConfigText
 from ...authoring.journal import Journal
 from ...authoring.replacement import Replacement
 from ...base.command_lines import IS_POSIX_SHELL, quoted
 from ...base.errors import VecrunError, listing
+from ...base.jsontext import builtins
 from ...base.paths import absolute, label_of
+from ...base.toml_text import toml_value
 from ..catalogue import Preset
 from ..config import find_config
 from ..console import say
@@ -134,9 +136,7 @@ def _suite_keys(preset: Preset, folder: Path) -> str:
             f'the preset "{preset.name}" has no source, so only you can say where its files are',
             f'add to the config:\n[suites.{preset.name}]\n{lines}path = "..."',
         )
-    lines += "".join(
-        f"source.{k} = {toml_value(v)}\n" for k, v in table_of_source(spec.source).items()
-    )
+    lines += "".join(f"source.{k} = {toml_value(v)}\n" for k, v in builtins(spec.source).items())
     return lines + (f"count = {spec.count}\n" if spec.count else "")
 
 
