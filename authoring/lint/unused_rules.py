@@ -5,7 +5,7 @@ from typing import Any
 
 from ...base.values import children
 from ...reporter.judge.comparators import comparator_of
-from ...reporter.judge.comparators.rule_tree import RuleTree, arriving_at
+from ...reporter.judge.comparators.interface import RuleTree, arriving_at
 from ...reporter.judge.matching import Matcher
 from ...vectors.model import Case
 from ...vectors.rules import NO_EFFECT, Rule

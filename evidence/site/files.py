@@ -7,8 +7,7 @@ from urllib.parse import quote
 from ...base.errors import listing
 from ...base.text import cut, one_line
 from ...reporter.render.outcome import web_link
-from ...reporter.render.page import Verbatim, render_page
-from ...reporter.render.page_data import PageData, address, gaps_of
+from ...reporter.render.page import PageData, Verbatim, address, gaps_of, render_page
 from ...reporter.results import Row, Status
 from ...vectors.sources.pinned.source import describe_source
 from ..scores import percent

@@ -10,8 +10,7 @@ from typing import Any
 from ...base.jsontext import identical
 from ...vectors.rules import ANY_DEPTH, Rule
 from .comparators import comparator_of
-from .comparators.interface import Comparator, Mismatch, Place, Span
-from .comparators.rule_tree import RuleTree
+from .comparators.interface import Comparator, Mismatch, Place, RuleTree, Span
 
 
 def precision_of(rule: Rule) -> tuple[bool, int]:

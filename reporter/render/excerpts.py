@@ -1,15 +1,24 @@
-"""A value of any size, as a few lines that can be read."""
+"""A value of any size, or all that a process printed, as a few lines that can be read."""
 
 import contextlib
 import itertools
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...base.errors import counted
 from ...base.jsontext import dumps
-from ...base.text import unhidden
+from ...base.text import cut, tail, unhidden
 from ...base.values import children, is_array, is_object
 
+_PYTHON_FRAME = re.compile(r'(?:[ |]*\| )?  File ".*", line \d+')
+_OTHER_FRAME = re.compile(r"\s+at \S")  # Node, Java and .NET print the innermost frame first.
+_LIBRARY = re.compile(
+    r"[/\\](?:(?:site|dist)-packages|lib[/\\]python[\d.]+|Lib|node_modules)[/\\]|\"<"
+    r"|\bnode:|\bat (?:java|jdk|sun|System)\.|/rustc/"
+)
+_CARETS = re.compile(r"[ |]*[~^]+\s*$")
+_MOST_LINES_READ = 5000
 _DEEPEST_LAYOUT = 4
 _SMALL = 10
 """Items that take no more characters than this, such as the numbers of a list, stay on one line."""
@@ -35,6 +44,10 @@ def shortened(line: str, width: int) -> str:
     return f"{unhidden(line[:start])[:start]}...{unhidden(line[-end:])[-end:]}"
 
 
+def has_lines(text: str) -> bool:
+    return "\n" in text.rstrip("\n")
+
+
 def value_lines(value: Any, room: Room, fits: int | None = None) -> list[str]:
     """The value as JSON, over several lines where it is longer than `fits`, by default the room.
 
@@ -43,7 +56,7 @@ def value_lines(value: Any, room: Room, fits: int | None = None) -> list[str]:
     fits, written = fits or room.width, dumps(value).decode()
     if len(written) <= fits:
         return [shortened(written, room.width)]
-    if isinstance(value, str) and "\n" in value.rstrip("\n"):
+    if isinstance(value, str) and has_lines(value):
         return _quoted_lines(value, room)
     for depth in range(_DEEPEST_LAYOUT, 0, -1):
         lines = [*itertools.islice(_laid_out(value, depth, fits), room.lines + 1)]
@@ -93,10 +106,66 @@ def text_of_hex(digits: str) -> str | None:
     return None
 
 
-def first_difference(left: str, right: str) -> int:
-    """The length of the start that two texts share. Whole blocks are compared first, for speed."""
-    at, shorter = 0, min(len(left), len(right))
-    for step in (4096, 1):
-        while at + step <= shorter and left[at : at + step] == right[at : at + step]:
-            at += step
-    return at
+class _Piece(NamedTuple):
+    """A frame with its lines of source, or any other line."""
+
+    lines: list[str]
+    is_frame: bool
+
+    @property
+    def is_users(self) -> bool:
+        return self.is_frame and not _LIBRARY.search(self.lines[0])
+
+
+def printed_lines(text: str, most: int) -> list[str]:
+    """About `most` lines, marked as quoted. Without a stack trace, they are the last ones.
+
+    A trace is cut only between two frames. Its message, its innermost frame and the user's own
+    frames are kept in any case.
+    """
+    pieces = _pieces(text.rstrip().split("\n")[-_MOST_LINES_READ:])
+    if not any(piece.is_frame for piece in pieces):
+        return tail(text, most)
+    kept = _essential(pieces, most)
+    room = most - sum(len(pieces[number].lines) for number in kept)
+    for number in sorted(range(len(pieces)), key=lambda n: (pieces[n].is_frame, -n)):
+        if number not in kept:
+            if (room := room - len(pieces[number].lines)) < 0:
+                break
+            kept.add(number)
+    lines: list[str] = []
+    for number, piece in enumerate(pieces):
+        if number in kept:
+            lines += piece.lines
+        elif number == 0 or number - 1 in kept:
+            lines.append("...")
+    return [f"| {cut(line.rstrip().expandtabs(4), 300)}" for line in lines]
+
+
+def _pieces(lines: list[str]) -> list[_Piece]:
+    pieces: list[_Piece] = []
+    source_indent = None
+    for line in lines:
+        if _PYTHON_FRAME.match(line):
+            pieces.append(_Piece([line], True))
+            source_indent = line[: line.index("File")] + " "
+        elif source_indent and line.startswith(source_indent) and len(pieces[-1].lines) < 4:
+            if not _CARETS.match(line):
+                pieces[-1].lines.append(line)
+        else:
+            pieces.append(_Piece([line], bool(_OTHER_FRAME.match(line))))
+            source_indent = None
+    return pieces
+
+
+def _essential(pieces: list[_Piece], most: int) -> set[int]:
+    frames = [number for number, piece in enumerate(pieces) if piece.is_frame]
+    innermost, message = frames[-1], frames[-1] + 1
+    if not _PYTHON_FRAME.match(pieces[innermost].lines[0]):
+        while innermost and pieces[innermost - 1].is_frame:
+            innermost -= 1
+        message = innermost - 1
+    # A recursion repeats a few frames many times, and each is worth seeing once.
+    users = [*{pieces[n].lines[0]: n for n in frames if pieces[n].is_users}.values()]
+    half = max(most // 2, 2)
+    return {innermost, message, *users[:half], *users[-half:]} & {*range(len(pieces))}

@@ -9,11 +9,9 @@ from ...base.jsontext import show
 from ...base.text import cut
 from ...vectors.model import VALID
 from ..grouping import cause_of, wanted_verdicts
-from ..results import ReportedMismatch, Result
+from ..results import Result
 from .contrast import contrast, contrast_clue, is_shown_whole
-from .excerpts import FULL, Room, shortened, text_of_hex, value_lines
-from .line_diff import has_lines, line_diff
-from .tracebacks import printed_lines
+from .excerpts import FULL, Room, printed_lines, shortened, text_of_hex, value_lines
 
 _LONGEST_DESCRIPTION = 400
 
@@ -86,11 +84,8 @@ def _difference_shows_outputs(result: Result) -> bool:
     mismatch = result.mismatch
     if not mismatch or mismatch.path:
         return False
-    return _are_texts(mismatch) or is_shown_whole(mismatch.expected, mismatch.observed)
-
-
-def _are_texts(mismatch: ReportedMismatch) -> bool:
-    return isinstance(mismatch.expected, str) and isinstance(mismatch.observed, str)
+    sides = mismatch.expected, mismatch.observed
+    return all(isinstance(side, str) for side in sides) or is_shown_whole(*sides)
 
 
 def answer_lines(result: Result, room: Room) -> list[str]:
@@ -117,10 +112,8 @@ def difference_lines(result: Result, room: Room) -> list[str]:
     if result.mismatch and result.output_excerpt:
         lines.append(cut(result.reason or "", 600))
     elif mismatch := result.mismatch:
-        sides = mismatch.expected, mismatch.observed
         lines.append(f"at {cut(mismatch.path) or 'the top'} ({cut(mismatch.rule)})")
-        is_by_lines = _are_texts(mismatch) and any(map(has_lines, sides))
-        lines += line_diff(*sides, room) if is_by_lines else contrast(*sides)
+        lines += contrast(mismatch.expected, mismatch.observed, room)
     if result.clue:
         lines += contrast_clue(result.clue["expected"], result.clue["observed"])
     return lines

@@ -16,8 +16,7 @@ from .excerpts import BRIEF, FULL, LEAST
 from .explanation import details_of
 from .markdown import blocks
 from .outcome import NOT_STRICT, error_lines, has_several, stale_groups
-from .rerun import rerun_of
-from .view import View
+from .view import View, rerun_of
 
 _MOST_OF_A_LEVEL = 10
 _MOST_CAUSES = 7

@@ -20,8 +20,7 @@ from .view import ReportFormat, View
 
 
 def _render(report: Report, view: View) -> Iterator[bytes]:
-    from .page import render_page
-    from .page_data import PageData, ShownRun, gaps_of
+    from .page import PageData, ShownRun, gaps_of, render_page
 
     run = ShownRun(report, view)
     names = list(dict.fromkeys(run.name_of(row.implementation) for row in report.rows))

@@ -19,8 +19,7 @@ from ..results import Counts, Result, Row
 from .excerpts import BRIEF, FULL
 from .explanation import details_of, place_of
 from .outcome import error_lines, stale_groups, verdict_of
-from .rerun import rerun_of
-from .view import ReportFormat, View
+from .view import ReportFormat, View, rerun_of
 
 _NO_TIME = "0.000"
 _MOST_CAUSES_LISTED, _MOST_CAUSES_COUNTED = 10, 5000

@@ -7,14 +7,14 @@ from msgspec import structs
 from ...base.errors import counted
 from ...base.paths import label_of
 from ...base.secrets import SECRETS
-from ...base.text import columns_of, cut, for_log, tail
+from ...base.text import cut, for_log, tail
 from ..grouping import Group, cause_of, group_results, pooled, title_of
 from ..report import Report
 from ..results import NOT_RUN, Result, Status
-from .excerpts import BRIEF, FULL
+from .excerpts import BRIEF, FULL, printed_lines
 from .explanation import answer_lines, place_of, vector_lines
 from .outcome import (
-    TABLE_HEADINGS,
+    drawn,
     has_several,
     sources_of,
     stale_groups,
@@ -23,9 +23,7 @@ from .outcome import (
     table_of,
     verdict_of,
 )
-from .rerun import rerun_of, rerun_of_failures
-from .tracebacks import printed_lines
-from .view import View
+from .view import View, rerun_of, rerun_of_failures
 
 _COLOURS: dict[Status, str] = {
     "pass": "1;32",
@@ -211,18 +209,8 @@ class _Log:
                 yield for_log(f"hint: {error.hint}")
 
     def table(self) -> Iterator[str]:
-        """A library for tables would take a tenth of a small run's time just to import."""
-        rows = [[for_log(cell) for cell in row] for row in table_of(self._report)]
-        widths = [
-            max([len(heading) + 2, *(columns_of(row[number]) for row in rows)])
-            for number, heading in enumerate(TABLE_HEADINGS)
-        ]
-        for row in [TABLE_HEADINGS, *rows] if rows else ():
-            gaps = [
-                " " * (width - columns_of(cell)) for width, cell in zip(widths, row, strict=True)
-            ]
-            cells = enumerate(zip(row, gaps, strict=True))
-            yield "  ".join(cell + gap if n < 2 else gap + cell for n, (cell, gap) in cells)
+        if rows := [[for_log(cell) for cell in row] for row in table_of(self._report)]:
+            yield drawn(rows, "plain")
 
 
 def _largest(groups: list[Group]) -> list[Group]:

@@ -14,7 +14,7 @@ from ..results import NOT_RUN, Status
 from .excerpts import BRIEF, FULL
 from .explanation import details_of, place_of
 from .outcome import (
-    TABLE_HEADINGS,
+    drawn,
     error_lines,
     has_several,
     sources_of,
@@ -25,8 +25,7 @@ from .outcome import (
     verdict_of,
     web_link,
 )
-from .rerun import rerun_of
-from .view import ReportFormat, View
+from .view import ReportFormat, View, rerun_of
 
 _SECTIONS: dict[Status, str] = {
     "fail": "Failures",
@@ -72,9 +71,8 @@ def blocks(report: Report, view: View) -> Iterator[str]:
 
 
 def _table(report: Report) -> str:
-    rows = [TABLE_HEADINGS, ["---", "---", *["--:"] * 4]]
-    rows += [[_code(suite), _code(name), *counts] for suite, name, *counts in table_of(report)]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + "\n"
+    rows = [[_code(suite), _code(name), *counts] for suite, name, *counts in table_of(report)]
+    return drawn(rows, "pipe") + "\n\n"
 
 
 def _title(group: Group, report: Report) -> str:

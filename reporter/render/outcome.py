@@ -13,7 +13,7 @@ from ..ledger import Ledger
 from ..report import Report
 from ..results import STATUSES, Row, Status
 from ..strictness import doubts_in_words, stale_in_words, undeclared_skips
-from .tracebacks import printed_lines
+from .excerpts import printed_lines
 
 TABLE_HEADINGS = ("suite", "implementation", *STATUSES)
 NOT_STRICT = "strict is off"
@@ -109,6 +109,14 @@ def table_of(report: Report) -> list[list[str]]:
         ]
         for row in report.rows
     ]
+
+
+def drawn(rows: list[list[str]], style: str) -> str:
+    """The table of counts, in one of tabulate's styles. A name such as 1e3 is not a number."""
+    from tabulate import tabulate
+
+    sides = ["left", "left", *["right"] * len(STATUSES)]
+    return tabulate(rows, TABLE_HEADINGS, style, disable_numparse=True, colalign=sides)
 
 
 def sources_of(report: Report) -> list[str]:

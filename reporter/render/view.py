@@ -1,17 +1,26 @@
-"""What a report format is, and what its renderer may know beside the report."""
+"""What a renderer may know beside the report, and the commands that run vectors again.
+
+Such a command is written so that it survives being printed and pasted.
+"""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct, field
 
+from ...base.command_lines import can_be_quoted, quoted
 from ...base.file_kinds import FileKind
 from ...base.paths import absolute
 from ...base.writing import real_path
 from ..report import Report
 from ..results import Result
+from ..selection import plain_id, typable_id
+from .explanation import reached_a_breakpoint
+from .outcome import has_several
+
+_MOST_IDS = 10
 
 
 class View(Struct, frozen=True):
@@ -56,3 +65,39 @@ class View(Struct, frozen=True):
 class ReportFormat(NamedTuple):
     kind: FileKind
     render: Callable[[Report, View], Iterator[bytes]]
+
+
+def rerun_of(examples: Sequence[Result], report: Report, view: View) -> str:
+    """The command for one of `examples`, if there is one. An id that can be typed is preferred."""
+    if not view.rerun:
+        return ""
+    result = next((r for r in examples if _typed(r.id, view) == r.id), examples[0])
+    words = list(view.rerun)
+    if report.selection.suites:
+        words += ["--suite", result.suite]
+    if report.selection.implementations or has_several(report):
+        words += ["--implementation", result.implementation]
+    can_stop = reached_a_breakpoint(result) and view.debuggable(result.implementation)
+    return _line([*words, "--id", _typed(result.id, view), *["--in-process"] * can_stop], view)
+
+
+def rerun_of_failures(report: Report, view: View) -> str | None:
+    """The command for all the failures. None if they are too many, and no report lists them."""
+    words = list(view.rerun)
+    words += [word for name in report.selection.suites for word in ("--suite", name)]
+    words += [w for name in report.selection.implementations for w in ("--implementation", name)]
+    if view.json_file:
+        return _line([*words, "--failed", view.json_file], view)
+    if report.summary.fail > _MOST_IDS:
+        return None
+    ids = {_typed(result.id, view): None for result in report.results if result.status == "fail"}
+    return _line([*words, *(word for vector in ids for word in ("--id", vector))], view)
+
+
+def _line(words: list[str], view: View) -> str:
+    return " ".join(quoted(word, view.encoding) for word in words)
+
+
+def _typed(vector: str, view: View) -> str:
+    typed = typable_id(vector)
+    return typed if can_be_quoted(typed, view.encoding) else plain_id(vector)

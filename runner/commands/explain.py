@@ -18,9 +18,8 @@ from ...reconstruct.suite import Suite
 from ...reporter.blanking import public_text
 from ...reporter.gaps.book import GapBook
 from ...reporter.grouping import cause_of
-from ...reporter.render.excerpts import FULL, text_of_hex, value_lines
+from ...reporter.render.excerpts import FULL, printed_lines, text_of_hex, value_lines
 from ...reporter.render.explanation import answer_lines
-from ...reporter.render.tracebacks import printed_lines
 from ...reporter.results import Result
 from ...reporter.selection import forms_of
 from ...reporter.session import Exchange, Session

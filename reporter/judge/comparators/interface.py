@@ -2,13 +2,47 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator
-from typing import Any, ClassVar, Literal, NamedTuple
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from ....base.pointers import pointer
 from ....base.values import ABSENT, NUMBERS, Steps, children, paired_children, same_leaf
-from ....vectors.rules import Rule
-from .rule_tree import RuleTree, arriving_at
+from ....vectors.rules import ANY_DEPTH, Rule, Step
+
+T = TypeVar("T")
+
+
+class RuleTree(Generic[T]):
+    """Match rules, filed by the steps of their pointers."""
+
+    def __init__(self, repeats: bool = False) -> None:
+        self.repeats = repeats
+        """Whether the step into this tree was `**`, which may go on to take any further step."""
+        self.here: list[tuple[int, T]] = []
+        """The rules whose pointers end here, each with its strength."""
+        self.below: dict[Step, RuleTree[T]] = {}
+
+    def add(self, steps: Iterable[Step], strength: int, rule: T) -> None:
+        tree = self
+        for step in steps:
+            tree = tree.below.setdefault(step, RuleTree(repeats=step is ANY_DEPTH))
+        tree.here.append((strength, rule))
+
+    def after(self, step: str) -> "list[RuleTree[T]]":
+        """The trees that one step into the output leads to."""
+        found = [self.below[name] for name in {"*", step} if name in self.below]
+        return [*found, self] if self.repeats else found
+
+
+def arriving_at(trees: list[RuleTree[T]]) -> list[RuleTree[T]]:
+    """Each of the trees once, and those that a `**` leads to without taking a step."""
+    found: dict[RuleTree[T], None] = {}
+    for start in trees:
+        tree: RuleTree[T] | None = start
+        while tree:
+            found[tree] = None
+            tree = tree.below.get(ANY_DEPTH)
+    return list(found)
 
 
 class Mismatch(NamedTuple):

@@ -1,10 +1,19 @@
-"""`subset` and `null-is-any`: the rules by which an expected output leaves something unsaid."""
+"""`ignore`, `subset` and `null-is-any`: the rules that leave a part of an output unchecked."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from ....base.values import ABSENT
 from .interface import EXACT, Comparator, Mismatch, Place
+
+
+class Ignore(Comparator):
+    """Anything matches, even a missing member."""
+
+    checks_nothing = True
+
+    def matches(self, expected: Any, observed: Any) -> bool:
+        return True
 
 
 class _Partial(Comparator):
