@@ -1,14 +1,18 @@
-"""Dictionary keys for cases, equal where the cases have the same content.
+"""What vectors hold: as a native suite writes them, and as keys for finding equal ones.
 
-`1` is not `1.0` here: an implementation sees which it is.
+`1` is not `1.0` in a key, because an implementation sees which it is.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from msgspec import UNSET
 
 from ..base.jsontext import builtins, canonical, dumps
-from ..vectors.model import Case
+from ..reconstruct.derive import NativeSuite
+from ..reconstruct.suite import FileSuite, Suite
+from ..vectors.model import Case, Vector
 
 _SORTED = msgspec.json.Encoder(decimal_format="number", order="sorted")
 
@@ -36,3 +40,31 @@ def spelled_apart(olds: list[Any], news: list[Any]) -> set[int]:
         return set()
     pairs = enumerate(zip(_keys(olds), _keys(news), strict=True))
     return {index for index, (old, new) in pairs if old != new}
+
+
+def native_loader(suite: Suite) -> NativeSuite | None:
+    loader = suite.loader if isinstance(suite, FileSuite) else None
+    return loader if isinstance(loader, NativeSuite) else None
+
+
+def written_vectors(loader: NativeSuite) -> Iterator[tuple[Vector, dict[str, Any]]]:
+    """Each with the members that its profile adds."""
+    for batch in (batch for file in loader.files for batch in file.batches()):
+        for index, vector in enumerate(batch.vectors):
+            yield vector, batch.members[index] if batch.members else {}
+
+
+def recipe(vector: Vector, members: dict[str, Any]) -> dict[str, Any]:
+    """All of a vector that goes into what is asked."""
+    parts = {
+        "inputs": vector.inputs,
+        "input": vector.input,
+        "input_hex": vector.input_hex,
+        "edit": vector.edit,
+        "patch": vector.patch,
+        "given": vector.given if vector.given is UNSET else list(vector.given),
+        "given_inputs": vector.given_inputs,
+        "operation": vector.operation,
+        "members": members,
+    }
+    return {name: part for name, part in parts.items() if part is not UNSET}

@@ -1,7 +1,11 @@
-"""The hidden folder of a project that holds copies of what a command would otherwise destroy."""
+"""Keeping copies of what a command would destroy, where git could not give it back."""
 
 import contextlib
+import hashlib
 import os
+import shutil
+import subprocess
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,6 +15,54 @@ from ..base.writing import real_path, write_like
 
 _FOLDER = ".vecrun-kept"
 _IGNORE_FILE = ".gitignore"
+_TIMEOUT_SECONDS = 60
+
+
+def uncommitted(contents: Mapping[Path, bytes]) -> dict[Path, bytes]:
+    """The files whose very bytes the last commit does not hold at their path.
+
+    Git's own idea of "unchanged" is not asked, because a filter or `assume-unchanged` hides edits
+    from it. The index does not count, because the next `git add` replaces what it holds.
+    """
+    by_repository: dict[Path, list[Path]] = {}
+    for folder in {file.parent for file in contents}:
+        if top := next((f for f in (folder, *folder.parents) if os.path.lexists(f / ".git")), None):
+            by_repository.setdefault(top, []).append(folder)
+    blobs: dict[Path, str] = {}
+    for folders in by_repository.values():
+        blobs |= _committed_blobs(Path(os.path.commonpath(folders)))
+    return {
+        file: content
+        for file, content in contents.items()
+        if file not in blobs or not _is_blob(content, blobs[file])
+    }
+
+
+def _committed_blobs(folder: Path) -> dict[Path, str]:
+    """The id of each plain file that HEAD has below `folder`. If git cannot say, there are none."""
+    # In a hook, git's variables would point to another repository than the folder's own.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    try:
+        listed = subprocess.run(
+            ["git", "ls-tree", "-r", "-z", "HEAD"],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=True,
+            timeout=_TIMEOUT_SECONDS,
+        ).stdout
+    except (OSError, subprocess.SubprocessError):
+        return {}
+    entries = (os.fsdecode(entry).partition("\t") for entry in listed.split(b"\0"))
+    return {folder / name: about.split()[-1] for about, _, name in entries if about[:3] == "100"}
+
+
+def _is_blob(content: bytes, blob_id: str) -> bool:
+    digest = hashlib.new("sha1" if len(blob_id) == 40 else "sha256", usedforsecurity=False)
+    digest.update(b"blob %d\0" % len(content))
+    digest.update(content)
+    return digest.hexdigest() == blob_id
 
 
 def keep(contents: Mapping[Path, bytes], project: Path) -> Path:
@@ -33,8 +85,6 @@ def keep(contents: Mapping[Path, bytes], project: Path) -> Path:
 
 def rescue(contents: Mapping[Path, bytes | None], project: Path) -> str:
     """Keep what is already gone from its place, if need be in a temporary folder. Say where."""
-    import tempfile
-
     existing = {file: content for file, content in contents.items() if content is not None}
     try:
         return label_of(keep(existing, project))
@@ -44,8 +94,6 @@ def rescue(contents: Mapping[Path, bytes | None], project: Path) -> str:
 
 def discard(folder: Path) -> None:
     """Remove a folder that `keep` has just made, and the hidden folder if it has no other."""
-    import shutil
-
     shutil.rmtree(folder, ignore_errors=True)
     with contextlib.suppress(OSError):
         if [entry.name for entry in folder.parent.iterdir()] == [_IGNORE_FILE]:

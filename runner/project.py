@@ -11,7 +11,7 @@ from msgspec import structs
 
 from ..adapters.kinds import read_spec
 from ..adapters.kinds.interface import ImplementationSpec
-from ..authoring.journal import Journal
+from ..authoring.replacement import Journal
 from ..base.errors import VecrunError, suggest
 from ..base.paths import absolute, expand_variables
 from ..base.shapes import convert

@@ -10,7 +10,7 @@ from msgspec import UNSET
 
 from ..adapters.kinds import KINDS
 from ..adapters.kinds.interface import ImplementationSpec
-from ..authoring.diff.json_report import DiffReport
+from ..authoring.diff.render import DiffReport
 from ..authoring.lint.findings import Finding, Lint, LintReport
 from ..base.jsontext import pretty
 from ..base.shapes import joined

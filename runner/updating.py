@@ -8,8 +8,7 @@ from msgspec import structs
 from ..authoring.config_text import ConfigText
 from ..authoring.copies import uncounted
 from ..authoring.diff.changes import SuiteDiff
-from ..authoring.diff.summary import Diff
-from ..authoring.gap_moves import GapMoves
+from ..authoring.diff.summary import Diff, GapMoves
 from ..authoring.replacement import Replacement
 from ..base.errors import Doubt, VecrunError, counted, listing
 from ..base.jsontext import builtins

@@ -4,12 +4,11 @@ import contextlib
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from ..authoring.copies import copy_of, empty_mirror, spec_in, uncounted
-from ..authoring.diff.footprint import Footprint
+from ..authoring.diff.history import Commit, Footprint
 from ..base.errors import Doubt, VecrunError, listing, suggest
 from ..base.paths import absolute, label_of
 from ..base.values import as_list
@@ -20,9 +19,6 @@ from ..vectors.sources.paths import suite_paths
 from ..vectors.spec import SuiteSpec
 from .config import CONFIG_NAMES, config_in
 from .project import Project
-
-if TYPE_CHECKING:
-    from ..authoring.diff.history import Commit
 
 
 class Versions:
@@ -113,8 +109,6 @@ class Versions:
 
         No plug-in or profile of the commit's is run, so it is an error if one of them has changed.
         """
-        from ..authoring.diff.history import Commit
-
         project = self._project
         specs = project.choose_suites(paths, format, names)
         with empty_mirror() as mirror:
@@ -130,10 +124,7 @@ class Versions:
             for name, spec in old_specs.items():
                 owner = earlier if _name_in(earlier, spec) else project
                 if spec.source and owner is not project:  # The commit's config has the pin.
-                    olds[name] = project.open_suite(
-                        name, structs.replace(uncounted(spec), match=[])
-                    )
-                    olds[name].rules = owner.rules(spec, owner.place("suites", name))
+                    olds[name] = self._open_under_rules_of(owner, name, spec)
                 elif spec.source and (format or self._unread_config):
                     raise VecrunError(
                         f'the pin that suite "{name}" had in {ref} is not known',
@@ -197,17 +188,21 @@ class Versions:
             self.notes.append(f"today's config reads both versions, as {ref} has no {config.label}")
         return self._project
 
+    def _open_under_rules_of(self, owner: Project, name: str, spec: SuiteSpec) -> FileSuite:
+        """An earlier rule may name a tolerance that only the earlier config has."""
+        suite = self._project.open_suite(name, structs.replace(uncounted(spec), match=[]))
+        suite.rules = owner.rules(spec, owner.place("suites", name))
+        return suite
+
     def _open_old(
         self, name: str, spec: SuiteSpec, owner: Project, ref: str, mirror: Path
     ) -> FileSuite:
         project = self._project
-        copied = structs.replace(spec_in(mirror, uncounted(spec), project.root), match=[])
         try:
-            suite = project.open_suite(name, copied)
+            suite = self._open_under_rules_of(owner, name, spec_in(mirror, spec, project.root))
         except VecrunError as error:
             message = error.message.replace(label_of(copy_of(project.root, mirror)), ".")
             raise VecrunError(f"in {ref}: {message}", error.hint) from None
-        suite.rules = owner.rules(spec, owner.place("suites", name))
         for snapshot in suite.files.all():
             original = project.root.anchor / snapshot.path.relative_to(mirror)
             snapshot.label = f"{ref}:{label_of(original)}"
@@ -221,7 +216,7 @@ def _name_in(project: Project, spec: SuiteSpec) -> str | None:
     return next((name for name, each in project.specs.items() if each is spec), None)
 
 
-def _unversioned_presets(olds: list[FileSuite], commit: "Commit", mirror: Path) -> list[str]:
+def _unversioned_presets(olds: list[FileSuite], commit: Commit, mirror: Path) -> list[str]:
     """A preset that is installed, as vecrun's own are, counts as the same on both sides."""
     own = real_path(Path(presets.__file__).parent)
     # The commit's own config finds its presets in the mirror.
@@ -231,7 +226,7 @@ def _unversioned_presets(olds: list[FileSuite], commit: "Commit", mirror: Path) 
     return sorted(label_of(file) for file in kept if tops.isdisjoint(file.parents))
 
 
-def _changed_code(olds: list[FileSuite], commit: "Commit", footprint: Footprint) -> list[str]:
+def _changed_code(olds: list[FileSuite], commit: Commit, footprint: Footprint) -> list[str]:
     """Today's files that these earlier suites were read with, and that differ in the commit."""
     for suite in olds:
         # Whoever compares the suite meets its error again, unless changed code is the cause.

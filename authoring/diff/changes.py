@@ -1,24 +1,39 @@
 """Two versions of a suite, compared by meaning."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal, get_args
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
 from ...base.jsontext import canonical
 from ...base.pointers import pointer
-from ...base.values import differences
+from ...base.values import differences, objects_within
 from ...reconstruct.suite import Suite
 from ...reporter.judge.double_star import rules_of
-from ...vectors.model import BATCH, Case, asked_of, demanded_by
-from ..content import content_keys, question_keys, spelled_apart
+from ...vectors.model import Case, asked_of, demanded_by
+from ..content import (
+    content_keys,
+    native_loader,
+    question_keys,
+    recipe,
+    spelled_apart,
+    written_vectors,
+)
 from ..expectations import Difference, Expectations
-from .causes import Cause, Causes
 from .rules import RuleChange, rule_changes
 
 Kind = Literal["added", "removed", "renamed", "input_changed", "expectation_changed"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-Pair = tuple[Case, Case]
+
+
+class Cause(NamedTuple):
+    kind: Literal["base", "given", "key"]
+    name: str
+    is_only_likely: bool = False
+    """Whether the vector itself may have been edited too, because its old text is not known."""
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}"
 
 
 class Change(Struct, gc=False):
@@ -49,22 +64,20 @@ class SuiteDiff:
         self.unchanged = self.descriptions_changed = 0
         self._expectations = Expectations(current, old)
         self._olds = {c.id: c for batch in old.batches() for c in batch} if old else {}
-        self._news: list[Case] = []
+        """The old vectors that have no partner yet."""
         operations_before, operations_now = {c.operation for c in self._olds.values()}, set[Any]()
+        touched: list[Case] = []
         for batch in new.batches() if new else ():
             operations_now.update([case.operation for case in batch])
-            self._pair_unmoved(batch)
+            touched += self._without_untouched(batch)
+        self._pair(touched)
         self.rules: list[RuleChange] = []
         if old and new:
             kept = sorted(name for name in operations_before & operations_now if name)
             self.rules = rule_changes(rules_of(old), self._expectations.rules, kept)
-        self._pair_the_rest()
         inputs = [change for change in self.changes if "input_changed" in change.kinds]
         if old and new and inputs:
-            causes = Causes(old, new, [change.new for change in inputs])
-            for change in inputs:
-                change.through = causes.through.get(change.new.id, ())
-                change.edits = causes.edits.get(change.new.id, ())
+            _find_causes(old, new, inputs)
         if old and new and old.description != new.description:
             self.descriptions_changed += 1
 
@@ -79,85 +92,50 @@ class SuiteDiff:
             if (base := bases.get(name)) in paths and paths[name] <= paths[base]:
                 change.through = (Cause("base", base, is_only_likely=True),)
 
-    def _pair_unmoved(self, batch: list[Case]) -> None:
-        """Pair the vectors that kept both their id and their input, which is nearly all."""
-        known, others = self._olds, self._news
-        pairs: list[Pair] = []
-        for new in batch:
-            old = known.get(new.id)
-            if old is not None and asked_of(old) == asked_of(new):
-                pairs.append((old, new))
-            else:
-                others.append(new)
-        if apart := spelled_apart(
-            [old.question() for old, _ in pairs], [new.question() for _, new in pairs]
-        ):
-            others += [pairs[index][1] for index in sorted(apart)]
-            pairs = [pair for index, pair in enumerate(pairs) if index not in apart]
-        for old, _ in pairs:
-            del known[old.id]
-        self._note_equal_inputs(pairs)
+    def _without_untouched(self, batch: list[Case]) -> list[Case]:
+        """Count the vectors that are just as they were, which is nearly all. Return the others."""
+        alike = [
+            (old, new)
+            for new in batch
+            if (old := self._olds.get(new.id))
+            and asked_of(old) == asked_of(new)
+            and demanded_by(old) == demanded_by(new)
+        ]
+        apart = spelled_apart(
+            [(old.question(), old.expected or 0) for old, _ in alike],
+            [(new.question(), new.expected or 0) for _, new in alike],
+        )
+        untouched = [pair for index, pair in enumerate(alike) if index not in apart]
+        self.unchanged += len(untouched)
+        self.descriptions_changed += sum([a.description != b.description for a, b in untouched])
+        ids = {self._olds.pop(old.id).id for old, _ in untouched}
+        return [new for new in batch if new.id not in ids]
 
-    def _pair_the_rest(self) -> None:
-        """Pair by input first, and then by id. One insertion shifts every id that is a position."""
-        olds, news = list(self._olds.values()), self._news
-        if olds and news:
-            old_keys, new_keys = question_keys(olds), question_keys(news)
-            asked_before, asked_now = set(old_keys), set(new_keys)
-            if not asked_before.isdisjoint(asked_now):
-                if len(asked_before) < len(olds) or len(asked_now) < len(news):
-                    # Among equal inputs, those that also expect the same belong together.
-                    olds, news = self._pair_by(olds, content_keys(olds), news, content_keys(news))
-                    old_keys, new_keys = question_keys(olds), question_keys(news)
-                olds, news = self._pair_by(olds, old_keys, news, new_keys)
+    def _pair(self, news: list[Case]) -> None:
+        """Pair by input first, and then by id. One insertion shifts every id that is a position.
+
+        Among equal inputs, those belong together that have one id, or else expect the same.
+        """
+        for keys_of in (_ids_and_questions, content_keys, question_keys):
+            if not (self._olds and news):
+                break
+            olds, waiting = [*self._olds.values()][::-1], dict[Hashable, list[Case]]()
+            for key, old in zip(keys_of(olds), olds, strict=True):
+                waiting.setdefault(key, []).append(old)
+            single: list[Case] = []
+            for key, new in zip(keys_of(news), news, strict=True):
+                if partners := waiting.get(key):
+                    self._note(self._olds.pop(partners.pop().id), new, same_input=True)
+                else:
+                    single.append(new)
+            news = single
         for new in news:
             if old := self._olds.pop(new.id, None):
-                self._note(old, new, old.input == new.input and not any(_of_inputs(old, new)))
+                differing = _differences(old.question(), new.question())
+                self._note(old, new, same_input=old.input == new.input and not any(differing))
             else:
                 self.changes.append(Change(new, new, ("added",)))
         self.changes += [Change(old, old, ("removed",)) for old in self._olds.values()]
-
-    def _pair_by(
-        self, olds: list[Case], old_keys: list[bytes], news: list[Case], new_keys: list[bytes]
-    ) -> tuple[list[Case], list[Case]]:
-        """Pair, in order, the cases that have equal keys. Returns those that are left."""
-        first = dict(zip(reversed(old_keys), reversed(olds), strict=True))
-        later: dict[bytes, list[Case]] = {}
-        if len(first) < len(olds):
-            for key, old in zip(reversed(old_keys), reversed(olds), strict=True):
-                if old is not first[key]:
-                    later.setdefault(key, []).append(old)
-        pairs: list[Pair] = []
-        single: list[Case] = []
-        for key, new in zip(new_keys, news, strict=True):
-            old = first.pop(key, None) or (later[key].pop() if later.get(key) else None)
-            if old is None:
-                single.append(new)
-            else:
-                pairs.append((old, new))
-                del self._olds[old.id]
-        for start in range(0, len(pairs), BATCH):
-            self._note_equal_inputs(pairs[start : start + BATCH])
-        return list(self._olds.values()), single
-
-    def _note_equal_inputs(self, pairs: list[Pair]) -> None:
-        alike: list[Pair] = []
-        for pair in pairs:
-            old, new = pair
-            if demanded_by(old) == demanded_by(new):
-                alike.append(pair)
-            else:
-                self._note(old, new, same_input=True)
-        if apart := spelled_apart(
-            [old.expected or 0 for old, _ in alike], [new.expected or 0 for _, new in alike]
-        ):
-            for index in sorted(apart):
-                self._note(*alike[index], same_input=True)
-            alike = [pair for index, pair in enumerate(alike) if index not in apart]
-        renamed = [Change(old, new, ("renamed",)) for old, new in alike if old.id != new.id]
-        self.changes += renamed
-        self.descriptions_changed += sum([old.description != new.description for old, new in alike])
-        self.unchanged += len(alike) - len(renamed)
 
     def _note(self, old: Case, new: Case, same_input: bool) -> None:
         self.descriptions_changed += old.description != new.description
@@ -177,9 +155,13 @@ class SuiteDiff:
     def differences(self, change: Change) -> Iterator[Difference]:
         """The places where a vector changed. They are worked out only when they are shown."""
         if "input_changed" in change.kinds:
-            yield from _of_inputs(change.old, change.new)
+            yield from _differences(change.old.question(), change.new.question())
         if "expectation_changed" in change.kinds:
             yield from self._expectations.differences(change.old, change.new)
+
+
+def _ids_and_questions(cases: list[Case]) -> list[tuple[str, bytes]]:
+    return [(case.id, key) for case, key in zip(cases, question_keys(cases), strict=True)]
 
 
 def _gained_operation(old: Case, new: Case) -> str | None:
@@ -192,6 +174,40 @@ def _pinned_form(case: Case) -> bytes:
     return canonical(case.expected and case.expected.meaning())
 
 
-def _of_inputs(old: Case, new: Case) -> Iterable[Difference]:
-    found = differences(old.question(), new.question(), strict=True)
-    return (Difference(pointer(steps), before, after) for steps, before, after in found)
+def _differences(old: Any, new: Any) -> Iterator[Difference]:
+    return (Difference(pointer(at), *sides) for at, *sides in differences(old, new, strict=True))
+
+
+def _find_causes(old: Suite, new: Suite, changes: list[Change]) -> None:
+    """Say why the input of each native vector changed: it was edited, or something it uses was."""
+    before, after = native_loader(old), native_loader(new)
+    if not (before and after):
+        return
+    prefix, all_keys = f"{new.name}/", before.keys | after.keys
+    keys = sorted(name for name in all_keys if before.keys.get(name) != after.keys.get(name))
+    profiled = any(file.profile for file in after.files)
+    suspects = {
+        change.new.id.removeprefix(prefix): change
+        for change in changes
+        if keys or profiled or change.new.based_on or change.new.given
+    }
+    if not suspects:
+        return
+    ids = {change.new.id for change in changes}
+    was, now = (
+        {v.id: recipe(v, members) for v, members in written_vectors(loader) if v.id in suspects}
+        for loader in (before, after)
+    )
+    for name, written in now.items():
+        change = suspects[name]
+        change.edits = list(_differences(was[name], written))
+        if change.edits:
+            continue
+        based_on, own_keys = change.new.based_on, [o.get("$key") for o in objects_within(written)]
+        base = [Cause("base", based_on)] if based_on else []
+        found = [Cause("key", key) for key in keys if key in own_keys]
+        found += base if based_on in ids else []
+        found += [Cause("given", prefix + n) for n in written.get("given", ()) if prefix + n in ids]
+        # A profile reads keys that no vector names, and `given` can be inherited.
+        unnamed = [Cause("key", key) for key in keys] if profiled else []
+        change.through = tuple(found or unnamed or base)

@@ -1,18 +1,26 @@
-"""Files as a git commit has them. The work tree and the index are left alone."""
+"""Files as a git commit has them. The work tree and the index are left alone.
 
+`diff` runs only today's plug-ins, so it also checks that the files they depend on have not changed.
+"""
+
+import ast
 import os
+import re
 import subprocess
+import sys
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
+from typing import Any
 
 from ...base.errors import VecrunError
 from ...base.paths import absolute, label_of
+from ...base.plugins import RUNNING
+from ...base.values import is_array
 from ...base.writing import real_path
 from ...vectors.sources.paths import is_glob, split_glob, suite_paths
 from ...vectors.spec import SuiteSpec
 from ..copies import copy_of
-from .footprint import means_the_same
 
 _LINK, _SUBMODULE = "120000", "160000"
 _LOCATIONS = (
@@ -62,7 +70,7 @@ class Commit:
         own = sorted(self.top / r.relative_to(top) for r in reals if r.is_relative_to(top))
         if own:
             self._extract_below(own, own)
-        return [file for file in own if not means_the_same(file, copy_of(file, self._mirror))]
+        return [file for file in own if not _means_the_same(file, copy_of(file, self._mirror))]
 
     def refuse_unversioned(self, files: Iterable[Path]) -> None:
         """Raise if the commit lacks one of the files only because git does not keep that file."""
@@ -115,19 +123,29 @@ class Commit:
         # A checkout applies git's filters, as the work tree did. It uses a temporary index, so that
         # the user's is left alone.
         with tempfile.TemporaryDirectory(prefix="vecrun-") as folder:
-            index = {"GIT_INDEX_FILE": str(absolute(folder) / "index")}
-            self._git(self.top, "read-tree", self._id, env=index)
+            index = str(absolute(folder) / "index")
+            self._git(self.top, "read-tree", self._id, GIT_INDEX_FILE=index)
             prefix = f"--prefix={copy_of(self.top, self._mirror).as_posix()}/"
             listed = "".join(f"{name}\0" for name in names)
-            self._git(
-                self.top, "checkout-index", "-f", "-z", prefix, "--stdin", text=listed, env=index
-            )
+            checkout = "checkout-index", "-f", "-z", prefix, "--stdin"
+            self._git(self.top, *checkout, text=listed, GIT_INDEX_FILE=index)
         return modes
 
-    def _git(
-        self, folder: Path, *words: str, text: str = "", env: dict[str, str] | None = None
-    ) -> str:
-        return _run_git(folder, words, text, self._environment | (env or {}))
+    def _git(self, folder: Path, *words: str, text: str = "", **variables: str) -> str:
+        try:
+            done = subprocess.run(
+                ["git", *words],
+                cwd=folder,
+                env=self._environment | variables,
+                input=os.fsencode(text),
+                capture_output=True,
+            )
+        except FileNotFoundError:
+            raise VecrunError("--against needs git, which was not found") from None
+        if done.returncode:
+            said = done.stderr.decode(errors="backslashreplace").strip().removeprefix("fatal: ")
+            raise VecrunError(f"git {words[0]}, in {folder}: {said}")
+        return os.fsdecode(done.stdout)
 
 
 def _environment_for(folder: Path, is_submodule: bool) -> dict[str, str]:
@@ -157,18 +175,52 @@ def _exists(path: Path) -> bool:
     return any(start.glob(pattern))
 
 
-def _run_git(folder: Path, words: Sequence[str], text: str, environment: dict[str, str]) -> str:
+class Footprint:
+    """From its making on, it notes each file that a plug-in imports, opens or names in a command.
+
+    Python cannot take an audit hook away again, so only a command may make one.
+    """
+
+    def __init__(self) -> None:
+        self._names: set[str] = set()
+        sys.addaudithook(self._note)
+
+    def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in ("open", "exec", "os.system", "subprocess.Popen") or not RUNNING.get():
+            return
+        if event in ("open", "exec"):
+            name = getattr(arguments[0], "co_filename", arguments[0])
+            if isinstance(name, str | bytes | Path):
+                self._names.add(os.fsdecode(name))
+            return
+        command, folder = arguments[1:3] if event == "subprocess.Popen" else (arguments[0], None)
+        for argument in map(os.fsdecode, command if is_array(command) else [command]):
+            words = {argument, *re.split(r"[\s;&|<>='\"]+", argument)}
+            self._names.update(str(Path(os.fsdecode(folder or "."), word)) for word in words)
+
+    def files(self) -> list[Path]:
+        """Python's own files and those of installed packages are the same for both versions."""
+        paths = sorted({absolute(name) for name in list(self._names)})
+        pythons = {Path(sys.prefix, "lib"), Path(sys.base_prefix, "lib")}
+        return [
+            path
+            for path in paths
+            if not os.path.isdir(path)  # noqa: PTH112 - it never raises
+            and {"site-packages", "__pycache__"}.isdisjoint(path.parts)
+            and not any(map(path.is_relative_to, pythons))
+        ]
+
+
+def _means_the_same(file: Path, earlier: Path) -> bool:
+    """In Python's source, comments and layout do not count."""
+    if not (os.path.lexists(file) or os.path.lexists(earlier)):
+        return True
     try:
-        done = subprocess.run(
-            ["git", *words],
-            cwd=folder,
-            env=environment,
-            input=os.fsencode(text),
-            capture_output=True,
-        )
-    except FileNotFoundError:
-        raise VecrunError("--against needs git, which was not found") from None
-    if done.returncode:
-        said = done.stderr.decode(errors="backslashreplace").strip().removeprefix("fatal: ")
-        raise VecrunError(f"git {words[0]}, in {folder}: {said}")
-    return os.fsdecode(done.stdout)
+        now, then = file.read_bytes(), earlier.read_bytes()
+        return now == then or (file.suffix == ".py" and _tree(now) == _tree(then))
+    except (OSError, SyntaxError, ValueError):
+        return False
+
+
+def _tree(source: bytes) -> str:
+    return ast.dump(ast.parse(source))

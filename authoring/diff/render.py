@@ -1,19 +1,25 @@
-"""A diff as text, and as Markdown for a pull request."""
+"""A diff as text, as Markdown for a pull request, and as JSON. The JSON is a released format."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Annotated, Final, Literal, NamedTuple
+
+from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from ...base.errors import counted, listing
-from ...base.jsontext import builtins, dumps
+from ...base.file_kinds import FileKind, json_kind, starts_with
+from ...base.jsontext import builtins, dump_lines, dumps, pretty
 from ...base.text import for_log, one_line
 from ...reporter.render.contrast import arrow
-from .causes import Cause, first_causes
-from .changes import Change, SuiteDiff
-from .summary import Diff
+from ..expectations import Difference
+from .changes import Cause, Change, Kind, SuiteDiff
+from .summary import AffectedGap, Diff
 
-HEADING = "## Changes to the test vectors"
+_HEADING = "## Changes to the test vectors"
+SCHEMA: Final = "vecrun.diff/1"
+JSON = json_kind("JSON of `vecrun diff`", SCHEMA)
+MARKDOWN = FileKind("Markdown of `vecrun diff`", starts_with(_HEADING + r"\n\n\*\*"), b"&#91;")
 _SHOWN = 40
 _PATHS_SHOWN = 6
 _WIDTH = 96
@@ -64,7 +70,7 @@ def _sections(diff: Diff, everything: bool) -> Iterator[_Section]:
 
 def _reached(changes: list[Change], most: int | None) -> Iterator[_Entry]:
     """One entry for all the vectors that an edit reaches, so that the edit is shown only once."""
-    causes = first_causes({change.new.id: change.through for change in changes if change.through})
+    causes = _first_causes({change.new.id: change.through for change in changes if change.through})
     groups: dict[frozenset[Cause], list[str]] = {}
     for change in changes:
         if change.through and change.kinds == ("input_changed",):
@@ -78,6 +84,23 @@ def _reached(changes: list[Change], most: int | None) -> Iterator[_Entry]:
             lines[-1] += f", {name}" if lines[-1] else name
         lines += [f"and {len(ids[most:])} more"] if most and ids[most:] else []
         yield _Entry(f"{subject} {listing(sorted(map(str, shared)))}", lines)
+
+
+def _first_causes(through: dict[str, tuple[Cause, ...]]) -> dict[str, frozenset[Cause]]:
+    """For each vector, the edited vectors and keys at the far ends of its chains of causes."""
+    found: dict[str, frozenset[Cause]] = {}
+    entered: set[str] = set()
+    waiting = list(through)  # A chain can be far longer than Python lets a recursion be.
+    while waiting:
+        name = waiting.pop()
+        inner = [c.name for c in through[name] if c.kind != "key" and through.get(c.name)]
+        if name not in entered:
+            entered.add(name)
+            waiting += [name, *(other for other in inner if other not in entered)]
+        elif name not in found:
+            own = (c for c in through[name] if c.kind == "key" or c.name not in inner)
+            found[name] = frozenset(own).union(*(found.get(other, ()) for other in inner))
+    return found
 
 
 def _entry(suite: SuiteDiff, change: Change, everything: bool) -> _Entry:
@@ -115,7 +138,7 @@ def as_text(diff: Diff, everything: bool) -> str:
 
 
 def as_markdown(diff: Diff) -> bytes:
-    lines = [HEADING, "", f"**{_totals(diff)}**"]
+    lines = [_HEADING, "", f"**{_totals(diff)}**"]
     room, heading = _MARKDOWN_SIZE, ""
     for label, entries, left_out in _sections(diff, everything=False):
         if label != heading:
@@ -138,3 +161,74 @@ def _code(text: str) -> str:
     text = for_log(one_line(text))
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+
+
+class Summary(Struct):
+    added: int
+    removed: int
+    renamed: int
+    input_changed: int
+    expectation_changed: int
+    rules_changed: int
+    loosened: int
+    unchanged: int
+
+
+class ChangedRule(Struct):
+    suite: str
+    at: str
+    old: str | None
+    new: str | None
+    loosened: bool
+    operation: (
+        Annotated[str, Meta(description="The operation whose own rule it is")] | UnsetType
+    ) = UNSET
+
+
+class ChangedVector(Struct, gc=False):
+    id: str
+    kinds: Annotated[tuple[Kind, ...], Meta(min_length=1)]
+    old_id: str | UnsetType = UNSET
+    loosened: Annotated[str, Meta(description="How the vector now demands less")] | UnsetType = (
+        UNSET
+    )
+    through: list[str] | UnsetType = UNSET
+    differences: list[Difference] | UnsetType = UNSET
+
+
+class DiffReport(Struct, kw_only=True):
+    schema: Literal["vecrun.diff/1"]
+    exit_code: Literal[0, 1]
+    summary: Summary
+    descriptions_changed: int | UnsetType = UNSET
+    rules: list[ChangedRule]
+    gaps: list[AffectedGap]
+    changes: list[ChangedVector]
+
+
+def as_json(diff: Diff) -> bytes:
+    """The diff as JSON, with each change on a line of its own."""
+    head = DiffReport(
+        schema=SCHEMA,
+        exit_code=1 if diff else 0,
+        summary=Summary(**diff.summary),
+        descriptions_changed=diff.descriptions_changed,
+        rules=[ChangedRule(s.name, **structs.asdict(r)) for s in diff.suites for r in s.rules],
+        gaps=diff.gaps,
+        changes=[],
+    )
+    opening = pretty(head).rpartition("[")[0]
+    lines = dump_lines([_changed_vector(s, change) for s in diff.suites for change in s.changes])
+    changes = lines[:-1].replace(b"\n", b",\n    ")
+    return b"%s[\n    %s\n  ]\n}\n" % (opening.encode(), changes)
+
+
+def _changed_vector(suite: SuiteDiff, change: Change) -> ChangedVector:
+    return ChangedVector(
+        change.new.id,
+        change.kinds,
+        change.old.id if change.old.id != change.new.id else UNSET,
+        change.loosened or UNSET,
+        [*map(str, change.through)] or UNSET,
+        list(suite.differences(change)) or UNSET,
+    )

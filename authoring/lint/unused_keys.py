@@ -8,7 +8,7 @@ from ...base.patterns import Patterns
 from ...reconstruct.derive import NativeSuite
 from ...reconstruct.suite import Suite
 from ...vectors.keys import Key
-from ..written import native_loader, recipe, written_vectors
+from ..content import native_loader, recipe, written_vectors
 
 
 def unused_keys(suite: Suite, reopen: Callable[[], Suite]) -> list[str]:

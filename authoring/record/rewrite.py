@@ -9,16 +9,15 @@ from msgspec import structs
 
 from ...base.errors import VecrunError
 from ...base.jsontext import canonical
-from ...base.snapshot import Snapshot
 from ...base.writing import write_file
 from ...reconstruct.suite import FileSuite
 from ...vectors.model import Case, Expected
 from ...vectors.native import NativeFile
 from ...vectors.spec import SuiteSpec
+from ..content import native_loader
 from ..copies import Opener, copy_of, empty_mirror, spec_in
 from ..expectations import as_written
 from ..replacement import Replacement
-from ..written import native_loader
 from .json_edits import json_edits
 
 _MARKS = {
@@ -42,8 +41,11 @@ def rewrite(
     assert loader
     with empty_mirror() as mirror:
         for file in loader.files:
-            edited = _edited(file, suite, expectations)
-            overwrites = _overwrites(file, suite, expectations)
+            vectors = [vector for batch in file.batches() for vector in batch.vectors]
+            given = {v.id: e for v in vectors if (e := expectations.get(f"{suite.name}/{v.id}"))}
+            stated = {v.id: v.expected for v in vectors if v.expected}
+            edited = _edited(file, suite.spec, given, stated) if given else file.snapshot.read()
+            overwrites = not stated.keys().isdisjoint(given)  # Adding one destroys nothing.
             files.add(file.snapshot.path, file.snapshot.read(), edited, keep_old=overwrites)
             write_file(copy_of(file.snapshot.path, mirror), edited)
         paths = [str(snapshot.path) for snapshot in suite.files.snapshots]
@@ -72,19 +74,14 @@ def _content(case: Case | None) -> bytes:
     return canonical(case and [case.id, case.meaning(), case.tags])
 
 
-def _overwrites(file: NativeFile, suite: FileSuite, expectations: Mapping[str, Expected]) -> bool:
-    """Whether an expectation that the file states is replaced. Adding one destroys nothing."""
-    vectors = (vector for batch in file.batches() for vector in batch.vectors)
-    return any(v.expected and f"{suite.name}/{v.id}" in expectations for v in vectors)
-
-
-def _edited(file: NativeFile, suite: FileSuite, expectations: Mapping[str, Expected]) -> bytes:
-    snapshot, prefix = file.snapshot, f"{suite.name}/"
-    vectors = [vector for batch in file.batches() for vector in batch.vectors]
-    new = {v.id: as_written(e) for v in vectors if (e := expectations.get(prefix + v.id))}
-    if not new:
-        return snapshot.read()
-    mark, encoding = _encoding(snapshot, suite.spec)
+def _edited(
+    file: NativeFile, spec: SuiteSpec, given: dict[str, Expected], stated: dict[str, Expected]
+) -> bytes:
+    """The file with the `given` expectations. It now has those that are `stated`."""
+    snapshot, new = file.snapshot, {name: as_written(each) for name, each in given.items()}
+    # The codec must neither add nor drop a byte order mark.
+    marked = (pair for pair in _MARKS.items() if snapshot.read().startswith(pair[0]))
+    mark, encoding = next(marked, (b"", snapshot.encoding(spec.encoding).removesuffix("-sig")))
     text = snapshot.read().removeprefix(mark).decode(encoding)
     newline = "\r\n" if "\r\n" in text else "\n"
     ascii_only = text.isascii() or not encoding.lower().startswith("utf")
@@ -92,7 +89,7 @@ def _edited(file: NativeFile, suite: FileSuite, expectations: Mapping[str, Expec
         from .yaml_edits import YamlEditor
 
         editor = YamlEditor(text, newline, ascii_only, file.reader.scalars == "text")
-        edits = editor.edits(new, {v.id: as_written(v.expected) for v in vectors if v.expected})
+        edits = editor.edits(new, {name: as_written(each) for name, each in stated.items()})
     else:
         edits = json_edits(text, new, syntax == "json-lines", newline, ascii_only)
     pieces: list[str] = []
@@ -101,10 +98,3 @@ def _edited(file: NativeFile, suite: FileSuite, expectations: Mapping[str, Expec
         pieces += [text[done:start], replacement]
         done = end
     return mark + "".join([*pieces, text[done:]]).encode(encoding)
-
-
-def _encoding(snapshot: Snapshot, spec: SuiteSpec) -> tuple[bytes, str]:
-    """The file's byte order mark, and a codec that neither adds nor drops one."""
-    data = snapshot.read()
-    marked = (pair for pair in _MARKS.items() if data.startswith(pair[0]))
-    return next(marked, (b"", snapshot.encoding(spec.encoding).removesuffix("-sig")))

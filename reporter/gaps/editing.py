@@ -7,7 +7,7 @@ the comments above a table to the table before it.
 import itertools
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -205,7 +205,7 @@ def _edit_pins(
     return ""
 
 
-def _edited_list(text: str, fates: list[bool | str], added: list[str]) -> str:
+def _edited_list(text: str, fates: Sequence[bool | str], added: list[str]) -> str:
     """An array or an inline table, whose entries each stay (True), go, or get a new text."""
     opening, body, closing = text[0], text[1:-1], text[-1]
     entries = [found for found in _ENTRY.finditer(body) if found["entry"]]

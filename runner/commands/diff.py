@@ -4,24 +4,16 @@ from typing import Any
 
 import click
 
-from ...base.file_kinds import FileKind, json_kind, starts_with
+from ...authoring.diff.changes import SuiteDiff
+from ...authoring.diff.history import Footprint
+from ...authoring.diff.render import JSON, MARKDOWN, as_json, as_markdown, as_text
+from ...authoring.diff.summary import Diff
 from ..console import say
 from ..guard.outputs import Outputs
 from ..project import Project
+from ..versions import Versions
 from . import flags as shared
 from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
-
-
-def _json_kind() -> FileKind:
-    from ...authoring.diff.json_report import SCHEMA
-
-    return json_kind("JSON of `vecrun diff`", SCHEMA)
-
-
-def _markdown_kind() -> FileKind:
-    from ...authoring.diff.render import HEADING
-
-    return FileKind("Markdown of `vecrun diff`", starts_with(HEADING + r"\n\n\*\*"), b"&#91;")
 
 
 @click.command()
@@ -29,8 +21,8 @@ def _markdown_kind() -> FileKind:
 @click.option("--against", metavar="GIT-REF", help="Compare the suites with this commit's.")
 @shared.gaps_flag
 @shared.strict_flag
-@shared.output_flag("json", "JSON", _json_kind)
-@shared.output_flag("markdown", "Markdown", _markdown_kind)
+@shared.output_flag("json", "JSON", lambda: JSON)
+@shared.output_flag("markdown", "Markdown", lambda: MARKDOWN)
 @verbose_flag
 def diff(**flags: Any) -> int:
     """Show how the meaning of a suite's vectors has changed.
@@ -49,13 +41,6 @@ def diff(**flags: Any) -> int:
 
 
 def _diff(flags: shared.Flags, outputs: Outputs) -> int:
-    from ...authoring.diff import render as diff_render
-    from ...authoring.diff.changes import SuiteDiff
-    from ...authoring.diff.footprint import Footprint
-    from ...authoring.diff.json_report import as_json
-    from ...authoring.diff.summary import Diff
-    from ..versions import Versions
-
     paths, against = flags["paths"], flags["against"]
     if against is None and len(paths) != 2:
         raise click.UsageError("give two paths, OLD and NEW, or --against GIT-REF")
@@ -76,7 +61,7 @@ def _diff(flags: shared.Flags, outputs: Outputs) -> int:
         refuse_doubts(
             project, flags["strict"], versions.doubts, "vecrun cannot say that nothing changed"
         )
-    say(diff_render.as_text(found, flags["verbose"]), outputs.uses_stdout)
-    renderers = {"--json": as_json, "--markdown": diff_render.as_markdown}
+    say(as_text(found, flags["verbose"]), outputs.uses_stdout)
+    renderers = {"--json": as_json, "--markdown": as_markdown}
     outputs.write(lambda destination: [renderers[destination.flag](found)])
     return int(bool(found))

@@ -2,10 +2,15 @@
 
 import contextlib
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from ...authoring.diff.changes import SuiteDiff
+from ...authoring.diff.render import as_text
+from ...authoring.diff.summary import Diff
+from ...authoring.export import EXPORTED, Export, check_name, config_for, refuse_to_join
+from ...authoring.replacement import content_of
 from ...base.errors import VecrunError, counted, listing
 from ...base.paths import label_of
 from ...reconstruct.suite import FileSuite
@@ -16,9 +21,6 @@ from ..project import Project
 from . import flags as shared
 from .parsing import OutputPlace
 from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
-
-if TYPE_CHECKING:
-    from ...authoring.export.exporting import Export
 
 
 @click.command()
@@ -44,10 +46,6 @@ def export(**flags: Any) -> int:
     Example:
       vecrun export --suite dpop --out published/dpop.json
     """
-    from ...authoring.export.config_table import config_for
-    from ...authoring.export.exporting import Export, refuse_to_join
-    from ...authoring.export.plain_file import EXPORTED, check_name
-
     out = Destination("--out", flags["out"], EXPORTED)
     if flags["check"] and (out.is_stream or out.path.is_dir()):
         raise click.UsageError(f"--check compares a file, and {out.name} is none")
@@ -90,7 +88,7 @@ def _the_suite(project: Project, flags: shared.Flags) -> FileSuite:
     return suite
 
 
-def _refuse_anothers_suite(project: Project, made: "Export", file: Path) -> None:
+def _refuse_anothers_suite(project: Project, made: Export, file: Path) -> None:
     """A suite of the config may be this one's earlier export, which then has some of its ids."""
     for name, spec in project.specs.items():
         is_other = name != made.suite.name and not spec.source
@@ -105,12 +103,7 @@ def _refuse_anothers_suite(project: Project, made: "Export", file: Path) -> None
             raise VecrunError(message, "choose another --out, or remove that file first")
 
 
-def _check(made: "Export", file: Path, rules: str, verbose: bool) -> int:
-    from ...authoring.diff.changes import SuiteDiff
-    from ...authoring.diff.render import as_text
-    from ...authoring.diff.summary import Diff
-    from ...authoring.journal import content_of
-
+def _check(made: Export, file: Path, rules: str, verbose: bool) -> int:
     present = content_of(file)
     if present is not None and is_among(file, [each.path for each in made.suite.files.all()]):
         raise VecrunError(

@@ -8,8 +8,7 @@ import click
 from msgspec import structs
 
 from ...adapters.subject import Subject
-from ...authoring.committed import uncommitted
-from ...authoring.kept import keep
+from ...authoring.kept import keep, uncommitted
 from ...base.errors import VecrunError, counted, listing
 from ...base.file_kinds import FileKind
 from ...base.jsontext import show

@@ -9,8 +9,7 @@ from pathlib import Path
 import click
 
 from ...authoring.config_text import ConfigText
-from ...authoring.journal import Journal
-from ...authoring.replacement import Replacement
+from ...authoring.replacement import Journal, Replacement
 from ...base.command_lines import IS_POSIX_SHELL, quoted
 from ...base.errors import VecrunError, listing
 from ...base.jsontext import builtins

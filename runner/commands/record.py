@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...authoring.journal import Journal
+from ...authoring.replacement import Journal
 from ...base.errors import VecrunError, counted, listing
 from ...reconstruct.suite import FileSuite
 from ...reporter.session import Session

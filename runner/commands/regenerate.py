@@ -5,7 +5,10 @@ from pathlib import Path
 
 import click
 
-from ...authoring.journal import Journal
+from ...authoring.diff.render import as_text
+from ...authoring.diff.summary import Diff
+from ...authoring.regenerate import Regeneration
+from ...authoring.replacement import Journal
 from ...base.errors import VecrunError
 from ..console import say
 from ..named_files import named_files
@@ -39,10 +42,6 @@ def regenerate(
     Example:
       vecrun regenerate --check
     """
-    from ...authoring.diff.render import as_text
-    from ...authoring.diff.summary import Diff
-    from ...authoring.regenerate.regeneration import Regeneration
-
     project = Project(config)
     known_gaps, _ = project.read_gaps(gaps)
     if check and Journal(project.root).exists():

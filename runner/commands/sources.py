@@ -70,7 +70,7 @@ def update(**flags: Any) -> int:
       vecrun update --suite commonmark --to 0.31.2
     """
     from ...authoring.diff.render import as_text
-    from ...authoring.journal import Journal
+    from ...authoring.replacement import Journal
     from ..updating import Update
 
     project, verbose = Project(flags["config"]), flags["verbose"]

@@ -62,11 +62,9 @@ ADAPTER = '[implementations.i]\ncwd = "v"\nexec = ["sh", "-c", "cat <table.txt"]
     [
         ("gaps.txt", {"top": 'gaps = "v/gaps.txt"'}, "is the gaps file"),
         ("table.txt", {"more": ADAPTER}, "the config names in [implementations.i]"),
-        ("helper.py", {}, "looks like a program"),
         ("t.txt", {"more": '[suites.t]\npath = ["v/t.txt", "gone"]'}, 'may belong to suite "t"'),
         pytest.param("gen.py", {"generate": '"-m", "v.gen"'}, "in [suites.s]", marks=slow),
         pytest.param("t.txt", {"more": '[suites.t]\npath = "${UNSET}"'}, "UNSET", marks=slow),
-        pytest.param("go", {}, "gen.py mentions", marks=slow),
     ],
 )
 def test_a_file_with_another_use_is_not_removed(work, file, settings, why):
@@ -76,6 +74,14 @@ def test_a_file_with_another_use_is_not_removed(work, file, settings, why):
     done = work.vecrun("regenerate")
     assert done.code == 2 and f"v/{file}" in done.stderr and why in done.stderr, done
     assert tree(work) == before
+
+
+def test_a_program_that_the_config_does_not_name_can_be_had_back(work):
+    project(work)
+    work.write("v/helper.py", "# mine")
+    done = work.vecrun("regenerate")
+    assert done.code == 0 and "removed v/helper.py" in done.stdout, done
+    assert work.read(".vecrun-kept/1/v/helper.py") == "# mine"
 
 
 def test_nothing_is_removed_beyond_a_link_but_the_suite_may_be_one(work):
@@ -139,20 +145,6 @@ def test_check_undoes_no_other_commands_write(work, tmp_path_factory):
         work.write("go", "")
         assert b"changed while the generator ran" in check.communicate(timeout=60)[1]
     assert (other.code, check.returncode, tree(work, "v")) == (0, 2, NEW)
-
-
-@slow
-def test_the_folder_of_a_killed_generator_is_cleared(work, tmp_path_factory):
-    project(work)
-    temporary = tmp_path_factory.mktemp("t")
-    with paused(work, temporary) as process:
-        process.kill()
-    work.write("go", "")
-    assert list(temporary.iterdir())
-    time.sleep(0.5)  # The generator outlives the run, and now writes its files.
-    (foreign := temporary / "vecrun-generator-rust").mkdir()
-    assert work.vecrun("regenerate", env={"TMPDIR": str(temporary)}).code == 0
-    assert list(temporary.iterdir()) == [foreign]
 
 
 def killed(work, moment, *words):

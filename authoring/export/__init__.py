@@ -1,1 +1,0 @@
-"""`vecrun export`: a suite as one plain file, for implementers who do not use vecrun."""

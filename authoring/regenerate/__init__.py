@@ -1,1 +1,0 @@
-"""`vecrun regenerate`: replacing a suite with its generator's output."""
