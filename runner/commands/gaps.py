@@ -8,14 +8,14 @@ import click
 from msgspec import structs
 
 from ...adapters.connection import Connection
-from ...authoring.committed import uncommitted
-from ...authoring.kept import keep
+from ...authoring.kept import keep, uncommitted
 from ...base.errors import VecrunError, counted, listing
 from ...base.file_kinds import FileKind
 from ...base.jsontext import show
 from ...base.paths import label_of
 from ...base.patterns import SuiteNames
 from ...base.text import cut, one_line
+from ...base.toml_text import toml_can_hold
 from ...base.values import as_list
 from ...base.writing import locked, real_path, write_file
 from ...reporter.conclusion import conclude, unaccepting
@@ -23,7 +23,6 @@ from ...reporter.gaps.book import GapIndex, StaleGap
 from ...reporter.gaps.editing import rewrite
 from ...reporter.gaps.file import Gap
 from ...reporter.gaps.ratchet import Ratchet
-from ...reporter.gaps.spelling import toml_can_hold
 from ...reporter.grouping import cause_of
 from ...reporter.render.outcome import error_lines
 from ...reporter.report import Report
