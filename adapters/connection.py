@@ -116,7 +116,7 @@ class Connection:
 
     def _observed(self, exchange: Exchange) -> list[Observation]:
         questions, _, answers = exchange
-        if SECRETS or any([question.reject_codes for question in questions]):  # noqa: C419 - quicker
+        if SECRETS or (self.spec.takes_bare_text and any(q.reject_codes for q in questions)):
             self.read_again(exchange)
         if self.listener:
             self.listener(exchange)

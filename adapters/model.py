@@ -108,7 +108,7 @@ class Greeting(Struct, frozen=True):
     verdicts: list[str] | None = None
     features: list[str] | None = None
     operations: Any = None
-    """An adapter for 1.0 may have any value here, so it is checked only when it is needed."""
+    """A stored greeting may have any value here, so it is checked only when it is needed."""
 
     @property
     def operation_names(self) -> list[str] | None:

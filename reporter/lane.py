@@ -65,7 +65,7 @@ class Lane:
         suite, spec, passes = self.suite, self.connection.spec, self._passes
         if spec.why_it_needs_an_operation and self.connection.presence == "available":
             self._refuse_those_without_an_operation(cases)
-        name, codes = suite.name, suite.reject_codes * spec.takes_bare_text
+        name, codes = suite.name, suite.reject_codes
         questions = [
             Question(
                 name,
@@ -113,10 +113,10 @@ class Lane:
         self, cases: Sequence[Case], seen: Sequence[Observation | Skip]
     ) -> list[Result | None]:
         """Each case's result. A plain pass is by far the commonest, and is given as None."""
-        return [
-            None if passes else self._result(case, each)
-            for passes, case, each in zip(plain_passes(cases, seen), cases, seen, strict=True)
-        ]
+        if all(plain := plain_passes(cases, seen)):
+            return [None] * len(cases)
+        rows = zip(plain, cases, seen, strict=True)
+        return [None if passes else self._result(case, each) for passes, case, each in rows]
 
     def excused(self, case: Case, seen: Observation | Skip) -> Result:
         return excuse(judge(case, seen, self.rules_for(case)), self.gaps, self._today)

@@ -67,37 +67,47 @@ def perform(
     return report
 
 
+class Answered(NamedTuple):
+    """A batch of cases, each with its observation, or with the reason why it was not sent."""
+
+    cases: list[Case]
+    seen: list[Seen]
+
+
 def answers(
     lane: Lane, batches: Batches, last: bool = False, stand_in: StandIn | None = None
-) -> Iterator[tuple[Case, Seen]]:
-    """Each case with what its implementation says to it, or with the reason why it is not sent.
+) -> Iterator[Answered]:
+    """Ask the implementation. Without `stand_in`, a case that expects nothing is an error."""
+    connection, waiting, unsent = lane.connection, list[Case](), dict[str, Seen]()
 
-    Without `stand_in`, a case that expects nothing is an error.
-    """
-    waiting: deque[tuple[Case, Seen | None]] = deque()
+    def questions_of(cases: list[Case]) -> list[Question]:
+        waiting.extend(cases)
+        reasons: dict[str, Seen] = dict(lane.skipping.skips(cases))
+        for case in [case for case in cases if case.expected is UNSET and case.id not in reasons]:
+            if not stand_in:
+                expectation(case)  # This raises the error.
+            elif instead := stand_in(case):
+                reasons[case.id] = instead
+        unsent.update(reasons)
+        return lane.questions([c for c in cases if c.id not in reasons] if reasons else cases)
 
-    def unasked(case: Case) -> Seen | None:
-        if not stand_in:
-            expectation(case)  # This raises the error.
-        return stand_in and stand_in(case)
+    observations = connection.ask(itertools.chain.from_iterable(map(questions_of, batches)), last)
+    while seen := list[Seen](itertools.islice(observations, connection.batch_size())):
+        if unsent:
+            seen = [*_with_unsent(seen, waiting, unsent)]
+        yield Answered(waiting[: len(seen)], seen)
+        del waiting[: len(seen)]
+    if waiting:
+        yield Answered(waiting, [unsent[case.id] for case in waiting])
 
-    def questions() -> Iterator[list[Question]]:
-        for cases in batches:
-            reasons = [
-                skip or (None if case.expected else unasked(case))
-                for case, skip in zip(cases, lane.skipping.skips(cases), strict=True)
-            ]
-            waiting.extend(zip(cases, reasons, strict=True))
-            sent = [c for c, reason in zip(cases, reasons, strict=True) if reason is None]
-            yield lane.questions(sent)
 
-    for observation in lane.connection.ask(itertools.chain.from_iterable(questions()), last):
-        case, reason = waiting.popleft()
-        while reason is not None:
-            yield case, reason
-            case, reason = waiting.popleft()
-        yield case, observation
-    yield from ((case, reason) for case, reason in waiting if reason is not None)
+def _with_unsent(seen: list[Seen], cases: list[Case], unsent: dict[str, Seen]) -> Iterator[Seen]:
+    """The observations of the first cases that were sent, and between them the others' reasons."""
+    remaining = iter(cases)
+    for observation in seen:
+        while reason := unsent.pop(next(remaining).id, None):
+            yield reason
+        yield observation
 
 
 class Judged(NamedTuple):
@@ -187,22 +197,25 @@ class Run:
             lane = self.lane(suite, connection)
             batches = self._in_shard(self.choice.batches(suite), lane.row)
             open_cases = ([case for case in cases if not case.expected] for cases in batches)
-            said = list(answers(lane, open_cases, stand_in=lambda _: None))
-            lane.watch_for_accepts([case for case, _ in said], [seen for _, seen in said])
+            said: list[tuple[Case, Seen]] = []
+            for cases, seen in answers(lane, open_cases, stand_in=lambda _: None):
+                lane.watch_for_accepts(cases, seen)
+                said += zip(cases, seen, strict=True)
             return Reference(said, lane.rules.accepts)
         return None
 
-    def _until_a_failure(
-        self, lane: Lane, seen: Iterator[tuple[Case, Seen]]
-    ) -> Iterator[tuple[Case, Seen]]:
+    def _until_a_failure(self, lane: Lane, batches: Iterator[Answered]) -> Iterator[Answered]:
         """Answers that come after the first failure are set aside, so `--jobs` changes nothing."""
         if self._has_stopped:
             lane.connection.abandon()
-        for case, each in seen:
-            yield case, _STOPPED if self._has_stopped and not isinstance(each, Skip) else each
-            if not self._has_stopped and self._fails(lane, case, each):
-                self._has_stopped = True
-                lane.connection.abandon()
+        for cases, seen in batches:
+            for index, (case, each) in enumerate(zip(cases, seen, strict=True)):
+                if self._has_stopped:
+                    seen[index] = each if isinstance(each, Skip) else _STOPPED
+                elif self._fails(lane, case, each):
+                    self._has_stopped = True
+                    lane.connection.abandon()
+            yield Answered(cases, seen)
 
     def _fails(self, lane: Lane, case: Case, seen: Seen) -> bool:
         result = self._over_rounds(lane, case, lane.excused(case, seen))
@@ -212,12 +225,11 @@ class Run:
         earlier = [results.get((lane.row.implementation, case.id)) for results in self._earlier]
         return over_rounds(case, [*earlier, last], lane.gaps, self.settings.today)
 
-    def judged(self, lane: Lane, seen: Iterator[tuple[Case, Seen]]) -> Iterator[Judged]:
+    def judged(self, lane: Lane, batches: Iterator[Answered]) -> Iterator[Judged]:
         """Judge the answers and enter them in the report, a batch at a time."""
         row, began = lane.row, time.monotonic()
-        while batch := list(itertools.islice(seen, lane.connection.batch_size())):
+        for cases, observations in batches:
             seconds, skipped = time.monotonic() - began, row.counts.skip
-            cases, observations = zip(*batch, strict=True)
             results = self._results(lane, cases, observations)
             if self.watcher:
                 self.watcher(row, cases, results)

@@ -24,13 +24,11 @@ class Skipping:
         self._has_verdicts = (self._spec.verdicts, self._greeting.verdicts) != (None, None)
         self._decided: dict[object, Skip | None] = {}
 
-    def skips(self, cases: list[Case]) -> list[Skip | None]:
-        """For each case, why it is not to be sent, if it is not."""
-        any_may = self._is_absent or self._has_verdicts
-        return [
-            self._skip(case) if any_may or case.skip or case.requires or case.operation else None
-            for case in cases
-        ]
+    def skips(self, cases: list[Case]) -> dict[str, Skip]:
+        """By id, the cases that are not to be sent."""
+        if not (self._is_absent or self._has_verdicts):
+            cases = [case for case in cases if case.skip or case.requires or case.operation]
+        return {case.id: skip for case in cases if (skip := self._skip(case))}
 
     def _skip(self, case: Case) -> Skip | None:
         if case.skip or self._is_absent:

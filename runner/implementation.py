@@ -7,8 +7,6 @@ from msgspec import structs
 from ..adapters.kinds import KINDS, why_no_kind_fits
 from ..adapters.kinds.interface import ImplementationSpec
 from ..base.shapes import joined
-from ..base.values import is_object
-from ..vectors.model import INVALID
 
 if TYPE_CHECKING:
 
@@ -30,13 +28,3 @@ class Implementation(_KeysOfEveryKind):
         if fault := why_no_kind_fits(stated):
             raise ValueError(fault)
         next(kind for name, kind in KINDS.items() if name in stated)(**stated)
-
-    @property
-    def kind(self) -> str:
-        return next(name for name in KINDS if getattr(self, name) is not None)
-
-    @property
-    def rejections(self) -> dict[str, str]:
-        """Each exception of `rejects`, with the verdict that it stands for."""
-        rejects = self.rejects
-        return rejects if is_object(rejects) else dict.fromkeys(rejects or (), INVALID)

@@ -71,14 +71,14 @@ class Weakness:
         for name, spec in implementations.items():
             lane = self._lane(name, spec)
             skips = lane.skipping.skips(list(self._examples.values()))
-            sent = [key for key, skip in zip(self._examples, skips, strict=True) if not skip]
+            sent = [key for key, case in self._examples.items() if case.id not in skips]
             total = sum(self._counts[key] for key in sent)
             what = f"the {counted(total, 'vector')} that it is sent"
             for verb in (verb for verb in self._passing_ways(lane, sent) if verb not in verbs):
                 yield Finding(
                     "weak",
                     f'with the settings of "{name}", an implementation that {verb} everything '
-                    f"passes {what if any(skips) else 'the whole suite'}",
+                    f"passes {what if skips else 'the whole suite'}",
                 )
 
     def _lane(self, name: str, spec: ImplementationSpec) -> Lane:

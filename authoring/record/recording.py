@@ -27,9 +27,10 @@ class Recording:
         for suite in run.suites:
             lane = run.lane(suite, connection)
             wanted = (self._wanted(cases, update) for cases in run.choice.batches(suite))
-            for case, observation in answers(lane, wanted, stand_in=lambda _: None):
-                lane.watch_for_accepts([case], [observation])
-                self._take(case, observation, lane)
+            for cases, seen in answers(lane, wanted, stand_in=lambda _: None):
+                lane.watch_for_accepts(cases, seen)
+                for case, observation in zip(cases, seen, strict=True):
+                    self._take(case, observation, lane)
         errors = run.finish().run_errors
         if connection.presence == "absent":
             why = connection.processes[0].start_fault

@@ -147,10 +147,3 @@ def test_the_users_other_tests_see_pythons_own_limits(work):
         work.write(f"test_{name}.py", test)
     finished = work.command("pytest", "-q", "test_before.py", "vecrun.toml", "test_after.py")
     assert "3 failed, 3 passed" in finished.stdout, finished
-
-
-def test_what_a_program_for_the_first_release_may_read():
-    from vecrun.runner import Implementation
-
-    described = Implementation(python="a.py:f", rejects=["KeyError"])
-    assert (described.kind, described.rejections) == ("python", {"KeyError": "invalid"})
