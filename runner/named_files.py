@@ -41,6 +41,11 @@ def named_files(project: Project, gaps: Path | None) -> dict[Path, str]:
     return {real_path(file): use for file, use in uses.items() if os.path.isfile(file)}  # noqa: PTH113 - never raises
 
 
+def files_named_by(value: Any) -> list[Path]:
+    """The files that any text in a value could mean, from the current folder."""
+    return [Path(n) for _, text in _texts(value) for n in _names(text) if os.path.isfile(n)]  # noqa: PTH113 - never raises
+
+
 def _texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
     """Each text at any depth, with the key that holds it and with its variables expanded."""
     if isinstance(value, str):

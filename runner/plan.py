@@ -24,6 +24,7 @@ from ..reporter.rounds import run_rounds
 from ..reporter.selection import Selection
 from ..reporter.session import Session, Watcher
 from ..reporter.settings import Settings, today
+from .named_files import files_named_by
 from .project import Project
 
 
@@ -70,7 +71,13 @@ class Plan:
         specs = project.choose_suites(options.paths, options.format, selection.suites)
         pools = [self._pool(name, spec) for name, spec in self._registry().items()]
         self._tested = [pool for pool in pools if pool.name != selection.reference]
-        self.suites = [project.open_suite(n, s) for n, s in specs.items() if self._is_taken(n)]
+        stated = [structs.asdict(spec) for spec in (options.implementations or {}).values()]
+        named = files_named_by([*stated, str(options.gaps or "")])
+        self.suites = [
+            project.open_suite(n, s, also_named=named)
+            for n, s in specs.items()
+            if self._is_taken(n)
+        ]
         if options.paths and not self.suites:
             raise VecrunError(
                 f"no implementation takes {listing(specs)}", "add it to one's `suites`"

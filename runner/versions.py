@@ -204,7 +204,7 @@ class Versions:
         project = self._project
         copied = structs.replace(spec_in(mirror, uncounted(spec), project.root), match=[])
         try:
-            suite = project.open_suite(name, copied)
+            suite = project.open_suite(name, copied, owner)
         except VecrunError as error:
             message = error.message.replace(label_of(copy_of(project.root, mirror)), ".")
             raise VecrunError(f"in {ref}: {message}", error.hint) from None

@@ -236,7 +236,7 @@ def test_evaluating_an_expression_on_several_records(text, records):
                 found.append(evaluate({"case": {"a": a, "b": b}}))
             except VecrunError as error:
                 found.append(str(error))
-        language.watch.conclude(list)
+        language.watch.conclude()
         return repr(found), language.watch.account.doubts
 
     quick, table = outcomes(), interpreter._TableOfFunctions

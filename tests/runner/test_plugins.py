@@ -248,11 +248,13 @@ def test_a_comparator_cannot_skip_a_test(project):
     assert "2 failed, 1 passed" in project.command("pytest", "-q", "vecrun.toml").stdout
 
 
-def test_a_preset_whose_function_the_config_replaces_is_doubted(project):
+def test_a_preset_whose_function_the_config_replaces_is_refused(project):
     with_tool(project, "def has(record, name): return name == 'doc'")
     project.write("tests.json", [{"doc": 1, "patch": [], "expected": 2}])
     project.write("vecrun.toml", 'functions.has = "tools.py:has"')
-    assert listed(project, "tests.json", "--format", "json-patch-tests").doubts == ["function:has"]
+    assert "its preset calls has()" in refusal(
+        project, "tests.json", "--format", "json-patch-tests"
+    )
 
 
 def test_a_traceback_on_request_has_the_plugins_frame(project):

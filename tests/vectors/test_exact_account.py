@@ -400,3 +400,20 @@ def test_a_suites_settled_adds_to_its_presets(work):
     keys = 'format = "jsonpath-cts"\nsettled = "field:x"\ntags = "case.tgas"'
     configure(work, "cts.json", {"tests": [record | {"x": 1, "y": 1}]}, keys)
     assert listed(work).doubts == ["field:y", "name:tgas"]
+
+
+def test_a_command_lines_adapter_is_no_doubt(work):
+    work.write("a.py", "def f(x): return x")
+    work.write("a.jsonl", NATIVE)
+    assert work.run(".", "--python", "a.py:f").code == 0
+
+
+def test_an_earlier_commits_files_are_accounted_for_by_its_own_config(work):
+    work.write("v/a.jsonl", NATIVE)
+    work.write("v/b.csv", "i\n1")
+    other = '[suites.t]\npath = "v"\nformat = "csv"\ninput = "case.i"'
+    work.write("vecrun.toml", f'[suites.s]\npath = "v"\n{other}')
+    author = "-c", "user.name=a", "-c", "user.email=a@example.org"
+    for words in (["init"], ["add", "."], [*author, "commit", "-m", "first"]):
+        work.command("git", *words)
+    assert work.vecrun("diff", "--against", "HEAD").code == 0
