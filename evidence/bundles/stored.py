@@ -192,7 +192,7 @@ class StoredRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
         written = RuleSpec(self.at, self.kind, self.tolerance)
         tolerances = {self.tolerance: self.bounds} if self.tolerance and self.bounds else {}
         comparators = comparators_as_sealed([self.kind or ""] * self.plugin, offered)
-        [rule] = resolve_rules([written], tolerances, comparators, SETTINGS)
+        [rule] = resolve_rules([written], tolerances, comparators, SETTINGS, is_stored=True)
         return rule._replace(operation=self.operation)
 
 

@@ -154,9 +154,9 @@ def load_each_suite_once(work, monkeypatch):
     """A test lists its suite and runs it twice, and loading it costs more than running it."""
     opened, open_suite = {}, Project.open_suite
 
-    def once(project, name, spec):
+    def once(project, name, spec, **others):
         if name not in opened:
-            opened[name] = open_suite(project, name, spec)
+            opened[name] = open_suite(project, name, spec, **others)
         return opened[name]
 
     monkeypatch.setattr(Project, "open_suite", once)
