@@ -252,9 +252,8 @@ def test_a_preset_whose_function_the_config_replaces_is_refused(project):
     with_tool(project, "def has(record, name): return name == 'doc'")
     project.write("tests.json", [{"doc": 1, "patch": [], "expected": 2}])
     project.write("vecrun.toml", 'functions.has = "tools.py:has"')
-    assert "its preset calls has()" in refusal(
-        project, "tests.json", "--format", "json-patch-tests"
-    )
+    refused = project.vecrun("list", "tests.json", "--format", "json-patch-tests")
+    assert refused.code == 1 and "which a function of the config replaces" in refused.log
 
 
 def test_a_traceback_on_request_has_the_plugins_frame(project):
