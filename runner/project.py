@@ -14,7 +14,7 @@ from ..adapters.kinds import read_spec
 from ..adapters.kinds.interface import Home, ImplementationSpec
 from ..adapters.pool import Pool
 from ..adapters.process.interpreter import find_python
-from ..authoring.journal import Journal
+from ..authoring.replacement import Journal
 from ..base.errors import VecrunError, suggest
 from ..base.paths import absolute, expand_variables
 from ..base.shapes import convert
