@@ -32,6 +32,15 @@ def cut(text: str, width: int = 200) -> str:
     return one_line(text)
 
 
+def columns_of(text: str) -> int:
+    """How wide a terminal shows the text."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def tail(text: str, most: int) -> list[str]:
     """The last lines of what a process printed, marked as quoted."""
     lines = [line.rstrip("\r") for line in text.rstrip().split("\n")] if text.strip() else []

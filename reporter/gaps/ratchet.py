@@ -30,11 +30,15 @@ class Entry(NamedTuple):
     pin: str = ""
 
 
-Audience = tuple[tuple[str, ...], tuple[str, ...]]
-"""Implementations, and the patterns of their versions."""
+class _Audience(NamedTuple):
+    """Those to whom a gap applies. Where there are no versions or platforms, it applies to all."""
+
+    implementation: tuple[str, ...]
+    versions: tuple[str, ...]
+    platforms: tuple[str, ...]
 
 
-def entries_of(gap: Gap) -> list[Entry]:
+def _entries_of(gap: Gap) -> list[Entry]:
     return [
         *(Entry("vectors", vector) for vector in gap.vectors),
         *(Entry("patterns", pattern) for pattern in gap.patterns),
@@ -49,10 +53,6 @@ def _with_entries(gap: Gap, entries: list[Entry]) -> Gap:
         patterns=[entry.text for entry in entries if entry.member == "patterns"],
         pins={entry.text: entry.pin for entry in entries if entry.member == "pins"},
     )
-
-
-def _one_or_several(words: tuple[str, ...]) -> str | list[str] | None:
-    return words[0] if len(words) == 1 else list(words) or None
 
 
 class Ratchet:
@@ -105,75 +105,69 @@ class Ratchet:
         ]
 
     def _without(self, gap: Gap, stale: dict[str | None, set[str]]) -> list[Gap]:
-        """The gaps that replace one. A run says nothing of the gap's other platforms."""
-        parts = self._split(gap, stale)
-        elsewhere = [name for name in as_list(gap.platforms) if name != self._report.platform]
-        is_as_wide = (parts[0].implementation, parts[0].versions) == (
-            gap.implementation,
-            gap.versions,
-        )
-        kept = set(entries_of(parts[0]) if is_as_wide else ())
-        entries = [entry for entry in entries_of(gap) if entry.text not in stale.get(None, ())]
-        if not elsewhere or not (lost := [entry for entry in entries if entry not in kept]):
-            return parts
-        # A pin limits what a pattern or a plain id excuses, so the copy needs the pins too.
-        if not all(entry.pin for entry in lost):
-            lost = [entry for entry in entries if entry.pin or entry not in kept]
-        name = self._new_id(f"{gap.id}.") if entries_of(parts[0]) else gap.id
-        copy = structs.replace(gap, id=name, platforms=elsewhere)
-        return [*filter(entries_of, parts), _with_entries(copy, lost)]
-
-    def _split(self, gap: Gap, stale: dict[str | None, set[str]]) -> list[Gap]:
-        entries = [entry for entry in entries_of(gap) if entry.text not in stale.get(None, ())]
-        names = as_list(gap.implementation) or list(self._suites_of)
+        """The gaps that replace one: one for each audience that still needs some of its entries."""
+        entries = [entry for entry in _entries_of(gap) if entry.text not in stale.get(None, ())]
+        names = tuple(as_list(gap.implementation) or self._suites_of)
+        whole = _Audience(names, tuple(as_list(gap.versions)), tuple(as_list(gap.platforms)))
         needs = {
             name: dict.fromkeys(self._needs(gap, entries, name, stale.get(name, set())))
             for name in names
         }
-        shared: list[Entry] = []
-        parts: dict[Audience, list[Entry]] = {}
+        parts: dict[_Audience, list[Entry]] = {whole: []}
         written = dict.fromkeys(entries)
         for entry in written | {entry: None for needed in needs.values() for entry in needed}:
-            takers = [name for name in names if self._may_take(name, entry)]
-            if entry in written and all(entry in needs[name] for name in takers):
-                shared.append(entry)
+            needing = {name for name in names if entry in needs[name]}
+            for audience in self._audiences(entry, whole, needing, entry in written):
+                parts.setdefault(audience, []).append(entry)
+        shared_pins = [entry for entry in parts[whole] if entry.pin]
+        found: list[Gap] = []
+        for audience in sorted(parts, key=lambda each: each.platforms != whole.platforms):
+            if not (own := parts[audience]):
                 continue
-            by_versions: dict[tuple[str, ...], list[str]] = {}
-            for name in takers:
-                if entry in needs[name]:
-                    by_versions.setdefault(tuple(as_list(gap.versions)), []).append(name)
-                elif entry in written and (others := self._other_versions(gap, name)):
-                    by_versions.setdefault(others, []).append(name)
-            if by_versions == {tuple(as_list(gap.versions)): takers}:
-                # This entry replaces a pattern, and every implementation needs it.
-                shared.append(entry)
-                continue
-            for versions, some in by_versions.items():
-                parts.setdefault((tuple(some), versions), []).append(entry)
-        found = [_with_entries(gap, shared)] if shared or not parts else []
-        for (some, versions), own in parts.items():
-            # A pin limits what a gap excuses of its vector. So a new gap that lists the vector in
-            # another way needs a copy of the pin.
-            named = {entry.text for entry in own if entry.member == "vectors"}
-            patterns = Patterns(entry.text for entry in own if entry.member == "patterns")
-            own += [e for e in shared if e.pin and (e.text in named or patterns.match(e.text))]
-            part = structs.replace(
-                gap,
-                id=self._new_id(f"{gap.id}.") if found else gap.id,
-                implementation=gap.implementation if list(some) == names else _one_or_several(some),
-                versions=_one_or_several(versions),
-            )
-            found.append(_with_entries(part, own))
+            if audience != whole:
+                # A pin limits what a gap excuses of its vector. So a new gap that lists the vector
+                # in another way needs a copy of the pin.
+                named = {entry.text for entry in own if entry.member == "vectors"}
+                patterns = Patterns(entry.text for entry in own if entry.member == "patterns")
+                # A pin that this run has made says nothing of another platform.
+                is_here = audience.platforms == whole.platforms
+                pins = (entry for entry in shared_pins if is_here or entry in written)
+                own += [e for e in pins if e.text in named or patterns.match(e.text)]
+            narrowed = {
+                key: list(words) if words[1:] or key == "platforms" else words[0]
+                for key, words in audience._asdict().items()
+                if words != getattr(whole, key)
+            }
+            name = self._new_id(f"{gap.id}.") if found else gap.id
+            found.append(_with_entries(structs.replace(gap, id=name, **narrowed), own))
         return found
+
+    def _audiences(
+        self, entry: Entry, whole: _Audience, needing: set[str], is_written: bool
+    ) -> list[_Audience]:
+        """Those who keep an entry. One that is not written yet replaces a stale pattern.
+
+        A run says nothing of a gap's other versions and platforms, so they keep what is written.
+        """
+        takers = [name for name in whole.implementation if self._may_take(name, entry)]
+        if needing.issuperset(takers) and (takers or is_written):
+            return [whole]
+        by_versions: dict[tuple[str, ...], list[str]] = {}
+        for name in takers:
+            version = self._report.runtime_context.verifier_versions.get(name) or ""
+            others = tuple(pattern for pattern in whole.versions if not matches(pattern, version))
+            if name in needing:
+                by_versions.setdefault(whole.versions, []).append(name)
+            elif is_written and others:
+                by_versions.setdefault(others, []).append(name)
+        here = [_Audience(tuple(some), v, whole.platforms) for v, some in by_versions.items()]
+        elsewhere = tuple(name for name in whole.platforms if name != self._report.platform)
+        return here + [whole._replace(platforms=elsewhere)] * (is_written and bool(elsewhere))
 
     def _may_take(self, name: str, entry: Entry) -> bool:
         suites = self._suites_of.get(name)
         starred = entry.member == "patterns" and "*" in entry.text.partition("/")[0]
         return suites is None or starred or suites.hold(entry.text)
-
-    def _other_versions(self, gap: Gap, name: str) -> tuple[str, ...]:
-        version = self._report.runtime_context.verifier_versions.get(name) or ""
-        return tuple(pattern for pattern in as_list(gap.versions) if not matches(pattern, version))
 
     def _needs(self, gap: Gap, entries: list[Entry], name: str, stale: set[str]) -> list[Entry]:
         """The entries that one implementation needs, at the version that was run."""

@@ -1,12 +1,13 @@
 """What every report says of the run as a whole, in the same words."""
 
+import re
 import signal
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 from ...base.errors import ErrorKind, RunError, counted, sentence
-from ...base.text import cut
+from ...base.text import columns_of, cut
 from ...vectors.sources.pinned.source import describe_source
 from ..gaps.book import StaleGap
 from ..ledger import Ledger
@@ -115,8 +116,13 @@ def drawn(rows: list[list[str]], style: str) -> str:
     """The table of counts, in one of tabulate's styles. A name such as 1e3 is not a number."""
     from tabulate import tabulate
 
+    # tabulate can measure wide characters with wcwidth, but that would double the time to import
+    # it. So it gets a stand-in of the same width for each cell that is not ASCII.
+    others = (cell for row in rows for cell in row if not cell.isascii())
+    cells = [[c if c.isascii() else "¤" * max(columns_of(c), 1) for c in row] for row in rows]
     sides = ["left", "left", *["right"] * len(STATUSES)]
-    return tabulate(rows, TABLE_HEADINGS, style, disable_numparse=True, colalign=sides)
+    table = tabulate(cells, TABLE_HEADINGS, style, disable_numparse=True, colalign=sides)
+    return re.sub("¤+", lambda _: next(others), table)
 
 
 def sources_of(report: Report) -> list[str]:

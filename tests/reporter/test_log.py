@@ -155,6 +155,20 @@ def test_a_failure_says_when_a_gap_nearly_covers_it(work):
     assert 'gap "G" lists it, but not' in work.vecrun("run").stdout
 
 
+def test_names_in_a_table_stay_text_and_line_up(work):
+    work.suite("s.json", [{"id": "a", "input": 1, "expected": {"output": 1}}])
+    tables = (f'[implementations."{name}"]\npython = "a.py:f"\n' for name in ("漢字", "é"))
+    work.write("a.py", "f = abs")
+    work.write("vecrun.toml", '[suites.1e3]\npath = "s.json"\n' + "".join(tables))
+    done = work.vecrun("run", "--markdown", "r.md")
+    assert done.stdout.splitlines()[-5:-2] == [
+        "suite    implementation      pass    fail    skip    known_interop_gap",
+        "1e3      漢字                   1       0       0                    0",
+        "1e3      é                      1       0       0                    0",
+    ], done
+    assert "| `1e3`   | `漢字`           |      1 |" in work.read("r.md")
+
+
 def test_the_table_says_what_weakens_its_counts(work):
     others = 'codes = "ignore"\n[implementations.gone]\nexec = ["no-such-program"]\noptional = true'
     project(work, [vector("a")], others)

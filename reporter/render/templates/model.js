@@ -1,4 +1,4 @@
-// The vectors and their results, from the blocks that page_data.py writes.
+// The vectors and their results, from the blocks that page.py writes.
 
 const STATUSES = ["pass", "fail", "skip", "known_interop_gap"];
 const WORST_FIRST = ["fail", "known_interop_gap", "skip", "pass"];
