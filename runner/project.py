@@ -135,7 +135,8 @@ class Project:
             taken = {real_path(file) for files in owned.values() for file in files}
             others = (file for file in choice.files if real_path(file) not in taken)
             if rest := [file for file in others if not self._files.takers(file, None)]:
-                yield name, spec.at(rest)
+                theirs = set(choice.files).difference(rest)
+                yield name, structs.replace(spec, exclude=sorted(map(choice.relative, theirs)))
 
     def _configured_files_at(self, path: str, format: str | None) -> dict[str, list[Path]]:
         """By suite, those of its files that a PATH names. Another `format` asks something else."""
