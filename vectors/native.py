@@ -15,9 +15,8 @@ from .keys import Key, load_key
 from .model import BATCH, VALID, Origin, Vector
 from .profile import Profile
 from .readers import needs_a_mapping
-from .readers.documents import anchors_of
-from .readers.interface import Reading
-from .readers.long_files import anchors_of_items, origin_of_items
+from .readers.interface import Reading, anchors_of
+from .readers.json_values import anchors_of_items, origin_of_items
 from .readers.native import NativeReader
 from .readers.parsed import Repeated
 
@@ -84,7 +83,7 @@ class NativeFile:
         self.keys = {name: self._key(name, written) for name, written in header.keys.items()}
 
     def _read_whole(self) -> dict[str, Any]:
-        document, self.origin, repeated = self.reader.document(self.snapshot, self._reading)
+        document, self.origin, repeated, _ = self.reader.document(self.snapshot, self._reading)
         if not (is_object(document) and "format" in document):
             raise self._not_native(document)
         self._refuse(repeated)

@@ -12,7 +12,7 @@ from vecrun.base.json_places import LineFinder, all_lines
 from vecrun.base.values import children
 from vecrun.runner import VecrunError
 from vecrun.vectors import native
-from vecrun.vectors.readers import json_values, long_files
+from vecrun.vectors.readers import json_values
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
@@ -45,8 +45,8 @@ def outcome(work, *arguments):
 
 
 def read_in_parts(patch):
-    patch.setattr(long_files, "LONG_FILE_BYTES", 0)
-    patch.setattr(long_files, "BATCH", 2)
+    patch.setattr(json_values, "LONG_FILE_BYTES", 0)
+    patch.setattr(json_values, "BATCH", 2)
     patch.setattr(native, "BATCH", 2)
     patch.setattr(json_places, "_BLOCK", 16)
 

@@ -63,7 +63,7 @@ class Compiler:
     def required(self, key: str, text: str, keep_bytes: bool = False) -> Getter:
         expression = self.compile(key, text)
         evaluate = self._as_json(expression, keep_bytes)
-        needs_pair = "pair" in expression.variables
+        needs_pair = "pair" in expression.reads.named
 
         def get(scope: Scope) -> Any:
             if needs_pair and "pair" not in scope:

@@ -6,12 +6,11 @@ from typing import Any
 from ...base.errors import VecrunError, suggest
 from ...base.plugins import Plugin
 from ...base.pointers import pointer
-from ...base.values import ABSENT, Steps, is_array, is_object
+from ...base.values import ABSENT, Steps, is_array
 from .language import Language
-from .syntax import CONSTANTS, Node, nodes, parse, starts, steps_of, takes_the_scope
+from .reads import NOTHING, WHOLE, Asker, Tracer
+from .syntax import CONSTANTS, nodes, parse, starts, steps_of
 from .watch import Watch
-
-_TAKE_NAMES = {"has", "get", "pick", "omit"}
 
 
 class Expression:
@@ -24,54 +23,48 @@ class Expression:
         self.text, self._language, self.key = text, language, key
         is_constant = text in CONSTANTS and variables is not None and text not in variables
         self.tree = parse(f"`{text}`" if is_constant else text)
-        self._nodes, self._starts = list(nodes(self.tree)), list(starts(self.tree))
-        self._roots = {id(node) for node, is_nested in self._starts if not is_nested}
+        self._nodes = list(nodes(self.tree))
         self.functions = [n["value"] for n in self._nodes if n["type"] == "function_expression"]
         self._check_functions()
-        self.fields: set[tuple[str, str]] = set()
-        """The members that it names of `case` and `group`, each with its variable."""
-        for variable, name in self._members_of_variables() if variables is not None else ():
-            if variable in ("case", "group"):
-                name["value"] = language.field_name(name["value"])
-                self.fields.add((variable, name["value"]))
-        self.variables: set[str] = set()
-        for node, is_nested in self._starts if variables is not None else ():
-            if not is_nested:
-                self.variables.add(node["value"])
-            elif node["value"] == "case":
-                node["within"] = text  # It looks like the variable, but is looked up in an item.
-        if unknown := sorted(self.variables.difference(variables or ())):
-            word = unknown[0]
-            raise VecrunError(
-                f'"{text}" starts from "{word}", which is not a variable',
-                f'a field is "case.{word}", and a constant text "\'{word}\'"; '
-                f"as to variables, {suggest(word, variables or ())}",
-            )
-        self.names = set(self._names_of_members())
-        """The names of the members that it reads, of any value and at any depth."""
-        self._announce()
+        self.reads = NOTHING
+        """What it reads of the variables."""
+        if variables is not None:
+            self._check_variables(variables)
+            self._respell_fields()
+            self.reads = Tracer().trace(self.tree, WHOLE)
+        for value in (node["value"] for node in self._nodes if node["type"] == "literal"):
+            values = value if is_array(value) else [value]
+            language.watch.constants.update(each for each in values if isinstance(each, str))
         self.steps = steps_of(self.tree)
         self.evaluate: Callable[[Any], Any] = self._compiled()
         """The value in a scope. Only a plain field path can give ABSENT."""
-        self.may_read = self.variables
-        """The variables that its value can depend on."""
-        if variables is not None and takes_the_scope(self.tree):
+        if variables is not None and any(n["type"] in ("current", "identity") for n in self._nodes):
             # Every record reuses one scope, and the interpreter caches results by identity.
-            self.may_read, on_a_copy = set(variables), self.evaluate
+            on_a_copy = self.evaluate
             self.evaluate = lambda scope: on_a_copy(dict(scope))
 
-    def _members_of_variables(self) -> Iterator[tuple[str, Node]]:
-        """Each variable with the node that names a member of it, as `case` and `x` in `case.x`."""
-        for node in self._nodes:
-            first, *rest = [child for child in node["children"] if is_object(child)] or [node]
-            if not rest or id(first) not in self._roots:
-                continue
-            if node["type"] in ("subexpression", "pipe"):
-                yield from (
-                    (first["value"], name) for name, nested in starts(rest[0]) if not nested
+    def _check_variables(self, variables: Collection[str]) -> None:
+        for node, is_nested in starts(self.tree):
+            word = node["value"]
+            if is_nested and word == "case":
+                node["within"] = self.text  # It looks like the variable, but is an item's member.
+            elif not is_nested and word not in variables:
+                raise VecrunError(
+                    f'"{self.text}" starts from "{word}", which is not a variable',
+                    f'a field is "case.{word}", and a constant text "\'{word}\'"; '
+                    f"as to variables, {suggest(word, variables)}",
                 )
-            elif node["type"] == "function_expression" and node["value"] in _TAKE_NAMES:
-                yield from ((first["value"], name) for name in _names_given_to(node))
+
+    def _respell_fields(self) -> None:
+        """Give each name of a member of `case` or `group` the spelling that the reader gives it."""
+        of_reader, of_others = set[Asker](), set[Asker]()
+        for path, part in Tracer().trace(self.tree, WHOLE).parts():
+            is_a_field = len(path) == 2 and path[0] in ("case", "group")
+            (of_reader if is_a_field else of_others).update(part.askers)
+        only_of_reader = of_reader - of_others  # After `merge`, a name can be that of an option.
+        for node in self._nodes:
+            if isinstance(name := node.get("value"), str) and (id(node), name) in only_of_reader:
+                node["value"] = self._language.field_name(name)
 
     def _check_functions(self) -> None:
         functions = self._language.functions
@@ -84,20 +77,12 @@ class Expression:
                 _ = row.function  # It must load, even if no record makes it run.
                 call["is_plugin"] = True
 
-    def _names_of_members(self) -> Iterator[str]:
-        for node in self._nodes:
-            if node["type"] == "field" and not (id(node) in self._roots and self.variables):
-                yield node["value"]
-            elif node["type"] == "function_expression" and node["value"] in _TAKE_NAMES:
-                yield from (name["value"] for name in _names_given_to(node))
-
-    def _announce(self) -> None:
-        """Tell the watch which texts are meant, so that it takes none for a slip."""
-        watch = self._language.watch
-        for node in self._nodes:
-            if node["type"] == "literal":
-                values = node["value"] if is_array(node["value"]) else [node["value"]]
-                watch.constants.update(value for value in values if isinstance(value, str))
+    @property
+    def names(self) -> set[str]:
+        """The names of the members that it reads, of any value and at any depth."""
+        written = {node["value"] for node in self._nodes if node["type"] == "field"}
+        traced = {str(path[-1]) for path, _ in self.reads.parts() if len(path) > 1}
+        return written.difference(self.reads.named) | traced
 
     def comparisons(self) -> Iterator[tuple[Steps, Any]]:
         """Each field path that it compares with a constant, and that constant."""
@@ -123,13 +108,6 @@ class Expression:
                 raise VecrunError(f'"{self.text}" cannot be evaluated: {cause}') from None
 
         return evaluate
-
-
-def _names_given_to(call: Node) -> list[Node]:
-    """The constant names in a call such as `has(case, 'a')` or `pick(case, ['a', 'b'])`."""
-    given = call["children"][1:]
-    names = given[0]["children"] if given and given[0]["type"] == "multi_select_list" else given
-    return [name for name in names if name["type"] == "literal" and isinstance(name["value"], str)]
 
 
 def _follower(steps: Steps, watch: Watch) -> Callable[[Any], Any]:

@@ -9,7 +9,7 @@ from typing import Any
 from ...base.slips import slip_among
 from ...base.values import Steps, is_array, is_object, objects_within
 from ..model import Origin
-from ..readers.interface import Picked, Reader, Reading, Records
+from ..readers.interface import Picked, Reader, Reading, Records, anchors_of
 from .compiled import Mapping
 from .names import AbsentNames, start_of
 from .reads import RECORD, WHOLE, Reads, union
@@ -136,7 +136,8 @@ class FieldAccount:
         named = mapping.reads().member("file") | WHOLE
         lost += self._unread.within([picked.document], named, ("file",))
         for found in lost:
-            self._tell(found, partial(picked.place_of, found.values[0]), picked.origin)
+            place = partial(picked.origin.place_in_reports, anchors_of(found.values)[0])
+            self._tell(found, place, picked.origin)
 
     def _unreached(self, picked: Picked, mappings: list[Mapping]) -> list[Unread]:
         @functools.cache

@@ -51,9 +51,9 @@ class Mapper:
         rules = own.expect or spec.expect or []
         self._decide, self.rules = compile_rules(rules, compiler, first_bit)
         self._first_bit, self.bits = first_bit, first_bit * ((1 << len(self.rules)) - 1)
-        self.checking = compiler.expressions[before_rules:]
-        """The expressions of its `expect` rules."""
-        self.checking_lets = [expression for _, expression in _needed(self._let, self.checking)]
+        of_rules = compiler.expressions[before_rules:]
+        self.checking = of_rules + [expression for _, expression in _needed(self._let, of_rules)]
+        """The expressions of its `expect` rules, and of the variables that those use."""
         has_table = any(is_object(r.output) and r.output for r in rules)
         if has_table and any(rule.kind == "subset" for rule in own.match or spec.match):
             self._decide = doubting_empty_tables(self._decide, self._watch)
@@ -147,12 +147,12 @@ def _needed(
     lets: list[tuple[str, Expression]], users: list[Expression]
 ) -> list[tuple[str, Expression]]:
     """The suite's variables need not suit the records of an operation that does not use them."""
-    wanted = {variable for expression in users for variable in expression.may_read}
+    wanted = union(expression.reads for expression in users)
     kept: list[tuple[str, Expression]] = []
     for variable, expression in reversed(lets):
-        if variable in wanted:
+        if wanted.may_need(variable):
             kept.insert(0, (variable, expression))
-            wanted = wanted - {variable} | expression.may_read
+            wanted = wanted.without([variable]) | expression.reads
     return kept
 
 

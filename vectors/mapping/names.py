@@ -6,7 +6,7 @@ from typing import Any
 from ...base.account import Account
 from ...base.slips import slip_among
 from ...base.values import Steps, is_array, is_object
-from .reads import Reads
+from .reads import Asker, Reads
 from .unread import file_views, label, parsed_content
 
 _MOST_NAMES_KEPT = 200
@@ -17,11 +17,9 @@ class AbsentNames:
     def __init__(self, asked: dict[str, Reads]) -> None:
         """`asked` has, for each variable, all that expressions name of it."""
         self._asked = asked
-        self._missing = {
-            asker for reads in asked.values() for _, part in reads.parts() for asker in part.askers
-        }
+        self._missing = {asker for reads in asked.values() for asker in reads.all_askers}
         """The places in expressions whose name has not been seen yet."""
-        self._below: dict[int, frozenset[int]] = {}
+        self._below: dict[int, frozenset[Asker]] = {}
         self._beside: dict[int, set[str]] = {}
         """By the identity of an object's `Reads`, some of its names, which give hints."""
         self._seen: set[str] = set()
@@ -34,7 +32,7 @@ class AbsentNames:
     def _strike_off(self, values: list[Any], reads: Reads) -> None:
         self._missing -= reads.askers
         if id(reads) not in self._below:
-            self._below[id(reads)] = frozenset(a for _, part in reads.parts() for a in part.askers)
+            self._below[id(reads)] = reads.all_askers
         if self._missing.isdisjoint(self._below[id(reads)]):
             return
         objects = [value for value in values if is_object(value)]
@@ -77,7 +75,7 @@ class AbsentNames:
             elif id(inner) in self._below or self._missing.isdisjoint(inner.askers):
                 yield from self._absent(inner, (*path, step))
             else:
-                self._missing -= {asker for _, part in inner.parts() for asker in part.askers}
+                self._missing -= inner.all_askers
                 yield (*path, step), slip_among(step, sorted(self._beside.get(id(reads), ())))
         yield from self._absent(reads.items, path) if reads.items else ()
         for _, inner in reads.others:

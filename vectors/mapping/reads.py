@@ -10,6 +10,8 @@ from ...base.values import Steps, is_array, is_object
 from .syntax import Node, canonical_text
 
 _MAKE_DATA = ("load", "load_all", "from_json")
+Asker = tuple[int, str]
+"""A place in an expression that names a member: the identity of its node, and the name."""
 
 
 class Use(IntEnum):
@@ -33,7 +35,7 @@ class Reads(Struct, frozen=True, eq=False):
     """What is read of every member of an object, each with the names that it leaves out."""
     computed: tuple[set[str], ...] = ()
     """The names that calls such as `get(case, x)` have asked for. They grow as records are read."""
-    askers: frozenset[int] = frozenset()
+    askers: frozenset[Asker] = frozenset()
     """The places in expressions that name this value. After `merge`, one place names several."""
     is_record: bool = False
 
@@ -54,8 +56,12 @@ class Reads(Struct, frozen=True, eq=False):
         )
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(step for step in self.named if type(step) is str)
+
+    @property
     def looks_in_objects(self) -> bool:
-        return bool(self.others or self.computed) or any(type(s) is str for s in self.named)
+        return bool(self.others or self.computed or self.names)
 
     @property
     def looks_in_lists(self) -> bool:
@@ -74,6 +80,10 @@ class Reads(Struct, frozen=True, eq=False):
         for left_out, reads in self.others:
             found = found if name in left_out else found | reads
         return found
+
+    def may_need(self, name: str) -> bool:
+        """Whether an expression can come to a member, even if its result does not depend on it."""
+        return bool(name in self.named or self.computed or self.member(name).use)
 
     def item(self, index: int, length: int) -> "Reads":
         singled_out = self.named.get(index, NOTHING) | self.named.get(index - length, NOTHING)
@@ -106,6 +116,10 @@ class Reads(Struct, frozen=True, eq=False):
         yield from self.items.parts(path) if self.items else ()
         for _, reads in self.others:
             yield from reads.parts((*path, "*"))
+
+    @property
+    def all_askers(self) -> frozenset[Asker]:
+        return frozenset(asker for _, part in self.parts() for asker in part.askers)
 
     @property
     def leads_to_records(self) -> bool:
@@ -143,7 +157,7 @@ class Tracer:
             case "current" | "identity":
                 return wanted
             case "field" | "index":
-                return _step(node, wanted)
+                return _step(node, node["value"], wanted)
             case "subexpression" | "index_expression" | "pipe":
                 for child in reversed(children):
                     wanted = self.trace(child, wanted)
@@ -212,7 +226,7 @@ class Tracer:
                 item = wanted.any_item() if name == "sort_by" else wanted
                 return self.trace(items, of_items(item | self._applied(function, tested)))
             case "lookup", [items, key, value]:
-                by_key = _step(key, whole) if _is_a_name(key) else whole
+                by_key = _step(key, key["value"], whole) if _is_a_name(key) else whole
                 return self.trace(items, of_items(wanted | by_key)) | self._all([key, value], whole)
             case "leaves", _ if wanted.leads_to_records:
                 return NOTHING  # The records can lie at any depth, so they are known by identity.
@@ -223,33 +237,34 @@ class Tracer:
         return self._all(function["children"], wanted) if function["type"] == "expref" else NOTHING
 
 
-def _step(node: Node, wanted: Reads) -> Reads:
-    """The node's value is the name of a member, or an index."""
-    is_asking = type(node["value"]) is str and not node.get("may_be_absent")
-    asked = wanted | Reads(askers=frozenset([id(node)])) if is_asking else wanted
-    return Reads(min(wanted.use, Use.ENTERED), {node["value"]: asked})
+def _step(node: Node, step: str | int, wanted: Reads) -> Reads:
+    """`step` is the name of a member, or an index, that the node states."""
+    if isinstance(step, str) and not node.get("may_be_absent"):
+        wanted |= Reads(askers=frozenset([(id(node), step)]))
+    return Reads(min(wanted.use, Use.ENTERED), {step: wanted})
 
 
 def _by_names(call: Node, wanted: Reads) -> Reads:
     """What `has`, `get`, `pick` or `omit` reads of its object."""
     given = call["children"][1]
     if given["type"] == "literal" and is_array(given["value"]):
-        names = given.setdefault("names", [given | {"value": name} for name in given["value"]])
+        stated = [(given, name) for name in given["value"]]
     else:
-        names = given["children"] if given["type"] == "multi_select_list" else [given]
-    known = [name for name in names if _is_a_name(name)]
+        items = given["children"] if given["type"] == "multi_select_list" else [given]
+        stated = [(item, item["value"] if _is_a_name(item) else None) for item in items]
+    known = [(node, name) for node, name in stated if isinstance(name, str)]
     if call["value"] == "omit":
         # Leaving a field out of the input does not check it, so `omit` names it without reading it.
-        kept = wanted.without(name["value"] for name in known)
-        return union([kept, *(_step(name, NOTHING) for name in known)])
+        kept = wanted.without(name for _, name in known)
+        return union([kept, *(_step(node, name, NOTHING) for node, name in known)])
 
     def read_of(name: str) -> Reads:
         if call["value"] == "pick":
             return wanted.member(name) | (TESTED if wanted.use >= Use.TESTED else NOTHING)
         return wanted if call["value"] == "get" else wanted.at_most(TESTED)
 
-    found = union(_step(name, read_of(name["value"])) for name in known)
-    if len(known) < len(names) and wanted.use:
+    found = union(_step(node, name, read_of(name)) for node, name in known)
+    if len(known) < len(stated) and wanted.use:
         found |= Reads(Use.ENTERED, computed=(call.setdefault("computed", set[str]()),))
     return found
 

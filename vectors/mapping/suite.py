@@ -57,11 +57,11 @@ class MappedSuite:
         reading.untrimmed_fields = _fields(
             [e for e in expressions if "trim" not in e.functions], "case"
         )
-        checking = [e for mapper in mappers for e in (*mapper.checking, *mapper.checking_lets)]
+        checking = [each for mapper in mappers for each in mapper.checking]
         reading.checked_fields = _fields(checking, "case")
         reading.checked_names = frozenset(name for each in checking for name in each.names)
         reading.group_fields = _fields(expressions, "group")
-        reading.needs_file = any("file" in each.may_read for each in expressions)
+        reading.needs_file = any(each.reads.may_need("file") for each in expressions)
         reading.allows_no_records = len(mapping.readers) > 1
         picking = (str(getattr(self._spec.reader, key, "")) for key in ("groups", "cases"))
         self._looks_up_answers = (
@@ -190,7 +190,7 @@ def _with_rules_joined(
 
 
 def _fields(expressions: list[Expression], variable: str) -> frozenset[str]:
-    return frozenset(name for each in expressions for v, name in each.fields if v == variable)
+    return frozenset(name for each in expressions for name in each.reads.member(variable).names)
 
 
 def _record_place(watch: Watch, scope: Scope) -> str:

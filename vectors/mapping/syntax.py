@@ -123,16 +123,6 @@ def starts(node: Node, is_nested: bool = False) -> Iterator[tuple[Node, bool]]:
         yield from found
 
 
-def takes_the_scope(node: Node) -> bool:
-    """Whether it starts from the scope itself, as `@` and a leading `*` do."""
-    kind, children = node["type"], list(filter(is_object, node["children"]))
-    if kind in ("current", "identity"):
-        return True
-    return kind != "expref" and any(
-        map(takes_the_scope, children[:1] if kind in CHAINS else children)
-    )
-
-
 def _first_step(node: Node) -> Node:
     return _first_step(node["children"][0]) if node["type"] in CHAINS else node
 
@@ -164,12 +154,9 @@ def alternatives(node: Node) -> list[frozenset[str]]:
         return [frozenset()]
     if node["type"] == "comparator" and node["value"] == "ne":
         return [frozenset([f"!{canonical_text(node | {'value': 'eq'})}"])]
-    is_negated = node["type"] == "not_expression"
-    return [
-        frozenset(
-            [f"!{canonical_text(node['children'][0])}" if is_negated else canonical_text(node)]
-        )
-    ]
+    if node["type"] == "not_expression":
+        return [frozenset([f"!{canonical_text(node['children'][0])}"])]
+    return [frozenset([canonical_text(node)])]
 
 
 def canonical_text(node: Node) -> str:

@@ -84,8 +84,7 @@ class UnreadFields(NamedTuple):
                 yield Unread((*path, "[]" if path else f"[{index}]"), column)
 
     def _members(self, objects: list[Any], reads: Reads, path: Steps) -> Iterator[Unread]:
-        names = set[str]().union(*objects)
-        named = tuple(step for step in reads.named if type(step) is str)
+        names, named = set[str]().union(*objects), reads.names
         open_names: dict[str, Reads] = {}
         for name in sorted(names):
             inner = self._member(reads, name)

@@ -1,7 +1,7 @@
 """Formats whose files are whole documents, from which expressions pick the records."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from ..mapping.expressions import Expression
 from ..mapping.language import Language
 from ..mapping.reads import NOTHING, RECORD, Reads, Tracer, of_items, of_members, union
 from ..mapping.unread import REMARKS
-from .interface import Picked, Reader, Reading, Records
+from .interface import Picked, Reader, Reading, Records, anchors_of
 from .parsed import Document, Group
 from .repeats import account_for_repeats
 
@@ -32,10 +32,9 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         document = reading.parsed(snapshot, partial(self.document, snapshot, reading))
-        value, origin, _ = document
+        value, origin = document.value, document.origin
         groups = self.pick(document, reading.language, reading.allows_no_records)
-        account_for_repeats(document, groups, reading)
-        reading.look_around(snapshot.path, self.picked(document, groups, snapshot, reading))
+        self.account_for(document, groups, snapshot, reading)
         if not groups:  # The mapping's checks of the file still apply.
             yield Records(origin, [], [], {"file": value})
         for index, (chain, key, records, keys) in enumerate(groups):
@@ -68,17 +67,32 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
         filtered = (part for _, part in wanted.parts() if part.is_record)
         return wanted, union(Reads(named=part.named) for part in filtered)
 
-    def picked(
+    def covered(self, document: Document, language: Language) -> list[Group]:
+        """What it picks, or drops on purpose, in a document that another reader has parsed."""
+        return self.pick(document, language.unwatched(), may_be_absent=True)
+
+    def account_for(
         self, document: Document, groups: list[Group], snapshot: Snapshot, reading: Reading
-    ) -> Picked:
-        origin, first = document.origin, next((g for g in groups if g.records), None)
+    ) -> None:
+        """Tell the account of what the document holds beside the records of these groups."""
 
         def by(reader: Reader) -> tuple[list[Any], list[Any]]:
-            found = groups if reader is self else []
-            if reader is not self and isinstance(reader, DocumentReader):
+            found: list[Group] = []
+            if reader is self and not self.is_markup:
+                found = groups
+            elif isinstance(reader, DocumentReader) and reader.is_markup == self.is_markup:
                 with contextlib.suppress(VecrunError):
-                    found = reader.pick(document, reading.language.unwatched(), True)
+                    found = reader.covered(document, reading.language)
             return [g for f in found for g in f.chain[1:]], [r for f in found for r in f.records]
+
+        account_for_repeats(document, groups, reading)
+        is_like_records, has_aliases = self.likeness(document, groups), self.may_expand(snapshot)
+        picked = Picked(document.value, document.origin, by, is_like_records, has_aliases)
+        reading.look_around(snapshot.path, picked)
+
+    def likeness(self, document: Document, groups: list[Group]) -> Callable[[str, Any], bool]:
+        """Says of a member's name and value whether it is like the member with the records."""
+        first = next((group for group in groups if group.records), None)
 
         def is_like_records(name: str, value: Any) -> bool:
             if not (first and value):
@@ -89,16 +103,7 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
             is_remark = kind is str and name.lower() in REMARKS
             return is_array(value) and not is_remark and any(type(v) is kind for v in value)
 
-        def place_of(value: Any) -> str:
-            return origin.place_in_reports(anchors_of([value])[0])
-
-        aliases = self.may_expand(snapshot)
-        return Picked(document.value, origin, by, is_like_records, place_of, aliases)
-
-
-def anchors_of(values: list[Any]) -> list[Any]:
-    """Parsed records are their own anchors, but a bare integer would pass for a line number."""
-    return [None if type(value) is int else value for value in values]
+        return is_like_records
 
 
 class _Picker:

@@ -29,7 +29,7 @@ class FileRecord(dict[str, Any]):
         return self[name]
 
     def _json(self) -> Any:
-        value, origin, repeated = read_json(self._snapshot, self._reading)
+        value, origin, repeated, _ = read_json(self._snapshot, self._reading)
         for each in repeated[:3]:  # In an input, that may be the very thing under test.
             note_repeated(each, origin, self._reading)
         return value

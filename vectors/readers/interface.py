@@ -26,8 +26,7 @@ class Picked(NamedTuple):
     """The groups and the records that a reader picks from it."""
     is_like_records: Callable[[str, Any], bool]
     """Whether a member, by its name and value, is of the same sort as the one with the records."""
-    place_of: Callable[[Any], str]
-    has_aliases: bool = False
+    has_aliases: bool
 
 
 class Reading(Struct, kw_only=True):
@@ -82,6 +81,11 @@ class Records(Struct):
     def variables_of(self, index: int) -> dict[str, Any]:
         named = {"key": self.keys[index]} if self.keys else {}
         return {"case": self.values[index], "index": self.first_index + index, **named}
+
+
+def anchors_of(values: list[Any]) -> list[Any]:
+    """Parsed records are their own anchors, but a bare integer would pass for a line number."""
+    return [None if type(value) is int else value for value in values]
 
 
 class Reader(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -1,22 +1,25 @@
 """JSON and JSON Lines."""
 
 import contextlib
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...base import jsontext
 from ...base.errors import VecrunError, pasting_hint
-from ...base.json_places import LineFinder
+from ...base.json_places import LineFinder, LongList
+from ...base.limits import MIB
 from ...base.snapshot import Snapshot
 from ...base.values import is_array, is_object
-from ..model import Origin
+from ..model import BATCH, Origin
 from .documents import DocumentReader
 from .interface import Reading, Records
-from .long_files import Progress, plain_records
-from .parsed import Document, Repeated
+from .parsed import Document, Group, Repeated
 from .repeats import account_within_record
 
 JSON_LINES = (".jsonl", ".ndjson")
+_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+LONG_FILE_BYTES = 4 * MIB
 
 
 class Lines(NamedTuple):
@@ -53,24 +56,38 @@ class JsonReader(DocumentReader, frozen=True, kw_only=True):
         return Document(values, Origin.of(snapshot, lambda node: numbers.get(id(node))), repeated)
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
-        if self.groups or reading.needs_file:
-            return super().records(snapshot, reading)
-        if not is_json_lines(snapshot):
-            return self._in_parts_if_long(snapshot, reading)
-        if self.cases in (None, "@"):
-            return _each_line(snapshot, reading)
-        return super().records(snapshot, reading)
+        """A long file whose records are one list is parsed a part at a time.
 
-    def _in_parts_if_long(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
+        That takes half the memory, and each part is used while it is in the processor's cache.
+        """
+        name, given = None if self.cases == "@" else self.cases, 0
+        is_one_list = not (self.groups or reading.needs_file) and _NAME.fullmatch(name or "_")
+        if is_one_list and is_json_lines(snapshot) and not name:
+            yield from _each_line(snapshot, reading)
+            return
         # Several readers must see the very same records, so they share one whole parse.
-        is_shared = reading.allows_no_records
-        done, is_complete = (
-            Progress() if is_shared else (yield from plain_records(snapshot, self, reading))
-        )
-        for whole in () if is_complete else super().records(snapshot, reading):
-            if done:
-                whole.values, whole.anchors = whole.values[done:], whole.anchors[done:]
-                whole.first_index = done
+        may_split = is_one_list and not (is_json_lines(snapshot) or reading.allows_no_records)
+        if split := may_split and split_long_file(snapshot, name, reading):
+            others, items = split
+            origin = origin_of_items(snapshot, items)
+            # The parts end where something in the file needs a closer look.
+            while given < len(items) and (values := items.part_quickly(given, given + BATCH)):
+                if name and not given:
+                    head = Document(others | {name: values}, Origin.of(snapshot), [])
+                    self.account_for(
+                        head, [Group([head.value], None, values, None)], snapshot, reading
+                    )
+                scope = {"group_key": None, "groups": list[Any]()}
+                yield Records(
+                    origin, values, anchors_of_items(given, given + len(values)), scope, given
+                )
+                given += len(values)
+            if given == len(items) > 0:
+                return
+        for whole in super().records(snapshot, reading):
+            if given:
+                whole.values, whole.anchors = whole.values[given:], whole.anchors[given:]
+                whole.first_index = given
             yield whole
 
 
@@ -131,3 +148,19 @@ def _parse_line(line: bytes, place: str, reading: Reading) -> tuple[Any, list[js
         raise VecrunError(f"{place}: {error.message}", hint) from None
     except VecrunError as error:
         raise error.at(place) from None
+
+
+def split_long_file(
+    snapshot: Snapshot, name: str | None, reading: Reading
+) -> tuple[Any, LongList] | None:
+    if snapshot.size < LONG_FILE_BYTES:
+        return None
+    return LongList.split_off(snapshot.utf8(reading.encoding), name, reading.limits)
+
+
+def anchors_of_items(start: int, stop: int) -> Sequence[int]:
+    return range(~start, ~stop, -1)
+
+
+def origin_of_items(snapshot: Snapshot, items: LongList) -> Origin:
+    return Origin.of(snapshot, lambda anchor: None if anchor is None else items.line_of(~anchor))

@@ -7,8 +7,15 @@ from ...base.errors import VecrunError
 from ...base.json_places import LongList
 from ...base.snapshot import Snapshot
 from .interface import Reader, Reading
-from .json_values import JSON_LINES, Lines, MoreThanOneValue, is_json_lines, read_json, read_lines
-from .long_files import split_long_file
+from .json_values import (
+    JSON_LINES,
+    Lines,
+    MoreThanOneValue,
+    is_json_lines,
+    read_json,
+    read_lines,
+    split_long_file,
+)
 from .parsed import Document
 from .yaml_values import YAML, Scalars, YamlReader
 

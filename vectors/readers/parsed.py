@@ -29,6 +29,8 @@ class Document(NamedTuple):
     value: Any
     origin: Origin
     repeated: list[Repeated]
+    tree: Any = None
+    """The parser's own form of it, where the reader picks the records from that."""
 
 
 class Group(NamedTuple):

@@ -1,104 +1,69 @@
 """XML, from which ElementTree paths pick the elements that are records."""
 
-import contextlib
 import itertools
 import re
-from collections.abc import Iterator
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 from ...base.errors import VecrunError, listing
-from ...base.shapes import Texts, Word
 from ...base.slips import is_slip
 from ...base.snapshot import Snapshot
 from ...base.values import as_list, is_array
 from ..mapping.language import Language
 from ..mapping.reads import NOTHING, TESTED, Reads, Tracer
 from ..model import Origin
-from .interface import Picked, Reader, Reading, Records
-
-if TYPE_CHECKING:
-    from .xml_parsing import XmlElement
+from .documents import DocumentReader
+from .interface import Reading
+from .parsed import Document, Group
 
 _PREDICATE = r"""\[(?:[^]'"]|'[^']*'|"[^"]*")*\]"""
 _ATTRIBUTE_TEST = r"""\[@([\w.-]+)\s*=\s*(['"])(.*?)\2\]"""
 
 
-class XmlReader(Reader, frozen=True, kw_only=True):
+class XmlReader(DocumentReader, frozen=True, kw_only=True):
     description = "elements of XML"
     suffixes = (".xml",)
     is_markup = True
 
-    cases: Word | None = None
-    groups: Texts | None = None
-
-    def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
+    def document(self, snapshot: Snapshot, reading: Reading) -> Document:
         from .xml_parsing import read_xml
 
-        root = reading.parsed(snapshot, partial(read_xml, snapshot, reading))
-        origin = Origin.of(snapshot)
-        try:
-            groups = self._pick(root)
-        except VecrunError as error:
-            raise error.at(snapshot.label) from None
-        picked = [element for _, elements in groups for element in elements]
-        self._account_for_the_rest(root, picked, snapshot, reading)
-        if not groups:  # The mapping's checks of the file still apply.
-            yield Records(origin, [], [], {"file": root.value})
-        for index, (chain, elements) in enumerate(groups):
-            scope = {
-                "file": root.value,
-                "group_index": index,
-                "groups": [e.value for e in chain[1:]],
-            }
-            if self.groups:
-                scope["group"] = chain[-1].value
-            yield Records(origin, [e.value for e in elements], [e.line for e in elements], scope)
+        root: Any = read_xml(snapshot, reading)
+        lines = {id(element.value): element.line for element in root.iter()}
+        # A list of children stands at the line of its first.
+        origin = Origin.of(
+            snapshot, lambda node: lines.get(id(node[0] if is_array(node) else node))
+        )
+        return Document(root.value, origin, [], root)
 
-    def _pick(
-        self, root: "XmlElement", unfiltered: bool = False
-    ) -> list[tuple[list["XmlElement"], list["XmlElement"]]]:
-        """Each group, as the elements from the root down to it, with its records."""
-        chains = [[root]]
-        for path in as_list(self.groups):
-            chains = [
-                [*c, group] for c in chains for group in _find(c[-1], "groups", path, unfiltered)
-            ]
-        return [
-            (chain, _find(chain[-1], "cases", self.cases or "*", unfiltered)) for chain in chains
-        ]
+    def pick(self, document: Document, language: Language, may_be_absent: bool) -> list[Group]:
+        try:
+            return _groups(document.tree, as_list(self.groups), self.cases or "*")
+        except VecrunError as error:
+            raise error.at(document.origin.label) from None
+
+    def covered(self, document: Document, language: Language) -> list[Group]:
+        """What a predicate drops is left out because the config says so."""
+        paths = [*as_list(self.groups), self.cases or "*"]
+        *groups, cases = (re.sub(_PREDICATE, "", path) for path in paths)
+        return _groups(document.tree, groups, cases)
 
     def reads(self, group: Reads, tracer: Tracer, language: Language) -> tuple[Reads, Reads]:
         tested = re.findall(r"\[\s*(@?[A-Za-z_][\w.-]*)", self.cases or "")
         return NOTHING, Reads(named=dict.fromkeys(tested, TESTED))
 
-    def _account_for_the_rest(
-        self, root: "XmlElement", picked: list["XmlElement"], snapshot: Snapshot, reading: Reading
+    def likeness(self, document: Document, groups: list[Group]) -> Callable[[str, Any], bool]:
+        picked = {id(record) for group in groups for record in group.records}
+        tags = {element.tag for element in document.tree.iter() if id(element.value) in picked}
+        return lambda name, _: name in tags or any(is_slip(name, tag) for tag in tags)
+
+    def account_for(
+        self, document: Document, groups: list[Group], snapshot: Snapshot, reading: Reading
     ) -> None:
-        elements: list[Any] = list(root.iter())
-        origin, tags = Origin.of(snapshot), {element.tag for element in picked}
-
-        def by(reader: Reader) -> tuple[list[Any], list[Any]]:
-            """What a predicate drops is left out because the config says so."""
-            with contextlib.suppress(VecrunError):
-                if isinstance(reader, XmlReader):
-                    found = reader._pick(root, unfiltered=True)
-                    groups = [group.value for chain, _ in found for group in chain[1:]]
-                    return groups, [element.value for _, some in found for element in some]
-            return [], []
-
-        def is_like_records(name: str, _value: Any) -> bool:
-            return name in tags or any(is_slip(name, tag) for tag in tags)
-
-        def place_of(value: Any) -> str:
-            first = value[0] if is_array(value) else value
-            return origin.place_in_reports(next((e.line for e in elements if e.value is first), 0))
-
-        reading.look_around(
-            snapshot.path, Picked(root.value, origin, by, is_like_records, place_of)
-        )
+        super().account_for(document, groups, snapshot, reading)
+        elements: list[Any] = list(document.tree.iter())
         self._doubt_misspelt_values(elements, snapshot, reading)
-        if not picked:
+        if not any(group.records for group in groups):
             names = dict.fromkeys(element.tag for element in elements)
             why = f'cases = "{self.cases or "*"}" picks none of its elements: {listing(names, 20)}'
             reading.account.note(f"{snapshot.label}: {why}")
@@ -116,9 +81,17 @@ class XmlReader(Reader, frozen=True, kw_only=True):
                 reading.account.doubt("value", f"@{name}={found}", place, why)
 
 
-def _find(parent: "XmlElement", key: str, path: str, unfiltered: bool) -> list["XmlElement"]:
+def _groups(root: Any, groups: list[str], cases: str) -> list[Group]:
+    chains = [[root]]
+    for path in groups:
+        chains = [[*chain, group] for chain in chains for group in _find(chain[-1], "groups", path)]
+    picked = ((chain, _find(chain[-1], "cases", cases)) for chain in chains)
+    return [Group([e.value for e in c], None, [e.value for e in own], None) for c, own in picked]
+
+
+def _find(parent: Any, key: str, path: str) -> list[Any]:
     try:
-        found: list[Any] = parent.findall(re.sub(_PREDICATE, "", path) if unfiltered else path)
+        return parent.findall(path)
     except (SyntaxError, KeyError, TypeError, StopIteration) as error:
         # For some paths the library fails by accident, with words that mean nothing to a user.
         cause = f": {error}" * isinstance(error, SyntaxError)
@@ -127,4 +100,3 @@ def _find(parent: "XmlElement", key: str, path: str, unfiltered: bool) -> list["
             ".//test-case or .//test[@kind='valid']"
         )
         raise VecrunError(f'{key} = "{path}" is no ElementTree path{cause}', hint) from None
-    return found
