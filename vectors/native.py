@@ -16,9 +16,17 @@ from .model import BATCH, VALID, Origin, Vector
 from .profile import Profile
 from .readers import needs_a_mapping
 from .readers.interface import Reading, anchors_of
-from .readers.json_values import anchors_of_items, origin_of_items
+from .readers.json_values import (
+    MoreThanOneValue,
+    anchors_of_items,
+    origin_of_items,
+    read_json,
+    read_lines,
+    split_long_file,
+)
 from .readers.native import NativeReader
 from .readers.parsed import Repeated
+from .readers.yaml_values import YamlReader
 
 FORMAT = "vecrun/1"
 _VECTOR = msgspec.json.Decoder(Vector, float_hook=read_fraction)
@@ -55,9 +63,10 @@ class NativeFile:
         self._long_list: LongList | None = None
         self._key_vectors: list[Any] = []
         self._has_header = True
-        if lines := reader.lines(snapshot, reading):
+        self._syntax = reader.syntax_of(snapshot)
+        if self._syntax == "json-lines":
             self.origin = Origin.of(snapshot)
-            first = next(lines, None)
+            first = next(read_lines(snapshot, reading), None)
             self._refuse(first.repeated if first else [])
             top = first.values[0] if first else None
             if not (is_object(top) and "format" in top):
@@ -67,7 +76,7 @@ class NativeFile:
                 top = {"format": FORMAT}
         elif needs_a_mapping(snapshot.path.name):
             raise self._not_native(None)
-        elif (split := reader.long_list(snapshot, reading)) and "format" in split[0]:
+        elif (split := self._split_if_long()) and "format" in split[0]:
             top, self._long_list = split
             del top["vectors"]
             self.origin = origin_of_items(snapshot, split[1])
@@ -82,8 +91,18 @@ class NativeFile:
             raise error.at(snapshot.label) from None
         self.keys = {name: self._key(name, written) for name, written in header.keys.items()}
 
+    def _split_if_long(self) -> tuple[Any, LongList] | None:
+        is_json = self._syntax == "json"
+        return split_long_file(self.snapshot, "vectors", self._reading) if is_json else None
+
     def _read_whole(self) -> dict[str, Any]:
-        document, self.origin, repeated, _ = self.reader.document(self.snapshot, self._reading)
+        yaml = YamlReader(scalars=self.reader.scalars)
+        read = yaml.document if self._syntax == "yaml" else read_json
+        try:
+            document, self.origin, repeated, _ = read(self.snapshot, self._reading)
+        except MoreThanOneValue:
+            message = f"{self.snapshot.label}: holds more than one JSON value"
+            raise VecrunError(message, "if it is JSON Lines, end its name in .jsonl") from None
         if not (is_object(document) and "format" in document):
             raise self._not_native(document)
         self._refuse(repeated)
@@ -136,7 +155,7 @@ class NativeFile:
                 yield self._check(records, anchors_of(records))
             return
         skip = int(self._has_header)
-        for lines in self.reader.lines(self.snapshot, self._reading) or ():
+        for lines in read_lines(self.snapshot, self._reading):
             self._refuse(lines.repeated)
             yield self._check(lines.values[skip:], lines.anchors[skip:])
             skip = 0

@@ -50,8 +50,8 @@ class Operation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     match: list[RuleSpec] | None = None
 
 
-class SuiteKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The keys that a suite can have, whatever its reader."""
+class _FileKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The keys of a suite that are no part of a mapping."""
 
     path: Texts | None = None
     source: Source | None = None
@@ -66,7 +66,11 @@ class SuiteKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     generate_timeout: Seconds = 300
     encoding: Word | None = None
     settled: str | list[Word] | None = None
-    # The rest are the mapping.
+
+
+class SuiteKeys(_FileKeys, frozen=True, kw_only=True):
+    """The keys that a suite can have, whatever its reader."""
+
     check: list[FileCheck] | None = None
     where: Word | None = None
     each: dict[str, Word] | None = None
@@ -79,6 +83,10 @@ class SuiteKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     requires: Texts | None = None
     expect: list[ExpectRule] | None = None
     operations: dict[OperationName, Operation] | None = None
+
+
+# A native suite can have `operations` too, for their match rules.
+MAPPING_KEYS = frozenset(SuiteKeys.__struct_fields__) - {*_FileKeys.__struct_fields__, "operations"}
 
 
 class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
@@ -116,18 +124,3 @@ class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
         operations = (self.operations or {}).items()
         own = {n: structs.replace(self.reader, cases=o.cases) for n, o in operations if o.cases}
         return {None: self.reader, **own}
-
-
-MAPPING_KEYS = (
-    "check",
-    "where",
-    "each",
-    "let",
-    "id",
-    "input",
-    "given",
-    "description",
-    "tags",
-    "requires",
-    "expect",
-)

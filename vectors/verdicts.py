@@ -10,35 +10,15 @@ from ..base.account import Account
 from ..base.slips import DENIALS, slip_among
 from .model import INVALID, VALID, Case, Expected
 
-_ACCEPTING = frozenset(
-    [
-        "valid",
-        "ok",
-        "okay",
-        "success",
-        "successful",
-        "succeed",
-        "succeeds",
-        "succeeded",
-        "pass",
-        "passes",
-        "passed",
-        "p",
-        "accept",
-        "accepts",
-        "accepted",
-        "true",
-        "yes",
-        "good",
-        "verified",
-        "wellformed",
-    ]
+_ACCEPTING = re.compile(
+    "valid|ok(ay)?|success(ful)?|succeed(s|ed)?|p|pass(es|ed)?|accept(s|ed)?"
+    "|true|yes|good|verified|wellformed"
 )
 
 
 def sounds_accepting(verdict: str) -> bool:
     """Whether a word says yes, as `Valid` and `success` do. Such a word is never a rejection."""
-    return re.sub(r"[\s_-]", "", verdict.lower()) in _ACCEPTING
+    return bool(_ACCEPTING.fullmatch(re.sub(r"[\s_-]", "", verdict.lower())))
 
 
 def doubt_uncompared_output(

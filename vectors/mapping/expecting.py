@@ -14,7 +14,6 @@ from ..verdicts import doubt_uncompared_output
 from .compiler import Compiler, Getter, Scope
 from .expressions import Expression
 from .syntax import alternatives, parse
-from .watch import Watch
 
 Outcome = tuple[Expected | UnsetType, str | UnsetType]
 Decider = Callable[[Scope], Outcome]
@@ -60,19 +59,6 @@ def compile_rules(
         return UNSET, UNSET
 
     return decide, parts or [[]]
-
-
-def doubting_empty_tables(decide: Decider, watch: Watch) -> Decider:
-    """Under `subset`, a table of which a record has no field is met by any object."""
-
-    def decide_and_look(scope: Scope) -> Outcome:
-        expected, skip = decide(scope)
-        if expected and expected.output == {}:
-            why = "this record has no field of the `output` table, so any object passes"
-            watch.doubt("check", "empty table", why)
-        return expected, skip
-
-    return decide_and_look
 
 
 def _accepts(rule: ExpectRule) -> bool:

@@ -18,6 +18,7 @@ from ...base.values import as_list, is_array, is_object, same
 from .language import Language
 from .ordering import ORDERS, is_ordered
 from .syntax import Node, nodes, steps_of
+from .watch import says_false
 
 T = TypeVar("T")
 _COMPARING = ("contains", "starts_with", "ends_with")
@@ -88,7 +89,7 @@ class Interpreter(visitor.TreeInterpreter):
             self._look_at_unequal(sides[0], left, sides[1], right)
             self._look_at_unequal(sides[1], right, sides[0], left)
         elif type(left) in (bool, int):
-            self._watch.met.update((_name_of(side), repr(left)) for side in sides)
+            self._watch.cleared.update((_name_of(side), repr(left)) for side in sides)
         return is_equal == (node["value"] == "eq")
 
     def _look_at_unequal(self, path: Node, found: Any, other: Node, wanted: Any) -> None:
@@ -117,7 +118,7 @@ class Interpreter(visitor.TreeInterpreter):
 
     def visit_not_expression(self, node: Any, value: Any) -> bool:
         operand = self.visit(node["children"][0], value)
-        if _says_false(operand):
+        if says_false(operand):
             raise ValueError(f"the text {show(operand)} would count as true; compare it instead")
         return not self._is_true(operand)
 
@@ -126,10 +127,7 @@ class Interpreter(visitor.TreeInterpreter):
         return self.visit(node["children"][1], value) if self._is_true(left) else left
 
     def _is_true(self, value: Any) -> bool:
-        if _says_false(value):
-            why = f'in "{self._text}", the text {show(value)} counts as true'
-            self._watch.doubt("value", f"{value} in {self._text}", why)
-        elif isinstance(value, str) and value:
+        if isinstance(value, str) and value:
             self._watch.counted_as_true(value, self._text)
         return not self._own._is_false(value)
 
@@ -195,10 +193,6 @@ class Interpreter(visitor.TreeInterpreter):
         result = work()
         self._latest[id(node)] = self._joins.beside, inputs, result
         return result
-
-
-def _says_false(value: Any) -> bool:
-    return isinstance(value, str) and len(value) < 9 and value.strip().lower() == "false"
 
 
 def _kept_in_the_node(work_out: Callable[[Node], T]) -> Callable[[Node], T]:

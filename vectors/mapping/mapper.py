@@ -10,7 +10,7 @@ from ...base.values import ABSENT, as_json, as_list, is_array, is_object
 from ..model import Case
 from ..spec import Operation, SuiteSpec
 from .compiler import Compiler, Scope, words
-from .expecting import compile_rules, doubting_empty_tables
+from .expecting import compile_rules
 from .expressions import Expression
 from .language import Language
 from .reads import TESTED, WHOLE, Reads, Tracer, of_items, union
@@ -55,10 +55,13 @@ class Mapper:
         self.checking = of_rules + [expression for _, expression in _needed(self._let, of_rules)]
         """The expressions of its `expect` rules, and of the variables that those use."""
         has_table = any(is_object(r.output) and r.output for r in rules)
-        if has_table and any(rule.kind == "subset" for rule in own.match or spec.match):
-            self._decide = doubting_empty_tables(self._decide, self._watch)
+        self._has_loose_table = has_table and any(
+            r.kind == "subset" for r in own.match or spec.match
+        )
         if name:
             self._let = _needed(self._let, compiler.expressions[after_let:])
+        self.add_cases = self._add_each if self._each else self._add_case
+        """Adds a record's cases. `ids` has the ids so far, with how often each was wanted."""
 
     def reads(self, rules: int, tracer: Tracer) -> Reads:
         """What it reads of the variables of a record that has met these rules."""
@@ -76,18 +79,15 @@ class Mapper:
 
     def _no_input(self, _scope: Scope) -> None:
         """This is raised at the first record, so that the message can show the fields to choose."""
-        table = f"suites.{self._suite}" + (
-            f".operations.{self.operation}" if self.operation else ""
-        )
+        table = ".operations.".join(filter(None, [f"suites.{self._suite}", self.operation or ""]))
         hint = f'under [{table}] in the config, write input = {{ x = "case.x" }}'
         raise VecrunError('the mapping has no "input"', hint)
 
-    def add_cases(
+    def _add_each(
         self, scope: Scope, ids: dict[str, int], cases: list[Case], items: str = "", level: int = 0
     ) -> None:
-        """Add the record's cases. `ids` has the ids so far, with how often each was wanted."""
         if level == len(self._each):
-            cases.append(self._case(scope, ids, items))
+            self._add_case(scope, ids, cases, items)
             return
         variable, expression = self._each[level]
         if not is_array(values := expression.evaluate(scope)):
@@ -103,20 +103,25 @@ class Mapper:
                 "empty", f"each.{self._prefix.removeprefix(self._suite)[1:]}{variable}", why
             )
         for number, scope[variable] in enumerate(values):
-            self.add_cases(scope, ids, cases, f"{items}/{number}", level + 1)
+            self._add_each(scope, ids, cases, f"{items}/{number}", level + 1)
 
-    def _case(self, scope: Scope, ids: dict[str, int], items: str) -> Case:
+    def _add_case(
+        self, scope: Scope, ids: dict[str, int], cases: list[Case], items: str = ""
+    ) -> None:
         for variable, expression in self._let:
             value = expression.evaluate(scope)
             scope[variable] = None if value is ABSENT else value
         expected, skip = self._decide(scope)
+        if self._has_loose_table and expected and expected.output == {}:
+            why = "this record has no field of the `output` table, so any object passes"
+            self._watch.doubt("check", "empty table", why)
         try:
             asked = self._input(scope)
         except VecrunError:
             if not skip or not self._has_input:
                 raise
             asked = None  # A record is often switched off because it is unfinished.
-        return Case(  # A case is made faster by position than by keyword.
+        case = Case(  # A case is made faster by position than by keyword.
             self._id(scope, ids, items),
             asked,
             expected,
@@ -129,6 +134,7 @@ class Mapper:
             self.operation,
             _history(self._given(scope)) if self._given and not skip else UNSET,
         )
+        cases.append(case)
 
     def _id(self, scope: Scope, ids: dict[str, int], items: str) -> str:
         own = self._whole_id(scope) if self._whole_id else None

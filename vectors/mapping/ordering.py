@@ -39,8 +39,4 @@ def _as_numbers(left: str, right: str) -> Iterator[list[Any]]:
 
 def extreme(order: str, values: list[Any]) -> Any:
     """The greatest or the least of some values, by the same rules."""
-    return (
-        functools.reduce(lambda a, b: b if is_ordered(order, b, a) else a, values)
-        if values
-        else None
-    )
+    return functools.reduce(lambda a, b: b if is_ordered(order, b, a) else a, values or [None])

@@ -78,10 +78,10 @@ class MappedSuite:
         cases: list[Case] = []
         dropped, watch, joins = 0, self._watch, self._reading.language.joins
         for records, scope, mappers, rules in self._groups():
-            beside, made = joins.beside, watch.made
+            beside, made, watch.origin = joins.beside, watch.made, records.origin
             for index, record in enumerate(records.values):
                 scope["case"], scope["index"] = record, records.first_index + index
-                watch.origin, watch.anchor = records.origin, records.anchors[index]
+                watch.anchor = records.anchors[index]
                 if records.keys:
                     scope["key"] = records.keys[index]
                 try:
@@ -105,7 +105,8 @@ class MappedSuite:
                     raise _about_record(watch.explain(error), scope, records, index) from None
                 if len(cases) >= BATCH:
                     yield cases
-                    cases, joins.beside = [], beside  # Another pass may have run meanwhile.
+                    # Another pass may have run meanwhile.
+                    cases, joins.beside, watch.origin = [], beside, records.origin
         watch.conclude()
         self._fields.conclude()
         if self._looks_up_answers and not dropped:

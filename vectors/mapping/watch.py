@@ -15,7 +15,9 @@ _SCALARS = (str, bool, int, float)
 _TRUTHS = {"true": True, "false": False}
 
 
-class _Suspect(NamedTuple):
+class _Suspicion(NamedTuple):
+    subject: str | None
+    """What its doubt is about. It is None where the mapping is to be refused instead."""
     place: str
     why: str
 
@@ -30,17 +32,14 @@ class Watch:
         self.made: list[tuple[str, Any]] = []
         """What calls such as `load(...)` gave for the record, each with the text of its call."""
         self.constants: set[str] = set()
-        self.met: set[tuple[str, str]] = set()
-        """Each field, with a boolean or an integer that it was found equal to."""
-        self._confused: dict[tuple[str, str], tuple[str, _Suspect]] = {}
-        self._switches: dict[str, tuple[str, _Suspect] | None] = {}
-        """By expression, a text that says no and counted as true; None once other texts came."""
+        self._suspicions: dict[object, _Suspicion] = {}
+        """What counts only if no record of the whole suite puts its key into `cleared`."""
+        self.cleared: set[object] = set()
         self.origin, self.anchor = Origin("", ""), None
         """The record that is being looked at."""
         self._latest: tuple[Origin | None, Any, str] = None, None, ""
         """The last doubt, and its record."""
         self._compared: set[str] = set()
-        self._hidden_variables: dict[int, _Suspect | None] = {}
 
     def place(self) -> str:
         return self.origin.place_in_reports(self.anchor)
@@ -48,6 +47,10 @@ class Watch:
     def doubt(self, kind: str, subject: str, why: str) -> None:
         self.account.doubt(kind, subject, self.place, why)
         self._latest = self.origin, self.anchor, why
+
+    def _suspect(self, key: object, subject: str | None, why: str) -> None:
+        if key not in self._suspicions and key not in self.cleared:
+            self._suspicions[key] = _Suspicion(subject, self.place(), why)
 
     def explain(self, error: VecrunError) -> VecrunError:
         """A doubt about the record that fails is mostly the cause, and would not be shown."""
@@ -76,11 +79,7 @@ class Watch:
             self.doubt("value", field, why)
         if type(value) not in _SCALARS or type(constant) not in _SCALARS:
             element = value[0] if is_array(value) and value else value
-            if (
-                is_object(element)
-                and isinstance(constant, str)
-                and element.get("#text") == constant
-            ):
+            if is_object(element) and type(constant) is str and element.get("#text") == constant:
                 step = '[0]."#text"' if is_array(value) else '."#text"'
                 why = f"{field} is XML, but the mapping compares it with a text: add {step}"
                 self.doubt("value", field, why)
@@ -106,35 +105,43 @@ class Watch:
         if str in (type(value), type(constant)):
             self.doubt("value", subject, why)
         else:
-            self._confused[field, repr(constant)] = subject, _Suspect(self.place(), why)
+            # Where some records do have false, the 0 of another is a number.
+            self._suspect((field, repr(constant)), subject, why)
 
     def counted_as_true(self, text: str, expression: str) -> None:
+        """A text that says no is a switch, unless other records have texts that are data."""
         word = text[:20].strip().lower()
-        if word not in DENIALS and word not in AFFIRMATIONS:
-            self._switches[expression] = None
-        elif word in DENIALS and expression not in self._switches:
+        if word in DENIALS:
+            subject = f"{text} in {expression}"
             why = f'in "{expression}", the text {show(text)} counts as true'
-            self._switches[expression] = f"{text} in {expression}", _Suspect(self.place(), why)
+            if says_false(text):
+                self.doubt("value", subject, why)
+            else:
+                self._suspect(expression, subject, why)
+        elif word not in AFFIRMATIONS:
+            self.cleared.add(expression)
 
     def looked_in_item(self, node: Node, found: bool) -> None:
         """`case` was looked up in an item, as it is in `list[?id == case.id]`."""
         if found:
-            self._hidden_variables[id(node)] = None
-        elif id(node) not in self._hidden_variables:
+            self.cleared.add(id(node))
+        else:
             why = f'in "{node["within"]}", case is looked up in each item, and no item has it'
-            self._hidden_variables[id(node)] = _Suspect(self.place(), why)
+            self._suspect(id(node), None, why)
 
     def conclude(self) -> None:
         """Tell the account what all the records have shown."""
-        for place, why in filter(None, self._hidden_variables.values()):
-            hint = "a filter sees no variable; lookup(list, 'id', case.id) joins two lists"
-            raise VecrunError(f"{place}: {why}", hint)
-        for subject, (place, why) in filter(None, self._switches.values()):
+        for key, (subject, place, why) in self._suspicions.items():
+            if key in self.cleared:
+                continue
+            if subject is None:
+                hint = "a filter sees no variable; lookup(list, 'id', case.id) joins two lists"
+                raise VecrunError(f"{place}: {why}", hint)
             self.account.doubt("value", subject, place, why)
-        # Where some records do have false, the 0 of another is a number.
-        for comparison, (subject, (place, why)) in self._confused.items():
-            if comparison not in self.met:
-                self.account.doubt("value", subject, place, why)
+
+
+def says_false(value: Any) -> bool:
+    return isinstance(value, str) and len(value) < 9 and value.strip().lower() == "false"
 
 
 def _shown(value: Any) -> str:

@@ -12,7 +12,6 @@ from ...base.shapes import convert, read_toml
 from ...base.snapshot import Snapshot
 from ...base.table import Table
 from ...base.values import is_object, read_constant
-from ..mapping.functions import FUNCTIONS as FUNCTIONS
 from ..model import OperationName
 from ..readers import mapping_hint
 

@@ -76,7 +76,7 @@ def _account_for_title(
         fits = len(cells) >= len(names) and (len(filled) > 1 or (len(names) == 1 < len(above)))
         if filled and not filled[0].lstrip().startswith("#") and (fits or is_below_a_header):
             why = "this row has the cells of a record, but stands above the header, and is not read"
-            reading.account.doubt("layout", snapshot.relative, place, why)
+            reading.doubt_layout(snapshot, line, why)
         else:
             reading.account.leave_out(place, "it stands above the header")
         is_below_a_header |= not set(names).isdisjoint(map(fold, filled))

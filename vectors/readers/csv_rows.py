@@ -78,10 +78,10 @@ def _read(snapshot: Snapshot, reading: Reading, keys: CsvReader) -> Records:
             and sorted(map(fold, cells[: len(names)])) == sorted(names)
         ):
             why = "this row is a header, but is read as a record"
-            reading.account.doubt("layout", snapshot.relative, f"{snapshot.file}, line {line}", why)
+            reading.doubt_layout(snapshot, line, why)
         if "\n" in "".join(cells) and _is_several_rows(cells, layout.delimiter):
             why = "a quoted cell runs over lines that each look like a row; is a quote unpaired?"
-            reading.account.doubt("layout", snapshot.relative, f"{snapshot.file}, line {line}", why)
+            reading.doubt_layout(snapshot, line, why)
         for number in (n for n in unnamed if n < len(cells) and cells[n].strip()):
             why = f"nothing reads column {number + 1}, which has no name"
             reading.account.doubt("field", f"[{number}]", f"{snapshot.file}, line {line}", why)

@@ -56,6 +56,10 @@ class Reading(Struct, kw_only=True):
     """A reader of documents calls it, so that what lies beside the records is accounted for."""
     latest: tuple[Snapshot, Any] | None = None
 
+    def doubt_layout(self, snapshot: Snapshot, line: int, why: str) -> None:
+        """The file seems to be split into records wrongly at this line."""
+        self.account.doubt("layout", snapshot.relative, f"{snapshot.file}, line {line}", why)
+
     def parsed(self, snapshot: Snapshot, parse: Callable[[], T]) -> T:
         """Operations that pick different records from a file all see one parse of it."""
         if not self.allows_no_records:

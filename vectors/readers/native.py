@@ -1,23 +1,14 @@
 """vecrun's own format, in any of its three syntaxes. Its vectors need no mapping."""
 
-from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Literal
 
-from ...base.errors import VecrunError
-from ...base.json_places import LongList
 from ...base.snapshot import Snapshot
-from .interface import Reader, Reading
+from .interface import Reader
 from .json_values import (
     JSON_LINES,
-    Lines,
-    MoreThanOneValue,
     is_json_lines,
-    read_json,
-    read_lines,
-    split_long_file,
 )
-from .parsed import Document
-from .yaml_values import YAML, Scalars, YamlReader
+from .yaml_values import YAML, Scalars
 
 Syntax = Literal["json", "json-lines", "yaml"]
 
@@ -36,21 +27,3 @@ class NativeReader(Reader, frozen=True, kw_only=True):
 
     def may_expand(self, snapshot: Snapshot) -> bool:
         return self.syntax_of(snapshot) == "yaml"
-
-    def lines(self, snapshot: Snapshot, reading: Reading) -> Iterator[Lines] | None:
-        """The values of a file that can be streamed. Any other file is a `document`."""
-        return read_lines(snapshot, reading) if is_json_lines(snapshot) else None
-
-    def long_list(self, snapshot: Snapshot, reading: Reading) -> tuple[Any, LongList] | None:
-        """The header and the vectors of a JSON file that is too large to be worth holding whole."""
-        is_json = self.syntax_of(snapshot) == "json"
-        return split_long_file(snapshot, "vectors", reading) if is_json else None
-
-    def document(self, snapshot: Snapshot, reading: Reading) -> Document:
-        if self.syntax_of(snapshot) == "yaml":
-            return YamlReader(scalars=self.scalars).document(snapshot, reading)
-        try:
-            return read_json(snapshot, reading)
-        except MoreThanOneValue:
-            hint = "if it is JSON Lines, end its name in .jsonl"
-            raise VecrunError(f"{snapshot.label}: holds more than one JSON value", hint) from None

@@ -29,34 +29,32 @@ class RspReader(Reader, frozen=True, kw_only=True):
     field_types = (str, bool)
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
-        return _records(snapshot, reading)
-
-
-def _records(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
-    sections = [s for s in _sections(snapshot, reading) if s.paragraphs]
-    origin = Origin.of(snapshot)
-    everywhere: dict[str, Any] = {}
-    if len(sections) > 1 and not sections[0].headers:
-        preamble = sections[0].paragraphs
-        if all(_which_are_shared([*preamble, sections[1].paragraphs[-1]])[:-1]):
-            everywhere = _shared_fields(preamble, snapshot, reading)
-            del sections[0]
-    for number, section in enumerate(sections):
-        group = everywhere | _header_fields(section.headers) | {"headers": section.headers}
-        index = 0
-        paragraphs = _joined(section.paragraphs)
-        marked = zip(_which_are_shared(paragraphs), paragraphs, strict=True)
-        for shared, run in itertools.groupby(marked, itemgetter(0)):
-            some = [paragraph for _, paragraph in run]
-            if shared:
-                group = group | _shared_fields(some, snapshot, reading)
-                continue
-            _doubt_merged_records(some, snapshot, reading)
-            for leading, records in _by_leading_fields(some):
-                group = group | leading
-                lines, values = map(list, zip(*records, strict=True))
-                yield Records(origin, values, lines, {"group": group, "group_index": number}, index)
-                index += len(values)
+        sections = [s for s in _sections(snapshot, reading) if s.paragraphs]
+        origin = Origin.of(snapshot)
+        everywhere: dict[str, Any] = {}
+        if len(sections) > 1 and not sections[0].headers:
+            preamble = sections[0].paragraphs
+            if all(_which_are_shared([*preamble, sections[1].paragraphs[-1]])[:-1]):
+                everywhere = _shared_fields(preamble, snapshot, reading)
+                del sections[0]
+        for number, section in enumerate(sections):
+            group = everywhere | _header_fields(section.headers) | {"headers": section.headers}
+            index = 0
+            paragraphs = _joined(section.paragraphs)
+            marked = zip(_which_are_shared(paragraphs), paragraphs, strict=True)
+            for shared, run in itertools.groupby(marked, itemgetter(0)):
+                some = [paragraph for _, paragraph in run]
+                if shared:
+                    group = group | _shared_fields(some, snapshot, reading)
+                    continue
+                _doubt_merged_records(some, snapshot, reading)
+                for leading, records in _by_leading_fields(some):
+                    group = group | leading
+                    lines, values = map(list, zip(*records, strict=True))
+                    yield Records(
+                        origin, values, lines, {"group": group, "group_index": number}, index
+                    )
+                    index += len(values)
 
 
 def _shared_fields(
@@ -70,7 +68,7 @@ def _shared_fields(
                 "which the mapping reads from records" if of_records else "as the one before it has"
             )
             why = f"this paragraph is taken for shared fields, but it has {listing(names)}, {why}"
-            reading.account.doubt("layout", snapshot.relative, f"{snapshot.file}, line {line}", why)
+            reading.doubt_layout(snapshot, line, why)
         fields |= own
     return fields
 
@@ -100,7 +98,7 @@ def _doubt_merged_records(records: list[_Paragraph], snapshot: Snapshot, reading
         repeated = [name for name, value in fields.items() if is_array(value)]
         if repeated[:1] == [next(iter(fields))] and 2 * len(repeated) > len(fields):
             why = f"this record has {listing(repeated)} twice, as if an empty line were missing"
-            reading.account.doubt("layout", snapshot.relative, f"{snapshot.file}, line {line}", why)
+            reading.doubt_layout(snapshot, line, why)
 
 
 def _is_counter(key: str) -> bool:
@@ -208,7 +206,7 @@ def _place_bare_words(paragraphs: list[_Paragraph], snapshot: Snapshot, reading:
         paragraphs[-1].fields.update(words)
     elif reading.fields.intersection(re.split(r"[\s:#(]", word)[0] for word in words):
         why = "this is taken for a title, as it has no =, but it starts with the name of a field"
-        reading.account.doubt("layout", snapshot.relative, f"{snapshot.file}, line {line}", why)
+        reading.doubt_layout(snapshot, line, why)
     else:
         reading.account.leave_out(f"{snapshot.file}, line {line}", "it is a title")
 

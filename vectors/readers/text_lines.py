@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
-from ...base.account import Account
 from ...base.errors import VecrunError
 from ...base.jsontext import show
 from ...base.regex import compile_pattern
@@ -41,16 +40,13 @@ class TextReader(Reader, frozen=True, kw_only=True):
         text = snapshot.text(reading.encoding)
         if not self.newlines:
             text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
-        return _Scanner(
-            self, text, Origin.of(snapshot), snapshot.relative, reading.account
-        ).records()
+        return _Scanner(self, text, snapshot, reading).records()
 
 
 class _Scanner:
-    def __init__(
-        self, reader: TextReader, text: str, origin: Origin, name: str, account: Account
-    ) -> None:
-        self._text, self._origin, self._name, self._account = text, origin, name, account
+    def __init__(self, reader: TextReader, text: str, snapshot: Snapshot, reading: Reading) -> None:
+        self._text, self._origin, self._account = text, Origin.of(snapshot), reading.account
+        self._doubt = partial(reading.doubt_layout, snapshot)
         self._record = compile_pattern(reader.record, re.MULTILINE)
         self._contexts = [compile_pattern(each, re.MULTILINE) for each in as_list(reader.context)]
         self._ignore = compile_pattern(reader.ignore, re.MULTILINE) if reader.ignore else None
@@ -104,12 +100,11 @@ class _Scanner:
                 f"{self._origin.place(line)}: no pattern takes this line: {show(shown, 80)}",
                 self._nearest(position),
             )
-        place = partial(self._origin.place_in_reports, line)
         if not ignored[0].strip() and _takes_any_line(ignored.re):
             why = f"`ignore` passes over {show(shown, 60)} only because it can match nothing at all"
-            self._account.doubt("layout", self._name, place, f"{why}; end the pattern with $")
+            self._doubt(line, f"{why}; end the pattern with $")
         elif self._account.lists_records:
-            self._account.leave_out(place(), "`ignore` takes it")
+            self._account.leave_out(self._origin.place_in_reports(line), "`ignore` takes it")
         self._doubt_record_below(position, ignored.end(), line, "ignore")
         return ignored.end()
 
@@ -120,7 +115,7 @@ class _Scanner:
         record = last_line and _taking(self._record, self._text, last_line)
         if record and record.end() >= end:
             why = f"`{key}` runs on from here into a record; \\s also matches the end of a line"
-            self._account.doubt("layout", self._name, self._origin.place_in_reports(line), why)
+            self._doubt(line, why)
 
     def _nearest(self, position: int) -> str:
         """How far `record` gets on this line, by the longest start of it that matches."""
@@ -134,14 +129,12 @@ class _Scanner:
         return f"record = '{pattern}' does not match its start; {advice}"
 
     def _account_for_rest(self, rest: str, line: int) -> None:
-        place = self._origin.place_in_reports(line)
         if any(match[0].strip() for match in self._record.finditer(rest)):
             why = f"the line's rest, {show(rest, 60)}, is passed over, but `record` matches in it"
-            self._account.doubt("layout", self._name, place, why)
+            self._doubt(line, why)
         elif self._account.lists_records:
-            self._account.leave_out(
-                place, f"no pattern takes the rest of the line, {show(rest, 60)}"
-            )
+            why = f"no pattern takes the rest of the line, {show(rest, 60)}"
+            self._account.leave_out(self._origin.place_in_reports(line), why)
 
     def _doubt_cut_word(self, match: re.Match[str], line: int) -> None:
         """`[0-9a-f]+` takes only the start of 12AB, and the vector then holds only that."""
@@ -149,23 +142,18 @@ class _Scanner:
         if self._text[end : end + 1].isalnum() and match[0][-1:].isalnum():
             rest = show(self._text[end : self._line_end(end)], 60)
             why = f"`record` ends within a word, and {rest} is passed over"
-            self._account.doubt("layout", self._name, self._origin.place_in_reports(line), why)
+            self._doubt(line, why)
 
     def _doubt_swallowed_record(self, match: re.Match[str], line: int) -> None:
         """A record that lacks its end can run on to the end of the next, which is then lost."""
-        starts = [
-            match.start(name) for name, value in match.groupdict().items() if value is not None
-        ]
-        opening = self._text[match.start() : min(starts, default=0)]
-        within = (
-            self._text.find(f"\n{opening}", match.start(), match.end() - 1)
-            if opening.strip()
-            else -1
-        )
+        opening = self._text[match.start() : min(map(match.start, _fields(match)), default=0)]
+        if not opening.strip():
+            return
+        within = self._text.find(f"\n{opening}", match.start(), match.end() - 1)
         other = self._record.match(self._text, within + 1) if within >= 0 else None
         if other and other.end() == match.end():
             why = "this record runs on over the start of another"
-            self._account.doubt("layout", self._name, self._origin.place_in_reports(line), why)
+            self._doubt(line, why)
 
 
 def _taking(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str] | None:
