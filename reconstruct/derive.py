@@ -9,13 +9,12 @@ from ..base.jsontext import dumps
 from ..base.limits import MIB
 from ..vectors.keys import Key
 from ..vectors.model import Case, Vector
-from ..vectors.native import NativeFile, Written
+from ..vectors.native import Entries, Entry, NativeFile, Written
 from ..vectors.profile import Profile
 from ..vectors.readers.interface import Reading
 from ..vectors.readers.native import NativeReader
 from ..vectors.sources.local import SuiteFiles
 from ..vectors.spec import SuiteSpec
-from .entries import Entries, Entry
 from .misplaced import MisplacedDirections
 from .rebuild import DIRECTIONS, Rebuilder
 

@@ -15,8 +15,7 @@ from ..base.slips import slip_among
 from ..base.values import is_array, is_object, objects_within
 from ..vectors.keys import Key
 from ..vectors.model import Vector
-from ..vectors.native import Written
-from .entries import Entry
+from ..vectors.native import Entry, Written
 from .rebuild import DIRECTIONS
 
 _PATCHES = ("edit", "patch")

@@ -6,6 +6,7 @@ with its base all that the patch leaves alone, and nothing that is shared is eve
 
 import copy
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import jsonpatch  # pyright: ignore[reportMissingTypeStubs]
@@ -16,8 +17,8 @@ from ..base.jsontext import show
 from ..base.limits import Limits
 from ..base.pointers import pointer, pointer_steps, value_at
 from ..base.values import ABSENT, depth, is_array, is_object, same
-from .sizes import Sizes
 
+_SizeOf = Callable[[Any], int]
 _library: Any = jsonpatch
 _POINTER = re.compile(r"(/([^~/]|~[01])*)*")
 _OPERANDS = {
@@ -51,7 +52,7 @@ class _Shared(NamedTuple):
 
 
 def apply_patch(
-    value: Any, operations: list[dict[str, Any]], member: str, limits: Limits, sizes: Sizes
+    value: Any, operations: list[dict[str, Any]], member: str, limits: Limits, size_of: _SizeOf
 ) -> Any:
     """`member` is the name under which the vector states the operations."""
     if isinstance(value, bytes):
@@ -59,13 +60,13 @@ def apply_patch(
     for number, operation in enumerate(operations):
         try:
             _check(operation)
-            value = _apply(value, operation, limits, sizes)
+            value = _apply(value, operation, limits, size_of)
         except VecrunError as error:
             raise error.at(f"{member}[{number}]") from None
     return value
 
 
-def _apply(value: Any, operation: dict[str, Any], limits: Limits, sizes: Sizes) -> Any:
+def _apply(value: Any, operation: dict[str, Any], limits: Limits, size_of: _SizeOf) -> Any:
     kind, path = operation["op"], operation["path"]
     origin = operation["from"] if kind in ("move", "copy") else path
     found = value_at(value, origin)
@@ -85,7 +86,7 @@ def _apply(value: Any, operation: dict[str, Any], limits: Limits, sizes: Sizes) 
         patched = step.apply(copy.copy(value))
     except (_library.JsonPatchException, jsonpointer.JsonPointerException):
         raise VecrunError(_why_refused(value, operation), _nearest(value, path)) from None
-    if kind == "copy" and sizes.of(patched) > limits.vector_bytes:
+    if kind == "copy" and size_of(patched) > limits.vector_bytes:
         raise limits.exceeded("vector_bytes", "the size of the patched input")
     return patched
 

@@ -1,23 +1,22 @@
-"""Rebuilding one vector: `based_on`, `edit`, its profile, `patch`, and what it is given."""
+"""Rebuilding one vector: `based_on`, `$key`, `edit`, its profile, `patch` and what it is given."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec import UNSET, Struct
 
-from ..base.errors import VecrunError
+from ..base.errors import VecrunError, suggest
 from ..base.jsontext import dumps, loads, show
 from ..base.limits import Limits
-from ..base.values import NUMBERS, as_json, is_object
+from ..base.values import NUMBERS, as_json, children, is_array, is_object
 from ..vectors.keys import Key, read_hex
 from ..vectors.model import Case, Clue, Vector
-from ..vectors.native import ask_profile
+from ..vectors.native import Entries, Entry, ask_profile, show_chain
 from ..vectors.profile import Draft, Profile
-from .entries import Entries, Entry, show_chain
-from .key_references import KeyReferences
-from .sizes import Sizes
 
 DIRECTIONS = ("based_on", "submission_index")
+_CONTAINERS = (dict, list)
+_WORTH_KEEPING = 1024
 
 
 class _Finished(Struct):
@@ -45,11 +44,11 @@ class Rebuilder:
         """`on_derived` is shown each vector that replaces members, with its base's input."""
         self._on_derived = on_derived
         self._prefix, self._entries, self._keys, self._limits = prefix, entries, keys, limits
-        self._references = KeyReferences(keys)
+        self._references = _KeyReferences(keys)
         self.used_keys = self._references.used
         self._finished: dict[str, _Finished] = {}
         self._kept_bytes = 0
-        self._sizes, self._has_checked_copies = Sizes(), False
+        self._sizes, self._has_checked_copies = _Sizes(), False
 
     def case(self, entry: Entry) -> tuple[Case, int]:
         """The self-contained case, and about how many bytes it asks."""
@@ -200,7 +199,7 @@ class Rebuilder:
         from .patching import apply_patch
 
         resolved = self._references.resolve(operations)
-        return apply_patch(message, resolved, member, self._limits, self._sizes)
+        return apply_patch(message, resolved, member, self._limits, self._sizes.of)
 
     def _request(
         self, entry: Entry, finished: _Finished, given: list[Any]
@@ -256,3 +255,66 @@ def _check_alternatives(vector: Vector) -> None:
     expected = vector.expected
     if expected is not UNSET and expected.output is not UNSET and expected.output_any_of:
         raise VecrunError('"expected" takes "output" or "output_any_of", not both')
+
+
+class _KeyReferences:
+    """`{"$key": NAME, "as": FORM}` stands for a key of the suite in an input."""
+
+    def __init__(self, keys: Mapping[str, Key]) -> None:
+        self._keys = keys
+        self.used: set[str] = set()
+        self._forms: dict[tuple[str, str], Any] = {}
+
+    def resolve(self, value: Any) -> Any:
+        """A copy of an object or an array, with each reference replaced."""
+        copy = value.copy()
+        if type(value) is list:
+            places = enumerate(copy)
+        elif "$key" in value:
+            return self._form(value)
+        else:
+            places = copy.items()
+        for step, member in places:
+            if type(member) in _CONTAINERS:
+                copy[step] = self.resolve(member)
+        return copy
+
+    def _form(self, reference: dict[str, Any]) -> Any:
+        name = reference["$key"]
+        if not isinstance(name, str) or name not in self._keys:
+            raise VecrunError(f"there is no key {show(name)}", suggest(str(name), self._keys))
+        if len(reference) != 2 or "as" not in reference:
+            hint = f'write {{"$key": "{name}", "as": "public_key_hex"}}'
+            message = 'a key reference has the members "$key" and "as", and no others'
+            raise VecrunError(message, hint)
+        if (which := (name, str(reference["as"]))) not in self._forms:
+            self._forms[which] = self._keys[name].form(reference["as"])
+            self.used.add(name)
+        form = self._forms[which]
+        return dict(form) if is_object(form) else form
+
+
+class _Sizes:
+    """The size of a value as JSON, found without writing it out.
+
+    A patch that copies a value into itself doubles its size, but shares the parts. Measuring each
+    shared part once shows at once that a chain of such patches passes the limit.
+    """
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[int, Any]] = {}
+        """By id, each large part with its size. Holding the part keeps its id from being reused."""
+
+    def of(self, value: Any) -> int:
+        if id(value) in self._known:
+            return self._known[id(value)][0]
+        if is_object(value) or is_array(value):
+            punctuation = (
+                len(dumps(list(value))) + len(value) if is_object(value) else len(value) + 1
+            )
+            size = punctuation + sum(self.of(child) for _, child in children(value))
+        else:
+            size = len(dumps(value))
+        if size > _WORTH_KEEPING:
+            self._known[id(value)] = size, value
+        return size

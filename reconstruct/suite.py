@@ -3,24 +3,29 @@
 import contextlib
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import UNSET, Struct
 
 from ..base.account import Account
 from ..base.errors import Doubt, VecrunError, counted
 from ..base.jsontext import dumps
-from ..base.limits import MIB
+from ..base.limits import MIB, Limits
 from ..base.values import as_list
+from ..vectors.mapping.expressions import Language
+from ..vectors.mapping.functions import Functions
+from ..vectors.mapping.joins import Joins
+from ..vectors.mapping.watch import Watch
 from ..vectors.model import Case
-from ..vectors.rule_reach import RuleReach
-from ..vectors.rules import Rule
-from ..vectors.sources.local import SuiteFiles
+from ..vectors.profile import Profile
+from ..vectors.readers.files import FileRecord
+from ..vectors.readers.interface import Reading
+from ..vectors.rules import Rule, RuleReach
+from ..vectors.sources.local import OtherSuites, SuiteFiles
 from ..vectors.spec import SuiteSpec
-from ..vectors.toolkit import Toolkit
 from ..vectors.verdicts import StatedVerdicts, doubt_verdicts, stated_verdicts
 from .derive import NativeSuite
 
@@ -28,6 +33,28 @@ if TYPE_CHECKING:
     from ..vectors.mapping.suite import MappedSuite
 
 _HELD_WHOLE, _HELD_IF_READ_OFTEN = 4 * MIB, 48 * MIB
+
+
+class Toolkit(NamedTuple):
+    """What loading a suite draws on beside its own files."""
+
+    limits: Limits
+    functions: Functions
+    find_profile: Callable[[str], Profile]
+    other_suites: OtherSuites
+
+    def reading(self, spec: SuiteSpec, files: SuiteFiles, account: Account) -> Reading:
+        watch = Watch(account, has_only_text=bool(spec.reader.field_types))
+        joins = Joins(files.named, lambda snapshot: FileRecord(snapshot, reading))
+        reading = Reading(
+            limits=self.limits,
+            language=Language(self.functions, watch, joins, spec.reader.field_name),
+            encoding=spec.encoding,
+            options=spec.options,
+            account=account,
+            companions=files.companions,
+        )
+        return reading
 
 
 class LeftOut(Struct, frozen=True):

@@ -21,7 +21,7 @@ from ..base.shapes import convert
 from ..base.snapshot import Snapshot
 from ..base.values import as_list
 from ..base.writing import real_path
-from ..reconstruct.suite import FileSuite
+from ..reconstruct.suite import FileSuite, Toolkit
 from ..reporter.gaps.file import Gap, load_gaps
 from ..vectors.resolving import NoPath, resolve_spec
 from ..vectors.rules import NO_EFFECT, Rule, Tolerance, resolve_rules
@@ -29,7 +29,6 @@ from ..vectors.sources.local import ConfiguredFiles, OtherSuites
 from ..vectors.sources.paths import is_glob, split_glob, suite_root
 from ..vectors.sources.selection import FileChoice
 from ..vectors.spec import SuiteSpec
-from ..vectors.toolkit import Toolkit
 from .config import Config, find_config, read_config
 from .plugins import Parts
 

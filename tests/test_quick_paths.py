@@ -19,8 +19,7 @@ from vecrun.reporter.judge.judging import Rules, judge, plain_passes
 from vecrun.reporter.judge.matching import Matcher
 from vecrun.runner import VecrunError
 from vecrun.vectors.mapping import interpreter
-from vecrun.vectors.mapping.expressions import Expression
-from vecrun.vectors.mapping.language import Language
+from vecrun.vectors.mapping.expressions import Expression, Language
 from vecrun.vectors.model import Case, Clue, Expected, Origin, Vector, asked_of, demanded_by
 from vecrun.vectors.rules import Rule
 

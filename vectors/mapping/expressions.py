@@ -1,16 +1,36 @@
 """JMESPath expressions. A plain field path takes a direct route, which tells absent from null."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+from ...base.account import Account
 from ...base.errors import VecrunError, suggest
 from ...base.plugins import Plugin
 from ...base.pointers import pointer
 from ...base.values import ABSENT, Steps, is_array
-from .language import Language
+from .functions import FUNCTIONS, Functions
+from .joins import Joins
 from .reads import NOTHING, WHOLE, Asker, Tracer
 from .syntax import CONSTANTS, nodes, parse, starts, steps_of
 from .watch import Watch
+
+
+class Language(NamedTuple):
+    """What the expressions of one suite have in common."""
+
+    functions: Functions
+    watch: Watch
+    joins: Joins
+    field_name: Callable[[str], str] = str
+    """The name that records have for a field, where a reader lets an expression spell it freely."""
+
+    @staticmethod
+    def plain() -> "Language":
+        """For an expression that belongs to no suite."""
+        return Language(FUNCTIONS, Watch(Account(""), has_only_text=False), Joins())
+
+    def unwatched(self) -> "Language":
+        return self._replace(watch=Language.plain().watch)
 
 
 class Expression:
@@ -96,7 +116,8 @@ class Expression:
             return shortcut(steps, _follower(steps, self._language.watch))
         from .interpreter import Interpreter
 
-        interpreter: Any = Interpreter(self._language, self.text)
+        functions, watch, joins, _ = self._language
+        interpreter: Any = Interpreter(functions, watch, joins, self.text)
         tree = self.tree
 
         def evaluate(scope: Any) -> Any:

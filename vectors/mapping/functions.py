@@ -1,18 +1,39 @@
 """The functions that expressions can call. One of our own takes a definition and a row."""
 
-from collections.abc import Callable
+import functools
+import operator
+import re
+import sys
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from ...base.jsontext import dumps, loads, show
 from ...base.limits import Limits
 from ...base.plugins import Plugin
+from ...base.regex import compile_pattern
 from ...base.table import Table
-from ...base.values import FRACTION, NUMBERS, as_json, is_array, is_object, read_fraction, same
-from . import texts
+from ...base.text import with_pairs_joined
+from ...base.values import (
+    FRACTION,
+    NUMBERS,
+    as_json,
+    is_array,
+    is_object,
+    read_fraction,
+    same,
+    same_number,
+)
 from .joins import Joins
-from .ordering import extreme
 from .watch import Watch
+
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+|(["'])""")
+_QUOTED = re.compile(r""""([^"]*)"|'([^']*)'""")
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x\{([0-9a-fA-F]+)\}|x([0-9a-fA-F]{2})|([ntr\\]))")
+_CODE_POINT = re.compile(r"(?:[Uu]\+)?([0-9a-fA-F]+)")
+_LETTERS = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
+ORDERS = {"lt": operator.lt, "lte": operator.le, "gt": operator.gt, "gte": operator.ge}
+_DOTTED = re.compile(r"[0-9]{1,18}(\.[0-9]{1,18})*")
 
 
 class Function(NamedTuple):
@@ -94,6 +115,94 @@ def _type(value: Any) -> str | None:
     return next((name for kind, name in names.items() if isinstance(value, kind)), None)
 
 
+def _replace(text: str, old: str, new: str) -> str:
+    if not old:
+        raise ValueError("replace() cannot replace the empty text")
+    return text.replace(old, new)
+
+
+def _capture(text: str, pattern: str) -> dict[str, str] | None:
+    if not (compiled := compile_pattern(pattern)).groupindex:
+        raise ValueError(f"'{pattern}' names no group: write (?P<name>...)")
+    found = compiled.search(text)
+    return found and {name: part for name, part in found.groupdict().items() if part is not None}
+
+
+def _split_words(text: str) -> list[str]:
+    found = list(_WORD.finditer(text))
+    if any(word[1] for word in found):
+        raise ValueError(f"a quote in {show(text, 60)} is never closed")
+    return [_QUOTED.sub(lambda quoted: quoted[1] or quoted[2] or "", word[0]) for word in found]
+
+
+def _from_hex(text: str) -> bytes:
+    try:
+        return bytes.fromhex(text)
+    except ValueError:
+        raise ValueError(f"{show(text, 60)} is not hex with two digits a byte") from None
+
+
+def _from_codepoints(text: str) -> str:
+    points = [_CODE_POINT.fullmatch(word) for word in text.split()]
+    if not all(points):
+        raise ValueError(f"{show(text, 60)} is not a list of code points such as 0041 030A")
+    return with_pairs_joined("".join(_character(point[1]) for point in points if point))
+
+
+def _unescape(value: Any) -> Any:
+    """A backslash before anything else stays as it is."""
+    if is_object(value):
+        members = {_unescape(name): _unescape(value[name]) for name in value}
+        if len(members) < len(value):
+            raise ValueError("unescaping makes two members of an object one")
+        return members
+    if is_array(value):
+        return [_unescape(item) for item in value]
+    if not isinstance(value, str) or "\\" not in value:
+        return value
+
+    def meant(found: re.Match[str]) -> str:
+        return _LETTERS[found[4]] if found[4] else _character(found[1] or found[2] or found[3])
+
+    return with_pairs_joined(_ESCAPE.sub(meant, value))
+
+
+def _character(digits: str) -> str:
+    if int(digits, 16) > sys.maxunicode:
+        raise ValueError(f"there is no code point {digits[:20]}")
+    return chr(int(digits, 16))
+
+
+def is_ordered(order: str, left: Any, right: Any) -> bool:
+    """`<` and its kin. They order numbers exactly, and never order numbers as text."""
+    holds = ORDERS[order]
+    if type(left) in NUMBERS and type(right) in NUMBERS:
+        return holds(0, 0) if same_number(left, right) else holds(left, right)
+    if not (isinstance(left, str) and isinstance(right, str)):
+        shown = " and ".join(show(as_json(side), 40) for side in (left, right))
+        raise ValueError(f"{shown} have no order; to_number() makes a number of a text")
+    as_text = holds(left, right)
+    if any(holds(*pair) != as_text for pair in _as_numbers(left.strip(), right.strip())):
+        raise ValueError(
+            f"{show(left, 40)} and {show(right, 40)} are texts, whose order is not that of the "
+            "numbers that they spell; compare to_number() of each"
+        )
+    return as_text
+
+
+def _as_numbers(left: str, right: str) -> Iterator[list[Any]]:
+    """The two texts as numbers and as versions, where both can be read in that way."""
+    if FRACTION.fullmatch(left) and FRACTION.fullmatch(right):
+        yield [read_fraction(text) for text in (left, right)]
+    elif _DOTTED.fullmatch(left) and _DOTTED.fullmatch(right):
+        yield [[*map(int, text.split("."))] for text in (left, right)]
+
+
+def _extreme(order: str, values: list[Any]) -> Any:
+    """The greatest or the least of some values, by the same rules."""
+    return functools.reduce(lambda a, b: b if is_ordered(order, b, a) else a, values or [None])
+
+
 _STANDARD = (
     "abs avg ceil ends_with floor join keys map max_by merge min_by not_null "
     "reverse sort sort_by starts_with sum to_array values"
@@ -115,17 +224,17 @@ FUNCTIONS: Functions = Table(
         "exists": Function(Joins.exists, ("string",), "joins"),
         "load_all": Function(Joins.load_all, ("string",), "joins"),
         "lookup": Function(Joins.lookup, ("array", "string", ""), "joins"),
-        "replace": Function(texts.replace, ("string", "string", "string")),
-        "capture": Function(texts.capture, ("string", "string")),
-        "words": Function(texts.split_words, ("string",)),
-        "from_hex": Function(texts.from_hex, ("string",)),
-        "from_codepoints": Function(texts.from_codepoints, ("string",)),
-        "unescape": Function(texts.unescape, ("",)),
+        "replace": Function(_replace, ("string", "string", "string")),
+        "capture": Function(_capture, ("string", "string")),
+        "words": Function(_split_words, ("string",)),
+        "from_hex": Function(_from_hex, ("string",)),
+        "from_codepoints": Function(_from_codepoints, ("string",)),
+        "unescape": Function(_unescape, ("",)),
         # JMESPath's own versions of the rest do not know bytes or long fractions, take true for 1,
         # or put the text '10' before '9'.
         "contains": Function(_contains, ("", "")),
-        "max": Function(partial(extreme, "gt"), ("array",)),
-        "min": Function(partial(extreme, "lt"), ("array",)),
+        "max": Function(partial(_extreme, "gt"), ("array",)),
+        "min": Function(partial(_extreme, "lt"), ("array",)),
         "length": Function(len, ("",)),
         "to_number": Function(_to_number, ("",)),
         "to_string": Function(_to_string, ("",)),

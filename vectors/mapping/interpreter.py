@@ -15,18 +15,18 @@ from jmespath import Options, functions, visitor
 from ...base.jsontext import show
 from ...base.plugins import Plugin
 from ...base.values import as_list, is_array, is_object, same
-from .language import Language
-from .ordering import ORDERS, is_ordered
+from .functions import ORDERS, Functions, is_ordered
+from .joins import Joins
 from .syntax import Node, nodes, steps_of
-from .watch import says_false
+from .watch import Watch, says_false
 
 T = TypeVar("T")
 _COMPARING = ("contains", "starts_with", "ends_with")
 
 
 class _TableOfFunctions(functions.Functions):
-    def __init__(self, language: Language) -> None:
-        self._language = language
+    def __init__(self, table: Functions, watch: Watch, joins: Joins) -> None:
+        self._table, self._needed = table, {"watch": watch, "joins": joins}
         self._accepted: dict[tuple[object, ...], Callable[..., Any]] = {}
         """vecrun's functions whose argument types were already checked, by name and types."""
 
@@ -34,13 +34,13 @@ class _TableOfFunctions(functions.Functions):
         if call := self._accepted.get(types := (function_name, *map(type, resolved_args))):
             return call(*resolved_args)
         standard: Any = super()
-        if (function := self._language.functions[function_name]) is None:
+        if (function := self._table[function_name]) is None:
             return standard.call_function(function_name, resolved_args)
         if isinstance(function, Plugin):
             return function.plain(function.call(*resolved_args))
         signature = [{"types": [kind] if kind else []} for kind in function.takes]
         standard._validate_arguments(resolved_args, signature, function_name)
-        needed = [getattr(self._language, function.needs)] if function.needs else []
+        needed = [self._needed[function.needs]] if function.needs else []
         call = partial(function.call, *needed)
         if not any("-" in kind for kind in function.takes):  # "array-string" also checks the items.
             self._accepted[types] = call
@@ -48,9 +48,9 @@ class _TableOfFunctions(functions.Functions):
 
 
 class Interpreter(visitor.TreeInterpreter):
-    def __init__(self, language: Language, text: str) -> None:
-        super().__init__(Options(custom_functions=_TableOfFunctions(language)))
-        self._watch, self._joins, self._text = language.watch, language.joins, text
+    def __init__(self, table: Functions, watch: Watch, joins: Joins, text: str) -> None:
+        super().__init__(Options(custom_functions=_TableOfFunctions(table, watch, joins)))
+        self._watch, self._joins, self._text = watch, joins, text
         self._latest: dict[int, tuple[Path, Sequence[Any], Any]] = {}
         self._own: Any = self
         self._methods: dict[str, Callable[[Any, Any], Any]] = {}

@@ -13,11 +13,10 @@ from ..model import BATCH, Case, Origin
 from ..readers.interface import Reader, Reading, Records
 from ..sources.local import OtherSuites, SuiteFiles
 from ..spec import SuiteSpec
-from .compiled import Mapping
 from .compiler import Scope
 from .expressions import Expression
 from .fields import FieldAccount
-from .mapper import Mapper
+from .mapper import Mapper, Mapping
 from .watch import Watch
 
 _Unseen = dict[Expression, VecrunError | None]

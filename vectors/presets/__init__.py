@@ -88,8 +88,7 @@ def read_preset(path: Path) -> tuple[dict[str, Any], About]:
 
 def guess_format(snapshot: Snapshot, document: Any) -> str:
     """A hint that names the format that a file looks like."""
-    from ..mapping.expressions import Expression
-    from ..mapping.language import Language
+    from ..mapping.expressions import Expression, Language
 
     for name, about in ((name, read_preset(file)[1]) for name, file in PRESETS.items()):
         scope = {"file": document, "name": snapshot.relative}

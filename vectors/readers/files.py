@@ -1,15 +1,19 @@
-"""One file a record, with the file that it pairs with."""
+"""One file a record, with the file that it pairs with, and a file as an expression sees it."""
 
 import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from ...base.errors import LocatedError, VecrunError
 from ...base.shapes import Word
 from ...base.snapshot import Snapshot
 from ..model import Origin
-from ..sources.pairing import Pairing
-from .file_record import FileRecord
+from ..sources.walking import Pairing
+from .documents import note_repeated
 from .interface import Reader, Reading, Records
+from .json_values import read_json
+
+_VIEWS = ("bytes", "text", "json")
 
 
 class FilesReader(Reader, frozen=True, kw_only=True):
@@ -37,3 +41,47 @@ class FilesReader(Reader, frozen=True, kw_only=True):
             scope["pair"] = FileRecord(pair, reading)
         case = FileRecord(snapshot, reading, keeps_mark=bool(self.byte_order_mark))
         yield Records(Origin.of(snapshot), [case], [None], scope)
+
+
+class FileRecord(dict[str, Any]):
+    """A file's `name`, `bytes`, `text` and `json`. The last two are read only when asked for."""
+
+    def __init__(self, snapshot: Snapshot, reading: Reading, keeps_mark: bool = False) -> None:
+        super().__init__(name=snapshot.path.name, bytes=snapshot.read())
+        self._snapshot, self._reading, self._keeps_mark = snapshot, reading, keeps_mark
+
+    def __missing__(self, name: str) -> Any:
+        if name not in _VIEWS:
+            raise KeyError(name)
+        try:
+            self[name] = self._text() if name == "text" else self._json()
+        except VecrunError as error:
+            raise LocatedError(error, self._snapshot.label) from None
+        return self[name]
+
+    def _json(self) -> Any:
+        value, origin, repeated, _ = read_json(self._snapshot, self._reading)
+        for each in repeated[:3]:  # In an input, that may be the very thing under test.
+            note_repeated(each, origin, self._reading)
+        return value
+
+    def _text(self) -> str:
+        stated = self._reading.encoding
+        found = self._snapshot.encoding(stated)
+        if found == "utf-8-sig" and self._keeps_mark:
+            return "\ufeff" + self._snapshot.text(stated)
+        if found != (stated or "utf-8"):
+            # The mark, or the encoding, may be the very thing under test.
+            how = "drops a byte order mark" if found == "utf-8-sig" else f"decodes {found.upper()}"
+            note = f"{self._snapshot.label}: `text` {how}; `bytes` gives the file as it is"
+            self._reading.account.note(note)
+        return self._snapshot.text(stated)
+
+    def get(self, name: str, default: Any = None) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        return self[name] if name in _VIEWS else super().get(name, default)
+
+    def __contains__(self, name: object) -> bool:
+        return name == "name" or name in _VIEWS
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(("name", *_VIEWS))

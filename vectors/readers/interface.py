@@ -7,14 +7,50 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 from msgspec import Struct, field
 
 from ...base.account import Account
+from ...base.jsontext import Repeat, identical
 from ...base.limits import Limits
 from ...base.snapshot import Snapshot
-from ..mapping.language import Language
+from ..mapping.expressions import Language
 from ..mapping.reads import NOTHING, Reads, Tracer
 from ..model import Origin
-from ..sources.pairing import Pairing
+from ..sources.walking import Pairing
 
 T = TypeVar("T")
+
+
+class Repeated(NamedTuple):
+    """An object with a repeated member. `anchor` finds its line."""
+
+    repeat: Repeat
+    anchor: Any
+
+    @property
+    def name(self) -> str:
+        return self.repeat.names[0]
+
+    def lost(self) -> dict[str, list[Any]]:
+        """By name, the earlier values that differ from the last, which the object keeps."""
+        lost: dict[str, list[Any]] = {}
+        for name, value in self.repeat.written:
+            if value is not (kept := self.repeat.owner[name]) and not identical(value, kept):
+                lost.setdefault(name, []).append(value)
+        return lost
+
+
+class Document(NamedTuple):
+    value: Any
+    origin: Origin
+    repeated: list[Repeated]
+    tree: Any = None
+    """The parser's own form of it, where the reader picks the records from that."""
+
+
+class Group(NamedTuple):
+    chain: list[Any]
+    """The document, and each group down to this one."""
+    key: str | None
+    records: list[Any]
+    keys: list[str] | None
 
 
 class Picked(NamedTuple):

@@ -12,10 +12,8 @@ from ...base.limits import MIB
 from ...base.snapshot import Snapshot
 from ...base.values import is_array, is_object
 from ..model import BATCH, Origin
-from .documents import DocumentReader
-from .interface import Reading, Records
-from .parsed import Document, Group, Repeated
-from .repeats import account_within_record
+from .documents import DocumentReader, account_within_record
+from .interface import Document, Group, Reading, Records, Repeated
 
 JSON_LINES = (".jsonl", ".ndjson")
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)

@@ -9,8 +9,7 @@ from ...base.snapshot import Snapshot
 from ...base.values import children, depth, is_array, is_object, read_fraction
 from ..model import Origin
 from .documents import DocumentReader
-from .interface import Reading
-from .parsed import Document
+from .interface import Document, Reading
 
 _LINE = "\0line"
 _TOKEN = re.compile(

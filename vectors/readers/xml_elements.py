@@ -9,12 +9,11 @@ from ...base.errors import VecrunError, listing
 from ...base.slips import is_slip
 from ...base.snapshot import Snapshot
 from ...base.values import as_list, is_array
-from ..mapping.language import Language
+from ..mapping.expressions import Language
 from ..mapping.reads import NOTHING, TESTED, Reads, Tracer
 from ..model import Origin
 from .documents import DocumentReader
-from .interface import Reading
-from .parsed import Document, Group
+from .interface import Document, Group, Reading
 
 _PREDICATE = r"""\[(?:[^]'"]|'[^']*'|"[^"]*")*\]"""
 _ATTRIBUTE_TEST = r"""\[@([\w.-]+)\s*=\s*(['"])(.*?)\2\]"""

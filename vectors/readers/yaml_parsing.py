@@ -14,8 +14,7 @@ from ...base.snapshot import Snapshot
 from ...base.text import with_pairs_joined
 from ...base.values import FRACTION, NUMBERS, depth, is_array, is_object, read_fraction
 from ..model import Origin
-from .interface import Reading
-from .parsed import Document, Repeated
+from .interface import Document, Reading, Repeated
 
 _CONSTANTS: dict[str, Any] = {"": None, "~": None} | {
     spelling: value

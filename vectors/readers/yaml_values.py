@@ -4,8 +4,7 @@ from typing import Literal
 
 from ...base.snapshot import Snapshot
 from .documents import DocumentReader
-from .interface import Reading
-from .parsed import Document
+from .interface import Document, Reading
 
 YAML = (".yaml", ".yml")
 Scalars = Literal["text", "yaml-1.2"]

@@ -1,14 +1,16 @@
-"""Walking a folder for the files that globs take."""
+"""Finding files: those that globs take from a folder, and those that pair by their names."""
 
 import errno
 import fnmatch
 import functools
+import glob
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from ...base.paths import absolute
+from ...base.paths import absolute, fill
 from ...base.patterns import Patterns
 from ...base.slips import is_slip
 
@@ -168,3 +170,18 @@ def nearly_matches(segment: str, name: str) -> bool:
         for other in _WORD.findall(name)
         if is_slip(word[0], other)
     )
+
+
+class Pairing(NamedTuple):
+    """Files that belong together by their names, such as an input and its expected output."""
+
+    template: str
+    """The companion's path from the file's folder. `{stem}` and `{name}` are the file's."""
+
+    def companion_of(self, file: Path) -> Path | None:
+        paired = absolute(file.parent / fill(self.template, {"stem": file.stem, "name": file.name}))
+        return None if paired == file else paired
+
+    def companions_near(self, folder: Path) -> list[Path]:
+        """The existing files that are named as a companion of some file of this folder would be."""
+        return Walk().take(folder, [fill(glob.escape(self.template), {"stem": "*", "name": "*"})])
