@@ -118,6 +118,8 @@ operations.b = { where = "case.k == 'b'", expect = [{ verdict = "valid" }] }"""
             ["field:then.raises"],
         ),
         ([THEN], giving("get(case.then, k)", "each.k = 'keys(case.then)'"), []),
+        ([THEN | {"k": "then"}], giving("get(case, case.k)"), []),
+        ([THEN | {"k": "then"}], giving("get(case, case.k).returns"), ["field:then.raises"]),
         ([THEN], giving("values(case.then)"), []),
         ([THEN], giving("case.then.returns", "id = 'to_string(case)'"), ["field:then.raises"]),
         (
@@ -182,6 +184,12 @@ LOOKUP = giving("lookup(file.answers, 'i', case.i).o")
         ),
         ({"tests": [{"i": 1}], "answers": [PLAIN]}, LOOKUP, []),
         ({"tests": [{"i": 1}], "answers": [PLAIN | {"e": 1}]}, LOOKUP, ["field:file.answers.e"]),
+        ({"a": {"b": [PLAIN]}}, giving("[case.o, get(file, options.k)]", "options.k = 'a'"), []),
+        (
+            {"a": 1, "bad": [PLAIN]},
+            giving("[case.o, get(file, options.k)]", "options.k = 'a'"),
+            ["field:file.bad"],
+        ),
         ({"tests": {"a": PLAIN}, "bad": {"b": {"x": 1}}}, IN_OUT, ["field:file.bad"]),
         ({"more": [PLAIN]}, IN_OUT + "operations = { a = {}, b.cases = 'more' }", []),
     ],

@@ -63,7 +63,7 @@ class FieldAccount:
     def _is_new(self, found: Unread) -> bool:
         if found.is_passed_on:
             return found.path not in self._side_by_side
-        return not (found.path in self._told or _is_computed(found))
+        return not (found.path in self._told or found.is_computed)
 
     def _lost(
         self, records: Records, chosen: Sequence[int], met: int, elsewhere: Sequence[Reads]
@@ -168,7 +168,7 @@ class FieldAccount:
         # Two names that one object has side by side are two different fields.
         if found.is_passed_on and any(found.near in owner for owner in found.values):
             self._side_by_side.add(found.path)
-        is_certain = not (found.is_passed_on or found.computed)
+        is_certain = not (found.is_passed_on or found.owner.computed)
         if found.path in (self._told if is_certain else self._pending):
             return
         where = place() if len(self._pending) < _MOST_LINES_FOUND else origin.file
@@ -183,7 +183,7 @@ class FieldAccount:
             reads = f'the mapping reads "{found.near}"'
             if found.is_passed_on and path not in self._side_by_side:
                 account.doubt("value", name, place, f'{reads}, but what stands here is "{name}"')
-            elif not (found.is_passed_on or _is_computed(found)):
+            elif not (found.is_passed_on or found.is_computed):
                 why = f'nothing reads "{name}" here'
                 why += ", so any tests in it are not run" if path[0] == "file" else ""
                 account.doubt("field", name, place, f"{why}; {reads}" if found.near else why)
@@ -198,14 +198,10 @@ class FieldAccount:
             for step in path:
                 table = table.get(str(step)) if is_object(table) else None
             names = list(table) if is_object(table) else []
-            for asked in sorted(set[str]().union(*reads.computed).difference(names)):
+            for asked in sorted({name for some, _ in reads.computed for name in some} - {*names}):
                 if near := slip_among(asked, names):
                     why = f'the mapping looks for "{asked}", but the options have "{near}"'
                     self._reading.account.doubt("value", label(("options", *path, asked)), "", why)
-
-
-def _is_computed(found: Unread) -> bool:
-    return any(found.path[-1] in names for names in found.computed)
 
 
 def _states_something(value: Any) -> bool:

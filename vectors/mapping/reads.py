@@ -33,8 +33,11 @@ class Reads(Struct, frozen=True, eq=False):
     """What is read of every item of a list."""
     others: tuple[tuple[frozenset[str], "Reads"], ...] = ()
     """What is read of every member of an object, each with the names that it leaves out."""
-    computed: tuple[set[str], ...] = ()
-    """The names that calls such as `get(case, x)` have asked for. They grow as records are read."""
+    computed: tuple[tuple[set[str], "Reads"], ...] = ()
+    """The names that calls such as `get(case, x)` have asked for, which grow as records are read.
+
+    Each set comes with what is read of those members.
+    """
     askers: frozenset[Asker] = frozenset()
     """The places in expressions that name this value. After `merge`, one place names several."""
     is_record: bool = False
@@ -80,6 +83,10 @@ class Reads(Struct, frozen=True, eq=False):
         for left_out, reads in self.others:
             found = found if name in left_out else found | reads
         return found
+
+    def of_computed(self, name: str) -> "Reads":
+        """What is read of a member by a computed name, in the records so far."""
+        return union(reads for names, reads in self.computed if name in names)
 
     def may_need(self, name: str) -> bool:
         """Whether an expression can come to a member, even if its result does not depend on it."""
@@ -265,7 +272,8 @@ def _by_names(call: Node, wanted: Reads) -> Reads:
 
     found = union(_step(node, name, read_of(name)) for node, name in known)
     if len(known) < len(stated) and wanted.use:
-        found |= Reads(Use.ENTERED, computed=(call.setdefault("computed", set[str]()),))
+        of_each = WHOLE if call["value"] == "pick" else read_of("")
+        found |= Reads(Use.ENTERED, computed=((call.setdefault("computed", set[str]()), of_each),))
     return found
 
 

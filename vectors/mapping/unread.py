@@ -22,8 +22,12 @@ class Unread(NamedTuple):
     """A name that the mapping reads here, and that is one slip from this one."""
     is_passed_on: bool = False
     """Whether it goes along with a value that is taken whole, so that only `near` is of note."""
-    computed: tuple[set[str], ...] = ()
-    """A later record may yet add its name to one of these."""
+    owner: Reads = NOTHING
+    """What is read of its object. A later record may yet compute its name."""
+
+    @property
+    def is_computed(self) -> bool:
+        return bool(self.owner.of_computed(str(self.path[-1])).use)
 
 
 def label(path: Steps) -> str:
@@ -99,7 +103,9 @@ class UnreadFields(NamedTuple):
                 step = "*" if reads.others and name not in named else name
                 yield from self.within(column, inner, (*path, step))
             elif stated := self._stated(name, column, objects, is_free=not near):
-                yield Unread((*path, name), stated, near, computed=reads.computed)
+                yield Unread((*path, name), stated, near, owner=reads)
+                if (inner := reads.of_computed(name)).looks_inside:
+                    yield from self.within(column, inner, (*path, name))
 
     def _member(self, reads: Reads, name: str) -> Reads:
         inner = reads.member(name)
@@ -143,7 +149,7 @@ class Around(NamedTuple):
         if not reads.leads_to_records or self.fields.is_markup:
             reads |= self.known().get(id(value), NOTHING)
         is_taken = reads.use is Use.WHOLE or (reads.use is Use.TESTED and not reads.looks_inside)
-        if reads.is_record or is_taken or reads.computed or (reads.items or NOTHING).is_record:
+        if reads.is_record or is_taken or (reads.items or NOTHING).is_record:
             return [], True
         if is_array(value) and reads.looks_in_lists and not self._holds_records(value, reads):
             # The items of a list that the mapping looks into, as `lookup` does, are like records.
@@ -158,12 +164,14 @@ class Around(NamedTuple):
             found, reaches = list[Unread](), bool(inner.use)
             if is_object(child) or is_array(child):
                 found, reaches = self.unreached(child, inner, below)
-            if not reaches and is_name and self._could_be_records(str(step), child):
-                found = [Unread(below, [child])]
-            elif not reaches and is_name:
+            # Under a computed name, a member is reached or lost as a whole.
+            is_lost = bool(found and reads.computed)
+            if not reaches and is_name and (is_lost or self._could_be_records(str(step), child)):
+                found = [Unread(below, [child], owner=reads)]
+            elif not reaches and is_name and not reads.computed:
                 unread_names.add(str(step))
-            elif not reaches and self.fields.is_markup and self._could_be_records("", [child]):
-                found = [Unread(below, [child])]
+            elif not (reaches or is_name) and self.fields.is_markup:
+                found = [Unread(below, [child])] if self._could_be_records("", [child]) else found
             lost += found
             is_reached |= reaches
         if unread_names and self.is_like_a_record(unread_names, not is_reached):
