@@ -263,7 +263,12 @@ def _compile_rule(
             raise VecrunError(f"{what}, not a list of outputs")
         return Expected(verdict, UNSET, outputs), UNSET
 
-    return apply
+    def apply_usual(scope: Scope) -> Outcome:
+        """Most rules need none of the questions that `apply` asks of each record."""
+        watch.rules_met |= met
+        return Expected(stated, output(scope) if output else UNSET), UNSET
+
+    return apply if refusal or verdict_from or any_of or rule.skip else apply_usual
 
 
 def _states_something(output: Getter | Literal[""] | None, scope: Scope) -> bool:

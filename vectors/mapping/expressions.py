@@ -8,8 +8,7 @@ from ...base.errors import VecrunError, suggest
 from ...base.plugins import Plugin
 from ...base.pointers import pointer
 from ...base.values import ABSENT, Steps, is_array
-from .functions import FUNCTIONS, Functions
-from .joins import Joins
+from .functions import FUNCTIONS, Functions, Joins
 from .reads import NOTHING, WHOLE, Asker, Tracer
 from .syntax import CONSTANTS, nodes, parse, starts, steps_of
 from .watch import Watch

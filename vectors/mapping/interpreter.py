@@ -15,8 +15,7 @@ from jmespath import Options, functions, visitor
 from ...base.jsontext import show
 from ...base.plugins import Plugin
 from ...base.values import as_list, is_array, is_object, same
-from .functions import ORDERS, Functions, is_ordered
-from .joins import Joins
+from .functions import ORDERS, Functions, Joins, is_ordered
 from .syntax import Node, nodes, steps_of
 from .watch import Watch, says_false
 

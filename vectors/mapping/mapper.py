@@ -127,8 +127,12 @@ class Mapper:
             if not skip or not self._has_input:
                 raise
             asked = None  # A record is often switched off because it is unfinished.
+        own = self._whole_id(scope) if self._whole_id else None
+        if type(own) is not str or not own or (name := self._prefix + own) in ids:
+            name = self._unused_id(scope, ids, items)
+        ids[name] = 1
         case = Case(  # A case is made faster by position than by keyword.
-            self._id(scope, ids, items),
+            name,
             asked,
             expected,
             self._watch.origin,
@@ -142,16 +146,13 @@ class Mapper:
         )
         cases.append(case)
 
-    def _id(self, scope: Scope, ids: dict[str, int], items: str) -> str:
-        own = self._whole_id(scope) if self._whole_id else None
-        if type(own) is not str:
-            own = "/".join(words(self._id_parts, scope))
+    def _unused_id(self, scope: Scope, ids: dict[str, int], items: str) -> str:
+        own = "/".join(words(self._id_parts, scope))
         own = own or f"{scope['path']}/{scope['group_index']}/{scope['index']}{items}"
         name = first = self._prefix + own
         while name in ids:
             ids[first] += 1
             name = f"{first}#{ids[first]}"
-        ids[name] = 1
         return name
 
 

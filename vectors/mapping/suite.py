@@ -78,11 +78,11 @@ class MappedSuite:
         dropped, watch, joins = 0, self._watch, self._reading.language.joins
         for records, scope, mappers, rules in self._groups():
             beside, made, watch.origin = joins.beside, watch.made, records.origin
-            for index, record in enumerate(records.values):
-                scope["case"], scope["index"] = record, records.first_index + index
-                watch.anchor = records.anchors[index]
+            indexes = range(records.first_index, records.first_index + len(records.values))
+            rows = zip(indexes, records.values, records.anchors, strict=True)
+            for scope["index"], scope["case"], watch.anchor in rows:
                 if records.keys:
-                    scope["key"] = records.keys[index]
+                    scope["key"] = records.keys[scope["index"] - records.first_index]
                 try:
                     if where and not where(scope):
                         dropped += 1
@@ -96,12 +96,12 @@ class MappedSuite:
                         if mapper.takes is None or mapper.takes(scope):
                             mapper.add_cases(scope, ids, cases)
                             if unseen:
-                                _strike_off_paths(unseen, mapper, scope, records, index)
+                                _strike_off_paths(unseen, mapper, scope, watch)
                     rules.append(watch.rules_met)
                     while made:
                         self._fields.look_at_made(*made.pop())
                 except VecrunError as error:
-                    raise _about_record(watch.explain(error), scope, records, index) from None
+                    raise _about_record(watch.explain(error), scope, watch) from None
                 if len(cases) >= BATCH:
                     yield cases
                     # Another pass may have run meanwhile.
@@ -198,30 +198,28 @@ def _record_place(watch: Watch, scope: Scope) -> str:
     return f"{watch.place()}, record {scope['index']}{group}"
 
 
-def _strike_off_paths(
-    unseen: _Unseen, mapper: Mapper, scope: Scope, records: Records, index: int
-) -> None:
+def _strike_off_paths(unseen: _Unseen, mapper: Mapper, scope: Scope, watch: Watch) -> None:
     """Strike off the field paths that this record has; keep an error ready for the others."""
     for expression in (path for path in mapper.compiler.optional_paths if path in unseen):
         if expression.evaluate(scope) is not ABSENT:
             del unseen[expression]
         elif unseen[expression] is None:
             missing = VecrunError(f'neither this record nor any other has "{expression.text}"')
-            unseen[expression] = _about_record(missing, scope, records, index, with_line=False)
+            unseen[expression] = _about_record(missing, scope, watch, with_line=False)
 
 
 def _about_record(
-    error: VecrunError, scope: Scope, records: Records, index: int, with_line: bool = True
+    error: VecrunError, scope: Scope, watch: Watch, with_line: bool = True
 ) -> VecrunError:
     """The error with its record's place and fields.
 
     Finding a line costs a pass over the file, so `with_line` is off where it may never be raised.
     """
-    if isinstance(error, LocatedError) and error.label == records.origin.label:
+    if isinstance(error, LocatedError) and error.label == watch.origin.label:
         return error
-    record, anchor = scope["case"], records.anchors[index]
+    record, anchor = scope["case"], watch.anchor
     known = anchor if with_line or (type(anchor) is int and anchor >= 0) else None
-    place = f"{records.origin.place(known)}, record {scope['index']}"
+    place = f"{watch.origin.place(known)}, record {scope['index']}"
     if is_object(record):
         has = f"the record has: {listing(record, 40) or 'no fields'}"
     elif is_array(record):

@@ -35,7 +35,8 @@ class Watch:
         self._suspicions: dict[object, _Suspicion] = {}
         """What counts only if no record of the whole suite puts its key into `cleared`."""
         self.cleared: set[object] = set()
-        self.origin, self.anchor = Origin("", ""), None
+        self.origin = Origin("", "")
+        self.anchor: Any = None
         """The record that is being looked at."""
         self._latest: tuple[Origin | None, Any, str] = None, None, ""
         """The last doubt, and its record."""
