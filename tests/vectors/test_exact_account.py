@@ -158,6 +158,13 @@ operations.b = { where = "case.k == 'b'", expect = [{ verdict = "valid" }] }"""
         ([PLAIN | {"k": "a"}, PLAIN | {"k": "b"}], OPERATIONS, ["field:o"]),
         ([{"bad": True}, {"bda": True}], failing_if("case.bad", "case"), ["value:bda"]),
         ([{"bad": True, "bda": 1}, {"bda": 2}], failing_if("case.bad", "case"), []),
+        (
+            [PLAIN | {"m": "{}"}, PLAIN | {"m": '{"slow": true}'}],
+            IN_OUT + "where = '!from_json(case.m).slow'",
+            [],
+        ),
+        ([{"i": "a"}], giving("capture(case.i, '(?P<o>.)(?P<x>.?)').o"), []),
+        ([{"i": "a"}], failing_if("capture(case.i, '(?P<bad>.)').bda"), ["name:capture().bda"]),
         ([PLAIN], giving("case.o || case.other"), ["name:other"]),
         ([PLAIN], giving("merge(options, case).o"), []),
     ],

@@ -18,7 +18,7 @@ from .unread import REMARKS, Around, Unread, UnreadFields, file_views, label, pa
 _MOST_LINES_FOUND = 100  # Finding a line takes a pass over the records, and one over their file.
 _Place = Callable[[], str]
 _MOST_NAMES_KEPT = 200
-_OWNERS = {"case": "record", "group": "group", "groups": "group"}
+_OWNERS = {"case": "record", "group": "group", "groups": "group", "capture": "match"}
 
 
 class FieldAccount:
@@ -115,14 +115,17 @@ class FieldAccount:
                 place = partial(_first_place, records, some, lost, found.path)
                 self._tell(found, place, records.origin)
 
-    def look_at_made(self, call: str, value: Any) -> None:
+    def look_at_made(self, call: str, value: Any, is_dropped: bool = False) -> None:
         """`value` is what a call such as `load(...)` gave for the record that is being mapped."""
+        self._names.look_at(call, [value])
+        # A pattern's groups are the mapping's own, so one that nothing reads is no lost check.
+        if is_dropped or call.startswith("capture("):
+            return
         if call.startswith("load"):
             if (call, id(value)) in self._files_loaded:  # A loaded file is held to the end.
                 return
             self._files_loaded.add((call, id(value)))
         watch, reads = self._reading.language.watch, self._mapping.tracer.made[call]
-        self._names.look_at(call, [value])
         for found in UnreadFields(False).within([value], reads, _start_of(call)):
             self._tell(found, watch.place, watch.origin)
 
@@ -274,7 +277,9 @@ class _AbsentNames:
                 is_lacking = variable in ("pair", "group", "file") and self._missing & reads.askers
                 absent = [(start, None)] if is_lacking else []
             for path, near in absent:
-                owner = _OWNERS.get(variable, "file") if path != start else "record"
+                owner = (
+                    _OWNERS.get(variable.partition("(")[0], "file") if path != start else "record"
+                )
                 has = "the suite's `options` lack" if variable == "options" else f"no {owner} has"
                 why = f'the mapping reads "{label(path)}", which {has}'
                 account.doubt("name", label(path), "", f'{why}; there is "{near}"' if near else why)

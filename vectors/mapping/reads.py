@@ -9,7 +9,7 @@ from msgspec import Struct, field, structs
 from ...base.values import Steps, is_array, is_object
 from .syntax import Node, canonical_text
 
-_MAKE_DATA = ("load", "load_all", "from_json")
+_MAKE_DATA = ("load", "load_all", "from_json", "capture")
 Asker = tuple[int, str]
 """A place in an expression that names a member: the identity of its node, and the name."""
 

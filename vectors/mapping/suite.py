@@ -87,7 +87,8 @@ class MappedSuite:
                     if where and not where(scope):
                         dropped += 1
                         rules.append(None)
-                        made.clear()
+                        while made:
+                            self._fields.look_at_made(*made.pop(), is_dropped=True)
                         if self._account.lists_records:
                             self._account.leave_out(_record_place(watch, scope), "`where` drops it")
                         continue
