@@ -10,7 +10,7 @@ from ..base.errors import RunError, suggest
 from ..base.secrets import SECRETS
 from ..base.table import Imported
 from . import __version__
-from .console import ClosedPipe, Interrupted, complain, describe, stop_on_signals
+from .console import ClosedPipe, Interrupted, complain, describe, stop_on_signals, true_cause
 
 
 class _Entry(NamedTuple):
@@ -113,24 +113,23 @@ def main() -> None:
     # Parsed vectors hold no cycles, and the garbage collector would take a third of a large run.
     gc.set_threshold(1_000_000, 50, 100)
     sys.setswitchinterval(0.001)  # A worker's thread must not wait long to send its next batch.
-    stop_on_signals()
     arguments = sys.argv[1:]
     SECRETS.add_from_urls(arguments)
     name = arguments[0] if arguments else ""
     code = _COMMANDS[name].failure_code if name in _COMMANDS else 1
     try:
+        stop_on_signals()
         code = vecrun.main(arguments, prog_name="vecrun", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
     except click.ClickException as error:
         _refuse(f"{error.format_message()}\nhint: {_usage_hint(error, name)}", arguments)
-    except Interrupted as error:
-        _refuse(describe(error), arguments, error.number)
-        code = 128 + error.number
-    except Exception as error:
-        if not (
-            isinstance(error, ClosedPipe) and name in _COMMANDS and _COMMANDS[name].only_prints
-        ):
+    except (Exception, Interrupted) as raised:
+        only_prints = name in _COMMANDS and _COMMANDS[name].only_prints
+        if isinstance(error := true_cause(raised), Interrupted):
+            _refuse(describe(error), arguments, error.number)
+            code = 128 + error.number
+        elif not (isinstance(error, ClosedPipe) and only_prints):
             complain(describe(error))
     gc.freeze()  # Python would search all that is left for cycles before it exits.
     sys.exit(code)

@@ -22,6 +22,14 @@ class ClosedPipe(VecrunError):
     """The program that read the output has ended, as `head` does."""
 
 
+_received: list[Interrupted] = []
+
+
+def true_cause(error: BaseException) -> BaseException:
+    """A signal can break a library's locks, whose own error then takes the signal's place."""
+    return _received[0] if _received else error
+
+
 def stop_on_signals() -> None:
     """Make the first signal raise Interrupted. Later ones are ignored, so the clean-up ends."""
     numbers = [
@@ -32,7 +40,8 @@ def stop_on_signals() -> None:
     def stop(number: int, _frame: object) -> None:
         for other in numbers:
             signal.signal(other, signal.SIG_IGN)
-        raise Interrupted(number)
+        _received.append(Interrupted(number))
+        raise _received[0]
 
     for number in numbers:
         signal.signal(number, stop)

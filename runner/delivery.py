@@ -15,7 +15,7 @@ from ..reporter.render import REPORTS
 from ..reporter.render.view import View
 from ..reporter.report import Report, without_host_paths
 from ..reporter.selection import Selection, Shard
-from .console import Interrupted, complain, describe, wants_colour, write
+from .console import Interrupted, complain, describe, true_cause, wants_colour, write
 from .guard.outputs import Content, Outputs
 
 
@@ -114,6 +114,6 @@ def _rendered(report: Report, view: View) -> Content:
 
 
 def _add_error(report: Report, error: BaseException) -> None:
-    report.run_errors.append(RunError(describe(error)))
+    report.run_errors.append(RunError(describe(error := true_cause(error))))
     if isinstance(error, Interrupted):
         report.interrupted_by = error.number

@@ -1,5 +1,6 @@
 """One narrow call asks any implementation, and a run needs nothing more of it."""
 
+import random
 import sys
 
 import pytest
@@ -43,10 +44,10 @@ def test_a_short_script_asks_two_implementations_its_own_inputs(work):
 
 
 class Parrot(Connection):
-    """Its observation of each question is that question's input."""
+    """Each question's input is the number of the row whose observation it gives."""
 
     def ask(self, questions, last=False):
-        return (question.input for question in questions)
+        return (ROWS[question.input][0] for question in questions)
 
 
 class Listed(Suite):
@@ -72,11 +73,12 @@ ROWS = [
 
 @pytest.mark.parametrize("fail_fast", [False, True])
 def test_each_answer_reaches_its_own_vector_among_those_that_are_not_sent(fail_fast):
-    rows = [ROWS[n * n % 11 % len(ROWS)] for n in range(1000)] + ROWS
+    numbers = [*random.Random(1).choices(range(len(ROWS)), k=1000), 6, 7]
+    rows = [ROWS[number] for number in numbers]
     origin = Origin("s.json", "s.json")
     cases = [
-        Case(f"s/{n}", seen, wanted, origin, **more)
-        for n, (seen, wanted, more, _) in enumerate(rows)
+        Case(f"s/{n}", numbers[n], wanted, origin, **more)
+        for n, (_, wanted, more, _) in enumerate(rows)
     ]
     settings = Settings(today(), fail_fast=fail_fast)
     parrot = Parrot("parrot", ImplementationSpec(), Limits())
