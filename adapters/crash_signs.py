@@ -18,6 +18,7 @@ _UNCAUGHT_EXCEPTION = (
     r"|^\S+:\d+:in [`'].*\([A-Z][\w:]*\)\r?$|^Unhandled [Ee]xception|^(PHP )?Fatal error: "
     r"|^\s?at [\w.$/<>]+\(\w+\.(java|kt|scala):\d+\)"
     r"|^\S+: line \d+: .*(unbound variable|command not found|Segmentation fault)"
+    r"|^Segmentation fault|^\S+: \d+: \S+: not found\r?$|^Undefined subroutine &"
 )
 _FAILED_THREAD = r"""^Exception in thread (?!"main")|^thread '(?!main').*' (\(\d+\) )?panicked at"""
 

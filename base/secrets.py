@@ -14,7 +14,12 @@ Text = TypeVar("Text", str, bytes)
 WITHHELD = "(not recorded)"
 # A shorter value, such as "1" or "json", occurs by chance in texts that have nothing to do with it.
 _SHORTEST = 6
-_URL = re.compile(r"""://(?:[^/:@\s]*:(?!\d+/)([^\s]*)@)?[^?\s]*(?:\?([^#\s'"]*))?""")
+_SLICE = 32
+_PART = re.compile(r"""(?:(?<==)|(?<=:["'])|(?<=: ["'])|^)[\w+/.~-]{12,}=*(?![\w+/.~:=-])""", re.M)
+"""A value in a cookie, in JSON or in `name=value`, or a line of a PEM file."""
+_URL = re.compile(
+    r"""://(?:(?:[^/:@\s]*:(?!\d+/)|(?=[\w-]{12,}@))([^\s]*)@)?[^?\s]*(?:\?([^#\s'"]*))?"""
+)
 _ESCAPES = {"\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f"}
 _ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot"}
 
@@ -51,6 +56,11 @@ class Secrets:
             known = (self._known | {value: secret}).items()
             self._known = dict(sorted(known, key=lambda item: -len(item[0])))
         self.add_from_urls([value])
+        # A program that fails may print just the part that it was reading, or only the start.
+        starts = range(0, len(value) - _SLICE, _SLICE) if len(value) > 4 * _SLICE else ()
+        for part in (*_PART.findall(value), *(value[n : n + _SLICE] for n in starts)):
+            if part not in self._known and not is_path and not part.isalpha():
+                self.add(part)
 
     def add_from_urls(self, texts: Iterable[str]) -> None:
         """Add the password and the query's values of each URL in the texts."""

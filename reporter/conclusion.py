@@ -137,10 +137,10 @@ def unaccepting(report: Report, spared: Iterable[str] = ()) -> Iterator[Doubt]:
     A program that cannot even start its work rejects everything, and so passes every vector that
     expects a rejection.
     """
-    if report.selection.shard or report.part:
-        return
+    in_part = {suite for suite, share in report.shares.items() if share.vectors != share.of}
+    spared = {*spared, *(row.implementation for row in report.rows if row.suite in in_part)}
     accepting = {(t.implementation, t.operation) for t in report.tried if t.accepted}
-    spared = {*spared, *(t.implementation for t in report.tried if t.accepted is None)}
+    spared |= {t.implementation for t in report.tried if t.accepted is None}
     operations: dict[tuple[str, str], dict[str, None]] = {}
     for tried in report.tried:
         name = tried.implementation

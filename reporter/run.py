@@ -26,7 +26,7 @@ from .lane import Lane
 from .merge import joined_printed
 from .part import Share
 from .reference import Reference
-from .report import Printed, Report, RuntimeContext, Timing
+from .report import Printed, Report, RuntimeContext, Timing, Tried
 from .results import Result, Row
 from .settings import Settings
 
@@ -311,6 +311,10 @@ class Run:
         logs = (p.stderr.removesuffix("\n") + "\n" for p in connection.processes if p.stderr)
         if (text := "".join(logs)).strip():
             report.printed.append(Printed(name, text, connection.spec.prints_apart_from_answers))
+        for suite, share in report.shares.items():
+            is_unread = share.vectors != share.of and (suite, name) not in self._lanes
+            if is_unread and connection.spec.takes(suite):
+                report.tried.append(Tried(suite, name, "", None))
         if connection.program:
             report.programs[name] = connection.program
         lanes = [lane for lane in self._lanes.values() if lane.connection is connection]

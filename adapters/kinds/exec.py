@@ -21,7 +21,8 @@ from .interface import Home, Replay, with_operation
 from .shell import command_line, fed, in_folder, printf, request_places, shell_word
 from .unframed import OutputFormat, UnframedSpec, input_bytes, read_output
 
-_CANNOT_RUN = 126
+_OF_THE_SHELL = range(126, 193)
+"""With these exit codes a shell says that a program could not run, or died of a signal."""
 """From this code up, a shell says that it could not run a program, or that a signal ended it."""
 
 
@@ -84,7 +85,8 @@ class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
         if rejects:
             return Answer(attempt.request, INVALID, detail=attempt.stderr.strip() or ABSENT)
         fault = crash(status, attempt.stderr)
-        if not 0 < (status or 0) < _CANNOT_RUN or self.crash_signs.find(attempt.stderr, True):
+        is_its_own = status in range(1, 256) and status not in _OF_THE_SHELL
+        if not is_its_own or self.crash_signs.find(attempt.stderr, True):
             return fault
         codes = [*(self.reject_codes or ()), status]
         hint = f"if exit code {status} is how it rejects an input, pass --rejects {status}"

@@ -32,8 +32,15 @@ def _environment_of(project: Path) -> Path | None:
     conda = os.environ.get("CONDA_DEFAULT_ENV") != "base" and os.environ.get("CONDA_PREFIX")
     if active := os.environ.get("VIRTUAL_ENV") or conda:
         return Path(active)
-    beside = project / ".venv"
-    return beside if beside.is_dir() or beside.is_symlink() else None
+    # A config is often kept in a sub-folder of its repository, and the environment at the top.
+    folders = [project, *absolute(project).parents]
+    top = next((n for n, folder in enumerate(folders) if (folder / ".git").exists()), 0)
+    for folder in folders[: top + 1]:
+        if (hidden := folder / ".venv").is_dir() or hidden.is_symlink():
+            return hidden
+        if (folder / "venv/pyvenv.cfg").exists():
+            return folder / "venv"
+    return None
 
 
 def own_package_folders() -> list[str]:

@@ -30,7 +30,7 @@ INHERITED = (
     *("NODE_V8_COVERAGE", "GOCOVERDIR", "LLVM_PROFILE_FILE", "COVERAGE_PROCESS_*"),
     "PYTHONBREAKPOINT",
 )
-_NAME_OF_A_SECRET = re.compile("KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH", re.IGNORECASE)
+_NAME_OF_A_SECRET = re.compile("KEY|TOKEN|SECRET|PASS|_PWD|CREDENTIAL|AUTH", re.IGNORECASE)
 """A value that `pass_env` does not ask for is a mere setting, unless it has such a name."""
 _MARK = "VECRUN_LAUNCH"
 _SECONDS_TO_START = 5

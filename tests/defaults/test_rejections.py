@@ -140,6 +140,33 @@ def test_a_status_with_a_traceback_is_no_rejection(work):
     assert passing(work, bodies) == bodies[-1:]
 
 
+def test_a_service_that_logs_a_traceback_with_its_rejections_fails_the_run(work):
+    logging = "print('Traceback (most recent call last):', flush=True); self.send_response"
+    work.write("s.py", SERVICE.replace("self.send_response", logging))
+    work.suite("s.json", [{"id": "a", "input": "x", "expected": REJECTED}])
+    config = (
+        f'[suites.s]\npath = "s.json"\nsettled = ["no-accept:i"]\n[implementations.i]\n{SERVED}'
+    )
+    work.write("vecrun.toml", config)
+    ran = work.run()
+    assert ran.code == 1 and "it logged a traceback" in ran.log, ran
+    work.write("vecrun.toml", f'{config}\ncrash_pattern = "FATAL"')
+    assert work.run().code == 0
+
+
+@pytest.mark.parametrize("flags", [["--suite", "bad"], ["--exclude", "s/a"], ["--shard", "1/1"]])
+def test_accepting_nothing_shows_in_any_run_of_all_the_implementations_own_vectors(work, flags):
+    for name in ("s", "bad"):
+        work.suite(f"{name}.json", [{"id": n, "input": n, "expected": REJECTED} for n in "ab"])
+    config = '[suites.s]\npath = "s.json"\n[suites.bad]\npath = "bad.json"\n'
+    config += '[implementations.other]\nexec = ["grep", "-q", "z"]\nreject_codes = [1]\n'
+    config += '[implementations.dead]\nexec = ["false"]\nreject_codes = [1]\n'
+    work.write("vecrun.toml", f'{config}suites = ["bad"]')
+    ran = work.run(*flags)
+    assert ran.code == 1 and "no-accept:dead" in ran.log, ran
+    assert ("no-accept:other" in ran.log) == (flags[0] == "--shard"), ran
+
+
 @pytest.mark.parametrize(
     ("neighbour", "sent"), [(5, 'application/json "abc"'), ("5", "text/plain; charset=utf-8 abc")]
 )

@@ -158,3 +158,22 @@ def test_reports_and_the_site_hold_no_path_from_outside_the_project(work):
     assert "zzLibrary" in ran.log and "lib.py" in work.read("o/r.xml")
     assert work.vecrun("site", "i=o/r.json", "--out", "o/site").code == 0
     assert leaks(work) == {}
+
+
+@pytest.mark.parametrize(
+    ("value", "part"),
+    [
+        ("theme=dark; session=zzStart-0123456", "key.split('=')[-1]"),
+        ('{"user": "u", "password": "zzStart-0123456"}', "json.loads(key)"),
+        ("-----BEGIN K-----\nzzStart0123456\nzzEnd0123456A==\n-----END K-----", "key.split()"),
+        ("https://zzStart-0123456@127.0.0.1/x", "key[8:].split('@')"),
+        ("zzStart0 " * 40, "key[:66]"),
+    ],
+    ids=["cookie", "json", "pem", "url", "cut"],
+)
+def test_a_part_of_a_secret_is_blanked_too(work, value, part):
+    work.write("a.py", f"import json, os\nkey = os.environ['K']\ndef f(_): raise OSError({part})")
+    work.suite("s.json", VECTORS)
+    work.write("vecrun.toml", f'{SUITE}[implementations.i]\npython = "a.py:f"\npass_env = ["K"]')
+    log = work.vecrun("run", *REPORTS, env={"K": value}).log
+    assert "(not recorded)" in log and leaks(work, log) == {}

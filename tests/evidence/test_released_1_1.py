@@ -38,7 +38,7 @@ SCORES = {
     "doubt": ("doubted", "100%"),
     "doubt-strict": ("doubted", "no score"),
     "undeclared-skip": ("skips", "50%"),
-    "undeclared-skip-strict": ("skips", "no score"),
+    "undeclared-skip-strict": ("skips", "50%"),
     "no-features": ("features", "50%"),
     "env": ("features", "100%"),
     "nothing-accepted": ("invalid", "100%"),

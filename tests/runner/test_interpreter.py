@@ -105,6 +105,14 @@ def test_the_active_environment_comes_before_the_projects(work, theirs):
     assert library(run(work, active | {"VECRUN_INTERPRETER": sys.executable})) == "vecrun's own"
 
 
+@pytest.mark.parametrize("name", [".venv", "venv"])
+def test_the_environment_may_be_at_the_top_of_the_repository(work, theirs, name):
+    Environment(work.path / name).install("rfc8785", "0.1.dev1", BROKEN_LIBRARY)
+    assert library(run(work, {})) == "vecrun's own"
+    (work.path / ".git").mkdir()
+    assert library(run(work, {})) == "broken"
+
+
 def test_pytest_and_the_api_keep_to_the_python_that_is_running(work, theirs):
     Environment(work.path / "p/.venv").install("rfc8785", "0.1.dev1", BROKEN_LIBRARY)
     active = {"VIRTUAL_ENV": str(theirs.folder)}

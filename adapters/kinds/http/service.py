@@ -12,7 +12,8 @@ from typing import NamedTuple
 from ....base.addresses import without_credentials
 from ....base.limits import Limits
 from ....base.paths import expand_variables
-from ...model import Answers, Attempt, Fault, Request
+from ....vectors.model import VALID
+from ...model import Answer, Answers, Attempt, Fault, Request
 from ...process.child import Child
 from ...process.launcher import Launcher, expand_values
 from ...process.record import ProcessRecord, describe_exit, with_cause
@@ -24,6 +25,10 @@ from .client import Address, BadResponse, Connection, Response, TooLarge
 
 _UNREACHABLE = "the service cannot be reached"
 _GIVEN = "the vector has `given`, for which a request has no place"
+_LOGGED_A_CRASH = (
+    "it logged a traceback, so its rejections may be crashes\n"
+    "hint: if it logs what it has handled, set `crash_pattern` to what a real crash prints"
+)
 
 
 class Endpoint(NamedTuple):
@@ -58,6 +63,8 @@ class Instance:
     def __init__(self, address: Address, record: ProcessRecord, child: Child | None) -> None:
         self.address, self.record, self.child = address, record, child
         self.is_up = False
+        self.answers: set[str] = set()
+        """Which of `rejection` and `fault` it has given."""
         self.is_at_fault = False
         """Whether it died or hung in a way that has been reported, and so is to be replaced."""
 
@@ -206,6 +213,11 @@ class Service:
             ended = self.finished(instance).ending == "died"
             if ended and instance.is_up and not instance.is_at_fault:
                 self._report_death(instance)
+            # A fault would explain the traceback, and is reported by itself.
+            elif instance.answers == {"rejection"} and not instance.is_at_fault:
+                signs, log = self._spec.crash_signs, instance.record.stderr
+                if not signs.find(log) and signs.find(log, with_a_rejection=True):
+                    instance.record.incidents.append(_LOGGED_A_CRASH)
 
 
 class HttpTransport(Transport):
@@ -244,16 +256,20 @@ class HttpTransport(Transport):
         for request in requests:
             if request.given:
                 add_not_run(answers, [request], _GIVEN)
-            elif attempt := self._attempt(request):
+            elif attempted := self._attempt(request):
+                instance, attempt = attempted
+                seen = attempt.fault or self._spec.decode(attempt, self._limits)
                 answers.attempts.append(attempt)
-                answers.observations.append(
-                    attempt.fault or self._spec.decode(attempt, self._limits)
-                )
+                answers.observations.append(seen)
+                if isinstance(seen, Fault):
+                    instance.answers.add("fault")
+                elif isinstance(seen, Answer) and seen.verdict != VALID:
+                    instance.answers.add("rejection")
             else:
                 add_not_run(answers, [request], self._budget.gave_up or "the run was stopped")
         return answers
 
-    def _attempt(self, request: Request) -> Attempt | None:
+    def _attempt(self, request: Request) -> tuple[Instance, Attempt] | None:
         """None if the service cannot be reached, even after it has been started again."""
         while True:
             with self._service.in_use() as instance:
@@ -264,7 +280,7 @@ class HttpTransport(Transport):
                 except OSError as error:
                     self._service.unreachable(instance, error)
                     continue
-                return self._post(request, instance, connection)
+                return instance, self._post(request, instance, connection)
 
     def _connection_to(self, instance: Instance) -> Connection:
         kept = self._connected
