@@ -54,4 +54,5 @@ nav:
   - Project:
       - CHANGELOG.md
       - architecture.md
+      - developing.md
       - INTERPRETATION.md

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from ..vectors.model import BATCH
-from .caller import Debugger
 from .connection import Connection, Exchange
 from .pool import Pool
-from .transport import CANNOT_START, add_not_run
+from .transport import CANNOT_START, Debugger, add_not_run
 
 NOT_CONTAINED = "is called in this process, so time-outs and crashes are not contained"
 

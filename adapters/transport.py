@@ -1,5 +1,9 @@
 """What the kinds of implementation share: one way to ask, and one rule for giving up."""
 
+from collections.abc import Callable
+from types import FrameType, TracebackType
+from typing import NamedTuple
+
 from .model import Answers, Attempt, Fault, Request
 from .process.record import ProcessRecord
 
@@ -87,3 +91,27 @@ def add_not_run(answers: Answers, requests: list[Request], why: str) -> None:
     fault = Fault("not_run", why)
     answers.observations += [fault] * len(requests)
     answers.attempts += [Attempt(request.id, None, fault=fault) for request in requests]
+
+
+class Debugger(NamedTuple):
+    is_required: bool = True
+    """Whether it is an error if no implementation can be called in this process."""
+    on_entry: Callable[[FrameType], None] | None = None
+    """Is given the frame of the user's function as each call begins."""
+    keeps_frames: bool = False
+    """Whether it may want to look at that frame after the call has returned."""
+    exits: tuple[type[BaseException], ...] = ()
+    """The exceptions by which it ends the run. They are not the implementation's."""
+
+
+class Caller:
+    """Calls an implementation in this process."""
+
+    latest_traceback: TracebackType | None = None
+
+    def load(self, record: ProcessRecord) -> None:
+        """Load the implementation, and give the record its `greeting` or its `start_fault`."""
+        raise NotImplementedError
+
+    def ask(self, requests: list[Request], record: ProcessRecord) -> list[Attempt]:
+        raise NotImplementedError

@@ -11,8 +11,7 @@ from ..base.jsontext import builtins
 from ..reconstruct.suite import Suite
 from ..reporter.judge.comparators import comparator_of
 from ..reporter.judge.comparators.interface import Comparator, Mismatch, Place
-from ..reporter.judge.double_star import rules_of
-from ..reporter.judge.matching import Alternatives, Matcher
+from ..reporter.judge.matching import Alternatives, Matcher, rules_of
 from ..reporter.judge.vocabulary import Vocabulary
 from ..vectors.model import INVALID, VALID, Case, Expected
 from ..vectors.rules import Rule, rules_for

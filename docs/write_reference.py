@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
-from vecrun.runner.catalogue import Preset, facts_of
 from vecrun.runner.cli import COMMAND_GROUPS, vecrun
-from vecrun.runner.project import Project
+from vecrun.runner.project.opening import Project
+from vecrun.runner.setup.catalogue import Preset, facts_of
 from vecrun.vectors.presets import PRESETS
 
 CATALOGUE_INTRODUCTION = """\

@@ -15,9 +15,8 @@ from ..vectors.rules import rules_for
 from .conclusion import NO_ACCEPT
 from .gaps.book import GapBook
 from .judge.carrying import OutputAllowance
-from .judge.double_star import rules_of
 from .judge.judging import Rules, Skip, excuse, judge, plain_passes
-from .judge.matching import Matcher
+from .judge.matching import Matcher, rules_of
 from .judge.vocabulary import Vocabulary
 from .report import Tried
 from .results import Result, Row

@@ -1,14 +1,64 @@
-"""How a run is to be judged."""
+"""What a run is made under, and what it hides of the machine that it is made on."""
 
 import datetime
+import os
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, field
 
+from ..base.secrets import SECRETS
 from .gaps.file import Gap
-from .hosts import HostPaths
 from .part import Unread
 from .selection import Selection
+
+_USUAL_TOPS = (
+    "/home",
+    "/mnt",
+    "/nix",
+    "/opt",
+    "/private",
+    "/root",
+    "/srv",
+    "/tmp",
+    "/Users",
+    "/usr",
+    "/var",
+)
+
+
+class HostPaths(Struct, frozen=True):
+    project: str = ""
+    tops: tuple[str, ...] = ()
+    """Top-level folders. Text that starts with another, such as a JSON Pointer, is left alone."""
+
+    @staticmethod
+    def around(project: Path, others: Iterable[Path] = ()) -> "HostPaths":
+        usual = [os.environ.get(name, "") for name in ("HOME", "TMPDIR")]
+        usual += [sys.prefix, sys.base_prefix, __file__, *_USUAL_TOPS]
+        paths = [project, Path.cwd(), *others, *map(Path, usual)]
+        tops = {
+            str(Path(*path.parts[:2])) for path in paths if path.is_absolute() and path.parts[1:]
+        }
+        return HostPaths(
+            SECRETS.blank(str(project)) if project.parts[1:] else "", tuple(sorted(tops))
+        )
+
+    def scrub(self, text: str) -> str:
+        if " at 0x" in text:
+            text = re.sub(r" at 0x[0-9a-fA-F]{6,}", "", text)
+        # A bundle may come from another system, so this one's separator would be the wrong one.
+        separator = "/" if not self.tops or self.tops[0].startswith("/") else "\\"
+        if separator not in text or not self.tops:
+            return text
+        if self.project:
+            text = re.sub(rf"(?<![\w.]){re.escape(self.project + separator)}", "", text)
+        tops = "|".join(map(re.escape, self.tops))
+        return re.sub(rf"(?<![\w.])(?:{tops})(?:[/\\][^\s\"'/\\]+)*[/\\]", ".../", text)
+
 
 Wiring = Literal["registry", "caller_supplied"]
 

@@ -9,15 +9,14 @@ if TYPE_CHECKING:
     from ..reporter.results import Result
     from ..vectors.keys import Key
     from ..vectors.profile import Draft, Profile
-    from .api import run
-    from .implementation import Implementation
+    from .api import Implementation, run
 
 __version__ = "2.0.0"
 __all__ = ["Draft", "Implementation", "Key", "Profile", "Report", "Result", "VecrunError", "run"]
 
 _HOMES = {
     "Draft": "..vectors.profile",
-    "Implementation": ".implementation",
+    "Implementation": ".api",
     "Key": "..vectors.keys",
     "Profile": "..vectors.profile",
     "Report": "..reporter.report",

@@ -1,4 +1,4 @@
-"""`run`, which makes a run for a caller in Python."""
+"""`run` and `Implementation`, by which a caller in Python makes a run."""
 
 import os
 import sys
@@ -6,21 +6,44 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
+from msgspec import structs
 
-from ..adapters.kinds import read_spec
+from ..adapters.kinds import KINDS, read_spec, why_no_kind_fits
 from ..adapters.kinds.interface import ImplementationSpec
 from ..base.errors import VecrunError
 from ..base.limits import restoring_host_limits
+from ..base.shapes import joined
 from ..base.values import as_list
 from ..reporter.conclusion import conclude
 from ..reporter.report import Report
 from ..reporter.selection import Selection
-from .implementation import Implementation
-from .plan import Options, Plan
-from .project import Project
+from .project.opening import Project
+from .running.plan import Options, Plan
+
+if TYPE_CHECKING:
+
+    class _KeysOfEveryKind:
+        def __init__(self, **keys: Any) -> None: ...
+
+        def __getattr__(self, key: str) -> Any: ...
+
+else:
+    _KeysOfEveryKind = joined("_KeysOfEveryKind", ImplementationSpec, KINDS.values())
+
+
+class Implementation(_KeysOfEveryKind):
+    """How to reach an implementation. Its keywords are the keys of docs/implementations.md."""
+
+    def __post_init__(self) -> None:
+        every: Any = self
+        stated = {key: v for key, v in structs.asdict(every).items() if v is not None}
+        if fault := why_no_kind_fits(stated):
+            raise ValueError(fault)
+        next(kind for name, kind in KINDS.items() if name in stated)(**stated)
+
 
 PathLike = str | os.PathLike[str]
 Supplied = Implementation | Callable[..., Any] | ModuleType | Mapping[str, Any]

@@ -149,7 +149,7 @@ def _refuse(message: str, arguments: list[str], signal: int | None = None) -> No
         return
     from ..reporter.report import Report
     from .commands.parsing import outputs_in_unparsed
-    from .delivery import Delivery
+    from .running.delivery import Delivery
 
     outputs = outputs_in_unparsed(_load(arguments[0]), arguments[1:])
     if _COMMANDS[arguments[0]].reports_a_run:

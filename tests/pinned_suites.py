@@ -2,7 +2,7 @@
 
 import pytest
 from origins import doubling
-from vecrun.runner.project import Project
+from vecrun.runner.project.opening import Project
 
 FILES = {"tests/a.json": doubling(1, 2), "tests/b.json": doubling(3), "other/c.json": doubling(4)}
 

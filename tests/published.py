@@ -4,7 +4,7 @@ import functools
 import json
 
 import jsonschema
-from vecrun.runner.schemas import published_schemas
+from vecrun.runner.commands.schema import published_schemas
 
 
 def _closed(node):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from support import REPOSITORY
-from vecrun.runner.schemas import published_schemas
+from vecrun.runner.commands.schema import published_schemas
 from vecrun.vectors.presets import About
 
 # For each kind of table in a TOML file, the sections of the manual that describe its keys.

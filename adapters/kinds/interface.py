@@ -12,12 +12,11 @@ from ...base.errors import VecrunError
 from ...base.limits import Limits
 from ...base.shapes import Seconds
 from ...vectors.model import OperationName
-from ..caller import Caller, Debugger
 from ..crash_signs import CrashSigns
 from ..model import Answer, Attempt, Fault, Greeting, Observation, Request
 from ..process.launcher import Launcher, Program
 from ..process.record import ProcessRecord
-from ..transport import FaultBudget, Transport
+from ..transport import Caller, Debugger, FaultBudget, Transport
 
 _PLACEHOLDER = "{operation}"
 

@@ -16,12 +16,12 @@ from ...base.paths import absolute, expand_variables
 from ...base.shapes import Word
 from ...vectors.model import INVALID, VALID
 from ...vectors.verdicts import sounds_accepting
-from ..caller import Caller, Debugger
 from ..model import Answer, Fault, Request
 from ..process.interpreter import own_package_folders
 from ..process.launcher import Launcher, Program
 from ..process.record import ProcessRecord
 from ..replies import protocol_fault
+from ..transport import Caller, Debugger
 from .interface import Home, Replay
 from .pipeline import PipelinedSpec
 from .shell import in_folder, request_places, shell_word, with_variables

@@ -14,11 +14,11 @@ from typing import Any, NoReturn
 
 from ...base.errors import Stop, VecrunError
 from ...base.jsontext import dumps
-from ..caller import Caller, Debugger
 from ..model import Attempt, Request
 from ..process.launcher import Launcher, expand_values
 from ..process.record import ProcessRecord, last_error_line, says_not_installed
 from ..replies import crash
+from ..transport import Caller, Debugger
 from .worker.concurrency import UNCAUGHT
 from .worker.encoding import without_limits
 from .worker.function import Function, where_pdb_quit

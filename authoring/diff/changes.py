@@ -9,7 +9,7 @@ from ...base.jsontext import canonical
 from ...base.pointers import pointer
 from ...base.values import differences, objects_within
 from ...reconstruct.suite import Suite
-from ...reporter.judge.double_star import rules_of
+from ...reporter.judge.matching import rules_of
 from ...vectors.model import Case, asked_of, demanded_by
 from ..content import (
     content_keys,

@@ -10,8 +10,7 @@ from ..content import question_keys
 from ..expectations import Expectations, checked_outputs
 from .equal_inputs import judge_equal_inputs
 from .findings import NAMED, Finding, Lint
-from .unused_keys import unused_keys
-from .unused_rules import RuleUse
+from .unused import RuleUse, unused_keys
 from .weakness import Weakness
 
 

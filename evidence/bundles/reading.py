@@ -3,11 +3,13 @@
 import contextlib
 import io
 import os
+import shutil
 import stat
+import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple, Self, TypeVar
 
@@ -214,3 +216,22 @@ def open_bundle(path: Path) -> Bundle:
     raise VecrunError(
         "is neither a bundle's folder nor a readable zip", "`vecrun run --out DIR` makes a bundle"
     )
+
+
+_UNIX = 3
+
+
+@contextlib.contextmanager
+def zipped(bundle: Bundle) -> Generator[IO[bytes]]:
+    """A temporary file that holds the zip."""
+    with tempfile.TemporaryFile() as packed:
+        # Not compressed, because two builds of zlib need not give the same bytes.
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_STORED) as archive:
+            for path, size in sorted(bundle.sizes.items()):
+                member = zipfile.ZipInfo(path)
+                member.create_system, member.file_size = _UNIX, size
+                member.external_attr = (stat.S_IFREG | 0o644) << 16
+                with bundle.open(path) as source, archive.open(member, "w") as copy:
+                    shutil.copyfileobj(source, copy)
+        packed.seek(0)
+        yield packed

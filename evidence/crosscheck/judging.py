@@ -18,11 +18,10 @@ from ...vectors.model import VALID
 from ...vectors.rules import Rule, RuleSpec, Tolerance
 from ..bundles.manifest import SETTINGS, Contradiction
 from ..bundles.reading import Bundle
-from .fixtures import is_within
 from .policy import Policy, StoredCrosscheck
 from .producers import Product, read_product
 from .spec import REFERENCE, Part
-from .trial import Checks, Failure, ProducerFacts, Trial
+from .trial import Checks, Failure, ProducerFacts, Trial, is_within
 
 _WHOLE = "document"
 _NO_REFERENCE = Fault("not_run", "the reference gave no usable document")

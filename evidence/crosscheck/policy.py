@@ -20,13 +20,12 @@ from ...base.pointers import pointer, pointer_steps, value_at
 from ...base.shapes import convert
 from ...base.table import Table
 from ...base.values import ABSENT, is_object
-from ...reporter.judge.double_star import rules_as_meant
-from ...reporter.judge.matching import Matcher
+from ...reporter.judge.matching import Matcher, rules_as_meant
 from ...reporter.settings import Settings
 from ...vectors.rules import Tolerance, resolve_rules
 from ..bundles.stored import comparators_as_sealed
-from .fixtures import is_within
 from .spec import CrosscheckSpec, Part
+from .trial import is_within
 
 
 class StoredCrosscheck(Struct, frozen=True, omit_defaults=True):

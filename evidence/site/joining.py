@@ -9,11 +9,11 @@ from msgspec import UNSET, structs
 from ...base.errors import VecrunError, counted, listing
 from ...base.text import cut
 from ...reporter.grouping import kind_of
-from ...reporter.hosts import HostPaths
 from ...reporter.render.page import ShownRun
 from ...reporter.render.view import View
 from ...reporter.report import Report, without_host_paths
 from ...reporter.results import NOT_RUN, Counts, Row
+from ...reporter.settings import HostPaths
 from ..scores import why_unscored
 
 _UNNAMED = "default"

@@ -12,13 +12,12 @@ from ...base.shapes import convert
 from ...base.snapshot import Snapshot
 from ...evidence.crosscheck.spec import REFERENCE, CrosscheckSpec
 from ...reporter.gaps.file import platform_for
-from ...reporter.hosts import HostPaths
 from ...reporter.report import Report
 from ...reporter.selection import Selection
-from ...reporter.settings import Settings, today
+from ...reporter.settings import HostPaths, Settings, today
 from .. import __version__
-from ..delivery import Delivery
-from ..project import Project
+from ..project.opening import Project
+from ..running.delivery import Delivery
 from . import flags as shared
 from .parsing import NewBundlePath
 from .printing import say_lines

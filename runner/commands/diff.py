@@ -10,8 +10,8 @@ from ...authoring.diff.render import JSON, MARKDOWN, as_json, as_markdown, as_te
 from ...authoring.diff.summary import Diff
 from ..console import say
 from ..guard.outputs import Outputs
-from ..project import Project
-from ..versions import Versions
+from ..project.opening import Project
+from ..project.versions import Versions
 from . import flags as shared
 from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
 

@@ -18,8 +18,8 @@ from ...reporter.results import Result
 from ...reporter.run import Run
 from ...vectors.model import VALID, Case
 from ..console import say
-from ..plan import Plan
-from ..project import Project
+from ..project.opening import Project
+from ..running.plan import Plan
 from . import flags as shared
 
 _MOST_TRIES = 50

@@ -20,11 +20,11 @@ from ...evidence.bundles.reading import open_bundle
 from ...reconstruct.suite import FileSuite
 from ...reporter.report import Report
 from .. import __version__
-from ..config import find_config
 from ..console import complain, say
-from ..delivery import Delivery
 from ..guard.destination import Destination
-from ..project import Project
+from ..project.config import find_config
+from ..project.opening import Project
+from ..running.delivery import Delivery
 from . import flags as shared
 from .parsing import BundlePath, OutputPlace
 from .printing import say_lines
@@ -78,7 +78,7 @@ def _project_for_whole(config: Path | None, bundle: Path) -> Project:
 
 
 def _require_whole(path: Path, report: Report, project: Project, suites: list[FileSuite]) -> None:
-    from ...evidence.bundles.wholeness import shortfalls
+    from ...evidence.bundles.analysis import shortfalls
 
     def takes(implementation: str, suite: str) -> bool:
         spec = project.implementations.get(implementation)
@@ -212,14 +212,14 @@ def pack(path: Path, file: Path | None, config: Path | None) -> int:
     Example:
       vecrun pack evidence/ evidence.zip
     """
-    from ...evidence.bundles import packing
+    from ...evidence.bundles.reading import zipped
 
     file = file or Path(f"{absolute(path) if path.name in ('', '..') else path}.zip")
     with contextlib.ExitStack() as cleanup:
         with analysis.naming(str(path)):
             bundle = cleanup.enter_context(open_bundle(path))
             unconfirmed = analysis.analyze(bundle, __version__, comparators_in(config)).unconfirmed
-        zipped = cleanup.enter_context(packing.zipped(bundle))
+        zipped = cleanup.enter_context(zipped(bundle))
         packed = entry_of("", blocks(zipped))
         zipped.seek(0)
 

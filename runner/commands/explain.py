@@ -7,8 +7,7 @@ from typing import Any
 import click
 from msgspec import structs
 
-from ...adapters.blanking import public_text
-from ...adapters.connection import Connection, Exchange
+from ...adapters.connection import Connection, Exchange, public_text
 from ...adapters.kinds.interface import Replay
 from ...adapters.model import Answers
 from ...adapters.process.record import describe_exit
@@ -27,8 +26,8 @@ from ...reporter.selection import forms_of
 from ...vectors.model import Case
 from ..console import complain, say
 from ..guard.folder import write_into
-from ..plan import Plan
-from ..project import Project
+from ..project.opening import Project
+from ..running.plan import Plan
 from . import flags as shared
 from .parsing import OutputPlace
 from .printing import say_lines

@@ -17,7 +17,7 @@ from ...reconstruct.suite import FileSuite
 from ..console import say
 from ..guard.destination import Destination
 from ..guard.inputs import is_among, lies_within, stated_paths
-from ..project import Project
+from ..project.opening import Project
 from . import flags as shared
 from .parsing import OutputPlace
 from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag

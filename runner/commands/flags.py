@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 
 import click
 
-from ...adapters.caller import Debugger
 from ...adapters.kinds import KINDS, read_spec, why_no_kind_fits
 from ...adapters.kinds.interface import ImplementationSpec
+from ...adapters.transport import Debugger
 from ...base.errors import VecrunError
 from ...base.file_kinds import FileKind
 from ...reporter.render import REPORTS
 from ...reporter.selection import Selection, Shard
 from ..guard.outputs import Outputs
-from ..plan import Options
+from ..running.plan import Options
 from .parsing import NewBundlePath, OutputFile, PathType, outputs_from
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -199,7 +199,7 @@ def selection_from(flags: Flags) -> Selection:
 
     failed = {}
     if flags.get("failed") is not None:
-        from ..failed import failures_in
+        from ..running.failed import failures_in
 
         failed = failures_in(Path(flags["failed"]), several("suite"))
     return Selection(

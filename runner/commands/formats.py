@@ -10,8 +10,8 @@ from ...base.errors import VecrunError
 from ...base.plugins import Plugin
 from ...vectors.presets import preset_file, read_preset
 from ...vectors.readers.interface import Reader
-from ..catalogue import Preset, facts_of
-from ..project import Project
+from ..project.opening import Project
+from ..setup.catalogue import Preset, facts_of
 from .printing import say_lines
 
 _WIDTH = 100

@@ -31,9 +31,9 @@ from ...reporter.settings import today
 from ..console import complain, say
 from ..guard.destination import Destination
 from ..guard.inputs import is_among
-from ..plan import Plan
-from ..progress import Progress
-from ..project import Project
+from ..project.opening import Project
+from ..running.plan import Plan
+from ..running.progress import Progress
 from . import flags as shared
 from .printing import say_doubts
 

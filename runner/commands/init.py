@@ -15,11 +15,11 @@ from ...base.errors import VecrunError, listing
 from ...base.jsontext import builtins
 from ...base.paths import absolute, label_of
 from ...base.toml_text import toml_value
-from ..catalogue import Preset
-from ..config import find_config
 from ..console import say
-from ..project import Project
-from ..starting import LANGUAGES, STARTERS, Adapter
+from ..project.config import find_config
+from ..project.opening import Project
+from ..setup.catalogue import Preset
+from ..setup.starting import LANGUAGES, STARTERS, Adapter
 from .flags import config_flag, unlike_a_flag
 from .printing import say_written
 

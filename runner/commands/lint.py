@@ -9,7 +9,7 @@ from ...base.errors import counted
 from ...base.file_kinds import FileKind, json_kind
 from ...base.jsontext import pretty
 from ..guard.outputs import Outputs
-from ..project import Project
+from ..project.opening import Project
 from . import flags as shared
 from .printing import say_lines, verbose_flag
 

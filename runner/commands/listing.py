@@ -16,7 +16,7 @@ from ...reconstruct.suite import FileSuite, refuse_shared_ids
 from ...reporter.selection import Filter
 from ...vectors.model import Case
 from ..console import say, write
-from ..project import Project
+from ..project.opening import Project
 from . import flags as shared
 from .printing import say_lines
 

@@ -10,8 +10,8 @@ from ...base.paths import label_of
 from ...reporter.merge import merge_shards
 from ...reporter.render.json_report import JSON, is_of_a_shard, read_report_file
 from ...reporter.report import Report
-from ..config import find_config
-from ..delivery import Delivery
+from ..project.config import find_config
+from ..running.delivery import Delivery
 from . import flags as shared
 
 

@@ -9,7 +9,7 @@ from ...base.errors import Doubt, VecrunError
 from ...base.text import one_line
 from ...reporter.conclusion import doubt_errors
 from ..console import complain, say
-from ..project import Project
+from ..project.opening import Project
 
 _LINES_SHOWN = 40
 verbose_flag = click.option(

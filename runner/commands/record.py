@@ -9,8 +9,8 @@ from ...base.errors import VecrunError, counted, listing
 from ...reconstruct.suite import FileSuite
 from ...reporter.conclusion import unaccepting
 from ..console import say
-from ..plan import Plan
-from ..project import Project
+from ..project.opening import Project
+from ..running.plan import Plan
 from . import flags as shared
 from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose_flag
 

@@ -11,8 +11,8 @@ from ...authoring.regenerate import Regeneration
 from ...authoring.replacement import Journal
 from ...base.errors import VecrunError
 from ..console import say
-from ..named_files import named_files
-from ..project import Project
+from ..project.opening import Project
+from ..project.own_files import named_files
 from . import flags as shared
 from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose_flag
 

@@ -12,10 +12,10 @@ from ...adapters.process.interpreter import INTERPRETER_VARIABLE
 from ...base.errors import VecrunError
 from ...reporter.conclusion import conclude
 from ...reporter.report import Report
-from ..delivery import Delivery
-from ..plan import Plan
-from ..progress import Progress
-from ..project import BUILTIN, Project
+from ..project.opening import BUILTIN, Project
+from ..running.delivery import Delivery
+from ..running.plan import Plan
+from ..running.progress import Progress
 from . import flags as shared
 
 _DEMO = {"paths": (f"{BUILTIN}envelope",), "python": "vecrun.envelope:handle", "returns": "reply"}
@@ -98,7 +98,7 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
         with Progress(plan) as progress:
             if flags["out"] is None:
                 return conclude(plan.perform(keeps_passes, progress.judged))
-            from ..sealing import perform_and_seal
+            from ..running.sealing import perform_and_seal
 
             return perform_and_seal(plan, flags["out"], progress.judged)
 

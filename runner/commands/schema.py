@@ -1,10 +1,104 @@
-"""`vecrun schema`."""
+"""`vecrun schema`. All but two schemas are made from the types that read or write the files."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import click
+import msgspec
+from msgspec import UNSET
 
+from ...adapters.kinds import KINDS
+from ...adapters.kinds.interface import ImplementationSpec
+from ...adapters.process.record import ProcessRecord
+from ...authoring.diff.render import DiffReport
+from ...authoring.lint.findings import Finding, Lint, LintReport
 from ...base.errors import VecrunError, suggest
+from ...base.jsontext import pretty
+from ...base.shapes import joined
+from ...evidence.bundles.manifest import Manifest
+from ...evidence.bundles.stored import StoredAttempt, StoredCase, StoredRun
+from ...evidence.compare.comparison import Comparison, Comparisons, Differences
+from ...evidence.crosscheck.judging import Findings
+from ...evidence.crosscheck.policy import StoredCrosscheck
+from ...evidence.crosscheck.spec import CrosscheckSpec
+from ...reporter.gaps.file import Gap
+from ...reporter.results import Counts
+from ...vectors.resolving import every_suite_key
+from ...vectors.rules import Tolerance
 from ..console import say, write
-from ..schemas import published_schemas
+from ..project.config import Config
+
+_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_BY_HAND = {"report": "reporter/schemas/report.json", "suite": "vectors/schemas/suite.json"}
+"""These tie members to each other, which no type can say. A test holds them to the types."""
+_IN_A_BUNDLE = "in a vecrun.bundle/1"
+_WRITTEN: dict[str, tuple[str, list[Any]]] = {
+    "bundle-answer": (f"A line of raw/NAME/answers.jsonl {_IN_A_BUNDLE}", [StoredAttempt]),
+    "bundle-case": (f"A line of inputs/cases/SUITE.jsonl {_IN_A_BUNDLE}", [StoredCase]),
+    "bundle-manifest": (f"manifest.json {_IN_A_BUNDLE}", [Manifest]),
+    "bundle-process": (
+        f"A line of raw/NAME/processes.jsonl, or raw/NAME/process.json, {_IN_A_BUNDLE}",
+        [ProcessRecord],
+    ),
+    "bundle-settings": (f"inputs/settings.json {_IN_A_BUNDLE}", [StoredRun, StoredCrosscheck]),
+    "comparison": ("vecrun.comparison/1", [Comparison, Comparisons]),
+    "crosscheck": ("The member `crosscheck` of a cross-check's summary.json", [Findings]),
+    "diff": ("vecrun.diff/1", [DiffReport]),
+    "lint": ("vecrun.lint/1", [LintReport]),
+}
+"""Each format that vecrun writes: its title, and the types of which a document has one."""
+_WRITTEN_WHOLE = (Comparison, Differences, Counts, Lint, Finding)
+"""Every release has written each member of these that has a default, so readers may rely on it."""
+
+
+def published_schemas() -> dict[str, Callable[[], bytes]]:
+    package = Path(__file__).parents[2]
+    schemas: dict[str, Callable[[], bytes]] = {"config": _config, "gaps": _gaps}
+    schemas |= {name: (package / file).read_bytes for name, file in _BY_HAND.items()}
+    schemas |= {name: partial(_written, *format) for name, format in _WRITTEN.items()}
+    return dict(sorted(schemas.items()))
+
+
+def _written(title: str, types: list[Any]) -> bytes:
+    references, definitions = msgspec.json.schema_components(types)
+    for definition in definitions.values():
+        definition.pop("additionalProperties", None)  # A later release may add members.
+    for whole in _WRITTEN_WHOLE:
+        if definition := definitions.get(whole.__name__):
+            fields = msgspec.structs.fields(whole)
+            definition["required"] = [f.encode_name for f in fields if f.default is not UNSET]
+    root = {"oneOf": references} if types[1:] else definitions.pop(types[0].__name__)
+    return pretty({"$schema": _DIALECT} | root | {"title": title, "$defs": definitions}).encode()
+
+
+def _config() -> bytes:
+    exact = {
+        "suites": dict[str, every_suite_key()],
+        "implementations": dict[str, joined("Implementation", ImplementationSpec, KINDS.values())],
+        "tolerances": dict[str, Tolerance],
+        "crosschecks": dict[str, CrosscheckSpec],
+    }
+    fields = msgspec.structs.fields(Config)
+    return _schema_of("vecrun.toml", {f.name: exact.get(f.name, f.type) for f in fields})
+
+
+def _gaps() -> bytes:
+    return _schema_of("known-gaps.toml", {"gap": list[Gap]})
+
+
+def _schema_of(title: str, keys: dict[str, Any]) -> bytes:
+    schemas, definitions = msgspec.json.schema_components(list(keys.values()))
+    schema = {
+        "$schema": _DIALECT,
+        "title": title,
+        "type": "object",
+        "properties": dict(zip(keys, schemas, strict=True)),
+        "additionalProperties": False,
+        "$defs": definitions,
+    }
+    return pretty(schema).encode()
 
 
 @click.command()

@@ -8,7 +8,7 @@ from ...base.errors import VecrunError, counted, listing
 from ...base.paths import label_of
 from ...base.text import one_line
 from ..console import complain, say
-from ..project import Project
+from ..project.opening import Project
 from . import flags as shared
 from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose_flag
 
@@ -71,7 +71,7 @@ def update(**flags: Any) -> int:
     """
     from ...authoring.diff.render import as_text
     from ...authoring.replacement import Journal
-    from ..updating import Update
+    from ..setup.updating import Update
 
     project, verbose = Project(flags["config"]), flags["verbose"]
     if not project.snapshot:

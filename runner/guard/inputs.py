@@ -12,8 +12,8 @@ from ...base.writing import real_path
 from ...reconstruct.suite import FileSuite
 from ...vectors.sources.paths import is_glob, split_glob
 from ...vectors.spec import SuiteSpec
-from ..config import find_config, read_config
-from ..project import Project
+from ..project.config import find_config, read_config
+from ..project.opening import Project
 
 
 class Inputs:

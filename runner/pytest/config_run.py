@@ -4,7 +4,8 @@ import contextlib
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from types import FrameType
+from typing import Any, NamedTuple
 
 import pytest
 from msgspec import structs
@@ -12,6 +13,7 @@ from msgspec import structs
 from ...adapters.connection import Connection
 from ...adapters.in_process import InProcess
 from ...adapters.model import Observation
+from ...adapters.transport import Debugger
 from ...base.errors import RunError, counted
 from ...base.limits import Limits, restoring_host_limits
 from ...reconstruct.suite import Suite
@@ -22,8 +24,8 @@ from ...reporter.run import Run, answers
 from ...reporter.settings import Settings, today
 from ...vectors.model import Case
 from ..console import describe
-from ..plan import Options, Plan
-from ..project import Project
+from ..project.opening import Project
+from ..running.plan import Options, Plan
 
 
 class Task(NamedTuple):
@@ -149,3 +151,33 @@ class ConfigRun:
         printed = [each for each in report.printed if not self._was_shown(each)]
         self._report = structs.replace(report, results=Results(skips), printed=printed)
         return self._report
+
+
+def options_from(config: pytest.Config) -> Options:
+    return Options(
+        jobs=1 if hasattr(config, "workerinput") else None,
+        is_embedded=True,
+        import_path=tuple(map(str, config.getini("pythonpath"))),
+        debugger=_debugger(config),
+    )
+
+
+def _debugger(config: pytest.Config) -> Debugger | None:
+    is_required = config.getoption("vecrun_in_process")
+    traces, stops_at_failures = config.getoption("trace", False), config.getoption("usepdb", False)
+    if not (is_required or traces or stops_at_failures):
+        return None
+    return Debugger(
+        is_required=bool(is_required),
+        on_entry=_trace if traces else None,
+        keeps_frames=bool(stops_at_failures),
+        exits=(pytest.exit.Exception,),
+    )
+
+
+def _trace(frame: FrameType) -> None:
+    """pytest's public `set_trace` can stop only in its caller, and this frame is the user's."""
+    from _pytest.debugging import pytestPDB
+
+    debugging: Any = pytestPDB
+    debugging._init_pdb("runcall").set_trace(frame)

@@ -17,9 +17,8 @@ from ...reporter.conclusion import conclude
 from ...reporter.merge import union
 from ...reporter.render.outcome import NOT_STRICT, error_lines, errors_in_words, stale_groups
 from ...reporter.report import Report
-from .config_run import ConfigRun, Extent, describe_part
+from .config_run import ConfigRun, Extent, describe_part, options_from
 from .items import ConfigFile, VectorItem, portable
-from .options import options_from
 
 _RUNS_NOTHING = ("collectonly", "setuponly", "showfixtures", "show_fixtures_per_test", "cacheshow")
 _ORDERLY = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)

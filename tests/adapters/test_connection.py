@@ -17,7 +17,7 @@ from vecrun.vectors.model import Case, Expected, Origin
 
 SCRIPT = """
     from vecrun.adapters.model import Question
-    from vecrun.runner.project import Project
+    from vecrun.runner.project.opening import Project
 
     project = Project()
     for name in ("function", "command"):

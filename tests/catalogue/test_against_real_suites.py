@@ -20,7 +20,7 @@ from plain_loops import ACCEPTANCE, NOTHING, REJECTION, MayReject
 from support import SUITES, needs_suites
 from vecrun.base.values import objects_within
 from vecrun.runner.cli import vecrun
-from vecrun.runner.project import Project
+from vecrun.runner.project.opening import Project
 from vecrun.vectors.presets import PRESETS, read_preset
 
 pytestmark = [pytest.mark.slow, needs_suites]

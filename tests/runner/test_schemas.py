@@ -16,7 +16,7 @@ from vecrun.reconstruct.profiles.envelope import EnvelopeProfile
 from vecrun.reporter.gaps.file import PARTICULARS, UNSTABLE
 from vecrun.reporter.render.json_report import _Clue, _Head, _Observed
 from vecrun.reporter.results import Result
-from vecrun.runner.schemas import published_schemas
+from vecrun.runner.commands.schema import published_schemas
 from vecrun.vectors.key_algorithms import ALGORITHMS
 from vecrun.vectors.keys import _KeySpec
 from vecrun.vectors.model import Expected, Vector

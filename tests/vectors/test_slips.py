@@ -19,7 +19,7 @@ from samples import SAMPLES
 from vecrun.base.jsontext import dumps
 from vecrun.runner import VecrunError
 from vecrun.runner.commands.listing import _record as record_of
-from vecrun.runner.project import Project
+from vecrun.runner.project.opening import Project
 from vecrun.vectors import resolving
 from vecrun.vectors.presets import PRESETS, read_preset
 from vecrun.vectors.readers import READERS

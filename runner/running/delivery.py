@@ -8,15 +8,15 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ..base.errors import RunError
-from ..base.secrets import SECRETS
-from ..reporter.hosts import HostPaths
-from ..reporter.render import REPORTS
-from ..reporter.render.view import View
-from ..reporter.report import Report, without_host_paths
-from ..reporter.selection import Selection, Shard
-from .console import Interrupted, complain, describe, true_cause, wants_colour, write
-from .guard.outputs import Content, Outputs
+from ...base.errors import RunError
+from ...base.secrets import SECRETS
+from ...reporter.render import REPORTS
+from ...reporter.render.view import View
+from ...reporter.report import Report, without_host_paths
+from ...reporter.selection import Selection, Shard
+from ...reporter.settings import HostPaths
+from ..console import Interrupted, complain, describe, true_cause, wants_colour, write
+from ..guard.outputs import Content, Outputs
 
 
 class Delivery:
@@ -57,7 +57,7 @@ class Delivery:
             self._write_for_github(*public)
 
     def _deliver(self, report: Report) -> None:
-        from ..reporter.render.log import render_log
+        from ...reporter.render.log import render_log
 
         report = _without_secrets(report)
         public = self._for_files(report)
@@ -83,7 +83,7 @@ class Delivery:
 
     def _write_for_github(self, report: Report, view: View) -> None:
         if os.environ.get("GITHUB_ACTIONS") == "true":
-            from ..reporter.render import github
+            from ...reporter.render import github
 
             warning = github.append_step_summary(report, view)
             write(warning + github.annotations(report, view), self.outputs.uses_stdout)

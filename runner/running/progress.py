@@ -6,10 +6,10 @@ import threading
 import time
 from typing import Self
 
-from ..base.errors import VecrunError
-from ..base.text import one_line
-from ..reporter.results import Row
-from .console import say
+from ...base.errors import VecrunError
+from ...base.text import one_line
+from ...reporter.results import Row
+from ..console import say
 from .plan import Plan
 
 _SECONDS_BEFORE_BAR = 0.7  # A shorter run would only lose time by importing the bar.

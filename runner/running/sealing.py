@@ -4,13 +4,13 @@ from pathlib import Path
 
 from msgspec import UNSET, structs
 
-from ..evidence.bundles.analysis import summarize
-from ..evidence.bundles.recording import Recorder
-from ..evidence.bundles.staging import Staging
-from ..reporter.conclusion import conclude
-from ..reporter.report import Report
-from ..reporter.run import Watcher
-from . import __version__
+from ...evidence.bundles.analysis import summarize
+from ...evidence.bundles.recording import Recorder
+from ...evidence.bundles.staging import Staging
+from ...reporter.conclusion import conclude
+from ...reporter.report import Report
+from ...reporter.run import Watcher
+from .. import __version__
 from .plan import Plan
 
 

@@ -2,31 +2,32 @@
 
 import contextlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec import Struct, field, structs
 
-from ..adapters.caller import Debugger
-from ..adapters.connection import Connection
-from ..adapters.kinds.interface import Home, ImplementationSpec
-from ..adapters.pool import Pool
-from ..adapters.process.interpreter import find_python
-from ..base.errors import VecrunError, listing, suggest
-from ..base.paths import label_of
-from ..base.snapshot import Snapshot
-from ..base.values import as_list, is_object
-from ..reconstruct.suite import refuse_shared_ids
-from ..reporter.choice import Choice
-from ..reporter.gaps.file import Gap, platform_for
-from ..reporter.hosts import HostPaths
-from ..reporter.part import Unread
-from ..reporter.report import Report
-from ..reporter.run import Run, Watcher, perform
-from ..reporter.selection import Selection
-from ..reporter.settings import Settings, today
-from .named_files import files_named_by
-from .project import Project
+from ...adapters.connection import Connection
+from ...adapters.kinds.interface import Home, ImplementationSpec
+from ...adapters.pool import Pool
+from ...adapters.process.interpreter import find_python
+from ...adapters.transport import Debugger
+from ...base.errors import VecrunError, listing, suggest
+from ...base.limits import MIB
+from ...base.paths import label_of
+from ...base.snapshot import Snapshot
+from ...base.values import as_list, is_object
+from ...reconstruct.suite import FileSuite, refuse_shared_ids
+from ...reporter.choice import Choice
+from ...reporter.gaps.file import Gap, platform_for
+from ...reporter.part import Unread
+from ...reporter.report import Report
+from ...reporter.run import Run, Watcher, perform
+from ...reporter.selection import Selection
+from ...reporter.settings import HostPaths, Settings, today
+from ...vectors.sources.selection import FileChoice
+from ..project.opening import Project
+from ..project.own_files import files_named_by
 
 
 class Options(Struct, frozen=True, kw_only=True):
@@ -117,7 +118,6 @@ class Plan:
     def _unread(self) -> Unread:
         if not (self.project.specs and (self.options.paths or self.options.selection.suites)):
             return Unread()
-        from .unread import find_unread
 
         return find_unread(
             self.project, self.suites, lambda n: any(p.spec.takes(n) for p in self._tested)
@@ -205,7 +205,7 @@ class Plan:
         return False
 
     def _for_debugger(self, debugger: Debugger) -> list[Connection]:
-        from ..adapters.in_process import NOT_CONTAINED, InProcess
+        from ...adapters.in_process import NOT_CONTAINED, InProcess
 
         pools: list[Connection] = []
         refusals: list[VecrunError] = []
@@ -271,3 +271,44 @@ class Plan:
             report = perform(self.settings, self.suites, rounds, choice, keeps_passes, watcher)
         report.notes[:0] = self.notes
         return report
+
+
+_MOST_BYTES_COUNTED = 2 * MIB
+"""A user who leaves a suite out does not want to wait for it, so only this much is loaded."""
+_LEAST_BYTES_A_FILE = 1024
+
+
+def find_unread(
+    project: Project, suites: Sequence[FileSuite], is_taken: Callable[[str], bool]
+) -> Unread:
+    """`is_taken` says whether an implementation of this run would take a suite of that name."""
+    left = {name: None for name in project.specs if is_taken(name)}
+    own = [suite for suite in suites if suite.name in left]
+    if not own:
+        return Unread()  # The PATHs have nothing to do with the config, so they are the whole.
+    whole = {suite.name for suite in own if project.specs[suite.name] == suite.spec}
+    sizes = _sizes(project, [name for name in left if name not in whole])
+    return Unread(sizes, {suite.name: suite.name for suite in own if suite.name not in whole})
+
+
+def _files_of(project: Project, name: str) -> list[Path]:
+    try:
+        return FileChoice(project.specs[name], project.root, project.limits).files
+    except VecrunError:
+        return []
+
+
+def _sizes(project: Project, names: list[str]) -> dict[str, int | None]:
+    """Each suite's `count` or, if it is small, local and needs no plug-in, what it loads."""
+    sizes = {name: project.specs[name].count for name in names}
+    if all(sizes.values()) or not project.snapshot:
+        return sizes
+    plain, room = Project(project.snapshot.path, may_import=False), _MOST_BYTES_COUNTED
+    for name in (name for name in names if not (sizes[name] or plain.specs[name].source)):
+        with contextlib.suppress(VecrunError, OSError):
+            files = _files_of(plain, name)
+            cost = sum(max(file.stat().st_size, _LEAST_BYTES_A_FILE) for file in files)
+            if cost <= room:
+                room -= cost
+                sizes[name] = sum(map(len, plain.open_suite(name, plain.specs[name]).batches()))
+    return sizes

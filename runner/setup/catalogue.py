@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base.errors import VecrunError, suggest
-from ..base.jsontext import dumps
-from ..base.paths import absolute
-from ..base.values import as_list
-from ..vectors.presets import About, Task, preset_file, read_preset
-from ..vectors.resolving import NoPath
-from ..vectors.sources.pinned.source import describe_source
-from ..vectors.spec import SuiteSpec
-from .project import Project
+from ...base.errors import VecrunError, suggest
+from ...base.jsontext import dumps
+from ...base.paths import absolute
+from ...base.values import as_list
+from ...vectors.presets import About, Task, preset_file, read_preset
+from ...vectors.resolving import NoPath
+from ...vectors.sources.pinned.source import describe_source
+from ...vectors.spec import SuiteSpec
+from ..project.opening import Project
 
 
 class Preset(NamedTuple):

@@ -1,14 +1,22 @@
-"""The keys of a native suite that none of its vectors uses."""
+"""Keys and match rules that no vector uses."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from ...base.errors import VecrunError
 from ...base.jsontext import dumps
 from ...base.patterns import Patterns
+from ...base.values import children
 from ...reconstruct.derive import NativeSuite
 from ...reconstruct.suite import Suite
+from ...reporter.judge.comparators import comparator_of
+from ...reporter.judge.comparators.interface import RuleTree, arriving_at
+from ...reporter.judge.matching import Matcher
 from ...vectors.keys import Key
+from ...vectors.model import Case
+from ...vectors.rules import NO_EFFECT, Rule
 from ..content import native_loader, recipe, written_vectors
+from .findings import Finding
 
 
 def unused_keys(suite: Suite, reopen: Callable[[], Suite]) -> list[str]:
@@ -68,3 +76,44 @@ def _loads_without(names: list[str], loader: NativeSuite | None) -> bool:
     except VecrunError:
         return False
     return True
+
+
+class RuleUse:
+    """Which match rules have had no expected value to act on so far."""
+
+    def __init__(self, rules: list[Rule]) -> None:
+        self.unused: dict[int, Rule] = {}
+        self._trees: dict[object, RuleTree[tuple[type, ...]]] = {None: RuleTree()}
+        """By operation, the types of value that each rule acts on."""
+        for number, rule in enumerate(rules):
+            tree = self._trees.setdefault(rule.operation, RuleTree())
+            if not rule.operation or (rule.at, rule.kind) != (NO_EFFECT.at, NO_EFFECT.kind):
+                tree.add(rule.steps, number, comparator_of(rule).acts_on)
+                self.unused[number] = rule
+
+    def see(self, output: Any, case: Case, matcher: Matcher) -> None:
+        """`matcher` has the case's rules. It tells which texts hold values of their own."""
+        top = self._trees.get(case.operation, self._trees[None])
+        waiting = [(output, matcher.place(), [top], dict[int, tuple[type, ...]]())]
+        while waiting:
+            value, place, trees, above = waiting.pop()
+            trees = arriving_at(trees)
+            reached = above | dict(entry for tree in trees for entry in tree.here)
+            for number, types in reached.items():
+                if not types or type(value) in types:
+                    self.unused.pop(number, None)
+            idle = {number: types for number, types in reached.items() if number in self.unused}
+            comparator = place.comparator_for(value, value)
+            if inside := comparator and comparator.inside(value, place):
+                waiting.append((*inside, trees, idle))
+            for step, child in children(value):
+                below = [each for tree in trees for each in tree.after(str(step))]
+                if below or idle:
+                    waiting.append((child, place.below(step), below, idle))
+
+    def findings(self) -> Iterator[Finding]:
+        for rule in self.unused.values():
+            owner = f' of the operation "{rule.operation}"' if rule.operation else ""
+            why = f"no expected output has any {comparator_of(rule).noun} there"
+            message = f'the match rule at "{rule.at}"{owner} matches nothing: {why}'
+            yield Finding("unused-rule", message)

@@ -5,7 +5,7 @@ import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base.text import one_line
+from ...base.text import one_line
 from .catalogue import Preset, facts_of
 
 STARTERS = Path(__file__).parent / "starters"

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..base.errors import VecrunError, listing
-from ..base.paths import label_of
-from ..base.patterns import SuiteNames
-from ..reporter.render.json_report import read_report_file
+from ...base.errors import VecrunError, listing
+from ...base.paths import label_of
+from ...base.patterns import SuiteNames
+from ...reporter.render.json_report import read_report_file
 
 
 def failures_in(file: Path, suites: Sequence[str]) -> dict[str, list[str]]:

@@ -5,19 +5,19 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ..authoring.config_text import ConfigText
-from ..authoring.copies import uncounted
-from ..authoring.diff.changes import SuiteDiff
-from ..authoring.diff.summary import Diff, GapMoves
-from ..authoring.replacement import Replacement
-from ..base.errors import Doubt, VecrunError, counted, listing
-from ..base.jsontext import builtins
-from ..base.snapshot import Snapshot
-from ..reporter.gaps.editing import rewrite
-from ..vectors.sources.pinned.git_commit import commit_at
-from ..vectors.sources.pinned.source import Source
-from ..vectors.spec import SuiteSpec
-from .project import Project
+from ...authoring.config_text import ConfigText
+from ...authoring.copies import uncounted
+from ...authoring.diff.changes import SuiteDiff
+from ...authoring.diff.summary import Diff, GapMoves
+from ...authoring.replacement import Replacement
+from ...base.errors import Doubt, VecrunError, counted, listing
+from ...base.jsontext import builtins
+from ...base.snapshot import Snapshot
+from ...reporter.gaps.editing import rewrite
+from ...vectors.sources.pinned.git_commit import commit_at
+from ...vectors.sources.pinned.source import Source
+from ...vectors.spec import SuiteSpec
+from ..project.opening import Project
 
 
 class Update:

@@ -9,27 +9,27 @@ from typing import Any
 
 from msgspec import structs
 
-from ..adapters.connection import Connection
-from ..adapters.kinds import read_spec
-from ..adapters.kinds.interface import Home, ImplementationSpec
-from ..adapters.pool import Pool
-from ..adapters.process.interpreter import find_python
-from ..authoring.replacement import Journal
-from ..base.errors import VecrunError, suggest
-from ..base.paths import absolute, expand_variables
-from ..base.shapes import convert
-from ..base.snapshot import Snapshot
-from ..base.values import as_list
-from ..base.writing import real_path
-from ..reconstruct.suite import FileSuite
-from ..reporter.gaps.file import Gap, load_gaps
-from ..vectors.resolving import NoPath, resolve_spec
-from ..vectors.rules import NO_EFFECT, Rule, Tolerance, resolve_rules
-from ..vectors.sources.local import ConfiguredFiles, OtherSuites
-from ..vectors.sources.paths import is_glob, split_glob, suite_root
-from ..vectors.sources.selection import FileChoice
-from ..vectors.spec import SuiteSpec
-from ..vectors.toolkit import Toolkit
+from ...adapters.connection import Connection
+from ...adapters.kinds import read_spec
+from ...adapters.kinds.interface import Home, ImplementationSpec
+from ...adapters.pool import Pool
+from ...adapters.process.interpreter import find_python
+from ...authoring.replacement import Journal
+from ...base.errors import VecrunError, suggest
+from ...base.paths import absolute, expand_variables
+from ...base.shapes import convert
+from ...base.snapshot import Snapshot
+from ...base.values import as_list
+from ...base.writing import real_path
+from ...reconstruct.suite import FileSuite
+from ...reporter.gaps.file import Gap, load_gaps
+from ...vectors.resolving import NoPath, resolve_spec
+from ...vectors.rules import NO_EFFECT, Rule, Tolerance, resolve_rules
+from ...vectors.sources.local import ConfiguredFiles, OtherSuites
+from ...vectors.sources.paths import is_glob, split_glob, suite_root
+from ...vectors.sources.selection import FileChoice
+from ...vectors.spec import SuiteSpec
+from ...vectors.toolkit import Toolkit
 from .config import Config, find_config, read_config
 from .plugins import Parts
 
@@ -256,4 +256,4 @@ def _builtin_path(path: str) -> str:
     name = path.removeprefix(BUILTIN)
     if name not in _BUILTIN_SUITES:
         raise VecrunError(f'there is no built-in suite "{name}"', suggest(name, _BUILTIN_SUITES))
-    return str(Path(__file__).parent.parent / name / "suite" / f"{name}.json")
+    return str(Path(__file__).parents[2] / name / "suite" / f"{name}.json")

@@ -7,18 +7,18 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ..authoring.copies import copy_of, empty_mirror, spec_in, uncounted
-from ..authoring.diff.history import Commit, Footprint
-from ..base.errors import Doubt, VecrunError, listing, suggest
-from ..base.paths import absolute, label_of
-from ..base.values import as_list
-from ..base.writing import real_path
-from ..reconstruct.suite import FileSuite
-from ..vectors import presets
-from ..vectors.sources.paths import suite_paths
-from ..vectors.spec import SuiteSpec
+from ...authoring.copies import copy_of, empty_mirror, spec_in, uncounted
+from ...authoring.diff.history import Commit, Footprint
+from ...base.errors import Doubt, VecrunError, listing, suggest
+from ...base.paths import absolute, label_of
+from ...base.values import as_list
+from ...base.writing import real_path
+from ...reconstruct.suite import FileSuite
+from ...vectors import presets
+from ...vectors.sources.paths import suite_paths
+from ...vectors.spec import SuiteSpec
 from .config import CONFIG_NAMES, config_in
-from .project import Project
+from .opening import Project
 
 
 class Versions:

@@ -5,12 +5,12 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from ..base.errors import VecrunError
-from ..base.limits import Limits
-from ..base.paths import absolute, label_of
-from ..base.shapes import convert, read_toml
-from ..base.snapshot import Snapshot
-from ..base.values import is_object, read_constant
+from ...base.errors import VecrunError
+from ...base.limits import Limits
+from ...base.paths import absolute, label_of
+from ...base.shapes import convert, read_toml
+from ...base.snapshot import Snapshot
+from ...base.values import is_object, read_constant
 
 CONFIG_NAMES = ("vecrun.toml", "pyproject.toml")
 Tables = dict[str, dict[str, Any]]

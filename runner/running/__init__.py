@@ -1,0 +1,1 @@
+"""A run on its way from the flags to the log, the reports and the bundle."""
