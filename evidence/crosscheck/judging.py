@@ -18,10 +18,10 @@ from ...vectors.model import VALID
 from ...vectors.rules import Rule, RuleSpec, Tolerance
 from ..bundles.manifest import SETTINGS, Contradiction
 from ..bundles.reading import Bundle
-from .policy import Policy, StoredCrosscheck
+from .policy import Policy, StoredCrosscheck, is_within
 from .producers import Product, read_product
 from .spec import REFERENCE, Part
-from .trial import Checks, Failure, ProducerFacts, Trial, is_within
+from .trial import Checks, Failure, ProducerFacts, Trial
 
 _WHOLE = "document"
 _NO_REFERENCE = Fault("not_run", "the reference gave no usable document")

@@ -25,7 +25,6 @@ from ...reporter.settings import Settings
 from ...vectors.rules import Tolerance, resolve_rules
 from ..bundles.stored import comparators_as_sealed
 from .spec import CrosscheckSpec, Part
-from .trial import is_within
 
 
 class StoredCrosscheck(Struct, frozen=True, omit_defaults=True):
@@ -181,3 +180,7 @@ def _describe(error: ValidationError) -> str:
     return (
         f"{place} is {jsontext.show(instance, 60)} ({error.validator}: {jsontext.show(wanted, 60)})"
     )
+
+
+def is_within(place: str, section: str) -> bool:
+    return f"{place}/".startswith(f"{section}/")

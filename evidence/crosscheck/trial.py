@@ -33,10 +33,6 @@ class Fixture(NamedTuple):
     observed: Any
 
 
-def is_within(place: str, section: str) -> bool:
-    return f"{place}/".startswith(f"{section}/")
-
-
 def _id_of(value: Any) -> str | None:
     name = value_at(value, ["id"])
     return str(name) if type(name) in (str, int) else None
