@@ -18,8 +18,7 @@ from ...vectors.model import VALID
 from ...vectors.rules import Rule, RuleSpec, Tolerance
 from ..bundles.manifest import SETTINGS, Contradiction
 from ..bundles.reading import Bundle
-from .fixtures import is_within
-from .policy import Policy, StoredCrosscheck
+from .policy import Policy, StoredCrosscheck, is_within
 from .producers import Product, read_product
 from .spec import REFERENCE, Part
 from .trial import Checks, Failure, ProducerFacts, Trial

@@ -20,12 +20,10 @@ from ...base.pointers import pointer, pointer_steps, value_at
 from ...base.shapes import convert
 from ...base.table import Table
 from ...base.values import ABSENT, is_object
-from ...reporter.judge.double_star import rules_as_meant
-from ...reporter.judge.matching import Matcher
+from ...reporter.judge.matching import Matcher, rules_as_meant
 from ...reporter.settings import Settings
 from ...vectors.rules import Tolerance, resolve_rules
 from ..bundles.stored import comparators_as_sealed
-from .fixtures import is_within
 from .spec import CrosscheckSpec, Part
 
 
@@ -182,3 +180,7 @@ def _describe(error: ValidationError) -> str:
     return (
         f"{place} is {jsontext.show(instance, 60)} ({error.validator}: {jsontext.show(wanted, 60)})"
     )
+
+
+def is_within(place: str, section: str) -> bool:
+    return f"{place}/".startswith(f"{section}/")
