@@ -10,11 +10,10 @@ from typing import Any
 from msgspec import UNSET
 
 from ..base.errors import VecrunError
-from ..base.file_kinds import FileKind
 from ..base.jsontext import builtins, dump_lines, dumps, pretty
 from ..base.paths import absolute, label_of
 from ..base.toml_text import toml_table
-from ..base.writing import write_file
+from ..base.writing import FileKind, write_file
 from ..reconstruct.suite import FileSuite, Suite
 from ..vectors.model import Case
 from ..vectors.native import FORMAT

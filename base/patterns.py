@@ -1,7 +1,10 @@
-"""Patterns in which only `*` is special."""
+"""Patterns that users write: those in which only `*` is special, and regular expressions."""
 
 import bisect
+import functools
 import itertools
+import re
+import warnings
 from collections.abc import Iterable, Iterator
 
 
@@ -119,3 +122,14 @@ class Patterns:
                     yield found
             if branch.branches:
                 waiting += branch.branches_in(text, position)
+
+
+@functools.lru_cache(256)
+def compile_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """Raises ValueError, with the spelling that Python wants where it is a common slip."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return re.compile(pattern, flags)
+    except (re.error, OverflowError, RecursionError) as error:
+        advice = "; a named group is (?P<name>...)" if re.search(r"\(\?<\w", pattern) else ""
+        raise ValueError(f"'{pattern}' is not a regular expression: {error}{advice}") from None

@@ -1,9 +1,11 @@
-"""Writing a file whole or not at all, and keeping two commands from writing at once."""
+"""Writing a file whole or not at all, one command at a time, and only over a file of its kind."""
 
 import contextlib
 import os
+import re
 from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from .errors import VecrunError
 from .paths import label_of
@@ -85,3 +87,44 @@ def locked(path: Path, on_wait: Callable[[], None] = lambda: None) -> Generator[
         with contextlib.suppress(OSError):
             lock_file.unlink()
         lock.release()
+
+
+FileTest = Callable[[Path], bool]
+_START_BYTES = 2048
+
+
+def never(_: Path) -> bool:
+    return False
+
+
+class FileKind(NamedTuple):
+    """A kind of file that vecrun writes."""
+
+    noun: str
+    """For messages, as in "JSON report"."""
+    is_own: FileTest
+    """Whether some release of vecrun wrote this file, as a file of this kind."""
+    escaped_bracket: bytes = b"["
+    """How it can write `[`. Standard output is part of a CI log, where `##[` is a command."""
+    is_same_format: FileTest = never
+    """Whether another tool wrote this file, in a format that is only ever a report."""
+    why_kept: Callable[[Path], str | None] = lambda _: None
+    """The reason, if there is one, why this earlier output must not be replaced."""
+    may_be_a_suite: bool = False
+    """Whether it holds vectors, so that a config that runs it does not keep it from a rewrite."""
+
+
+def starts_with(pattern: str) -> FileTest:
+    """A test of whether the start of a file matches a regular expression."""
+
+    def test(file: Path) -> bool:
+        with file.open("rb") as stream:
+            return re.match(pattern.encode(), stream.read(_START_BYTES)) is not None
+
+    return test
+
+
+def json_kind(noun: str, *schemas: str) -> FileKind:
+    """A JSON document whose first member is `schema`, with one of these values."""
+    names = "|".join(map(re.escape, schemas))
+    return FileKind(noun, starts_with(rf'\{{\s*"schema":\s*"({names})"'), b"\\u005b")

@@ -128,7 +128,8 @@ def _dictated(section: str, name: str, keys: Mapping[str, list[str]]) -> str:
     opening = (
         f"to explore, pass --no-strict; if it is intended, give [{section}.{key}] in the config"
     )
-    return "\n".join([f"{opening}:", *lines])
+    # TOML cannot hold these characters as JSON writes them, and a wildcard stands for any.
+    return re.sub("[\x7f\ud800-\udfff]", "*", "\n".join([f"{opening}:", *lines]))
 
 
 def unaccepting(report: Report, spared: Iterable[str] = ()) -> Iterator[Doubt]:

@@ -14,7 +14,7 @@ from ..base.plugins import Plugin
 from ..base.pointers import pointer_steps
 from ..base.slips import slip_among
 from ..base.table import Table
-from ..base.values import children, is_object
+from ..base.values import children, is_array, is_object
 from .model import Case
 
 Bound = Annotated[float, Meta(ge=0)]
@@ -148,7 +148,8 @@ class RuleReach:
             account.doubt("check", rule.at, "", why)
         for rule, names in self._idle.items():
             for step in filter(None, rule.steps):
-                if near := slip_among(step, sorted(names)):
+                in_items = f"*/{step}" if f"*/{step}" in names else None
+                if near := in_items or slip_among(step, sorted(names)):
                     why = (
                         f'the match rule at "{rule.at}" reaches nothing, but outputs have "{near}"'
                     )
@@ -185,6 +186,9 @@ def _reaches(places: list[Any], steps: list[Step], in_the_way: set[str]) -> bool
             below = [v for place in places for name, v in children(place) if str(name) == step]
         if not below:
             in_the_way.update(name for place in places if is_object(place) for name in place)
+            items = (item for place in places if is_array(place) for item in place)
+            if any(is_object(item) and step in item for item in items):
+                in_the_way.add(f"*/{step}")
             return False
         places = below
     return True

@@ -8,9 +8,9 @@ from typing import Annotated, Final, Literal, NamedTuple
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from ...base.errors import counted, listing
-from ...base.file_kinds import FileKind, json_kind, starts_with
 from ...base.jsontext import builtins, dump_lines, dumps, pretty
 from ...base.text import for_log, one_line
+from ...base.writing import FileKind, json_kind, starts_with
 from ...reporter.render.contrast import arrow
 from ..expectations import Difference
 from .changes import Cause, Change, Kind, SuiteDiff

@@ -14,10 +14,9 @@ from typing import Any, Self
 
 from ...adapters.kinds import KINDS
 from ...base import jsontext
-from ...base.addresses import without_credentials
 from ...base.errors import VecrunError
 from ...base.paths import absolute, label_of, portable_name
-from ...base.secrets import SECRETS, WITHHELD, without_url_secrets
+from ...base.secrets import SECRETS, WITHHELD, without_credentials, without_url_secrets
 from ...base.snapshot import Snapshot
 from ...base.values import is_array, is_object
 from .manifest import (

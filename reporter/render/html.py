@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...base.file_kinds import FileKind, starts_with
 from ...base.text import cut
+from ...base.writing import FileKind, starts_with
 from ..report import Report
 from .outcome import (
     TABLE_HEADINGS,

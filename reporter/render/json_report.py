@@ -10,10 +10,10 @@ from msgspec import UNSET, Struct, UnsetType
 
 from ...base import jsontext
 from ...base.errors import Doubt, ErrorKind, RunError, VecrunError
-from ...base.file_kinds import json_kind
 from ...base.shapes import convert
 from ...base.snapshot import Snapshot
 from ...base.values import is_object
+from ...base.writing import json_kind
 from ...vectors.model import Expected
 from ..gaps.book import GapBook, StaleGap
 from ..gaps.file import Gap

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...base.errors import RunError, counted
-from ...base.file_kinds import FileKind, starts_with
 from ...base.limits import MIB
 from ...base.text import cut, markup, visible
+from ...base.writing import FileKind, starts_with
 from ...vectors.sources.pinned.source import describe_source
 from ..grouping import cause_of
 from ..report import Report, Timing

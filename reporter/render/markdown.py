@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from ...base.errors import counted
-from ...base.file_kinds import FileKind, starts_with
 from ...base.text import cut, entities, markup
+from ...base.writing import FileKind, starts_with
 from ..grouping import Group, cause_of, group_results, pooled, title_of
 from ..report import Report
 from ..results import NOT_RUN, Status

@@ -11,9 +11,8 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from ...base.command_lines import can_be_quoted, quoted
-from ...base.file_kinds import FileKind
 from ...base.paths import absolute
-from ...base.writing import real_path
+from ...base.writing import FileKind, real_path
 from ..report import Report
 from ..results import Result
 from ..selection import plain_id, typable_id

@@ -10,10 +10,9 @@ import click
 
 from ...base import jsontext
 from ...base.errors import RunError, VecrunError, counted
-from ...base.file_kinds import FileKind, json_kind
 from ...base.paths import absolute, label_of
 from ...base.table import Table
-from ...base.writing import real_path
+from ...base.writing import FileKind, json_kind, real_path
 from ...evidence.bundles import analysis
 from ...evidence.bundles.manifest import Contradiction, blocks, entry_of
 from ...evidence.bundles.reading import open_bundle

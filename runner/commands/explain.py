@@ -13,9 +13,9 @@ from ...adapters.model import Answers
 from ...adapters.process.record import describe_exit
 from ...base.command_lines import IS_POSIX_SHELL
 from ...base.errors import VecrunError, listing, suggest
-from ...base.file_kinds import FileKind, starts_with
 from ...base.jsontext import show
 from ...base.text import cut, one_line
+from ...base.writing import FileKind, starts_with
 from ...reconstruct.suite import Suite
 from ...reporter.gaps.book import GapBook
 from ...reporter.grouping import cause_of

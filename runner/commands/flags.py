@@ -11,7 +11,7 @@ from ...adapters.kinds import KINDS, read_spec, why_no_kind_fits
 from ...adapters.kinds.interface import ImplementationSpec
 from ...adapters.transport import Debugger
 from ...base.errors import VecrunError
-from ...base.file_kinds import FileKind
+from ...base.writing import FileKind
 from ...reporter.render import REPORTS
 from ...reporter.selection import Selection, Shard
 from ..guard.outputs import Outputs

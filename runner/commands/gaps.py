@@ -10,14 +10,13 @@ from msgspec import structs
 from ...adapters.connection import Connection
 from ...authoring.kept import keep, uncommitted
 from ...base.errors import VecrunError, counted, listing
-from ...base.file_kinds import FileKind
 from ...base.jsontext import show
 from ...base.paths import label_of
 from ...base.patterns import SuiteNames
 from ...base.text import cut, one_line
 from ...base.toml_text import toml_can_hold
 from ...base.values import as_list
-from ...base.writing import locked, real_path, write_file
+from ...base.writing import FileKind, locked, real_path, write_file
 from ...reporter.conclusion import conclude, unaccepting
 from ...reporter.gaps.book import GapIndex, StaleGap
 from ...reporter.gaps.editing import rewrite

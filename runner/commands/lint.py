@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from ...base.errors import counted
-from ...base.file_kinds import FileKind, json_kind
 from ...base.jsontext import pretty
+from ...base.writing import FileKind, json_kind
 from ..guard.outputs import Outputs
 from ..project.opening import Project
 from . import flags as shared

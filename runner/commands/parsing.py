@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from ...base.file_kinds import FileKind
 from ...base.values import is_array
+from ...base.writing import FileKind
 from ..guard.destination import Destination
 from ..guard.inputs import Inputs
 from ..guard.outputs import Outputs

@@ -8,9 +8,9 @@ import click
 
 from ...base.command_lines import expand_patterns
 from ...base.errors import VecrunError, counted
-from ...base.file_kinds import FileKind, never
 from ...base.paths import absolute, label_of
 from ...base.text import cut
+from ...base.writing import FileKind, never
 from ...evidence.bundles import analysis
 from ...evidence.bundles.reading import open_bundle
 from ...evidence.scores import percent

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...base.errors import VecrunError
-from ...base.file_kinds import FileKind
-from ...base.writing import naming_write_errors, real_path
+from ...base.writing import FileKind, naming_write_errors, real_path
 from ..console import write
 
 _STDOUT, _STDERR = 1, 2

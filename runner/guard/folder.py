@@ -4,9 +4,8 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from ...base.file_kinds import FileKind, starts_with
 from ...base.paths import absolute, label_of
-from ...base.writing import naming_write_errors, real_path
+from ...base.writing import FileKind, naming_write_errors, real_path, starts_with
 from .destination import Destination
 from .outputs import Outputs
 

@@ -11,10 +11,9 @@ from typing import Any
 from msgspec import structs
 
 from ...base.errors import VecrunError
-from ...base.file_kinds import starts_with
 from ...base.paths import expand_variables
 from ...base.values import is_array, is_object
-from ...base.writing import real_path
+from ...base.writing import real_path, starts_with
 from .opening import Project
 
 _IS_JSON_OF_VECRUN = starts_with(r'\{\s*"schema":\s*"vecrun\.')

@@ -56,7 +56,8 @@ def test_a_real_build(work, compiler, sanitizer, fault, name):
         pytest.skip(f"-fsanitize={sanitizer} does not run on this system")
     work.suite("s.json", [vector(f"{f}{s}", f"{f}{s}", s) for f in ("-", fault) for s in (0, 1)])
     options = ", ".join(f'{tool}SAN_OPTIONS = "exitcode=1"' for tool in "LTM")
-    work.write("vecrun.toml", f'[implementations.c]\nexec = ["./p"]\nenv = {{ {options} }}')
+    keys = f"reject_codes = [1]\nenv = {{ {options} }}"
+    work.write("vecrun.toml", f'[implementations.c]\nexec = ["./p"]\n{keys}')
     run = work.run("s.json")
     assert list(run.statuses.values()) == ["pass", "pass", "fail", "fail"], run
     observed = run.results[f"s/{fault}1"]["observed"]

@@ -120,7 +120,8 @@ def test_record_does_not_vouch_for_what_it_did_not_read(work):
     work.write("v/b.jsnol", '{"id":"b","input":1}')
     work.write("vecrun.toml", '[suites.s]\npath = "v"')
     words = "record", "--python", "builtins:abs"
-    done = work.vecrun(*words)
+    assert work.vecrun(*words).code == 2
+    done = work.vecrun(*words, "--no-strict")
     assert done.code == 0 and "in what was read" in done.stdout and "jsnol" in done.stderr, done
     (work.path / "v/b.jsnol").unlink()
     (work.path / "v/loop").symlink_to(".")

@@ -15,15 +15,14 @@ def vector(name, output):
     return [{"id": name, "input": 1, "expected": {"output": output}}]
 
 
-def test_a_path_that_loses_a_suites_match_rules_is_in_doubt(work):
+def test_a_path_keeps_its_suites_match_rules(work):
     work.suite("v/data.json", vector("a", 1))
     work.suite("unrelated.json", vector("a", 1))
     project(work, 'path = "v"')
     assert work.run("--strict", "v/data.json").code == 0
     project(work, 'path = "v"', 'match = [{ at = "", as = "strict-numbers" }]')
     run = work.run("--strict", "v/data.json")
-    assert (run.code, run.statuses) == (1, {"data/a": "pass"})
-    assert ["--suite s" in doubt for doubt in run.report["doubts"]] == [True]
+    assert (run.code, run.statuses) == (1, {"s/a": "fail"})
     assert work.run("--strict", "unrelated.json").code == 0
 
 
@@ -33,7 +32,7 @@ def test_record_by_path_does_not_overwrite_a_known_gap(work):
     assert work.vecrun("gaps", "accept", "--reason", "a bug").code == 0
     update = ["record", "data.json", "--implementation", "m", "--update"]
     refused = work.vecrun(*update)
-    assert (refused.code, "--suite s" in refused.log, work.read("data.json")) == (2, True, before)
+    assert (refused.code, "known gap" in refused.log, work.read("data.json")) == (2, True, before)
     (work.path / "known-gaps.toml").unlink()
     assert (work.vecrun(*update).code, work.read("data.json") == before) == (0, False)
 
@@ -45,7 +44,9 @@ def test_prune_keeps_the_gaps_of_vectors_that_may_be_lost(work):
     work.vecrun("gaps", "accept", "--reason", "a bug")
     work.suite("v/a.json", vector("a", 1))
     misnamed = file.rename(file.with_suffix(".jsno"))
-    pruned = work.vecrun("gaps", "prune")
+    before = work.read("known-gaps.toml")
+    assert (work.vecrun("gaps", "prune").code, work.read("known-gaps.toml")) == (1, before)
+    pruned = work.vecrun("gaps", "prune", "--no-strict")
     assert (pruned.code, "b.jsno" in pruned.log) == (1, True), pruned
     assert [name in work.read("known-gaps.toml") for name in ("s/a", "s/b")] == [False, True]
     misnamed.unlink()

@@ -149,7 +149,7 @@ def test_strict_fails_the_run_with_no_extra_item(work, spread):
     [
         ([], [], "has no vectors", 0),
         pytest.param([{"id": "a"}], ["-n", "1"], "s.json", 0, marks=needs_xdist),
-        ([passing("a", "later")], [], "skipped all of suite", 1),
+        ([passing("a", "later")], [], 'may_skip = ["s/a"]', 1),
         ([passing("a")], ["-k", "nothing"], "nothing was judged", 0),
         ([{"id": "a", "input": 1}], [], "nothing is expected", 1),
     ],

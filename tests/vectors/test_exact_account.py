@@ -167,6 +167,14 @@ operations.b = { where = "case.k == 'b'", expect = [{ verdict = "valid" }] }"""
         ([{"i": "a"}], failing_if("capture(case.i, '(?P<bad>.)').bda"), ["name:capture().bda"]),
         ([PLAIN], giving("case.o || case.other"), ["name:other"]),
         ([PLAIN], giving("merge(options, case).o"), []),
+        ([PLAIN | {"kind": 1}, {"knid": 1}], IN_OUT + "where = 'case.kind'", ["value:knid"]),
+        ([PLAIN | {"kind": 1}, {"knid": 1}], IN_OUT + "cases = '[?kind]'", ["value:file.knid"]),
+        ([{"i": 1, "notes": 1, "note": "x"}], giving("case.notes"), []),
+        (
+            [{"i": 1, "o": {"r": [{"v": 1}]}}],
+            IN_OUT + "match = [{ at = '/r/v', as = 'strict-numbers' }]",
+            ["check:/r/v"],
+        ),
     ],
 )
 def test_fields_and_names(work, records, keys, doubts):
@@ -432,3 +440,41 @@ def test_an_earlier_commits_files_are_accounted_for_by_its_own_config(work):
     for words in (["init"], ["add", "."], [*author, "commit", "-m", "first"]):
         work.command("git", *words)
     assert work.vecrun("diff", "--against", "HEAD").code == 0
+
+
+@pytest.mark.parametrize(
+    ("document", "keys", "doubt"),
+    [
+        ({"a": [PLAIN], "b": [PLAIN]}, f"cases = 'a || b'\n{IN_OUT}", "field:file.b"),
+        (
+            {"a": [{"i": 1, "bad": True}], "bad": True, "draft": True},
+            f"cases = 'a'\n{failing_if('case.bad')}",
+            "field:file.bad",
+        ),
+        (
+            [{"bad": True, "a": [{"i": 1}]}, {"fails": True, "a": [{"i": 1}]}],
+            f"groups = '@'\ncases = 'a'\n{failing_if('group.bad')}",
+            "field:file.fails",
+        ),
+    ],
+)
+def test_a_list_or_a_flag_that_the_picking_passes_over(work, document, keys, doubt):
+    configure(work, "t.json", document, JSON + keys)
+    assert listed(work).doubts == [doubt]
+
+
+def test_outputs_in_a_folder_that_pair_never_leads_to(work):
+    for name in ("in/a.t", "in/new/b.t", "out/a.json", "out/new/b.json"):
+        work.write(name, "1")
+    rules = '[{ when = "pair == null", verdict = "invalid" }, { output = "pair.json" }]'
+    keys = f'format = "files"\npair = "../out/{{stem}}.json"\ninput = "case.text"\nexpect = {rules}'
+    work.write("vecrun.toml", f'[suites.s]\npath = "in"\n{keys}')
+    assert listed(work).doubts == ["file:../out/new/*"]
+
+
+def test_licences_and_readmes_are_known_by_their_usual_names(work):
+    for name in ("MIT-LICENSE.txt", "UNLICENSE", "License-MIT", "readme_en.md", "notice.jsn"):
+        work.write(f"v/{name}", "x")
+    work.write("v/a.jsonl", NATIVE)
+    work.write("vecrun.toml", '[suites.s]\npath = "v"')
+    assert listed(work).doubts == ["file:*.jsn"]

@@ -53,12 +53,26 @@ class FieldAccount:
             for found in self._unread.within([scope["group"]], self._group_reads, ("group",)):
                 self._tell(found, partial(records.origin.place_in_reports, anchor), records.origin)
         every = set(rules)
+        if None in every:
+            self._look_at_dropped(records, rules)
         for met in sorted(filter(None, every)):
             chosen = range(len(rules))
             if len(every) > 1:
                 chosen = [index for index in chosen if rules[index] == met]
             if any(self._is_new(f) for f in self._lost(records, chosen, met, ())):
                 self._look_closer(file, reader, records, chosen, met)
+
+    def _look_at_dropped(self, records: Records, rules: Sequence[int | None]) -> None:
+        """A record that `where` drops needs no reading, but a misspelt name may be the cause."""
+        named = self._mapping.reads(0).member("case") | WHOLE
+
+        def misspelt(chosen: Sequence[int]) -> Iterator[Unread]:
+            return self._unread.within([records.values[index] for index in chosen], named)
+
+        dropped = [index for index, met in enumerate(rules) if met is None]
+        for found in filter(self._is_new, misspelt(dropped)):
+            place = partial(_first_place, records, dropped, misspelt, found.path)
+            self._tell(found, place, records.origin)
 
     def _is_new(self, found: Unread) -> bool:
         if found.is_passed_on:
@@ -138,7 +152,7 @@ class FieldAccount:
         )
         if lost := self._unreached(picked, [mapping]):
             lost = self._unreached(picked, [mapping, *self._siblings(file)])
-        named = mapping.reads().member("file") | WHOLE
+        named = mapping.reads().member("file") | mapping.named_by_pickers | WHOLE
         lost += self._unread.within([picked.document], named, ("file",))
         for found in lost:
             place = partial(picked.origin.place_in_reports, anchors_of(found.values)[0])
@@ -156,7 +170,8 @@ class FieldAccount:
                     found |= dict.fromkeys(map(id, (*records, *parts)), RECORD)
             return found
 
-        around = Around(self._unread, known, picked.is_like_records, self._is_like_a_record)
+        likenesses = picked.is_like_records, self._is_like_a_record, self._is_a_check
+        around = Around(self._unread, known, *likenesses)
         reads = union(mapping.document_reads for mapping in mappings)
         return around.unreached(picked.document, reads, ("file",))[0]
 
@@ -166,6 +181,11 @@ class FieldAccount:
         if has_no_others and fields and fields == frozenset(names.difference(REMARKS)):
             return True
         return bool(names & fields & checked and names & fields - checked)
+
+    def _is_a_check(self, name: str, owner: Reads) -> bool:
+        reading = self._reading
+        is_asked_for_flags = not reading.checked_names.isdisjoint(owner.names)
+        return name in reading.checked_fields or (is_asked_for_flags and not owner.computed)
 
     def _tell(self, found: Unread, place: _Place, origin: Origin) -> None:
         # Two names that one object has side by side are two different fields.

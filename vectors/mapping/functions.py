@@ -11,8 +11,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 from ...base.errors import suggest
 from ...base.jsontext import dumps, loads, show
 from ...base.limits import Limits
+from ...base.patterns import compile_pattern
 from ...base.plugins import Plugin
-from ...base.regex import compile_pattern
 from ...base.snapshot import Snapshot
 from ...base.table import Table
 from ...base.text import with_pairs_joined

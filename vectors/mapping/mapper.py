@@ -248,6 +248,11 @@ class Mapping:
         return union(file for file, _ in both), Reads(named={"case": union(c for _, c in both)})
 
     @cached_property
+    def named_by_pickers(self) -> Reads:
+        """What `groups` and `cases` themselves name of the document."""
+        return union(r.reads(NOTHING, self.tracer, self._language)[0] for r, _ in self.readers)
+
+    @cached_property
     def document_reads(self) -> Reads:
         """A `check` is left out, because to count a list's records is not to run them."""
         return self._picking[0] | self.reads().member("file")

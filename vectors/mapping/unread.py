@@ -99,6 +99,8 @@ class UnreadFields(NamedTuple):
                 yield Unread((*path, name), owners, near, is_passed_on=True)
         for name, column in _columns(objects, open_names).items():
             inner, near = open_names[name], _near(name, named)
+            if near and all(near in each for each in objects if name in each):
+                near = None  # Two names that stand side by side are two different fields.
             if inner.use:
                 step = "*" if reads.others and name not in named else name
                 yield from self.within(column, inner, (*path, step))
@@ -143,6 +145,8 @@ class Around(NamedTuple):
     """Whether a member is of the records' own sort, where that is not a list of objects."""
     is_like_a_record: Callable[[set[str], bool], bool]
     """Whether an object with these unread names is one. The flag says that it has no others."""
+    is_a_check: Callable[[str, Reads], bool]
+    """Whether an unread flag that is set may be meant for the `expect` rules."""
 
     def unreached(self, value: Any, reads: Reads, path: Steps) -> tuple[list[Unread], bool]:
         """What is lost within a value, and whether any part of it is reached."""
@@ -166,6 +170,7 @@ class Around(NamedTuple):
                 found, reaches = self.unreached(child, inner, below)
             # Under a computed name, a member is reached or lost as a whole.
             is_lost = bool(found and reads.computed)
+            is_lost |= child is True and self.is_a_check(str(step), reads)
             if not reaches and is_name and (is_lost or self._could_be_records(str(step), child)):
                 found = [Unread(below, [child], owner=reads)]
             elif not reaches and is_name and not reads.computed:

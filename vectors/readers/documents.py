@@ -110,6 +110,7 @@ class _Picker:
     def __init__(self, key: str, text: str | None, document: Document, language: Language) -> None:
         self._stated, self._origin, self._watch = text is not None, document.origin, language.watch
         self._setting = f'{key} = "{text or "@"}"'
+        self._alternatives = [side.strip() for side in (text or "").split("||")[1:]]
         self._written = {id(each.repeat.owner): each.repeat.written for each in document.repeated}
         try:
             self._evaluate = Expression(text or "@", None, language).evaluate
@@ -130,6 +131,10 @@ class _Picker:
                 found = as_json(found)
         except VecrunError as error:
             raise error.at(self._place(parent)) from None
+        for name in self._alternatives if is_object(parent) else ():
+            if is_array(other := parent.get(name)) and other and other is not found:
+                why = f'{self._setting} takes only one list, so any tests in "{name}" are not run'
+                self._watch.doubt("field", f"file.{name}", why)
         if is_array(found):
             return found, None
         if may_be_absent and (found is None or found is ABSENT):

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ...base.errors import VecrunError
 from ...base.jsontext import show
-from ...base.regex import compile_pattern
+from ...base.patterns import compile_pattern
 from ...base.shapes import Texts, Word
 from ...base.snapshot import Snapshot
 from ...base.values import as_list

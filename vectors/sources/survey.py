@@ -76,7 +76,8 @@ class Survey:
         beside = {file.parent for file in choice.companion_of.values()} - choice.walk.searched
         for folder in sorted(beside) if self._folders or self._globs else ():
             if not str(folder / "_").startswith(inside):
-                files = Walk().take(folder, ["*"])
+                holds_inputs = any(each.is_relative_to(folder) for each in choice.walk.searched)
+                files = Walk().take(folder, ["*" if holds_inputs else "**"])
                 yield from (file for file in files if self._folders or is_nearly_taken(file))
 
     def _near_misses(self, looked_for: set[Path]) -> Callable[[Path], bool]:

@@ -23,7 +23,10 @@ _NO_VECTORS = Patterns(
     ]
 )
 # LICENSE-MIT and license.txt are such documents, but license-expressions.txt may hold vectors.
-_DOCUMENT = re.compile(r"({0})|(?i:{0})(\.|$)".format("README|LICEN[CS]E|COPYING|NOTICE|CHANGELOG"))
+_DOCUMENT = re.compile(
+    r"([A-Z\d.]+-|UN)?LICEN[CS]E|README|COPYING|NOTICE|CHANGELOG|Licen[cs]e-[A-Z]"
+    r"|(?i:(readme|licen[cs]e|copying|changelog)(\.|$)|readme[-_].*\.md$)"
+)
 _Steps = tuple[str, ...]
 """What is left of a glob that has matched the path so far."""
 

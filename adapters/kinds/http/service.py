@@ -9,9 +9,9 @@ import time
 from collections.abc import Callable, Generator
 from typing import NamedTuple
 
-from ....base.addresses import without_credentials
 from ....base.limits import Limits
 from ....base.paths import expand_variables
+from ....base.secrets import without_credentials
 from ....vectors.model import VALID
 from ...model import Answer, Answers, Attempt, Fault, Request
 from ...process.child import Child

@@ -12,11 +12,10 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from ....base.addresses import without_credentials
 from ....base.errors import VecrunError
 from ....base.limits import Limits
 from ....base.paths import VARIABLE, expand_variables
-from ....base.secrets import SECRETS
+from ....base.secrets import SECRETS, without_credentials
 from ....base.shapes import Command, Word
 from ....base.values import ABSENT
 from ....vectors.model import INVALID, VALID

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ....base.addresses import without_credentials
 from ....base.errors import VecrunError
 from ....base.paths import VARIABLE, absolute, expand_variables, label_of
+from ....base.secrets import without_credentials
 from ....base.shapes import Texts, Word
 from ....base.values import as_list
 
