@@ -167,8 +167,8 @@ operations.b = { where = "case.k == 'b'", expect = [{ verdict = "valid" }] }"""
         ([{"i": "a"}], failing_if("capture(case.i, '(?P<bad>.)').bda"), ["name:capture().bda"]),
         ([PLAIN], giving("case.o || case.other"), ["name:other"]),
         ([PLAIN], giving("merge(options, case).o"), []),
-        ([PLAIN | {"kind": 1}, {"knid": 1}], IN_OUT + "where = 'case.kind'", ["value:knid"]),
-        ([PLAIN | {"kind": 1}, {"knid": 1}], IN_OUT + "cases = '[?kind]'", ["value:file.knid"]),
+        ([PLAIN | {"kind": True}, {"knid": 1}], IN_OUT + "where = 'case.kind'", ["value:knid"]),
+        ([PLAIN | {"kind": True}, {"knid": 1}], IN_OUT + "cases = '[?kind]'", ["value:file.knid"]),
         ([{"i": 1, "notes": 1, "note": "x"}], giving("case.notes"), []),
         (
             [{"i": 1, "o": {"r": [{"v": 1}]}}],

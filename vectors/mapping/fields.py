@@ -185,7 +185,9 @@ class FieldAccount:
     def _is_a_check(self, name: str, owner: Reads) -> bool:
         reading = self._reading
         is_asked_for_flags = not reading.checked_names.isdisjoint(owner.names)
-        return name in reading.checked_fields or (is_asked_for_flags and not owner.computed)
+        # A slip of a name that is read has a doubt of its own.
+        is_apart = not (owner.computed or slip_among(name, owner.names))
+        return name in reading.checked_fields or (is_asked_for_flags and is_apart)
 
     def _tell(self, found: Unread, place: _Place, origin: Origin) -> None:
         # Two names that one object has side by side are two different fields.
