@@ -7,6 +7,8 @@ start of a line run on into the following lines.
 import re
 from typing import NamedTuple
 
+from ..base.secrets import WITHHELD
+
 _UNCAUGHT_EXCEPTION = (
     r"Traceback \(most recent call last\)|^Fatal Python error"
     r'|^  File ".*", line \d+\r?\n(.*\n){0,3}(Syntax|Indentation|Tab)Error'
@@ -83,6 +85,7 @@ class CrashSigns(NamedTuple):
         """
         if not printed or self.pattern == "":
             return None
+        printed = printed.replace(WITHHELD, "withheld")  # A pattern may expect a single word.
         if sanitizer := sanitizer_in(printed):
             # The rest of the report holds process ids and addresses, which differ in each run.
             finding = re.search(r"SUMMARY: \w+Sanitizer(: [^\n\x1b]{1,300})", printed)

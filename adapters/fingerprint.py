@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..base.jsontext import builtins, canonical
 from ..base.secrets import SECRETS
-from .kinds.interface import ImplementationSpec
+from .kinds.interface import ImplementationSpec, with_operation
 from .process.launcher import Launcher
 
 _NO_PART_OF_IT = ("timeout", "start_timeout", "headers", "interpreter")
@@ -21,15 +21,18 @@ def digests_of_command(spec: ImplementationSpec, launcher: Launcher) -> dict[str
     """Of its settings, its executable, and each file that its command names."""
     project = launcher.program.project
     settings = {key: v for key, v in builtins(spec).items() if key not in _NO_PART_OF_IT}
+    # A program that tells which files it loads was started by a command of vecrun's own.
+    words = [] if launcher.program.loaded_files else launcher.program.words[1:]
     # Each shard may have the project in another folder.
-    text = SECRETS.blank(canonical(settings).replace(canonical(f"{project}{os.sep}")[1:-1], b""))
+    text = SECRETS.blank(
+        canonical([settings, words]).replace(canonical(f"{project}{os.sep}")[1:-1], b"")
+    )
     files = {
         f"the program {Path(word).name}": file
         for word, file in launcher.executables.items()
         if file
     }
-    # A program that tells which files it loads was started by a command of vecrun's own.
-    for word in () if launcher.program.loaded_files else launcher.program.words[1:]:
+    for word in {with_operation(w, each) for w in words for each in spec.operations or [""]}:
         for name in filter(None, {word, *_PATH.findall(word)}):
             path = os.path.normpath(launcher.cwd / name)
             is_inside = Path(path).is_relative_to(project)

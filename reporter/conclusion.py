@@ -9,7 +9,7 @@ from msgspec import structs
 
 from ..base.errors import Doubt, RunError, counted, listing, sentence
 from .gaps.book import StaleGap
-from .report import Report, nothing_judged
+from .report import Report, nothing_judged, without_secrets
 
 CONCLUDED = ("stale_gaps", "undeclared_skips", "doubts", "nothing_judged")
 """The kinds of error that `conclude` finds, and so can find again in a merged run."""
@@ -42,7 +42,7 @@ def conclude(run: Report) -> Report:
     # A shard may well be empty: only the merged run can tell that nothing was judged.
     if run.selection.shard is None and not report.run_errors:
         report.run_errors = nothing_judged(run)
-    return report
+    return without_secrets(report)
 
 
 def _strict_errors(report: Report) -> Iterator[RunError]:

@@ -27,7 +27,13 @@ from .skipping import Skipping
 class Lane:
     """Making one starts the implementation, because its greeting decides which gaps apply."""
 
-    def __init__(self, suite: Suite, connection: Connection, settings: Settings) -> None:
+    def __init__(
+        self,
+        suite: Suite,
+        connection: Connection,
+        settings: Settings,
+        allowance: OutputAllowance | None = None,
+    ) -> None:
         connection.start()
         name, spec = connection.name, connection.spec
         self.suite, self.connection, self._today = suite, connection, settings.today
@@ -51,7 +57,8 @@ class Lane:
         self.skipping = Skipping(suite, connection, words.accepts)
         self.undeclared: dict[str, list[str]] = {}
         """The keys of the config that would allow its skips, as in `Report.undeclared`."""
-        self._may_skip, self._allowance = Patterns(spec.may_skip or ()), OutputAllowance()
+        self._may_skip = Patterns(spec.may_skip or ())
+        self._allowance = allowance or OutputAllowance()
         self._accepted: dict[str | UnsetType, bool] = {}
         """For each operation that it was asked, whether it has accepted an input."""
         self._ran_all = True

@@ -9,6 +9,7 @@ from msgspec import UNSET, Struct, UnsetType, field, structs
 
 from ..adapters.connection import Connection
 from ..base.errors import Doubt, ErrorKind, RunError
+from ..base.secrets import SECRETS
 from ..base.values import with_each_text
 from .gaps.book import StaleGap
 from .gaps.file import Gap
@@ -174,6 +175,19 @@ class Report(Struct, kw_only=True, dict=True):
         if self.run_errors or summary.fail:
             return 1
         return 2 if summary.known_interop_gap and not self.allow_gaps else 0
+
+
+def without_secrets(report: Report) -> Report:
+    """Its results have none left, but vecrun's own messages may quote a setting."""
+    if not SECRETS:
+        return report
+    blank = SECRETS.blank
+    return structs.replace(
+        report,
+        run_errors=[e._replace(message=blank(e.message)) for e in report.run_errors],
+        doubts=[doubt._replace(message=blank(doubt.message)) for doubt in report.doubts],
+        notes=[*map(blank, report.notes)],
+    )
 
 
 def without_host_paths(report: Report, scrub: Callable[[str], str]) -> Report:

@@ -19,7 +19,7 @@ from ..base.errors import RunError
 from ..reconstruct.suite import Suite
 from ..vectors.model import Case
 from .choice import Choice
-from .judge.carrying import carry_vector
+from .judge.carrying import OutputAllowance, carry_vector
 from .judge.judging import Skip, expectation, result_of
 from .judge.steadiness import over_rounds
 from .lane import Lane
@@ -139,6 +139,7 @@ class Run:
         self._earlier = [{(r.implementation, r.id): r for r in each.results} for each in earlier]
         self._lanes: dict[tuple[str, str], Lane] = {}
         self._positions: dict[str, int] = {}
+        self._allowance = OutputAllowance()
         self._has_stopped = False
 
     def __enter__(self) -> Self:
@@ -173,7 +174,7 @@ class Run:
 
     def lane(self, suite: Suite, connection: Connection) -> Lane:
         if (key := (suite.name, connection.name)) not in self._lanes:
-            self._lanes[key] = Lane(suite, connection, self.settings)
+            self._lanes[key] = Lane(suite, connection, self.settings, self._allowance)
             if connection.name != self.settings.selection.reference:
                 self.report.rows.append(self._lanes[key].row)
         return self._lanes[key]

@@ -57,6 +57,8 @@ class HostPaths(Struct, frozen=True):
         if self.project:
             text = re.sub(rf"(?<![\w.]){re.escape(self.project + separator)}", "", text)
         tops = "|".join(map(re.escape, self.tops))
+        # In quotes or brackets, the end of a path is known even if its folders have spaces.
+        text = re.sub(rf"""(?<=["'(])(?:{tops})(?:[/\\][^\n"'():/\\]+)*[/\\]""", ".../", text)
         return re.sub(rf"(?<![\w.])(?:{tops})(?:[/\\][^\s\"'/\\]+)*[/\\]", ".../", text)
 
 

@@ -1,7 +1,6 @@
 """The files of earlier releases, brought to today's shape as they are read.
 
-This is the only code that knows what an earlier release wrote. It fills in that release's
-defaults, and raises no new doubt. It keeps no old rule of judging.
+It fills in that release's defaults, and raises no new doubt. It keeps no old rule of judging.
 """
 
 import re

@@ -60,6 +60,7 @@ COMMAND_GROUPS = {
 }
 """The commands, by what the user is doing. `--help` and the manual list them in this order."""
 _COMMANDS = {name: entry for group in COMMAND_GROUPS.values() for name, entry in group.items()}
+_PUBLISHED = ("--link", "--reason")
 
 
 class _LazyGroup(click.Group):
@@ -114,7 +115,11 @@ def main() -> None:
     gc.set_threshold(1_000_000, 50, 100)
     sys.setswitchinterval(0.001)  # A worker's thread must not wait long to send its next batch.
     arguments = sys.argv[1:]
-    SECRETS.add_from_urls(arguments)
+    # A gap's link and reason are written to be read, whatever query they hold.
+    flagged = zip(["", *arguments], arguments, strict=False)
+    SECRETS.add_from_urls(
+        word for flag, word in flagged if {flag, word.partition("=")[0]}.isdisjoint(_PUBLISHED)
+    )
     name = arguments[0] if arguments else ""
     code = _COMMANDS[name].failure_code if name in _COMMANDS else 1
     try:

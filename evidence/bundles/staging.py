@@ -167,4 +167,6 @@ def _without_secrets(value: Any, key: str = "", within: str = "") -> Any:
         return value
     if any(within in kind.secret_keys for kind in KINDS.values()):
         return WITHHELD
-    return without_credentials(value) if within == "source" else without_url_secrets(value)
+    if within == "source":
+        return without_credentials(value)
+    return SECRETS.blank(without_url_secrets(value))

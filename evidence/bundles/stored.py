@@ -16,7 +16,7 @@ from ...base.limits import Limits
 from ...base.plugins import Plugin, PluginError
 from ...base.secrets import SECRETS, without_url_secrets
 from ...base.table import Table
-from ...base.values import with_each_text
+from ...base.values import is_array, with_each_text
 from ...reconstruct.suite import LeftOut
 from ...reporter.judge.comparators import COMPARATORS
 from ...reporter.settings import Settings
@@ -199,6 +199,8 @@ class StoredRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
 def stored_spec(spec: ImplementationSpec) -> dict[str, Any]:
     """An implementation's table in the config, without what may be a secret."""
     table = {key: v for key, v in builtins(spec).items() if key not in spec.secret_keys}
+    for key in (key for key in (spec.kind, "serve") if is_array(table.get(key))):
+        table[key] = with_each_text(table[key], SECRETS.blank)
     return with_each_text(table, without_url_secrets)
 
 

@@ -12,7 +12,7 @@ from ...base.errors import RunError
 from ...base.secrets import SECRETS
 from ...reporter.render import REPORTS
 from ...reporter.render.view import View
-from ...reporter.report import Report, without_host_paths
+from ...reporter.report import Report, without_host_paths, without_secrets
 from ...reporter.selection import Selection, Shard
 from ...reporter.settings import HostPaths
 from ..console import Interrupted, complain, describe, true_cause, wants_colour, write
@@ -51,7 +51,7 @@ class Delivery:
 
     def deliver_failure(self, report: Report) -> None:
         """Write each report that still can be written, and remove the earlier ones."""
-        public = self._for_files(_without_secrets(report))
+        public = self._for_files(without_secrets(report))
         self.outputs.write_after_failure(_rendered(*public))
         with contextlib.suppress(Exception):
             self._write_for_github(*public)
@@ -59,7 +59,7 @@ class Delivery:
     def _deliver(self, report: Report) -> None:
         from ...reporter.render.log import render_log
 
-        report = _without_secrets(report)
+        report = without_secrets(report)
         public = self._for_files(report)
         with self.outputs.staged(_rendered(*public)):
             could_not_run = bool(report.errors and not report.rows)
@@ -94,19 +94,6 @@ class Delivery:
         outside = HostPaths.around(Path.cwd(), self.roots.values()).scrub
         rerun = tuple(map(outside, view.rerun))
         return without_host_paths(report, scrub), structs.replace(view, rerun=rerun, json_file=None)
-
-
-def _without_secrets(report: Report) -> Report:
-    """Its results have none left, but vecrun's own messages may quote a setting."""
-    if not SECRETS:
-        return report
-    blank = SECRETS.blank
-    return structs.replace(
-        report,
-        run_errors=[e._replace(message=blank(e.message)) for e in report.run_errors],
-        doubts=[doubt._replace(message=blank(doubt.message)) for doubt in report.doubts],
-        notes=[*map(blank, report.notes)],
-    )
 
 
 def _rendered(report: Report, view: View) -> Content:

@@ -73,6 +73,23 @@ def test_merge_refuses_shards_of_two_versions(project, file, text, words):
     assert merged.code == 1 and f"they differ in {words}" in merged.log, merged
 
 
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ('["sh", "{operation}.sh"]\noperations = ["d"]', "d.sh"),
+        ('["echo", "${N}"]', "its settings"),
+    ],
+)
+def test_merge_sees_through_the_placeholders_of_a_command(work, command, words):
+    work.suite("s.json", [{"id": n, "operation": "d", "input": 1, "expected": {}} for n in "abcd"])
+    work.write("vecrun.toml", f'[suites.s]\npath = "s.json"\n[implementations.e]\nexec = {command}')
+    for n in "12":
+        work.write("d.sh", f"echo {n}")
+        work.vecrun("run", "--shard", f"{n}/2", "--json", f"{n}.json", env={"N": n})
+    merged = work.run("1.json", "2.json", command="merge")
+    assert merged.code == 1 and f"they differ in {words}" in merged.log, merged
+
+
 @pytest.mark.parametrize("keyword", [{"timeout": 0}, {"jobs": 0}, {"timeout": float("nan")}])
 def test_the_api_refuses_no_time_and_no_jobs(project, keyword):
     with pytest.raises(VecrunError, match="must be positive"):

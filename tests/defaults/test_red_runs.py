@@ -124,6 +124,14 @@ def test_what_accepts_nothing_is_no_reference_and_is_not_recorded(work):
     assert (ran.code, [d.split()[-1] for d in ran.report["doubts"]]) == (1, ["(no-accept:ref)"])
 
 
+def test_all_suites_share_one_allowance_for_large_outputs(work):
+    work.write("a.py", 'def f(x): return "x" * 1_000_000')
+    for suite in "ab":
+        work.suite(f"{suite}.json", [echoed(f"v{n}", n) for n in range(20)])
+    results = work.run("a.json", "b.json", "--python", "a.py:f").results
+    assert ["output_excerpt" in results[id] for id in ("a/v19", "b/v19")] == [False, True]
+
+
 @needs_posix
 @pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["-v", "--html", "r.html", "--junit", "r.xml"]])

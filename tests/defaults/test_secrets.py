@@ -177,3 +177,45 @@ def test_a_part_of_a_secret_is_blanked_too(work, value, part):
     work.write("vecrun.toml", f'{SUITE}[implementations.i]\npython = "a.py:f"\npass_env = ["K"]')
     log = work.vecrun("run", *REPORTS, env={"K": value}).log
     assert "(not recorded)" in log and leaks(work, log) == {}
+
+
+def test_blanking_does_not_hide_a_crash(work):
+    work.write("check.sh", "set -u; echo $absent")
+    work.suite("s.json", [{"id": "a", "input": 1, "expected": {"verdict": "invalid"}}])
+    keys = 'exec = ["bash", "${SCRIPT}"]\nreject_codes = [1]'
+    work.write("vecrun.toml", f"{SUITE}[implementations.i]\n{keys}")
+    assert work.run(env={"SCRIPT": "check.sh"}).statuses == {"s/a": "fail"}
+
+
+def test_a_secret_that_is_repeated_in_a_command_is_not_stored(work):
+    work.suite("s.json", VECTORS[:1])
+    keys = 'exec = ["true", "zzStart"]\nenv = { TOKEN = "zzStart" }'
+    work.write("vecrun.toml", f"{SUITE}[implementations.i]\n{keys}")
+    assert work.vecrun("run", "--out", "o").code == work.vecrun("analyze", "o").code == 0
+    assert leaks(work) == {}
+
+
+def test_a_note_has_no_secret_under_pytest(work):
+    work.suite("s.json", VECTORS[:1])
+    tables = 'i = { exec = ["true"] }\ngone = { exec = ["./${K}"], optional = true }'
+    work.write("vecrun.toml", f"{SUITE}[implementations]\n{tables}")
+    log = work.command("pytest", "vecrun.toml", env={"K": "zzStart"}).log
+    assert "is absent" in log and leaks(work, log) == {}
+
+
+def test_the_query_of_a_gaps_link_is_no_secret(work):
+    work.write("a.py", "def f(x):\n    if x: raise ArithmeticError('integer overflow')")
+    work.suite("s.json", VECTORS[:2])
+    work.write("vecrun.toml", f'{SUITE}[implementations.i]\npython = "a.py:f"')
+    work.vecrun("gaps", "accept", "--reason", "r", "--link", "https://example.org/?q=overflow")
+    assert work.run().code == 2
+
+
+def test_a_folder_with_a_space_is_left_out_of_the_reports_too(work, tmp_path_factory):
+    library = tmp_path_factory.mktemp("outside") / "a zzStart/zzEnd/library.py"
+    library.parent.mkdir(parents=True)
+    library.write_text("def f(x): raise OSError(2, 'gone', __file__)")
+    work.suite("s.json", VECTORS)
+    outside = {"PYTHONPATH": str(library.parent)}
+    work.vecrun("run", "s.json", "--python", "library:f", *REPORTS, env=outside)
+    assert "library.py" in work.read("o/r.json") and leaks(work) == {}

@@ -261,7 +261,7 @@ class HttpTransport(Transport):
                 seen = attempt.fault or self._spec.decode(attempt, self._limits)
                 answers.attempts.append(attempt)
                 answers.observations.append(seen)
-                if isinstance(seen, Fault):
+                if isinstance(seen, Fault) and seen.status in (None, 500):
                     instance.answers.add("fault")
                 elif isinstance(seen, Answer) and seen.verdict != VALID:
                     instance.answers.add("rejection")
