@@ -15,13 +15,13 @@ from ..base.toml_text import toml_table, toml_value
 class ConfigText:
     """Each edit is read back, and is refused unless it has changed just what it should.
 
-    Without a snapshot it is a new file, which begins as `start`.
+    Without a snapshot it is a new file.
     """
 
-    def __init__(self, path: Path, snapshot: Snapshot | None, start: str = "") -> None:
+    def __init__(self, path: Path, snapshot: Snapshot | None) -> None:
         self._label, self._snapshot = label_of(path), snapshot
         self._prefix = ["tool", "vecrun"] * (path.name == "pyproject.toml")
-        self._text = snapshot.text() if snapshot else "[tool.vecrun]\n" * bool(self._prefix) + start
+        self._text = snapshot.text() if snapshot else "[tool.vecrun]\n" * bool(self._prefix)
         self._newline = "\r\n" if "\r\n" in self._text else "\n"
 
     def contents(self) -> tuple[bytes | None, bytes]:

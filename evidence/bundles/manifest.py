@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
+from pathlib import Path
 from typing import IO, Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -82,6 +83,11 @@ def entry_of(path: str, content: Iterable[bytes]) -> Entry:
         digest.update(block)
         size += len(block)
     return Entry(path, size, digest.hexdigest())
+
+
+def entry_of_file(file: Path, path: str = "") -> Entry:
+    with file.open("rb") as stream:
+        return entry_of(path, blocks(stream))
 
 
 def is_canonical(path: str) -> bool:

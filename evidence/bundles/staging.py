@@ -19,17 +19,17 @@ from ...base.paths import absolute, label_of, portable_name
 from ...base.secrets import SECRETS, WITHHELD, without_credentials, without_url_secrets
 from ...base.snapshot import Snapshot
 from ...base.values import is_array, is_object
+from ...base.writing import naming_write_errors
 from .manifest import (
     MANIFEST,
     SCHEMA,
-    Entry,
     Host,
     Kind,
     Manifest,
     Provenance,
     Timings,
-    blocks,
     entry_of,
+    entry_of_file,
 )
 from .reading import Folder
 
@@ -53,7 +53,7 @@ class Staging:
 
     def __enter__(self) -> Self:
         self._require_free()
-        with self._writing():
+        with naming_write_errors(self.label):
             self._root.mkdir(parents=True)
         return self
 
@@ -64,13 +64,6 @@ class Staging:
         if os.path.lexists(self._target):
             hint = "a bundle is never written over; remove it, or name a new folder"
             raise VecrunError(f"{self.label} exists already", hint)
-
-    @contextlib.contextmanager
-    def _writing(self) -> Generator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise VecrunError(f"{self.label}: cannot be written: {error.strerror}") from None
 
     @contextlib.contextmanager
     def timing(self, phase: str) -> Generator[None]:
@@ -92,7 +85,7 @@ class Staging:
 
     def append(self, path: str, chunks: Iterable[bytes]) -> None:
         file = self._root / path
-        with self._writing():
+        with naming_write_errors(self.label):
             file.parent.mkdir(parents=True, exist_ok=True)
             with file.open("ab") as stream:
                 stream.writelines(chunks)
@@ -130,10 +123,7 @@ class Staging:
         return Folder(self._root)
 
     def publish(self, kind: Kind, version: str) -> None:
-        written, files = self.written(), list[Entry]()
-        for path in sorted(written.sizes):
-            with written.open(path) as stream:
-                files.append(entry_of(path, blocks(stream)))
+        files = [entry_of_file(self._root / path, path) for path in sorted(self.written().sizes)]
         python = f"{platform.python_implementation()} {platform.python_version()}"
         system = f"{platform.system()} {platform.release()}"
         host = Host(platform.node(), system, platform.machine(), python)
@@ -143,7 +133,7 @@ class Staging:
         manifest = Manifest(SCHEMA, kind, version, now, host, timings, self._provenance, files)
         self.write_json(MANIFEST, manifest)
         self._require_free()
-        with self._writing():
+        with naming_write_errors(self.label):
             self._root.rename(self._target)
 
 

@@ -22,7 +22,7 @@ from ...reporter.judge.comparators import COMPARATORS
 from ...reporter.settings import Settings
 from ...vectors.model import Case, Clue, Expected, OperationName, Origin
 from ...vectors.rules import Rule, RuleSpec, Tolerance, resolve_rules
-from .manifest import SETTINGS, Entry, blocks, entry_of
+from .manifest import SETTINGS, Entry, entry_of_file
 
 ANSWERS = "answers.jsonl"
 PROCESSES = "processes.jsonl"
@@ -152,8 +152,7 @@ def fingerprint(executable: str | None) -> Entry | None:
     if executable is None or not Path(executable).is_file():
         return None
     try:
-        with Path(executable).open("rb") as stream:
-            return entry_of(executable, blocks(stream))
+        return entry_of_file(Path(executable))
     except OSError:
         return None
 

@@ -14,7 +14,7 @@ from ...base.paths import absolute, label_of
 from ...base.table import Table
 from ...base.writing import FileKind, json_kind, real_path
 from ...evidence.bundles import analysis
-from ...evidence.bundles.manifest import Contradiction, blocks, entry_of
+from ...evidence.bundles.manifest import Contradiction, blocks, entry_of, entry_of_file
 from ...evidence.bundles.reading import open_bundle
 from ...reconstruct.suite import FileSuite
 from ...reporter.report import Report
@@ -222,12 +222,9 @@ def pack(path: Path, file: Path | None, config: Path | None) -> int:
         packed = entry_of("", blocks(zipped))
         zipped.seek(0)
 
-        def is_this_zip(earlier: Path) -> bool:
-            """The zip of another bundle may be the only copy of that evidence."""
-            with earlier.open("rb") as stream:
-                return entry_of("", blocks(stream)) == packed
-
-        target = Destination("FILE", file, FileKind("zip of this bundle", is_this_zip))
+        # The zip of another bundle may be the only copy of that evidence.
+        kind = FileKind("zip of this bundle", lambda earlier: entry_of_file(earlier) == packed)
+        target = Destination("FILE", file, kind)
         shared.guarded_outputs().write_also({target: blocks(zipped)})
     say_lines([f"note: {line}" for line in unconfirmed], to_stderr=target.is_stdout)
     say(f"{file}: {counted(packed.size, 'byte')}, SHA-256 {packed.sha256}", target.is_stdout)

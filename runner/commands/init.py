@@ -1,6 +1,5 @@
 """`vecrun init` and `vecrun add`."""
 
-import contextlib
 import itertools
 import os
 import re
@@ -58,7 +57,10 @@ def init(folder: Path, language: str) -> int:
     if find_config(folder.absolute()) == folder.absolute() / "pyproject.toml":
         message = f"{folder / 'pyproject.toml'} has [tool.vecrun], and a folder has one config"
         raise VecrunError(message, hint)
-    _create_all(files)
+    created = Replacement()  # All or none, because a second try would refuse any that were left.
+    for file, content in files.items():
+        created.add(file, None, content)
+    created.carry_out(Journal(folder))
     steps = [f"cd {quoted(unlike_a_flag(str(folder)))}"] * (not folder.samefile(".")) + [
         "vecrun run"
     ]
@@ -66,17 +68,6 @@ def init(folder: Path, language: str) -> int:
     commands = (" && " if IS_POSIX_SHELL else "\nnext: ").join(steps)
     say("\n".join([*(f"wrote {file}" for file in files), "", f"next: {commands}"]))
     return 0
-
-
-def _create_all(files: dict[Path, bytes]) -> None:
-    """Create all of the files or none, because a second try would refuse any that were left."""
-    with contextlib.ExitStack() as undo:
-        for file, content in files.items():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with file.open("xb") as stream:
-                undo.callback(file.unlink)
-                stream.write(content)
-        undo.pop_all()
 
 
 @click.command()
