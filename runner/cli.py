@@ -125,12 +125,15 @@ def main() -> None:
     except click.ClickException as error:
         _refuse(f"{error.format_message()}\nhint: {_usage_hint(error, name)}", arguments)
     except (Exception, Interrupted) as raised:
+        from ..evidence.bundles.manifest import Contradiction
+
         only_prints = name in _COMMANDS and _COMMANDS[name].only_prints
         if isinstance(error := true_cause(raised), Interrupted):
             _refuse(describe(error), arguments, error.number)
             code = 128 + error.number
         elif not (isinstance(error, ClosedPipe) and only_prints):
             complain(describe(error))
+            code = 1 if isinstance(error, Contradiction) else code
     gc.freeze()  # Python would search all that is left for cycles before it exits.
     sys.exit(code)
 

@@ -10,7 +10,13 @@ from ...base.paths import absolute, expand_variables
 from ...base.plugins import Plugin
 from ...base.shapes import convert
 from ...base.snapshot import Snapshot
+from ...evidence.bundles.analysis import summarize
+from ...evidence.bundles.manifest import SETTINGS
+from ...evidence.bundles.staging import Staging
+from ...evidence.crosscheck.policy import Policy, StoredCrosscheck
+from ...evidence.crosscheck.producers import check_variables, produce
 from ...evidence.crosscheck.spec import REFERENCE, CrosscheckSpec
+from ...evidence.crosscheck.trial import overview
 from ...reporter.gaps.file import platform_for
 from ...reporter.report import Report
 from ...reporter.selection import Selection
@@ -19,7 +25,7 @@ from .. import __version__
 from ..project.opening import Project
 from ..running.delivery import Delivery
 from . import flags as shared
-from .parsing import NewBundlePath
+from .parsing import NewBundlePath, guarded_outputs
 from .printing import say_lines
 
 
@@ -46,18 +52,11 @@ def crosscheck(**flags: Any) -> int:
     Example:
       vecrun crosscheck quadrature --out evidence/
     """
-    delivery = Delivery(shared.guarded_outputs(), flags["verbose"])
+    delivery = Delivery(guarded_outputs(), flags["verbose"])
     return delivery.make_and_deliver(lambda: _perform(flags, delivery))
 
 
 def _perform(flags: shared.Flags, delivery: Delivery) -> Report:
-    from ...evidence.bundles.analysis import summarize
-    from ...evidence.bundles.manifest import SETTINGS
-    from ...evidence.bundles.staging import Staging
-    from ...evidence.crosscheck.policy import Policy, StoredCrosscheck
-    from ...evidence.crosscheck.producers import check_variables, produce
-    from ...evidence.crosscheck.trial import overview
-
     name, project = flags["name"], Project(flags["config"])
     delivery.project = project.root
     spec = _spec(project, name)

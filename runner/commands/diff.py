@@ -13,6 +13,7 @@ from ..guard.outputs import Outputs
 from ..project.opening import Project
 from ..project.versions import Versions
 from . import flags as shared
+from .parsing import guarded_outputs
 from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
 
 
@@ -21,8 +22,8 @@ from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
 @click.option("--against", metavar="GIT-REF", help="Compare the suites with this commit's.")
 @shared.gaps_flag
 @shared.strict_flag
-@shared.output_flag("json", "JSON", lambda: JSON)
-@shared.output_flag("markdown", "Markdown", lambda: MARKDOWN)
+@shared.output_flag("json", "JSON", JSON)
+@shared.output_flag("markdown", "Markdown", MARKDOWN)
 @verbose_flag
 def diff(**flags: Any) -> int:
     """Show how the meaning of a suite's vectors has changed.
@@ -36,7 +37,7 @@ def diff(**flags: Any) -> int:
       vecrun diff old.json new.json
       vecrun diff --against origin/main --markdown changes.md
     """
-    with shared.guarded_outputs() as outputs:
+    with guarded_outputs() as outputs:
         return _diff(flags, outputs)
 
 

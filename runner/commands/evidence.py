@@ -1,8 +1,6 @@
 """`vecrun analyze`, `vecrun compare` and `vecrun pack`."""
 
 import contextlib
-import functools
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,32 +13,22 @@ from ...base.table import Table
 from ...base.writing import FileKind, json_kind, real_path
 from ...evidence.bundles import analysis
 from ...evidence.bundles.manifest import Contradiction, blocks, entry_of, entry_of_file
-from ...evidence.bundles.reading import open_bundle
+from ...evidence.bundles.reading import open_bundle, zipped
+from ...evidence.compare import comparison as comparing
+from ...evidence.compare.log import describe_comparisons
 from ...reconstruct.suite import FileSuite
 from ...reporter.report import Report
 from .. import __version__
-from ..console import complain, say
+from ..console import say
 from ..guard.destination import Destination
 from ..project.config import find_config
 from ..project.opening import Project
 from ..running.delivery import Delivery
 from . import flags as shared
-from .parsing import BundlePath, OutputPlace
+from .parsing import BundlePath, OutputPlace, guarded_outputs
 from .printing import say_lines
 
-
-def exit_1_on_contradiction(command: Callable[..., int]) -> Callable[..., int]:
-    @functools.wraps(command)
-    def guarded(**flags: Any) -> int:
-        try:
-            return command(**flags)
-        except Contradiction as error:
-            complain(str(error))
-            return 1
-
-    return guarded
-
-
+_COMPARISON = json_kind("comparison", comparing.SCHEMA, comparing.SCHEMA_OF_SEVERAL)
 plugins_config_flag = click.option(
     "--config",
     type=shared.FILE,
@@ -52,16 +40,6 @@ plugins_config_flag = click.option(
 def comparators_in(config: Path | None) -> Table[Any]:
     """Only `--config` supplies plug-ins, because a config near a bundle may be a stranger's."""
     return Project(config, discover=False).parts.comparators
-
-
-def _comparison_kind() -> FileKind:
-    from ...evidence.compare.comparison import SCHEMA, SCHEMA_OF_SEVERAL
-
-    return json_kind("comparison", SCHEMA, SCHEMA_OF_SEVERAL)
-
-
-class _NotWhole(Contradiction):
-    """The evidence holds, but it is not what `--whole` asks for."""
 
 
 def _project_for_whole(config: Path | None, bundle: Path) -> Project:
@@ -77,15 +55,13 @@ def _project_for_whole(config: Path | None, bundle: Path) -> Project:
 
 
 def _require_whole(path: Path, report: Report, project: Project, suites: list[FileSuite]) -> None:
-    from ...evidence.bundles.analysis import shortfalls
-
     def takes(implementation: str, suite: str) -> bool:
         spec = project.implementations.get(implementation)
         return spec is not None and spec.takes(suite)
 
-    if found := list(shortfalls(report, suites, takes)):
+    if found := list(analysis.shortfalls(report, suites, takes)):
         opening = f"{path}: the evidence holds, but it is no complete run of the config's suites"
-        raise _NotWhole("\n  ".join([f"{opening}:", *found]))
+        raise Contradiction("\n  ".join([f"{opening}:", *found]))
 
 
 @click.command()
@@ -95,7 +71,6 @@ def _require_whole(path: Path, report: Report, project: Project, suites: list[Fi
 )
 @shared.report_flags()
 @plugins_config_flag
-@exit_1_on_contradiction
 def analyze(path: Path, **flags: Any) -> int:
     """Check a bundle, a folder or a zip, without its implementation.
 
@@ -107,7 +82,7 @@ def analyze(path: Path, **flags: Any) -> int:
     Example:
       vecrun analyze evidence/ --html report.html
     """
-    outputs = shared.guarded_outputs()
+    outputs = guarded_outputs()
     delivery = Delivery(outputs, flags["verbose"])
     try:
         outputs.check()
@@ -156,10 +131,9 @@ def analyze(path: Path, **flags: Any) -> int:
     is_flag=True,
     help="Exit 1 on a regression, or on an error that could hide one.",
 )
-@shared.output_flag("json", "JSON", _comparison_kind)
+@shared.output_flag("json", "JSON", _COMPARISON)
 @click.option("--verbose", "-v", is_flag=True, help="Show every difference in the log.")
 @plugins_config_flag
-@exit_1_on_contradiction
 def compare(**flags: Any) -> int:
     """Compare two bundles: regressions, fixes and scores.
 
@@ -171,10 +145,7 @@ def compare(**flags: Any) -> int:
     Example:
       vecrun compare before/ after/ --fail-on-regression
     """
-    from ...evidence.compare import comparison as comparing
-    from ...evidence.compare.log import describe_comparisons
-
-    with shared.guarded_outputs() as outputs:
+    with guarded_outputs() as outputs:
         outputs.clear()
         comparators, reports, sides = comparators_in(flags["config"]), list[Report](), list[Any]()
         for name in ("left", "right"):
@@ -203,7 +174,6 @@ def compare(**flags: Any) -> int:
 @click.argument("path", type=BundlePath(), metavar="BUNDLE")
 @click.argument("file", type=OutputPlace(), required=False)
 @plugins_config_flag
-@exit_1_on_contradiction
 def pack(path: Path, file: Path | None, config: Path | None) -> int:
     """Check a bundle, and write it as a reproducible zip, by default BUNDLE.zip.
 
@@ -211,21 +181,19 @@ def pack(path: Path, file: Path | None, config: Path | None) -> int:
     Example:
       vecrun pack evidence/ evidence.zip
     """
-    from ...evidence.bundles.reading import zipped
-
     file = file or Path(f"{absolute(path) if path.name in ('', '..') else path}.zip")
     with contextlib.ExitStack() as cleanup:
         with analysis.naming(str(path)):
             bundle = cleanup.enter_context(open_bundle(path))
             unconfirmed = analysis.analyze(bundle, __version__, comparators_in(config)).unconfirmed
-        zipped = cleanup.enter_context(zipped(bundle))
-        packed = entry_of("", blocks(zipped))
-        zipped.seek(0)
+        archive = cleanup.enter_context(zipped(bundle))
+        packed = entry_of("", blocks(archive))
+        archive.seek(0)
 
         # The zip of another bundle may be the only copy of that evidence.
         kind = FileKind("zip of this bundle", lambda earlier: entry_of_file(earlier) == packed)
         target = Destination("FILE", file, kind)
-        shared.guarded_outputs().write_also({target: blocks(zipped)})
+        guarded_outputs().write_also({target: blocks(archive)})
     say_lines([f"note: {line}" for line in unconfirmed], to_stderr=target.is_stdout)
     say(f"{file}: {counted(packed.size, 'byte')}, SHA-256 {packed.sha256}", target.is_stdout)
     return 0

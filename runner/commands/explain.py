@@ -29,7 +29,7 @@ from ..guard.folder import write_into
 from ..project.opening import Project
 from ..running.plan import Plan
 from . import flags as shared
-from .parsing import OutputPlace
+from .parsing import OutputPlace, guarded_outputs
 from .printing import say_lines
 
 _WIDEST = 4096
@@ -60,7 +60,7 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
       vecrun explain toml/invalid/control/bare-cr
     """
     plan = Plan(Project(flags["config"]), shared.options_from(flags))
-    outputs = shared.guarded_outputs()
+    outputs = guarded_outputs()
     outputs.clear(plan.suites)
     suite, case = _find(plan, vector)
     public = public_text(case)

@@ -19,7 +19,7 @@ from ..guard.destination import Destination
 from ..guard.inputs import is_among, lies_within, stated_paths
 from ..project.opening import Project
 from . import flags as shared
-from .parsing import OutputPlace
+from .parsing import OutputPlace, guarded_outputs
 from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
 
 
@@ -67,7 +67,7 @@ def export(**flags: Any) -> int:
         return _check(made, out.path, rules, flags["verbose"])
     if not out.is_stream and out.path.is_file():
         _refuse_anothers_suite(project, made, out.path)
-    outputs = shared.guarded_outputs()
+    outputs = guarded_outputs()
     outputs.clear([suite])
     outputs.write_also({out: [made.content]})
     summary = f"wrote {out.name}: {counted(made.count, 'vector')}; {rules}"

@@ -14,9 +14,8 @@ from ...base.errors import VecrunError
 from ...base.writing import FileKind
 from ...reporter.render import REPORTS
 from ...reporter.selection import Selection, Shard
-from ..guard.outputs import Outputs
 from ..running.plan import Options
-from .parsing import NewBundlePath, OutputFile, PathType, outputs_from
+from .parsing import NewBundlePath, OutputFile, PathType
 
 F = TypeVar("F", bound=Callable[..., Any])
 Flags = dict[str, Any]
@@ -49,7 +48,7 @@ def _several(flag: str, metavar: str, text: str) -> Callable[[Any], Any]:
     return click.option(flag, multiple=True, metavar=metavar, help=f"{text} Repeatable.")
 
 
-def output_flag(name: str, what: str, kind: Callable[[], FileKind]) -> Callable[[Any], Any]:
+def output_flag(name: str, what: str, kind: FileKind) -> Callable[[Any], Any]:
     text = f"Write {what}; - is standard output."
     return click.option(f"--{name}", type=OutputFile(kind), metavar="FILE", help=text)
 
@@ -161,7 +160,7 @@ def report_flags(**kinds: FileKind) -> Callable[[F], F]:
     """A flag for each report. `kinds` is for a command that may replace less than others do."""
     every = {name: kinds.get(name, report.kind) for name, report in REPORTS.items()}
     return together(
-        *(output_flag(name, f"the {k.noun}", lambda k=k: k) for name, k in every.items()),
+        *(output_flag(name, f"the {k.noun}", k) for name, k in every.items()),
         click.option(
             "--verbose",
             "-v",
@@ -169,11 +168,6 @@ def report_flags(**kinds: FileKind) -> Callable[[F], F]:
             help="Explain every failure in the log, and show more of each.",
         ),
     )
-
-
-def guarded_outputs() -> Outputs:
-    """The outputs of the command that is running."""
-    return outputs_from(click.get_current_context())
 
 
 def options_from(flags: Flags) -> Options:

@@ -5,25 +5,22 @@ from typing import Any
 
 import click
 
+from ...authoring.lint.checks import lint_suite
+from ...authoring.lint.findings import SCHEMA, LintReport
 from ...base.errors import counted
 from ...base.jsontext import pretty
-from ...base.writing import FileKind, json_kind
+from ...base.writing import json_kind
 from ..guard.outputs import Outputs
 from ..project.opening import Project
 from . import flags as shared
+from .parsing import guarded_outputs
 from .printing import say_lines, verbose_flag
-
-
-def _json_kind() -> FileKind:
-    from ...authoring.lint.findings import SCHEMA
-
-    return json_kind("report of `vecrun lint`", SCHEMA)
 
 
 @click.command()
 @shared.suite_flags
 @click.option("--strict", is_flag=True, help="Exit 1 on any finding.")
-@shared.output_flag("json", "JSON", _json_kind)
+@shared.output_flag("json", "JSON", json_kind("report of `vecrun lint`", SCHEMA))
 @verbose_flag
 def lint(**flags: Any) -> int:
     """Check suites for contradictions, duplicates, unused parts and weakness.
@@ -35,14 +32,11 @@ def lint(**flags: Any) -> int:
     Example:
       vecrun lint vectors.json --strict
     """
-    with shared.guarded_outputs() as outputs:
+    with guarded_outputs() as outputs:
         return _lint(flags, outputs)
 
 
 def _lint(flags: shared.Flags, outputs: Outputs) -> int:
-    from ...authoring.lint.checks import lint_suite
-    from ...authoring.lint.findings import SCHEMA, LintReport
-
     project = Project(flags["config"])
     specs = project.choose_suites(flags["paths"], flags["format"], flags["suite"])
     suites = [project.open_suite(name, spec) for name, spec in specs.items()]

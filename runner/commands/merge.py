@@ -13,6 +13,7 @@ from ...reporter.report import Report
 from ..project.config import find_config
 from ..running.delivery import Delivery
 from . import flags as shared
+from .parsing import guarded_outputs
 
 
 def _why_kept(report: Path) -> str | None:
@@ -40,7 +41,7 @@ def merge(reports: list[Path], **flags: Any) -> int:
     Example:
       vecrun merge shard-*.json --allow-gaps --junit junit.xml
     """
-    delivery = Delivery(shared.guarded_outputs(), flags["verbose"])
+    delivery = Delivery(guarded_outputs(), flags["verbose"])
 
     def make() -> Report:
         delivery.outputs.clear()

@@ -1,7 +1,7 @@
 """What the command line says of files, even where it does not parse, and flags given twice."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +28,9 @@ class PathType(click.Path):
 
 
 class OutputFile(PathType):
-    """A file that the command writes. `kind` is a function so that its module is imported late."""
+    """A file that the command writes."""
 
-    def __init__(self, kind: Callable[[], FileKind]) -> None:
+    def __init__(self, kind: FileKind) -> None:
         super().__init__(path_type=None)
         self.kind = kind
 
@@ -47,8 +47,9 @@ class NewBundlePath(PathType):
     """A bundle that the command makes. No other output may go inside it."""
 
 
-def outputs_from(context: click.Context) -> Outputs:
-    """The guarded outputs of a command. It needs only to give its parameters the types above."""
+def guarded_outputs() -> Outputs:
+    """Those of the running command. It needs only to give its parameters the types above."""
+    context = click.get_current_context()
     values: dict[click.Parameter, Any] = {
         param: context.params.get(param.name or "") for param in context.command.params
     }
@@ -64,7 +65,7 @@ def _outputs(
         return [Path(v) for p in values if type(p.type) is role for v in values[p] if v]
 
     destinations = [
-        Destination(param.opts[0], name, param.type.kind())
+        Destination(param.opts[0], name, param.type.kind)
         for param, names in values.items()
         if isinstance(param.type, OutputFile)
         for name in names

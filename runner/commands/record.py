@@ -1,10 +1,15 @@
 """`vecrun record`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from ...authoring.replacement import Journal
+from ...authoring.diff.changes import SuiteDiff
+from ...authoring.diff.render import as_text
+from ...authoring.diff.summary import Diff
+from ...authoring.record.recording import Recording
+from ...authoring.record.rewrite import rewrite
+from ...authoring.replacement import Journal, Replacement
 from ...base.errors import VecrunError, counted, listing
 from ...reconstruct.suite import FileSuite
 from ...reporter.conclusion import unaccepting
@@ -13,9 +18,6 @@ from ..project.opening import Project
 from ..running.plan import Plan
 from . import flags as shared
 from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose_flag
-
-if TYPE_CHECKING:
-    from ...authoring.record.recording import Recording
 
 
 @click.command()
@@ -41,13 +43,6 @@ def record(**flags: Any) -> int:
     Example:
       vecrun record --implementation reference --update
     """
-    from ...authoring.diff.changes import SuiteDiff
-    from ...authoring.diff.render import as_text
-    from ...authoring.diff.summary import Diff
-    from ...authoring.record.recording import Recording
-    from ...authoring.record.rewrite import rewrite
-    from ...authoring.replacement import Replacement
-
     project, verbose = Project(flags["config"]), flags["verbose"]
     plan = Plan(project, shared.options_from(flags))
     if len(plan.pools) != 1 or not (flags["implementation"] or plan.options.implementations):
@@ -99,7 +94,7 @@ def _native_suites(plan: Plan) -> list[FileSuite]:
     return native
 
 
-def _report_unrecorded(recording: "Recording", partial: bool, verbose: bool) -> None:
+def _report_unrecorded(recording: Recording, partial: bool, verbose: bool) -> None:
     """Say which vectors got no usable answer. Without `partial`, a fault stops the command."""
     unrecorded = recording.faults | recording.left
     say_lines([f"not recorded  {vector}: {why}" for vector, why in unrecorded.items()], verbose)

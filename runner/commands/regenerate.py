@@ -19,7 +19,7 @@ from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose
 
 @click.command()
 @shared.config_flag
-@click.option("--suite", multiple=True, metavar="NAME", help="Only this suite. Repeatable.")
+@shared.suite_flag
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if the files would change.")
 @shared.gaps_flag
 @shared.strict_flag

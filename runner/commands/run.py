@@ -17,6 +17,7 @@ from ..running.delivery import Delivery
 from ..running.plan import Plan
 from ..running.progress import Progress
 from . import flags as shared
+from .parsing import guarded_outputs
 
 _DEMO = {"paths": (f"{BUILTIN}envelope",), "python": "vecrun.envelope:handle", "returns": "reply"}
 
@@ -74,7 +75,7 @@ def _refuse_beside_in_process(flags: shared.Flags) -> None:
 
 
 def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
-    outputs = shared.guarded_outputs()
+    outputs = guarded_outputs()
     delivery = Delivery(outputs, flags["verbose"])
     delivery.rerun = shared.rerun_command(command, typed)
 

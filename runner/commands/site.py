@@ -21,7 +21,7 @@ from .. import __version__
 from ..guard.folder import write_into
 from ..guard.inputs import Inputs
 from ..guard.outputs import Outputs
-from .evidence import comparators_in, exit_1_on_contradiction, plugins_config_flag
+from .evidence import comparators_in, plugins_config_flag
 from .parsing import OutputPlace
 from .printing import say_lines, say_written
 
@@ -33,7 +33,6 @@ _FILE_OF_A_SITE = FileKind("file of a site, as vecrun wrote it", is_own=never)
 @click.argument("runs", nargs=-1, required=True, metavar="[NAME=]REPORT_OR_BUNDLE...")
 @click.option("--out", type=OutputPlace(), required=True, metavar="DIR", help="The site's folder.")
 @plugins_config_flag
-@exit_1_on_contradiction
 def site(runs: tuple[str, ...], out: Path, config: Path | None) -> int:
     """Join runs into a static site, with a score and a badge for each implementation.
 
