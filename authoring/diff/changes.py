@@ -20,7 +20,7 @@ from ..content import (
     written_vectors,
 )
 from ..expectations import Difference, Expectations
-from .rules import RuleChange, rule_changes
+from .rules import ChangedRule, rule_changes
 
 Kind = Literal["added", "removed", "renamed", "input_changed", "expectation_changed"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -71,10 +71,10 @@ class SuiteDiff:
             operations_now.update([case.operation for case in batch])
             touched += self._without_untouched(batch)
         self._pair(touched)
-        self.rules: list[RuleChange] = []
+        self.rules: list[ChangedRule] = []
         if old and new:
             kept = sorted(name for name in operations_before & operations_now if name)
-            self.rules = rule_changes(rules_of(old), self._expectations.rules, kept)
+            self.rules = rule_changes(self.name, rules_of(old), self._expectations.rules, kept)
         inputs = [change for change in self.changes if "input_changed" in change.kinds]
         if old and new and inputs:
             _find_causes(old, new, inputs)

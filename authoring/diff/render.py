@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Annotated, Final, Literal, NamedTuple
 
-from msgspec import UNSET, Meta, Struct, UnsetType, structs
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from ...base.errors import counted, listing
 from ...base.jsontext import builtins, dump_lines, dumps, pretty
@@ -14,6 +13,7 @@ from ...base.writing import FileKind, json_kind, starts_with
 from ...reporter.render.contrast import arrow
 from ..expectations import Difference
 from .changes import Cause, Change, Kind, SuiteDiff
+from .rules import ChangedRule
 from .summary import AffectedGap, Diff
 
 _HEADING = "## Changes to the test vectors"
@@ -40,29 +40,23 @@ class _Section(NamedTuple):
 def _sections(diff: Diff, everything: bool) -> Iterator[_Section]:
     """The sections of a diff. Changed rules and loosened checks come first."""
     most = None if everything else _SHOWN
-    groups: dict[tuple[str, ...], list[tuple[SuiteDiff, list[Change]]]] = {}
+    groups: dict[tuple[str, ...], list[tuple[SuiteDiff, Change]]] = {}
     for suite in diff.suites:
-        own: dict[tuple[str, ...], list[Change]] = {}
         for change in suite.changes:
-            own.setdefault(("LOOSENED",) if change.loosened else change.kinds, []).append(change)
-        for kinds, changes in own.items():
-            groups.setdefault(kinds, []).append((suite, changes))
+            kinds = ("LOOSENED",) if change.loosened else change.kinds
+            groups.setdefault(kinds, []).append((suite, change))
         for rule in suite.rules:
             detail = f"{rule.old or 'no rule'} -> {rule.new or 'no rule'}"
             owner = f"{suite.name}/{rule.operation}" if rule.operation else suite.name
             entry = _Entry(f'{owner}: the match rule at "{rule.at}"', [detail])
             yield _Section("LOOSENED" if rule.loosened else "rule changed", [entry], 0)
     for kinds in sorted(groups, key=lambda k: (k != ("LOOSENED",), "renamed" in k, k)):
-        pairs = ((suite, change) for suite, changes in groups[kinds] for change in changes)
-        total = sum(len(changes) for _, changes in groups[kinds])
-        reached: list[_Entry] = []
+        pairs, reached = groups[kinds], list[_Entry]()
         if kinds == ("input_changed",):
-            reached = [
-                *_reached([change for suite in diff.suites for change in suite.changes], most)
-            ]
-            direct = [pair for pair in pairs if not pair[1].through]
-            pairs, total = iter(direct), len(direct) + len(reached)
-        entries = [*(_entry(*pair, everything) for pair in islice(pairs, most)), *reached[:most]]
+            reached += _reached([c for suite in diff.suites for c in suite.changes], most)
+            pairs = [pair for pair in pairs if not pair[1].through]
+        entries = [*(_entry(*pair, everything) for pair in pairs[:most]), *reached[:most]]
+        total = len(pairs) + len(reached)
         yield _Section(", ".join(kinds).replace("_", " "), entries, total - len(entries))
     if gaps := [_Entry(f"{g.gap}: {g.vector}", [g.effect]) for g in diff.gaps[:most]]:
         yield _Section("GAP AFFECTED", gaps, len(diff.gaps) - len(gaps))
@@ -174,17 +168,6 @@ class Summary(Struct):
     unchanged: int
 
 
-class ChangedRule(Struct):
-    suite: str
-    at: str
-    old: str | None
-    new: str | None
-    loosened: bool
-    operation: (
-        Annotated[str, Meta(description="The operation whose own rule it is")] | UnsetType
-    ) = UNSET
-
-
 class ChangedVector(Struct, gc=False):
     id: str
     kinds: Annotated[tuple[Kind, ...], Meta(min_length=1)]
@@ -213,7 +196,7 @@ def as_json(diff: Diff) -> bytes:
         exit_code=1 if diff else 0,
         summary=Summary(**diff.summary),
         descriptions_changed=diff.descriptions_changed,
-        rules=[ChangedRule(s.name, **structs.asdict(r)) for s in diff.suites for r in s.rules],
+        rules=[rule for suite in diff.suites for rule in suite.rules],
         gaps=diff.gaps,
         changes=[],
     )

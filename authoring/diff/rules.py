@@ -2,8 +2,9 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated
 
-from msgspec import UNSET, Struct, UnsetType, structs
+from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from ...reporter.judge.comparators import comparator_of
 from ...reporter.judge.comparators.interface import Comparator
@@ -11,35 +12,39 @@ from ...reporter.judge.matching import precision_of
 from ...vectors.rules import ANY_DEPTH, NO_EFFECT, Rule, Step, rules_for
 
 _Key = tuple[str, str | None, bool, bool]
+_Operation = Annotated[str, Meta(description="The operation whose own rule it is")]
 
 
-class RuleChange(Struct, frozen=True):
+class ChangedRule(Struct, frozen=True):
+    suite: str
     at: str
     old: str | None
     new: str | None
     loosened: bool
-    operation: str | UnsetType = UNSET
+    operation: _Operation | UnsetType = UNSET
 
 
-def rule_changes(old: list[Rule], new: list[Rule], operations: Iterable[str]) -> list[RuleChange]:
+def rule_changes(
+    suite: str, old: list[Rule], new: list[Rule], operations: Iterable[str]
+) -> list[ChangedRule]:
     """The changes to the suite's rules, and to those that each of `operations` is judged by."""
-    changes = _changes(rules_for(UNSET, old), rules_for(UNSET, new))
+    changes = _changes(suite, rules_for(UNSET, old), rules_for(UNSET, new))
     with_own_rules = {rule.operation for rule in (*old, *new)}
     for name in (name for name in operations if name in with_own_rules):
-        own = _changes(rules_for(name, old), rules_for(name, new))
+        own = _changes(suite, rules_for(name, old), rules_for(name, new))
         changes += (structs.replace(change, operation=name) for change in own)
     return changes
 
 
-def _changes(old: list[Rule], new: list[Rule]) -> list[RuleChange]:
+def _changes(suite: str, old: list[Rule], new: list[Rule]) -> list[ChangedRule]:
     before, after = _in_order(old), _in_order(new)
-    changes: list[RuleChange] = []
+    changes: list[ChangedRule] = []
     for key, either in (before | after).items():
         was, now = before.get(key), after.get(key)
         if _described(was) != _described(now):
             loosened = now.loosens(was) if now else not either.lenient
-            changes.append(RuleChange(key[0], _described(was), _described(now), loosened))
-    return [*changes, *_changes_of_order(before, after)]
+            changes.append(ChangedRule(suite, key[0], _described(was), _described(now), loosened))
+    return [*changes, *_changes_of_order(suite, before, after)]
 
 
 def _in_order(rules: list[Rule]) -> dict[_Key, Comparator]:
@@ -52,8 +57,8 @@ def _in_order(rules: list[Rule]) -> dict[_Key, Comparator]:
 
 
 def _changes_of_order(
-    before: dict[_Key, Comparator], after: dict[_Key, Comparator]
-) -> Iterator[RuleChange]:
+    suite: str, before: dict[_Key, Comparator], after: dict[_Key, Comparator]
+) -> Iterator[ChangedRule]:
     """The pairs of rules that swapped places, where that changes which of them wins."""
     position = {key: number for number, key in enumerate(before)}
     kept = [key for key in after if key in before]
@@ -70,7 +75,9 @@ def _changes_of_order(
             loser, winner = after[first], after[second]
             if position[first] > position[second] and _compete(loser, winner):
                 looser = winner.loosens(loser if type(loser) is type(winner) else None)
-                yield RuleChange(second[0], _over(loser, winner), _over(winner, loser), looser)
+                yield ChangedRule(
+                    suite, second[0], _over(loser, winner), _over(winner, loser), looser
+                )
 
 
 def _compete(one: Comparator, other: Comparator) -> bool:
