@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from ...base.errors import listing
 from ...base.text import cut, one_line
-from ...reporter.render.outcome import web_link
+from ...reporter.render.outcome import doubts_of, web_link
 from ...reporter.render.page import PageData, Verbatim, address, gaps_of, render_page
 from ...reporter.results import Row, Status
 from ...vectors.sources.pinned.source import describe_source
@@ -34,7 +34,7 @@ def files_of(site: Site) -> dict[str, bytes]:
         files[f"{path}.json"] = badge.endpoint().encode()
         cells[name, suite] = _cell(cell) | {"badge": Verbatim(badge.svg()), "path": quote(path)}
     names = [one_line(name) for name in site.names]
-    doubts = (cut(str(doubt), 1500) for run in site.runs for doubt in run.report.doubts)
+    doubts = (doubt for run in site.runs for doubt in doubts_of(run.report))
     page = render_page(
         Path(__file__).parent / "templates/site.html",
         subject=listing((cut(suite, 80) for suite in site.suites), 3),

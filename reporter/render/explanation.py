@@ -34,6 +34,11 @@ def labelled(label: str, lines: list[str]) -> list[str]:
     return [f"{label}: {lines[0]}", *(f"  {line}" for line in lines[1:])]
 
 
+def beside(label: str, lines: list[str]) -> list[str]:
+    """The lines in a column to the right of the label, which stands before the first alone."""
+    return [(" " * len(label) if number else label) + line for number, line in enumerate(lines)]
+
+
 def vector_lines(result: Result, room: Room) -> Iterator[str]:
     """What the vector is about, what it asks and what it expects."""
     if description := " ".join((result.description or "").split()):
@@ -101,9 +106,8 @@ def answer_lines(result: Result, room: Room) -> list[str]:
     lines += difference_lines(result, room)
     if detail := detail_lines(result, room):
         lines += ["detail:", *detail] if len(detail) > 1 else labelled("detail", detail)
-    for label, text in (("printed:", result.printed), ("stderr:", result.stderr)):
-        quoted = enumerate(printed_lines(text or "", room.lines))
-        lines += [f"{'' if n else label:{len(label)}} {line}" for n, line in quoted]
+    for label, text in (("printed: ", result.printed), ("stderr: ", result.stderr)):
+        lines += beside(label, printed_lines(text or "", room.lines))
     return lines + advice_lines(result)
 
 

@@ -8,6 +8,7 @@ from ...base.writing import FileKind, starts_with
 from ..report import Report
 from .outcome import (
     TABLE_HEADINGS,
+    doubts_of,
     error_lines,
     sources_of,
     stale_groups,
@@ -31,7 +32,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
         outcome=status_of(report),
         about=[*suites_of(report.rows), *sources_of(report)],
         errors=["\n".join(error_lines(error, 40)) for error in report.run_errors],
-        doubts=[cut(str(doubt), 1500) for doubt in report.doubts],
+        doubts=doubts_of(report),
         stale=[(heading, [*map(cut, entries)]) for heading, entries in stale_groups(report)],
         headings=TABLE_HEADINGS,
         table=table_of(report),

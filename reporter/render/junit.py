@@ -17,7 +17,7 @@ from ..report import Report, Timing
 from ..results import Counts, Result, Row
 from .excerpts import BRIEF, FULL
 from .explanation import details_of, place_of
-from .outcome import error_lines, stale_groups, verdict_of
+from .outcome import doubts_of, error_lines, stale_groups, verdict_of
 from .view import ReportFormat, View, rerun_of
 
 _NO_TIME = "0.000"
@@ -82,7 +82,7 @@ def _run_suite(errors: list[RunError], report: Report) -> Iterator[str]:
         yield f'    <testcase classname="vecrun" name="error {number} of the run" time="{_NO_TIME}"'
         yield _outcome("error", "run", cut(lines[0], 1000), lines)
     if report.stale_gaps or report.doubts:
-        text = "".join(f"warning: {cut(str(doubt), 1500)}\n" for doubt in report.doubts)
+        text = "".join(f"warning: {doubt}\n" for doubt in doubts_of(report))
         text += "\n".join(
             f"stale gap {heading}\n" + "\n".join(f"  {cut(entry)}" for entry in entries)
             for heading, entries in stale_groups(report)

@@ -14,6 +14,7 @@ from ..results import NOT_RUN, Result, Status
 from .excerpts import BRIEF, FULL, printed_lines
 from .explanation import answer_lines, place_of, vector_lines
 from .outcome import (
+    doubts_of,
     drawn,
     has_several,
     sources_of,
@@ -190,9 +191,9 @@ class _Log:
             yield f"{_INDENT}hint: `vecrun gaps prune` removes what is stale"
 
     def doubts(self) -> Iterator[str]:
-        doubts, label = self._report.doubts, self.paint("warning:", "known_interop_gap")
+        doubts, label = doubts_of(self._report), self.paint("warning:", "known_interop_gap")
         shown = doubts if self._view.verbose else doubts[:20]
-        yield from (f"{label} {for_log(cut(str(doubt), 1500))}" for doubt in shown)
+        yield from (f"{label} {for_log(doubt)}" for doubt in shown)
         if len(shown) < len(doubts):
             yield f"{label} and {counted(len(doubts) - len(shown), 'more doubt')}; -v shows all"
 

@@ -14,6 +14,7 @@ from ..results import NOT_RUN, Status
 from .excerpts import BRIEF, FULL
 from .explanation import details_of, place_of
 from .outcome import (
+    doubts_of,
     drawn,
     error_lines,
     has_several,
@@ -54,7 +55,7 @@ def blocks(report: Report, view: View) -> Iterator[str]:
         first, *rest = error_lines(error, 20)
         yield _preformatted([f"error: {first}", *rest])
     most = None if view.verbose else _EXAMPLES
-    if doubts := [cut(str(doubt), 1500) for doubt in report.doubts[:most]]:
+    if doubts := doubts_of(report)[:most]:
         yield "### Doubts\n\n" + _preformatted(doubts + _more(len(report.doubts) - len(doubts)))
     groups = group_results(report.results, most)
     groups = groups if view.verbose else pooled(groups, _MOST_CAUSES)

@@ -143,14 +143,17 @@ def suites_of(rows: Iterable[Row]) -> list[str]:
     return list(lines.values())
 
 
+def doubts_of(report: Report) -> list[str]:
+    return [cut(str(doubt), 1500) for doubt in report.doubts]
+
+
 def stale_groups(report: Report) -> Iterator[tuple[str, list[str]]]:
     """A heading and the entries under it, for each gap and each way in which it is stale."""
     groups: dict[tuple[str, str, str | None], list[StaleGap]] = {}
     for stale in report.stale_gaps:
         groups.setdefault((stale.gap, stale.cause, stale.implementation), []).append(stale)
-    several = len({row.implementation for row in report.rows}) > 1
     for (gap, cause, implementation), entries in groups.items():
-        under = f" under {cut(implementation)}" if implementation and several else ""
+        under = f" under {cut(implementation)}" if implementation and has_several(report) else ""
         heading = f"{cut(gap)}: {len(entries)} {_STALE_BECAUSE[cause]}{under}"
         yield heading, [entry.vector for entry in entries]
 

@@ -86,9 +86,6 @@ class ShownRun(NamedTuple):
     def name_of(self, implementation: str) -> str:
         return one_line(self.name or implementation)
 
-    def label_of(self, implementation: str) -> str:
-        return implementation_label(self.report, implementation, self.name)
-
 
 def address(**filters: str) -> str:
     """A link to the vectors that the filters take. address.js reads it."""
@@ -165,7 +162,7 @@ class PageData:
                 {
                     "suite": one_line(row.suite),
                     "column": self._names.index(run.name_of(row.implementation)),
-                    "label": run.label_of(row.implementation),
+                    "label": implementation_label(run.report, row.implementation, run.name),
                 }
             )
         return numbers

@@ -13,7 +13,7 @@ from ...adapters.pool import Pool
 from ...base.errors import VecrunError, counted, listing
 from ...base.text import cut, one_line, tail
 from ...reconstruct.suite import Suite
-from ...reporter.render.explanation import details_of
+from ...reporter.render.explanation import beside, details_of
 from ...reporter.results import Result
 from ...reporter.run import Run
 from ...vectors.model import VALID, Case
@@ -63,7 +63,7 @@ def doctor(**flags: Any) -> int:
         tries = [(suite, case) for suite in suites for case in candidates[suite.name]]
         pool, findings = _examine(plan, pool, tries)
         for state, lines in findings:
-            say("\n".join(f"  {'' if n else state:9}{line}" for n, line in enumerate(lines)))
+            say("\n".join(beside(f"  {state:9}", lines)))
         faulty += any(finding.state == "PROBLEM" for finding in findings)
         absent += pool.presence == "absent"
     if absent == len(plan.pools):

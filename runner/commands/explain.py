@@ -20,7 +20,7 @@ from ...reconstruct.suite import Suite
 from ...reporter.gaps.book import GapBook
 from ...reporter.grouping import cause_of
 from ...reporter.render.excerpts import FULL, printed_lines, text_of_hex, value_lines
-from ...reporter.render.explanation import answer_lines
+from ...reporter.render.explanation import answer_lines, beside
 from ...reporter.results import Result
 from ...reporter.selection import forms_of
 from ...vectors.model import Case
@@ -120,11 +120,7 @@ def _hint(plan: Plan, vector: str) -> str:
 
 
 def _layout(title: str, fields: Iterable[Field]) -> str:
-    lines = [
-        f"  {'' if number else name + ': ':10}{line}"
-        for name, values in fields
-        for number, line in enumerate(values)
-    ]
+    lines = (line for name, values in fields for line in beside(f"  {name + ': ':10}", values))
     return "\n".join([title, *lines])
 
 

@@ -13,14 +13,14 @@ from ...base.errors import VecrunError, counted
 from ...base.jsontext import builtins, dump_lines, dumps, pretty
 from ...base.text import one_line
 from ...reconstruct.suite import FileSuite, refuse_shared_ids
+from ...reporter.render.explanation import beside
 from ...reporter.selection import Filter
 from ...vectors.model import Case
 from ..console import say, write
 from ..project.opening import Project
 from . import flags as shared
-from .printing import say_lines
+from .printing import say_doubts, say_lines
 
-_LABEL_WIDTH = 12
 _ONE_LINE = 88
 
 
@@ -60,13 +60,12 @@ def list_command(**flags: Any) -> int:
     for cases in itertools.chain(first, batches):
         total += len(cases)
         if flags["jsonl"]:
-            # A CI service would obey `##[` in a vector's text.
-            write(dump_lines([_record(case) for case in cases]).replace(b"##", b"#\\u0023"))
+            _write_json_lines([_record(case) for case in cases])
         else:
             say("\n".join(_in_full(case) if in_full else one_line(case.id) for case in cases))
     for suite in suites:
         say_lines([f"note: {note}" for note in suite.account.notes], to_stderr=True)
-        say_lines([f"warning: {doubt}" for doubt in suite.doubts], to_stderr=True)
+        say_doubts(suite.doubts)
     if errors := chosen.errors():
         raise VecrunError(str(errors[0]))
     if not total:
@@ -81,17 +80,9 @@ def _list_left_out(suites: list[FileSuite], flags: shared.Flags) -> int:
         vectors = sum(map(len, suite.batches()))
         entries = suite.account.entries
         if flags["jsonl"]:
-            rows = [
-                {
-                    "suite": suite.name,
-                    "standing": e.standing,
-                    "place": e.place,
-                    "why": e.why,
-                    "id": e.id,
-                }
-                for e in entries
-            ]
-            write(dump_lines(rows).replace(b"##", b"#\\u0023"))
+            members = ("standing", "place", "why", "id")
+            rows = [{"suite": suite.name} | {n: getattr(e, n) for n in members} for e in entries]
+            _write_json_lines(rows)
         else:
             say_lines([_described(entry) for entry in entries])
         standings = Counter(entry.standing for entry in entries)
@@ -102,6 +93,11 @@ def _list_left_out(suites: list[FileSuite], flags: shared.Flags) -> int:
             [*notes, f'suite "{suite.name}": {counted(vectors, "vector")}; {tally}'], to_stderr=True
         )
     return 0
+
+
+def _write_json_lines(rows: list[dict[str, Any]]) -> None:
+    """A CI service would obey `##[` in a vector's text."""
+    write(dump_lines(rows).replace(b"##", b"#\\u0023"))
 
 
 def _described(entry: AccountEntry) -> str:
@@ -138,8 +134,7 @@ def _in_full(case: Case) -> str:
         rows["expected"] = "nothing yet"
     if isinstance(case.input, bytes) and (text := case.input.decode(errors="ignore")).strip():
         rows["as text"] = _value(text) if text.encode() == case.input else "it is not UTF-8"
-    margin = "\n" + " " * _LABEL_WIDTH
-    lines = [f"  {name} ".ljust(_LABEL_WIDTH) + rows[name].replace("\n", margin) for name in rows]
+    lines = (row for name, text in rows.items() for row in beside(f"  {name:9} ", text.split("\n")))
     return "\n".join([one_line(case.id), *lines])
 
 

@@ -15,7 +15,13 @@ from ...base.paths import label_of
 from ...base.text import cut, for_log, tail
 from ...reporter.conclusion import conclude
 from ...reporter.merge import union
-from ...reporter.render.outcome import NOT_STRICT, error_lines, errors_in_words, stale_groups
+from ...reporter.render.outcome import (
+    NOT_STRICT,
+    doubts_of,
+    error_lines,
+    errors_in_words,
+    stale_groups,
+)
 from ...reporter.report import Report
 from .config_run import ConfigRun, Extent, describe_part, options_from
 from .items import ConfigFile, VectorItem, portable
@@ -194,6 +200,6 @@ def _printed(report: Report, shows_all: bool) -> Iterator[str]:
 
 def _remarks(report: Report) -> Iterator[str]:
     yield from (f"note: {note}" for note in report.notes)
-    yield from (f"warning: {cut(str(doubt), 1500)}" for doubt in report.doubts)
+    yield from (f"warning: {doubt}" for doubt in doubts_of(report))
     for heading, entries in stale_groups(report):
         yield f"stale: {heading}: {listing(entries, 3)}"
