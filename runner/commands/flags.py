@@ -241,9 +241,6 @@ def rerun_command(command: str, flags: Flags) -> tuple[str, ...]:
     """The words that make the same run again, to which a filter can be added."""
     words = ["vecrun", command, *map(unlike_a_flag, flags.get("paths", ()))]
     for name in _RERUN_WITH:
-        values = flags.get(name)
-        for value in (
-            flags.get(name, ()) if name == "rejects" else [] if values is None else [values]
-        ):
-            words += [f"--{name}", str(value)]
+        values = flags.get(name, ()) if name == "rejects" else [flags.get(name)]
+        words += (word for v in values if v is not None for word in (f"--{name}", str(v)))
     return (*words, *["--no-strict"] * (flags.get("strict") is False))

@@ -14,7 +14,6 @@ from ...adapters.kinds.interface import ImplementationSpec
 from ...adapters.process.record import ProcessRecord
 from ...authoring.diff.render import DiffReport
 from ...authoring.lint.findings import Finding, Lint, LintReport
-from ...base.errors import VecrunError, suggest
 from ...base.jsontext import pretty
 from ...base.shapes import joined
 from ...evidence.bundles.manifest import Manifest
@@ -29,6 +28,7 @@ from ...vectors.resolving import every_suite_key
 from ...vectors.rules import Tolerance
 from ..console import say, write
 from ..project.config import Config
+from ..project.opening import require_among
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _BY_HAND = {"report": "reporter/schemas/report.json", "suite": "vectors/schemas/suite.json"}
@@ -113,8 +113,7 @@ def schema(name: str | None) -> int:
     schemas = published_schemas()
     if name is None:
         say("\n".join(schemas))
-    elif name in schemas:
-        write(schemas[name]())
     else:
-        raise VecrunError(f'there is no schema "{name}"', suggest(name, schemas))
+        require_among(schemas, name, "schema")
+        write(schemas[name]())
     return 0

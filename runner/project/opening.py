@@ -117,8 +117,7 @@ class Project:
             )
             raise VecrunError("there is no suite to read", hint)
         for name in names:
-            if name not in specs:
-                raise VecrunError(f'there is no suite "{name}"', suggest(name, specs))
+            require_among(specs, name, "suite")
         return {name: spec for name, spec in specs.items() if name in names or not names}
 
     def _suites_at(self, path: str, format: str | None) -> Iterator[tuple[str, SuiteSpec]]:
@@ -223,10 +222,7 @@ class Project:
 
     def connect(self, name: str) -> Connection:
         """One of the config's implementations, ready to be asked in a `with` block."""
-        if name not in self.implementations:
-            raise VecrunError(
-                f'there is no implementation "{name}"', suggest(name, self.implementations)
-            )
+        require_among(self.implementations, name, "implementation")
         home = Home(self.root, find_python(self.root))
         return Pool(name, self.implementations[name], home, self.limits)
 
@@ -244,6 +240,11 @@ class Project:
         return load_gaps(snapshot), snapshot
 
 
+def require_among(known: Collection[str], name: str, noun: str) -> None:
+    if name not in known:
+        raise VecrunError(f'there is no {noun} "{name}"', suggest(name, known))
+
+
 def _format_in(folder: Path, format: str) -> str:
     """A preset's file is relative to the config or, on the command line, to the current folder."""
     return str(absolute(folder / format)) if format.endswith(".toml") else format
@@ -253,6 +254,5 @@ def _builtin_path(path: str) -> str:
     if not path.startswith(BUILTIN):
         return path
     name = path.removeprefix(BUILTIN)
-    if name not in _BUILTIN_SUITES:
-        raise VecrunError(f'there is no built-in suite "{name}"', suggest(name, _BUILTIN_SUITES))
+    require_among(_BUILTIN_SUITES, name, "built-in suite")
     return str(Path(__file__).parents[2] / name / "suite" / f"{name}.json")

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from ...authoring.copies import copy_of, empty_mirror, spec_in, uncounted
 from ...authoring.diff.history import Commit, Footprint
-from ...base.errors import Doubt, VecrunError, listing, suggest
+from ...base.errors import Doubt, VecrunError, listing
 from ...base.paths import absolute, label_of
 from ...base.values import as_list
 from ...base.writing import real_path
@@ -18,7 +18,7 @@ from ...vectors import presets
 from ...vectors.sources.paths import suite_paths
 from ...vectors.spec import SuiteSpec
 from .config import CONFIG_NAMES, config_in
-from .opening import Project
+from .opening import Project, require_among
 
 
 class Versions:
@@ -50,8 +50,8 @@ class Versions:
         project = self._project
         if len(names) > 1:
             raise VecrunError("with two paths, --suite names one suite")
-        if names and names[0] not in project.specs:
-            raise VecrunError(f'there is no suite "{names[0]}"', suggest(names[0], project.specs))
+        for name in names:
+            require_among(project.specs, name, "suite")
         (_, old_spec), (name, spec) = (project.suite_at(path, format) for path in (old, new))
         places = [as_list(old_spec.path), as_list(spec.path)]
         known = names[0] if names else self._configured(new) or self._configured(old)

@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct, field, structs
@@ -12,12 +12,12 @@ from ...adapters.kinds.interface import Home, ImplementationSpec
 from ...adapters.pool import Pool
 from ...adapters.process.interpreter import find_python
 from ...adapters.transport import Debugger
-from ...base.errors import VecrunError, listing, suggest
+from ...base.errors import VecrunError, listing
 from ...base.limits import MIB
 from ...base.paths import label_of
 from ...base.snapshot import Snapshot
 from ...base.values import as_list, is_object
-from ...reconstruct.suite import FileSuite, refuse_shared_ids
+from ...reconstruct.suite import refuse_shared_ids
 from ...reporter.choice import Choice
 from ...reporter.gaps.file import Gap, platform_for
 from ...reporter.part import Unread
@@ -26,7 +26,7 @@ from ...reporter.run import Run, Watcher, perform
 from ...reporter.selection import Selection
 from ...reporter.settings import HostPaths, Settings, today
 from ...vectors.sources.selection import FileChoice
-from ..project.opening import Project
+from ..project.opening import Project, require_among
 from ..project.own_files import files_named_by
 
 
@@ -116,12 +116,15 @@ class Plan:
         )
 
     def _unread(self) -> Unread:
-        if not (self.project.specs and (self.options.paths or self.options.selection.suites)):
-            return Unread()
-
-        return find_unread(
-            self.project, self.suites, lambda n: any(p.spec.takes(n) for p in self._tested)
-        )
+        """The config's suites that the run's implementations take, but that it does not read."""
+        specs, options = self.project.specs, self.options
+        taken = [name for name in specs if any(pool.spec.takes(name) for pool in self._tested)]
+        own = [suite for suite in self.suites if suite.name in taken]
+        if not (own and (options.paths or options.selection.suites)):
+            return Unread()  # PATHs that have nothing to do with the config are the whole.
+        whole = {suite.name for suite in own if specs[suite.name] == suite.spec}
+        sizes = _sizes(self.project, [name for name in taken if name not in whole])
+        return Unread(sizes, {suite.name: suite.name for suite in own if suite.name not in whole})
 
     def _note_pythons(self) -> None:
         users: dict[str, list[str]] = {}
@@ -168,8 +171,7 @@ class Plan:
             known.setdefault(selection.reference, self.project.implementations[selection.reference])
         wanted = [*selection.implementations, *as_list(selection.reference)]
         for name in wanted:
-            if name not in known:
-                raise VecrunError(f'there is no implementation "{name}"', suggest(name, known))
+            require_among(known, name, "implementation")
         chosen = {
             n: spec for n, spec in known.items() if n in wanted or not selection.implementations
         }
@@ -278,26 +280,6 @@ _MOST_BYTES_COUNTED = 2 * MIB
 _LEAST_BYTES_A_FILE = 1024
 
 
-def find_unread(
-    project: Project, suites: Sequence[FileSuite], is_taken: Callable[[str], bool]
-) -> Unread:
-    """`is_taken` says whether an implementation of this run would take a suite of that name."""
-    left = {name: None for name in project.specs if is_taken(name)}
-    own = [suite for suite in suites if suite.name in left]
-    if not own:
-        return Unread()  # The PATHs have nothing to do with the config, so they are the whole.
-    whole = {suite.name for suite in own if project.specs[suite.name] == suite.spec}
-    sizes = _sizes(project, [name for name in left if name not in whole])
-    return Unread(sizes, {suite.name: suite.name for suite in own if suite.name not in whole})
-
-
-def _files_of(project: Project, name: str) -> list[Path]:
-    try:
-        return FileChoice(project.specs[name], project.root, project.limits).files
-    except VecrunError:
-        return []
-
-
 def _sizes(project: Project, names: list[str]) -> dict[str, int | None]:
     """Each suite's `count` or, if it is small, local and needs no plug-in, what it loads."""
     sizes = {name: project.specs[name].count for name in names}
@@ -306,7 +288,7 @@ def _sizes(project: Project, names: list[str]) -> dict[str, int | None]:
     plain, room = Project(project.snapshot.path, may_import=False), _MOST_BYTES_COUNTED
     for name in (name for name in names if not (sizes[name] or plain.specs[name].source)):
         with contextlib.suppress(VecrunError, OSError):
-            files = _files_of(plain, name)
+            files = FileChoice(plain.specs[name], plain.root, plain.limits).files
             cost = sum(max(file.stat().st_size, _LEAST_BYTES_A_FILE) for file in files)
             if cost <= room:
                 room -= cost

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from ...base.errors import VecrunError, suggest
 from ...base.jsontext import dumps
 from ...base.paths import absolute
 from ...base.values import as_list
@@ -11,7 +10,7 @@ from ...vectors.presets import About, Task, preset_file, read_preset
 from ...vectors.resolving import NoPath
 from ...vectors.sources.pinned.source import describe_source
 from ...vectors.spec import SuiteSpec
-from ..project.opening import Project
+from ..project.opening import Project, require_among
 
 
 class Preset(NamedTuple):
@@ -22,13 +21,11 @@ class Preset(NamedTuple):
 
     @staticmethod
     def named(format: str, project: Project) -> "Preset":
-        presets = project.parts.presets
         if format.endswith(".toml"):
             file = absolute(format)
-        elif format in presets:
-            file = preset_file(presets[format])
         else:
-            raise VecrunError(f'there is no preset "{format}"', suggest(format, presets))
+            require_among(project.parts.presets, format, "preset")
+            file = preset_file(project.parts.presets[format])
         try:
             spec = project.suite_named(format)[1]
         except NoPath:

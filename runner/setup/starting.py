@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...base.text import one_line
+from ...base.toml_text import toml_value
 from .catalogue import Preset, facts_of
 
 STARTERS = Path(__file__).parent / "starters"
@@ -117,7 +118,7 @@ class Adapter(NamedTuple):
     def _python_keys(self) -> str:
         file = next(iter(self.file_names))
         target = self.preset.python_target(file) if self.preset else f"{file}:parse_port"
-        lines = [f"python = {json.dumps(target)}"]
+        lines = [f"python = {toml_value(target)}"]
         if self.preset and self.preset.about.returns != "output":
             lines.append(f'returns = "{self.preset.about.returns}"')
         else:
