@@ -190,9 +190,11 @@ def pack(path: Path, file: Path | None, config: Path | None) -> int:
         packed = entry_of("", blocks(archive))
         archive.seek(0)
 
-        # The zip of another bundle may be the only copy of that evidence.
-        kind = FileKind("zip of this bundle", lambda earlier: entry_of_file(earlier) == packed)
-        target = Destination("FILE", file, kind)
+        def is_this_zip(earlier: Path) -> bool:
+            """The zip of another bundle may be the only copy of that evidence."""
+            return entry_of_file(earlier) == packed
+
+        target = Destination("FILE", file, FileKind("zip of this bundle", is_this_zip))
         guarded_outputs().write_also({target: blocks(archive)})
     say_lines([f"note: {line}" for line in unconfirmed], to_stderr=target.is_stdout)
     say(f"{file}: {counted(packed.size, 'byte')}, SHA-256 {packed.sha256}", target.is_stdout)

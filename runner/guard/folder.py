@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...base.paths import absolute, label_of
 from ...base.writing import FileKind, naming_write_errors, real_path, starts_with
+from ...evidence.bundles.manifest import entry_of_file
 from .destination import Destination
 from .outputs import Outputs
 
@@ -43,7 +44,7 @@ def write_into(
 
     def is_own(file: Path) -> bool:
         name = names[absolute(file)]
-        return _digest_of(file) in (earlier.get(name), digests[name]) or kind.is_own(file)
+        return entry_of_file(file).sha256 in (earlier.get(name), digests[name]) or kind.is_own(file)
 
     renewed = {name for name in earlier if renews and name.startswith(f"{renews}/")}
     listed = {name: digest for name, digest in earlier.items() if name not in renewed} | digests
@@ -57,17 +58,12 @@ def write_into(
         _remove_if_unchanged(folder, name, earlier[name])
 
 
-def _digest_of(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
 def _remove_if_unchanged(folder: Path, name: str, digest: str) -> None:
     """The list is only data, so a name in it must not lead out of the folder, even by a link."""
     file = real_path(folder) / name
     with naming_write_errors(file):
         if "\0" not in name and real_path(file) == file and file.is_file():
-            if _digest_of(file) == digest:
+            if entry_of_file(file).sha256 == digest:
                 file.unlink()
             if not any(file.parent.iterdir()):
                 file.parent.rmdir()
