@@ -51,6 +51,8 @@ def init(folder: Path, language: str) -> int:
         **adapter.files(),
     }
     hint = "name another folder, as in `vecrun init conformance`"
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise VecrunError(f"{folder} is not a folder", hint)
     for file in files:
         if os.path.lexists(file):
             raise VecrunError(f"{file} already exists, so nothing was written", hint)
