@@ -20,7 +20,7 @@ from ...reconstruct.suite import Suite
 from ...reporter.gaps.book import GapBook
 from ...reporter.grouping import cause_of
 from ...reporter.render.excerpts import FULL, printed_lines, text_of_hex, value_lines
-from ...reporter.render.explanation import answer_lines
+from ...reporter.render.explanation import answer_lines, beside
 from ...reporter.results import Result
 from ...reporter.selection import forms_of
 from ...vectors.model import Case
@@ -29,7 +29,7 @@ from ..guard.folder import write_into
 from ..project.opening import Project
 from ..running.plan import Plan
 from . import flags as shared
-from .parsing import OutputPlace
+from .parsing import OutputPlace, guarded_outputs
 from .printing import say_lines
 
 _WIDEST = 4096
@@ -60,7 +60,7 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
       vecrun explain toml/invalid/control/bare-cr
     """
     plan = Plan(Project(flags["config"]), shared.options_from(flags))
-    outputs = shared.guarded_outputs()
+    outputs = guarded_outputs()
     outputs.clear(plan.suites)
     suite, case = _find(plan, vector)
     public = public_text(case)
@@ -120,11 +120,7 @@ def _hint(plan: Plan, vector: str) -> str:
 
 
 def _layout(title: str, fields: Iterable[Field]) -> str:
-    lines = [
-        f"  {'' if number else name + ': ':10}{line}"
-        for name, values in fields
-        for number, line in enumerate(values)
-    ]
+    lines = (line for name, values in fields for line in beside(f"  {name + ': ':10}", values))
     return "\n".join([title, *lines])
 
 
