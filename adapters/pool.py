@@ -20,42 +20,52 @@ from .process.launcher import Launcher
 from .transport import FaultBudget, Transport
 
 _SLACK_SECONDS = 3
+_WAIT_SECONDS = 0.2  # An endless wait would miss Ctrl-C on Windows.
 _BATCH_SECONDS = 0.1
 _LARGEST_BATCH = 1024
 _EAGER_BATCH = 16  # A failure is seen only when its whole batch has been answered.
 _SHORT_COMMAND_SECONDS = 0.005
-_QUICK_SECONDS_EACH = 15e-6
+_QUICK_SECONDS_EACH = 10e-6
 """Where a vector takes less, vecrun itself is the limit, and more workers would only slow it."""
-_MOST_LAG_SECONDS = 0.03
+_MOST_LAG_SECONDS = 0.015
+_QUICK_PENDING = 3  # This many batches still fit the processor's cache.
 
 
 class _Job:
     """A batch of requests for a worker. A job whose `requests` is None tells it to close."""
 
-    def __init__(self, worker: "_Worker", requests: list[Request] | None) -> None:
-        self.worker, self.requests, self.seconds = worker, requests, 0.0
+    def __init__(self, worker: "_Worker", requests: list[Request] | None, is_quick: bool) -> None:
+        self.worker, self.requests, self.is_quick = worker, requests, is_quick
+        self.seconds = 0.0
         self.outcome: Answers | BaseException | None = None
         self.ended: queue.SimpleQueue[None] = queue.SimpleQueue()
 
     def answers(self) -> Answers:
         while self.outcome is None:
-            with contextlib.suppress(queue.Empty):
-                self.ended.get(timeout=0.2)  # An endless wait would miss Ctrl-C on Windows.
+            if not self.is_quick:
+                with contextlib.suppress(queue.Empty):
+                    self.ended.get(timeout=_WAIT_SECONDS)
+            elif isinstance(error := self.worker.work_towards(self), BaseException):
+                raise error  # It may be Ctrl-C, which must not wait for a later job.
         if isinstance(self.outcome, BaseException):
             raise self.outcome
         return self.outcome
 
 
 class _Worker:
-    """A thread that does one transport's jobs in turn.
+    """Does one transport's jobs in turn, in a thread or, if they are quick, in the one that waits.
 
-    It shares only simple queues with the main thread, because Ctrl-C can leave any lock held.
+    The two share only simple queues, because Ctrl-C can leave any lock held.
     """
 
     def __init__(self, transport: Transport) -> None:
         self.transport, self.is_starting = transport, transport.is_spare
         """A spare worker is starting until its process has sent its greeting."""
-        self._jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
+        self._jobs: deque[_Job] = deque()
+        self._for_the_thread: queue.SimpleQueue[_Job] = queue.SimpleQueue()
+        self._turn: queue.SimpleQueue[None] = queue.SimpleQueue()
+        """It holds one item, which whoever does a job takes meanwhile."""
+        self._turn.put(None)
         self._given = self._done = 0
         threading.Thread(target=self._work, daemon=True).start()
 
@@ -63,31 +73,50 @@ class _Worker:
         """A key that sorts the least busy worker first, and a worker that is starting last."""
         return self.is_starting, self._given - self._done
 
-    def give(self, requests: list[Request] | None) -> _Job:
+    def give(self, requests: list[Request] | None, is_quick: bool = False) -> _Job:
+        """A quick job costs less than a change of thread, so it is left to whoever waits for it."""
         if requests:
             self._given += len(requests)
             self.transport.announce(requests)
-        self._jobs.put(job := _Job(self, requests))
+        self._jobs.append(job := _Job(self, requests, is_quick))
+        if not is_quick:
+            self._for_the_thread.put(job)
         return job
 
     def _work(self) -> None:
         while True:
-            job, outcome = self._jobs.get(), Answers()
-            began = time.monotonic()
-            try:
-                if job.requests is None:
-                    self.transport.close()
-                elif job.requests:
-                    outcome = self.transport.ask(job.requests)
-                elif self.transport.ready():
-                    self.is_starting = False
-            except BaseException as error:
-                outcome = error
-            self._done += len(job.requests or ())
-            job.seconds, job.outcome = time.monotonic() - began, outcome
-            job.ended.put(None)
+            job = self._for_the_thread.get()
+            while job.outcome is None:
+                self.work_towards(job)
             if job.requests is None:
                 return
+
+    def work_towards(self, job: _Job) -> Answers | BaseException | None:
+        """Do the earliest job and give its outcome, unless the other thread keeps its turn."""
+        try:
+            self._turn.get(timeout=_WAIT_SECONDS)
+        except queue.Empty:
+            return None
+        try:
+            return self._do(self._jobs.popleft()) if job.outcome is None else None
+        finally:
+            self._turn.put(None)
+
+    def _do(self, job: _Job) -> Answers | BaseException:
+        began, outcome = time.monotonic(), Answers()
+        try:
+            if job.requests is None:
+                self.transport.close()
+            elif job.requests:
+                outcome = self.transport.ask(job.requests)
+            elif self.transport.ready():
+                self.is_starting = False
+        except BaseException as error:
+            outcome = error
+        self._done += len(job.requests or ())
+        job.seconds, job.outcome = time.monotonic() - began, outcome
+        job.ended.put(None)
+        return outcome
 
 
 def _cores() -> int:
@@ -157,7 +186,7 @@ class Pool(Connection):
         self.start()
         pending: Pending = deque()
         for batch in batches:
-            pending.append((batch, self._worker_for_more().give(batch.requests)))
+            pending.append((batch, self._worker_for_more().give(batch.requests, self._is_quick)))
             while len(pending) > self._most_pending():
                 yield self._take(pending)
         while pending:
@@ -176,12 +205,18 @@ class Pool(Connection):
             if not worker.is_starting:
                 return worker
             worker.give([])  # An empty job makes the worker start its process.
-        return min(self._workers, key=_Worker.backlog)
+        return self._workers[0] if self._is_quick else min(self._workers, key=_Worker.backlog)
+
+    @property
+    def _is_quick(self) -> bool:
+        """Whether one process keeps up with vecrun, which then serves it between its other work."""
+        may_be = self._first.sends_ahead and (self._jobs or 1) == 1
+        return may_be and self._lag_seconds < _MOST_LAG_SECONDS
 
     def _wants_more_workers_than(self, running: int) -> bool:
         if self._jobs:
             return running < self._jobs
-        if self._first.sends_ahead and self._lag_seconds < _MOST_LAG_SECONDS:
+        if self._is_quick:
             return False
         plenty = self._requests_made > running * self._first.requests_for_a_worker
         # A core stands idle while a command starts, which counts if the command is a short one.
@@ -193,6 +228,8 @@ class Pool(Connection):
     def _most_pending(self) -> int:
         if self.is_eager:
             return len(self._workers) - 1
+        if self._is_quick:
+            return _QUICK_PENDING
         # While a worker starts, fewer batches are handed out, so that some are left for it.
         return len(self._workers) * (1 if self._workers[-1].is_starting else 4)
 

@@ -1,6 +1,7 @@
 """A run that is ready to start: its suites are open and its implementations are chosen."""
 
 import contextlib
+import importlib
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -266,6 +267,8 @@ class Plan:
             for connection in rounds[0][:1]:
                 cleanup.callback(connection.stop)
                 connection.launch()
+            # The log's table needs it, and its slow import is free while the process starts.
+            importlib.import_module("tabulate")
             for suite in self.suites:
                 readers = sum(each.spec.takes(suite.name) for some in rounds for each in some)
                 suite.preload(is_read_often=readers > 1)
