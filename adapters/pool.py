@@ -21,6 +21,7 @@ from .transport import FaultBudget, Transport
 
 _SLACK_SECONDS = 3
 _WAIT_SECONDS = 0.2  # An endless wait would miss Ctrl-C on Windows.
+_DELAY_SECONDS = 0.05
 _BATCH_SECONDS = 0.1
 _LARGEST_BATCH = 1024
 _EAGER_BATCH = 16  # A failure is seen only when its whole batch has been answered.
@@ -36,7 +37,7 @@ class _Job:
 
     def __init__(self, worker: "_Worker", requests: list[Request] | None, is_quick: bool) -> None:
         self.worker, self.requests, self.is_quick = worker, requests, is_quick
-        self.seconds = 0.0
+        self.due, self.seconds = time.monotonic() + _DELAY_SECONDS * is_quick, 0.0
         self.outcome: Answers | BaseException | None = None
         self.ended: queue.SimpleQueue[None] = queue.SimpleQueue()
 
@@ -74,7 +75,10 @@ class _Worker:
         return self.is_starting, self._given - self._done
 
     def give(self, requests: list[Request] | None, is_quick: bool = False) -> _Job:
-        """A quick job costs less than a change of thread, so it is left to whoever waits for it."""
+        """A quick job costs less than a change of thread, so it is left to whoever waits for it.
+
+        If nobody does within a moment, the thread takes it after all, to watch for a time-out.
+        """
         if requests:
             self._given += len(requests)
             self.transport.announce(requests)
@@ -85,11 +89,18 @@ class _Worker:
 
     def _work(self) -> None:
         while True:
-            job = self._for_the_thread.get()
-            while job.outcome is None:
+            try:
+                job = self._for_the_thread.get(timeout=_DELAY_SECONDS)
+            except queue.Empty:
+                job = self._last_due_job()
+            while job and job.outcome is None:
                 self.work_towards(job)
-            if job.requests is None:
+            if job and job.requests is None:
                 return
+
+    def _last_due_job(self) -> _Job | None:
+        now = time.monotonic()
+        return next((job for job in reversed(self._jobs.copy()) if job.due <= now), None)
 
     def work_towards(self, job: _Job) -> Answers | BaseException | None:
         """Do the earliest job and give its outcome, unless the other thread keeps its turn."""

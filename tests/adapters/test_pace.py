@@ -26,7 +26,7 @@ ADAPTER = """
 
     def slow_process(_):
         time.sleep(0.002)
-        return os.getpid()
+        return str(os.getpid())
 """
 ERRORS = {"crash": "crash", "raise": "exception", "hang": "timeout", "large": "protocol"}
 
