@@ -35,6 +35,8 @@ from .recorded import judge_run
 from .staging import Staging
 from .stored import StoredRun
 
+_OF_THE_VECTOR = frozenset(["input", "input_hex", "given", "operation", "description"])
+
 
 class Analysis(NamedTuple):
     report: Report
@@ -152,10 +154,13 @@ def _is_a_fact(at: Steps, said: Any, given: Any, *summaries: Any) -> bool:
     """Whether no rule of judging and no wording bears on a place, so that releases must agree."""
     if said is ABSENT or given is ABSENT or not at:
         return False
+    if at[0] == "rows":
+        return at[2:] in (("suite_description",), ("suite_version",))
     if at[0] != "results":
         return at[0] in ("task_id", "selection", "gaps", "strict", "allow_gaps", "runtime_context")
     is_answer = at[2:4] in (("observed", "verdict"), ("observed", "output"))
-    return is_answer and len({value_at(s, [*at[:2], "id"]) for s in summaries}) == 1
+    is_stated = is_answer or not _OF_THE_VECTOR.isdisjoint(at[2:3])
+    return is_stated and len({value_at(s, [*at[:2], "id"]) for s in summaries}) == 1
 
 
 def _vector_at(results: list[Any], at: Steps) -> str:

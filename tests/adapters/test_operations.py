@@ -180,7 +180,7 @@ def test_what_worked_without_operations_still_does(work):
 @needs_posix
 @slow
 def test_each_operation_can_have_a_program_of_its_own(work):
-    project(work, {"i": {"exec": ["./{operation}.sh"], "operations": BOTH}})
+    project(work, {"i": {"exec": ["./{operation}.sh"], "operations": BOTH, "reject_codes": [1]}})
     for name in BOTH:
         work.write(f"{name}.sh", f"#!/bin/sh\nexec python command.py {name}\n").chmod(0o755)
     assert outcomes(sealed(work, "b")) == {"i": "pass pass pass"}

@@ -39,6 +39,7 @@ def test_ignoring_codes_does_not_pass_a_mapped_word_that_accepts(work, word, cod
         format = "csv"
         input = "case.in"
         expect = [{ verdict_from = "case.result" }]
+        settled = ["no-accept:i"]
         """,
     )
     assert work.run().code == code

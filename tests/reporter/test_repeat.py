@@ -159,8 +159,9 @@ def test_a_gap_applies_only_on_its_platforms(work):
 @slow
 def test_analyze_and_merge_judge_by_the_platform_of_the_run(work):
     project(work, ["wrong"], THERE=gap("wrong", more=f'platforms = ["{ELSEWHERE}"]'))
+    work.write("vecrun.toml", work.read("vecrun.toml") + 'suites.s.settled = ["no-accept:mine"]')
     as_if_elsewhere = (
-        "from vecrun.runner import cli, plan; "
+        "from vecrun.runner import cli; from vecrun.runner.running import plan; "
         f"plan.platform_for = lambda gaps: {ELSEWHERE!r}; cli.main()"
     )
     for flags in (["--out", "b"], *(["--shard", f"{n}/2", "--json", f"{n}.json"] for n in "12")):

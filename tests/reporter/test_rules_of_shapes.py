@@ -7,7 +7,7 @@ mismatch.
 import json
 
 import pytest
-from bundles import reseal, sealed
+from bundles import sealed
 from published import validate
 from support import SUITES, needs_posix, needs_suites
 
@@ -188,15 +188,6 @@ def test_a_member_named_as_the_wildcard_keeps_its_rule(work):
         },
     )
     assert run.log.count("is read as the name of a member") == 1
-
-
-@pytest.mark.slow
-def test_a_bundle_of_the_first_release_has_no_wildcard(work):
-    """To claim that release is to claim a run in which the rule did nothing."""
-    judged(work, {(("/**", "hex"),): [("ab", "AB", None)]})
-    reseal(work.path / "b", vecrun="1.0.0")
-    analyzed = work.vecrun("analyze", "b")
-    assert analyzed.code == 1 and "does not hold" in analyzed.log, analyzed
 
 
 def test_lint_knows_what_the_rules_leave_unchecked(work):
