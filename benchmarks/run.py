@@ -82,7 +82,7 @@ BENCHMARKS = [
         "10,000 SHA-256, Node over http",
         run("posted", "service", 10_000),
         bare("keep_alive posted.json", 10_000),
-        1.5,
+        2.5,
         None,
     ),
     (
