@@ -14,6 +14,7 @@ PROGRAM = """
     #include <pthread.h>
     #include <stdio.h>
     #include <stdlib.h>
+    #include <unistd.h>
     int shared;
     void *count(void *unused) { shared++; return unused; }
     int main(void) {
@@ -24,7 +25,11 @@ PROGRAM = """
         if (fault == 'o') block[4] = 1;
         if (fault == 'u') big += fault;
         if (fault == 'm' && block[1]) puts("1");
-        if (fault == 't') pthread_create(&thread, 0, count, 0), shared++, pthread_join(thread, 0);
+        if (fault == 't') {
+            pthread_create(&thread, 0, count, 0);
+            usleep(50000); /* The sanitizer can miss two writes at the very same moment. */
+            shared++, pthread_join(thread, 0);
+        }
         if (fault == 'l') for (int n = 0; n < 9; n++) block = malloc(9);
         free(block);
         if (status) fputs("bad input\\n", stderr);
