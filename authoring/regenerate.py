@@ -13,7 +13,7 @@ from ..base.paths import absolute, fill, label_of
 from ..base.text import tail
 from ..base.writing import real_path, write_file
 from ..reconstruct.suite import FileSuite
-from ..vectors.sources.paths import is_glob, split_glob, suite_paths, suite_root
+from ..vectors.sources.paths import before_glob, is_glob, suite_paths, suite_root
 from ..vectors.spec import SuiteSpec
 from .copies import Opener, copy_of, empty_mirror, spec_in, uncounted
 from .diff.changes import SuiteDiff
@@ -192,7 +192,7 @@ class Regeneration:
             paths = suite_paths(spec, self._project)
         except VecrunError:
             return True  # Its path needs a variable that is not set, so it could be anywhere.
-        starts = [split_glob(path)[0] if is_glob(path) else path for path in paths]
+        starts = [before_glob(path) for path in paths]
         starts += [suite_root(paths)] * spec.names_other_files
         pairing = spec.reader.pairing
         places = [*starts, *filter(None, map(pairing.companion_of, starts) if pairing else ())]

@@ -20,6 +20,9 @@ _PART = re.compile(r"""(?:(?<==)|(?<=:["'])|(?<=: ["'])|^)[\w+/.~-]{12,}=*(?![\w
 _URL = re.compile(
     r"""://(?:(?:[^/:@\s]*:(?!\d+/)|(?=[\w-]{12,}@))([^\s]*)@)?[^?\s]*(?:\?([^#\s'"]*))?"""
 )
+# The second form is a password with a slash in it, which only a port could be mistaken for.
+_USER = re.compile(r"(?<=://)(?:[^/:\s]*:(?!\d+/)[^@\s]*|[^/\s]*)@(?:[^/\s]*@)?")
+_QUERY = re.compile(r"""(?<=://)([^?\s]*)\?[^\s'"]*""")
 _ESCAPES = {"\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f"}
 _ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot"}
 
@@ -135,11 +138,6 @@ def without_url_secrets(text: str) -> str:
 
 
 SECRETS = Secrets()
-
-
-# The second form is a password with a slash in it, which only a port could be mistaken for.
-_USER = re.compile(r"(?<=://)(?:[^/:\s]*:(?!\d+/)[^@\s]*|[^/\s]*)@(?:[^/\s]*@)?")
-_QUERY = re.compile(r"""(?<=://)([^?\s]*)\?[^\s'"]*""")
 
 
 def without_credentials(text: str) -> str:

@@ -101,6 +101,13 @@ def answers(
         yield Answered(waiting, [unsent[case.id] for case in waiting])
 
 
+def unjudged_answers(lane: Lane, batches: Batches) -> Iterator[tuple[Case, Seen]]:
+    """Each case with its answer, for `record` and a reference, whose cases may expect nothing."""
+    for cases, seen in answers(lane, batches, stand_in=lambda _: None):
+        lane.watch_for_accepts(cases, seen)
+        yield from zip(cases, seen, strict=True)
+
+
 def _with_unsent(seen: list[Seen], cases: list[Case], unsent: dict[str, Seen]) -> Iterator[Seen]:
     """The observations of the first cases that were sent, and between them the others' reasons."""
     remaining = iter(cases)
@@ -198,11 +205,7 @@ class Run:
             lane = self.lane(suite, connection)
             batches = self._in_shard(self.choice.batches(suite), lane.row)
             open_cases = ([case for case in cases if not case.expected] for cases in batches)
-            said: list[tuple[Case, Seen]] = []
-            for cases, seen in answers(lane, open_cases, stand_in=lambda _: None):
-                lane.watch_for_accepts(cases, seen)
-                said += zip(cases, seen, strict=True)
-            return Reference(said, lane.rules.accepts)
+            return Reference([*unjudged_answers(lane, open_cases)], lane.rules.accepts)
         return None
 
     def _until_a_failure(self, lane: Lane, batches: Iterator[Answered]) -> Iterator[Answered]:

@@ -161,7 +161,7 @@ def _refuse(message: str, arguments: list[str], signal: int | None = None) -> No
 
     outputs = outputs_in_unparsed(_load(arguments[0]), arguments[1:])
     if _COMMANDS[arguments[0]].reports_a_run:
-        report = Report(run_errors=[RunError(SECRETS.blank(message))], interrupted_by=signal)
+        report = Report(run_errors=[RunError(message)], interrupted_by=signal)
         Delivery(outputs).deliver_failure(report)
     else:
         outputs.discard_earlier()

@@ -18,7 +18,7 @@ from ...base.paths import absolute, label_of
 from ...base.plugins import RUNNING
 from ...base.values import is_array
 from ...base.writing import real_path
-from ...vectors.sources.paths import is_glob, split_glob, suite_paths
+from ...vectors.sources.paths import before_glob, is_glob, split_glob, suite_paths
 from ...vectors.spec import SuiteSpec
 from ..copies import copy_of
 
@@ -52,7 +52,7 @@ class Commit:
     def extract_suites(self, specs: Collection[SuiteSpec], project: Path) -> None:
         """Extract the files of all suites in one step, as each step reads the whole commit."""
         paths = [path for spec in specs for path in suite_paths(spec, project)]
-        starts = [split_glob(path)[0] if is_glob(path) else path for path in paths]
+        starts = [before_glob(path) for path in paths]
         for start in starts:
             if not start.is_relative_to(self.top):
                 message = (

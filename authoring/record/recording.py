@@ -7,7 +7,7 @@ from ...base.errors import VecrunError
 from ...reporter.judge.judging import Skip
 from ...reporter.lane import Lane
 from ...reporter.reference import as_expectation
-from ...reporter.run import Run, answers
+from ...reporter.run import Run, unjudged_answers
 from ...vectors.model import Case, Expected
 
 
@@ -27,10 +27,8 @@ class Recording:
         for suite in run.suites:
             lane = run.lane(suite, connection)
             wanted = (self._wanted(cases, update) for cases in run.choice.batches(suite))
-            for cases, seen in answers(lane, wanted, stand_in=lambda _: None):
-                lane.watch_for_accepts(cases, seen)
-                for case, observation in zip(cases, seen, strict=True):
-                    self._take(case, observation, lane)
+            for case, observation in unjudged_answers(lane, wanted):
+                self._take(case, observation, lane)
         errors = run.finish().run_errors
         if connection.presence == "absent":
             why = connection.processes[0].start_fault

@@ -10,7 +10,7 @@ from ...base.paths import absolute, expand_variables
 from ...base.values import is_array
 from ...base.writing import real_path
 from ...reconstruct.suite import FileSuite
-from ...vectors.sources.paths import is_glob, split_glob
+from ...vectors.sources.paths import before_glob
 from ...vectors.spec import SuiteSpec
 from ..project.config import find_config, read_config
 from ..project.opening import Project
@@ -114,7 +114,7 @@ def lies_within(file: Path, paths: Iterable[Path]) -> bool:
     """Whether a file is one of `paths`, is below one, or is below the folder of a glob."""
     for path in map(absolute, paths):
         with contextlib.suppress(OSError, ValueError):
-            start = split_glob(path)[0] if is_glob(path) else path
+            start = before_glob(path)
             if absolute(file).is_relative_to(start) or real_path(file).is_relative_to(
                 real_path(start)
             ):

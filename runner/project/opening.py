@@ -26,7 +26,7 @@ from ...reporter.gaps.file import Gap, load_gaps
 from ...vectors.resolving import NoPath, resolve_spec
 from ...vectors.rules import NO_EFFECT, Rule, Tolerance, resolve_rules
 from ...vectors.sources.local import ConfiguredFiles, OtherSuites
-from ...vectors.sources.paths import is_glob, split_glob, suite_root
+from ...vectors.sources.paths import before_glob, is_glob, suite_root
 from ...vectors.sources.selection import FileChoice
 from ...vectors.spec import SuiteSpec
 from .config import Config, find_config, read_config
@@ -184,7 +184,7 @@ class Project:
         if not path:
             raise VecrunError("a PATH is empty", "is it a variable that is not set?")
         where = absolute(_builtin_path(path))
-        name = (split_glob(where)[0] if is_glob(where) else where).stem
+        name = before_glob(where).stem
         known = self.specs.get(name)
         if known and not format and self.local_paths(known) == [where]:
             return name, known

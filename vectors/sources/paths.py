@@ -36,9 +36,14 @@ def copy_of_source(spec: SuiteSpec, project: Path) -> Path | None:
         return None
     whole = absolute(project / expand_variables(stated[0]))
     inner = (whole / path for path in spec.preset_path)
-    starts = (split_glob(path)[0] if is_glob(path) else path for path in inner)
+    starts = (before_glob(path) for path in inner)
     is_copy = not is_glob(whole) and all(start != whole and start.exists() for start in starts)
     return whole if is_copy else None
+
+
+def before_glob(path: Path) -> Path:
+    """The folder in which a glob starts. Any other path stays as it is."""
+    return split_glob(path)[0] if is_glob(path) else path
 
 
 def suite_root(paths: list[Path]) -> Path:

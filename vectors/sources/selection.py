@@ -15,7 +15,7 @@ from ...base.snapshot import Snapshot
 from ...base.values import as_list
 from ..readers import mapping_hint, needs_a_mapping
 from ..spec import SuiteSpec
-from .paths import copy_of_source, is_glob, split_glob, suite_paths, suite_root
+from .paths import before_glob, copy_of_source, is_glob, split_glob, suite_paths, suite_root
 from .pinned.source import Source
 from .walking import Walk, is_plainly_no_vector, start_of_walk
 
@@ -126,7 +126,7 @@ class FileChoice:
         return snapshot
 
     def _files_at(self, path: Path) -> list[Path]:
-        self.reach(split_glob(path)[0] if is_glob(path) else path, may_be_a_part=True)
+        self.reach(before_glob(path), may_be_a_part=True)
         if is_glob(path):
             start, pattern = split_glob(path)
             patterns = [pattern]
