@@ -4,18 +4,17 @@ import contextlib
 import hashlib
 import os
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
 from ..base.errors import VecrunError
+from ..base.git import git
 from ..base.paths import label_of
 from ..base.writing import real_path, write_like
 
 _FOLDER = ".vecrun-kept"
 _IGNORE_FILE = ".gitignore"
-_TIMEOUT_SECONDS = 60
 
 
 def uncommitted(contents: Mapping[Path, bytes]) -> dict[Path, bytes]:
@@ -40,21 +39,11 @@ def uncommitted(contents: Mapping[Path, bytes]) -> dict[Path, bytes]:
 
 def _committed_blobs(folder: Path) -> dict[Path, str]:
     """The id of each plain file that HEAD has below `folder`. If git cannot say, there are none."""
-    # In a hook, git's variables would point to another repository than the folder's own.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:
-        listed = subprocess.run(
-            ["git", "ls-tree", "-r", "-z", "HEAD"],
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=True,
-            timeout=_TIMEOUT_SECONDS,
-        ).stdout
-    except (OSError, subprocess.SubprocessError):
+        listed = git(folder, ["ls-tree", "-r", "-z", "HEAD"])
+    except VecrunError:
         return {}
-    entries = (os.fsdecode(entry).partition("\t") for entry in listed.split(b"\0"))
+    entries = (entry.partition("\t") for entry in listed.split("\0"))
     return {folder / name: about.split()[-1] for about, _, name in entries if about[:3] == "100"}
 
 

@@ -190,7 +190,7 @@ class Replacement:
     def __init__(self) -> None:
         self.files: dict[Path, Contents] = {}
         self._to_keep: set[Path] = set()
-        self._where_kept: list[str] = []
+        self.where_kept: list[str] = []
 
     def add(self, path: Path, old: bytes | None, new: bytes | None, keep_old: bool = False) -> None:
         """With `keep_old`, a copy of the old content is kept unless git could give it back."""
@@ -219,7 +219,7 @@ class Replacement:
             raise
         if folder:
             count = counted(len(at_risk), "file")
-            self._where_kept = [f"kept in {label_of(folder)}: {count} that git could not give back"]
+            self.where_kept = [f"kept in {label_of(folder)}: {count} that git could not give back"]
 
     def _by_real_path(self) -> dict[Path, Contents]:
         files: dict[Path, Contents] = {}
@@ -235,7 +235,7 @@ class Replacement:
 
         The place of any copies comes first, because a long list is cut short.
         """
-        return self._where_kept + [
+        return self.where_kept + [
             f"{verbs[0 if old is None else 1 if new is None else 2]} {label_of(path)}"
             for path, (old, new) in self.files.items()
         ]

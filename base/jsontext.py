@@ -11,7 +11,7 @@ import re
 import sys
 from array import array
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from itertools import accumulate
 from json.encoder import encode_basestring_ascii
@@ -220,6 +220,17 @@ def pretty(value: Any, indent: int = 2) -> str:
         hidden = dumps(value).replace(b"\\\\", b"\\u005c").replace(b"\\ud", b"\\\\ud")
         text = msgspec.json.format(hidden, indent=indent).decode()
         return text.replace("\\\\ud", "\\ud").replace("\\u005c", "\\\\") + "\n"
+
+
+def with_long_list(head: Any, name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """`head`, indented, with a last member that has an item on each line.
+
+    Each chunk holds some of the items, as `dump_lines` writes them.
+    """
+    yield f'{pretty(head).rstrip()[:-1].rstrip()},\n  "{name}": ['.encode()
+    for number, lines in enumerate(filter(None, chunks)):
+        yield b"," * bool(number) + b"\n    " + lines[:-1].replace(b"\n", b",\n    ")
+    yield b"\n  ]\n}\n"
 
 
 def builtins(value: Any) -> Any:

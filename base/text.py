@@ -55,6 +55,14 @@ def markup(text: str) -> str:
     return _MARKUP.sub(lambda found: entities(found[0]), visible(text))
 
 
+def code_span(text: str) -> str:
+    """For Markdown. It is HTML where the text could end the span or a cell, or look like a tag."""
+    line = one_line(text)
+    if line.strip() and not re.search(r"[`|<\\]|::|##", line):
+        return f"`{line}`"
+    return "<code>" + re.sub(r"[!-/:-@\[-`{-~]", lambda found: entities(found[0]), line) + "</code>"
+
+
 def entities(text: str) -> str:
     return "".join(_NAMED.get(character) or f"&#{ord(character)};" for character in text)
 

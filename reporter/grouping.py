@@ -30,9 +30,8 @@ def kind_of(result: Result) -> str:
 
 
 def cause_of(result: Result) -> str:
-    """The reports of vecrun 1.0 state no cause, so their results are grouped more coarsely."""
-    skipped_for = result.reason if result.status == "skip" else None
-    return result.cause or skipped_for or kind_of(result)
+    """A result that states no cause falls to its kind."""
+    return result.cause or kind_of(result)
 
 
 class Group(Struct):

@@ -4,9 +4,12 @@ It fills in that release's defaults, and raises no new doubt. It keeps no old ru
 """
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
-from ..base.values import is_array, is_object
+from ..base.pointers import pointer_steps
+from ..base.values import children, is_array, is_object
+from ..vectors.rules import Rule
 
 Document = dict[str, Any]
 # Before 2.0, a report had its errors only as texts.
@@ -19,6 +22,7 @@ _ERROR_KINDS = {
     r'implementation ".*": ': "misbehaviour",
     r'--[\w-]+ ".*" matches no vector|--failed: ': "idle_filter",
 }
+_KINDS_OF_THE_FIRST_RELEASE = (None, "hex", "ignore", "unordered", "strict-numbers", "toml-test")
 
 
 def _objects(value: Any) -> list[Document]:
@@ -44,24 +48,32 @@ def upgraded_report(report: Document) -> Document:
         "doubts": [[text] for text in _texts(report.get("doubts"))],
         "undeclared": {str(name): {"may_skip": []} for name in skipping},
     }
-    return {**_part_of_1_0(report), "doubts": [], "details": details, **report}
+    if "doubts" not in report:
+        _upgrade_from_1_0(report)
+    return {"doubts": [], "details": details, **report}
 
 
-def _part_of_1_0(report: Document) -> Document:
-    """That release did not count the vectors that a filter left out."""
-    filters = (
-        s.get(name)
-        for s in _objects(report.get("selection"))
-        for name in ("only", "tags", "suites")
-    )
-    if "doubts" in report or not any(filters):
-        return {}
+def _upgrade_from_1_0(report: Document) -> None:
+    """That release stated no cause, no digest of a suite, and no number of the vectors left out."""
+    for result in _objects(report.get("results")):
+        if result.get("status") == "skip":
+            result["cause"] = result.get("reason")
+    rows, chosen = _objects(report.get("rows")), _objects(report.get("selection"))
+    is_filtered = any(each.get("only") or each.get("tags") for each in chosen)
     suites = {
-        str(row.get("suite")): {"vectors": counts.get("total"), "of": None}
-        for row in _objects(report.get("rows"))
+        str(row.get("suite")): {
+            "vectors": counts.get("total"),
+            "of": None if is_filtered else row.get("selected"),
+        }
+        for row in rows
         for counts in _objects(row.get("counts"))
     }
-    return {"part": {"text": "", "vectors": 0, "of": None, "suites": suites}}
+    if len(suites) == 1 and report.get("task_id") and not is_filtered:
+        for row in rows:  # The task of a run of one whole suite has that suite's digest.
+            row["suite_digest"] = report["task_id"]
+    if any(each.get("suites") for each in chosen):
+        suites["(the other suites)"] = {"vectors": 0, "of": None}
+    report["part"] = {"text": "", "vectors": 0, "of": None, "suites": suites}
 
 
 def upgraded_settings(stored: Document, release: str) -> Document:
@@ -90,3 +102,30 @@ def _unread_of_1_0(settings: Document) -> Document:
     chosen = [n for s in _objects(settings.get("selection")) for n in _texts(s.get("suites"))]
     names = [name for name in every if name not in (chosen or every) or name in partial]
     return {"sizes": dict.fromkeys(names), "stand_ins": {name: name for name in partial}}
+
+
+def rules_as_meant(rules: list[Rule], expected_outputs: Iterable[Any]) -> list[Rule]:
+    """A rule that 1.0 could read, and that leads to a member named `**`, keeps to that member.
+
+    As a wildcard it would loosen the check of every other member. The outputs are read only where
+    some rule is in question.
+    """
+    in_question = {rule for rule in rules if _may_name_a_member(rule)}
+    literal: set[Rule] = set()
+    for output in expected_outputs if in_question else ():
+        literal.update(rule for rule in in_question if _leads_to_the_member(rule, output))
+    return [rule._replace(is_literal=True) if rule in literal else rule for rule in rules]
+
+
+def _may_name_a_member(rule: Rule) -> bool:
+    is_new = rule.plugin or rule.operation or rule.kind not in _KINDS_OF_THE_FIRST_RELEASE
+    return not is_new and "**" in pointer_steps(rule.at)
+
+
+def _leads_to_the_member(rule: Rule, output: Any) -> bool:
+    steps, places = pointer_steps(rule.at), [output]
+    while steps[-1] != "**":
+        steps.pop()
+    for step in steps:
+        places = [v for p in places for name, v in children(p) if step in ("*", str(name))]
+    return bool(places)

@@ -6,7 +6,6 @@
 import ast
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Iterable
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ...base.errors import VecrunError
+from ...base.git import GitError, git
 from ...base.paths import absolute, label_of
 from ...base.plugins import RUNNING
 from ...base.values import is_array
@@ -36,7 +36,8 @@ class Commit:
     """A git commit, whose files can be extracted into the empty folder `mirror`."""
 
     def __init__(self, ref: str, inside: Path, mirror: Path, is_submodule: bool = False) -> None:
-        self._mirror, self._environment = mirror, _environment_for(inside, is_submodule)
+        # A hook's variables are those of the outer repository.
+        self._mirror, self._located = mirror, {} if is_submodule else _location_of(inside)
         self.top = absolute(inside / self._git(inside, "rev-parse", "--show-cdup").strip())
         try:
             verify = "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}"
@@ -133,32 +134,20 @@ class Commit:
 
     def _git(self, folder: Path, *words: str, text: str = "", **variables: str) -> str:
         try:
-            done = subprocess.run(
-                ["git", *words],
-                cwd=folder,
-                env=self._environment | variables,
-                input=os.fsencode(text),
-                capture_output=True,
-            )
-        except FileNotFoundError:
-            raise VecrunError("--against needs git, which was not found") from None
-        if done.returncode:
-            said = done.stderr.decode(errors="backslashreplace").strip().removeprefix("fatal: ")
-            raise VecrunError(f"git {words[0]}, in {folder}: {said}")
-        return os.fsdecode(done.stdout)
+            return git(folder, words, variables=self._located | variables, given=text)
+        except GitError as error:
+            raise error.at(str(folder)) from None
 
 
-def _environment_for(folder: Path, is_submodule: bool) -> dict[str, str]:
+def _location_of(folder: Path) -> dict[str, str]:
     """The variables with which git finds the repository of `folder`, also from within a hook."""
     located = {n: str(absolute(os.environ[n])) for n in _LOCATIONS if os.environ.get(n)}
-    if is_submodule:  # The variables are those of the outer repository.
-        located = {}
-    elif "GIT_WORK_TREE" not in located and any(
+    if "GIT_WORK_TREE" not in located and any(
         (above / ".git").exists() for above in (folder, *folder.parents)
     ):
         # A hook gets GIT_DIR alone, with which git takes the current folder for the top.
         located.pop("GIT_DIR", None)
-    return {name: value for name, value in os.environ.items() if name not in _LOCATIONS} | located
+    return located
 
 
 def _related_to(starts: Iterable[Path]) -> Callable[[Path], bool]:

@@ -1,14 +1,13 @@
 """A diff as text, as Markdown for a pull request, and as JSON. The JSON is a released format."""
 
-import re
 from collections.abc import Iterator
 from typing import Annotated, Final, Literal, NamedTuple
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from ...base.errors import counted, listing
-from ...base.jsontext import builtins, dump_lines, dumps, pretty
-from ...base.text import for_log, one_line
+from ...base.jsontext import builtins, dump_lines, dumps, with_long_list
+from ...base.text import code_span, one_line
 from ...base.writing import FileKind, json_kind, starts_with
 from ...reporter.render.contrast import arrow
 from ..expectations import Difference
@@ -139,7 +138,7 @@ def as_markdown(diff: Diff) -> bytes:
             heading = label
             lines += ["", f"### {':warning: ' * label.isupper()}{label.capitalize()}", ""]
         for subject, details in entries:
-            item = "\n".join([f"- {_code(subject)}", *(f"  - {_code(d)}" for d in details)])
+            item = "\n".join([f"- {code_span(subject)}", *(f"  - {code_span(d)}" for d in details)])
             if len(item) > room:
                 left_out += 1
             else:
@@ -148,13 +147,6 @@ def as_markdown(diff: Diff) -> bytes:
         if left_out:
             lines.append(f"- and {left_out} more, which the JSON report lists")
     return "\n".join([*lines, ""]).encode()
-
-
-def _code(text: str) -> str:
-    """The text as a code span, in which Markdown, HTML and mentions have no effect."""
-    text = for_log(one_line(text))
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
 
 
 class Summary(Struct):
@@ -200,10 +192,9 @@ def as_json(diff: Diff) -> bytes:
         gaps=diff.gaps,
         changes=[],
     )
-    opening = pretty(head).rpartition("[")[0]
     lines = dump_lines([_changed_vector(s, change) for s in diff.suites for change in s.changes])
-    changes = lines[:-1].replace(b"\n", b",\n    ")
-    return b"%s[\n    %s\n  ]\n}\n" % (opening.encode(), changes)
+    members = {name: value for name, value in builtins(head).items() if name != "changes"}
+    return b"".join(with_long_list(members, "changes", [lines]))
 
 
 def _changed_vector(suite: SuiteDiff, change: Change) -> ChangedVector:

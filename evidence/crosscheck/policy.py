@@ -20,8 +20,9 @@ from ...base.pointers import pointer, pointer_steps, value_at
 from ...base.shapes import convert
 from ...base.table import Table
 from ...base.values import ABSENT, is_object
-from ...reporter.judge.matching import Matcher, rules_as_meant
+from ...reporter.judge.matching import Matcher
 from ...reporter.settings import Settings
+from ...reporter.upgrading import rules_as_meant
 from ...vectors.rules import Tolerance, resolve_rules
 from ..bundles.stored import comparators_as_sealed
 from .spec import CrosscheckSpec, Part

@@ -123,27 +123,19 @@ def _require_usable(report: Report, name: str | None) -> None:
 
 
 def _is_whole(row: Row, report: Report) -> bool:
-    share, selection = report.shares.get(row.suite), report.selection
-    if share and share.of is None and not row.suite_digest:
-        # Under --suite, vecrun 1.0 gave no sizes. The suites that it ran were still whole.
-        return not selection.filters_vectors and row.counts.total == row.selected
+    share = report.shares.get(row.suite)
     return share is not None and share.of == row.counts.total
 
 
-def _digest(cell: Cell) -> str | None:
-    """vecrun 1.0 stated none. But the task of a run of one whole suite has the same digest."""
-    is_alone = len({row.suite for row in cell.run.report.rows}) == 1
-    return cell.row.suite_digest or (cell.run.report.task_id if is_alone else None)
-
-
 def _require_one_suite(first: Cell, other: Cell) -> None:
-    digests, tasks = {*map(_digest, (first, other))}, {c.run.report.task_id for c in (first, other)}
+    digests = {cell.row.suite_digest or None for cell in (first, other)}
+    tasks = {cell.run.report.task_id for cell in (first, other)}
     if len(tasks) == 1 and None in digests:
         return
     files, suite = f"{first.file} and {other.file}", cut(first.row.suite)
     hint = "run every implementation on the same version of the suite, or give each version a name"
     if None in digests:
-        message = f'{files} may not have the same suite "{suite}": vecrun 1.0 stated no digest'
+        message = f'{files} may not have the same suite "{suite}": one of them states no digest'
         raise VecrunError(message, "run it again with this release")
     if len(digests) > 1:
         raise VecrunError(f'{files} differ in the vectors or match rules of suite "{suite}"', hint)

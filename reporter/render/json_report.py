@@ -104,12 +104,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
         platform=report.platform or UNSET,
         **copied,
     )
-    yield jsontext.pretty(head).rstrip()[:-1].rstrip().encode() + b',\n  "results": ['
-    separator = b"\n    "
-    for lines in report.results.json_lines():
-        yield separator + lines[:-1].replace(b"\n", b",\n    ")
-        separator = b",\n    "
-    yield b"\n  ]\n}\n"
+    return jsontext.with_long_list(head, "results", report.results.json_lines())
 
 
 def read_report_file(path: Path) -> Report:

@@ -1,12 +1,11 @@
 """Markdown, for a pull request or a step summary. Users' text appears only as code."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import structs
 
 from ...base.errors import counted
-from ...base.text import cut, entities, markup
+from ...base.text import code_span, cut, markup
 from ...base.writing import FileKind, starts_with
 from ..grouping import Group, cause_of, group_results, pooled, title_of
 from ..report import Report
@@ -68,19 +67,21 @@ def blocks(report: Report, view: View) -> Iterator[str]:
         yield "### Stale gaps\n\n`vecrun gaps prune` removes them.\n\n"
     for heading, entries in stale_groups(report):
         shown = [cut(entry) for entry in entries[:most]]
-        yield f"{_code(heading)}\n\n" + _preformatted(shown + _more(len(entries) - len(shown)))
+        yield f"{code_span(heading)}\n\n" + _preformatted(shown + _more(len(entries) - len(shown)))
 
 
 def _table(report: Report) -> str:
-    rows = [[_code(suite), _code(name), *counts] for suite, name, *counts in table_of(report)]
+    rows = [
+        [code_span(suite), code_span(name), *counts] for suite, name, *counts in table_of(report)
+    ]
     return drawn(rows, "pipe") + "\n\n"
 
 
 def _title(group: Group, report: Report) -> str:
-    under = f" under {_code(cut(group.implementation))}" if has_several(report) else ""
-    title = f"**{counted(group.count, 'vector')}**{under}: {_code(cut(title_of(group), 400))}"
+    under = f" under {code_span(cut(group.implementation))}" if has_several(report) else ""
+    title = f"**{counted(group.count, 'vector')}**{under}: {code_span(cut(title_of(group), 400))}"
     if group.status == "known_interop_gap":
-        title += f", {_code(cut(group.examples[0].reason or '', 1000))}"
+        title += f", {code_span(cut(group.examples[0].reason or '', 1000))}"
         if link := web_link(next((gap.link for gap in report.gaps if gap.id == group.title), None)):
             title += f" ([link]({link}))"
     return title + "\n\n"
@@ -110,13 +111,6 @@ def _body(group: Group, report: Report, view: View) -> Iterator[str]:
 
 def _more(number: int) -> list[str]:
     return [f"and {number} more"] if number else []
-
-
-def _code(line: str) -> str:
-    """A code span. It is HTML where the text could end the span or a cell, or look like a tag."""
-    if line.strip() and not re.search(r"[`|<\\]|::|##", line):
-        return f"`{line}`"
-    return "<code>" + re.sub(r"[!-/:-@\[-`{-~]", lambda found: entities(found[0]), line) + "</code>"
 
 
 def _preformatted(lines: list[str]) -> str:

@@ -45,6 +45,8 @@ def formats(name: str | None) -> int:
 
 
 def _overview(project: Project) -> Iterator[str]:
+    from tabulate import tabulate
+
     by_name, by_path = dict[str, str](), dict[str, str]()
     for name, row in project.parts.presets.items():
         has_source, text = _describe_preset(row)
@@ -56,9 +58,9 @@ def _overview(project: Project) -> Iterator[str]:
             name: _describe_reader(row) for name, row in project.parts.readers.items()
         },
     }
-    width = 2 + max(len(name) for entries in sections.values() for name in entries)
     for title, entries in sections.items():
-        yield from [f"{title}:", *(f"  {n.ljust(width)}{text}" for n, text in entries.items()), ""]
+        table = tabulate(entries.items(), tablefmt="plain", disable_numparse=True)
+        yield from [f"{title}:", *textwrap.indent(table, "  ").splitlines(), ""]
     yield "`vecrun formats NAME` describes one, and `vecrun add NAME` puts it in the config."
     yield 'A preset of your own is a TOML file of mapping keys: format = "mine.toml".'
 
@@ -75,7 +77,7 @@ def _describe_preset(row: Path | Plugin) -> tuple[bool, str]:
         return False, f"broken: {error.message}"
     if "source" not in keys:
         return False, about.description
-    return True, f"{keys.get('count', ''):>5}  {about.description}"
+    return True, f"{about.description} ({keys.get('count', 'uncounted')})"
 
 
 def _in_full(preset: Preset) -> Iterator[str]:

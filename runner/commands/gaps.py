@@ -8,7 +8,7 @@ import click
 from msgspec import structs
 
 from ...adapters.connection import Connection
-from ...authoring.kept import keep, uncommitted
+from ...authoring.replacement import Journal, Replacement
 from ...base.errors import VecrunError, counted, listing
 from ...base.jsontext import show
 from ...base.paths import label_of
@@ -16,7 +16,7 @@ from ...base.patterns import SuiteNames
 from ...base.text import cut, one_line
 from ...base.toml_text import toml_can_hold
 from ...base.values import as_list
-from ...base.writing import FileKind, locked, real_path, write_file
+from ...base.writing import FileKind, locked
 from ...reporter.conclusion import conclude, unaccepting
 from ...reporter.gaps.book import GapIndex, StaleGap
 from ...reporter.gaps.editing import rewrite
@@ -34,7 +34,7 @@ from ..project.opening import Project
 from ..running.plan import Plan
 from ..running.progress import Progress
 from . import flags as shared
-from .printing import say_doubts
+from .printing import say_doubts, say_lines
 
 _run_flags = shared.together(
     shared.suite_flags,
@@ -129,9 +129,6 @@ class _Edit:
         if self.ratchet.gaps == self.report.gaps:
             return
         snapshot = self.plan.gaps_snapshot
-        present = self._path.read_bytes() if self._path.exists() else None
-        if present != (snapshot.read() if snapshot else None):
-            raise VecrunError(f"{self.label} was changed during the run", "run the command again")
         try:
             text = rewrite(
                 snapshot.text() if snapshot else "", self.ratchet.gaps, self.ratchet.causes
@@ -142,11 +139,11 @@ class _Edit:
         if self._file.is_stream:
             self._file.send([content])
             return
-        drops_a_gap = {g.id for g in self.report.gaps} - {g.id for g in self.ratchet.gaps}
-        if present and drops_a_gap and (lost := uncommitted({real_path(self._path): present})):
-            folder = keep(lost, self.plan.project.root)
-            say(f"{self.label} was not committed, so {label_of(folder)} has a copy of it as it was")
-        write_file(self._path, content)
+        drops_a_gap = not {g.id for g in self.report.gaps} <= {g.id for g in self.ratchet.gaps}
+        replacement = Replacement()
+        replacement.add(self._path, snapshot.read() if snapshot else None, content, drops_a_gap)
+        replacement.carry_out(Journal(self.plan.project.root))
+        say_lines(replacement.where_kept)
 
 
 @gaps.command()

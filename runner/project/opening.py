@@ -9,7 +9,6 @@ from typing import Any
 
 from msgspec import structs
 
-from ...adapters.connection import Connection
 from ...adapters.kinds import read_spec
 from ...adapters.kinds.interface import Home, ImplementationSpec
 from ...adapters.pool import Pool
@@ -26,7 +25,7 @@ from ...reporter.gaps.file import Gap, load_gaps
 from ...vectors.resolving import NoPath, resolve_spec
 from ...vectors.rules import NO_EFFECT, Rule, Tolerance, resolve_rules
 from ...vectors.sources.local import ConfiguredFiles, OtherSuites
-from ...vectors.sources.paths import before_glob, is_glob, suite_root
+from ...vectors.sources.paths import before_glob, is_glob, suite_paths, suite_root
 from ...vectors.sources.selection import FileChoice
 from ...vectors.spec import SuiteSpec
 from .config import Config, find_config, read_config
@@ -122,7 +121,7 @@ class Project:
 
     def _suites_at(self, path: str, format: str | None) -> Iterator[tuple[str, SuiteSpec]]:
         """A file of a configured suite means that suite. Other files make a suite of their own."""
-        owned = self._configured_files_at(path, format)
+        owned = self.configured_files_at(path, format)
         yield from ((name, self.specs[name]) for name in owned)
         if not owned:
             yield self.suite_at(path, format)
@@ -136,7 +135,7 @@ class Project:
                 theirs = set(choice.files).difference(rest)
                 yield name, structs.replace(spec, exclude=sorted(map(choice.relative, theirs)))
 
-    def _configured_files_at(self, path: str, format: str | None) -> dict[str, list[Path]]:
+    def configured_files_at(self, path: str, format: str | None) -> dict[str, list[Path]]:
         """By suite, those of its files that a PATH names. Another `format` asks something else."""
         where = absolute(_builtin_path(path))
         matches = glob.glob(str(where), recursive=True) if is_glob(where) else [where]  # noqa: PTH207
@@ -162,7 +161,7 @@ class Project:
         self, suites: Sequence[FileSuite], paths: Sequence[str], format: str | None
     ) -> dict[str, list[str]]:
         """For each configured suite of which `paths` name only some files, those files."""
-        named = [self._configured_files_at(path, format) for path in paths]
+        named = [self.configured_files_at(path, format) for path in paths]
         chosen: dict[str, list[str]] = {}
         for suite in suites:
             own = {file for files in named for file in files.get(suite.name, ())}
@@ -180,20 +179,17 @@ class Project:
         return Path(format).stem if format.endswith(".toml") else format, spec
 
     def suite_at(self, path: str, format: str | None = None) -> tuple[str, SuiteSpec]:
-        """The name and the spec of a PATH. A configured suite of that name and path is itself."""
+        """The name and the spec of a PATH. The `path` of a configured suite is that suite."""
         if not path:
             raise VecrunError("a PATH is empty", "is it a variable that is not set?")
         where = absolute(_builtin_path(path))
-        name = before_glob(where).stem
-        known = self.specs.get(name)
-        if known and not format and self.local_paths(known) == [where]:
-            return name, known
+        for name, spec in () if format else self.specs.items():
+            # An unset variable in a suite's path matters only if that suite is used.
+            with contextlib.suppress(VecrunError):
+                if not spec.source and suite_paths(spec, self.root) == [where]:
+                    return name, spec
         table = {"path": str(where), "format": _format_in(Path.cwd(), format or "native")}
-        return name, self.spec_of(table, path)
-
-    def local_paths(self, spec: SuiteSpec) -> list[Path]:
-        """A suite's `path` as it is written, made absolute. A fetched suite has none."""
-        return [] if spec.source else [absolute(self.root / path) for path in as_list(spec.path)]
+        return before_glob(where).stem, self.spec_of(table, path)
 
     def open_suite(
         self,
@@ -220,11 +216,23 @@ class Project:
         rules = self.rules(spec, self.place("suites", name))
         return FileSuite(name, spec, rules, self.root, toolkit)
 
-    def connect(self, name: str) -> Connection:
-        """One of the config's implementations, ready to be asked in a `with` block."""
-        require_among(self.implementations, name, "implementation")
-        home = Home(self.root, find_python(self.root))
-        return Pool(name, self.implementations[name], home, self.limits)
+    def connect(
+        self,
+        name: str,
+        spec: ImplementationSpec | None = None,
+        home: Home | None = None,
+        jobs: int | None = None,
+        is_eager: bool = False,
+    ) -> Pool:
+        """An implementation, by default the config's own, ready to be asked in a `with` block."""
+        if spec is None:
+            require_among(self.implementations, name, "implementation")
+            spec = self.implementations[name]
+        try:
+            home = home or Home(self.root, find_python(self.root))
+            return Pool(name, spec, home, self.limits, jobs, is_eager)
+        except VecrunError as error:
+            raise error.at(f'implementation "{name}"') from None
 
     def gaps_path(self, stated: Path | None = None) -> Path:
         return absolute(

@@ -10,12 +10,11 @@ from msgspec import structs
 from ...authoring.copies import copy_of, empty_mirror, spec_in, uncounted
 from ...authoring.diff.history import Commit, Footprint
 from ...base.errors import Doubt, VecrunError, listing
-from ...base.paths import absolute, label_of
+from ...base.paths import label_of
 from ...base.values import as_list
 from ...base.writing import real_path
 from ...reconstruct.suite import FileSuite
 from ...vectors import presets
-from ...vectors.sources.paths import suite_paths
 from ...vectors.spec import SuiteSpec
 from .config import CONFIG_NAMES, config_in
 from .opening import Project, require_among
@@ -83,19 +82,11 @@ class Versions:
         return None
 
     def _configured(self, path: str) -> str | None:
-        """The suite that is at this path or, failing that, holds it."""
-        where, holders = absolute(path), list[str]()
-        for name, spec in self._project.specs.items():
-            try:
-                paths = suite_paths(spec, self._project.root)
-            # Its path has an unset variable, which matters only if that suite is used.
-            except VecrunError:
-                continue
-            if where in paths:
-                return name
-            if any(where.is_relative_to(p) or where.match(str(p)) for p in paths):
-                holders.append(name)
-        return holders[0] if len(holders) == 1 else None
+        """The suite that is at this path or, failing that, the one suite with files there."""
+        project = self._project
+        holders = project.configured_files_at(path, None)
+        only_holder = next(iter(holders)) if len(holders) == 1 else None
+        return _name_in(project, project.suite_at(path)[1]) or only_holder
 
     def add_commit(
         self,
@@ -115,8 +106,6 @@ class Versions:
             commit = Commit(ref, project.root, mirror)
             commit.extract_settings()
             earlier = self._earlier_project(ref, mirror)
-            if not format:
-                specs = {name: self._as_configured(spec) for name, spec in specs.items()}
             old_specs = {name: self._earlier_spec(spec, earlier) for name, spec in specs.items()}
             old_specs |= {} if paths or format or names else earlier.specs
             commit.extract_suites([s for s in old_specs.values() if not s.source], project.root)
@@ -150,13 +139,6 @@ class Versions:
                     commit.refuse_unversioned(snapshot.path for snapshot in new.files.all())
                 if name in olds or new:
                     self.pairs.append((olds.get(name), new))
-
-    def _as_configured(self, spec: SuiteSpec) -> SuiteSpec:
-        """A PATH that is a suite of the config is compared under that suite's rules."""
-        if _name_in(self._project, spec):
-            return spec
-        paths_of, specs = self._project.local_paths, self._project.specs.values()
-        return next((each for each in specs if paths_of(each) == paths_of(spec)), spec)
 
     def _earlier_spec(self, spec: SuiteSpec, earlier: Project) -> SuiteSpec:
         """The spec that the commit had for the suite, under its name or for its files."""

@@ -194,10 +194,7 @@ class Plan:
         import_path = options.import_path + (".",) * (name in options.given_as_code)
         python = find_python(None if options.is_embedded else project.root)
         home = Home(root, python, import_path, lists_files=bool(options.selection.shard))
-        try:
-            return Pool(name, spec, home, project.limits, jobs, is_eager=options.fail_fast)
-        except VecrunError as error:
-            raise error.at(f'implementation "{name}"') from None
+        return project.connect(name, spec, home, jobs, is_eager=options.fail_fast)
 
     def can_call_in_process(self, implementation: str) -> bool:
         for pool in self.pools:

@@ -2,8 +2,6 @@
 
 import os
 import re
-import signal
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -11,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from ....base.errors import VecrunError, suggest
+from ....base.git import GitError, git
 from ....base.limits import MIB
 from ....base.paths import expand_variables
 from .contents import CommitContents
@@ -22,11 +21,6 @@ _NO_SUCH_OBJECT = re.compile(
     "not our ref|couldn't find remote ref|no such remote ref|could not get object info", re.I
 )
 _NO_ROOM = re.compile("No space left|quota exceeded|File too large|size limit|signal 25", re.I)
-# Within a hook, these would turn git to the user's own repository.
-_LOCATIONS = re.compile(
-    r"GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|\w*OBJECT_DIRECTOR\w+|NAMESPACE|SHALLOW_FILE"
-    r"|GRAFT_FILE|QUARANTINE_PATH|PREFIX|TRACE\w*|CURL_VERBOSE)"
-)
 _SETTINGS = {
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",
@@ -54,8 +48,7 @@ class _Remote:
         defaults = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "60"}
         if not (sys.stderr and sys.stderr.isatty()):  # Nobody would see the question.
             defaults["GIT_TERMINAL_PROMPT"] = "0"
-        inherited = {n: v for n, v in os.environ.items() if not _LOCATIONS.fullmatch(n)}
-        self._environment = defaults | inherited | {"LC_ALL": "C"}
+        self._variables = {n: value for n, value in defaults.items() if n not in os.environ}
         self._create()
 
     def _create(self) -> None:
@@ -63,35 +56,17 @@ class _Remote:
 
     def git(self, *words: str, lines: list[str] | None = None, to: IO[bytes] | None = None) -> str:
         """`lines` are git's input. Its output is returned, unless it goes `to` a file."""
-        try:
-            done = subprocess.run(
-                ["git", f"--git-dir={self._folder}", "--no-replace-objects", *self._flags, *words],
-                cwd=self._project,
-                env=self._environment,
-                input="".join(f"{line}\n" for line in lines or ()).encode(),
-                stdout=to or subprocess.PIPE,
-                stderr=subprocess.PIPE,
-            )
-        except (FileNotFoundError, PermissionError):
-            hint = "install git, or give the suite a `path` to a copy of its files"
-            raise VecrunError("a git source needs git, which was not found", hint) from None
-        if done.returncode:
-            raise _GitError(f"git {words[0]} failed: {self._cause(done)}")
-        return (done.stdout or b"").decode(errors="surrogateescape")
-
-    def _cause(self, done: subprocess.CompletedProcess[bytes]) -> str:
-        said = self._source.without_secrets(done.stderr.decode(errors="backslashreplace"))
-        lines = [line.strip().removeprefix("fatal: ") for line in said.splitlines()]
-        causes = [line for line in lines if line and not line.startswith(("warning:", "hint:"))]
-        status = done.returncode
-        ending = signal.strsignal(-status) if status < 0 else f"it exited with {status}"
-        return "; ".join(dict.fromkeys(causes[:4])) or str(ending)
+        options = f"--git-dir={self._folder}", "--no-replace-objects", *self._flags
+        given = "".join(f"{line}\n" for line in lines or ())
+        return git(
+            self._project, words, options=options, variables=self._variables, given=given, to=to
+        )
 
     def fetch(self, objects: list[str], *flags: str) -> None:
         fixed = "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"
         try:
             self.git("fetch", *fixed, *flags, "--stdin", "pinned", lines=objects)
-        except _GitError as error:
+        except GitError as error:
             if "unadvertised object" not in error.message:
                 raise
             # A server of git's first protocol gives only what its refs lead to, so take all of it.
@@ -106,15 +81,11 @@ class _Remote:
         return {row[1]: row[0] for row in rows if len(row) == 2}
 
 
-class _GitError(VecrunError):
-    """git ran, and failed."""
-
-
 def fetch_commit(source: Source, project: Path, scratch: Path, unpacker: Unpacker) -> bytes:
     """Returns the proof of what it has unpacked."""
     try:
         return _fetch(source, _Remote(source, project, scratch / "git"), scratch, unpacker)
-    except _GitError as error:
+    except GitError as error:
         raise _explained(error, source) from None
 
 
@@ -168,13 +139,13 @@ def _blocks(stream: IO[bytes], size: int) -> Iterator[bytes]:
         yield stream.read(min(MIB, size - start))
 
 
-def _explained(error: _GitError, source: Source) -> VecrunError:
+def _explained(error: GitError, source: Source) -> VecrunError:
     if _NO_SUCH_OBJECT.search(error.message):
         hint = "check the pin; a commit is lost when its branch is rewritten"
         return VecrunError(f"the repository has no commit {source.pin}", hint)
-    if _NO_ROOM.search(error.message):
-        return VecrunError(error.message, "free some room, or set VECRUN_CACHE to another folder")
-    return VecrunError(error.message, UNREACHABLE)
+    if _NO_ROOM.search(message := source.without_secrets(error.message)):
+        return VecrunError(message, "free some room, or set VECRUN_CACHE to another folder")
+    return VecrunError(message, UNREACHABLE)
 
 
 def commit_at(source: Source, project: Path, ref: str) -> str:
@@ -193,7 +164,7 @@ def commit_at(source: Source, project: Path, ref: str) -> str:
                 re.sub(r"^refs/\w+/", "", n) for n in remote.refs("refs/heads/*", "refs/tags/*")
             ]
     except VecrunError as error:
-        raise (_explained(error, source) if isinstance(error, _GitError) else error).at(
+        raise (_explained(error, source) if isinstance(error, GitError) else error).at(
             source.label
         ) from None
     is_short = re.fullmatch("[0-9a-f]{4,39}", ref)
