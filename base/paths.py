@@ -9,6 +9,7 @@ from .errors import VecrunError
 from .secrets import SECRETS
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
+_IN_THE_CACHE = re.compile(r"^.*[/\\]sources[/\\]([0-9a-f]{12})-[0-9a-f]{16}[/\\]files[/\\]")
 
 
 def absolute(path: str | Path) -> Path:
@@ -17,8 +18,8 @@ def absolute(path: str | Path) -> Path:
 
 
 def label_of(path: Path) -> str:
-    """A path as its user would type it."""
-    return str(absolute(path)).removeprefix(f"{Path.cwd()}{os.sep}")
+    """A path as its user would type it. A fetched file is named as git would: `PIN:path`."""
+    return _IN_THE_CACHE.sub(r"\1:", str(absolute(path))).removeprefix(f"{Path.cwd()}{os.sep}")
 
 
 def expand_variables(text: str, label: str | None = None) -> str:

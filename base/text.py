@@ -2,11 +2,17 @@
 
 import json
 import re
+from collections.abc import Sequence
 
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _MARKUP = re.compile(r'[&<>"]|:(?=:)|#(?=#(?:vso)?\[)')
+TOKEN = re.compile(
+    r"&#?\w+;|</?[A-Za-z]\w*(?: ?/?>)?|%[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}|[^\W_]+|\r\n|.",
+    re.DOTALL,
+)
+"""A piece of a text in any format: an escape, the start of a tag, a word, or one character."""
 _NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 
 
@@ -30,6 +36,15 @@ def cut(text: str, width: int = 200) -> str:
     if len(text) > width:
         text = f"{text[: width - width // 4 - 3]}...{text[-(width // 4) :]}"
     return one_line(text)
+
+
+def first_difference(left: Sequence[str], right: Sequence[str]) -> int:
+    """The length of the start that two texts share. Whole blocks are compared first, for speed."""
+    at, shorter = 0, min(len(left), len(right))
+    for step in (4096, 64, 8, 1):
+        while at + step <= shorter and left[at : at + step] == right[at : at + step]:
+            at += step
+    return at
 
 
 def columns_of(text: str) -> int:

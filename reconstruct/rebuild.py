@@ -86,6 +86,7 @@ class Rebuilder:
             given=finished.given_inputs + given or UNSET,
             clue=finished.clue,
             based_on=None if base is None else self._prefix + base,
+            change=None if base is None else _change_of(vector),
         )
         return case, size
 
@@ -229,6 +230,12 @@ class Rebuilder:
     def _plain(self, made: Any) -> Any:
         """Through JSON, so that what a user's profile makes is as plain as what a file holds."""
         return made if isinstance(made, bytes) else loads(dumps(as_json(made)), self._limits)
+
+
+def _change_of(vector: Vector) -> dict[str, Any]:
+    own = {name: value for name, value in (vector.inputs or {}).items() if name != "based_on"}
+    stated = {"inputs": own, "edit": vector.edit, "patch": vector.patch}
+    return {name: value for name, value in stated.items() if value}
 
 
 def _refuse_unsent_change(before: Any, after: Any, sent_form: Callable[[Any], Any]) -> None:

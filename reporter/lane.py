@@ -14,6 +14,7 @@ from ..vectors.model import VALID, Case
 from ..vectors.rules import rules_for
 from .conclusion import NO_ACCEPT
 from .gaps.book import GapBook
+from .gaps.remarks import in_words
 from .judge.carrying import OutputAllowance
 from .judge.judging import Rules, Skip, excuse, judge, plain_passes
 from .judge.matching import Matcher, rules_of
@@ -37,6 +38,7 @@ class Lane:
         connection.start()
         name, spec = connection.name, connection.spec
         self.suite, self.connection, self._today = suite, connection, settings.today
+        self._pinned_answers = settings.pinned_answers
         self.row = Row(suite.name, name, source=suite.source or UNSET)
         self.gaps = GapBook(settings.gaps, name, connection.version, settings.platform)
         words = Vocabulary(suite, [*spec.declared_codes, *(connection.greeting.verdicts or ())])
@@ -138,7 +140,14 @@ class Lane:
         elif result.expected and not isinstance(seen, Skip):
             result.line, result.printed = case.line, seen.printed or None
             self._allowance.charge(result)
+            result.was = self._answer_that_was(result) if result.remark else None
         return result
+
+    def _answer_that_was(self, failure: Result) -> str | None:
+        gap = self.gaps.listing(failure.id)[-1]
+        if gap.excuses(failure) or failure.rounds:
+            return None
+        return self._pinned_answers.get(gap.pins.get(failure.id, "")) or in_words(gap.observed)
 
     def watch_for_accepts(self, cases: Sequence[Case], seen: Sequence[Observation | Skip]) -> None:
         accepted = self._accepted

@@ -6,7 +6,9 @@ from msgspec import UNSET, structs
 
 from ..adapters.model import Answer, Fault, Observation, Unsupported
 from ..vectors.model import VALID, Case, Expected
-from .judge.judging import Skip
+from .judge.causes import message_of
+from .judge.judging import Rules, Skip
+from .results import Referred, Result
 
 # Verdicts that report a fault of the implementation rather than a judgement of the input.
 _STRAY = ("", "ok", "error", "exception", "crash", "timeout", "panic", "unsupported")
@@ -37,10 +39,23 @@ def as_expectation(
 class Reference:
     """What the reference implementation said to the cases of a suite that expect nothing."""
 
-    def __init__(
-        self, answers: Iterable[tuple[Case, Observation | Skip]], accepts: Callable[[str], bool]
-    ) -> None:
-        self._said = {case.id: as_expectation(seen, accepts) for case, seen in answers}
+    def __init__(self, answers: Iterable[tuple[Case, Observation | Skip]], rules: Rules) -> None:
+        self._name, self._scrub = rules.implementation, rules.scrub
+        self._said: dict[str, Expected | Fault | Unsupported] = {}
+        self._messages: dict[str, str] = {}
+        for case, seen in answers:
+            said = self._said[case.id] = as_expectation(seen, rules.accepts)
+            if isinstance(said, Fault):
+                self._messages[case.id] = f"{said.kind}: {said.message}"
+            elif isinstance(seen, Answer) and seen.verdict != VALID:
+                self._messages[case.id] = message_of(seen.detail)
+
+    def name_in(self, result: Result) -> None:
+        """Say in a result that its expectation is the reference's, if it is."""
+        if result.id in self._said and result.status not in ("pass", "skip"):
+            result.reference = Referred(
+                self._name, self._scrub(self._messages.get(result.id, "")) or None
+            )
 
     def with_expectations(self, cases: list[Case]) -> list[Case]:
         return [
@@ -55,5 +70,5 @@ class Reference:
         assert not isinstance(said, Expected)
         if isinstance(said, Unsupported):
             return Unsupported(f"the reference skips it: {said.reason}")
-        message = f"the reference gave no answer ({said.kind}: {said.message})"
+        message = f'the reference "{self._name}" gave no answer ({said.kind}: {said.message})'
         return Fault("not_run", message, said.stderr)

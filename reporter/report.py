@@ -14,7 +14,7 @@ from ..base.values import with_each_text
 from .gaps.book import StaleGap
 from .gaps.file import Gap
 from .part import Part, Share, part_of
-from .results import Counts, Result, Results, Row, Status
+from .results import NOT_RUN, Counts, Result, Results, Row, Status
 from .selection import Selection
 from .settings import Settings, Wiring
 
@@ -147,6 +147,12 @@ class Report(Struct, kw_only=True, dict=True):
     def names_in_rows(self) -> set[str]:
         """The implementations with a row. Renderers ask at each result, so it is kept."""
         return {row.implementation for row in self.rows}
+
+    @cached_property
+    def not_run(self) -> Counter[tuple[str, str]]:
+        """By suite and implementation, how many of the failures were never asked."""
+        results = self.results if self.summary.fail else ()
+        return Counter((r.suite, r.implementation) for r in results if r.cause == NOT_RUN)
 
     @property
     def errors(self) -> list[str]:

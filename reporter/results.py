@@ -36,6 +36,14 @@ class Round(Struct, frozen=True, omit_defaults=True):
     pin: str | None = None
 
 
+class Referred(Struct, frozen=True, omit_defaults=True):
+    """The reference implementation, where a vector's expectation was to come from it."""
+
+    name: str
+    message: str | None = None
+    """Why it rejected the input, or its fault if it gave no answer."""
+
+
 class Trace(Struct, frozen=True, array_like=True):
     """What `compare` needs of an answer, even of one that passed."""
 
@@ -87,6 +95,12 @@ class Result(Struct, omit_defaults=True, gc=False):
     output_excerpt: str | None = None
     """In place of a large output, in a run that has many."""
     rounds: list[Round] | None = None
+    based_on: str | None = None
+    change: dict[str, Any] | None = None
+    """The `inputs`, `edit` and `patch` that a derived vector states, unless they are large."""
+    reference: Referred | None = None
+    was: str | None = None
+    """Of a failure that a gap lists but no longer describes, the answer that the gap knew."""
     # The rest is for people only. It can differ from run to run, so the JSON report leaves it out.
     stderr: str | None = None
     printed: str | None = None

@@ -147,6 +147,7 @@ class Run:
         self._lanes: dict[tuple[str, str], Lane] = {}
         self._positions: dict[str, int] = {}
         self._allowance = OutputAllowance()
+        self._reference: Reference | None = None
         self._has_stopped = False
 
     def __enter__(self) -> Self:
@@ -158,7 +159,7 @@ class Run:
 
     def ask_all(self, round: int = 0) -> Report:
         for number, suite in enumerate(self.suites):
-            reference = self._reference_on(suite)
+            reference = self._reference = self._reference_on(suite)
             for connection in self.judged_on(suite):
                 chosen = self.choice.batches(suite)
                 first = list(itertools.islice(chosen, 1))  # It loads while the process starts.
@@ -205,7 +206,7 @@ class Run:
             lane = self.lane(suite, connection)
             batches = self._in_shard(self.choice.batches(suite), lane.row)
             open_cases = ([case for case in cases if not case.expected] for cases in batches)
-            return Reference([*unjudged_answers(lane, open_cases)], lane.rules.accepts)
+            return Reference([*unjudged_answers(lane, open_cases)], lane.rules)
         return None
 
     def _until_a_failure(self, lane: Lane, batches: Iterator[Answered]) -> Iterator[Answered]:
@@ -267,6 +268,8 @@ class Run:
                 # Only a report file shows the vector behind a skip.
                 if result.status != "pass" and (self.keeps_passes or result.status != "skip"):
                     carry_vector(case, result)
+                if self._reference:
+                    self._reference.name_in(result)
         return results
 
     def finish(self, gently: bool = True) -> Report:

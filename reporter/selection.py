@@ -12,7 +12,7 @@ from ..base.patterns import Patterns
 from ..vectors.model import Case
 from ..vectors.rules import Rule
 
-_LONGEST_TYPED_ID = 400
+_LONGEST_TYPED_ID = 200
 
 
 class Shard(Struct, frozen=True):

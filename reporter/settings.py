@@ -83,6 +83,8 @@ class Settings(Struct, frozen=True):
     unread: Unread = field(default_factory=Unread)
     platform: str | None = None
     """Where the run is made, if a gap names platforms."""
+    pinned_answers: dict[str, str] = field(default_factory=dict[str, str])
+    """By pin, the excerpt of the answer that the gaps file has beside it."""
 
 
 def today() -> datetime.date:

@@ -10,6 +10,7 @@ from typing import Any
 from ..base.pointers import pointer_steps
 from ..base.values import children, is_array, is_object
 from ..vectors.rules import Rule
+from .results import NOT_RUN
 
 Document = dict[str, Any]
 # Before 2.0, a report had its errors only as texts.
@@ -58,6 +59,8 @@ def _upgrade_from_1_0(report: Document) -> None:
     for result in _objects(report.get("results")):
         if result.get("status") == "skip":
             result["cause"] = result.get("reason")
+        elif any(seen.get("error") == "not_run" for seen in _objects(result.get("observed"))):
+            result["cause"] = NOT_RUN
     rows, chosen = _objects(report.get("rows")), _objects(report.get("selection"))
     is_filtered = any(each.get("only") or each.get("tags") for each in chosen)
     suites = {

@@ -126,6 +126,7 @@ def test_diff_compares_all_that_a_case_means():
         "given": [1],
         "clue": Clue("bytes", "00"),
         "based_on": "s/base",
+        "change": {"edit": []},
         "description": "words",
         "operation": "sign",
     }

@@ -116,6 +116,8 @@ class Case(Struct, frozen=True, gc=False):
     given: list[Any] | UnsetType = UNSET
     clue: Clue | None = None
     based_on: str | None = None
+    change: dict[str, Any] | None = None
+    """What a derived vector states to differ from its base: its `inputs`, `edit` and `patch`."""
 
     @property
     def line(self) -> int | None:

@@ -17,7 +17,7 @@ from ...reconstruct.suite import Suite
 from ...reporter.render.json_report import JSON, report_of
 from ...reporter.render.view import View
 from ...reporter.report import Report
-from ...reporter.results import NOT_RUN, WIDEST, Row
+from ...reporter.results import WIDEST, Row
 from ...reporter.selection import TaskDigest
 from ...reporter.upgrading import upgraded_settings
 from .manifest import (
@@ -192,7 +192,6 @@ def shortfalls(
     if report.crosscheck:
         yield "it is a cross-check, and no run of suites"
         return
-    not_run = Counter((r.suite, r.implementation) for r in report.results if r.cause == NOT_RUN)
     for suite in suites:
         rows = [row for row in report.rows if row.suite == suite.name]
         lacking = report.names_in_rows - {row.implementation for row in rows}
@@ -200,7 +199,7 @@ def shortfalls(
             yield f'it lacks suite "{cut(suite.name)}"'
             continue
         found = [f'"{cut(n)}" was not run on it' for n in sorted(lacking) if takes(n, suite.name)]
-        found += _shortfalls_of_rows(rows, suite, not_run)
+        found += _shortfalls_of_rows(rows, suite, report.not_run)
         yield from (f'suite "{cut(suite.name)}": {text}' for text in found)
     for name in sorted({row.suite for row in report.rows} - {suite.name for suite in suites}):
         yield f'it has suite "{cut(name)}", which the config does not'

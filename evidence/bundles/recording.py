@@ -4,12 +4,15 @@ import operator
 from collections.abc import Sequence
 from functools import partial
 
+from msgspec import structs
+
 from ...adapters.connection import Exchange
 from ...adapters.pool import Pool
 from ...base.jsontext import dump_lines, dumps
 from ...base.limits import Limits
 from ...reconstruct.suite import FileSuite, Suite
 from ...reporter.choice import Choice
+from ...reporter.report import Report
 from ...reporter.settings import Settings
 from ...vectors.model import Case
 from .manifest import SETTINGS, entry_of
@@ -62,13 +65,15 @@ class Recorder:
         lines = dump_lines([StoredAttempt.of(vectors[a.request], a) for a in attempts])
         self._staging.append(f"{folder}/{ANSWERS}", [lines])
 
-    def finish(self, limits: Limits, suites: Sequence[FileSuite]) -> None:
+    def finish(self, limits: Limits, suites: Sequence[FileSuite], live: Report) -> None:
         """Write all else that an analysis needs, once every process has ended."""
         stored_suites = [self._store_suite(suite) for suite in suites]
         *earlier, last = ([*map(self._store_implementation, pools)] for pools in self._rounds)
-        stored = StoredRun(
-            self._settings, limits, stored_suites, last, self._staging.copies, earlier
-        )
+        # The other excerpts may show vectors that the filters left out.
+        shown = {result.was for result in live.results} if self._settings.pinned_answers else ()
+        answers = {pin: was for pin, was in self._settings.pinned_answers.items() if was in shown}
+        settings = structs.replace(self._settings, pinned_answers=answers)
+        stored = StoredRun(settings, limits, stored_suites, last, self._staging.copies, earlier)
         self._staging.write_json(SETTINGS, stored)
 
     def _store_suite(self, suite: FileSuite) -> StoredSuite:

@@ -20,6 +20,7 @@ from ...base.secrets import SECRETS, WITHHELD, without_credentials, without_url_
 from ...base.snapshot import Snapshot
 from ...base.values import is_array, is_object
 from ...base.writing import naming_write_errors
+from ...reporter.gaps.remarks import without_remarks
 from .manifest import (
     MANIFEST,
     SCHEMA,
@@ -108,7 +109,9 @@ class Staging:
         if config:
             self._write_in_place_of(config, "inputs/config", _own_settings(config))
         if gaps:
-            self._write_in_place_of(gaps, "inputs/gaps", SECRETS.blank(gaps.read()))
+            # The causes and answers in its comments may show vectors that the run left out.
+            bare = without_remarks(gaps.text()).encode(gaps.encoding())
+            self._write_in_place_of(gaps, "inputs/gaps", SECRETS.blank(bare))
 
     def _write_in_place_of(self, snapshot: Snapshot, folder: str, content: bytes) -> None:
         self.append(path := self.place(folder, snapshot.path.name), [content])

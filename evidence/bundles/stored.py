@@ -43,6 +43,8 @@ class StoredCase(Struct, omit_defaults=True, gc=False):
     canonical_hex: str | None = None
     operation: OperationName | UnsetType = UNSET
     description: str = ""
+    based_on: str | None = None
+    change: dict[str, Any] | None = None
 
     @staticmethod
     def of(case: Case) -> "StoredCase":
@@ -61,6 +63,8 @@ class StoredCase(Struct, omit_defaults=True, gc=False):
             case.clue and case.clue.hex,
             case.operation,
             case.description,
+            case.based_on,
+            case.change,
         )
 
     def case(self) -> Case:
@@ -77,6 +81,8 @@ class StoredCase(Struct, omit_defaults=True, gc=False):
             clue=Clue("canonical_hex", self.canonical_hex) if self.canonical_hex else None,
             operation=self.operation,
             description=self.description,
+            based_on=self.based_on,
+            change=self.change,
         )
 
 

@@ -8,9 +8,8 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field, structs
 
 from ...base.errors import VecrunError, counted, listing, suggest
 from ...base.values import differences, item
-from ...reporter.grouping import kind_of
 from ...reporter.report import Report
-from ...reporter.results import NOT_RUN, Counts, Result, Row, Trace
+from ...reporter.results import Counts, Result, Row, Trace
 from ..scores import why_unscored
 
 SCHEMA: Final = "vecrun.comparison/1"
@@ -247,8 +246,7 @@ def side_that_broke(left: Report, right: Report, pairs: list[Comparison]) -> str
         return "right"
     if all(pair.right.score == 1 for pair in pairs):
         return None
-    never_ran = (kind_of(result) == NOT_RUN for result in left.results)
-    return "left" if left.errors_against_a_score or any(never_ran) else None
+    return "left" if left.errors_against_a_score or left.not_run else None
 
 
 def _note_vector(comparison: Comparison, vector: str, was: _Outcome, now: _Outcome) -> None:

@@ -8,11 +8,10 @@ from msgspec import UNSET, structs
 
 from ...base.errors import VecrunError, counted, listing
 from ...base.text import cut
-from ...reporter.grouping import kind_of
 from ...reporter.render.page import ShownRun
 from ...reporter.render.view import View
 from ...reporter.report import Report, without_host_paths
-from ...reporter.results import NOT_RUN, Counts, Row
+from ...reporter.results import Counts, Row
 from ...reporter.settings import HostPaths
 from ..scores import why_unscored
 
@@ -115,7 +114,7 @@ def _require_usable(report: Report, name: str | None) -> None:
         )
     # A run with errors is shown without a score, so it does not matter how much of it ran.
     may_have_stopped = report.summary.fail and not report.errors_against_a_score
-    if count := may_have_stopped and sum(kind_of(r) == NOT_RUN for r in report.results):
+    if count := may_have_stopped and report.not_run.total():
         raise VecrunError(
             f"{counted(count, 'vector')} of it never ran, and a score is of a whole suite",
             "run it again to its end, without --fail-fast",

@@ -17,6 +17,7 @@ from ...base.text import cut
 from ...base.toml_text import meant, toml_key, toml_table, toml_value
 from ...base.values import is_object
 from .file import Gap, as_meant
+from .remarks import CAUSE, pinned_answers, with_answers
 
 _STRING = r"""(?s:"{3}(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5})|"(?:[^"\\]|\\.)*"|'[^']*'"""
 _TOKEN = re.compile(rf"{_STRING}|#.*|[][{{}}=\n]|[^][{{}}=\n#\"']+")
@@ -42,14 +43,17 @@ class _Statement(NamedTuple):
         return self.text.lstrip().startswith("[")
 
 
-def rewrite(text: str, wanted: list[Gap], causes: Mapping[str, str] = {}) -> str:
+def rewrite(
+    text: str, wanted: list[Gap], causes: Mapping[str, str] = {}, answers: Mapping[str, str] = {}
+) -> str:
     """Edit a valid gaps file to hold the gaps `wanted`, which must be in the file's order.
 
-    A new gap that is among `causes` gets its cause as a comment.
+    A new gap that is among `causes` gets its cause as a comment, and so does a pin its answer.
     """
     newline = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
     try:
         edited = _rewrite(text.replace("\r\n", "\n"), wanted, causes)
+        edited = with_answers(edited, {**pinned_answers(text), **answers})
         if _gaps_in(edited) == wanted:
             return edited.replace("\n", newline)
     except (ValueError, msgspec.ValidationError):
@@ -58,6 +62,15 @@ def rewrite(text: str, wanted: list[Gap], causes: Mapping[str, str] = {}) -> str
         "its layout cannot be edited safely, so it was left as it is",
         "write each gap as a [[gap]] table, and its pins under [gap.pins]",
     )
+
+
+def causes_in(text: str) -> list[str]:
+    """For each gap of a valid file, the cause that a comment gives it, or an empty text."""
+    _, *tables = _tables(text.replace("\r\n", "\n") + "\n")
+    lines = ((each.text.strip() for each in table) for table in tables)
+    return [
+        next((s.removeprefix(CAUSE) for s in some if s.startswith(CAUSE)), "") for some in lines
+    ]
 
 
 def _gaps_in(text: str) -> list[Gap]:
@@ -95,7 +108,7 @@ def _new_tables(
         if gap.id in old:
             previous = None if gap.id == last else gap.id
             continue
-        comment = f"# {cut(causes[gap.id], 400)}\n" if gap.id in causes else ""
+        comment = f"{CAUSE}{cut(causes[gap.id], 400)}\n" if gap.id in causes else ""
         lines = "".join(_line(name, getattr(gap, name)) for name in _KEYS)
         tables.setdefault(previous, []).append(f"[[gap]]\n{comment}{lines}{_pins_table(gap.pins)}")
     return tables

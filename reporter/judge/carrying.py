@@ -16,6 +16,9 @@ _START, _END = 800, 200
 def carry_vector(case: Case, result: Result) -> None:
     result.description = _bounded(case.description) or None
     result.operation = case.operation or None
+    result.based_on = case.based_on
+    if case.change and len(dumps(case.change)) <= LARGEST_CARRIED:
+        result.change = case.change
     if type(case.input) is bytes:
         if 2 * len(case.input) <= LARGEST_CARRIED:
             result.input_hex = case.input.hex()

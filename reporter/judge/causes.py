@@ -68,14 +68,16 @@ def _placeholder(found: re.Match[str]) -> str:
 
 def cause_of_verdict(verdicts: str, detail: Any, scrub: Callable[[str], str]) -> str:
     """`verdicts` says what was expected and observed. The answer's `detail` may say why."""
+    return _joined(verdicts, without_particulars(scrub(message_of(detail))))
+
+
+def message_of(detail: Any) -> str:
+    """The one line of an answer's `detail` that says why. It is empty if there is none."""
     if is_object(detail):
         detail = next((detail[name] for name in _MESSAGE_MEMBERS if name in detail), None)
-    if not isinstance(detail, str):
-        return verdicts
-    lines = _lines(detail)
+    lines = _lines(detail if isinstance(detail, str) else "")
     # A command may print a banner or a warning before the reason for its rejection.
-    telling = next(filter(_ERROR_WORD.search, lines), lines[0])
-    return _joined(verdicts, without_particulars(scrub(telling)))
+    return next(filter(_ERROR_WORD.search, lines), lines[0])
 
 
 def cause_of_fault(fault: Fault, scrub: Callable[[str], str]) -> str:

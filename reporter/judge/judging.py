@@ -21,6 +21,7 @@ from ..gaps.book import GapBook, pin_of
 from ..results import NOT_RUN, ReportedMismatch, Result, Status
 from .causes import cause_of_fault, cause_of_verdict, without_particulars
 from .comparators.interface import EXACT, Mismatch
+from .difference import difference
 
 
 class Rules(Struct, frozen=True):
@@ -168,6 +169,7 @@ def _wrong_output(case: Case, outputs: list[Any], observed: Any, rules: Rules) -
         rule, cause = str(found.comparator), "wrong output"
         if found.comparator is not EXACT:
             cause += f" ({found.comparator.name})"
+        cause += difference(found.at, found.expected, found.observed, lambda: _as_text(case.input))
         if len(outputs) > 1:
             rule += f"; none of {len(outputs)} acceptable outputs matches"
         shown = ReportedMismatch(found.path, rule, found.expected, found.observed)
@@ -178,6 +180,10 @@ def _wrong_output(case: Case, outputs: list[Any], observed: Any, rules: Rules) -
     result = result_of(case, "fail", rules, reason)
     result.mismatch, result.cause = shown, cause
     return result
+
+
+def _as_text(asked: Any) -> str:
+    return (asked if isinstance(asked, bytes) else dumps(asked)).decode(errors="replace")
 
 
 def result_of(case: Case, status: Status, rules: Rules, reason: str | None = None) -> Result:

@@ -49,6 +49,7 @@ def _unstable(case: Case, results: Sequence[Result | None], others: list[Result]
         observed={"error": UNSTABLE, "message": message},
         mismatch=None,
         clue=None,
+        was=None,
         pin=(common_pin or pin_of(case, {"error": UNSTABLE})) if has_passed else None,
         unannounced=False,
         cause=_CAUSE,

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import UNSET
 
 from ...base.jsontext import dumps, show
-from ...base.text import one_line, unhidden
+from ...base.text import first_difference, one_line, unhidden
 from .excerpts import Room, has_lines, shortened
 
 _BEFORE, _AFTER = 32, 48
@@ -44,7 +44,7 @@ def _around_difference(left: str, right: str) -> tuple[str, str]:
     """Two texts, cut to the surroundings of their first difference if they are long."""
     if max(len(left), len(right)) <= _BEFORE + _AFTER:
         return left, right
-    at = _first_difference(left, right)
+    at = first_difference(left, right)
     return _window(left, at), _window(right, at)
 
 
@@ -52,12 +52,12 @@ def contrast_clue(expected_hex: str, observed_hex: str) -> list[str]:
     """Two sets of canonical bytes, shown as text because they nearly always are text."""
     if not (_HEX.fullmatch(expected_hex) and _HEX.fullmatch(observed_hex)):
         return ["the canonical bytes are not hex:", *_texts(expected_hex, observed_hex)]
-    at = _first_difference(expected_hex.lower(), observed_hex.lower()) // 2
+    at = first_difference(expected_hex.lower(), observed_hex.lower()) // 2
     left, right = (
         bytes.fromhex(side).decode(errors="backslashreplace")
         for side in (expected_hex, observed_hex)
     )
-    character = _first_difference(left, right)
+    character = first_difference(left, right)
     return [
         f"the canonical bytes part at byte {at}:",
         *_pair(_window(left, character), _window(right, character)),
@@ -68,7 +68,7 @@ def _texts(expected: str, observed: str) -> list[str]:
     are_hex = bool(_HEX.fullmatch(expected) and _HEX.fullmatch(observed))
     # If two hex texts differ in their digits, point at that and not at their letter case.
     any_case = are_hex and expected.lower() != observed.lower()
-    at = _first_difference(*(side.lower() if any_case else side for side in (expected, observed)))
+    at = first_difference(*(side.lower() if any_case else side for side in (expected, observed)))
     lines = _pair(*(_window(side, at, quoted=True) for side in (expected, observed)))
     here = expected[at : at + 1], observed[at : at + 1]
     if max(len(expected), len(observed)) < 16 and "".join(here).isascii():
@@ -99,17 +99,8 @@ def _pair(expected: str, observed: str) -> list[str]:
     return [f"expected: {one_line(expected)}", f"observed: {one_line(observed)}"]
 
 
-def _first_difference(left: str, right: str) -> int:
-    """The length of the start that two texts share. Whole blocks are compared first, for speed."""
-    at, shorter = 0, min(len(left), len(right))
-    for step in (4096, 1):
-        while at + step <= shorter and left[at : at + step] == right[at : at + step]:
-            at += step
-    return at
-
-
 def _line_diff(expected: str, observed: str, room: Room) -> list[str]:
-    at = _first_difference(expected, observed)
+    at = first_difference(expected, observed)
     skipped = max(expected.count("\n", 0, at) - _CONTEXT, 0)
     column = at - expected.rfind("\n", 0, at) - 1
     left, right = (_lines(text, skipped) for text in (expected, observed))
@@ -150,6 +141,6 @@ def _changed_line(line: str, other: str, width: int) -> str:
         line = line.removesuffix(_END)
     start = 0
     if len(line) > width:
-        start = max(_first_difference(line, other) - width // 3, 0)
+        start = max(first_difference(line, other) - width // 3, 0)
     shown = unhidden(line[start : start + width])[:width]
     return "..." * (start > 0) + shown + "..." * (start + width < len(line))

@@ -8,8 +8,9 @@ from msgspec import UNSET
 from ...base.jsontext import show
 from ...base.text import cut
 from ...vectors.model import VALID
+from ..gaps.remarks import answer_of
 from ..grouping import cause_of, wanted_verdicts
-from ..results import Result
+from ..results import NOT_RUN, Result
 from .contrast import contrast, contrast_clue, is_shown_whole
 from .excerpts import FULL, Room, printed_lines, shortened, text_of_hex, value_lines
 
@@ -43,7 +44,7 @@ def vector_lines(result: Result, room: Room) -> Iterator[str]:
     """What the vector is about, what it asks and what it expects."""
     if description := " ".join((result.description or "").split()):
         yield f"description: {cut(description, max(2 * room.width, _LONGEST_DESCRIPTION))}"
-    for label, lines in question_fields(result, room):
+    for label, lines in (*derivation_fields(result, room), *question_fields(result, room)):
         yield from labelled(label, lines)
     verdicts, outputs = wanted_verdicts(result), expected_outputs(result)
     # The cause of a wrong verdict names both verdicts, and an expected output implies `valid`.
@@ -54,6 +55,17 @@ def vector_lines(result: Result, room: Room) -> Iterator[str]:
         yield from labelled("expected any of", value_lines(outputs, room))
     elif outputs and not _difference_shows_outputs(result):
         yield from labelled("expected output", value_lines(outputs[0], room))
+    if (reference := result.reference) and result.expected:
+        said = f", which said: {cut(reference.message, room.width)}" if reference.message else ""
+        yield f"expected by the reference {cut(reference.name)}{said}"
+
+
+def derivation_fields(result: Result, room: Room) -> Iterator[tuple[str, list[str]]]:
+    """A derived vector's base, and what it changes, as its file states them."""
+    if result.based_on:
+        yield "based on", [cut(result.based_on)]
+    for member, value in (result.change or {}).items():
+        yield "with" if member == "inputs" else cut(member), value_lines(value, room)
 
 
 def question_fields(
@@ -106,7 +118,8 @@ def answer_lines(result: Result, room: Room) -> list[str]:
     lines += difference_lines(result, room)
     if detail := detail_lines(result, room):
         lines += ["detail:", *detail] if len(detail) > 1 else labelled("detail", detail)
-    for label, text in (("printed: ", result.printed), ("stderr: ", result.stderr)):
+    whose = "the reference's " * bool(result.reference and result.cause == NOT_RUN)
+    for label, text in (("printed: ", result.printed), (f"{whose}stderr: ", result.stderr)):
         lines += beside(label, printed_lines(text or "", room.lines))
     return lines + advice_lines(result)
 
@@ -137,6 +150,8 @@ def detail_lines(result: Result, room: Room) -> list[str]:
 
 def advice_lines(result: Result) -> list[str]:
     lines = [cut(result.remark, 400)] if result.remark else []
+    if result.was:
+        lines += [f"  was: {cut(result.was, 300)}", f"  is:  {answer_of(result)}"]
     if reached_a_breakpoint(result):
         lines.append("hint: to stop there, run with --in-process; under pytest, with --pdb")
         lines.append(

@@ -1,5 +1,6 @@
 """The log: what broke, whether it is new, and what to type next. It ends with the verdict."""
 
+import textwrap
 from collections.abc import Iterator
 
 from msgspec import structs
@@ -8,6 +9,7 @@ from ...base.errors import counted
 from ...base.paths import label_of
 from ...base.secrets import SECRETS
 from ...base.text import cut, for_log, tail
+from ..gaps.standing import Change, standing
 from ..grouping import Group, cause_of, group_results, pooled, title_of
 from ..report import Report
 from ..results import NOT_RUN, Result, Status
@@ -24,7 +26,7 @@ from .outcome import (
     table_of,
     verdict_of,
 )
-from .view import View, rerun_of, rerun_of_failures
+from .view import View, gaps_command, rerun_of, rerun_of_failures
 
 _COLOURS: dict[Status, str] = {
     "pass": "1;32",
@@ -34,7 +36,16 @@ _COLOURS: dict[Status, str] = {
 }
 _LABELS: dict[Status, str] = {"fail": "FAIL", "known_interop_gap": "GAP", "skip": "SKIP"}
 _EXPLAIN = "`vecrun explain ID` shows a failure in full"
-_ACCEPT = "`vecrun gaps accept --reason TEXT` records the failures as known"
+_REASON = "--reason", "TEXT"
+_ALLOW_GAPS = "to exit 0 for known gaps, set allow_gaps = true in the config, or pass --allow-gaps"
+_REMEDIES: dict[Change, str] = {
+    "new": "fix them, or record them",
+    "changed": "fix them, or record today's answers",
+    "expired": "fix them, or record them again",
+    "fixed": "remove them from the gaps",
+    "gone": "they match no vector, so remove them",
+}
+_LONGEST_LINE = 300
 _KEEP_FAILURES = "hint: to rerun all of them, run with `--json FILE`, and then with `--failed FILE`"
 _INDENT = " " * 6
 _FEW_FAILURES = 10
@@ -59,10 +70,34 @@ def render_log(report: Report, view: View) -> str:
         log.stale_gaps(),
         log.table(),
         log.doubts(),
-        [*log.next_step(), *log.errors(), log.paint(verdict_of(report), status_of(report))],
+        [
+            *log.next_step(),
+            *log.errors(),
+            *log.changes(),
+            log.paint(verdict_of(report), status_of(report)),
+        ],
     ]
-    texts = [text for section in sections if (text := "\n".join(section))]
+    texts = [text for section in sections if (text := "\n".join(map(_folded, section)))]
     return ("\n\n" if report.rows else "\n").join(texts) + "\n"
+
+
+class _Whole(str):
+    """A line that is there to be pasted, and so is never folded."""
+
+
+def _folded(text: str) -> str:
+    if len(text) <= _LONGEST_LINE or isinstance(text, _Whole):
+        return text
+    if "\n" in text:
+        return "\n".join(map(_folded, text.split("\n")))
+    indent = " " * (min(len(text) - len(text.lstrip()), 12) + 4)
+    lines = textwrap.wrap(text, _LONGEST_LINE, subsequent_indent=indent, break_on_hyphens=False)
+    return "\n".join(map(_after_folding, lines))
+
+
+def _after_folding(line: str) -> str:
+    """A fold can bring `::` to the start of a line, where a CI service would obey it."""
+    return for_log(line) if line.lstrip().startswith("::") else line
 
 
 class _Log:
@@ -70,7 +105,10 @@ class _Log:
 
     def __init__(self, report: Report, view: View) -> None:
         self._report, self._view = report, view
-        self._explain_all = view.verbose or report.summary.fail <= _FEW_FAILURES
+        self._failures = report.summary.fail - report.not_run.total()
+        self._explain_all = view.verbose or self._failures <= _FEW_FAILURES
+        self._standing = standing(report)
+        self._fetched = {row.suite for row in report.rows if row.source}
         results = () if report.summary.passed == report.summary.total else report.results
         self._groups = group_results(results, None if view.verbose else _FEW_FAILURES)
 
@@ -102,21 +140,26 @@ class _Log:
         return any(not r.stderr and r.cause != NOT_RUN for r in failures)
 
     def groups(self) -> Iterator[str]:
-        summary, verbose = self._report.summary, self._view.verbose
+        verbose = self._view.verbose
         for status, label in _LABELS.items():
             alike = [group for group in self._groups if group.status == status]
             if len(alike) > _MOST_GROUPS and not verbose:
                 alike = pooled(alike, _MOST_CAUSES)
             shown = alike if verbose else _largest(alike)
             for group in shown:
-                yield self._heading(label, status, self._title(group))
+                own = "----" if group.title == NOT_RUN else label
+                yield self._heading(own, status, self._title(group))
                 yield from (for_log(_INDENT + line) for line in self._body(group))
+                if _is_of_failures(group) and self._view.rerun:
+                    command = rerun_of(group.examples, self._report, self._view)
+                    yield _Whole(for_log(f"{_INDENT}rerun: {command}"))
             if hidden := sum(g.count for g in alike) - sum(g.count for g in shown):
                 rest = f"{hidden} more in {counted(len(alike) - len(shown), 'smaller group')}"
                 yield self._heading(label, status, f"{rest}; -v shows all")
-            if status == "fail" and summary.fail > 1 and self._view.rerun:
+            if status == "fail" and self._failures > 1 and self._view.rerun:
                 command = rerun_of_failures(self._report, self._view)
-                yield for_log(_INDENT + (f"rerun all: {command}" if command else _KEEP_FAILURES))
+                line = f"rerun all: {command}" if command else _KEEP_FAILURES
+                yield _Whole(for_log(_INDENT + line))
 
     def passing_now(self) -> Iterator[str]:
         """A vector that no longer fails may have been put right, or may only be unstable."""
@@ -130,15 +173,30 @@ class _Log:
 
     def next_step(self) -> Iterator[str]:
         """What to do about the failures. Each error of the run has a hint of its own."""
-        first = (group.examples[0] for group in self._groups if group.status == "fail")
-        if not (failures := [result for result in first if result.cause != NOT_RUN]):
+        report, view = self._report, self._view
+        if report.exit_code == 2:
+            yield f"hint: {_ALLOW_GAPS}"
+        if not (failures := [g.examples[0] for g in self._groups if _is_of_failures(g)]):
             return
         hint = next((result.hint for result in failures if result.hint), None)
-        if self._view.rerun[:2] != ("vecrun", "run"):
+        if view.rerun[:2] != ("vecrun", "run"):
             hint = hint or "-v shows each failure in full"
+        yield for_log(f"hint: {hint or _EXPLAIN}")
         # `gaps accept` takes only a run that has no errors, stale gaps aside.
-        can_accept = any(r.pin for r in failures) and not self._report.errors_beside_stale_gaps
-        yield for_log(f"hint: {hint or _EXPLAIN + f'; {_ACCEPT}' * can_accept}")
+        can_accept = any(r.pin for r in failures) and not report.errors_beside_stale_gaps
+        if can_accept and not (hint or self._standing):
+            command = gaps_command(report, view, "accept", *_REASON)
+            one = "; --cause TEXT takes those of one cause" * (len(failures) > 1)
+            yield _Whole(for_log(f"hint: `{command}` records the failures as known{one}"))
+
+    def changes(self) -> Iterator[str]:
+        """Against known gaps, how many vectors have changed in each way, and what to type."""
+        for change, vectors in self._standing.items():
+            if change in ("fixed", "gone"):
+                command = gaps_command(self._report, self._view, "prune")
+            else:
+                command = gaps_command(self._report, self._view, "accept", *_REASON, ids=vectors)
+            yield _Whole(for_log(f"{len(vectors)} {change}: {_REMEDIES[change]}: {command}"))
 
     def _title(self, group: Group) -> str:
         vectors, first = counted(group.count, "vector"), group.examples[0]
@@ -152,8 +210,7 @@ class _Log:
 
     def _body(self, group: Group) -> Iterator[str]:
         verbose = self._view.verbose
-        failed = group.status == "fail" and group.title != NOT_RUN
-        if not failed and not verbose:
+        if not _is_of_failures(group) and not verbose:
             yield from _first_few([result.id for result in group.examples], group.count)
             return
         shown = group.examples if self._explain_all else group.examples[:_EXAMPLES]
@@ -172,14 +229,12 @@ class _Log:
                 said = answer
         if len(shown) < group.count:
             yield f"and {group.count - len(shown)} more; -v shows all"
-        if failed and (command := rerun_of(group.examples, self._report, self._view)):
-            yield f"rerun: {command}"
 
     def _name(self, result: Result) -> str:
         name = cut(result.id, 2000 if self._view.verbose else 200)
         if result.status == "skip" or not result.file:
             return name
-        file = self._view.locate(result)
+        file = None if result.suite in self._fetched else self._view.locate(result)
         return f"{name}  ({cut(place_of(result, file and SECRETS.blank(label_of(file))))})"
 
     def stale_gaps(self) -> Iterator[str]:
@@ -187,8 +242,6 @@ class _Log:
             yield self._heading("STALE", "known_interop_gap", heading)
             lines = map(cut, entries) if self._view.verbose else _first_few(entries, len(entries))
             yield from (for_log(_INDENT + line) for line in lines)
-        if self._report.stale_gaps and not self._report.strict:  # Under strict, an error says it.
-            yield f"{_INDENT}hint: `vecrun gaps prune` removes what is stale"
 
     def doubts(self) -> Iterator[str]:
         doubts, label = doubts_of(self._report), self.paint("warning:", "known_interop_gap")
@@ -199,7 +252,10 @@ class _Log:
 
     def errors(self) -> Iterator[str]:
         said: set[str] = set()
-        for error in {str(error): error for error in self._report.run_errors}.values():
+        errors = (
+            e for e in self._report.run_errors if not (e.kind == "stale_gaps" and self._standing)
+        )
+        for error in {str(error): error for error in errors}.values():
             yield f"{self.paint('error:', 'fail')} {for_log(error.message)}"
             stderr = error.stderr.strip()
             if stderr not in said and stderr not in str(error):
@@ -207,11 +263,16 @@ class _Log:
                 lines = printed_lines(stderr, 100 if self._view.verbose else 12)
                 yield from (for_log(f"{_INDENT} {line}") for line in lines)
             if error.hint:
-                yield for_log(f"hint: {error.hint}")
+                advice, *to_paste = for_log(f"hint: {error.hint}").split("\n")
+                yield from (advice, *map(_Whole, to_paste))
 
     def table(self) -> Iterator[str]:
         if rows := [[for_log(cell) for cell in row] for row in table_of(self._report)]:
             yield drawn(rows, "plain")
+
+
+def _is_of_failures(group: Group) -> bool:
+    return group.status == "fail" and group.title != NOT_RUN
 
 
 def _largest(groups: list[Group]) -> list[Group]:

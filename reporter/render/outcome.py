@@ -11,8 +11,9 @@ from ...base.text import columns_of, cut
 from ...vectors.sources.pinned.source import describe_source
 from ..conclusion import doubts_in_words, stale_in_words, undeclared_skips
 from ..gaps.book import StaleGap
+from ..gaps.standing import standing
 from ..report import Report
-from ..results import STATUSES, Row, Status
+from ..results import NOT_RUN, STATUSES, Row, Status
 from .excerpts import printed_lines
 
 TABLE_HEADINGS = ("suite", "implementation", *STATUSES)
@@ -49,22 +50,32 @@ def _meaning(report: Report) -> str:
         return f"the run was stopped by {names.get(report.interrupted_by, 'a signal')}, unfinished"
     if report.errors and not report.rows:
         return "the run could not be made"
-    faults = [f"{counted(summary.fail, 'failure')} that no known gap explains"] * bool(summary.fail)
-    if faults := faults + errors_in_words(report):
-        return ", and ".join(faults)
+    not_run, changes = report.not_run.total(), changes_in_words(report)
+    failures = summary.fail - not_run
+    faults = [f"{counted(failures, 'failure')} that no known gap explains"] * bool(failures)
+    faults += errors_in_words(report, but="stale_gaps" if changes else None)
+    faults += [sentence(not_run, "vector was not run", "vectors were not run")] * bool(not_run)
+    if report.exit_code == 1:
+        return "; ".join(filter(None, [", and ".join(faults), changes]))
     if not summary.total:
         return "it holds no vector"
     tally = f"{summary.passed} passed" + f", {summary.skip} skipped" * bool(summary.skip)
     if not summary.known_interop_gap:
         return f"{tally}, none failed"
-    allowed = ", which --allow-gaps accepts" * report.allow_gaps
+    allowed = ", which allow_gaps accepts" * report.allow_gaps
     return f"{tally}, {summary.known_interop_gap} diverged only by known gaps{allowed}"
 
 
-def errors_in_words(report: Report) -> list[str]:
+def changes_in_words(report: Report) -> str:
+    counts = (f"{len(vectors)} {change}" for change, vectors in standing(report).items())
+    return (text := ", ".join(counts)) and f"against the known gaps: {text}"
+
+
+def errors_in_words(report: Report, but: ErrorKind | None = None) -> list[str]:
     """A few words for each kind of error that the run has. They hold no text of the user's."""
     words: list[str] = []
-    for kind, number in Counter[ErrorKind](error.kind for error in report.run_errors).items():
+    kinds = Counter[ErrorKind](error.kind for error in report.run_errors if error.kind != but)
+    for kind, number in kinds.items():
         if kind == "stale_gaps":
             words += stale_in_words(report.stale_gaps)
         elif kind == "doubts":
@@ -101,14 +112,15 @@ def implementation_label(report: Report, name: str, shown_as: str | None = None)
 
 
 def table_of(report: Report) -> list[list[str]]:
-    return [
-        [
-            cut(row.suite, 80),
-            implementation_label(report, row.implementation),
-            *(str(row.counts.of(status)) for status in STATUSES),
-        ]
-        for row in report.rows
-    ]
+    """A line for each row. Where some vectors were not run, a last column has them apart."""
+
+    def cells(row: Row) -> list[str]:
+        not_run = report.not_run[row.suite, row.implementation]
+        counts = [row.counts.of(status) - not_run * (status == "fail") for status in STATUSES]
+        names = cut(row.suite, 80), implementation_label(report, row.implementation)
+        return [*names, *map(str, counts + [not_run] * bool(report.not_run))]
+
+    return [*map(cells, report.rows)]
 
 
 def drawn(rows: list[list[str]], style: str) -> str:
@@ -119,17 +131,21 @@ def drawn(rows: list[list[str]], style: str) -> str:
     # it. So it gets a stand-in of the same width for each cell that is not ASCII.
     others = (cell for row in rows for cell in row if not cell.isascii())
     cells = [[c if c.isascii() else "¤" * max(columns_of(c), 1) for c in row] for row in rows]
-    sides = ["left", "left", *["right"] * len(STATUSES)]
-    table = tabulate(cells, TABLE_HEADINGS, style, disable_numparse=True, colalign=sides)
+    headings = (*TABLE_HEADINGS, NOT_RUN)[: len(rows[0])]
+    sides = ["left", "left", *["right"] * (len(headings) - 2)]
+    table = tabulate(cells, headings, style, disable_numparse=True, colalign=sides)
     return re.sub("¤+", lambda _: next(others), table)
 
 
 def sources_of(report: Report) -> list[str]:
-    """A line for each suite that was fetched."""
+    """A line for each suite that was fetched, and one for the reference."""
+    name = report.selection.reference
+    label = name and implementation_label(report, name)
+    reference = [f"the reference is {label}: its answers are expected where a vector states none"]
     sources = {row.suite: row.source for row in report.rows if row.source}
     return [
         f"{cut(suite, 80)} is from {cut(describe_source(s), 400)}" for suite, s in sources.items()
-    ]
+    ] + reference * bool(name)
 
 
 def suites_of(rows: Iterable[Row]) -> list[str]:

@@ -20,6 +20,8 @@ from .explanation import reached_a_breakpoint
 from .outcome import has_several
 
 _MOST_IDS = 10
+_LONGEST_LIST = 300
+"""A command that names several vectors is not offered if it has more characters."""
 
 
 class View(Struct, frozen=True):
@@ -82,15 +84,34 @@ def rerun_of(examples: Sequence[Result], report: Report, view: View) -> str:
 
 def rerun_of_failures(report: Report, view: View) -> str | None:
     """The command for all the failures. None if they are too many, and no report lists them."""
-    words = list(view.rerun)
-    words += [word for name in report.selection.suites for word in ("--suite", name)]
-    words += [w for name in report.selection.implementations for w in ("--implementation", name)]
+    words = [*view.rerun, *_choices(report)]
     if view.json_file:
         return _line([*words, "--failed", view.json_file], view)
     if report.summary.fail > _MOST_IDS:
         return None
     ids = {_typed(result.id, view): None for result in report.results if result.status == "fail"}
-    return _line([*words, *(word for vector in ids for word in ("--id", vector))], view)
+    line = _line([*words, *(word for vector in ids for word in ("--id", vector))], view)
+    return line if len(line) <= _LONGEST_LIST else None
+
+
+def gaps_command(
+    report: Report, view: View, verb: str, *flags: str, ids: Sequence[str] = ()
+) -> str:
+    """A `vecrun gaps` command on the suites and implementations of this run, and on a few `ids`."""
+    same_run = view.rerun[2:] if view.rerun[:2] == ("vecrun", "run") else ()
+    words = ["vecrun", "gaps", verb, *same_run, *_choices(report)]
+    named = [word for vector in dict.fromkeys(ids) for word in ("--id", _typed(vector, view))]
+    line = _line([*words, *named[: 4 * _MOST_IDS], *flags], view)
+    is_short = len(line) <= _LONGEST_LIST and len(named) <= 2 * _MOST_IDS
+    return line if is_short else _line([*words, *flags], view)
+
+
+def _choices(report: Report) -> Iterator[str]:
+    chosen = (
+        ("--suite", report.selection.suites),
+        ("--implementation", report.selection.implementations),
+    )
+    return (word for flag, names in chosen for name in names for word in (flag, name))
 
 
 def _line(words: list[str], view: View) -> str:

@@ -69,7 +69,7 @@ def _perform(flags: shared.Flags, delivery: Delivery) -> Report:
         Selection(reference=REFERENCE),
         gaps,
         project.is_strict(flags["strict"]),
-        flags["allow_gaps"],
+        flags["allow_gaps"] or project.config.allow_gaps,
         all_suites=sorted({*project.specs, *project.config.crosschecks}),
         host=HostPaths.around(project.root, paths.values()),
         platform=platform_for(gaps),

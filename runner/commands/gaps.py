@@ -1,6 +1,8 @@
 """`vecrun gaps accept`, `prune` and `list`."""
 
 import datetime
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,6 @@ from msgspec import structs
 from ...adapters.connection import Connection
 from ...authoring.replacement import Journal, Replacement
 from ...base.errors import VecrunError, counted, listing
-from ...base.jsontext import show
 from ...base.paths import label_of
 from ...base.patterns import SuiteNames
 from ...base.text import cut, one_line
@@ -19,9 +20,10 @@ from ...base.values import as_list
 from ...base.writing import FileKind, locked
 from ...reporter.conclusion import conclude, unaccepting
 from ...reporter.gaps.book import GapIndex, StaleGap
-from ...reporter.gaps.editing import rewrite
+from ...reporter.gaps.editing import causes_in, rewrite
 from ...reporter.gaps.file import Gap
 from ...reporter.gaps.ratchet import Ratchet
+from ...reporter.gaps.remarks import answer_of, in_words, pinned_answers
 from ...reporter.grouping import cause_of
 from ...reporter.render.outcome import error_lines
 from ...reporter.report import Report
@@ -125,14 +127,14 @@ class _Edit:
         # Without a config's list of suites, one that was not read may still exist.
         return not self._read.hold(stale.vector)
 
-    def save(self) -> None:
+    def save(self, accepted: Sequence[Result] = ()) -> None:
         if self.ratchet.gaps == self.report.gaps:
             return
         snapshot = self.plan.gaps_snapshot
         try:
-            text = rewrite(
-                snapshot.text() if snapshot else "", self.ratchet.gaps, self.ratchet.causes
-            )
+            answers = {result.pin or "": answer_of(result) for result in accepted}
+            text = snapshot.text() if snapshot else ""
+            text = rewrite(text, self.ratchet.gaps, self.ratchet.causes, answers)
         except VecrunError as error:
             raise error.at(self.label) from None
         content = text.encode(snapshot.encoding() if snapshot else "utf-8")
@@ -155,8 +157,20 @@ class _Edit:
     metavar="YYYY-MM-DD",
     help="The last day on which the gap excuses anything.",
 )
+@click.option(
+    "--cause",
+    multiple=True,
+    metavar="TEXT",
+    help="Only the failures whose cause, as the log gives it, holds this text. Repeatable.",
+)
 @_run_flags
-def accept(reason: str, link: str | None, expires: datetime.datetime | None, **flags: Any) -> int:
+def accept(
+    reason: str,
+    link: str | None,
+    expires: datetime.datetime | None,
+    cause: Sequence[str],
+    **flags: Any,
+) -> int:
     """Run, and record each failure as a known gap.
 
     The gap excuses only that failure, so the vector fails again if it or the wrong answer changes.
@@ -175,25 +189,38 @@ def accept(reason: str, link: str | None, expires: datetime.datetime | None, **f
     edit = _Edit(flags, may_create=True)
     failures: list[Result] = []
     left_out: dict[str, list[str]] = {}
-    for result in (result for result in edit.report.results if result.status == "fail"):
+    for result in _failures_with(cause, edit.report):
         if why := _why_unacceptable(result):
             left_out.setdefault(why, []).append(cut(result.id))
         else:
             failures.append(result)
     edit.ratchet.withdraw(_superseded(edit.report, failures))
     accepted = edit.ratchet.accept(failures, model)
-    edit.save()
+    edit.save(failures)
     for gap, results in accepted.items():
         causes = listing(dict.fromkeys(cut(cause_of(result), 400) for result in results), 3)
         name = cut(results[0].implementation)
         say(f"{cut(gap)}: {counted(len(results), 'vector')} of {name}: {causes}")
     if failures:
-        say(f"recorded {counted(len(failures), 'failure')} in {edit.label}")
+        others = edit.report.summary.fail - len(failures) if cause else 0
+        rest = f"; {others} of other causes still fail" * bool(others)
+        say(f"recorded {counted(len(failures), 'failure')} in {edit.label}{rest}")
     elif not left_out:
         say(f"no failures to accept; {edit.label} was not changed")
     for why, vectors in left_out.items():
         complain(f"{counted(len(vectors), 'failure')} not recorded ({listing(vectors, 3)}): {why}")
     return 1 if left_out else 0
+
+
+def _failures_with(texts: Sequence[str], report: Report) -> list[Result]:
+    """The failures whose cause holds one of the texts. Without any, that is all of them."""
+    failures = [result for result in report.results if result.status == "fail"]
+    causes = Counter(map(cause_of, failures))
+    for text in (t for t in texts if not (t.strip() and any(t in cause for cause in causes))):
+        commonest = (f"\n  {count}  {cut(cause)}" for cause, count in causes.most_common(10))
+        hint = f"the commonest are:{''.join(commonest)}" if causes else "nothing fails"
+        raise VecrunError(f'--cause "{cut(text)}" is in the cause of no failure', hint)
+    return [r for r in failures if not texts or any(text in cause_of(r) for text in texts)]
 
 
 def _why_unacceptable(result: Result) -> str | None:
@@ -290,22 +317,29 @@ def _extent(gap: Gap) -> str:
 @shared.config_flag
 @shared.gaps_flag
 def list_gaps(**flags: Any) -> int:
-    """Show each gap with its size, link and expiry. It runs nothing.
+    """Say what each gap excuses, with its size, link and expiry. It runs nothing.
 
     \b
     Example:
       vecrun gaps list
     """
     project = Project(flags["config"])
-    known, _ = project.read_gaps(flags["gaps"])
+    known, snapshot = project.read_gaps(flags["gaps"])
+    text = snapshot.text() if snapshot else ""
+    answers, causes = pinned_answers(text), iter(causes_in(text))
     for gap in known:
         lines = [f"{one_line(gap.id)}: {_extent(gap)}", f"  reason:  {one_line(gap.reason)}"]
-        lines.append(f"  excuses: {cut(show(gap.observed))}" + ", and may pass" * gap.flaky)
+        cause = next(causes, "")
+        lines.append(
+            f"  excuses: {cut(cause or in_words(gap.observed), 300)}" + ", and may pass" * gap.flaky
+        )
         if gap.pins:
             pinned = counted(len(gap.pins), "vector")
             lines.append(
                 f"  pinned:  {pinned}, excused only for the very failure that was recorded"
             )
+        examples = [(name, answers[pin]) for name, pin in gap.pins.items() if pin in answers]
+        lines += [f"  such as: {cut(name, 80)}, which got {got}" for name, got in examples[:2]]
         if gap.link:
             lines.append(f"  link:    {one_line(gap.link)}")
         if gap.expires:

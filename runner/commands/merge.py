@@ -11,6 +11,7 @@ from ...reporter.merge import merge_shards
 from ...reporter.render.json_report import JSON, is_of_a_shard, read_report_file
 from ...reporter.report import Report
 from ..project.config import find_config
+from ..project.opening import Project
 from ..running.delivery import Delivery
 from . import flags as shared
 from .parsing import guarded_outputs
@@ -45,9 +46,11 @@ def merge(reports: list[Path], **flags: Any) -> int:
 
     def make() -> Report:
         delivery.outputs.clear()
+        allow_gaps = flags["allow_gaps"]
         if config := find_config(Path.cwd()):
+            allow_gaps = allow_gaps or Project(config, may_import=False).config.allow_gaps
             delivery.project, delivery.rerun = config.parent, ("vecrun", "run")
         shards = [(label_of(path), read_report_file(path)) for path in reports]
-        return merge_shards(shards, flags["strict"], flags["allow_gaps"])
+        return merge_shards(shards, flags["strict"], allow_gaps)
 
     return delivery.make_and_deliver(make)

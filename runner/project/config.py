@@ -21,6 +21,7 @@ class Config(Struct, forbid_unknown_fields=True):
 
     strict: bool = True
     gaps: str | None = None
+    allow_gaps: bool = False
     limits: Limits = field(default_factory=Limits)
     suites: Tables = field(default_factory=Tables)
     implementations: Tables = field(default_factory=Tables)

@@ -21,6 +21,7 @@ from ...base.values import as_list, is_object
 from ...reconstruct.suite import refuse_shared_ids
 from ...reporter.choice import Choice
 from ...reporter.gaps.file import Gap, platform_for
+from ...reporter.gaps.remarks import pinned_answers
 from ...reporter.part import Unread
 from ...reporter.report import Report
 from ...reporter.run import Run, Watcher, perform
@@ -106,7 +107,7 @@ class Plan:
             ),
             gaps,
             self._strict,
-            options.allow_gaps,
+            options.allow_gaps or project.config.allow_gaps,
             options.fail_fast,
             "caller_supplied" if options.caller_supplied else "registry",
             sorted({*specs, *configured, *self._sibling_suites_in_gaps(gaps)}),
@@ -114,6 +115,7 @@ class Plan:
             [name for name, spec in specs.items() if project.specs.get(name, spec) != spec],
             self._unread(),
             platform_for(gaps),
+            pinned_answers(self.gaps_snapshot.text()) if self.gaps_snapshot else {},
         )
 
     def _unread(self) -> Unread:

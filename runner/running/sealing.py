@@ -21,7 +21,7 @@ def perform_and_seal(plan: Plan, out: Path, watcher: Watcher) -> Report:
         with staging.timing("implementations"):
             live = conclude(plan.perform(False, watcher, recorder.choice))
         staging.copy_settings_files(plan.project.snapshot, plan.gaps_snapshot)
-        recorder.finish(plan.project.limits, plan.suites)
+        recorder.finish(plan.project.limits, plan.suites, live)
         report = summarize(staging, "run", plan.project.parts.comparators)
         rows = [structs.replace(row, suite_digest=UNSET) for row in report.rows]
         if (rows, report.errors) != (live.rows, live.errors):

@@ -68,7 +68,10 @@ def test_a_fixed_gap_is_red_and_the_flag_overrides_the_config(work):
     assert work.vecrun("gaps", "accept", "--reason", "r").code == 0
     project(work, GOOD)
     *_, hint, verdict = work.run().stdout.splitlines()
-    assert (verdict, "vecrun gaps prune" in hint) == ("3 known gaps are fixed (exit 1)", True)
+    assert (verdict, "vecrun gaps prune" in hint) == (
+        "against the known gaps: 3 fixed (exit 1)",
+        True,
+    )
     work.write("vecrun.toml", "strict = false\n" + work.read("vecrun.toml"))
     assert work.run("--strict").code == 1
     reports = {"--junit": "r.xml", "--markdown": "r.md", "--html": "r.html"}

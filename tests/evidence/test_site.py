@@ -63,7 +63,7 @@ def runs(tmp_path_factory):
     work.write("adapter.py", ADAPTER)
     work.write("known-gaps.toml", GAPS)
     work.suite("s.json", numbers(2002), version="2<&>", description=f"Numbers. {TAG}")
-    assert "1 known gap is fixed" in work.vecrun("run", "--json", "two.json").log
+    assert "known gaps: 1 fixed" in work.vecrun("run", "--json", "two.json").log
     work.vecrun("run", "--python", "adapter.py:halved", "--out", "third")
     made = work.vecrun("site", "two.json", "halved=third", "--out", "site")
     assert made.code == 0, made

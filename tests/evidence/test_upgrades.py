@@ -46,7 +46,7 @@ def runs(tmp_path_factory):
     for name, adapter in (("old", OLD), ("new", NEW)):
         work.write("adapter.py", adapter)
         finished = work.vecrun("run", "--out", name)
-    assert "1 known gap is fixed" in finished.log
+    assert "1 new, 1 fixed" in finished.log
     return work
 
 
@@ -82,7 +82,7 @@ def test_fixing_a_gap_wins_and_several_implementations_are_compared_in_pairs(run
 @pytest.mark.slow
 def test_a_stale_gap_hides_no_other_error(copy):
     copy.write("vecrun.toml", CONFIG.replace("adapter.py:broken", "adapter.py:absent"))
-    assert "1 known gap is fixed" in copy.vecrun("run", "--out", "erring").log
+    assert "1 fixed" in copy.vecrun("run", "--out", "erring").log
     comparison, _ = compared(copy, "old", "erring", "--implementation=fixed")
     assert outcome(comparison)[:3] == ("incomparable", 0.75, None)
 

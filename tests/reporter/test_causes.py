@@ -111,7 +111,7 @@ def test_a_later_accept_adds_to_the_gap_of_the_same_cause(work):
     project(work, [rejected("c", "bad\x1b escape at 7"), rejected("d", "no dates"), *vectors])
     work.vecrun("gaps", "accept", *FLAGS, "--reason", "old")
     assert gaps_in(work) == {"GAP-1": ["s/a"], "GAP-2": ["s/b", "s/c"], "GAP-3": ["s/d"]}
-    assert "# expected valid, observed invalid: no dates\n" in work.read("known-gaps.toml")
+    assert "# cause: expected valid, observed invalid: no dates\n" in work.read("known-gaps.toml")
 
 
 @pytest.mark.slow

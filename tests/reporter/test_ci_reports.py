@@ -114,6 +114,7 @@ def run_and_compare(work, *arguments):
         assert ("❌" in heading) == red
         rows = Rendered(work.read(file)).rows[1:]
         totals = [sum(int(row[column]) for row in rows) for column in range(2, 6)]
+        totals[1] += sum(int(not_run) for row in rows for not_run in row[6:])
         assert totals == [summary[s] for s in ("pass", "fail", "skip", "known_interop_gap")]
     assert f"(exit {run.code})</h1>" in work.read("report.html")
     assert ('<header class="fail">' in work.read("report.html")) == red

@@ -60,11 +60,11 @@ def test_many_failures_fit_on_a_screen_and_verbose_shows_all(work):
     assert [line for line in lines if line.startswith("FAIL")] == [
         "FAIL  300 vectors: expected invalid, observed valid",
         "FAIL  100 vectors: exception: KeyError",
-        "FAIL  53 vectors: wrong output",
+        "FAIL  53 vectors: wrong output: another number",
     ]
     assert len(lines) < 45
     assert len(reruns("\n".join(lines))) == 3
-    assert lines[-4].split() == ["s", "one", "1", "453", "0", "0"]
+    assert lines[-5].split() == ["s", "one", "1", "453", "0", "0"]
     assert lines[-1] == "453 failures that no known gap explains (exit 1)"
     named = re.findall(r"(?m)^ +s/(\S+)", work.vecrun("run", "-v").stdout)
     assert sorted(named) == sorted(v["id"] for v in accepted + raised + outputs)
@@ -76,7 +76,10 @@ def test_the_log_says_what_to_try_next(work):
     project(work, [vector("fine"), vector("broken", "bug")])
     assert "`vecrun gaps accept --reason TEXT`" in work.vecrun("run").stdout.splitlines()[-2]
     work.vecrun("gaps", "accept", "--reason", "known")
-    assert "hint" not in work.vecrun("run", "-v").stdout
+    assert "allow_gaps = true" in work.vecrun("run").stdout.splitlines()[-2]
+    work.write("vecrun.toml", "allow_gaps = true\n" + work.read("vecrun.toml"))
+    allowed = work.vecrun("run", "-v")
+    assert allowed.code == 0 and "hint" not in allowed.stdout
 
 
 def test_a_kind_for_each_vector_still_gives_a_short_log(work):
@@ -143,8 +146,8 @@ def test_gaps_skips_and_stale_gaps_come_in_order(work):
     )
     assert log.endswith("known gaps; strict is off (exit 2)\n")
     allowed = work.vecrun("run", "--no-strict", "--allow-gaps").stdout
-    assert allowed.endswith("--allow-gaps accepts; strict is off (exit 0)\n")
-    ending = "`vecrun gaps prune` removes what is stale\n1 known gap is fixed (exit 1)\n"
+    assert allowed.endswith("allow_gaps accepts; strict is off (exit 0)\n")
+    ending = ": vecrun gaps prune\nagainst the known gaps: 1 fixed (exit 1)\n"
     assert work.vecrun("run").stdout.endswith(ending)
 
 

@@ -75,14 +75,14 @@ def test_accept_only_some_into_a_new_named_file(work):
 def test_a_changed_pin_is_replaced_on_its_own_line(work):
     project(work, [vector(name, 2, output=3) for name in "abc"])
     accept(work)
-    before = work.read("known-gaps.toml").replace('"\n"s/c"', '" # about b\n"s/c"')
+    before = work.read("known-gaps.toml").replace('\n"s/c"', ' # about b\n"s/c"')
     work.write("known-gaps.toml", before)
     project(work, [vector(name, 9 if name == "b" else 2, output=3) for name in "abc"])
     assert work.run().statuses["s/b"] == "fail"
     assert accept(work).code == 0
     pairs = zip(before.split("\n"), work.read("known-gaps.toml").split("\n"), strict=True)
     [changed] = [new for old, new in pairs if old != new]
-    assert changed.startswith('"s/b"') and changed.endswith("# about b")
+    assert changed.startswith('"s/b"') and changed.endswith("# got 9, not 3 # about b")
 
     project(work, [vector(name, 2, output=3) for name in "abcd"])
     assert accept(work, "--only", "s/b", reason="another").code == accept(work).code == 0
@@ -253,7 +253,7 @@ def test_an_expired_pin_is_listed_as_such_and_can_be_renewed(work):
     work.write("known-gaps.toml", work.read("known-gaps.toml").replace("2999", "2001", 1))
     listed = work.vecrun("gaps", "list").stdout
     assert "2001-01-01 (expired" in listed
-    assert 'excuses: {"verdict":"valid"}' in listed
+    assert "excuses: expected invalid, observed valid" in listed
     assert accept(work).code == 0
     assert ["expires" in g for g in written(work)] == [False]
 
