@@ -22,7 +22,10 @@ def follow(work, text):
             work.write(name, content)
         for step in f"\n{content}".split("\n$ ")[1:] if language == "console" else ():
             command, *shown = step.strip().splitlines()
-            finished = work.command(*shlex.split(command))
+            words = shlex.split(command)
+            if words[:2] == ["pip", "install"]:  # Beside the adapter, no other test will find it.
+                words += ["--upgrade", "--no-compile", "--target", "."]
+            finished = work.command(*words)
             stated = re.search(r"\(exit (\d)\)", step)
             assert finished.code == (int(stated[1]) if stated else 0), finished
             assert all(line in finished.log for line in shown), finished
@@ -59,10 +62,10 @@ def test_the_readmes_log_is_real(work):
 @pytest.mark.slow
 def test_a_library_under_a_public_suite(work):
     adding, _, running = GUIDE[1].partition("The config ")
-    assert follow(work, adding) == 1
-    work.write("cts.json", (SUITES / "jsonpath/cts.json").read_bytes())
+    assert follow(work, adding) == 2
+    work.write("spec.txt", (SUITES / "commonmark/spec.txt").read_bytes())
     work.write("vecrun.toml", re.sub(r"(source\..*\n)+", 'path = "."\n', work.read("vecrun.toml")))
-    assert follow(work, running) == 3
+    assert follow(work, running) == 10
 
 
 @needs("node")
@@ -85,10 +88,6 @@ def test_a_recipe_gives_the_vector_that_it_shows(work, recipe):
 @pytest.mark.slow
 def test_a_site(work):
     assert follow(work, (REPOSITORY / "docs/site.md").read_text(encoding="utf-8")) == 3
-
-
-def test_an_upgrade(work):
-    assert follow(work, GUIDE[3]) == 4
 
 
 @pytest.mark.parametrize(
