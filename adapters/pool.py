@@ -287,6 +287,13 @@ class Pool(Connection):
             spec = structs.replace(spec, start_timeout=start_timeout, timeout=timeout)
         return Pool(self.name, spec, self.home, self.limits, jobs=1), probe
 
+    def with_timeout(self, seconds: float) -> "Pool":
+        """New processes for a search, in which faults are what is looked for, and so are many."""
+        timeout, to_start = min(seconds, self.spec.timeout), self.spec.seconds_to_start
+        spec = structs.replace(self.spec, timeout=timeout, start_timeout=to_start)
+        limits = structs.replace(self.limits, faults=8 * self.limits.faults)
+        return Pool(self.name, spec, self.home, limits, self._jobs)
+
     def abandon(self) -> None:
         super().abandon()
         self._budget.give_up("the run was stopped")

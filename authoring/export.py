@@ -55,7 +55,7 @@ class Export:
         count = 0
         again = self._open(self.suite.name, self.suite.spec)
         for case, written in zip_longest(again.cases(), self.loaded.cases()):
-            one, other = (c and dumps(_plain_vector(c, again)) for c in (case, written))
+            one, other = (c and dumps(plain_vector(c, again)) for c in (case, written))
             if one != other:
                 case = case or written
                 raise VecrunError(
@@ -95,7 +95,7 @@ def check_name(file: Path) -> None:
         raise VecrunError(f"{file}: an exported suite is JSON, and not {file.suffix}", hint)
 
 
-def _plain_vector(case: Case, suite: Suite) -> dict[str, Any]:
+def plain_vector(case: Case, suite: Suite) -> dict[str, Any]:
     asked = case.question()
     members: dict[str, Any] = {
         "id": case.id.removeprefix(f"{suite.name}/"),
@@ -113,9 +113,14 @@ def _plain_vector(case: Case, suite: Suite) -> dict[str, Any]:
 
 def _plain_file(suite: Suite, name: Path) -> Iterator[bytes]:
     """The bytes depend on the suite alone: they hold no date, path or version of vecrun."""
-    stated = {"format": FORMAT, "version": suite.version, "description": suite.description}
+    stated: dict[str, Any] = {
+        "format": FORMAT,
+        "version": suite.version,
+        "description": suite.description,
+    }
+    stated["found_in"] = suite.found_in and builtins(suite.found_in)
     header = {member: text for member, text in stated.items() if text}
-    batches = ([_plain_vector(case, suite) for case in batch] for batch in suite.batches())
+    batches = ([plain_vector(case, suite) for case in batch] for batch in suite.batches())
     if _is_json_lines(name):
         yield dump_lines([header])
         yield from map(dump_lines, batches)

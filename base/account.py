@@ -51,6 +51,10 @@ class Account:
         self.doubt("file", subject, place, why)
         self._unreadable.append(f"file:{subject}")
 
+    def settle(self, pattern: str) -> None:
+        self.settled.append(pattern)
+        self._is_settled = Patterns(self.settled)
+
     def settles(self, doubt: str) -> bool:
         return self._is_settled.match(doubt)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from msgspec import UNSET
+from msgspec import UNSET, structs
 
 from ..base.errors import VecrunError
 from ..base.jsontext import dumps
@@ -39,12 +39,16 @@ class NativeSuite:
                 self._add_key(key, file)
         self.version = _shared_version(self.files)
         self.description = "\n".join({f.description: None for f in self.files if f.description})
-        self._entries = Entries(self.files)
-        self._misplaced = MisplacedDirections(self._account, self.keys)
-        self._rebuilder = Rebuilder(
-            self._prefix, self._entries, self.keys, reading.limits, self._misplaced.look_at_derived
+        first, *others = (
+            file.found_in and structs.replace(file.found_in, digest="") for file in self.files
         )
-        self.used_keys = self._rebuilder.used_keys
+        self.found_in = first if all(other == first for other in others) else None
+        self.entries = Entries(self.files)
+        self._misplaced = MisplacedDirections(self._account, self.keys)
+        self.rebuilder = Rebuilder(
+            self._prefix, self.entries, self.keys, reading.limits, self._misplaced.look_at_derived
+        )
+        self.used_keys = self.rebuilder.used_keys
 
     def _add_key(self, key: Key, file: NativeFile) -> None:
         """Several files may state one key, which then yields its vectors once."""
@@ -58,14 +62,14 @@ class NativeSuite:
     def batches(self) -> Iterator[list[Case]]:
         seen: set[int] = set()  # Hashes take less memory than ids. A clash is looked into.
         empty = {file: None for file in self.files if not file.keys}
-        for batch in self._entries.written():
+        for batch in self.entries.written():
             if batch.vectors:
                 empty.pop(batch.file, None)
             input_names = self._misplaced.look_at(batch)
             total = len(seen) + len(batch.vectors)
             seen.update(map(hash, [vector.id for vector in batch.vectors]))
             if len(seen) < total:
-                self._entries.refuse_repeated_id()
+                self.entries.refuse_repeated_id()
             if batch.file.profile is None and _stand_alone(batch.vectors, input_names):
                 yield self._as_written(batch)
             else:
@@ -96,7 +100,7 @@ class NativeSuite:
         cases: list[Case] = []
         held = 0
         for index in range(len(batch.vectors)):
-            case, size = self._rebuilder.case(Entry.of(batch, index))
+            case, size = self.rebuilder.case(Entry.of(batch, index))
             cases.append(case)
             held += size
             if held > _BATCH_BYTES:

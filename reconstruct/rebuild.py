@@ -90,6 +90,10 @@ class Rebuilder:
         )
         return case, size
 
+    def message_of(self, entry: Entry) -> Any:
+        """The finished message of a vector, which others can from now on be based on."""
+        return self._finish(entry, keep=True).message
+
     def _as_given(self, entry: Entry) -> tuple[Any, int]:
         """What stands for a vector in the `given` of another, and its size."""
         finished = self._finish(entry, keep=True)

@@ -19,10 +19,11 @@ from ..vectors.mapping.expressions import Language
 from ..vectors.mapping.functions import Functions, Joins
 from ..vectors.mapping.watch import Watch
 from ..vectors.model import Case
+from ..vectors.native import FoundIn
 from ..vectors.profile import Profile
 from ..vectors.readers.files import FileRecord
 from ..vectors.readers.interface import Reading
-from ..vectors.rules import Rule, RuleReach
+from ..vectors.rules import Rule, RuleReach, RuleSpec
 from ..vectors.sources.local import OtherSuites, SuiteFiles
 from ..vectors.spec import SuiteSpec
 from ..vectors.verdicts import StatedVerdicts, doubt_verdicts, stated_verdicts
@@ -41,6 +42,8 @@ class Toolkit(NamedTuple):
     functions: Functions
     find_profile: Callable[[str], Profile]
     other_suites: OtherSuites
+    find_rules: Callable[[list[RuleSpec], dict[str, list[RuleSpec]], str], list[Rule]]
+    """Takes the rules of a suite, those of its operations, and their place."""
 
     def reading(self, spec: SuiteSpec, files: SuiteFiles, account: Account) -> Reading:
         watch = Watch(account, has_only_text=bool(spec.reader.field_types))
@@ -78,13 +81,28 @@ class Suite:
     """Of a suite in a bundle, the vectors that the bundle does not hold."""
 
     def __init__(self, name: str, rules: list[Rule], settled: Iterable[str] = ()) -> None:
-        self.name, self.rules, self.account = name, rules, Account(name, settled)
+        self.name, self._stated_rules, self.account = name, rules, Account(name, settled)
         self.settled = list(settled)
         """The ids that the config itself lists for the suite, without those of its preset."""
         self.reject_codes: tuple[int, ...] = ()
 
     def batches(self) -> Iterator[list[Case]]:
         raise NotImplementedError
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return self._stated_rules
+
+    @property
+    def found_in(self) -> FoundIn | None:
+        """Where its vectors come from, if a search wrote all of them."""
+        return None
+
+    @cached_property
+    def operations_in_json(self) -> set[str | None]:
+        """Those with an input that is neither text nor bytes, whatever the filters leave."""
+        own = {c.operation or None for c in self.cases() if not isinstance(c.input, str | bytes)}
+        return own.union(self.found_in.json_operations if self.found_in else ())
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -136,10 +154,27 @@ class FileSuite(Suite):
     def loader(self) -> "NativeSuite | MappedSuite":
         reading = self._toolkit.reading(self.spec, self.files, self.account)
         if not self.spec.reader.is_mapped:
-            return NativeSuite(self.spec, self.files, reading, self._toolkit.find_profile)
+            native = NativeSuite(self.spec, self.files, reading, self._toolkit.find_profile)
+            if native.found_in:
+                self.reject_codes = native.found_in.reject_codes
+                self.account.settle("no-accept:*")  # A search may well find only bad inputs.
+            return native
         from ..vectors.mapping.suite import MappedSuite
 
         return MappedSuite(self.spec, self.files, reading, self._toolkit.other_suites)
+
+    @property
+    def found_in(self) -> FoundIn | None:
+        loader = None if self.spec.reader.is_mapped else self.loader
+        return loader.found_in if isinstance(loader, NativeSuite) else None
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """Unless the config gives it rules, a found suite has those of the suite it came from."""
+        if self._stated_rules or not (found := self.found_in):
+            return self._stated_rules
+        place = f"{self.files.snapshots[0].label}, found_in"
+        return self._toolkit.find_rules(found.match, found.operations, place)
 
     @property
     def version(self) -> str | None:

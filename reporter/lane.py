@@ -1,7 +1,6 @@
 """One suite under one implementation: what each case is asked as, and by what it is judged."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from msgspec import UNSET, UnsetType, structs
 
@@ -73,7 +72,7 @@ class Lane:
         suite, spec, passes = self.suite, self.connection.spec, self._passes
         if spec.why_it_needs_an_operation and self.connection.presence == "available":
             self._refuse_those_without_an_operation(cases)
-        name, codes = suite.name, suite.reject_codes
+        name, codes = (suite.found_in.suite if suite.found_in else suite.name), suite.reject_codes
         questions = [
             Question(
                 name,
@@ -102,15 +101,9 @@ class Lane:
 
     def _in_one_encoding(self, question: Question) -> Question:
         """Bare text among JSON would be broken JSON, whose rejection shows nothing."""
-        if isinstance(question.input, str) and question.operation in self._operations_in_json:
+        if isinstance(question.input, str) and question.operation in self.suite.operations_in_json:
             return structs.replace(question, input=JsonText(question.input))
         return question
-
-    @cached_property
-    def _operations_in_json(self) -> set[str | None]:
-        """Those with an input that is neither text nor bytes, whatever the filters leave."""
-        cases = self.suite.cases()
-        return {c.operation or None for c in cases if not isinstance(c.input, str | bytes)}
 
     def _passes(self, case: Case, seen: Observation) -> bool:
         if isinstance(seen, Answer) and case.expected and not case.expected.outputs:

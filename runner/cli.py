@@ -42,6 +42,9 @@ COMMAND_GROUPS = {
         "list": _Entry("listing:list_command", 1, only_prints=True),
         "explain": _Entry("explain:explain", 1, only_prints=True),
     },
+    "Look beyond the suite": {
+        "explore": _Entry("explore:explore", 2),
+    },
     "Compare and publish results": {
         "compare": _Entry("evidence:compare", 2),
         "crosscheck": _Entry("crosscheck:crosscheck", 1, reports_a_run=True),

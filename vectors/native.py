@@ -28,9 +28,23 @@ from .readers.json_values import (
 )
 from .readers.native import NativeReader
 from .readers.yaml_values import YamlReader
+from .rules import RuleSpec
 
 FORMAT = "vecrun/1"
 _VECTOR = msgspec.json.Decoder(Vector, float_hook=read_fraction)
+
+
+class FoundIn(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """The suite whose inputs `explore` or `mutate` varied, and how that one is sent and judged."""
+
+    suite: Word
+    match: list[RuleSpec] = []
+    operations: dict[str, list[RuleSpec]] = {}
+    reject_codes: tuple[int, ...] = ()
+    json_operations: tuple[str | None, ...] = ()
+    """The operations whose texts are sent as JSON, because that suite also has other inputs."""
+    digest: str = ""
+    """Of the file as it was written, so that it is not replaced once someone has changed it."""
 
 
 class _Header(Struct, forbid_unknown_fields=True):
@@ -39,6 +53,7 @@ class _Header(Struct, forbid_unknown_fields=True):
     description: str = ""
     version: Word | msgspec.UnsetType = UNSET
     keys: dict[str, dict[str, Any]] = field(default_factory=dict[str, dict[str, Any]])
+    found_in: FoundIn | None = None
     schema: str = field(default="", name="$schema")
 
 
@@ -85,6 +100,7 @@ class NativeFile:
             top = self._read_whole()
         header = convert(top, _Header, snapshot.label, "member")
         self.version, self.description = header.version or None, header.description
+        self.found_in, self.profile_name = header.found_in, header.profile
         try:
             stated = header.profile
             self.profile = None if stated is UNSET else find_profile(stated)

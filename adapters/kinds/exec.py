@@ -23,7 +23,6 @@ from .unframed import OutputFormat, UnframedSpec, input_bytes, read_output
 
 _OF_THE_SHELL = range(126, 193)
 """With these exit codes a shell says that a program could not run, or died of a signal."""
-"""From this code up, a shell says that it could not run a program, or that a signal ended it."""
 
 
 class ExecSpec(UnframedSpec, frozen=True, kw_only=True):

@@ -97,6 +97,7 @@ class ImplementationSpec(
     codes: Literal["compare", "ignore"] = "compare"
     operations: list[OperationName] | None = None
     crash_pattern: str | None = None
+    mutant_of: str | None = None
 
     def __post_init__(self) -> None:
         try:

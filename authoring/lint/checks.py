@@ -50,8 +50,10 @@ def lint_suite(
         lint.findings.append(Finding("no-expectation", message, unexpected))
     for name in unused_keys(suite, reopen):
         lint.findings.append(Finding("unused-key", f'no vector uses the key "{name}"'))
-    lint.findings += rules.findings() if lint.judged else ()
+    # A few found vectors go with a whole suite, and cannot use all its rules or be as strong.
+    stands_alone = not suite.found_in
+    lint.findings += rules.findings() if lint.judged and stands_alone else ()
     lint.accept_all_passes, lint.reject_all_passes = map(weakness.passes, (VALID, INVALID))
     takers = {name: spec for name, spec in implementations.items() if spec.takes(suite.name)}
-    lint.findings += weakness.findings(takers)
+    lint.findings += weakness.findings(takers) if stands_alone else ()
     return lint

@@ -8,10 +8,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ...base.jsontext import show
+from ...base.jsontext import dumps, show
 from ...base.pointers import pointer
 from ...base.text import TOKEN, first_difference, unhidden
-from ...base.values import ABSENT, NUMBERS, Steps, differences, is_object
+from ...base.values import ABSENT, NUMBERS, differences, is_object
+from .comparators.interface import Mismatch
 
 _BEFORE, _AFTER = 32, 160
 _MOST_TOKENS_SKIPPED = 8
@@ -21,23 +22,28 @@ _WORD, _NUMBER = "a word", "a number"
 _KINDS = {str: "a text", list: "a list", dict: "an object"}
 
 
-def difference(at: Steps, expected: Any, observed: Any, asked: Callable[[], str]) -> str:
-    """The place and the difference, as in ` at /items/*: "&" in place of "&amp;"`.
+def difference(found: Mismatch, question: Any) -> tuple[str, str]:
+    """The place and the difference, as in `/items/*` and `"&" in place of "&amp;"`.
 
-    `asked` gives the vector's input as text. A word that stands in it is data, and so varies.
+    `question` is the vector's input. A word that stands in it is data, and so varies.
     """
+    at, expected, observed = found.at, found.expected, found.observed
     if is_object(expected) and is_object(observed):
         at, expected, observed = next(
             differences(expected, observed, at=at), (at, expected, observed)
         )
-    place = pointer("*" if str(step).isdecimal() else step for step in at)
-    where = f" at {unhidden(place[:_LONGEST_PLACE])}" if at else ""
+    steps = ("*" if str(step).isdecimal() else step for step in at)
+    place = unhidden(pointer(steps)[:_LONGEST_PLACE])
     if isinstance(expected, str) and isinstance(observed, str):
-        return f"{where}: {_of_texts(expected, observed, asked)}"
+        return place, _of_texts(expected, observed, lambda: _as_text(question))
     if observed is ABSENT or expected is ABSENT:
         what = "an item" if at and type(at[-1]) is int else "the member"
-        return f"{where}: {what} is {'missing' if observed is ABSENT else 'extra'}"
-    return f"{where}: {_in_place_of(_kind(expected), _kind(observed))}"
+        return place, f"{what} is {'missing' if observed is ABSENT else 'extra'}"
+    return place, _in_place_of(_kind(expected), _kind(observed))
+
+
+def _as_text(asked: Any) -> str:
+    return (asked if isinstance(asked, bytes) else dumps(asked)).decode(errors="replace")
 
 
 def _kind(value: Any) -> str:

@@ -169,7 +169,8 @@ def _wrong_output(case: Case, outputs: list[Any], observed: Any, rules: Rules) -
         rule, cause = str(found.comparator), "wrong output"
         if found.comparator is not EXACT:
             cause += f" ({found.comparator.name})"
-        cause += difference(found.at, found.expected, found.observed, lambda: _as_text(case.input))
+        place, what = difference(found, case.input)
+        cause += f" at {place}" * bool(place) + f": {what}"
         if len(outputs) > 1:
             rule += f"; none of {len(outputs)} acceptable outputs matches"
         shown = ReportedMismatch(found.path, rule, found.expected, found.observed)
@@ -180,10 +181,6 @@ def _wrong_output(case: Case, outputs: list[Any], observed: Any, rules: Rules) -
     result = result_of(case, "fail", rules, reason)
     result.mismatch, result.cause = shown, cause
     return result
-
-
-def _as_text(asked: Any) -> str:
-    return (asked if isinstance(asked, bytes) else dumps(asked)).decode(errors="replace")
 
 
 def result_of(case: Case, status: Status, rules: Rules, reason: str | None = None) -> Result:

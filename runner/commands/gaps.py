@@ -34,7 +34,7 @@ from ..guard.destination import Destination
 from ..guard.inputs import is_among
 from ..project.opening import Project
 from ..running.plan import Plan
-from ..running.progress import Progress
+from ..running.progress import RunProgress
 from . import flags as shared
 from .printing import say_doubts, say_lines
 
@@ -89,7 +89,7 @@ class _Edit:
         self.ratchet = Ratchet(self.report, suites_of, self._was_run)
 
     def _perform(self) -> Report:
-        with Progress(self.plan) as progress:
+        with RunProgress(self.plan) as progress:
             run = self.plan.perform(False, progress.judged)
         # With all its failures excused, what accepts no input would still have shown nothing.
         report = conclude(structs.replace(run, doubts=[*run.doubts, *unaccepting(run)]))

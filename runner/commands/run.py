@@ -15,7 +15,7 @@ from ...reporter.report import Report
 from ..project.opening import BUILTIN, Project
 from ..running.delivery import Delivery
 from ..running.plan import Plan
-from ..running.progress import Progress
+from ..running.progress import RunProgress
 from . import flags as shared
 from .parsing import guarded_outputs
 
@@ -96,7 +96,7 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
             # Progress would write over the debugger's prompt, and a `print` would spoil a report.
             with contextlib.redirect_stdout(sys.stderr if outputs.uses_stdout else sys.stdout):
                 return conclude(plan.perform(keeps_passes))
-        with Progress(plan) as progress:
+        with RunProgress(plan) as progress:
             if flags["out"] is None:
                 return conclude(plan.perform(keeps_passes, progress.judged))
             from ..running.sealing import perform_and_seal

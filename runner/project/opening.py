@@ -23,7 +23,7 @@ from ...base.writing import real_path
 from ...reconstruct.suite import FileSuite, Toolkit
 from ...reporter.gaps.file import Gap, load_gaps
 from ...vectors.resolving import NoPath, resolve_spec
-from ...vectors.rules import NO_EFFECT, Rule, Tolerance, resolve_rules
+from ...vectors.rules import NO_EFFECT, Rule, RuleSpec, Tolerance, resolve_rules
 from ...vectors.sources.local import ConfiguredFiles, OtherSuites
 from ...vectors.sources.paths import before_glob, is_glob, suite_paths, suite_root
 from ...vectors.sources.selection import FileChoice
@@ -77,14 +77,21 @@ class Project:
         return structs.replace(spec, path=[_builtin_path(path) for path in as_list(spec.path)])
 
     def rules(self, spec: SuiteSpec, place: str) -> list[Rule]:
+        operations = (spec.operations or {}).items()
+        own = {name: each.match for name, each in operations if each.match is not None}
+        return self._rules(spec.match, own, place)
+
+    def _rules(
+        self, match: list[RuleSpec], operations: dict[str, list[RuleSpec]], place: str
+    ) -> list[Rule]:
         resolve = partial(
             resolve_rules, tolerances=self.tolerances, comparators=self.parts.comparators
         )
-        rules = resolve(spec.match, place=place)
-        for name, operation in (spec.operations or {}).items():
+        rules = resolve(match, place=place)
+        for name, stated in operations.items():
             # An empty list must still replace the suite's rules, so it becomes an idle rule.
-            stated = [NO_EFFECT] if operation.match == [] and spec.match else operation.match or []
-            own = resolve(stated, place=f'{place}, operation "{name}"')
+            idle = [NO_EFFECT] * bool(match)
+            own = resolve(stated or idle, place=f'{place}, operation "{name}"')
             rules += (rule._replace(operation=name) for rule in own)
         return rules
 
@@ -96,6 +103,10 @@ class Project:
                 raise VecrunError(
                     f'{place}: there is no suite "{suite}"', suggest(suite, self.specs)
                 )
+        others = self.config.implementations.keys() - {name}
+        if spec.mutant_of is not None and spec.mutant_of not in others:
+            message = f'{place}: mutant_of names no other implementation, "{spec.mutant_of}"'
+            raise VecrunError(message, suggest(spec.mutant_of, others))
         return spec
 
     def choose_suites(
@@ -212,7 +223,9 @@ class Project:
 
         own_files = OwnFiles(owner, also_named)
         others = OtherSuites(owner._files, name, spec.source, own_files.use_of, files_of)
-        toolkit = Toolkit(self.limits, self.parts.functions, self.parts.profile, others)
+        toolkit = Toolkit(
+            self.limits, self.parts.functions, self.parts.profile, others, self._rules
+        )
         rules = self.rules(spec, self.place("suites", name))
         return FileSuite(name, spec, rules, self.root, toolkit)
 

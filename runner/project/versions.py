@@ -173,7 +173,8 @@ class Versions:
     def _open_under_rules_of(self, owner: Project, name: str, spec: SuiteSpec) -> FileSuite:
         """An earlier rule may name a tolerance that only the earlier config has."""
         suite = self._project.open_suite(name, structs.replace(uncounted(spec), match=[]), owner)
-        suite.rules = owner.rules(spec, owner.place("suites", name))
+        if rules := owner.rules(spec, owner.place("suites", name)):
+            suite.rules = rules
         return suite
 
     def _open_old(

@@ -28,6 +28,7 @@ from ...reporter.run import Run, Watcher, perform
 from ...reporter.selection import Selection
 from ...reporter.settings import HostPaths, Settings, today
 from ...vectors.sources.selection import FileChoice
+from ...vectors.spec import SuiteSpec
 from ..project.opening import Project, require_among
 from ..project.own_files import files_named_by
 
@@ -73,7 +74,10 @@ class Plan:
         self._strict = project.is_strict(options.strict)
         self.notes: list[str] = []
         specs = project.choose_suites(options.paths, options.format, selection.suites)
-        pools = [self._pool(name, spec) for name, spec in self._registry().items()]
+        registry = self._registry()
+        for name in specs.keys() - project.specs.keys():
+            registry = self._also_taking_what_was_found(registry, name, specs[name])
+        pools = [self._pool(name, spec) for name, spec in registry.items()]
         self._tested = [pool for pool in pools if pool.name != selection.reference]
         stated = [structs.asdict(spec) for spec in (options.implementations or {}).values()]
         named = files_named_by([*stated, str(options.gaps or "")])
@@ -117,6 +121,18 @@ class Plan:
             platform_for(gaps),
             pinned_answers(self.gaps_snapshot.text()) if self.gaps_snapshot else {},
         )
+
+    def _also_taking_what_was_found(
+        self, registry: dict[str, ImplementationSpec], name: str, suite: SuiteSpec
+    ) -> dict[str, ImplementationSpec]:
+        """Whatever takes a suite also takes a PATH with the vectors that were found in that one."""
+        choosy = {n: spec for n, spec in registry.items() if not spec.takes(name)}
+        found = self.project.open_suite(name, suite).found_in if choosy else None
+        return registry | {
+            n: structs.replace(spec, suites=[*(spec.suites or ()), name])
+            for n, spec in choosy.items()
+            if found and spec.takes(found.suite)
+        }
 
     def _unread(self) -> Unread:
         """The config's suites that the run's implementations take, but that it does not read."""
@@ -176,7 +192,9 @@ class Plan:
         for name in wanted:
             require_among(known, name, "implementation")
         chosen = {
-            n: spec for n, spec in known.items() if n in wanted or not selection.implementations
+            name: spec
+            for name, spec in known.items()
+            if name in wanted or not (selection.implementations or spec.mutant_of)
         }
         if not chosen.keys() - {selection.reference}:
             raise VecrunError(

@@ -17,11 +17,8 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 class Progress:
-    def __init__(self, plan: Plan) -> None:
-        selection = plan.settings.selection
-        whole = not (selection.filters_vectors or selection.shard)
-        self._totals = {suite.name: suite.spec.count for suite in plan.suites if whole}
-        self._row: Row | None = None
+    def __init__(self) -> None:
+        self._shown: tuple[str, int, int | None] = "starting", 0, None
         self._finished = threading.Event()
         on_terminal = sys.stderr and sys.stderr.isatty()
         self._thread = threading.Thread(
@@ -36,20 +33,17 @@ class Progress:
         self._finished.set()
         self._thread.join(2)
 
-    def judged(self, row: Row, *_: object) -> None:
-        self._row = row
+    def show(self, text: str, done: int, total: int | None) -> None:
+        self._shown = text, done, total
 
-    def _text(self) -> str:
-        if not (row := self._row):
-            return "starting"
-        where = one_line(f"{row.suite}, {row.implementation}")
-        return f"{where}: {row.counts.total} judged, {row.counts.fail} failed"
+    def _state(self) -> tuple[str, int, int | None]:
+        return self._shown
 
     def _lines(self) -> None:
         began = time.monotonic()
         with contextlib.suppress(VecrunError):
             while not self._finished.wait(_SECONDS_BETWEEN_LINES):
-                say(f"[{time.monotonic() - began:.0f} s] {self._text()}", to_stderr=True)
+                say(f"[{time.monotonic() - began:.0f} s] {self._state()[0]}", to_stderr=True)
 
     def _bar(self) -> None:
         if self._finished.wait(_SECONDS_BEFORE_BAR):
@@ -61,13 +55,26 @@ class Progress:
         with progress.Progress(
             *columns, console=terminal, transient=True, redirect_stdout=False
         ) as bar:
-            task = bar.add_task(self._text(), total=None)
+            task = bar.add_task("", total=None)
             while not self._finished.wait(0.1):
-                row = self._row
-                total = self._totals.get(row.suite) if row else None
-                bar.update(
-                    task,
-                    description=self._text(),
-                    total=total,
-                    completed=row.counts.total if row else 0,
-                )
+                text, done, total = self._state()
+                bar.update(task, description=text, total=total, completed=done)
+
+
+class RunProgress(Progress):
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        selection = plan.settings.selection
+        whole = not (selection.filters_vectors or selection.shard)
+        self._totals = {suite.name: suite.spec.count for suite in plan.suites if whole}
+        self._row: Row | None = None
+
+    def judged(self, row: Row, *_: object) -> None:
+        self._row = row
+
+    def _state(self) -> tuple[str, int, int | None]:
+        if not (row := self._row):
+            return super()._state()
+        where, counts = one_line(f"{row.suite}, {row.implementation}"), row.counts
+        text = f"{where}: {counts.total} judged, {counts.fail} failed"
+        return text, counts.total, self._totals.get(row.suite)

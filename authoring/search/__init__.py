@@ -1,0 +1,1 @@
+"""The search that `explore` and `mutate` share: varying inputs, asking, and shrinking."""

@@ -1,0 +1,73 @@
+"""What a search learns from the suite's own vectors before it varies any."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+from ...adapters.connection import Connection
+from ...adapters.model import Fault
+from ...base.errors import Doubt, VecrunError
+from ...reconstruct.suite import Suite
+from ...reporter.conclusion import unaccepting
+from ...reporter.lane import Lane
+from ...reporter.run import Run
+from .panel import Asked, Panel
+from .trials import Seed, Trials
+
+_LEAST_HASTY, _LEAST_PATIENT = 0.25, 2.0
+
+
+class Ground:
+    """The vectors of one suite that the same implementations take, with their answers."""
+
+    def __init__(self, trials: Trials, lanes: Sequence[Lane], seeds: list[Seed]) -> None:
+        self.trials, self.lanes, self.seeds, self.suite = trials, lanes, seeds, lanes[0].suite
+        panel = Panel(lanes, [lane.connection for lane in lanes])
+        self.asked: list[Asked] = []
+        first, rest = self._seconds_for(panel, seeds[:1]), self._seconds_for(panel, seeds[1:])
+        # A process that was started anew after a hang has to warm up again.
+        self.hasty = round(max(_LEAST_HASTY, 4 * first, 30 * rest / len(seeds)), 2)
+        """The time-out while it searches, in seconds."""
+        self.patient = round(max(_LEAST_PATIENT, 4 * self.hasty, 2 * rest), 1)
+        """The time-out that confirms a hang. No vector of the suite took half as long."""
+        for lane, seen in zip(lanes, zip(*(s for _, s in self.asked), strict=True), strict=True):
+            lane.watch_for_accepts([seed.case for seed in seeds], seen)
+
+    def _seconds_for(self, panel: Panel, seeds: list[Seed]) -> float:
+        began, asked = time.monotonic(), [*panel.answers(map(self.trials.unvaried, seeds))]
+        self.asked += asked
+        waits = (
+            lane.connection.spec.timeout
+            for _, seen in asked
+            for lane, each in zip(self.lanes, seen, strict=True)
+            if isinstance(each, Fault) and each.kind == "timeout"
+        )
+        return max(time.monotonic() - began - sum(waits), 0)
+
+
+def grounds_of(run: Run) -> tuple[list[Ground], list[Doubt]]:
+    """Ask the run's vectors, and finish it. An error of that run leaves nothing to search on."""
+    grounds = [ground for suite in run.suites for ground in _grounds_in(run, suite)]
+    report = run.finish()
+    if report.run_errors:
+        raise VecrunError(str(report.run_errors[0]))
+    if not grounds:
+        raise VecrunError("there is no vector to start from, as each is skipped or left out")
+    return grounds, [*report.doubts, *unaccepting(report)]
+
+
+def _grounds_in(run: Run, suite: Suite) -> Iterator[Ground]:
+    cases = [case for batch in run.choice.batches(suite) for case in batch]
+    lanes = [run.lane(suite, _started(connection)) for connection in run.judged_on(suite)]
+    trials, skips = Trials(suite, cases), [lane.skipping.skips(cases) for lane in lanes]
+    by_takers: dict[tuple[Lane, ...], list[Seed]] = {}
+    for seed in trials.seeds:
+        takers = (lane for lane, ids in zip(lanes, skips, strict=True) if seed.case.id not in ids)
+        by_takers.setdefault(tuple(takers), []).append(seed)
+    return (Ground(trials, takers, seeds) for takers, seeds in by_takers.items() if takers)
+
+
+def _started(connection: Connection) -> Connection:
+    connection.start()
+    if connection.presence == "broken":
+        raise VecrunError(str(connection.errors()[0]))
+    return connection

@@ -1,0 +1,202 @@
+"""The inputs that a search tries: a suite's own, variations of those, and smaller forms."""
+
+import bisect
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
+
+from msgspec import UNSET, Struct, structs
+
+from ...base.errors import VecrunError
+from ...base.jsontext import dumps, identical
+from ...base.pointers import pointer
+from ...base.values import ABSENT, Steps, is_array, is_object, paired_children
+from ...reconstruct.suite import Suite
+from ...vectors.model import VALID, Case, Expected, Vector
+from ...vectors.native import Entry
+from ..content import native_loader
+from .shape import Shape
+from .shrinking import smaller
+from .varying import Pieces, Varier
+
+GROWTH, LEAST_BYTES = 4, 16
+"""A varied input is at most `GROWTH` times the largest, which counts as at least `LEAST_BYTES`."""
+_ONLY_A_VERDICT = Expected()
+_MOST_ATTEMPTS = 20
+Member = Literal["edit", "patch"]
+
+
+class Family(Struct):
+    """The inputs that can lend pieces to each other: those of one operation."""
+
+    shape: Shape
+    pieces: Pieces
+    compares_outputs: bool
+
+
+class Seed(Struct, eq=False):
+    """A vector that is varied. Under a profile, its `value` is the message and not the input."""
+
+    case: Case
+    value: Any
+    family: Family
+    entry: Entry | None
+
+
+class Trial(Struct, gc=False):
+    """An input to try. Under a profile, `member` says whether it is signed after the change."""
+
+    seed: Seed
+    value: Any
+    member: Member
+    case: Case
+
+    @property
+    def changes(self) -> list[dict[str, Any]]:
+        """Under a profile, the JSON Patch that makes its message from that of its seed."""
+        return [*map(_as_operation, _changes(self.seed.value, self.value))]
+
+    @property
+    def size(self) -> int:
+        return _size_of(self.changes if self.seed.entry else self.value)
+
+
+class Trials:
+    """`cases` are those that the filters take. The others only count towards the shapes."""
+
+    def __init__(self, suite: Suite, cases: Sequence[Case]) -> None:
+        self._loader, self._suite = native_loader(suite), suite
+        profiled = self._profiled()
+        values: dict[object, dict[str, Any]] = {}
+        with_outputs: set[object] = set()
+        for case in suite.cases():
+            entry, value = profiled.get(case.id, (None, case.input))
+            values.setdefault((case.operation, bool(entry)), {})[case.id] = value
+            if not case.expected or case.expected.outputs:
+                with_outputs.add(case.operation)
+        taken = {case.id for case in cases}
+        families: dict[object, Family] = {}
+        self.seeds: list[Seed] = []
+        for case in cases:
+            entry, value = profiled.get(case.id, (None, case.input))
+            if (key := (case.operation, bool(entry))) not in families:
+                # What a message holds below its top is for the library to check.
+                shape = (
+                    Shape([*values[key].values()], 1) if entry else Shape([*values[key].values()])
+                )
+                pieces = Pieces(value for name, value in values[key].items() if name in taken)
+                families[key] = Family(shape, pieces, case.operation in with_outputs)
+            self.seeds.append(Seed(case, value, families[key], entry))
+        self._most_bytes = GROWTH * max([LEAST_BYTES, *(_size_of(s.value) for s in self.seeds)])
+
+    def _profiled(self) -> Mapping[str, tuple[Entry, Any]]:
+        """By id, the vectors whose input a profile makes, each with its message."""
+        if not ((loader := self._loader) and any(file.profile for file in loader.files)):
+            return {}
+        return {
+            f"{self._suite.name}/{entry.vector.id}": (entry, message)
+            for entry in loader.entries
+            if entry.file.profile
+            and entry.vector.inputs is not UNSET
+            and is_object(message := loader.rebuilder.message_of(entry))
+        }
+
+    def unvaried(self, seed: Seed) -> Trial:
+        return Trial(seed, seed.value, "edit", _asking(seed, seed.case, seed.case.input))
+
+    def varied(self, seeds: Sequence[Seed], varier: Varier) -> Iterator[Trial | None]:
+        """Without end. It gives None for a seed that it could not vary, such as a constant."""
+        # A good input is one step from many checks, and a short one is quicker to ask and shrink.
+        weights = [*itertools.accumulate(map(_weight_of, seeds))]
+        while True:
+            seed, trial = seeds[bisect.bisect(weights, varier.chance() * weights[-1])], None
+            for _ in range(_MOST_ATTEMPTS):
+                value = varier.varied(seed.value, seed.family.shape, seed.family.pieces)
+                member = "patch" if seed.entry and varier.chance() < 0.15 else "edit"
+                is_new = value != seed.value or not _is_same(value, seed.value)
+                if is_new and (trial := self._trial(seed, value, member)):
+                    break
+            yield trial
+
+    def smaller(self, trial: Trial, skipped: int = 0) -> Iterator[Trial | None]:
+        """Under a profile it is the change that shrinks, since a person reads that."""
+        seed, shape = trial.seed, trial.seed.family.shape
+        values = _smaller_changes(trial, shape) if seed.entry else smaller(trial.value, shape)
+        return (self._trial(seed, v, trial.member) for v in itertools.islice(values, skipped, None))
+
+    def _trial(self, seed: Seed, value: Any, member: Member) -> Trial | None:
+        if _size_of(value) > self._most_bytes:
+            return None
+        if not (seed.entry and self._loader):
+            return Trial(seed, value, member, _asking(seed, seed.case, value))
+        trial = Trial(seed, value, member, seed.case)
+        base, changes = seed.entry.vector, trial.changes
+        vector = Vector("", {"based_on": base.id}, operation=base.operation, requires=base.requires)
+        entry = seed.entry._replace(vector=structs.replace(vector, **{member: changes}), members={})
+        try:
+            case, _ = self._loader.rebuilder.case(entry)
+        except VecrunError:  # The profile refuses it, as when it names a key that is not there.
+            return None
+        trial.case = _asking(seed, case, case.input)
+        return trial if changes else None
+
+
+def _asking(seed: Seed, case: Case, asked: Any) -> Case:
+    """A case that expects nothing is one whose output is looked at."""
+    expected = UNSET if seed.family.compares_outputs else _ONLY_A_VERDICT
+    return structs.replace(case, input=asked, expected=expected)
+
+
+def _size_of(value: Any) -> int:
+    return len(value) if isinstance(value, str | bytes) else len(dumps(value))
+
+
+def _weight_of(seed: Seed) -> float:
+    is_good = not seed.case.expected or VALID in seed.case.expected.verdicts
+    return (4 if is_good else 1) / (1 + _size_of(seed.value) / 2000)
+
+
+def _is_same(left: Any, right: Any) -> bool:
+    return isinstance(left, str | bytes) or identical(left, right)
+
+
+Change = tuple[Steps, Any, Any]
+
+
+def _changes(old: Any, new: Any, at: Steps = ()) -> Iterator[Change]:
+    """Where two values differ. A list that changes its length is replaced whole."""
+    are_lists = is_array(old) and is_array(new) and len(old) == len(new)
+    if are_lists or (is_object(old) and is_object(new)):
+        for step, one, other in paired_children(old, new):
+            yield from () if one is other else _changes(one, other, (*at, step))
+    elif ABSENT in (old, new) or not identical(old, new):
+        yield at, old, new
+
+
+def _as_operation(change: Change) -> dict[str, Any]:
+    at, old, new = change
+    if new is ABSENT:
+        return {"op": "remove", "path": pointer(at)}
+    return {"op": "add" if old is ABSENT else "replace", "path": pointer(at), "value": new}
+
+
+def _smaller_changes(trial: Trial, shape: Shape) -> Iterator[Any]:
+    changes = [*_changes(trial.seed.value, trial.value)]
+    yield from (_with(trial.value, at, old) for at, old, _ in changes)
+    for at, old, new in (change for change in changes if change[2] is not ABSENT):
+        below = shape.below(at[0]) if len(at) == 1 else Shape()
+        if type(old) is type(new) is int:  # A time is best left near the one that was.
+            values = (old + step for step in smaller(new - old, Shape([0])))
+        else:
+            values = (less for less in smaller(new, below) if type(less) is type(new))
+        yield from (_with(trial.value, at, less) for less in values)
+
+
+def _with(value: Any, at: Steps, new: Any) -> Any:
+    if not at:
+        return new
+    copy = value.copy()
+    copy[at[0]] = _with(value[at[0]], at[1:], new) if at[1:] else new
+    if copy[at[0]] is ABSENT:
+        del copy[at[0]]
+    return copy

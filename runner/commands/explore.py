@@ -1,0 +1,168 @@
+"""`vecrun explore`."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import click
+
+from ...adapters.model import Fault
+from ...authoring.search.exploring import Exploration
+from ...authoring.search.found import FOUND, found_file, id_of, literal_vector
+from ...authoring.search.panel import Finding, in_words
+from ...authoring.search.starting import Ground, grounds_of
+from ...base.errors import VecrunError, counted, sentence
+from ...base.text import cut
+from ..console import Interrupted, true_cause
+from ..project.opening import Project
+from ..running.plan import Plan
+from ..running.progress import Progress
+from . import flags as shared
+from .parsing import guarded_outputs
+from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
+from .searching import input_lines, search_flags, write_found
+
+_KINDS_SHOWN = 10
+_DESCRIPTION = (
+    "Inputs on which implementations disagree, or on which one has a fault, as `vecrun explore` "
+    "found them. `vecrun record` fills in the answers of an implementation that you trust."
+)
+
+
+class _Kind(NamedTuple):
+    ground: Ground
+    hits: int
+    findings: list[tuple[Finding, bool]]
+    """Each with whether it is known. The new ones come first."""
+
+    @property
+    def is_known(self) -> bool:
+        return self.findings[0][1]
+
+
+@click.command()
+@shared.suite_flags
+@shared.implementation_flags
+@shared.output_flag("out", "the findings as a native suite", FOUND)
+@search_flags(10_000, "How many varied inputs to try in all.")
+@shared.filter_flags
+@shared.strict_flag
+@shared.jobs_flag
+@verbose_flag
+def explore(**flags: Any) -> int:
+    """Find inputs on which implementations disagree, crash or hang.
+
+    It varies the suite's inputs, asks every implementation, and shrinks what it finds. The varied
+    inputs go to your real programs and services. Exits 1 for a finding that no vector of the suite
+    shows, 0 for none, and 2 when it cannot judge.
+
+    \b
+    Example:
+      vecrun explore --out found.json
+    """
+    with guarded_outputs() as outputs:
+        project = Project(flags["config"])
+        plan = Plan(project, shared.options_from(flags), gaps=[])
+        outputs.clear(plan.suites)
+        with plan.run() as run, Progress():
+            grounds, doubts = grounds_of(run)
+        say_lines([f"note: {note}" for note in dict.fromkeys(run.report.notes)], to_stderr=True)
+        say_doubts(doubts)
+        refuse_doubts(project, flags["strict"], doubts, "nothing is explored")
+        searches, stop = _search(grounds, flags["runs"], flags["seed"])
+        kinds = [_Kind(each.ground, *kind) for each in searches for kind in each.kinds()]
+        kinds.sort(key=lambda kind: (kind.is_known, kind.findings[0][0].trial.size))
+        suites = {ground.suite: None for ground in [*(k.ground for k in kinds)] or grounds[:1]}
+        vectors = {
+            s: [v for k in kinds if k.ground.suite is s for v in _vectors(k)] for s in suites
+        }
+        files = {s.name: found_file(s, {"description": _DESCRIPTION}, vectors[s]) for s in suites}
+        written = write_found(outputs, files)
+    errors = [error for each in searches for error in each.errors]
+    new = sum(not kind.is_known for kind in kinds)
+    code = (
+        128 + stop.number
+        if isinstance(stop, Interrupted)
+        else 1
+        if new
+        else 2 * bool(errors or stop)
+    )
+    lines = [
+        *_log(kinds, flags["verbose"]),
+        *_remarks(searches, [*errors, *[str(stop)] * bool(stop)]),
+    ]
+    if kinds and written:
+        lines.append(f"{written}; `vecrun record` fills in the answers of one that you trust")
+    runs = counted(sum(each.runs for each in searches), "varied input")
+    known = f", and {len(kinds) - new} that the suite shows already" * (len(kinds) > new)
+    part = f", from {run.report.part.text}" if run.report.part else ""
+    found = sentence(new, "new kind of finding", "new kinds of finding") if new else "nothing new"
+    say_lines(
+        [*lines, f"{found} in {runs}{part}{known} (exit {code})"], to_stderr=outputs.uses_stdout
+    )
+    return code
+
+
+def _search(
+    grounds: list[Ground], runs: int, seed: int
+) -> tuple[list[Exploration], BaseException | None]:
+    """Also gives what cut it short, if anything did. What was found until then is not lost."""
+    searches: list[Exploration] = []
+    seeds, before = sum(len(ground.seeds) for ground in grounds), 0
+    try:
+        with Progress() as progress:
+
+            def show(text: str, done: int) -> None:
+                done += sum(each.runs for each in searches[:-1])
+                progress.show(f"{done} of {runs} inputs, {text}", done, runs)
+
+            for ground in grounds:
+                share = runs * (before + len(ground.seeds)) // seeds - runs * before // seeds
+                before += len(ground.seeds)
+                searches.append(Exploration(ground, show))
+                searches[-1].search(share, f"{seed} {ground.suite.name}")
+    except (Exception, Interrupted) as raised:
+        if not isinstance(error := true_cause(raised), Interrupted | VecrunError):
+            raise
+        return searches, error
+    return searches, None
+
+
+def _vectors(kind: _Kind) -> Iterator[dict[str, Any]]:
+    for (trial, seen, _), is_known in kind.findings:
+        answers = (
+            f"{lane.connection.name} {in_words(lane, trial.case, each, is_exact=False)}"
+            for lane, each in zip(kind.ground.lanes, seen, strict=True)
+        )
+        name = id_of(trial, "known" if is_known else "found")
+        vector = literal_vector(trial, kind.ground.suite, name, "; ".join(answers))
+        yield vector | {"tags": ["known"]} if is_known else vector
+
+
+def _log(kinds: list[_Kind], verbose: bool) -> Iterator[str]:
+    for kind in kinds if verbose else kinds[:_KINDS_SHOWN]:
+        (first, _), *others = kind.findings
+        lanes, trial = kind.ground.lanes, first.trial
+        has_fault = any(isinstance(each, Fault) for each in first.seen)
+        what = "a fault" if has_fault else "they disagree"
+        label, source = "KNOWN" if kind.is_known else "NEW", cut(trial.seed.case.id, 100)
+        yield f"{label:6}{what} ({counted(kind.hits, 'hit')}), as on this, from {source}"
+        width = max(len("input"), *(len(lane.connection.name) for lane in lanes)) + 2
+        rows = [("input", input_lines(trial))]
+        for lane, seen in zip(lanes, first.seen, strict=True):
+            rows.append((lane.connection.name, [cut(in_words(lane, trial.case, seen))]))
+        rows += [
+            ("also", input_lines(other.trial)) for other, _ in others[: None if verbose else 2]
+        ]
+        for name, lines in rows:
+            yield from (f"      {name * (not n):{width}}{line}" for n, line in enumerate(lines))
+    if len(kinds) > _KINDS_SHOWN and not verbose:
+        yield f"and {counted(len(kinds) - _KINDS_SHOWN, 'more kind')}; -v shows all"
+    yield from [""] * bool(kinds)
+
+
+def _remarks(searches: list[Exploration], errors: list[str]) -> Iterator[str]:
+    if unrepeated := sum(each.unrepeated for each in searches):
+        yield f"note: {counted(unrepeated, 'finding')} did not happen again, and so do not count"
+    for suite in dict.fromkeys(s.ground.suite.name for s in searches if not s.ground.lanes[1:]):
+        yield f'note: where one implementation alone takes "{suite}", only faults can be found'
+    yield from (line for error in errors for line in f"error: {error}".split("\n"))

@@ -1,0 +1,60 @@
+"""What the commands `explore` and `mutate` share: two flags, showing an input, and `--out`."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from ...authoring.search.found import FOUND
+from ...authoring.search.trials import Trial
+from ...base.errors import listing
+from ...base.text import cut
+from ...reporter.render.excerpts import BRIEF, text_of_hex, value_lines
+from ..guard.destination import Destination
+from ..guard.outputs import Outputs
+from . import flags as shared
+
+
+def search_flags(runs: int, text: str) -> Callable[[Any], Any]:
+    return shared.together(
+        click.option(
+            "--runs",
+            type=click.IntRange(0),
+            default=runs,
+            metavar="N",
+            help=f"{text} Default: {runs}.",
+        ),
+        click.option(
+            "--seed", type=int, default=0, metavar="S", help="Another number tries other inputs."
+        ),
+    )
+
+
+def input_lines(trial: Trial) -> list[str]:
+    if trial.seed.entry and trial.changes:
+        first, *rest = value_lines(trial.changes, BRIEF)
+        return [f"{cut(trial.seed.entry.vector.id, 80)} with the {trial.member} {first}", *rest]
+    value, operation = trial.case.input, f"{trial.case.operation} of " * bool(trial.case.operation)
+    if isinstance(value, bytes):
+        value = text_of_hex(digits := value.hex())
+        if value is None:
+            return [f"{operation}bytes {cut(digits, BRIEF.width) or 'none'}"]
+    first, *rest = value_lines(value, BRIEF)
+    return [operation + first, *rest]
+
+
+def write_found(outputs: Outputs, files: dict[str, bytes], other: bytes = b"") -> str:
+    """Write each suite's file, and `other` to any other output. Gives a few words on the files.
+
+    Each suite has its own match rules, so the files of further suites go beside `--out`.
+    """
+    (_, first), *rest = files.items()
+    places = [each for each in outputs.destinations if each.kind is FOUND]
+    beside: dict[Destination, list[bytes]] = {}
+    for out, (suite, content) in ((out, pair) for out in places for pair in rest):
+        name = out.path.with_suffix(f".{re.sub(r'[^A-Za-z0-9_-]', '_', suite)}{out.path.suffix}")
+        beside[Destination(out.flag, name, FOUND)] = [content]
+    outputs.write(lambda destination: [first if destination.kind is FOUND else other])
+    outputs.write_also(beside)
+    return f"wrote {listing(each.name for each in (*places, *beside))}" * bool(places)
