@@ -16,6 +16,11 @@ def absolute(path: str | Path) -> Path:
     return Path(os.path.normpath(Path(path).absolute()))
 
 
+def without_gz(path: Path) -> Path:
+    """The path of the file that a `.gz` file holds. Any other path stays as it is."""
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
 def label_of(path: Path) -> str:
     """A path as its user would type it."""
     return str(absolute(path)).removeprefix(f"{Path.cwd()}{os.sep}")

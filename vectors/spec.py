@@ -113,10 +113,18 @@ class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
         return structs.replace(self, path=[*map(str, paths)], source=None)
 
     @property
+    def _expressions(self) -> str:
+        return repr([self.reader, *(getattr(self, key) for key in (*MAPPING_KEYS, "operations"))])
+
+    @property
     def names_other_files(self) -> bool:
         """Whether an expression may ask for a file by its name."""
-        stated = [getattr(self, key) for key in (*MAPPING_KEYS, "operations")]
-        return bool(_NAMES_A_FILE.search(repr([stated, self.reader])))
+        return bool(_NAMES_A_FILE.search(self._expressions))
+
+    @property
+    def reads_whole_files(self) -> bool:
+        """Whether the mapping takes the bytes of its files, which may then be of any format."""
+        return self.reader.takes_any_file and bool(re.search(r"case\W+bytes", self._expressions))
 
     @property
     def readers(self) -> dict[str | None, Reader]:

@@ -136,7 +136,7 @@ class MappedSuite:
         The caller fills in the last value, and the records are then accounted for.
         """
         for snapshot in self._files.snapshots:
-            path = snapshot.relative.removesuffix(snapshot.path.suffix)
+            path = snapshot.relative.removesuffix(snapshot.ending)
             common = {"path": path, "group_index": 0, "options": self._spec.options}
             is_checked, is_empty = False, True
             runs: list[tuple[Reader, Records, _RulesMet]] = []

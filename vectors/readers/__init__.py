@@ -20,16 +20,20 @@ READERS: Table[type[Reader]] = Table.of_modules(
 )
 
 
+def _plain(name: str) -> str:
+    return name.lower().removesuffix(".gz")
+
+
 def reader_for(name: str) -> str:
     """The reader of other people's files that a file's name suggests."""
     mapped = ((format, reader) for format, reader in READERS.items() if reader.is_mapped)
-    return next(format for format, reader in mapped if name.lower().endswith(reader.suffixes))
+    return next(format for format, reader in mapped if _plain(name).endswith(reader.suffixes))
 
 
 def needs_a_mapping(name: str) -> bool:
     """Whether a file's name belongs to one reader, and cannot be that of a native suite."""
     own = READERS[reader_for(name)].suffixes
-    return "" not in own and not name.lower().endswith(READERS["native"].suffixes)
+    return "" not in own and not _plain(name).endswith(READERS["native"].suffixes)
 
 
 def mapping_hint(name: str) -> str:

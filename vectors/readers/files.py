@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ...base.errors import LocatedError, VecrunError
 from ...base.shapes import Word
-from ...base.snapshot import Snapshot
+from ...base.snapshot import Gzipped, Snapshot
 from ..model import Origin
 from ..sources.walking import Pairing
 from .documents import note_repeated
@@ -34,11 +34,17 @@ class FilesReader(Reader, frozen=True, kw_only=True):
     def gives_bytes(self) -> bool:
         return True
 
+    def may_expand(self, snapshot: Snapshot) -> bool:
+        return isinstance(snapshot, Gzipped)
+
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         scope: dict[str, Any] = {}
-        companion = self.pairing and self.pairing.companion_of(snapshot.path)
+        companion = self.pairing and self.pairing.companion_of(snapshot.read_as)
         if companion and (pair := reading.companions.get(companion)):
             scope["pair"] = FileRecord(pair, reading)
+        if isinstance(snapshot, Gzipped) and snapshot.read_as == snapshot.path:
+            how = 'to decompress, name the inner extension, as in include = "*.bin"'
+            reading.account.note(f"`case.bytes` gives a .gz file as it is; {how}")
         case = FileRecord(snapshot, reading, keeps_mark=bool(self.byte_order_mark))
         yield Records(Origin.of(snapshot), [case], [None], scope)
 
@@ -47,7 +53,8 @@ class FileRecord(dict[str, Any]):
     """A file's `name`, `bytes`, `text` and `json`. The last two are read only when asked for."""
 
     def __init__(self, snapshot: Snapshot, reading: Reading, keeps_mark: bool = False) -> None:
-        super().__init__(name=snapshot.path.name, bytes=snapshot.read())
+        data = snapshot.read() if snapshot.read_as == snapshot.path else snapshot.content()
+        super().__init__(name=snapshot.read_as.name, bytes=data)
         self._snapshot, self._reading, self._keeps_mark = snapshot, reading, keeps_mark
 
     def __missing__(self, name: str) -> Any:

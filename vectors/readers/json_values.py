@@ -100,7 +100,7 @@ def _each_line(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
 
 
 def is_json_lines(snapshot: Snapshot) -> bool:
-    return snapshot.path.suffix.lower() in JSON_LINES
+    return snapshot.read_as.suffix.lower() in JSON_LINES
 
 
 def read_json(snapshot: Snapshot, reading: Reading) -> Document:
@@ -110,7 +110,8 @@ def read_json(snapshot: Snapshot, reading: Reading) -> Document:
     except jsontext.JsonError as error:
         lined = error.cause == "extra data" and error.line > 1 and _starts_with_a_whole_line(data)
         kind = MoreThanOneValue if lined else VecrunError
-        hint = pasting_hint(data.decode(errors="replace"), error.line)
+        text = data.decode(errors="replace")
+        hint = snapshot.hint_if_binary() if "\ufffd" in text else pasting_hint(text, error.line)
         raise kind(f"{snapshot.label}, line {error.line}: {error.message}", hint) from None
     except VecrunError as error:
         raise error.at(snapshot.label) from None

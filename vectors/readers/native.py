@@ -21,7 +21,7 @@ class NativeReader(Reader, frozen=True, kw_only=True):
     scalars: Scalars | None = None
 
     def syntax_of(self, snapshot: Snapshot) -> Syntax:
-        if snapshot.path.suffix.lower() in YAML:
+        if snapshot.read_as.suffix.lower() in YAML:
             return "yaml"
         return "json-lines" if is_json_lines(snapshot) else "json"
 

@@ -18,7 +18,7 @@ class PluginReader(Reader, frozen=True, kw_only=True):
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         try:
-            found = self.plugin.call(snapshot.read(), dict(reading.options))
+            found = self.plugin.call(snapshot.content(), dict(reading.options))
             if not isinstance(found, list | tuple):
                 raise self.plugin.error(f"returned {type_in_words(found)}, not a list of records")
             records = self.plugin.plain(found)

@@ -30,7 +30,7 @@ class XmlElement(Element):
 
 
 def read_xml(snapshot: Snapshot, reading: Reading) -> XmlElement:
-    declared = _DECLARED_ENCODING.match(snapshot.read())
+    declared = _DECLARED_ENCODING.match(snapshot.content())
     stated = declared[1].decode() if declared else None
     # A declaration that reads as ASCII is not in UTF-16, whatever it says, and UTF-8 holds ASCII.
     is_idle = not stated or re.match(r"(?i)utf|ucs|(us-)?ascii", stated)

@@ -9,13 +9,14 @@ from ...base.account import Account
 from ...base.errors import VecrunError, listing, suggest
 from ...base.jsontext import show
 from ...base.limits import Limits
-from ...base.paths import absolute, label_of
+from ...base.paths import absolute, label_of, without_gz
 from ...base.snapshot import Snapshot
 from ..spec import SuiteSpec
-from .paths import is_there
+from .paths import as_stored, is_there
 from .pinned.source import Source
 from .selection import FileChoice
 from .survey import Survey
+from .walking import matches_whole_name
 
 
 class SuiteFiles:
@@ -35,12 +36,12 @@ class SuiteFiles:
         is_one_folder = len(choice.paths) == 1 and choice.paths[0].is_dir()
         self.are_a_part = narrows and (spec.preset_knows_its_files or not is_one_folder)
         """Whether they may be only some of the files that the suite's preset was written for."""
-        self.snapshots = [choice.snapshot(file) for file in choice.files]
+        self.snapshots = [choice.snapshot(file, choice.read_as(file)) for file in choice.files]
         self.companions = {choice.list_file.path: choice.list_file} if choice.list_file else {}
         """The other files that are read: the companions, and the list of files."""
-        for file in choice.companion_of.values():
-            if is_there(file):
-                self.companions[file] = choice.snapshot(file)
+        for file, companion in choice.companion_of.items():
+            if is_there(companion) and (name := choice.companion_name(file)):
+                self.companions[name] = choice.snapshot(companion, name)
         survey = Survey(choice, account, lambda file: others.use_of(file, choice))
         survey.tell_of_unreadable()
         self.named = NamedFiles(
@@ -147,9 +148,11 @@ class NamedFiles:
     def find(self, beside: Path, name: str) -> Snapshot | None:
         """The file that `name` gives from the folder of the file `beside`, if there is one."""
         if (key := (beside, name)) not in self._found:
-            file = self._within_suite(beside.parent, name)
+            asked = self._within_suite(beside.parent, name)
+            if (file := as_stored(asked, beside)) != asked:
+                self._within_suite(beside.parent, f"{name}.gz")
             self._choice.reach(file)
-            self._found[key] = self._snapshot(file) if is_there(file) else None
+            self._found[key] = self._snapshot(file, asked) if is_there(file) else None
             if self._found[key] is None:
                 self._absent.append(file)
         return self._found[key]
@@ -172,10 +175,14 @@ class NamedFiles:
             files = self._choice.take(walk, beside.parent, [pattern])
             for entry, fault in walk.unreadable.items():
                 raise VecrunError(f"{label_of(entry)}: cannot be read: {fault}")
-            names = (Path(os.path.relpath(file, beside.parent)).as_posix() for file in files)
-            self._matches[key] = {
-                n: self._snapshot(self._within_suite(beside.parent, n)) for n in names
-            }
+            found: dict[str, Snapshot] = {}
+            for file in files:
+                self._within_suite(beside.parent, os.path.relpath(file, beside.parent))
+                keeps_name = matches_whole_name(pattern, file) or without_gz(file).exists()
+                asked = file if keeps_name else without_gz(file)
+                name = Path(os.path.relpath(asked, beside.parent)).as_posix()
+                found[name] = self._snapshot(file, asked)
+            self._matches[key] = found
         return self._matches[key]
 
     def _within_suite(self, folder: Path, name: str) -> Path:
@@ -195,9 +202,9 @@ class NamedFiles:
             raise VecrunError(f'"{name}" passes through the hidden name "{hidden}"')
         return file
 
-    def _snapshot(self, file: Path) -> Snapshot:
+    def _snapshot(self, file: Path, asked: Path) -> Snapshot:
         if file not in self.snapshots:
-            self.snapshots[file] = self._choice.snapshot(file)
+            self.snapshots[file] = self._choice.snapshot(file, asked)
         return self.snapshots[file]
 
     def account_for_the_rest(self) -> None:

@@ -19,15 +19,25 @@ def split_glob(path: Path) -> tuple[Path, str]:
     return start, path.relative_to(start).as_posix()
 
 
+def as_stored(file: Path, beside: Path | None = None) -> Path:
+    """The file or, if there is only a compressed form of it, that form.
+
+    `beside` is the file that asks for it. A decoder's input `a.gz` is not its own output `a`.
+    """
+    if os.path.lexists(file):
+        return file
+    return packed if is_there(packed := Path(f"{file}.gz")) and packed != beside else file
+
+
 def suite_paths(spec: SuiteSpec, project: Path) -> list[Path]:
     """With a source these lie in the cache, whether it has been fetched or not."""
     stated = [expand_variables(path) for path in as_list(spec.path)]
     if spec.source:
         top = spec.source.top
-        return [absolute(top / path) for path in stated or spec.source.kept]
+        return [as_stored(absolute(top / path)) for path in stated or spec.source.kept]
     if whole := copy_of_source(spec, project):
-        return [absolute(whole / path) for path in spec.preset_path]
-    return [absolute(project / path) for path in stated]
+        return [as_stored(absolute(whole / path)) for path in spec.preset_path]
+    return [as_stored(absolute(project / path)) for path in stated]
 
 
 def copy_of_source(spec: SuiteSpec, project: Path) -> Path | None:
@@ -36,7 +46,7 @@ def copy_of_source(spec: SuiteSpec, project: Path) -> Path | None:
         return None
     whole = absolute(project / expand_variables(stated[0]))
     inner = (whole / path for path in spec.preset_path)
-    starts = (before_glob(path) for path in inner)
+    starts = (as_stored(before_glob(path)) for path in inner)
     is_copy = not is_glob(whole) and all(start != whole and start.exists() for start in starts)
     return whole if is_copy else None
 

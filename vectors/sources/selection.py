@@ -9,15 +9,23 @@ from typing import TYPE_CHECKING
 
 from ...base.errors import VecrunError, listing, suggest
 from ...base.limits import Limits
-from ...base.paths import absolute, fill, label_of
+from ...base.paths import absolute, fill, label_of, without_gz
 from ...base.patterns import Patterns
-from ...base.snapshot import Snapshot
+from ...base.snapshot import Gzipped, Snapshot
 from ...base.values import as_list
 from ..readers import mapping_hint, needs_a_mapping
 from ..spec import SuiteSpec
-from .paths import before_glob, copy_of_source, is_glob, split_glob, suite_paths, suite_root
+from .paths import (
+    as_stored,
+    before_glob,
+    copy_of_source,
+    is_glob,
+    split_glob,
+    suite_paths,
+    suite_root,
+)
 from .pinned.source import Source
-from .walking import Walk, is_plainly_no_vector, start_of_walk
+from .walking import Walk, is_plainly_no_vector, matches_whole_name, start_of_walk
 
 if TYPE_CHECKING:
     from .pinned.cache import Cached
@@ -48,8 +56,7 @@ class FileChoice:
         self.found = list({file: None for path in self.paths for file in self._files_at(path)})
         self.list_file: Snapshot | None = None
         self.listed = self._listed()
-        pairing = spec.reader.pairing
-        companion_of = {file: pairing and pairing.companion_of(file) for file in self.found}
+        companion_of = {file: self._companion_of(file) for file in self.found}
         on_list = [file for file in self.found if self.listed is None or file in self.listed]
         serving = {companion_of[file] for file in on_list}
         self.files = [file for file in on_list if file not in serving and not self.excludes(file)]
@@ -59,6 +66,21 @@ class FileChoice:
         """The file that each would be read with, whether that exists or not."""
         for file in self.companion_of.values() if self._cached else ():
             self.reach(file)
+
+    def read_as(self, file: Path) -> Path:
+        """A `.gz` file stands for its content, unless the suite sends its very bytes."""
+        if (inner := without_gz(file)) == file or not self.spec.reads_whole_files:
+            return inner
+        globs = [path.name for path in self.paths if is_glob(path)] or as_list(self.spec.include)
+        return file if any(matches_whole_name(glob, file) for glob in globs or ["*"]) else inner
+
+    def companion_name(self, file: Path) -> Path | None:
+        pairing = self.spec.reader.pairing
+        return pairing and pairing.companion_of(self.read_as(file))
+
+    def _companion_of(self, file: Path) -> Path | None:
+        name = self.companion_name(file)
+        return name and as_stored(name, beside=file)
 
     def new_walk(self) -> Walk:
         return Walk(self._cached.unfetched_below if self._cached else None)
@@ -79,7 +101,8 @@ class FileChoice:
         return files
 
     def excludes(self, path: Path) -> bool:
-        return bool(self._excluded) and self._excluded.match(self.relative(path))
+        forms = (self.relative(form) for form in {path, self.read_as(path)})
+        return bool(self._excluded) and any(map(self._excluded.match, forms))
 
     def why_left_out(self, entry: Path) -> str | None:
         """The key by which the config leaves out a file or a folder, if it does."""
@@ -100,10 +123,10 @@ class FileChoice:
     def _with_dropped_inputs(self) -> tuple[set[Path | None], set[tuple[Path, str]]]:
         """The companions of the inputs that are left out, and the stems of those for `load`."""
         dropped = [file for file in self.found if file in self._unlisted or self.excludes(file)]
-        pairing, loads = self.spec.reader.pairing, self.spec.names_other_files
+        loads = self.spec.names_other_files
         stems = {(file.parent, file.name.partition(".")[0]) for file in dropped if loads}
         stems -= {(file.parent, file.name.partition(".")[0]) for file in self.files if loads}
-        return {pairing.companion_of(file) for file in dropped if pairing}, stems
+        return set(map(self._companion_of, dropped)), stems
 
     def relative(self, path: Path) -> str:
         inside = str(path).removeprefix(f"{self.root}{os.sep}")  # This is faster than relpath.
@@ -117,12 +140,16 @@ class FileChoice:
         outside = inside == str(path) or "site-packages" in inside or self._cached
         return self.relative(path) if outside else inside.replace(os.sep, "/")
 
-    def snapshot(self, file: Path) -> Snapshot:
+    def snapshot(self, file: Path, read_as: Path) -> Snapshot:
+        """`read_as` is the name by which the file was asked for, which may lack its `.gz`."""
         self.reach(file)
-        snapshot = Snapshot(file, self._limits, self.relative(file), self.name_in_reports(file))
+        kind = Snapshot if without_gz(file) == file else Gzipped
+        snapshot = kind(file, self._limits, self.relative(file), self.name_in_reports(file))
         if snapshot.size < 1024 and _LFS_POINTER.match(snapshot.read()):
             message = f"{snapshot.label}: is a Git LFS pointer, not the file that it stands for"
             raise VecrunError(message, "run `git lfs pull`; in CI, check out with LFS turned on")
+        if isinstance(snapshot, Gzipped) and read_as != file:
+            snapshot.stand_for_content()
         return snapshot
 
     def _files_at(self, path: Path) -> list[Path]:
@@ -167,7 +194,7 @@ class FileChoice:
         """The files that the suite's own list names. A suite with no list is taken whole."""
         if not self.spec.listed_in:
             return None
-        file = absolute(self.root / fill(self.spec.listed_in, self.spec.options))
+        file = as_stored(absolute(self.root / fill(self.spec.listed_in, self.spec.options)))
         self.reach(file)
         if not os.path.lexists(file):
             others = Walk().take(self.root, [re.sub(r"\{\w+\}", "*", self.spec.listed_in)])
@@ -175,9 +202,9 @@ class FileChoice:
                 hint = suggest(file.name, [other.name for other in others])
                 raise VecrunError(f"{label_of(file)}: no such list of files", hint)
             return None
-        self.list_file = self.snapshot(file)
+        self.list_file = self.snapshot(file, file)
         lines = filter(None, map(str.strip, self.list_file.text().splitlines()))
-        listed = {absolute(self.root / line) for line in lines}
+        listed = {as_stored(absolute(self.root / line)) for line in lines}
         if missing := sorted(self.relative(file) for file in listed if not file.is_file()):
             self.reach(absolute(self.root / missing[0]))
             message = f"{self.list_file.label}: lists files that are missing: {listing(missing)}"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...base.account import Account
 from ...base.errors import counted, listing
+from ...base.paths import without_gz
 from .paths import is_glob, split_glob
 from .selection import FileChoice
 from .walking import Walk, is_plainly_no_vector, nearly_matches
@@ -41,8 +42,9 @@ class Survey:
             if entry in used:
                 continue
             why = self._why_left_out(entry)
-            if not why and account.settles(f"file:{choice.relative(entry)}"):
-                self._doubt(choice.relative(entry), [entry])
+            names = map(choice.relative, () if why else (entry, without_gz(entry)))
+            if settled := next((name for name in names if account.settles(f"file:{name}")), None):
+                self._doubt(settled, [entry])
             elif why := why or self._other_use(entry):
                 account.leave_out(choice.name_in_reports(entry), why)
                 hidden += [choice.name_in_reports(entry)] * (why == "it is hidden")
@@ -83,16 +85,22 @@ class Survey:
     def _near_misses(self, looked_for: set[Path]) -> Callable[[Path], bool]:
         """The folder of a glob holds other things too, so only what it nearly takes is a loss."""
         choice = self._choice
-        suffixes = {file.suffix for file in choice.files}
-        inputs = {entry.stem for entry in choice.walk.passed_over if entry.suffix in suffixes}
-        outputs = {file.suffix or file.name for file in looked_for} - suffixes
+        suffixes = {choice.read_as(file).suffix for file in choice.files}
+        passed_over = map(choice.read_as, choice.walk.passed_over)
+        inputs = {entry.stem for entry in passed_over if entry.suffix in suffixes}
+        outputs = {file.suffix or file.name for file in map(choice.read_as, looked_for)} - suffixes
         steps = {step for pattern in self._globs for step in pattern.split("/")}
         steps |= {f"*{ending}" if ending[0] == "." else ending for ending in outputs}
-        return lambda entry: (
-            entry in choice.walk.matched_folders
-            or ((entry.suffix or entry.name) in outputs and entry.stem not in inputs)
-            or any(nearly_matches(step, entry.name) for step in steps)
-        )
+
+        def is_nearly_taken(entry: Path) -> bool:
+            plain = choice.read_as(entry)
+            return (
+                entry in choice.walk.matched_folders
+                or ((plain.suffix or plain.name) in outputs and plain.stem not in inputs)
+                or any(nearly_matches(s, name) for s in steps for name in {entry.name, plain.name})
+            )
+
+        return is_nearly_taken
 
     def _expanded(self, entry: Path) -> Iterable[Path]:
         if not entry.is_dir() or self._why_left_out(entry):

@@ -149,6 +149,13 @@ def _advance(steps: _Steps, name: str) -> Iterator[_Steps]:
         yield from _advance(rest, name) if rest else [()]
     elif _matches(head, name, is_last=not rest):
         yield rest
+    elif not rest and name[-3:].lower() == ".gz":  # `*.json` also takes `a.json.gz`.
+        yield from [()] if _matches(head, name[:-3], is_last=True) else ()
+
+
+def matches_whole_name(pattern: str, file: Path) -> bool:
+    """Whether a glob's last step takes the file's very name, as `*.json` does not `a.json.gz`."""
+    return _matches(pattern.rpartition("/")[2], file.name, is_last=True)
 
 
 def _matches(segment: str, name: str, is_last: bool) -> bool:
