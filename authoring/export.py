@@ -90,7 +90,7 @@ def refuse_to_join(suite: FileSuite, file: Path, project: Path) -> None:
 
 def check_name(file: Path) -> None:
     """A file's name decides how it is read, so it must be one that JSON can have."""
-    if needs_a_mapping(file.name) or file.suffix.lower() in (*YAML, ".toml"):
+    if needs_a_mapping(file.name) or file.suffix.lower() in (*YAML, ".toml", ".gz"):
         hint = "end its name in .json or, for JSON Lines, in .jsonl"
         raise VecrunError(f"{file}: an exported suite is JSON, and not {file.suffix}", hint)
 

@@ -1,6 +1,5 @@
 """Writing new expectations into a native suite, and checking that by loading it again."""
 
-import codecs
 from collections.abc import Mapping
 from itertools import zip_longest
 from pathlib import Path
@@ -19,14 +18,6 @@ from ..copies import Opener, copy_of, empty_mirror, spec_in
 from ..expectations import as_written
 from ..replacement import Replacement
 from .json_edits import json_edits
-
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 def rewrite(
@@ -80,9 +71,8 @@ def _edited(
     """The file with the `given` expectations. It now has those that are `stated`."""
     snapshot, new = file.snapshot, {name: as_written(each) for name, each in given.items()}
     # The codec must neither add nor drop a byte order mark.
-    marked = (pair for pair in _MARKS.items() if snapshot.read().startswith(pair[0]))
-    mark, encoding = next(marked, (b"", snapshot.encoding(spec.encoding).removesuffix("-sig")))
-    text = snapshot.read().removeprefix(mark).decode(encoding)
+    mark, encoding = snapshot.mark() or (b"", snapshot.encoding(spec.encoding).removesuffix("-sig"))
+    text = snapshot.content().removeprefix(mark).decode(encoding)
     newline = "\r\n" if "\r\n" in text else "\n"
     ascii_only = text.isascii() or not encoding.lower().startswith("utf")
     if (syntax := file.reader.syntax_of(snapshot)) == "yaml":
@@ -97,4 +87,4 @@ def _edited(
     for start, end, replacement in edits:
         pieces += [text[done:start], replacement]
         done = end
-    return mark + "".join([*pieces, text[done:]]).encode(encoding)
+    return snapshot.stored_form(mark + "".join([*pieces, text[done:]]).encode(encoding))

@@ -16,7 +16,7 @@ from ...adapters.pool import Pool
 from ...adapters.process.interpreter import find_python
 from ...authoring.replacement import Journal
 from ...base.errors import VecrunError, suggest
-from ...base.paths import absolute, expand_variables
+from ...base.paths import absolute, expand_variables, without_gz
 from ...base.shapes import convert
 from ...base.snapshot import Snapshot
 from ...base.values import as_list
@@ -184,7 +184,7 @@ class Project:
         if not path:
             raise VecrunError("a PATH is empty", "is it a variable that is not set?")
         where = absolute(_builtin_path(path))
-        name = before_glob(where).stem
+        name = without_gz(before_glob(where)).stem
         known = self.specs.get(name)
         if known and not format and self.local_paths(known) == [where]:
             return name, known

@@ -10,7 +10,7 @@ from msgspec import structs
 from ...authoring.copies import copy_of, empty_mirror, spec_in, uncounted
 from ...authoring.diff.history import Commit, Footprint
 from ...base.errors import Doubt, VecrunError, listing
-from ...base.paths import absolute, label_of
+from ...base.paths import absolute, label_of, without_gz
 from ...base.values import as_list
 from ...base.writing import real_path
 from ...reconstruct.suite import FileSuite
@@ -63,9 +63,9 @@ class Versions:
         if Path(old).is_file() and Path(new).is_file():
             # A mapping's ids can hold the file's stem. Both files get the stem of the configured
             # one, because the known gaps use those ids.
-            stem = Path(old if known and known == self._configured(old) else new).stem
+            stem = without_gz(Path(old if known and known == self._configured(old) else new)).stem
             for snapshot in (*before.files.snapshots, *after.files.snapshots):
-                snapshot.relative = stem + snapshot.path.suffix
+                snapshot.relative = stem + snapshot.ending
         self.pairs.append((before, after))
 
     def _only_reader(self, name: str, native: SuiteSpec) -> str | None:
