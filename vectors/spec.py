@@ -117,9 +117,14 @@ class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
         return repr([self.reader, *(getattr(self, key) for key in (*MAPPING_KEYS, "operations"))])
 
     @property
-    def names_other_files(self) -> bool:
+    def loads_files(self) -> bool:
         """Whether an expression may ask for a file by its name."""
         return bool(_NAMES_A_FILE.search(self._expressions))
+
+    @property
+    def names_other_files(self) -> bool:
+        """Whether only reading the suite shows which files it has."""
+        return self.loads_files or self.reader.includes_files
 
     @property
     def reads_whole_files(self) -> bool:

@@ -63,19 +63,19 @@ class Joins:
         """For each of those, the values that were looked up."""
 
     @property
-    def _named(self) -> Files:
+    def files(self) -> Files:
         if self._files is None:
             raise ValueError("no file can be read here")
         return self._files
 
     def load(self, name: str) -> Any:
-        return self._view(self._named.load(self.beside, name))
+        return self._view(self.files.load(self.beside, name))
 
     def exists(self, name: str) -> bool:
-        return self._named.find(self.beside, name) is not None
+        return self.files.find(self.beside, name) is not None
 
     def load_all(self, pattern: str) -> dict[str, Any]:
-        found = self._named.matching(self.beside, pattern)
+        found = self.files.matching(self.beside, pattern)
         if id(found) not in self._objects:
             self._objects[id(found)] = {name: self._view(file) for name, file in found.items()}
         return self._objects[id(found)]

@@ -135,7 +135,9 @@ class MappedSuite:
 
         The caller fills in the last value, and the records are then accounted for.
         """
-        for snapshot in self._files.snapshots:
+        snapshots, parts_of = self._files.snapshots, self._spec.reader.parts_of
+        parts = {part for snapshot in snapshots for part in parts_of(snapshot, self._reading)}
+        for snapshot in (snapshot for snapshot in snapshots if snapshot.path not in parts):
             path = snapshot.relative.removesuffix(snapshot.ending)
             common = {"path": path, "group_index": 0, "options": self._spec.options}
             is_checked, is_empty = False, True

@@ -1,7 +1,7 @@
 """Formats whose files are whole documents, from which expressions pick the records."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -30,9 +30,16 @@ class DocumentReader(Reader, frozen=True, kw_only=True):
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         document = reading.parsed(snapshot, partial(self.document, snapshot, reading))
-        value, origin = document.value, document.origin
         groups = self.pick(document, reading.language, reading.allows_no_records)
         self.account_for(document, groups, snapshot, reading)
+        yield from self.placed(document, self._runs(document, groups))
+
+    def placed(self, document: Document, runs: Iterable[Records]) -> Iterator[Records]:
+        """The same records, each with the file that it is written in."""
+        return iter(runs)
+
+    def _runs(self, document: Document, groups: list[Group]) -> Iterator[Records]:
+        value, origin = document.value, document.origin
         if not groups:  # The mapping's checks of the file still apply.
             yield Records(origin, [], [], {"file": value})
         for index, (chain, key, records, keys) in enumerate(groups):

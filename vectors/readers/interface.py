@@ -1,6 +1,6 @@
 """What a reader is, what it is told of its suite, and what it gives."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
@@ -142,6 +142,8 @@ class Reader(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The types of a record's fields, where the format has only some."""
     is_markup: ClassVar[bool] = False
     """Whether its records are elements, with the members `#text` and `#xml`."""
+    includes_files: ClassVar[bool] = False
+    """Whether a file can name others, which are then read with it."""
 
     def records(self, snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         raise NotImplementedError
@@ -152,6 +154,10 @@ class Reader(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         `group` is what the mapping reads of a group.
         """
         return NOTHING, NOTHING
+
+    def parts_of(self, snapshot: Snapshot, reading: Reading) -> Iterable[Path]:
+        """The files whose records come with this one's, and so are not read again."""
+        return ()
 
     def gives_bytes(self) -> bool:
         """Whether a record can hold something that JSON cannot."""

@@ -123,7 +123,7 @@ class FileChoice:
     def _with_dropped_inputs(self) -> tuple[set[Path | None], set[tuple[Path, str]]]:
         """The companions of the inputs that are left out, and the stems of those for `load`."""
         dropped = [file for file in self.found if file in self._unlisted or self.excludes(file)]
-        loads = self.spec.names_other_files
+        loads = self.spec.loads_files
         stems = {(file.parent, file.name.partition(".")[0]) for file in dropped if loads}
         stems -= {(file.parent, file.name.partition(".")[0]) for file in self.files if loads}
         return set(map(self._companion_of, dropped)), stems
