@@ -6,6 +6,7 @@ import itertools
 import re
 import warnings
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 
 def matches(pattern: str, text: str) -> bool:
@@ -125,11 +126,12 @@ class Patterns:
 
 
 @functools.lru_cache(256)
-def compile_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
+def compile_pattern(pattern: str | bytes, flags: int = 0) -> re.Pattern[Any]:
     """Raises ValueError, with the spelling that Python wants where it is a common slip."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return re.compile(pattern, flags)
     except (re.error, OverflowError, RecursionError) as error:
-        advice = "; a named group is (?P<name>...)" if re.search(r"\(\?<\w", pattern) else ""
-        raise ValueError(f"'{pattern}' is not a regular expression: {error}{advice}") from None
+        text = pattern.decode() if isinstance(pattern, bytes) else pattern
+        advice = "; a named group is (?P<name>...)" if re.search(r"\(\?<\w", text) else ""
+        raise ValueError(f"'{text}' is not a regular expression: {error}{advice}") from None

@@ -137,7 +137,7 @@ def test_expressions_mean_what_they_appear_to(work, record, expression, value):
         ("case.size > case.most", '"10" and "9" are texts'),
         ("max([case.size, case.most])", '"9" and "10" are texts'),
         ("'1.10.0' > '1.9.0'", "are texts"),
-        ("get(case.all, 'n')", "get() takes an object, not the list"),
+        ("get(case.all, 'n')", "takes an index"),
         (r"case.size == \"null\"", 'starts from "null", which is not a variable'),
         ("case.all < `1`", "have no order"),
         ("case.all[?n == case.size]", "case is looked up in each item"),

@@ -32,6 +32,18 @@ def manifest(work, record, expression):
         ),
         ("words(case.line)", ["a", "b c", "", "d's"]),
         ("[from_hex('00 Ff')]", ["00ff"]),
+        (
+            "map(&from_base64(@), ['Zm9v\\nYg==', 'Zm8', '-_8', '+/8=', ''])",
+            ["666f6f62", "666f", "fbff", "fbff", ""],
+        ),
+        ("map(&get(`[7, 8]`, @), `[1, -2, 2, -3]`)", [8, 7, None, None]),
+        ("[pick(`[7, 8, 9]`, `[2, 0, -1]`), pick(`[7]`, `[]`)]", [[9, 7, 9], []]),
+        ("split(from_hex('ff0a000a'), '\\n')", ["ff", "00", ""]),
+        ("split(from_hex('01ff02'), from_hex('ff'))", ["01", "02"]),
+        (
+            "capture(from_hex('c3a9ff0a80'), '(?s)é(?P<a>\\\\xff)(?P<b>.*)')",
+            {"a": "ff", "b": "0a80"},
+        ),
         ("from_codepoints(' 0041 U+030A 1F600')", "A\u030a\U0001f600"),
         ("unescape(case.escaped)", {"é": ["\U0001f600", "\ud800", "A\n\t\r\\n", "\\q", 1]}),
     ],
@@ -45,6 +57,16 @@ def test_functions(work, expression, value):
 @pytest.mark.parametrize(
     ("expression", "message"),
     [
+        ("from_base64('Zm9v!')", '"Zm9v!" is not base64'),
+        ("from_base64('Zm9vY')", "is not base64"),
+        ("from_base64('Zg==Zg==')", "is not base64"),
+        ("get(`[7, 8]`, `true`)", "takes an index"),
+        ("get('text', `0`)", "takes a name, not 0"),
+        ("pick(`[7, 8]`, `[0, 2]`)", "no item 2 in a list of 2"),
+        ("pick('text', ['a'])", "takes an object or a list"),
+        ("split(`1`, ',')", "takes text or bytes, not 1"),
+        ("split('a', from_hex('61'))", "cannot look for bytes"),
+        ("capture(from_hex('61'), '(?<n>a)')", "'(?<n>a)' is not a regular expression"),
         (
             "load('data/a.jsn')",
             'there is no file "data/a.jsn" (v/data/a.jsn)\nhint: did you mean "a.json"?',
@@ -225,3 +247,35 @@ def test_operations_take_their_own_records(work):
 def test_wrong_keys(work, keys, message):
     configure(work, "t.json", [{"n": 1}], keys)
     assert message in refusal(work)
+
+
+@pytest.mark.parametrize(
+    ("expression", "value", "doubts"),
+    [
+        ("get(case.keys, case.at).k", 2, ["field:keys.bad"]),
+        ("get(case.keys, case.at)", {"k": 2, "bad": True}, []),
+        ("get(file.table, case.at).v", "b", ["field:keys"]),
+        ("pick(case.keys, [case.at])[*].k", [2], ["field:keys.bad"]),
+        ("[case.at, get(case.keys, `0`)]", [1, {"k": 1}], ["field:keys[]"]),
+        ("[case.at, pick(case.keys, `[1, 0]`)[*].k]", [1, [2, 1]], ["field:keys.bad"]),
+    ],
+)
+def test_what_an_index_reads_is_accounted_for(work, expression, value, doubts):
+    document = {"tests": [{"at": 1, "keys": [{"k": 1}, {"k": 2, "bad": True}]}]}
+    document |= {"table": [{"v": "a"}, {"v": "b"}]} if "table" in expression else {}
+    configure(work, "t.json", document, f'format = "json"\ncases = "tests"\ninput = "{expression}"')
+    found = listed(work)
+    assert (found.inputs, found.doubts) == ([value], doubts)
+
+
+def test_a_shared_input_can_name_a_field_that_one_operation_has(work):
+    document = {"sign": [{"text": "a"}], "verify": [{"text": "a", "mark": "b"}]}
+    table = "input = { text = 'case.text', mark = 'case.mark' }\n"
+    keys = "operations.sign.cases = 'sign'\noperations.verify.cases = 'verify'\nformat = 'json'\n"
+    configure(work, "t.json", document, keys + table)
+    found = listed(work)
+    assert (found.inputs, found.doubts) == ([*document["sign"], *document["verify"]], [])
+    configure(work, "t.json", document, keys + table.replace("case.mark", "case.tag"))
+    assert 'nor any other has "case.tag"' in refusal(work)
+    configure(work, "t.json", document, f"{keys}{table}operations.sign.{table}")
+    assert 'nor any other of the operation "sign" has "case.mark"' in refusal(work)

@@ -1,5 +1,6 @@
 """The functions that expressions can call. One of our own takes a definition and a row."""
 
+import base64
 import functools
 import operator
 import re
@@ -147,15 +148,34 @@ def _has(watch: Watch, value: Any, name: str) -> bool:
     return False
 
 
-def _get(value: Any, name: str) -> Any:
+def _get(value: Any, step: Any) -> Any:
+    if value is not None:
+        _check_steps("get", value, [step])
     if is_array(value):
-        hint = "take an item with [0], or use lookup()"
-        raise ValueError(f"get() takes an object, not the list {show(as_json(value), 40)}; {hint}")
-    return value.get(name) if is_object(value) else None
+        return value[step] if -len(value) <= step < len(value) else None
+    return value.get(step) if is_object(value) else None
 
 
-def _pick(value: dict[str, Any], names: list[str]) -> dict[str, Any]:
-    return {name: value[name] for name in names if name in value}
+def _pick(value: Any, steps: list[Any]) -> Any:
+    _check_steps("pick", value, steps)
+    if is_object(value):
+        return {name: value[name] for name in steps if name in value}
+    if not is_array(value):
+        raise ValueError(f"pick() takes an object or a list, not {show(as_json(value), 40)}")
+    for index in (index for index in steps if not -len(value) <= index < len(value)):
+        # To leave it out would move the items after it.
+        raise ValueError(f"pick() finds no item {index} in a list of {len(value)}")
+    return [value[index] for index in steps]
+
+
+def _check_steps(function: str, value: Any, steps: list[Any]) -> None:
+    """A list has whole numbers for its items, and anything else has names."""
+    for step in (step for step in steps if type(step) is not (int if is_array(value) else str)):
+        wanted = "a name"
+        if is_array(value):
+            wanted = "an index (to_number() makes one of a text, and lookup() finds an item)"
+        of, given = show(as_json(value), 40), show(as_json(step), 40)
+        raise ValueError(f"{function}() of {of} takes {wanted}, not {given}")
 
 
 def _omit(value: dict[str, Any], names: list[str]) -> dict[str, Any]:
@@ -172,8 +192,19 @@ def _contains(whole: Any, part: Any) -> bool:
     return part in whole
 
 
-def _split(text: str, separator: str) -> list[str]:
-    return text.split(separator) if text else []
+def _alike(function: str, whole: Any, part: Any) -> Any:
+    """`part` in the type of `whole`, which is text or bytes. Within bytes, a text is UTF-8."""
+    if not isinstance(whole, str | bytes):
+        raise ValueError(f"{function}() takes text or bytes, not {show(as_json(whole), 40)}")
+    if not isinstance(part, str | type(whole)):
+        shown = "bytes" if isinstance(part, bytes) else show(as_json(part), 40)
+        raise ValueError(f"{function}() cannot look for {shown} in {show(as_json(whole), 40)}")
+    return part.encode() if isinstance(whole, bytes) and isinstance(part, str) else part
+
+
+def _split(whole: Any, separator: Any) -> list[Any]:
+    separator = _alike("split", whole, separator)
+    return whole.split(separator) if whole else []
 
 
 def _from_json(text: str) -> Any:
@@ -213,10 +244,10 @@ def _replace(text: str, old: str, new: str) -> str:
     return text.replace(old, new)
 
 
-def _capture(text: str, pattern: str) -> dict[str, str] | None:
-    if not (compiled := compile_pattern(pattern)).groupindex:
+def _capture(whole: Any, pattern: str) -> dict[str, Any] | None:
+    if not (compiled := compile_pattern(_alike("capture", whole, pattern))).groupindex:
         raise ValueError(f"'{pattern}' names no group: write (?P<name>...)")
-    found = compiled.search(text)
+    found = compiled.search(whole)
     return found and {name: part for name, part in found.groupdict().items() if part is not None}
 
 
@@ -232,6 +263,16 @@ def _from_hex(text: str) -> bytes:
         return bytes.fromhex(text)
     except ValueError:
         raise ValueError(f"{show(text, 60)} is not hex with two digits a byte") from None
+
+
+def _from_base64(text: str) -> bytes:
+    """Either alphabet will do, with or without padding and line breaks."""
+    packed = "".join(text.split())
+    try:
+        padded = packed if "=" in packed else packed + "=" * (-len(packed) % 4)
+        return base64.b64decode(padded, altchars="-_", validate=True)
+    except ValueError:
+        raise ValueError(f"{show(text, 60)} is not base64") from None
 
 
 def _from_codepoints(text: str) -> str:
@@ -304,12 +345,12 @@ FUNCTIONS: Functions = Table(
     {
         **dict.fromkeys(_STANDARD.split()),
         "has": Function(_has, ("", "string"), "watch"),
-        "get": Function(_get, ("", "string")),
-        "pick": Function(_pick, ("object", "array-string")),
+        "get": Function(_get, ("", "")),
+        "pick": Function(_pick, ("", "array")),
         "omit": Function(_omit, ("object", "array-string")),
         "lower": Function(str.lower, ("string",)),
         "trim": Function(str.strip, ("string",)),
-        "split": Function(_split, ("string", "string")),
+        "split": Function(_split, ("", "")),
         "from_json": Function(_from_json, ("string",)),
         "leaves": Function(_leaves, ("", "string")),
         "load": Function(Joins.load, ("string",), "joins"),
@@ -317,9 +358,10 @@ FUNCTIONS: Functions = Table(
         "load_all": Function(Joins.load_all, ("string",), "joins"),
         "lookup": Function(Joins.lookup, ("array", "string", ""), "joins"),
         "replace": Function(_replace, ("string", "string", "string")),
-        "capture": Function(_capture, ("string", "string")),
+        "capture": Function(_capture, ("", "string")),
         "words": Function(_split_words, ("string",)),
         "from_hex": Function(_from_hex, ("string",)),
+        "from_base64": Function(_from_base64, ("string",)),
         "from_codepoints": Function(_from_codepoints, ("string",)),
         "unescape": Function(_unescape, ("",)),
         # JMESPath's own versions of the rest do not know bytes or long fractions, take true for 1,

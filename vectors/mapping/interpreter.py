@@ -14,7 +14,7 @@ from jmespath import Options, functions, visitor
 
 from ...base.jsontext import show
 from ...base.plugins import Plugin
-from ...base.values import as_list, is_array, is_object, same
+from ...base.values import is_array, is_object, same
 from .functions import ORDERS, Functions, Joins, is_ordered
 from .syntax import Node, nodes, steps_of
 from .watch import Watch, says_false
@@ -103,7 +103,8 @@ class Interpreter(visitor.TreeInterpreter):
         call = partial(self._own._functions.call_function, node["value"], arguments)
         result = self._once(node, arguments, call)
         if "computed" in node:
-            node["computed"].update(as_list(arguments[1]))
+            steps = arguments[1] if is_array(arguments[1]) else [arguments[1]]
+            node["computed"].update(step for step in steps if type(step) is str)
         elif "made" in node:
             self._watch.made.append((node["made"], result))
         if result is False and node["value"] in _COMPARING and len(arguments) == 2:

@@ -60,6 +60,12 @@ class Mapper:
         of_rules = compiler.expressions[before_rules:]
         self.checking = of_rules + [expression for _, expression in _needed(self._let, of_rules)]
         """The expressions of its `expect` rules, and of the variables that those use."""
+        is_own = {"input": own.input is not None, "output": bool(own.expect)}
+        self.optional_paths = {
+            (name if is_own.get(path.key) else None, path.key, path.text): path
+            for path in compiler.optional_paths
+        }
+        """The paths that some record must have, each under the operation that states it, if any."""
         has_table = any(is_object(r.output) and r.output for r in rules)
         self._has_loose_table = has_table and any(
             r.kind == "subset" for r in own.match or spec.match
@@ -201,8 +207,8 @@ class Mapping:
             by_reader.setdefault(id(reader), (reader, []))[1].append(self.mappers[-1])
         self.readers = list(by_reader.values())
         """Each reader, with the mappers that see its records."""
-        self.compilers = [compiler, *(mapper.compiler for mapper in self.mappers)]
-        self.expressions = [each for compiler in self.compilers for each in compiler.expressions]
+        compilers = [compiler, *(mapper.compiler for mapper in self.mappers)]
+        self.expressions = [each for compiler in compilers for each in compiler.expressions]
         self._is_a_part = is_a_part
         self._by_rules: dict[int, Reads] = {}
         for expression in filter(self._is_the_presets, self.expressions):

@@ -68,7 +68,7 @@ class Reads(Struct, frozen=True, eq=False):
 
     @property
     def looks_in_lists(self) -> bool:
-        return bool(self.items) or any(type(step) is int for step in self.named)
+        return bool(self.items or self.computed) or any(type(step) is int for step in self.named)
 
     @property
     def looks_inside(self) -> bool:
@@ -94,12 +94,17 @@ class Reads(Struct, frozen=True, eq=False):
 
     def item(self, index: int, length: int) -> "Reads":
         singled_out = self.named.get(index, NOTHING) | self.named.get(index - length, NOTHING)
-        return singled_out | (self.items or NOTHING) | self._inherited
+        return singled_out | self._of_every_item
+
+    @property
+    def _of_every_item(self) -> "Reads":
+        """A computed index can be that of any item."""
+        return union([self.items or NOTHING, self._inherited, *(r for _, r in self.computed)])
 
     def any_item(self) -> "Reads":
         """For a list whose items have moved, as they do in a filter."""
         indexed = (reads for step, reads in self.named.items() if type(step) is int)
-        return union([*indexed, self.items or NOTHING, self._inherited, self.at_most(TESTED)])
+        return union([*indexed, self._of_every_item, self.at_most(TESTED)])
 
     def at_most(self, reads: "Reads") -> "Reads":
         """`reads`, unless nothing uses this value."""
@@ -258,12 +263,20 @@ def _by_names(call: Node, wanted: Reads) -> Reads:
         stated = [(given, name) for name in given["value"]]
     else:
         items = given["children"] if given["type"] == "multi_select_list" else [given]
-        stated = [(item, item["value"] if _is_a_name(item) else None) for item in items]
+        stated = [(item, item["value"] if item["type"] == "literal" else None) for item in items]
     known = [(node, name) for node, name in stated if isinstance(name, str)]
     if call["value"] == "omit":
         # Leaving a field out of the input does not check it, so `omit` names it without reading it.
         kept = wanted.without(name for _, name in known)
         return union([kept, *(_step(node, name, NOTHING) for node, name in known)])
+
+    if {type(index) for _, index in stated} == {int}:
+        is_one, tested = call["value"] == "get", wanted.at_most(TESTED)
+        return union(
+            _step(node, index, wanted if is_one else wanted.item(n, len(stated)) | tested)
+            for n, (node, index) in enumerate(stated)
+            if type(index) is int
+        )
 
     def read_of(name: str) -> Reads:
         if call["value"] == "pick":
@@ -273,6 +286,8 @@ def _by_names(call: Node, wanted: Reads) -> Reads:
     found = union(_step(node, name, read_of(name)) for node, name in known)
     if len(known) < len(stated) and wanted.use:
         of_each = WHOLE if call["value"] == "pick" else read_of("")
+        if call["value"] == "pick" and (wanted.items or wanted.named) and not wanted.names:
+            of_each = wanted.any_item()
         found |= Reads(Use.ENTERED, computed=((call.setdefault("computed", set[str]()), of_each),))
     return found
 

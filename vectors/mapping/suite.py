@@ -19,7 +19,7 @@ from .fields import FieldAccount
 from .mapper import Mapper, Mapping
 from .watch import Watch
 
-_Unseen = dict[Expression, VecrunError | None]
+_Unseen = dict[tuple[str | None, str, str], VecrunError | None]
 _RulesMet = list[int | None]
 """For each record, the rules that it met. It is None if `where` dropped the record."""
 
@@ -72,8 +72,8 @@ class MappedSuite:
 
     def batches(self) -> Iterator[list[Case]]:
         ids: dict[str, int] = {}
-        compilers, where = self._mapping.compilers, self._mapping.where
-        unseen: _Unseen = {path: None for each in compilers for path in each.optional_paths}
+        where = self._mapping.where
+        unseen: _Unseen = {path: None for m in self._mapping.mappers for path in m.optional_paths}
         cases: list[Case] = []
         dropped, watch, joins = 0, self._watch, self._reading.language.joins
         for records, scope, mappers, rules in self._groups():
@@ -203,12 +203,14 @@ def _record_place(watch: Watch, scope: Scope) -> str:
 
 def _strike_off_paths(unseen: _Unseen, mapper: Mapper, scope: Scope, watch: Watch) -> None:
     """Strike off the field paths that this record has; keep an error ready for the others."""
-    for expression in (path for path in mapper.compiler.optional_paths if path in unseen):
-        if expression.evaluate(scope) is not ABSENT:
-            del unseen[expression]
-        elif unseen[expression] is None:
-            missing = VecrunError(f'neither this record nor any other has "{expression.text}"')
-            unseen[expression] = _about_record(missing, scope, watch, with_line=False)
+    for path in (path for path in mapper.optional_paths if path in unseen):
+        if mapper.optional_paths[path].evaluate(scope) is not ABSENT:
+            del unseen[path]
+        elif unseen[path] is None:
+            operation, _, text = path
+            among = f' of the operation "{operation}"' if operation else ""
+            missing = VecrunError(f'neither this record nor any other{among} has "{text}"')
+            unseen[path] = _about_record(missing, scope, watch, with_line=False)
 
 
 def _about_record(
