@@ -1,6 +1,7 @@
 """A small, good suite for each reader and preset: its files, and the keys of its config."""
 
-from catalogue_samples import CATALOGUE, lines
+from catalogue_samples import CATALOGUE
+from plain_loops import lines
 
 MAPPING = """
 id = "case.name"

@@ -1,76 +1,44 @@
-"""Each preset on its real suite, against a library, a plain loop and two useless adapters."""
+"""Each preset on its real suite, against useless answers, a library and a plain loop.
 
-import bz2
+`catalogue_samples.py` says which files a new preset needs.
+"""
+
 import contextlib
 import gc
 import json
 import re
 import runpy
 import shutil
+import subprocess
 from collections import Counter
-from pathlib import Path
 from xml.etree import ElementTree
 
-import plain_loops
 import pytest
+from catalogue_samples import HOME, KNOWN
 from click.testing import CliRunner
 from listing import listed
+from msgspec import UNSET
 from origins import Repository
 from plain_loops import ACCEPTANCE, NOTHING, REJECTION, MayReject
 from support import SUITES, needs_suites
+from vecrun.adapters.model import Answer
 from vecrun.base.values import objects_within
+from vecrun.reporter.judge.judging import Rules, judge
+from vecrun.reporter.judge.matching import Matcher
 from vecrun.runner.cli import vecrun
 from vecrun.runner.project.opening import Project
 from vecrun.vectors.presets import PRESETS, read_preset
+from vecrun.vectors.rules import rules_for
 
-pytestmark = [pytest.mark.slow, needs_suites]
+pytestmark = needs_suites
 
-LIBRARIES = Path(__file__).with_name("libraries")
-UNICODE = Path("/usr/share/unicode")
-FOLDERS = {
-    "json-ld-expand": "json-ld",
-    "json-patch-tests": "json-patch",
-    "json-schema-test-suite": "json-schema",
-    "jsonpath-cts": "jsonpath",
-    "structured-fields-serialise": "structured-fields",
-    "wpt-url-setters": "wpt-url",
-    "yaml-test-suite": "yaml",
-}
-# These have no source, and so no count.
-COUNTS = {
-    "acvp": 75,
-    "unicode-grapheme": 602,
-    "unicode-normalization": 19074,
-}
-REJECTIONS = {
-    "bson-corpus": ["bson.errors.BSONError", "ValueError", "TypeError", "decimal.DecimalException"],
-    "idna": ["UnicodeError"],
-    "json-typedef": ["TypeError", "AttributeError"],
-    "paseto": ["pyseto.exceptions.PysetoError", "ValueError"],
-    "rlp": ["rlp.exceptions.DecodingError"],
-    "yaml-test-suite": ["yaml.error.YAMLError"],
-}
-# Their right answer is always the input, or always a rejection. `vecrun formats` says so.
-BLIND_SPOTS = {
-    ("echo", "cbor", "round-trip"),
-    ("echo", "bson-corpus", "relaxed-round-trip"),
-    ("refuse", "rlp", "decode"),
-}
-# Their records are lists, or go whole into the input.
-WITHOUT_NEW_FIELDS = {"acvp", "bip39", "json-typedef", "uritemplate"}
 OPEN_SUITE = Project.open_suite
 REAL = sorted(set(PRESETS) - {"wycheproof"})
 
 
 def files_of(work, name):
-    if not name.startswith("unicode-"):
-        return SUITES / FOLDERS.get(name, name)
-    if not (UNICODE / "auxiliary").is_dir():
-        pytest.skip("Debian's unicode-data is not installed")
-    packed = (UNICODE / "NormalizationTest.txt.bz2").read_bytes()
-    folder = work.write("unicode/NormalizationTest.txt", bz2.decompress(packed)).parent
-    shutil.copy(UNICODE / "auxiliary/GraphemeBreakTest.txt", folder)
-    return folder
+    known = KNOWN[name]
+    return known.files(work) if known.files else SUITES / known.FOLDER
 
 
 def suite_table(work, name, root):
@@ -114,44 +82,91 @@ def asked_by(vector):
     return bytes.fromhex(vector["input_hex"]) if "input_hex" in vector else asked
 
 
-def status_in_a_loop(function, asked, wanted, rejections):
+def answers_of_python(adapter, questions, rejections):
+    """For each function's name and input: what is returned, REJECTION, or NOTHING for an error."""
+    try:
+        functions = runpy.run_path(adapter)
+    except ModuleNotFoundError as error:
+        pytest.skip(f"{error.name} is not installed: see requirements-catalogue.txt")
+    for function, asked in questions:
+        try:
+            yield functions[function](asked)
+        except Exception as error:
+            names = {f"{kind.__module__}.{kind.__name__}" for kind in type(error).__mro__}
+            is_rejection = {name.removeprefix("builtins.") for name in names} & set(rejections)
+            yield REJECTION if is_rejection else NOTHING
+
+
+def answers_of_node(command, questions, returns):
+    if not (shutil.which("node") and (HOME / "node_modules").is_dir()):
+        pytest.skip("needs Node, and `npm install --prefix tests/catalogue --no-package-lock`")
+    requests = (
+        {"operation": function}
+        | ({"input_hex": asked.hex()} if isinstance(asked, bytes) else {"input": asked})
+        for function, asked in questions
+    )
+    sent = "".join(f"{json.dumps(request)}\n" for request in requests).encode()
+    printed = subprocess.run(command, input=sent, stdout=subprocess.PIPE, check=True).stdout
+    for reply in map(json.loads, printed.splitlines()[1:]):
+        if "error" in reply:
+            yield NOTHING
+        elif returns == "output":
+            yield REJECTION if reply["verdict"] == "invalid" else reply.get("output")
+        else:
+            yield reply if returns == "reply" else reply["verdict"] == "valid"
+
+
+def status_in_a_loop(got, wanted):
     if wanted is NOTHING:
         return "skip"
-    try:
-        got = function(asked)
-    except Exception as error:
-        names = {f"{kind.__module__}.{kind.__name__}" for kind in type(error).__mro__}
-        is_rejection = {name.removeprefix("builtins.") for name in names} & set(rejections)
-        is_right = is_rejection and (wanted is REJECTION or isinstance(wanted, MayReject))
+    if got is NOTHING or got is REJECTION:
+        is_right = got is REJECTION and (wanted is REJECTION or isinstance(wanted, MayReject))
     else:
         wanted = wanted.value if isinstance(wanted, MayReject) else wanted
         is_right = wanted is ACCEPTANCE or (wanted(got) if callable(wanted) else got == wanted)
     return "pass" if is_right else "fail"
 
 
-def check_that_useless_adapters_fail(work, name, table, vectors, tasks):
-    """Each is sent an even spread of every operation's vectors."""
-    by_operation = {}
-    for label, vector in vectors.items():
-        by_operation.setdefault(vector.get("operation"), []).append(f"s/{label}")
-    chosen = [label for ids in by_operation.values() for label in ids[:: len(ids) // 60 + 1]]
-    for adapter, body in (("echo", "return asked"), ("refuse", "raise ValueError")):
-        work.write(f"{adapter}.py", "".join(f"def {t.function}(asked): {body}\n" for t in tasks))
-        target = f"{adapter}.py" + (f":{tasks[0].function}" if None in by_operation else "")
-        table += f'[implementations.{adapter}]\npython = "{target}"\nrejects = ["ValueError"]\n'
-    work.write("useless.toml", table)
-    flags = [f"--id={label}" for label in chosen if label.isprintable()]
-    results = results_of_a_run(work, "--config", "useless.toml", *flags)
-    failed = {
-        (r["implementation"], name, r.get("operation")) for r in results if r["status"] == "fail"
+def constants_for(cases):
+    """A constant that passes every case passes the first, so few are worth trying."""
+    stated = [case.expected.outputs for case in cases if case.expected.outputs]
+    # Where only the stated members are compared, one object may hold those of every case.
+    objects = [outputs[0] for outputs in stated if isinstance(outputs[0], dict)]
+    merged = {name: value for each in objects for name, value in each.items()}
+    outputs = [UNSET, merged, *(stated[0] if stated else ())]
+    verdicts = {"valid", "invalid", *cases[0].expected.verdicts}
+    return [Answer(0, verdict, output) for verdict in verdicts for output in outputs]
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_a_preset_has_its_count_and_passes_no_useless_implementation(work, name):
+    """Rejecting all and accepting all are two of the constants."""
+
+    def passes(case, answer):
+        return judge(case, answer, rules[case.operation]).status == "pass"
+
+    def echo(case):
+        return Answer(0, "valid", case.input.hex() if type(case.input) is bytes else case.input)
+
+    project, table = Project(discover=False), {"format": name, "path": str(files_of(work, name))}
+    suite = project.open_suite("s", project.spec_of(table, name))
+    cases = list(suite.cases())
+    assert len(cases) == (KNOWN[name].COUNT or read_preset(PRESETS[name])[0]["count"])
+    cases = [case for case in cases if not case.skip]
+    rules = {
+        operation: Rules("s", "useless", Matcher(rules_for(operation, suite.rules)).mismatch)
+        for operation in {case.operation for case in cases}
     }
-    tried = {(adapter, name, each) for adapter in ("echo", "refuse") for each in by_operation}
-    assert failed == tried - BLIND_SPOTS
+    for operation in rules:
+        own = [case for case in cases if case.operation == operation]
+        for answer in constants_for(own):
+            assert not all(passes(case, answer) for case in own), (operation, answer)
+    assert not all(passes(case, echo(case)) for case in cases)
 
 
 @pytest.fixture(autouse=True)
 def load_each_suite_once(work, monkeypatch):
-    """A test lists its suite and runs it twice, and loading it costs more than running it."""
+    """A test lists its suite and then runs it, and loading it costs more than running it."""
     opened, open_suite = {}, Project.open_suite
 
     def once(project, name, spec, **others):
@@ -174,36 +189,42 @@ def results_of_a_run(work, *flags):
     return json.loads(work.read("report.json"))["results"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REAL)
 def test_a_preset_reads_its_suite_whole_and_judges_as_a_plain_loop_does(work, name):
-    root, (keys, about) = files_of(work, name), read_preset(PRESETS[name])
-    table = suite_table(work, name, root)
+    known, root, (keys, about) = KNOWN[name], files_of(work, name), read_preset(PRESETS[name])
+    table = suite_table(work, name, root) + known.KEYS
     work.write("vecrun.toml", table)
     suite = listed(work)
-    assert (len(suite.vectors), suite.doubts) == (COUNTS.get(name) or keys["count"], [])
+    assert suite.doubts == []
     for task in about.tasks:
         own = [v for v in suite.vectors.values() if v.get("operation", task.name) == task.name]
         assert any(is_example_of(task, vector) for vector in own if "expected" in vector), task
-    check_that_useless_adapters_fail(work, name, table, suite.vectors, about.tasks)
-
-    adapter = LIBRARIES / f"with_{name.replace('-', '_')}.py"
-    if not adapter.exists():
+    if not known.loop:
         return
-    try:
-        functions = runpy.run_path(adapter)
-    except ModuleNotFoundError as error:
-        pytest.skip(f"{error.name} is not installed: see requirements-catalogue.txt")
-    rejections, default = REJECTIONS.get(name, ["ValueError"]), about.tasks[0].function
-    wanted = Counter()
-    for operation, asked, answer in getattr(plain_loops, name.replace("-", "_"))(root):
-        key, function = key_of(operation, asked), (operation or default).replace("-", "_")
-        wanted[*key, status_in_a_loop(functions.get(function), asked, answer, rejections)] += 1
 
-    target = f"{adapter}" if "operations" in keys else f"{adapter}:{default}"
-    table += (
-        f'[implementations.library]\npython = {json.dumps(target)}\nreturns = "{about.returns}"\n'
+    [adapter] = HOME.glob(f"libraries/with_{name.replace('-', '_')}.*")
+    tests, default = list(known.loop(root)), about.tasks[0].function
+    keyed = [key_of(operation, asked) for operation, asked, _ in tests]
+    questions = [((each or default).replace("-", "_"), asked) for each, asked, _ in tests]
+    table += "\n[implementations.library]\n"
+    if adapter.suffix == ".py":
+        answers = answers_of_python(adapter, questions, known.REJECTIONS)
+        target = f"{adapter}" if "operations" in keys else f"{adapter}:{default}"
+        table += f'python = {json.dumps(target)}\nreturns = "{about.returns}"\n'
+        table += f"rejects = {json.dumps(known.REJECTIONS)}\n"
+    else:
+        command = ["node", str(HOME / "stream.mjs"), str(adapter), about.returns, default]
+        answers = answers_of_node(command, questions, about.returns)
+        table += f"stream = {json.dumps(command)}\n"
+        if "operations" in keys:
+            table += f"operations = {json.dumps(list(keys['operations']))}\n"
+    wanted = Counter(
+        (*key, status_in_a_loop(got, test[2]))
+        for key, got, test in zip(keyed, answers, tests, strict=True)
     )
-    work.write("vecrun.toml", f"{table}rejects = {json.dumps(rejections)}\n")
+
+    work.write("vecrun.toml", table)
     statuses = {result["id"]: result["status"] for result in results_of_a_run(work)}
     plain = json.loads(json.dumps(suite.vectors, default=float))
     found = Counter(
@@ -214,6 +235,7 @@ def test_a_preset_reads_its_suite_whole_and_judges_as_a_plain_loop_does(work, na
     assert Counter(statuses.values())["pass"] > len(statuses) * 0.75
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REAL)
 def test_a_preset_is_silent_on_its_copy_and_on_each_file_but_not_on_a_new_one(work, name):
     def doubts_at(path):
@@ -229,7 +251,7 @@ def test_a_preset_is_silent_on_its_copy_and_on_each_file_but_not_on_a_new_one(wo
     files = [snapshot.path for snapshot in whole.files.snapshots]
     for file in files:
         assert doubts_at(file)[1] == [], file
-    if name not in WITHOUT_NEW_FIELDS and whole.spec.format == "json":
+    if KNOWN[name].NOTICES_NEW_FIELDS and whole.spec.format == "json":
         record = next(case.anchor for case in whole.cases() if isinstance(case.anchor, dict))
         document = json.loads(files[0].read_bytes())
         next(each for each in objects_within(document) if each == record)["must_warn"] = True
@@ -254,6 +276,7 @@ QT3 = """
 """
 
 
+@pytest.mark.slow
 def test_a_config_alone_reads_the_xml_of_qt3(work, monkeypatch):
     monkeypatch.setenv("VECRUN_SUITES", str(SUITES))
     work.write("vecrun.toml", QT3)
