@@ -7,6 +7,7 @@ from origins import Link, doubling, serving, tar_of, zip_of
 from pinned_suites import FILES, assert_refused, cases_in, configure
 from support import needs, needs_posix
 from vecrun.base.errors import VecrunError
+from vecrun.vectors.sources.pinned.download import _origin_of
 
 pytestmark = [needs("git"), needs_posix]
 
@@ -21,15 +22,31 @@ def test_a_download_that_is_one_file_needs_no_ending(work, server):
     assert [case.id for case in cases_in(work)] == ["s/n1"]
 
 
+def redirect_to(place):
+    def answer(handler):
+        handler.send_response(302)
+        handler.send_header("Location", place)
+        handler.end_headers()
+
+    return answer
+
+
+@pytest.mark.parametrize(("host", "keeps"), [("LOCALHOST", True), ("127.0.0.1", False)])
+def test_a_password_goes_to_one_name_of_a_host_in_any_letter_case(work, server, host, keeps):
+    source = server.offer("v.json", doubling(1).encode())
+    configure(work, source.replace("127.0.0.1", "me:word@localhost"), "")
+    server.files["/moved"] = server.files["/v.json"]
+    server.files["/v.json"] = redirect_to(f"http://{host}:{server.server_port}/moved")
+    assert work.vecrun("list", env={"no_proxy": "*"}).code == 0
+    assert [bool(password) for _, password in server.requests] == [True, keeps]
+
+
+def test_an_origin_has_a_scheme_and_that_schemes_usual_port():
+    assert _origin_of("https://a/x") == _origin_of("https://a:443/y") != _origin_of("http://a:443")
+    assert _origin_of("http://a") == _origin_of("http://a:80") != _origin_of("https://a")
+
+
 def test_a_password_follows_a_redirect_only_to_the_same_server(work, server):
-    def redirect_to(place):
-        def answer(handler):
-            handler.send_response(302)
-            handler.send_header("Location", place)
-            handler.end_headers()
-
-        return answer
-
     data = doubling(1).encode()
     configure(work, server.offer("v.json", data).replace("://", "://me:word@"), "")
     with serving() as other:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from origins import Link, doubling, git_settings
@@ -72,8 +73,12 @@ def test_a_server_that_cannot_filter_gives_the_same_files(work, upstream):
     assert not list(work.cache.rglob("a.json"))
 
 
+@pytest.mark.parametrize("takes_tips", ["true", "false"])
 @pytest.mark.parametrize("is_the_tip", [True, False])
-def test_a_server_of_the_first_protocol_gives_the_same_files(work, upstream, is_the_tip):
+def test_a_server_of_the_first_protocol_gives_the_same_files(
+    work, upstream, is_the_tip, takes_tips
+):
+    upstream.git("config", "uploadpack.allowTipSHA1InWant", takes_tips)
     source = pin(upstream).replace("file://", "ssh://host")
     if not is_the_tip:
         upstream.commit({"tests/b.json": doubling(9)})
@@ -85,6 +90,17 @@ def test_a_server_of_the_first_protocol_gives_the_same_files(work, upstream, is_
     configure(work, f'{source}, only = ["tests/b.json"]', "")
     assert work.vecrun("list", env=env).stdout.split() == ["s/n3"]
     assert not list(work.cache.rglob("a.json"))
+
+
+def test_a_server_of_plain_files_gives_a_commit(work, upstream, server):
+    source = pin(upstream).replace(upstream.address, server.address)
+    upstream.commit({"tests/b.json": doubling(9)})
+    upstream.git("update-server-info")
+    folder = upstream.path / ".git"
+    for file in filter(Path.is_file, folder.rglob("*")):
+        server.offer(file.relative_to(folder).as_posix(), file.read_bytes())
+    configure(work, f'{source}, only = ["tests/b.json"]', "")
+    assert work.vecrun("list").stdout.split() == ["s/n3"]
 
 
 MAPPED = 'path = "tests/b.json"\nformat = "json"\ncases = "vectors"\n'

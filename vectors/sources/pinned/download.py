@@ -93,16 +93,22 @@ class _Credentials(urllib.request.BaseHandler):
     """A redirect can lead to another scheme, host or port, which must not learn the password."""
 
     def __init__(self, url: str, user: str) -> None:
-        self._origin = urllib.parse.urlsplit(url)[:2]
+        self._origin = _origin_of(url)
         pair = urllib.parse.unquote_to_bytes(user if ":" in user else f"{user}:")
         self._header = f"Basic {base64.b64encode(pair).decode()}"
 
     def http_request(self, request: urllib.request.Request) -> urllib.request.Request:
-        if urllib.parse.urlsplit(request.full_url)[:2] == self._origin:
+        if _origin_of(request.full_url) == self._origin:
             request.add_unredirected_header("Authorization", self._header)
         return request
 
     https_request = http_request
+
+
+def _origin_of(address: str) -> tuple[str, str | None, int]:
+    url = urllib.parse.urlsplit(address)
+    usual_port = 443 if url.scheme == "https" else 80
+    return url.scheme, url.hostname, usual_port if url.port is None else url.port
 
 
 class _Packed(NamedTuple):

@@ -20,6 +20,7 @@ _WITHOUT_FILES = "--filter=blob:none"
 _NO_SUCH_OBJECT = re.compile(
     "not our ref|couldn't find remote ref|no such remote ref|could not get object info", re.I
 )
+_NOT_OFFERED = re.compile("unadvertised object|not our ref|dumb http transport")
 _NO_ROOM = re.compile("No space left|quota exceeded|File too large|size limit|signal 25", re.I)
 _SETTINGS = {
     "core.hooksPath": os.devnull,
@@ -50,6 +51,9 @@ class _Remote:
             defaults["GIT_TERMINAL_PROMPT"] = "0"
         self._variables = {n: value for n, value in defaults.items() if n not in os.environ}
         self._create()
+        # Only the trace tells which protocol the server speaks.
+        self._trace = folder.absolute() / "packets"
+        self._variables["GIT_TRACE_PACKET"] = str(self._trace)
 
     def _create(self) -> None:
         self.git("init", "--quiet", "--bare", "--template=", "--object-format=sha1")
@@ -67,7 +71,8 @@ class _Remote:
         try:
             self.git("fetch", *fixed, *flags, "--stdin", "pinned", lines=objects)
         except GitError as error:
-            if "unadvertised object" not in error.message:
+            spoken = self._trace.read_bytes() if self._trace.exists() else b""
+            if b"< version 2" in spoken or not _NOT_OFFERED.search(error.message):
                 raise
             # A server of git's first protocol gives only what its refs lead to, so take all of it.
             # That needs a new repository, as this one may be shallow, or lack files by design.
