@@ -162,7 +162,7 @@ def config_for(export: Export, path: str, tolerances: Mapping[str, Tolerance]) -
             tables.append(toml_table(steps, {"match": builtins(operation.match)}))
     if not (settled or suite.spec.match or tables[1:]):
         return None
-    for name in dict.fromkeys(rule.tolerance for rule in suite.rules if rule.tolerance):
+    for name in (name for name in tolerances if any(r.tolerance == name for r in suite.rules)):
         tables.append(toml_table(["tolerances", name], builtins(tolerances[name])))
     plugins = {rule.plugin.name: rule.plugin.target for rule in suite.rules if rule.plugin}
     needs = [f'# The comparator "{name}" is a plug-in: {code}\n' for name, code in plugins.items()]

@@ -39,7 +39,8 @@ class RuleSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
 
     at: str
     kind: str | None = field(default=None, name="as")
-    tolerance: str | None = None
+    tolerance: str | Tolerance | None = None
+    """A name, or the bounds themselves, since a preset has no table of tolerances."""
 
     def __post_init__(self) -> None:
         if (self.kind is None) == (self.tolerance is None):
@@ -94,17 +95,14 @@ def resolve_rules(
     rules: list[Rule] = []
     for spec in specs:
         if spec.tolerance is not None:
-            if spec.tolerance not in tolerances:
-                message = f'{place}: there is no tolerance "{spec.tolerance}"'
-                raise VecrunError(message, suggest(spec.tolerance, tolerances))
-            bounds = structs.replace(tolerances[spec.tolerance], rationale="")
+            name, bounds = _named_bounds(spec.tolerance, tolerances, place)
             if bounds.relative >= 1 and not is_stored:
                 raise VecrunError(
-                    f'{place}: the tolerance "{spec.tolerance}" has relative = '
+                    f'{place}: the tolerance "{name}" has relative = '
                     f"{bounds.relative:g}, so 0 would pass for any number",
                     "`relative` is a fraction below 1, such as 1e-9, or 0.05 for 5%",
                 )
-            rules.append(Rule(spec.at, tolerance=spec.tolerance, bounds=bounds))
+            rules.append(Rule(spec.at, tolerance=name, bounds=bounds))
         elif spec.kind and spec.kind in comparators:
             row = comparators[spec.kind]
             rules.append(Rule(spec.at, spec.kind, plugin=row if isinstance(row, Plugin) else None))
@@ -112,6 +110,18 @@ def resolve_rules(
             message = f'{place}: `as` cannot be "{spec.kind}"'
             raise VecrunError(message, suggest(spec.kind or "", comparators))
     return rules
+
+
+def _named_bounds(
+    stated: str | Tolerance, tolerances: Mapping[str, Tolerance], place: str
+) -> tuple[str, Tolerance]:
+    if isinstance(stated, Tolerance):
+        name, bounds = f"{stated.absolute:g} + {stated.relative:g}x".removesuffix(" + 0x"), stated
+    elif stated in tolerances:
+        name, bounds = stated, tolerances[stated]
+    else:
+        raise VecrunError(f'{place}: there is no tolerance "{stated}"', suggest(stated, tolerances))
+    return name, structs.replace(bounds, rationale="")
 
 
 def rules_for(operation: str | UnsetType | None, rules: list[Rule]) -> list[Rule]:

@@ -1,0 +1,10 @@
+import parse from "data-urls";
+
+class NoDataUrl extends Error {}
+export const rejects = (error) => error instanceof NoDataUrl;
+
+export function process(url) {
+  const found = parse(url);
+  if (!found) throw new NoDataUrl();
+  return { mime_type: found.mimeType.toString(), body: [...found.body] };
+}
