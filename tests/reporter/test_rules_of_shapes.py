@@ -116,6 +116,8 @@ ROWS = {
                 ("<pre><code>a  b</code></pre>", "<pre><code>a b</code></pre>"),
                 ("<pre><code>a\n</code></pre>", "<pre><code>a</code></pre>"),
                 ("<pre>a\n</pre>", "<pre>a</pre>"),
+                ("<p><code>ls  -l</code></p>", "<p><code>ls -l</code></p>"),
+                ("<p><code>a b</code></p>", "<p><code>a\nb</code></p>"),
                 ("<pre>a\n<p>b</p></pre>", "<pre>a<p>b</p></pre>"),
                 ("<pre>a<br>\nb</pre>", "<pre>a<br>b</pre>"),
                 ("<pre><pre></pre>a  b</pre>", "<pre><pre></pre>a b</pre>"),

@@ -18,7 +18,7 @@ from .syntax import alternatives, parse
 
 VARIABLES = (
     *("case", "group", "file", "path", "index", "group_index"),
-    *("pair", "key", "group_key", "groups", "options"),
+    *("pair", "key", "group_key", "groups", "group_start", "options"),
 )
 _PARSED = ("case", "group", "file", "groups")  # These hold what the reader made.
 Scope = dict[str, Any]

@@ -142,7 +142,10 @@ class MappedSuite:
             runs: list[tuple[Reader, Records, _RulesMet]] = []
             for reader, mappers in self._mapping.readers:
                 self._reading.language.joins.beside = snapshot.path
+                so_far = 0
                 for records in reader.records(snapshot, self._reading):
+                    common["group_start"] = so_far - records.first_index
+                    so_far += len(records.values)
                     scope = records.scope = common | records.scope
                     if not is_checked:
                         is_checked = True

@@ -1,9 +1,9 @@
 """`html`: texts are compared as HTML, in the normal form of CommonMark's own test runner.
 
 That runner also lets some wrong answers pass, and this form does not. Here a no-break space is no
-white space, all white space counts within `pre`, `textarea`, `script` and `style`, and broken
-markup is kept as text. Python's `html.parser` is not used, because it drops broken markup, and in
-ways that differ between releases of Python.
+white space, all white space counts within `pre`, `code`, `textarea`, `script` and `style`, and
+broken markup is kept as text. Python's `html.parser` is not used, because it drops broken markup,
+and in ways that differ between releases of Python.
 """
 
 import html
@@ -22,7 +22,7 @@ _BLOCKS = frozenset(
     p pre progress script section style table tbody td textarea tfoot th thead tr ul video
     """.split()  # noqa: SIM905
 )
-_KEEP_SPACE, _HOLD_CODE = ("pre", "textarea", "script", "style"), ("script", "style")
+_KEEP_SPACE, _HOLD_CODE = ("pre", "code", "textarea", "script", "style"), ("script", "style")
 _SPACE = " \t\n\r\f"
 _ESCAPED = {"<": "&lt;", ">": "&gt;", "&": "&amp;", '"': "&quot;"}
 _NAME = r"[A-Za-z][^\s/<>]*+"
