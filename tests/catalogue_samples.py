@@ -33,6 +33,8 @@ class Known(NamedTuple):
     """Further keys of the suite in the library's run, such as options."""
     REJECTIONS: Sequence[str] = ("ValueError",)
     """The exceptions by which a Python library rejects. A Node adapter exports `rejects`."""
+    FILES_RUN_ALONE: bool = True
+    """False where a file loads others from a folder above its own, which is refused."""
     NOTICES_NEW_FIELDS: bool = True
     """False where the records are lists, or go whole into the input."""
 

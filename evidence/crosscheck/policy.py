@@ -72,9 +72,7 @@ class Policy:
         comparators = comparators_as_sealed(check.plugins or (), offered)
         self.rules = resolve_rules(spec.match, tolerances, comparators, "match", is_stored)
         Matcher(self.rules)  # A plug-in that cannot be loaded is refused before any producer runs.
-        used = {
-            rule.tolerance: rule.bounds for rule in self.rules if rule.tolerance and rule.bounds
-        }
+        used = {r.tolerance: r.bounds for r in self.rules if r.tolerance and r.bounds}
         self.tolerances = {name: tolerances.get(name, bounds) for name, bounds in used.items()}
         self.anchors = [(anchor, self._anchor(anchor)) for anchor in spec.anchors]
         files = [p.schema or spec.schema for p in spec.producers.values()]

@@ -249,7 +249,7 @@ def test_a_preset_is_silent_on_its_copy_and_on_each_file_but_not_on_a_new_one(wo
     whole, doubts = doubts_at(copy)
     assert doubts == []
     files = [snapshot.path for snapshot in whole.files.snapshots]
-    for file in files:
+    for file in files if KNOWN[name].FILES_RUN_ALONE else ():
         assert doubts_at(file)[1] == [], file
     if KNOWN[name].NOTICES_NEW_FIELDS and whole.spec.format == "json":
         record = next(case.anchor for case in whole.cases() if isinstance(case.anchor, dict))

@@ -36,7 +36,7 @@ def to_regex(text):
     return CucumberExpression(text, ParameterTypeRegistry()).regexp
 
 
-def match(test):
+def match_text(test):
     return _outcome(lambda: _arguments(CucumberExpression, test))
 
 

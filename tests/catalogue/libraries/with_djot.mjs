@@ -1,4 +1,10 @@
 import { parse, renderAST, renderHTML } from "@djot/djot";
 
-export const html = (text) => renderHTML(parse(text));
-export const ast = ({ text, source_positions }) => renderAST(parse(text, { sourcePositions: source_positions }));
+function tree(text, sourcePositions) {
+  // The library remembers which way the last marked quote faced, even from another document.
+  parse(`{"a '}`);
+  return parse(text, { sourcePositions });
+}
+
+export const to_html = (text) => renderHTML(tree(text, false));
+export const to_ast = ({ text, source_positions }) => renderAST(tree(text, source_positions));

@@ -24,5 +24,5 @@ def shorten(near):
     return olc.shorten(near["code"], near["latitude"], near["longitude"])
 
 
-def recover(near):
+def recover_nearest(near):
     return olc.recoverNearest(near["code"], near["latitude"], near["longitude"])

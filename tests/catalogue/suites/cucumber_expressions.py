@@ -12,7 +12,7 @@ FOLDERS = {
     "cucumber-expression/tokenizer": ("tokenize", "expected_tokens"),
     "cucumber-expression/parser": ("parse", "expected_ast"),
     "cucumber-expression/transformation": ("to-regex", "expected_regex"),
-    "cucumber-expression/matching": ("match", "expected_args"),
+    "cucumber-expression/matching": ("match-text", "expected_args"),
     "regular-expression/matching": ("match-regex", "expected_args"),
 }
 

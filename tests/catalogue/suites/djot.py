@@ -14,6 +14,6 @@ def loop(root):
                 for last in (".", opening.removesuffix(flags))
             )
             if "a" in flags:
-                yield "ast", {"text": text, "source_positions": "p" in flags}, wanted
+                yield "to-ast", {"text": text, "source_positions": "p" in flags}, wanted
             else:
-                yield "html", text, wanted
+                yield "to-html", text, wanted

@@ -1,5 +1,6 @@
 from plain_loops import json_of, text_of, two_of
 
+FILES_RUN_ALONE = False
 SAMPLE = two_of(
     [
         {"expr": "apple", "data": "peach", "bindings": {"mango": 1}, "result": "lemon"},

@@ -31,4 +31,4 @@ def loop(root):
         if kind in "BS":
             yield "shorten", named("latitude longitude", place) | {"code": full}, short
         if kind in "BR":
-            yield "recover", named("latitude longitude", place) | {"code": short}, full
+            yield "recover-nearest", named("latitude longitude", place) | {"code": short}, full
