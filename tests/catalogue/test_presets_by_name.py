@@ -34,6 +34,7 @@ def test_a_preset_describes_itself_whole(name):
         ("idna", {}, 'ignored = ["V6"]', ["lemon", "melon"]),
         ("idna", {}, 'ignored = ["V2"]', ["lemon", "invalid"]),
         ("rlp", {}, "decode_valid = true", ["invalid", "01", "valid"]),
+        ("json-e", {}, "messages = false", [{"result": "lemon"}, {"error": {}}]),
         (
             "yaml-test-suite",
             {"A1/in.json": '{\n  "a": [\n    1\n  ]\n}\n"b"\n'},
@@ -51,6 +52,25 @@ def test_an_option_chooses_what_is_expected(work, name, files, options, expected
 def test_a_file_that_a_checkout_gives_crlf_is_sent_with_crlf(work, stored):
     files = {"crlf.ftl": stored, "crlf.json": "{}", "lf.ftl": "a\n", "lf.json": "{}"}
     assert load(work, "fluent", files).inputs == ["a\r\nb\r\n", "a\n"]
+
+
+@pytest.mark.parametrize(("unit", "place"), [("degrees", [1, 2]), ("integers", [3, 4])])
+def test_plus_codes_are_encoded_from_either_pair_of_columns(work, unit, place):
+    name = "open-location-code"
+    suite = load(work, name, CATALOGUE[name], f'options.encode_from = "{unit}"')
+    assert list(suite.each("input")["encode/1,2,5"].values()) == [*place, 5]
+
+
+@pytest.mark.parametrize(("south", "status"), [("2.00000000009", "pass"), ("2.0000000002", "fail")])
+def test_a_presets_own_tolerance_holds_in_a_run_its_bundle_and_its_export(work, south, status):
+    area = f"dict(length=1, south={south}, west=3, north=4, east=5)"
+    work.write("a.py", f"def decode(code): return {area}")
+    load(work, "open-location-code", {"decoding.csv": "grape,1,2,3,4,5"})
+    run = work.run("--python", "a.py", "--out", "bundle")
+    assert run.statuses == {"s/decode/grape": status}
+    assert work.vecrun("analyze", "bundle").code == 0
+    exported = work.vecrun("export", "--out", "native.json")
+    assert "tolerance = { absolute = 1e-10 }" in exported.stdout + exported.stderr
 
 
 def test_a_suites_own_globs_start_at_its_path_although_that_looks_like_a_clone(work):
