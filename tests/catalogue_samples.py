@@ -5,7 +5,7 @@ library is `catalogue/libraries/with_a_b.py` or `.mjs`, with a function for each
 """
 
 import runpy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +31,8 @@ class Known(NamedTuple):
     """
     KEYS: str = ""
     """Further keys of the suite in the library's run, such as options."""
+    OPTIONS: Mapping[str, dict] = {}
+    """By the adapter's function, the options of one more run. `loop` gets them as keywords."""
     REJECTIONS: Sequence[str] = ("ValueError",)
     """The exceptions by which a Python library rejects. A Node adapter exports `rejects`."""
     NOTICES_NEW_FIELDS: bool = True

@@ -50,6 +50,12 @@ def having(members):
     return lambda got: all(got[name] == value for name, value in members.items())
 
 
+def spelt_as(wanted):
+    """To Python's ==, 1 is 1.0 and 0.0 is -0.0."""
+    text = json.dumps(wanted, sort_keys=True)
+    return lambda got: json.dumps(got, sort_keys=True, default=repr) == text
+
+
 def unescaped(value):
     if isinstance(value, list):
         return [unescaped(item) for item in value]

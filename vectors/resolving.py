@@ -46,6 +46,10 @@ def resolve_spec(
         preset, about = read_preset(path)
         settled = as_list(_common_keys(preset, label_of(path)).settled)
         options = _options(preset.get("options", {}), keys, about, place)
+        if added := [
+            glob for name, globs in about.includes.items() if options.get(name) for glob in globs
+        ]:
+            preset["include"] = as_list(preset.get("include")) + added
         if "source" in preset or "path" in preset or path in PRESETS.values():
             from_presets["preset_knows_its_files"] = True
         preset, aside = _with_its_location(preset, table, options, path.parent)

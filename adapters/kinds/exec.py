@@ -23,7 +23,11 @@ from .unframed import OutputFormat, UnframedSpec, input_bytes, read_output
 
 _OF_THE_SHELL = range(126, 193)
 """With these exit codes a shell says that a program could not run, or died of a signal."""
-"""From this code up, a shell says that it could not run a program, or that a signal ended it."""
+_REJECTS_BY_RAISING = (
+    "catch the exception that rejects an input, and exit without a traceback; or, if every "
+    "exception is a rejection, give the implementation a pattern that only a real crash prints:\n"
+    'crash_pattern = "^Segmentation fault"'
+)
 
 
 class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
@@ -78,7 +82,9 @@ class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
         # Under 2>&1, the signs of a crash are on standard output.
         for text in (attempt.stderr, printed.decode(errors="backslashreplace")):
             if sign := self.crash_signs.find(text, rejects):
-                return crash_shown_by(sign, status, text)
+                fault = crash_shown_by(sign, status, text)
+                may_be_meant = rejects and not self.crash_signs.find(text)
+                return structs.replace(fault, hint=_REJECTS_BY_RAISING) if may_be_meant else fault
         if status == 0:
             output = read_output(printed, self.stdout, limits, "standard output", "stdout")
             return Answer(attempt.request, VALID, output, printed=attempt.stderr)

@@ -33,7 +33,7 @@ from vecrun.vectors.rules import rules_for
 pytestmark = needs_suites
 
 OPEN_SUITE = Project.open_suite
-REAL = sorted(set(PRESETS) - {"wycheproof"})
+REAL = sorted(PRESETS)
 
 
 def files_of(work, name):
@@ -190,21 +190,25 @@ def results_of_a_run(work, *flags):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", REAL)
-def test_a_preset_reads_its_suite_whole_and_judges_as_a_plain_loop_does(work, name):
+@pytest.mark.parametrize(
+    ("name", "variant"), [(name, each) for name in REAL for each in (None, *KNOWN[name].OPTIONS)]
+)
+def test_a_preset_reads_its_suite_whole_and_judges_as_a_plain_loop_does(work, name, variant):
     known, root, (keys, about) = KNOWN[name], files_of(work, name), read_preset(PRESETS[name])
     table = suite_table(work, name, root) + known.KEYS
+    options = known.OPTIONS.get(variant, {})
+    table += "".join(f"options.{key} = {json.dumps(value)}\n" for key, value in options.items())
     work.write("vecrun.toml", table)
     suite = listed(work)
     assert suite.doubts == []
-    for task in about.tasks:
+    for task in () if variant else about.tasks:
         own = [v for v in suite.vectors.values() if v.get("operation", task.name) == task.name]
         assert any(is_example_of(task, vector) for vector in own if "expected" in vector), task
     if not known.loop:
         return
 
     [adapter] = HOME.glob(f"libraries/with_{name.replace('-', '_')}.*")
-    tests, default = list(known.loop(root)), about.tasks[0].function
+    tests, default = list(known.loop(root, **options)), variant or about.tasks[0].function
     keyed = [key_of(operation, asked) for operation, asked, _ in tests]
     questions = [((each or default).replace("-", "_"), asked) for each, asked, _ in tests]
     table += "\n[implementations.library]\n"

@@ -20,7 +20,7 @@ def test_a_preset_describes_itself_whole(name):
     keys, about = read_preset(PRESETS[name])
     assert about.description and about.licence
     assert about.options.keys() == keys.get("options", {}).keys()
-    assert about.tasks and all(task.example or name == "wycheproof" for task in about.tasks)
+    assert about.tasks and all(task.example for task in about.tasks)
     if "operations" in keys:
         assert [task.name for task in about.tasks] == list(keys["operations"])
     if "source" in keys:
@@ -33,7 +33,9 @@ def test_a_preset_describes_itself_whole(name):
         ("idna", {}, 'conversion = "to-unicode"', ["lemon", "invalid"]),
         ("idna", {}, 'ignored = ["V6"]', ["lemon", "melon"]),
         ("idna", {}, 'ignored = ["V2"]', ["lemon", "invalid"]),
+        ("rlp", {}, "", ["invalid", "01", b"apple".hex()]),
         ("rlp", {}, "decode_valid = true", ["invalid", "01", "valid"]),
+        ("rlp", {}, "decode_valid = false", ["invalid", "01"]),
         (
             "yaml-test-suite",
             {"A1/in.json": '{\n  "a": [\n    1\n  ]\n}\n"b"\n'},

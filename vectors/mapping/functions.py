@@ -234,6 +234,17 @@ def _from_hex(text: str) -> bytes:
         raise ValueError(f"{show(text, 60)} is not hex with two digits a byte") from None
 
 
+def _to_hex(value: Any) -> Any:
+    if is_array(value):
+        return [_to_hex(item) for item in value]
+    if isinstance(value, str):
+        return value.encode().hex()
+    if type(value) is not int or value < 0:
+        raise ValueError(f"{show(as_json(value), 60)} is no text, list or integer from 0 up")
+    return value.to_bytes((value.bit_length() + 7) // 8).hex()
+
+
+@functools.lru_cache(16)  # The vectors of one record often ask for the same texts.
 def _from_codepoints(text: str) -> str:
     points = [_CODE_POINT.fullmatch(word) for word in text.split()]
     if not all(points):
@@ -320,6 +331,7 @@ FUNCTIONS: Functions = Table(
         "capture": Function(_capture, ("string", "string")),
         "words": Function(_split_words, ("string",)),
         "from_hex": Function(_from_hex, ("string",)),
+        "to_hex": Function(_to_hex, ("",)),
         "from_codepoints": Function(_from_codepoints, ("string",)),
         "unescape": Function(_unescape, ("",)),
         # JMESPath's own versions of the rest do not know bytes or long fractions, take true for 1,

@@ -65,6 +65,8 @@ class About(Struct, forbid_unknown_fields=True):
     """An expression over `file` and `name` that holds for files of this format."""
     choices: dict[str, list[Any]] = field(default_factory=dict[str, list[Any]])
     """The values that an option, or each member of an option that is a table, may take."""
+    includes: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
+    """By option, the globs that are added to `include` while the option is true."""
 
 
 def preset_file(row: Path | Plugin) -> Path:

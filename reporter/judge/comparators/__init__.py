@@ -21,6 +21,7 @@ COMPARATORS: Table[type[Comparator]] = Table.of_modules(
         "subset": "partial:Subset",
         "null-is-any": "partial:NullIsAny",
         "number-text": "spellings:NumberText",
+        "double": "spellings:Double",
         "json-text": "spellings:JsonText",
         "html": "html_text:Html",
         "strict-numbers": "spellings:StrictNumbers",

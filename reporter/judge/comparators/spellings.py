@@ -1,6 +1,6 @@
 """The rules about how a number or a text may be written.
 
-They are `strict-numbers`, a tolerance, `number-text`, `hex` and `json-text`.
+They are `strict-numbers`, a tolerance, `number-text`, `double`, `hex` and `json-text`.
 """
 
 import functools
@@ -111,6 +111,29 @@ class NumberText(Comparator):
         number = Decimal(value)
         tolerance = _tolerance_for(number, place)
         return tolerance.outline(number, place, spans) if tolerance else _meaning(number)
+
+
+def _nearest_double(value: Any) -> str | None:
+    """None for what is neither a finite number nor a text that spells one."""
+    if type(value) not in NUMBERS and not (type(value) is str and FRACTION.fullmatch(value)):
+        return None
+    return number.hex() if math.isfinite(number := nearest_float(value)) else None
+
+
+class Double(Comparator):
+    """Numbers, or texts that spell them, match if they round to the same 64-bit float."""
+
+    acts_on, noun, check, has_outline = (str, *NUMBERS), "number or text", "exact", True
+
+    def applies(self, expected: Any, observed: Any) -> bool:
+        return _nearest_double(expected) is not None
+
+    def matches(self, expected: Any, observed: Any) -> bool:
+        are_alike = (type(expected) is str) == (type(observed) is str)
+        return are_alike and _nearest_double(expected) == _nearest_double(observed)
+
+    def outline(self, value: Any, place: Place, spans: list[Span]) -> Hashable:
+        return _nearest_double(value)
 
 
 _HEX = re.compile(r"[0-9a-fA-F]*")

@@ -16,7 +16,9 @@ SAMPLE = {
 
 def loop(root):
     file = json_of(root / "test_vectors/test_vectors.json")
-    shared = {"key": file["key"], "context": file["context_string"], "length": 131}
+    shared = {"key": file["key"], "context": file["context_string"]}
     for test in file["cases"]:
         data = bytes(n % 251 for n in range(test.pop("input_len")))
-        yield None, shared | {"data": data.hex()}, {k: bytes.fromhex(v) for k, v in test.items()}
+        for length in (131, 32):
+            digests = {mode: bytes.fromhex(text)[:length] for mode, text in test.items()}
+            yield None, shared | {"data": data.hex(), "length": length}, digests

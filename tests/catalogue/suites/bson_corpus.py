@@ -30,8 +30,8 @@ SAMPLE = two_of(
 
 def _extended_json(wanted):
     def with_doubles_as_floats(members):
-        if isinstance(members.get("$numberDouble"), str):
-            members["$numberDouble"] = float(members["$numberDouble"]).hex()
+        if isinstance(text := members.get("$numberDouble"), str) and text[-1].isdigit():
+            members["$numberDouble"] = float(text).hex()
         return members
 
     def meaning(text):

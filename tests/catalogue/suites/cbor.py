@@ -1,5 +1,6 @@
-from plain_loops import NOTHING, json_of, lines
+from plain_loops import MayReject, json_of, lines, spelt_as
 
+REJECTIONS = ["cbor2.CBORDecodeError", "ValueError"]
 SAMPLE = {
     "appendix_a.json": lines(
         [
@@ -13,8 +14,10 @@ SAMPLE = {
 def loop(root):
     for test in json_of(root / "appendix_a.json"):
         data = bytes.fromhex(test["hex"])
-        yield (
-            ("decode", data, test["decoded"]) if "decoded" in test else ("diagnose", data, NOTHING)
-        )
+        allowed = MayReject if data == b"\xf8\x18" else lambda wanted: wanted
+        if "decoded" in test:
+            yield "decode", data, spelt_as(test["decoded"])
+        else:
+            yield "diagnose", data, allowed(test["diagnostic"])
         if test["roundtrip"]:
-            yield "round-trip", data, data
+            yield "round-trip", data, allowed(data)

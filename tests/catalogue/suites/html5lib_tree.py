@@ -16,4 +16,6 @@ def loop(root):
             heads, tree = f"\n{rest}".split("\n#document\n", 1)
             context = heads.partition("\n#document-fragment\n")[2].partition("\n")[0]
             asked = {"text": data[1:], "context": context or None}
-            yield None, asked | {"scripting": "\n#script-on" in heads}, tree.rstrip("\n")
+            for scripting, unless in ((False, "\n#script-on"), (True, "\n#script-off")):
+                if unless not in heads:
+                    yield None, asked | {"scripting": scripting}, tree.rstrip("\n")

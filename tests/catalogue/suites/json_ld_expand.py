@@ -1,4 +1,4 @@
-from plain_loops import json_of, lines, text_of
+from plain_loops import NOTHING, json_of, lines, text_of
 
 FOLDER = "json-ld"
 SAMPLE = {
@@ -46,7 +46,9 @@ def loop(root):
         names = [test["input"], *contexts] * ('.jsonld"' in text_of(folder / test["input"]))
         asked = {"document": json_of(folder / test["input"]), "options": options}
         asked["documents"] = {base + name: json_of(folder / name) for name in names}
-        if "expect" in test:
+        if test.get("option", {}).get("specVersion") == "json-ld-1.0":
+            yield None, asked, NOTHING
+        elif "expect" in test:
             reply = _in_any_order({"verdict": "valid", "output": json_of(folder / test["expect"])})
             yield None, asked, lambda got, reply=reply: _in_any_order(got) == reply
         else:

@@ -1,4 +1,4 @@
-from plain_loops import REJECTION, having, json_of, lines
+from plain_loops import ACCEPTANCE, REJECTION, having, json_of, lines
 
 SAMPLE = {
     "urltestdata.json": lines(
@@ -17,3 +17,9 @@ def loop(root):
             test.pop("comment", None)
             asked = {"input": test.pop("input"), "base": test.pop("base")}
             yield None, asked, REJECTION if test.get("failure") else having(test)
+            if test.get("failure") and asked["base"] is None:
+                yield None, {"input": "about:blank", "base": asked["input"]}, REJECTION
+            if "relativeTo" in test:
+                yield None, asked | {"base": "https://example.org/a/b"}, ACCEPTANCE
+            if test.get("relativeTo") == "any-base":
+                yield None, asked | {"base": "about:blank"}, ACCEPTANCE
