@@ -33,7 +33,7 @@ def test_a_preset_describes_itself_whole(name):
         ("idna", {}, 'conversion = "to-unicode"', ["lemon", "invalid"]),
         ("idna", {}, 'ignored = ["V6"]', ["lemon", "melon"]),
         ("idna", {}, 'ignored = ["V2"]', ["lemon", "invalid"]),
-        ("rlp", {}, "", ["invalid", "01", b"apple".hex()]),
+        ("rlp", {}, "", ["invalid", "01", "646f67"]),
         ("rlp", {}, "decode_valid = true", ["invalid", "01", "valid"]),
         ("rlp", {}, "decode_valid = false", ["invalid", "01"]),
         (

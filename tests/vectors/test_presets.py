@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from listing import configure, listed, refusal
 
@@ -45,7 +47,12 @@ def test_wycheproof_keeps_the_answer_out_of_the_input(work):
         ("KeywrapTest", "msg"),
         ("RsaesPkcs1Decrypt", "msg"),
         *((f"Ecdh{form}Test", "shared") for form in ("Ecpoint", "Pem", "Webcrypto")),
-        ("XdhAsnComp", "shared"),
+        *((f"Xdh{form}Comp", "shared") for form in ("Asn", "Pem", "Jwk")),
+        *((kind, "msg") for kind in ("PbeTest", "FpeStrTest", "FpeListTest")),
+        *((kind, "sig") for kind in ("MlDsaSign", "RsassaPkcs1Generate")),
+        *((kind, "pt") for kind in ("JsonWebEncryption", "JsonWebCrypto")),
+        ("BlsHashToG2", "expected"),
+        ("MLKEMDecapsValidationTest", "K"),
     ],
 )
 def test_wycheproof_outputs_by_group_type(work, kind, answer):
@@ -54,7 +61,56 @@ def test_wycheproof_outputs_by_group_type(work, kind, answer):
     assert listed(work).vectors["w/1"]["expected"] == VALID | {"output": "ab"}
 
 
-@pytest.mark.parametrize("kind", ["EddsaVerify", "MacTest", "MacWithIvTest"])
+@pytest.mark.parametrize(
+    ("kind", "asked", "answers"),
+    [
+        ("MLKEMTest", ["seed", "c"], ["ek", "K"]),
+        ("MLKEMTest", ["seed", "c"], ["K"]),
+        ("MLKEMKeyGen", ["seed"], ["ek", "dk"]),
+        ("MLKEMEncapsTest", ["ek", "m"], ["c", "K"]),
+    ],
+)
+def test_wycheproof_asks_for_all_that_ml_kem_gives(work, kind, asked, answers):
+    test = dict.fromkeys(asked + answers, "ab") | {"result": "valid"}
+    configure(work, "w.json", wycheproof(kind, [test]), 'format = "wycheproof"')
+    vector = listed(work).vectors["w/1"]
+    assert (list(vector["input"]), list(vector["expected"]["output"])) == (
+        ["type", *asked],
+        answers,
+    )
+
+
+def test_wycheproof_sends_a_message_that_is_at_fault(work):
+    test = {"msg": "abcdef", "ct": "", "result": "invalid"}
+    work.write("w.json", wycheproof("KeywrapTest", [test]))
+    work.write("f.json", wycheproof("FpeStrTest", [test]))
+    wrap, fpe = {"type": "KeywrapTest"}, {"type": "FpeStrTest", "msg": "abcdef"}
+    assert listed(work, ".", "--format", "wycheproof").each("input") == {
+        "f/1": fpe | {"ct": ""},
+        "w/1": wrap | {"ct": ""},
+        "w/1/msg": wrap | {"ct": "", "msg": "abcdef"},
+    }
+    suite = listed(work, ".", "--format", "wycheproof-encrypt")
+    assert suite.each("input") == {"f/1": fpe, "w/1": wrap | {"msg": "abcdef"}}
+    assert list(suite.each("expected").values()) == [INVALID] * 2
+
+
+def test_wycheproof_encrypts_what_is_not_invalid_by_its_ciphertext(work):
+    tests = [test | {"tag": "ee"} for test in AEAD["testGroups"][0]["tests"]]
+    configure(work, "w.json", wycheproof("AeadTest", tests), 'format = "wycheproof-encrypt"')
+    assert listed(work).each("expected") == {
+        "w/1": VALID | {"output": {"ct": "aa", "tag": "ee"}},
+        "w/3": EITHER | {"output": {"ct": "cc", "tag": "ee"}},
+    }
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        *("EddsaVerify", "MacTest", "MacWithIvTest", "PrimalityTest", "EcCurveTest"),
+        *("JsonWebSignature", "JsonWebKey", "JsonWebEncryption", "MLKEMDecapsValidationTest"),
+    ],
+)
 def test_wycheproof_types_that_only_accept_or_reject(work, kind):
     document = wycheproof(kind, [{"msg": "01", "result": "acceptable"}], publicKey={"pk": "02"})
     configure(work, "w.json", document, 'format = "wycheproof"')
@@ -168,6 +224,25 @@ def test_a_toml_test_decoder_runs_under_exec(work):
     work.write("decoder.py", decoder)
     done = work.run("t", "--format", "toml-test", "--exec", "python decoder.py")
     assert done.statuses == {"t/invalid/b": "pass", "t/valid/a": "pass"}
+
+
+def test_a_decoder_that_rejects_with_a_traceback_is_told_of_a_key_that_works(work):
+    work.write("t/valid/a.toml", "")
+    work.write("t/valid/a.json", {})
+    work.write("t/invalid/b.toml", "k = = 1")
+    work.write("d.py", "import sys\nif sys.stdin.read(): raise ValueError\nprint('{}')")
+    config = """
+        [suites.t]
+        path = "t"
+        format = "toml-test"
+        [implementations.d]
+        exec = ["python", "d.py"]
+    """
+    work.write("vecrun.toml", config)
+    done = work.run()
+    assert done.statuses == {"t/invalid/b": "fail", "t/valid/a": "pass"}
+    work.write("vecrun.toml", config + re.search("crash_pattern = .*", done.log)[0])
+    assert work.run().code == 0
 
 
 def test_a_preset_of_ones_own_has_options_and_can_be_overridden(work):

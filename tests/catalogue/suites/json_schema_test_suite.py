@@ -11,7 +11,7 @@ def _remotes_for(schema, root):
     text, folder = json.dumps(schema), root / "remotes"
     if "//localhost:1234/" not in text:
         return []
-    names = sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*.json"))
+    names = [file.relative_to(folder).as_posix() for file in sorted(folder.rglob("*.json"))]
     drafts = ["draft2020-12/", *["draft2019-09/"] * (":1234/draft2019-09/" in text)]
     chosen = [name for name in names if not name.startswith(("draft", "v1"))]
     chosen += [name for draft in drafts for name in names if name.startswith(draft)]

@@ -2,7 +2,7 @@ from plain_loops import REJECTION, json_of, lines
 
 REJECTIONS = ["rlp.exceptions.DecodingError"]
 SAMPLE = {
-    "rlptest.json": lines({"first": {"in": "apple", "out": "0x01"}}),
+    "rlptest.json": lines({"first": {"in": "dog", "out": "0x01"}}),
     "invalidRLPTest.json": lines({"second": {"in": "INVALID", "out": "02"}}),
 }
 
