@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, cast
 
 from ...base.errors import suggest
 from ...base.jsontext import dumps, loads, show
@@ -247,7 +247,7 @@ def _replace(text: str, old: str, new: str) -> str:
 def _capture(whole: Any, pattern: str) -> dict[str, Any] | None:
     if not (compiled := compile_pattern(_alike("capture", whole, pattern))).groupindex:
         raise ValueError(f"'{pattern}' names no group: write (?P<name>...)")
-    found: re.Match[Any] | None = compiled.search(whole)
+    found = cast("re.Match[Any] | None", compiled.search(whole))
     return found and {name: part for name, part in found.groupdict().items() if part is not None}
 
 
