@@ -19,7 +19,7 @@ from .fields import FieldAccount
 from .mapper import Mapper, Mapping
 from .watch import Watch
 
-_Unseen = dict[Expression, VecrunError | None]
+_Unseen = dict[tuple[str | None, str, str], VecrunError | None]
 _RulesMet = list[int | None]
 """For each record, the rules that it met. It is None if `where` dropped the record."""
 
@@ -72,8 +72,8 @@ class MappedSuite:
 
     def batches(self) -> Iterator[list[Case]]:
         ids: dict[str, int] = {}
-        compilers, where = self._mapping.compilers, self._mapping.where
-        unseen: _Unseen = {path: None for each in compilers for path in each.optional_paths}
+        where = self._mapping.where
+        unseen: _Unseen = {path: None for m in self._mapping.mappers for path in m.optional_paths}
         cases: list[Case] = []
         dropped, watch, joins = 0, self._watch, self._reading.language.joins
         for records, scope, mappers, rules in self._groups():
@@ -135,14 +135,19 @@ class MappedSuite:
 
         The caller fills in the last value, and the records are then accounted for.
         """
-        for snapshot in self._files.snapshots:
-            path = snapshot.relative.removesuffix(snapshot.path.suffix)
+        snapshots, parts_of = self._files.snapshots, self._spec.reader.parts_of
+        parts = {part for snapshot in snapshots for part in parts_of(snapshot, self._reading)}
+        for snapshot in (snapshot for snapshot in snapshots if snapshot.path not in parts):
+            path = snapshot.relative.removesuffix(snapshot.ending)
             common = {"path": path, "group_index": 0, "options": self._spec.options}
             is_checked, is_empty = False, True
             runs: list[tuple[Reader, Records, _RulesMet]] = []
             for reader, mappers in self._mapping.readers:
                 self._reading.language.joins.beside = snapshot.path
+                so_far = 0
                 for records in reader.records(snapshot, self._reading):
+                    common["group_start"] = so_far - records.first_index
+                    so_far += len(records.values)
                     scope = records.scope = common | records.scope
                     if not is_checked:
                         is_checked = True
@@ -201,12 +206,14 @@ def _record_place(watch: Watch, scope: Scope) -> str:
 
 def _strike_off_paths(unseen: _Unseen, mapper: Mapper, scope: Scope, watch: Watch) -> None:
     """Strike off the field paths that this record has; keep an error ready for the others."""
-    for expression in (path for path in mapper.compiler.optional_paths if path in unseen):
-        if expression.evaluate(scope) is not ABSENT:
-            del unseen[expression]
-        elif unseen[expression] is None:
-            missing = VecrunError(f'neither this record nor any other has "{expression.text}"')
-            unseen[expression] = _about_record(missing, scope, watch, with_line=False)
+    for path in (path for path in mapper.optional_paths if path in unseen):
+        if mapper.optional_paths[path].evaluate(scope) is not ABSENT:
+            del unseen[path]
+        elif unseen[path] is None:
+            operation, _, text = path
+            among = f' of the operation "{operation}"' if operation else ""
+            missing = VecrunError(f'neither this record nor any other{among} has "{text}"')
+            unseen[path] = _about_record(missing, scope, watch, with_line=False)
 
 
 def _about_record(
