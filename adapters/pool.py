@@ -130,7 +130,7 @@ class _Worker:
         return outcome
 
 
-def _cores() -> int:
+def cores() -> int:
     affinity = getattr(os, "sched_getaffinity", None)
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
@@ -232,8 +232,8 @@ class Pool(Connection):
         plenty = self._requests_made > running * self._first.requests_for_a_worker
         # A core stands idle while a command starts, which counts if the command is a short one.
         is_short = self._busy_seconds > 0 and self._seconds_each < _SHORT_COMMAND_SECONDS
-        one_more = is_short and not self.spec.keeps_running and _cores() > 1
-        most = self._first.most_workers_by_default or _cores() + one_more
+        one_more = is_short and not self.spec.keeps_running and cores() > 1
+        most = self._first.most_workers_by_default or cores() + one_more
         return (plenty or self._busy_seconds > running) and running < most
 
     def _most_pending(self) -> int:

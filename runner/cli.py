@@ -44,6 +44,7 @@ COMMAND_GROUPS = {
     },
     "Look beyond the suite": {
         "explore": _Entry("explore:explore", 2),
+        "mutate": _Entry("mutate:mutate", 2),
     },
     "Compare and publish results": {
         "compare": _Entry("evidence:compare", 2),

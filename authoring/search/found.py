@@ -52,7 +52,7 @@ def _found_in(suite: Suite) -> FoundIn:
 
     def specs(operation: str | None) -> list[RuleSpec]:
         rules = rules_for(operation, suite.rules)
-        own = [RuleSpec(rule.at, rule.kind, rule.tolerance) for rule in rules]
+        own = [RuleSpec(rule.at, rule.kind, rule.bounds) for rule in rules]
         return own if operation in with_outputs or operation not in operations else [_ANY_OUTPUT]
 
     operations = dict.fromkeys(case.operation or None for case in cases)

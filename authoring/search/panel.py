@@ -57,8 +57,8 @@ class Panel:
 
     def findings(self, trials: Iterable[Trial]) -> Iterator[Finding | None]:
         for trial, seen in self.answers(trials):
-            kind = None if _are_plainly_alike(seen) else self.kind_of(trial.case, seen)
-            yield (kind and Finding(trial, seen, kind)) or None
+            kind = None if are_plainly_alike(seen) else self.kind_of(trial.case, seen)
+            yield Finding(trial, seen, kind) if kind else None
 
     def again(self, finding: Finding) -> Finding | None:
         [found] = self.findings([finding.trial])
@@ -69,15 +69,17 @@ class Panel:
         pairs = [*zip(self.lanes, seen, strict=True)]
         said = [expectation_from(lane, case, each) for lane, each in pairs]
         if any(isinstance(each, Fault) for each in said):
-            faults = (isinstance(s, Fault) and cause_of_fault(s, str) for s in said)
-            return tuple(_in_general(cause or "") for cause in faults)
+            return tuple(
+                _in_general(cause_of_fault(each, str)) if isinstance(each, Fault) else ""
+                for each in said
+            )
         answered = [each for each in said if isinstance(each, Expected)]
-        if not any(self._differ(case, *pair) for pair in itertools.combinations(answered, 2)):
+        if not any(self.differ(case, *pair) for pair in itertools.combinations(answered, 2)):
             return None
         first = next((each for each in answered if each.verdict == VALID), answered[0])
         return tuple(self._deed(case, first, *pair) for pair in zip(said, seen, strict=True))
 
-    def _differ(self, case: Case, one: Expected, other: Expected) -> bool:
+    def differ(self, case: Case, one: Expected, other: Expected) -> bool:
         if one.verdict != other.verdict:
             accepts = self.lanes[0].rules.accepts
             # A bare rejection agrees with any code.
@@ -142,7 +144,7 @@ def _asked(
         yield seen
 
 
-def _are_plainly_alike(seen: Sequence[Observation]) -> bool:
+def are_plainly_alike(seen: Sequence[Observation]) -> bool:
     first = seen[0]
     if type(first) is not Answer or first.verdict not in (VALID, INVALID):
         return False

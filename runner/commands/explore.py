@@ -19,7 +19,7 @@ from ..running.progress import Progress
 from . import flags as shared
 from .parsing import guarded_outputs
 from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
-from .searching import input_lines, search_flags, write_found
+from .searching import input_lines, search_flags, side_by_side, write_found
 
 _KINDS_SHOWN = 10
 _DESCRIPTION = (
@@ -146,15 +146,13 @@ def _log(kinds: list[_Kind], verbose: bool) -> Iterator[str]:
         what = "a fault" if has_fault else "they disagree"
         label, source = "KNOWN" if kind.is_known else "NEW", cut(trial.seed.case.id, 100)
         yield f"{label:6}{what} ({counted(kind.hits, 'hit')}), as on this, from {source}"
-        width = max(len("input"), *(len(lane.connection.name) for lane in lanes)) + 2
         rows = [("input", input_lines(trial))]
         for lane, seen in zip(lanes, first.seen, strict=True):
             rows.append((lane.connection.name, [cut(in_words(lane, trial.case, seen))]))
         rows += [
             ("also", input_lines(other.trial)) for other, _ in others[: None if verbose else 2]
         ]
-        for name, lines in rows:
-            yield from (f"      {name * (not n):{width}}{line}" for n, line in enumerate(lines))
+        yield from side_by_side(rows)
     if len(kinds) > _KINDS_SHOWN and not verbose:
         yield f"and {counted(len(kinds) - _KINDS_SHOWN, 'more kind')}; -v shows all"
     yield from [""] * bool(kinds)

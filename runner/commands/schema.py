@@ -14,6 +14,7 @@ from ...adapters.kinds.interface import ImplementationSpec
 from ...adapters.process.record import ProcessRecord
 from ...authoring.diff.render import DiffReport
 from ...authoring.lint.findings import Finding, Lint, LintReport
+from ...authoring.mutation.mutants import MutantsReport
 from ...base.jsontext import pretty
 from ...base.shapes import joined
 from ...evidence.bundles.manifest import Manifest
@@ -47,6 +48,7 @@ _WRITTEN: dict[str, tuple[str, list[Any]]] = {
     "crosscheck": ("The member `crosscheck` of a cross-check's summary.json", [Findings]),
     "diff": ("vecrun.diff/1", [DiffReport]),
     "lint": ("vecrun.lint/1", [LintReport]),
+    "mutants": ("vecrun.mutants/1", [MutantsReport]),
 }
 """Each format that vecrun writes: its title, and the types of which a document has one."""
 _WRITTEN_WHOLE = (Comparison, Differences, Counts, Lint, Finding)

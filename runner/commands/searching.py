@@ -1,7 +1,7 @@
 """What the commands `explore` and `mutate` share: two flags, showing an input, and `--out`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
@@ -42,6 +42,13 @@ def input_lines(trial: Trial) -> list[str]:
             return [f"{operation}bytes {cut(digits, BRIEF.width) or 'none'}"]
     first, *rest = value_lines(value, BRIEF)
     return [operation + first, *rest]
+
+
+def side_by_side(rows: list[tuple[str, list[str]]]) -> Iterator[str]:
+    """Each row's lines beside its label, indented under a heading."""
+    width = max(len(label) for label, _ in rows) + 2
+    for label, lines in rows:
+        yield from (f"      {label * (not n):{width}}{line}" for n, line in enumerate(lines))
 
 
 def write_found(outputs: Outputs, files: dict[str, bytes], other: bytes = b"") -> str:

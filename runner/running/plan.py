@@ -77,7 +77,7 @@ class Plan:
         registry = self._registry()
         for name in specs.keys() - project.specs.keys():
             registry = self._also_taking_what_was_found(registry, name, specs[name])
-        pools = [self._pool(name, spec) for name, spec in registry.items()]
+        pools = [self.pool(name, spec) for name, spec in registry.items()]
         self._tested = [pool for pool in pools if pool.name != selection.reference]
         stated = [structs.asdict(spec) for spec in (options.implementations or {}).values()]
         named = files_named_by([*stated, str(options.gaps or "")])
@@ -94,7 +94,7 @@ class Plan:
         self.pools = [pool for pool in pools if self._has_work(pool)]
         self._note_pythons()
         self.earlier_rounds = [
-            [self._pool(pool.name, pool.spec) for pool in self.pools]
+            [self.pool(pool.name, pool.spec) for pool in self.pools]
             for _ in range(selection.repeat - 1)
         ]
         """Under `--repeat`, the implementations of each round but the last."""
@@ -204,7 +204,7 @@ class Plan:
             )
         return chosen
 
-    def _pool(self, name: str, spec: ImplementationSpec) -> Pool:
+    def pool(self, name: str, spec: ImplementationSpec) -> Pool:
         options, project = self.options, self.project
         if options.timeout:
             spec = structs.replace(spec, timeout=options.timeout)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from .importing import CodeOf
+
 COMMON_RESULTS = frozenset({str, bool, dict, list, int, bytes, type(None)})
 _BUGS = (NameError, AttributeError, ImportError, RecursionError, MemoryError, NotImplementedError)
 """These say that the code is broken or unfinished, and nothing of the input."""
@@ -32,10 +34,10 @@ _WRONG_CALL_OF_C = (
 
 
 class Function:
-    def __init__(self, settings: dict[str, Any]) -> None:
+    def __init__(self, settings: dict[str, Any], code_of: CodeOf | None = None) -> None:
         where, _, name = settings["target"].rpartition(":")
         os.environ["VECRUN_IMPORTING"] = "1"  # A script that calls vecrun must not recurse.
-        self.module = load_module(where)
+        self.module = load_module(where, code_of)
         del os.environ["VECRUN_IMPORTING"]
         if UNCAUGHT.errors:
             raise UNCAUGHT.take()

@@ -19,7 +19,11 @@ from types import BuiltinFunctionType, FunctionType, ModuleType
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from types import CodeType
     from typing import Any
+
+    CodeOf = Callable[[str, str], CodeType]
+    """Gives the code of a module, from its name and its file."""
 
 _OWN_PATH = list(sys.path)
 _FINDERS = (BuiltinImporter, FrozenImporter, PathFinder)
@@ -96,7 +100,7 @@ def put_first(folders: list[str], target: str) -> None:
     sys.path[:0] = folders
 
 
-def load_module(name: str) -> Any:
+def load_module(name: str, code_of: CodeOf | None = None) -> Any:
     if not name.endswith(".py"):
         return importlib.import_module(name)
     # importlib.util would do this too, but importing it takes longer than all of the worker.
@@ -111,10 +115,14 @@ def load_module(name: str) -> Any:
         specs = (finder.find_spec(stem.partition(".")[0], None) for finder in _FINDERS)
         if next((spec.origin for spec in specs if spec), None) == name:
             sys.modules[stem] = module
-    # Cached bytecode would miss an edit that keeps the size and is made within a second.
-    with open(name, "rb") as source:
-        exec(compile(source.read(), name, "exec", dont_inherit=True), module.__dict__)
+    exec((code_of or _compiled)(stem, name), module.__dict__)
     return module
+
+
+def _compiled(_module: str, file: str) -> CodeType:
+    """Cached bytecode would miss an edit that keeps the size and is made within a second."""
+    with open(file, "rb") as source:
+        return compile(source.read(), file, "exec", dont_inherit=True)
 
 
 def list_modules(file: str | None, adapter: Any) -> None:

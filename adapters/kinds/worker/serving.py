@@ -97,13 +97,19 @@ def main() -> None:
             data = data[os.write(outgoing, data) :]
 
     UNCAUGHT.__enter__()
-    function = Function(settings)
+    library = None
+    if "mutate" in settings:
+        from .mutating import supervise
+
+        library = supervise(settings, incoming, outgoing)
+    function = Function(settings, library and library.code_of)
     if console.breakpoint:
         sys.exit(f"it reached a breakpoint at {console.breakpoint}; --in-process stops there")
     console.printed.clear()
     list_modules(settings["module_list"], function.module)
     send(json.dumps(function.greeting()).encode() + b"\n")
-    reply, printed, write = function.reply, console.printed, os.write
+    reply = library.watching(function.reply) if library else function.reply
+    printed, write = console.printed, os.write
     for requests in batches(incoming):
         for request in requests:
             text = reply(request)

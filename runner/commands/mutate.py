@@ -1,0 +1,176 @@
+"""`vecrun mutate`."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import click
+from msgspec import structs
+
+from ...adapters.kinds.interface import ImplementationSpec
+from ...adapters.kinds.python import PythonSpec
+from ...adapters.pool import Pool, cores
+from ...authoring.mutation.mutants import SCHEMA, STATUSES, Mutant, MutantsReport
+from ...authoring.mutation.mutating import Mutation
+from ...authoring.search.found import FOUND
+from ...authoring.search.panel import in_words
+from ...authoring.search.starting import grounds_of
+from ...base.errors import VecrunError, counted, listing
+from ...base.jsontext import builtins, pretty
+from ...base.secrets import SECRETS
+from ...base.text import cut
+from ...base.writing import json_kind
+from ..project.opening import Project, require_among
+from ..running.plan import Plan
+from ..running.progress import Progress
+from . import flags as shared
+from .parsing import guarded_outputs
+from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
+from .searching import input_lines, search_flags, side_by_side, write_found
+
+_HOLES_SHOWN, _RANGES_SHOWN = 20, 12
+
+
+@click.command()
+@shared.suite_flags
+@shared.implementation_flags
+@click.option(
+    "--module",
+    multiple=True,
+    metavar="NAME",
+    help="A module or package of a `python` implementation to put faults into. Repeatable.",
+)
+@shared.output_flag("out", "the missing vectors as a native suite", FOUND)
+@shared.output_flag("json", "every mutant with its status", json_kind("list of mutants", SCHEMA))
+@search_flags(2000, "How many varied inputs to try on each mutant that no vector catches.")
+@shared.filter_flags
+@shared.strict_flag
+@shared.jobs_flag
+@verbose_flag
+def mutate(**flags: Any) -> int:
+    """Find the faults that a suite would let pass, and write vectors for them.
+
+    It puts one small fault at a time into a Python library, in memory, and also tries each
+    implementation with `mutant_of`. A mutant that passes the suite is `missed` if an input tells it
+    from the original, and else `unproven`. Exits 1 if one is missed, or if one with `mutant_of` is
+    not caught; 0 if not; and 2 when it cannot judge.
+
+    \b
+    Example:
+      vecrun mutate --module mylib --out missing.json
+    """
+    with guarded_outputs() as outputs:
+        project, options = Project(flags["config"]), shared.options_from(flags)
+        known = options.implementations or project.implementations
+        name, copies = _original_and_copies(known, flags["implementation"], flags["module"])
+        selection = structs.replace(options.selection, implementations=[name])
+        plan = Plan(project, structs.replace(options, selection=selection), gaps=[])
+        outputs.clear(plan.suites)
+        with Progress() as progress:
+            with plan.run() as run:
+                grounds, doubts = grounds_of(run)
+            say_lines([f"note: {n}" for n in dict.fromkeys(run.report.notes)], to_stderr=True)
+            say_doubts(doubts)
+            refuse_doubts(project, flags["strict"], doubts, "nothing is mutated")
+            mutation = Mutation(grounds, flags["runs"], flags["seed"], progress.show)
+            mutation.of_copies([plan.pool(copy, known[copy]) for copy in copies], plan.settings)
+            if flags["module"]:
+                mutation.of_modules(plan.pools[0], flags["module"], flags["jobs"] or cores())
+        uncaught = [m for m in mutation.mutants if isinstance(m.fault, Pool) and not m.vector]
+        code = 1 if mutation.holes or uncaught else 0
+        report = MutantsReport(SCHEMA, code, [mutant.reported() for mutant in mutation.mutants])
+        as_json = SECRETS.blank(pretty(builtins(report))).encode()
+        written = write_found(outputs, mutation.files(), as_json)
+    lines = [*_holes(mutation.holes, flags["verbose"])]
+    lines += (
+        f'UNPROVEN "{m.name}" passes every vector, and no input shows its fault' for m in uncaught
+    )
+    lines += ["", *_files(mutation, flags["verbose"]), ""]
+    if others := sum(len(ground.seeds) for ground in grounds) - len(mutation.passing):
+        lines.append(
+            f"note: the original does not pass {counted(others, 'vector')}, so no mutant got them"
+        )
+    if mutation.holes:
+        check = "check each answer against the specification, as it came from the implementation"
+        lines.append(f"{written}: {check}" if written else "hint: --out FILE writes the vectors")
+    counts = Counter(mutant.status for mutant in mutation.mutants)
+    tally = ", ".join(f"{counts[status]} {status}" for status in STATUSES)
+    part = f", under {run.report.part.text}" if run.report.part else ""
+    holes = (
+        counted(len(mutation.holes), "vector") + " missing" if mutation.holes else "no hole proved"
+    )
+    lines.append(f"{holes}; of {counted(counts.total(), 'mutant')}{part}: {tally} (exit {code})")
+    say_lines(lines[not lines[0] :], to_stderr=outputs.uses_stdout)
+    return code
+
+
+def _original_and_copies(
+    known: dict[str, ImplementationSpec], named: Sequence[str], modules: Sequence[str]
+) -> tuple[str, list[str]]:
+    for name in named:
+        require_among(known, name, "implementation")
+    originals = {known[name].mutant_of or name: None for name in named or known}
+    if modules:
+        able = [name for name in originals if isinstance(known[name], PythonSpec)]
+    else:
+        able = [name for name in originals if any(s.mutant_of == name for s in known.values())]
+    if not able:
+        raise VecrunError(
+            "--module needs a `python` implementation" if modules else "there is nothing to mutate",
+            "pass --module with the library of a `python` implementation; or, in any language, "
+            "give a broken copy `mutant_of` in the config",
+        )
+    if able[1:]:
+        hint = f"pass --implementation with one of: {listing(able)}"
+        raise VecrunError("name the one implementation to mutate", hint)
+    copies = [name for name, spec in known.items() if spec.mutant_of == able[0]]
+    return able[0], [name for name in copies if name in named] or copies
+
+
+def _holes(holes: list[list[Mutant]], verbose: bool) -> Iterator[str]:
+    for first, *others in holes if verbose else holes[:_HOLES_SHOWN]:
+        assert first.proof
+        (ground, (trial, seen, _)), reported = first.proof, first.reported()
+        if isinstance(first.fault, Pool):
+            yield f'MISSED "{first.name}" passes every vector'
+        else:
+            source, change = first.fault
+            yield f"MISSED {reported.file}:{reported.line}: {change.what}"
+            for sign, some in zip("-+", source.changed(change)[1:], strict=True):
+                yield from (f"      {sign} {cut(line.strip())}" for line in some[:4])
+        answers = [[cut(in_words(ground.lanes[0], trial.case, each))] for each in seen]
+        rows = [("input", input_lines(trial)), *zip(("original", "mutant"), answers, strict=True)]
+        places = {
+            f"{r.file}:{r.line}" if r.line else r.file: None for r in map(Mutant.reported, others)
+        }
+        also = f", which catches {len(others)} more at {listing(places, 3)}" * bool(others)
+        yield from side_by_side([*rows, ("vector", [f"{first.vector}{also}"])])
+    if len(holes) > _HOLES_SHOWN and not verbose:
+        yield f"and {len(holes) - _HOLES_SHOWN} more; -v shows all"
+
+
+def _files(mutation: Mutation, verbose: bool) -> list[str]:
+    from tabulate import tabulate
+
+    unreached = {source.name: source.unreached for source in mutation.sources}
+    counts = Counter((mutant.name, mutant.status) for mutant in mutation.mutants)
+    rows = [
+        [
+            name,
+            *(counts[name, status] for status in STATUSES),
+            _ranges(unreached.get(name, []), verbose),
+        ]
+        for name in dict.fromkeys(mutant.name for mutant in mutation.mutants)
+    ]
+    headings = ["file", *STATUSES, "lines that no vector reaches"]
+    return tabulate(rows, headings, "plain", disable_numparse=[0, 4]).split("\n")
+
+
+def _ranges(numbers: list[int], verbose: bool) -> str:
+    runs = (
+        [n for _, n in run]
+        for _, run in itertools.groupby(enumerate(numbers), lambda p: p[1] - p[0])
+    )
+    ranges = [f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs]
+    return listing(ranges, len(ranges) if verbose else _RANGES_SHOWN) if ranges else ""
