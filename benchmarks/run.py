@@ -17,7 +17,8 @@ from tabulate import tabulate
 from workloads import write_workloads
 
 SUITES = Path(os.environ.get("VECRUN_SUITES", "../shared/suites")).resolve()
-NEEDS = {"Node": shutil.which("node"), "C program": shutil.which("cc"), "Schema": SUITES.is_dir()}
+NEEDS = {"Node": shutil.which("node"), "C program": shutil.which("cc")}
+NEEDS |= dict.fromkeys(["Schema", "CommonMark"], SUITES.is_dir())
 
 
 class Command(NamedTuple):
@@ -98,6 +99,13 @@ BENCHMARKS = [
         Command("pytest -q parametrized.py", "20000 passed"),
         None,
         None,
+    ),
+    (
+        "655 CommonMark examples under pytest, 77 of them gaps, against parametrize with xfail",
+        Command("pytest -q -p vecrun commonmark/vecrun.toml", "578 passed, 77 xfailed"),
+        Command("pytest -q parametrized_with_gaps.py", "578 passed, 77 xfailed"),
+        1.2,
+        1,
     ),
     (
         "1,299 JSON Schema cases",
@@ -215,7 +223,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # In a process of its own: a child's peak memory would otherwise start from ours.
-        writer = multiprocessing.Process(target=write_workloads, args=(folder,))
+        writer = multiprocessing.Process(target=write_workloads, args=(folder, SUITES))
         writer.start()
         writer.join()
         (folder / "schema").symlink_to(SUITES / "json-schema/tests/draft2020-12")

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import os
 import random
 import shutil
 import subprocess
+import sys
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -76,6 +78,14 @@ cases = "tests"
 id = "case.id"
 input = { message = "case.message" }
 expect = [{ output = "lookup(load('results.json').json.tests, 'id', case.id).digest" }]
+"""
+COMMONMARK = """
+[suites.commonmark]
+path = "${VECRUN_SUITES}/commonmark/spec.txt"
+format = "commonmark"
+match = []
+[implementations.markdown-it]
+python = "../renderer.py:render"
 """
 JOINS = {"joined": 100_000, "tenth": 10_000}
 
@@ -158,8 +168,23 @@ def write_join(folder: Path, count: int) -> None:
         (folder / name).write_text(json.dumps({"tests": tests}))
 
 
-def write_workloads(folder: Path) -> None:
+def write_known_gaps(folder: Path, suites: Path) -> None:
+    """A config for CommonMark, its gaps file, and the same failures by number for pytest alone."""
+    folder.mkdir()
+    (folder / "vecrun.toml").write_text(COMMONMARK)
+    vecrun = Path(sys.executable).with_name("vecrun")
+    options = {"cwd": folder, "env": os.environ | {"VECRUN_SUITES": str(suites)}}
+    subprocess.check_output([vecrun, "gaps", "accept", "--reason", "No raw HTML"], **options)
+    subprocess.check_output([vecrun, "run", "--allow-gaps", "--json", "r.json"], **options)
+    results = json.loads((folder / "r.json").read_bytes())["results"]
+    failing = (str(number) for number, result in enumerate(results) if "gap" in result)
+    (folder / "failing.txt").write_text(" ".join(failing))
+
+
+def write_workloads(folder: Path, suites: Path) -> None:
     shutil.copytree(Path(__file__).with_name("subjects"), folder, dirs_exist_ok=True)
+    if suites.is_dir():
+        write_known_gaps(folder / "commonmark", suites)
     joins = "".join(JOIN.replace("NAME", name) for name in JOINS)
     config = tomllib.loads(CONFIG + joins + write_repository(folder / "upstream"))
     # Each suite has a config of its own, since a run of one among several also counts the others.

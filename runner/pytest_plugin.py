@@ -17,28 +17,33 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     start = config.invocation_params.dir
-    given = [start / argument.partition("::")[0] for argument in config.args]
-    named = {path.resolve() for path in given if _is_config(path)}
+    given = [_as_collected(start / argument.partition("::")[0]) for argument in config.args]
+    named = {path for path in given if _is_config(path)}
     in_folders = {
-        path
-        for path in _configs_in_testpaths(config)
-        if any(path.is_relative_to(os.path.realpath(folder)) for folder in given)
+        folder / path.relative_to(base)
+        for listed in _configs_in_testpaths(config)
+        for folder in given
+        for path, base in ((listed, folder), (listed.resolve(), os.path.realpath(folder)))
+        if path.is_relative_to(base)
     }
     if named or in_folders:
         from .pytest.hooks import VectorSession
-
-        config.pluginmanager.register(VectorSession(config, named, in_folders), "vecrun-session")
-    if in_folders - named:
         from .pytest.reaching import WayToConfigs
 
-        config.pluginmanager.register(WayToConfigs(in_folders - named), "vecrun-way-to-configs")
+        config.pluginmanager.register(VectorSession(config, named, in_folders), "vecrun-session")
+        config.pluginmanager.register(WayToConfigs(named, in_folders), "vecrun-way-to-configs")
+
+
+def _as_collected(path: Path) -> Path:
+    """pytest removes `..` from a path, but keeps its symbolic links."""
+    return Path(os.path.normpath(path))
 
 
 def _configs_in_testpaths(config: pytest.Config) -> list[Path]:
     root = config.rootpath
     patterns: list[str] = [each for each in config.getini("testpaths") if each.endswith(".toml")]
     found = (root / n for p in patterns for n in glob.glob(p, root_dir=root, recursive=True))  # noqa: PTH207
-    return [path.resolve() for path in found if _is_config(path)]
+    return [_as_collected(path) for path in found if _is_config(path)]
 
 
 def _is_config(path: Path) -> bool:

@@ -3,6 +3,7 @@
 Such a command is written so that it survives being printed and pasted.
 """
 
+import contextlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -11,7 +12,6 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from ...base.command_lines import can_be_quoted, quoted
-from ...base.paths import absolute
 from ...base.writing import FileKind, real_path
 from ..report import Report
 from ..results import Result
@@ -49,16 +49,29 @@ class View(Struct, frozen=True):
 
     def path_in_repository(self, file: Path) -> str | None:
         """The path by which a CI service knows a file. It knows none outside the repository."""
-        root, file = real_path(self._repository()), real_path(file)
+        file = real_path(file)
+        root = self._repository(file)
         return file.relative_to(root).as_posix() if file.is_relative_to(root) else None
 
-    def _repository(self) -> Path:
-        """What CI names, or the git work tree, or the current folder if it holds the project."""
-        if named := os.environ.get("GITHUB_WORKSPACE") or os.environ.get("CI_PROJECT_DIR"):
-            return Path(named)
-        project = absolute(self.project)
-        trees = (folder for folder in (project, *project.parents) if (folder / ".git").exists())
-        return next(trees, Path.cwd() if project.is_relative_to(Path.cwd()) else project)
+    def _repository(self, file: Path) -> Path:
+        """The project's git work tree, or else the current folder if that holds the project."""
+        project, here = real_path(self.project), real_path(Path.cwd())
+        if named := os.environ.get("GITHUB_WORKSPACE"):
+            # A job can check its repository out into any folder of the workspace.
+            workspace = real_path(Path(named))
+            trees = (*_work_trees(project), *_work_trees(file))
+            return next((tree for tree in trees if tree.is_relative_to(workspace)), workspace)
+        if named := os.environ.get("CI_PROJECT_DIR"):
+            return real_path(Path(named))
+        return next(_work_trees(project), here if project.is_relative_to(here) else project)
+
+
+def _work_trees(path: Path) -> Iterator[Path]:
+    """From the innermost on. A submodule counts as a folder of the repository around it."""
+    for folder in (path, *path.parents):
+        with contextlib.suppress(OSError):
+            if (git := folder / ".git").is_dir() or b".git/modules/" not in git.read_bytes():
+                yield folder
 
 
 class ReportFormat(NamedTuple):

@@ -35,6 +35,7 @@ class VectorSession:
 
     def __init__(self, config: pytest.Config, named: set[Path], in_folders: set[Path]) -> None:
         """A config that is `named` must be collected. pytest may pass over one `in_folders`."""
+        named, in_folders = ({path.resolve() for path in some} for some in (named, in_folders))
         self._config, self._configs = config, named | in_folders
         self._in_worker = hasattr(config, "workerinput")
         self._runs: dict[Path, ConfigRun] = {}

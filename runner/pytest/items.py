@@ -50,6 +50,12 @@ class VectorItem(pytest.Item):
         # --pdb stops in the last frame of the traceback, which is to be the user's.
         raise failure.with_traceback(self.task.connection.latest_traceback)
 
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        """For a known gap, pytest would parse the source of every frame, and then show none."""
+        if isinstance(excinfo.value, pytest.xfail.Exception):
+            return str(excinfo.value.msg)
+        return super().repr_failure(excinfo, style)
+
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
 

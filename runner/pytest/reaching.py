@@ -1,30 +1,42 @@
-"""Leads pytest to a config of `testpaths` that lies in a folder, such as .ci, that it skips."""
+"""Leads pytest to a config that lies in a folder, such as .ci, that it skips."""
 
 import fnmatch
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from pathlib import Path
 
 import pytest
 
 
 class WayToConfigs:
-    """Nothing else in such a folder is collected, and `--ignore` still has its way."""
+    """Nothing else in such a folder is collected.
 
-    def __init__(self, configs: Iterable[Path]) -> None:
-        self._on_the_way = {place for config in configs for place in (config, *config.parents)}
+    pytest 9 drops an argument that lies within another, so even a `named` config needs this, and
+    nothing may hide it. One that is only `in_folders` still gives way to `--ignore`.
+    """
+
+    def __init__(self, named: Iterable[Path], in_folders: Iterable[Path]) -> None:
+        self._to_named, self._to_others = _way_to(named), _way_to(in_folders)
         self._opened: set[Path] = set()
 
-    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
-        if not (self._opened or _is_skipped_by_name(collection_path, config)):
-            return None
-        if collection_path.resolve() not in self._on_the_way:
-            return True if self._opened.intersection(collection_path.parents) else None
-        if _is_skipped_by_name(collection_path, config) and not _is_ignored(
-            collection_path, config
-        ):
-            self._opened.add(collection_path)
+    @pytest.hookimpl(wrapper=True)
+    def pytest_ignore_collect(
+        self, collection_path: Path, config: pytest.Config
+    ) -> Generator[None, bool | None, bool | None]:
+        path, is_skipped = collection_path, (yield)
+        if path in self._to_named:
+            may_open = True
+        elif path in self._to_others:
+            may_open = _is_skipped_by_name(path, config) and not _is_ignored(path, config)
+        else:
+            return True if self._opened.intersection(path.parents) else is_skipped
+        if is_skipped and may_open:
+            self._opened.add(path)
             return False
-        return None
+        return is_skipped
+
+
+def _way_to(configs: Iterable[Path]) -> set[Path]:
+    return {place for config in configs for place in (config, *config.parents)}
 
 
 def _is_skipped_by_name(path: Path, config: pytest.Config) -> bool:

@@ -223,6 +223,26 @@ def test_an_annotation_is_at_the_vector_from_the_repository_root(work, file):
     assert commands(work.vecrun("run", cwd="sub").log) == []
 
 
+@pytest.mark.parametrize(
+    ("marks", "start", "named"),
+    [
+        ({"lib/.git/HEAD": ""}, "lib/sub", "sub/s.json"),
+        ({"lib/.git/HEAD": ""}, ".", "sub/s.json"),
+        ({".git/HEAD": "", "lib/.git/HEAD": ""}, "lib/sub", "sub/s.json"),
+        ({".git/HEAD": "", "lib/.git": "gitdir: ../.git/modules/lib"}, "lib/sub", "lib/sub/s.json"),
+    ],
+    ids=["a folder", "run from the workspace", "inside another checkout", "a submodule"],
+)
+def test_a_checkout_may_be_anywhere_in_the_workspace(work, marks, start, named):
+    project(work, [FAIL], "lib/sub")
+    for name, text in marks.items():
+        work.write(name, text)
+    flags = ["lib/sub/s.json", "--python", "lib/sub/adapter.py:answer"] * (start == ".")
+    log = work.vecrun("run", *flags, "--junit", work.path / "j.xml", cwd=start, env=on_github(work))
+    assert [properties["file"] for _, properties, _ in commands(log.log)] == [named]
+    assert ElementTree.fromstring(work.read("j.xml")).find("*/testcase").get("file") == named
+
+
 def test_githubs_limits_are_kept(work):
     noise = "<😀%" * 400
     failing = [

@@ -200,3 +200,25 @@ def test_other_runs_collect_and_import_nothing(work):
     work.write("test_own.py", own)
     ran = run_pytest(work, ".")
     assert (ran.code, list(ran.tests)) == (0, ["test_own.py::test_modules"])
+
+
+def test_a_known_gap_has_its_reason_and_no_traceback_to_build(work):
+    project(work, [passing("a"), passing("gap") | {"expected": {"verdict": "invalid"}}])
+    work.write("known-gaps.toml", GAP)
+    ran = run_pytest(work, "vecrun.toml")
+    assert ran.tests["vecrun.toml::mine[s/gap]"]["call"]["longrepr"] == "G: Known to be lax"
+
+
+def test_a_named_config_runs_within_another_argument_whatever_hides_it(work):
+    folders = [".ci/deep", "build", "ignored", "left_out", "environment"]
+    for folder in folders:
+        work.write(f"{folder}/vecrun.toml", CONFIG.replace('"adapter.py:echo"', '"builtins:abs"'))
+        work.suite(f"{folder}/s.json", [passing("a")])
+        work.write(f"{folder}/test_hidden.py", "def test_hidden(): assert False")
+    work.write("conftest.py", 'collect_ignore = ["left_out"]')
+    work.write("environment/pyvenv.cfg", "")
+    work.write("test_own.py", "def test_own(): pass")
+    configs = [f"{folder}/vecrun.toml" for folder in folders]
+    ran = run_pytest(work, ".", *configs, "--ignore", "ignored")
+    assert ran.code == 0, ran
+    assert {name.partition("::")[0] for name in ran.tests} == {*configs, "test_own.py"}
