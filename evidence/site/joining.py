@@ -8,11 +8,10 @@ from msgspec import UNSET, structs
 
 from ...base.errors import VecrunError, counted, listing
 from ...base.text import cut
-from ...reporter.grouping import kind_of
 from ...reporter.render.page import ShownRun
 from ...reporter.render.view import View
 from ...reporter.report import Report, without_host_paths
-from ...reporter.results import NOT_RUN, Counts, Row
+from ...reporter.results import Counts, Row
 from ...reporter.settings import HostPaths
 from ..scores import why_unscored
 
@@ -115,7 +114,7 @@ def _require_usable(report: Report, name: str | None) -> None:
         )
     # A run with errors is shown without a score, so it does not matter how much of it ran.
     may_have_stopped = report.summary.fail and not report.errors_against_a_score
-    if count := may_have_stopped and sum(kind_of(r) == NOT_RUN for r in report.results):
+    if count := may_have_stopped and report.not_run.total():
         raise VecrunError(
             f"{counted(count, 'vector')} of it never ran, and a score is of a whole suite",
             "run it again to its end, without --fail-fast",
@@ -123,27 +122,19 @@ def _require_usable(report: Report, name: str | None) -> None:
 
 
 def _is_whole(row: Row, report: Report) -> bool:
-    share, selection = report.shares.get(row.suite), report.selection
-    if share and share.of is None and not row.suite_digest:
-        # Under --suite, vecrun 1.0 gave no sizes. The suites that it ran were still whole.
-        return not selection.filters_vectors and row.counts.total == row.selected
+    share = report.shares.get(row.suite)
     return share is not None and share.of == row.counts.total
 
 
-def _digest(cell: Cell) -> str | None:
-    """vecrun 1.0 stated none. But the task of a run of one whole suite has the same digest."""
-    is_alone = len({row.suite for row in cell.run.report.rows}) == 1
-    return cell.row.suite_digest or (cell.run.report.task_id if is_alone else None)
-
-
 def _require_one_suite(first: Cell, other: Cell) -> None:
-    digests, tasks = {*map(_digest, (first, other))}, {c.run.report.task_id for c in (first, other)}
+    digests = {cell.row.suite_digest or None for cell in (first, other)}
+    tasks = {cell.run.report.task_id for cell in (first, other)}
     if len(tasks) == 1 and None in digests:
         return
     files, suite = f"{first.file} and {other.file}", cut(first.row.suite)
     hint = "run every implementation on the same version of the suite, or give each version a name"
     if None in digests:
-        message = f'{files} may not have the same suite "{suite}": vecrun 1.0 stated no digest'
+        message = f'{files} may not have the same suite "{suite}": one of them states no digest'
         raise VecrunError(message, "run it again with this release")
     if len(digests) > 1:
         raise VecrunError(f'{files} differ in the vectors or match rules of suite "{suite}"', hint)
