@@ -49,7 +49,7 @@ class Timing(NamedTuple):
 
 
 class Printed(NamedTuple):
-    """All that an implementation's processes printed. It is for people, and in no report file."""
+    """All that an implementation's processes printed. Of the report files, only the HTML has it."""
 
     implementation: str
     text: str
@@ -215,6 +215,7 @@ def without_host_paths(report: Report, scrub: Callable[[str], str]) -> Report:
         ],
         doubts=[doubt._replace(message=scrub(doubt.message)) for doubt in report.doubts],
         notes=[],
+        printed=[each._replace(text=scrub(each.text)) for each in report.printed],
     )
 
 

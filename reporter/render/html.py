@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...base.text import cut
+from ...base.text import cut, tail
 from ...base.writing import FileKind, starts_with
 from ..report import Report
+from ..results import NOT_RUN
 from .outcome import (
     TABLE_HEADINGS,
     doubts_of,
@@ -23,7 +24,7 @@ from .view import ReportFormat, View
 def _render(report: Report, view: View) -> Iterator[bytes]:
     from .page import PageData, ShownRun, gaps_of, render_page
 
-    run = ShownRun(report, view)
+    run = ShownRun(report, view, shows_printed=True)
     names = list(dict.fromkeys(run.name_of(row.implementation) for row in report.rows))
     return render_page(
         Path(__file__).parent / "templates/report.html",
@@ -34,7 +35,8 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
         errors=["\n".join(error_lines(error, 40)) for error in report.run_errors],
         doubts=doubts_of(report),
         stale=[(heading, [*map(cut, entries)]) for heading, entries in stale_groups(report)],
-        headings=TABLE_HEADINGS,
+        printed=[(cut(name), tail(text, 200)) for name, text, _ in report.printed],
+        headings=(*TABLE_HEADINGS, *[NOT_RUN] * bool(report.not_run)),
         table=table_of(report),
         names=names,
         gaps=gaps_of([run]),

@@ -5,22 +5,27 @@ The page's script draws the results of one or more runs from that data. See mode
 
 import base64
 import hashlib
+import sys
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+from msgspec import UNSET, structs
+
 from ...base.jsontext import dumps
 from ...base.limits import MIB
-from ...base.text import cut, markup, one_line
+from ...base.text import cut, markup, one_line, visible
+from ..gaps.remarks import answer_of
 from ..grouping import cause_of, wanted_verdicts
+from ..judge.carrying import LARGEST_CARRIED
 from ..report import Report
-from ..results import STATUSES, Result
-from .excerpts import BRIEF, FULL, LEAST, Room, printed_lines, value_lines
+from ..results import NOT_RUN, STATUSES, Result
+from .excerpts import BRIEF, FULL, LEAST, Room, value_lines
 from .explanation import (
     advice_lines,
-    detail_lines,
+    derivation_fields,
     difference_lines,
     expected_outputs,
     question_fields,
@@ -29,11 +34,12 @@ from .outcome import implementation_label, web_link
 from .view import View, rerun_of
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_SCRIPTS = ("text", "model", "address", "paging", "overview", "explanation", "vectors", "start")
-_WHOLE = Room(width=20_000, lines=1000)
-_ROOMS = ((8 * MIB, _WHOLE), (16 * MIB, FULL), (32 * MIB, BRIEF))
-"""The room of each value, until the explanations so far have this size. After that it is LEAST."""
-_LONGEST_FIELD = 50_000
+_SCRIPTS = "text model address paging overview explanation search vectors start"
+_AMPLE = Room(width=500, lines=100)
+_ROOMS = ((8 * MIB, _AMPLE), (16 * MIB, FULL), (32 * MIB, BRIEF))
+"""The room of each text, until the explanations so far have this size. After that it is LEAST."""
+_WHOLE = Room(sys.maxsize // 2, sys.maxsize // 2)
+"""Only `_text` shortens a text, because it tells the page's script what is missing."""
 _COLUMN = 56
 """A value that is longer than this is laid out over several lines."""
 
@@ -54,7 +60,7 @@ def render_page(template: Path, **values: Any) -> Iterator[bytes]:
         keep_trailing_newline=True,
         undefined=jinja2.StrictUndefined,
     )
-    script = '"use strict";\n' + "\n".join(_read(f"{name}.js") for name in _SCRIPTS)
+    script = '"use strict";\n' + "\n".join(_read(f"{name}.js") for name in _SCRIPTS.split())
     parts = environment.get_template(template.name).generate(
         style=Verbatim(_read("page.css")),
         script=Verbatim(script),
@@ -82,6 +88,8 @@ class ShownRun(NamedTuple):
     view: View
     name: str | None = None
     """What the page calls the run's one implementation, in place of its own name."""
+    shows_printed: bool = False
+    """What an implementation printed is for its maintainer, and not for a public page."""
 
     def name_of(self, implementation: str) -> str:
         return one_line(self.name or implementation)
@@ -92,20 +100,30 @@ def address(**filters: str) -> str:
     return f"#{urlencode(filters)}"
 
 
+class ShownLink(NamedTuple):
+    text: str
+    href: str | None
+    """Only a web address has one. Any other link is shown as text."""
+
+
+def _links(report: Report) -> dict[str | None, ShownLink]:
+    return {g.id: ShownLink(cut(g.link, 2000), web_link(g.link)) for g in report.gaps if g.link}
+
+
 class ShownGap(NamedTuple):
     id: str
     implementation: str
     reason: str
-    link: str | None
+    link: ShownLink | None
     vectors: int
     address: str
 
 
 def gaps_of(runs: Sequence[ShownRun]) -> list[ShownGap]:
     """Each gap that excuses something, once for each implementation, the largest first."""
-    counts = Counter[tuple[str, str, str, str | None]]()
+    counts = Counter[tuple[str, str, str, ShownLink | None]]()
     for run in (run for run in runs if run.report.summary.known_interop_gap):
-        links = {gap.id: web_link(gap.link) for gap in run.report.gaps}
+        links = _links(run.report)
         counts.update(
             (cut(r.gap), run.name_of(r.implementation), r.reason or "", links.get(r.gap))
             for r in run.report.results
@@ -139,14 +157,14 @@ class PageData:
         """Each block with its role. Explanations stand apart, to be parsed only if read."""
         for run in self._runs:
             rows = self._add_rows(run)
-            links = {gap.id: web_link(gap.link) for gap in run.report.gaps}
+            links = _links(run.report)
             for chunk in run.report.results.chunks():
                 records: list[list[Any]] = []
                 explanations: list[dict[str, Any]] = []
                 for result in chunk:
                     records.append(self._record(result, rows[result.suite, result.implementation]))
                     if result.status != "pass" or result.reason:
-                        cause = self._cause(result, links.get(result.gap or ""))
+                        cause = self._cause(result, links.get(result.gap))
                         # Two results of one vector have the same pin exactly if they agree.
                         records[-1] += [cause, (result.pin or "")[:12], len(explanations)]
                         explanations.append(self._explanation(result, run))
@@ -168,16 +186,18 @@ class PageData:
         return numbers
 
     def _record(self, result: Result, row: int) -> list[Any]:
-        status = STATUSES.index(result.status)
+        status = len(STATUSES) if result.cause == NOT_RUN else STATUSES.index(result.status)
         return [result.id, row, status, self._files[result.file or ""], self._tags[result.tags]]
 
-    def _cause(self, result: Result, link: str | None) -> int:
-        gap = result.gap and (cut(result.gap), cut(result.reason or "", 2000), link)
+    def _cause(self, result: Result, link: ShownLink | None) -> int:
+        gap = result.gap and (cut(result.gap), cut(result.reason or "", 2000), *(link or ("", "")))
         return self._causes[cut(cause_of(result), 1000), gap]
 
     def _explanation(self, result: Result, run: ShownRun) -> dict[str, Any]:
         room = next((room for size, room in _ROOMS if self._size < size), LEAST)
-        explanation = _answer(result, room) | {"isShortened": room is not _WHOLE}
+        explanation = _answer(result, room)
+        if run.shows_printed:
+            explanation["printed"] = _printed(result.printed, room)
         if result.status not in ("pass", "skip"):
             explanation["rerun"] = rerun_of([result], run.report, run.view)
         # What the vector asks and expects is written once, whichever implementations fail it.
@@ -198,45 +218,75 @@ class PageData:
             "causes": [
                 {
                     "title": title,
-                    "gap": gap and dict(zip(("id", "reason", "link"), gap, strict=True)),
+                    "gap": gap and dict(zip(("id", "reason", "link", "href"), gap, strict=True)),
                 }
                 for title, gap in causes
             ],
         }
 
 
-def _text(lines: list[str]) -> str:
-    text = "\n".join(lines)
-    if len(text) <= _LONGEST_FIELD:
+Text = str | tuple[str, str, str]
+"""A whole text, or the start of one, words for what is left out, and its end."""
+
+
+def _text(lines: list[str], room: Room) -> Text:
+    text, half = "\n".join(lines), room.width * room.lines // 2
+    if len(text) <= 2 * half + 100:
         return text
-    return f"{text[:_LONGEST_FIELD]}\n... and {len(text) - _LONGEST_FIELD} more characters"
+    return text[:half], f"{len(text) - 2 * half:,} characters are left out here", text[-half:]
+
+
+def _excerpt(text: str) -> Text:
+    return one_line(text), "the run kept only this excerpt", ""
+
+
+def _column(room: Room) -> int | None:
+    """Where room is short, none goes to the layout."""
+    return _COLUMN if room is _AMPLE else None
+
+
+def _value(value: Any, room: Room) -> Text:
+    return "" if value is UNSET else _text(value_lines(value, _WHOLE, _column(room)), room)
+
+
+def _printed(text: str | None, room: Room) -> Text:
+    return _text([visible((text or "").replace("\r\n", "\n").rstrip())], room)
 
 
 def _vector(result: Result, room: Room) -> dict[str, Any]:
     outputs = expected_outputs(result)
     verdicts = cut(" or ".join(wanted_verdicts(result)), room.width) if result.expected else None
-    shown = value_lines(outputs if outputs[1:] else outputs[0], room, _COLUMN) if outputs else []
-    description, most = result.description or "", room.width * room.lines
+    fields = *derivation_fields(result, _WHOLE), *question_fields(result, _WHOLE, _column(room))
+    asked = {label: _text(lines, room) for label, lines in fields}
+    excerpts = {"given": result.given_excerpt, "input": result.input_excerpt}
+    asked |= {label: _excerpt(text) for label, text in excerpts.items() if text}
+    description = _text([result.description or ""], room)
+    if len(result.description or "") > LARGEST_CARRIED and isinstance(description, str):
+        description = description, "the run kept only this start", ""
     return {
         "line": result.line,
-        "description": description[:most] + "..." * (len(description) > most),
-        "asked": [(label, _text(lines)) for label, lines in question_fields(result, room, _COLUMN)],
+        "description": description,
+        "asked": [*asked.items()],
         "verdicts": verdicts,
         "outputs": len(outputs),
-        "output": _text(shown),
+        "output": _value(outputs if outputs[1:] else outputs[0], room) if outputs else "",
     }
 
 
 def _answer(result: Result, room: Room) -> dict[str, Any]:
-    observed, width = result.observed or {}, max(room.width, 300)
+    observed, detail, reference = result.observed or {}, result.detail, result.reference
     is_cause = result.gap or result.status == "fail" or result.reason == cause_of(result)
-    said = observed.get("message") or ("" if is_cause else result.reason or "")
-    output = value_lines(observed["output"], room, _COLUMN) if "output" in observed else []
+    said = [observed.get("message") or ("" if is_cause else result.reason or "")]
+    if detail not in (UNSET, None, {}):
+        said += [detail] if isinstance(detail, str) else value_lines(detail, _WHOLE, _column(room))
+    excerpt = result.output_excerpt
     return {
         "verdict": cut(observed.get("verdict") or observed.get("error") or "", room.width),
-        "output": result.output_excerpt or _text(output),
-        "said": _text([cut(said, width)] * bool(said) + detail_lines(result, room)),
-        "difference": _text(difference_lines(result, min(room, Room(FULL.width, 100)))),
-        "stderr": _text(printed_lines(result.stderr or "", min(room.lines, 100))),
-        "advice": advice_lines(result),
+        "output": _excerpt(excerpt) if excerpt else _value(observed.get("output", UNSET), room),
+        "said": _printed("\n".join(filter(None, said)), room),
+        "difference": "\n".join(difference_lines(result, room)),
+        "stderr": _printed(result.stderr, room),
+        "reference": reference and (cut(reference.name), _printed(reference.message, room)),
+        "was": result.was and (cut(result.was, 300), answer_of(result)),
+        "advice": advice_lines(structs.replace(result, was=None) if result.was else result),
     }

@@ -235,7 +235,7 @@ def test_an_annotation_is_at_the_vector_from_the_repository_root(work, file):
     ids=["a folder", "run from the workspace", "inside another checkout", "a submodule"],
 )
 def test_a_checkout_may_be_anywhere_in_the_workspace(work, marks, start, named):
-    project(work, [FAIL], "lib/sub")
+    project(work, [FAIL | {"expected": {"output": 1}}], "lib/sub")
     for name, text in marks.items():
         work.write(name, text)
     flags = ["lib/sub/s.json", "--python", "lib/sub/adapter.py:answer"] * (start == ".")

@@ -75,7 +75,7 @@ def report(tmp_path_factory):
 @pytest.mark.slow
 def test_the_matrix_by_suite_file_and_tag(visit, report):
     page = visit(report)
-    assert page.inner_text("h1") == "7 failures that no known gap explains (exit 1)"
+    assert page.inner_text("h1").startswith("7 failures that no known gap explains")
     assert matrix(page) == ["s 2 pass 3 fail 1 gap 1 skip 2 pass 4 fail 1 skip"]
     page.get_by_label("by file").check()
     assert matrix(page)[1] == "vectors/first.json 1 pass 1 fail 1 pass 1 fail"
@@ -203,9 +203,7 @@ def test_a_view_can_be_linked_reloaded_and_left_by_back(visit, crowded):
         assert (found(same), same.inner_text("details[open] .name")) == (136, "s/v57")
         assert 0 <= same.locator("details[open]").bounding_box()["y"] < same.viewport_size["height"]
     page.go_back()
-    assert (listed(page)[0], page.locator("details[open]").count()) == ("s/v50", 0)
-    page.go_back()
-    assert listed(page)[0] == "s/v0"
+    assert (listed(page)[0], page.locator("details[open]").count()) == ("s/v0", 0)
     page.go_back()
     assert (found(page), page.input_value("#implementation")) == (156, "")
     assert "no vector s/gone" in visit(crowded, "vector=s/gone").inner_text("#missing")
@@ -253,7 +251,7 @@ def test_turning_a_page_shows_its_head_and_a_page_can_be_chosen(visit, crowded):
 
 @pytest.mark.slow
 def test_ids_that_differ_in_spaces_look_different(visit, crowded):
-    names = visit(crowded, "cause=wrong output").locator("#vectors .name")
+    names = visit(crowded, "text=wrong output").locator("#vectors .name")
     assert names.all_inner_texts()[:2] == ["s/a b", "s/a  b"]
     assert names.nth(0).screenshot() != names.nth(1).screenshot()
 

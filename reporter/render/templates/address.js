@@ -3,7 +3,7 @@
 
 const SCOPES = ["suite", "file", "tag", "cause", "gap"];
 const FILTERS = ["text", "implementation", "status", "disagree", ...SCOPES];
-const CHOICES = ["by", ...FILTERS, "page", "vector"];
+const CHOICES = ["by", "matrix", "causes", ...FILTERS, "page", "vector"];
 
 let chosen = {};
 
@@ -37,7 +37,7 @@ function refine(filters, isSameStep = false) {
 
 // Replaces all filters, and brings the list into view.
 function showOnly(filters) {
-  remember({ by: chosen.by, ...filters });
+  remember({ by: chosen.by, matrix: chosen.matrix, causes: chosen.causes, ...filters });
   drawList();
   revealList();
 }

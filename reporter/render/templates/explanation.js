@@ -2,11 +2,14 @@
 
 const MOST_LINES_AT_FIRST = 12;
 const MOST_CHARACTERS_AT_FIRST = 900;
-const SHORTENED =
-  "Long values are shortened here, to keep the page small. `vecrun explain` shows more.";
 
 const paragraph = (className, ...children) => element("p", { className }, ...children);
 const chip = (status, ...words) => span(`status ${status}`, ...words);
+
+// A text that page.py has shortened is its start, words for what is left out, and its end.
+const isShortened = Array.isArray;
+const piecesOf = (text, shown = (piece) => piece) =>
+  isShortened(text) ? [shown(text[0]), span("left-out", text[1]), shown(text[2])] : [shown(text)];
 
 function explanation(vector) {
   const question = questionOf(vector);
@@ -18,11 +21,18 @@ function explanation(vector) {
     "div",
     { className: "explanation" },
     paragraph("quiet", [place, ...vector.tags, ""].join(" · "), link),
-    question?.description && paragraph("prose", visibleLines(question.description)),
+    question?.description && prose(question.description),
     ...(question?.asked ?? []).map(([label, text]) => field(label, text)),
     ...worstFirst.filter((result) => result.cause).map((result) => answer(result, question)),
     plain.length && answerBlock("pass", paragraph("", chip("pass", "pass"), " ", plain.join(", "))),
   );
+}
+
+// Sentences, unlike data, take the direction of their own script.
+function prose(text) {
+  const made = element("p", { className: "prose", dir: "auto" });
+  made.append(...piecesOf(text, visibleLines));
+  return made;
 }
 
 const visibleLines = (text) => text.trim().split(/\r?\n/).map(visible).join("\n");
@@ -33,27 +43,32 @@ function answer(result, question) {
   const given = explanationOf(result);
   const name = element("b", {}, row.label);
   const several = question?.outputs > 1 ? `, with any of these ${question.outputs} outputs` : "";
+  const [reference, referenceSaid] = given.reference ?? [];
+  const source = reference ? `, from the reference ${reference}` : "";
+  const wasAsked = status !== "not_run";
   const sides = [
     status !== "pass" && question?.verdicts &&
-      field("expected", question.output, question.verdicts, several),
-    given.verdict && field("observed", given.output || given.said, given.verdict),
+      field("expected", question.output || referenceSaid, question.verdicts, several + source),
+    wasAsked && given.verdict && field("observed", given.output || given.said, given.verdict),
   ];
   return answerBlock(
     status,
-    paragraph("", chip(status, WORDS[status]), " ", name, " ", cause.title),
+    paragraph("", chip(status, WORDS[status]), " ", name, " ", wasAsked && cause.title),
     cause.gap && gapNote(cause.gap),
     sides.some(Boolean) && element("div", { className: "sides" }, ...sides),
     given.difference && differenceField(given.difference),
-    given.said && (given.output || !given.verdict) && field("message", given.said),
-    given.stderr && aligned(field("standard error", given.stderr)),
+    given.said && (given.output || !given.verdict || !wasAsked) && field("message", given.said),
+    given.printed && aligned(field("printed", given.printed)),
+    given.stderr && aligned(field(`standard error${wasAsked ? "" : source}`, given.stderr)),
     ...(given.advice ?? []).map((line) => paragraph("quiet", line)),
-    given.isShortened && paragraph("quiet", SHORTENED),
+    given.was &&
+      element("div", { className: "sides" }, field("was", given.was[0]), field("is", given.was[1])),
     given.rerun && titled("rerun", copyable(given.rerun)),
   );
 }
 
-function gapNote({ id, reason, link }) {
-  const anchor = link && element("a", { href: link, rel: "noreferrer" }, link);
+function gapNote({ id, reason, link, href }) {
+  const anchor = link && element(href ? "a" : "code", href && { href, rel: "noreferrer" }, link);
   return paragraph("", "Known gap ", element("b", {}, id), `: ${reason} `, anchor);
 }
 
@@ -65,11 +80,13 @@ function field(label, text, verdict, afterVerdict) {
   const made = titled(label);
   if (verdict) made.firstChild.append(" ", element("code", {}, verdict), afterVerdict ?? "");
   if (!text) return made;
-  const shown = made.appendChild(element("pre", {}, text));
-  if (text.split("\n").length > MOST_LINES_AT_FIRST || text.length > MOST_CHARACTERS_AT_FIRST) {
+  const shown = made.appendChild(element("pre", {}, ...piecesOf(text)));
+  const { textContent: all } = shown;
+  if (all.split("\n").length > MOST_LINES_AT_FIRST || all.length > MOST_CHARACTERS_AT_FIRST) {
+    const more = isShortened(text) ? "Show more (some is left out)" : "Show all";
     const fold = () => {
       const isFolded = shown.classList.toggle("clamped");
-      toggle.textContent = isFolded ? "Show all" : "Show less";
+      toggle.textContent = isFolded ? more : "Show less";
       toggle.ariaExpanded = !isFolded;
     };
     const toggle = made.appendChild(button("link", fold));
@@ -85,6 +102,7 @@ function aligned(made) {
 
 function differenceField(text) {
   const made = aligned(field("difference", text));
+  made.classList.add("difference");
   const classOf = (line) => ({ "- ": "removed", "+ ": "added" })[line.slice(0, 2)] ?? "";
   const lines = text.split(/(?<=\n)/).map((line) => span(classOf(line), line));
   made.querySelector("pre").replaceChildren(...lines);

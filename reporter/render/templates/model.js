@@ -1,7 +1,7 @@
 // The vectors and their results, from the blocks that page.py writes.
 
-const STATUSES = ["pass", "fail", "skip", "known_interop_gap"];
-const WORST_FIRST = ["fail", "known_interop_gap", "skip", "pass"];
+const STATUSES = ["pass", "fail", "skip", "known_interop_gap", "not_run"];
+const WORST_FIRST = ["fail", "not_run", "known_interop_gap", "skip", "pass"];
 
 const blocksOf = (role) => [...document.querySelectorAll(`script.${role}`)];
 const tables = JSON.parse(blocksOf("tables")[0].textContent);

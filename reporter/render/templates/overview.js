@@ -1,7 +1,9 @@
 // The matrix and the causes. A click on any number lists just the vectors that it counts.
 
 const NARROWEST_COLUMN = 190;
-const IN_BARS = ["pass", "fail", "known_interop_gap", "skip"];
+const IN_BARS = ["pass", "fail", "not_run", "known_interop_gap", "skip"];
+const rowsByAxis = new Map();
+const countedCauses = countCauses();
 
 const tallyOf = (status, count) => `${number(count)} ${WORDS[status]}`;
 const nameIfSeveral = (column) => (hasSeveral ? tables.names[column] : undefined);
@@ -18,13 +20,11 @@ function matrixRows(axis) {
   for (const vector of vectors) {
     const rows = entry(suites, vector.suite, () => new Map());
     for (const name of AXES[axis](vector)) {
-      const row = entry(rows, name, () => (
-        { suite: vector.suite, name, cells: [], fail: 0, known_interop_gap: 0, skip: 0, pass: 0 }
-      ));
+      const row = entry(rows, name, () => ({ suite: vector.suite, name, cells: [] }));
       for (const { row: { column }, status } of vector.results) {
         const cell = (row.cells[column] ??= {});
         cell[status] = (cell[status] ?? 0) + 1;
-        row[status] += 1;
+        row[status] = (row[status] ?? 0) + 1;
       }
     }
   }
@@ -33,21 +33,19 @@ function matrixRows(axis) {
     row.title = axis !== "suite" && suites.size > 1 ? `${row.suite}: ${row.name}` : row.name;
     row.filters = { suite: suites.size > 1 ? row.suite : undefined, [axis]: row.name };
   }
-  return all.sort((a, b) => b.fail - a.fail || b.known_interop_gap - a.known_interop_gap);
+  const by = (status, a, b) => (b[status] ?? 0) - (a[status] ?? 0);
+  return all.sort((a, b) => by("fail", a, b) || by("not_run", a, b) || by("known_interop_gap", a, b));
 }
 
 function drawMatrix() {
   const axis = chosenAxis();
-  const rows = matrixRows(axis);
-  const nav = byId("matrix-pages");
+  const rows = entry(rowsByAxis, axis, () => matrixRows(axis));
   document.querySelector(`#axis [value="${axis}"]`).checked = true;
   const headings = [axis, ...labels].map((name) => element("th", { scope: "col" }, name));
   const head = element("thead", {}, element("tr", {}, ...headings));
-  const draw = (page) => {
-    const shown = paged(nav, rows, 10, page, (next) => (draw(next), revealHeadingOf(nav)));
-    byId("matrix").replaceChildren(head, element("tbody", {}, ...shown.map(matrixRow)));
-  };
-  draw(1);
+  const turn = (page) => (remember({ ...chosen, matrix: unlessFirst(page) }), drawMatrix());
+  const shown = paged(byId("matrix-pages"), rows, 10, Number(chosen.matrix), turn);
+  byId("matrix").replaceChildren(head, element("tbody", {}, ...shown.map(matrixRow)));
   fitMatrices();
 }
 
@@ -78,7 +76,7 @@ function fitMatrices() {
   }
 }
 
-function drawCauses() {
+function countCauses() {
   const counted = labels.map(() => new Map());
   for (const vector of vectors) {
     for (const { row: { column }, cause, status } of vector.results) {
@@ -86,14 +84,14 @@ function drawCauses() {
       entry(counted[column], cause.title, () => ({ title: cause.title, column, count: 0 })).count++;
     }
   }
-  const causes = counted.flatMap((own) => [...own.values()]).sort((a, b) => b.count - a.count);
-  const nav = byId("cause-pages");
-  const draw = (page) => {
-    const shown = paged(nav, causes, 8, page, (next) => (draw(next), revealHeadingOf(nav)));
-    byId("causes").replaceChildren(...shown.map((cause) => causeRow(cause, causes[0].count)));
-  };
-  byId("causes-section").hidden = causes.length === 0;
-  draw(1);
+  return counted.flatMap((own) => [...own.values()]).sort((a, b) => b.count - a.count);
+}
+
+function drawCauses() {
+  const turn = (page) => (remember({ ...chosen, causes: unlessFirst(page) }), drawCauses());
+  const shown = paged(byId("cause-pages"), countedCauses, 8, Number(chosen.causes), turn);
+  byId("causes").replaceChildren(...shown.map((cause) => causeRow(cause, countedCauses[0].count)));
+  byId("causes-section").hidden = countedCauses.length === 0;
 }
 
 function causeRow({ title, column, count }, largest) {

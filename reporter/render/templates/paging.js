@@ -1,5 +1,7 @@
 // Lists are paged, so that the document stays small however large the run is.
 
+const controlsOf = (nav) => [...nav.querySelectorAll("button, input")];
+
 // Fills `nav` for the page `wanted`, counted from 1, and gives the items of that page.
 // `turn` is called with the page that the reader asks for.
 function paged(nav, items, size, wanted, turn) {
@@ -17,16 +19,12 @@ function paged(nav, items, size, wanted, turn) {
     turn(within(field.valueAsNumber));
   };
   const place = element("label", {}, "Page ", field, ` of ${number(last)}`);
-  const controls = () => [...nav.querySelectorAll("button, input")];
-  const focused = controls().indexOf(document.activeElement);
+  const focused = controlsOf(nav).indexOf(document.activeElement);
   nav.replaceChildren(step("Previous", page - 1), place, step("Next", page + 1));
   nav.hidden = last === 1;
-  controls()[focused]?.focus({ preventScroll: true });
+  controlsOf(nav)[focused]?.focus({ preventScroll: true });
   return items.slice((page - 1) * size, page * size);
 }
 
-// Scrolls up to the heading of a list whose page has turned, if the heading is out of sight.
-function revealHeadingOf(nav) {
-  const heading = nav.closest("section").querySelector(".heading");
-  if (heading.getBoundingClientRect().top < 0) heading.scrollIntoView();
-}
+// A page as the address states it.
+const unlessFirst = (page) => (page > 1 ? page : undefined);

@@ -3,10 +3,10 @@
 let isTyping = false;
 
 function followAddress() {
-  const axis = chosenAxis();
   chosen = readAddress(location.hash);
   isTyping = false;
-  if (axis !== chosenAxis() || !byId("matrix").tHead) drawMatrix();
+  drawMatrix();
+  drawCauses();
   drawList();
 }
 
@@ -17,9 +17,13 @@ function wireFilters() {
   byId("implementation").onchange = (e) => refine({ implementation: e.target.value || undefined });
   byId("disagreement").append(` (${number(vectors.filter((v) => v.isDisputed).length)})`);
   byId("disagree").onchange = (e) => refine({ disagree: e.target.checked ? "yes" : undefined });
+  if (!vectors.some((vector) => vector.results.some((result) => result.status === "not_run"))) {
+    document.querySelector("#statuses [value=not_run]").parentElement.remove();
+  }
   byId("statuses").onchange = () => {
     const ticked = [...document.querySelectorAll("#statuses :checked")].map((box) => box.value);
-    refine({ status: ticked.length < STATUSES.length ? ticked.join(",") : undefined });
+    const isSome = document.querySelector("#statuses input:not(:checked)");
+    refine({ status: isSome ? ticked.join(",") : undefined });
   };
   // A whole search is one step of the history, however many keys it takes.
   byId("text").oninput = (event) => {
@@ -32,7 +36,7 @@ function wireFilters() {
 
 function wirePage() {
   byId("axis").onchange = (event) => {
-    remember({ ...chosen, by: event.target.value });
+    remember({ ...chosen, by: event.target.value, matrix: undefined });
     drawMatrix();
   };
   document.onkeydown = (event) => {
@@ -63,8 +67,8 @@ function wirePage() {
 
 for (const section of document.querySelectorAll(".scripted")) section.hidden = false;
 for (const section of document.querySelectorAll(".unscripted")) section.hidden = true;
+for (const text of document.querySelectorAll("pre")) text.replaceChildren(inOrder(text.textContent));
 wireFilters();
 wirePage();
-drawCauses();
 followAddress();
 if (isFiltered() || chosen.vector || chosen.page) revealList();

@@ -1,9 +1,14 @@
 // Making elements. Users' text enters the page only as text nodes.
 
-const WORDS = { pass: "pass", fail: "fail", skip: "skip", known_interop_gap: "gap" };
+const WORDS = {
+  pass: "pass", fail: "fail", skip: "skip", known_interop_gap: "gap", not_run: "not run",
+};
 // Characters that show as nothing, or as a plain space.
 const UNSEEN = /((?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}])/gu;
 const UNCOUNTABLE_SPACES = /( {2,}|^ | $)/;
+const RIGHT_TO_LEFT =
+  "[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]";
+const RIGHT_TO_LEFT_WORDS = new RegExp(`(${RIGHT_TO_LEFT}+(?: ${RIGHT_TO_LEFT}+)*)`, "u");
 
 const byId = (id) => document.getElementById(id);
 const number = (n) => n.toLocaleString("en");
@@ -16,9 +21,19 @@ const visible = (text) => text.replace(UNSEEN, escapeOf);
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean));
+  made.append(...children.filter(Boolean).map((c) => (typeof c === "string" ? inOrder(c) : c)));
   return made;
 }
+
+// Arabic or Hebrew words are set apart, or they would reverse the quotes and numbers between them.
+function inOrder(text) {
+  const parts = text.split(RIGHT_TO_LEFT_WORDS);
+  if (parts.length === 1) return text;
+  const made = new DocumentFragment();
+  parts.forEach((part, n) => made.append(n % 2 ? element("bdi", { textContent: part }) : part));
+  return made;
+}
+
 const span = (className, ...children) => element("span", { className }, ...children);
 const button = (className, onclick, ...children) =>
   element("button", { type: "button", className, onclick }, ...children);

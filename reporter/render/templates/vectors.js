@@ -5,51 +5,30 @@ const PAGE_SIZE = 50;
 const chosenStatuses = () => chosen.status?.split(",") ?? STATUSES;
 const isFiltered = () => FILTERS.some((name) => chosen[name] !== undefined);
 
-function searchText(vector, result) {
-  if (result.text === undefined) {
-    const { row, cause } = result;
-    const { verdict, output, said, difference, stderr } = explanationOf(result);
-    const question = questionOf(vector);
-    const texts = [vector.id, visible(vector.id), vector.file, vector.tags, row.label];
-    texts.push(cause?.title, cause?.gap?.id, cause?.gap?.reason);
-    texts.push(verdict, output, said, difference, stderr);
-    texts.push(question?.description, question?.output, question?.asked.map(([, text]) => text));
-    result.text = texts.flat().join("\n").toLowerCase();
-  }
-  return result.text;
-}
-
-// The text is looked for as it stands. Only if it is nowhere are its words looked for one by one,
-// and never those of a cause: "expected valid, observed invalid" has the words of its opposite.
-function searchTerms() {
-  const text = (chosen.text ?? "").trim().toLowerCase();
-  if (!text) return [];
-  const holdsIt = (vector) => vector.results.some((r) => searchText(vector, r).includes(text));
-  return !/^[^,:]* [^,:]*$/.test(text) || vectors.some(holdsIt) ? [text] : text.split(/\s+/);
-}
-
 // Each vector that the filters take, with its worst result that they take. The worst come first.
 function filtered() {
-  const [statuses, terms] = [chosenStatuses(), searchTerms()];
+  const [statuses, wanted] = [chosenStatuses(), search()];
   const axes = Object.keys(AXES).filter((axis) => chosen[axis] !== undefined);
   const is = (name, value) => chosen[name] === undefined || chosen[name] === value;
-  const takes = (vector, result) =>
+  const takes = (result) =>
     statuses.includes(result.status) &&
     is("implementation", tables.names[result.row.column]) &&
     is("cause", result.cause?.title) &&
-    is("gap", result.cause?.gap?.id) &&
-    terms.every((term) => searchText(vector, result).includes(term));
+    is("gap", result.cause?.gap?.id);
+  const missed = [];
   const ranks = WORST_FIRST.map(() => []);
   for (const vector of vectors) {
     if (chosen.disagree && !vector.isDisputed) continue;
     if (!axes.every((axis) => AXES[axis](vector).includes(chosen[axis]))) continue;
     let worst;
     for (const result of vector.results) {
-      if ((!worst || rankOf(result) < rankOf(worst)) && takes(vector, result)) worst = result;
+      const isWorse = !worst || rankOf(result) < rankOf(worst);
+      if (isWorse && takes(result) && wanted.takes(vector, result)) worst = result;
     }
     if (worst) ranks[rankOf(worst)].push({ vector, worst });
+    else if (vector.results.some(takes)) missed.push(vector);
   }
-  return ranks.flat();
+  return { found: ranks.flat(), remarks: searchRemarks(wanted, missed) };
 }
 
 function drawControls() {
@@ -74,21 +53,27 @@ function scope(name) {
 }
 
 function drawList() {
-  const found = filtered();
+  const { found, remarks } = filtered();
   const linked = chosen.vector ? found.findIndex((f) => keyOf(f.vector) === chosen.vector) : -1;
   const page = linked < 0 ? Number(chosen.page) : Math.floor(linked / PAGE_SIZE) + 1;
   const rows = paged(byId("vector-pages"), found, PAGE_SIZE, page, turnPage).map(vectorRow);
+  paged(byId("vector-pages-above"), found, PAGE_SIZE, page, turnPage);
   drawControls();
+  byId("searched").textContent = remarks;
   byId("found").textContent = `${number(found.length)} of ${number(vectors.length)}`;
   byId("missing").hidden = !chosen.vector || linked >= 0;
   byId("missing").replaceChildren("This list has no vector ", nameOf(chosen.vector ?? ""), ".");
   byId("vectors").replaceChildren(...(rows.length ? rows : [emptyList()]));
 }
 
+// The focus goes to the same control above the list, from where the next page is one key away.
 function turnPage(page) {
-  remember({ ...chosen, page: page > 1 ? page : undefined, vector: undefined });
+  const [above, below] = [byId("vector-pages-above"), byId("vector-pages")];
+  const used = Math.max(...[above, below].map((n) => controlsOf(n).indexOf(document.activeElement)));
+  remember({ ...chosen, page: unlessFirst(page), vector: undefined });
   drawList();
   revealList();
+  controlsOf(above)[used]?.focus({ preventScroll: true });
 }
 
 function revealList() {
@@ -115,7 +100,8 @@ function vectorRow({ vector, worst }) {
     if (isOpen === isLinked) return;
     const page = byId("vector-pages").querySelector("input").valueAsNumber;
     const linked = isOpen ? keyOf(vector) : undefined;
-    remember({ ...chosen, page: page > 1 ? page : undefined, vector: linked }, !isOpen);
+    // This is no step of the history: once the vector is closed, Back would have nothing to undo.
+    remember({ ...chosen, page: unlessFirst(page), vector: linked }, true);
   };
   summary.onclick = () => setOpen(!row.open);
   // The browser's own search can open a row without a click.
