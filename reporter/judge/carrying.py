@@ -62,6 +62,10 @@ class OutputAllowance:
             result.mismatch = ReportedMismatch(mismatch.path, mismatch.rule)
 
 
+def bounded_detail(detail: Any) -> Any:
+    return detail if len(dumps(detail)) <= LARGEST_CARRIED else _as_excerpt(detail)
+
+
 def _as_excerpt(value: Any) -> str:
     written = dumps(value)
     return _excerpt(written) if len(written) > _START + _END else written.decode()

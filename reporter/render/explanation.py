@@ -25,6 +25,10 @@ def details_of(result: Result, room: Room = FULL) -> list[str]:
     return lines
 
 
+def why_not_run(result: Result) -> str:
+    return f"{NOT_RUN}: {cut((result.observed or {}).get('message', ''), 600)}"
+
+
 def place_of(result: Result, file: str | None = None) -> str:
     """The result's place as `file:line`. `file` replaces the result's own name for the file."""
     file = file or result.file or ""

@@ -13,9 +13,9 @@ from ..grouping import Group, group_results, pooled
 from ..report import Report
 from ..results import NOT_RUN, Result
 from .excerpts import BRIEF, FULL, LEAST
-from .explanation import details_of
+from .explanation import details_of, why_not_run
 from .markdown import blocks
-from .outcome import NOT_STRICT, error_lines, has_several, stale_groups
+from .outcome import NOT_STRICT, error_lines, errors_for_ci, has_several, stale_groups
 from .view import View, rerun_of
 
 _MOST_OF_A_LEVEL = 10
@@ -29,7 +29,8 @@ _CUT_SHORT = b"Some is left out, to keep within GitHub's limit; `--html` reports
 
 def annotations(report: Report, view: View) -> str:
     """Errors for what fails the run, warnings for doubts and stale gaps, notices for known gaps."""
-    groups = group_results(report.results, _MOST_OF_A_LEVEL)
+    asked = (result for result in report.results if result.cause != NOT_RUN)
+    groups, not_run = group_results(asked, _MOST_OF_A_LEVEL), report.not_run.total()
     errors = list(itertools.islice(_errors(groups, report, view), _MOST_OF_A_LEVEL))
     warnings = (
         _command("warning", f"Stale gap {heading}", [*map(cut, entries[:10])])
@@ -37,7 +38,7 @@ def annotations(report: Report, view: View) -> str:
     )
     doubts = (_command("warning", "Doubt", [str(doubt)]) for doubt in report.doubts)
     notices = _gaps(groups, report, view)
-    if (unshown := len(report.errors) + report.summary.fail - len(errors)) > 0:
+    if (unshown := len(report.errors) + report.summary.fail - not_run - len(errors)) > 0:
         rest = f"{unshown} more failures or errors are in the log and the step summary"
         notices = itertools.chain([_command("notice", "vecrun", [rest])], notices)
     if report.part:
@@ -45,16 +46,23 @@ def annotations(report: Report, view: View) -> str:
         notices = itertools.chain([_command("notice", "A part of the whole", lines)], notices)
     if not report.strict:
         notices = itertools.chain([_command("notice", "vecrun", [NOT_STRICT])], notices)
-    levels = (errors, itertools.chain(doubts, warnings), notices)
+    levels = (errors, itertools.chain(_not_run(report), doubts, warnings), notices)
     return "".join(line for level in levels for line in itertools.islice(level, _MOST_OF_A_LEVEL))
 
 
+def _not_run(report: Report) -> Iterator[str]:
+    results = (r for r in report.results if r.cause == NOT_RUN) if report.not_run else ()
+    for group in group_results(results, 1):
+        title = f"{counted(group.count, 'vector')} not run under {group.implementation}"
+        yield _command("warning", title, [why_not_run(group.examples[0])])
+
+
 def _errors(groups: list[Group], report: Report, view: View) -> Iterator[str]:
-    for error in report.run_errors:
+    for error in errors_for_ci(report):
         yield _command("error", "vecrun", error_lines(error, 12))
-    # Each cause gets one annotation before any gets a second. Vectors that were not run get one.
+    # Each cause gets one annotation before any gets a second.
     failed = [
-        [(group, result) for result in group.examples[: 1 if group.title == NOT_RUN else None]]
+        [(group, result) for result in group.examples]
         for group in pooled(groups, _MOST_CAUSES)
         if group.status == "fail"
     ]

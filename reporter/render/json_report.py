@@ -17,6 +17,7 @@ from ...base.writing import json_kind
 from ...vectors.model import Expected
 from ..gaps.book import GapBook, StaleGap
 from ..gaps.file import Gap
+from ..judge.carrying import bounded_detail
 from ..part import Part, Share
 from ..report import Report, RuntimeContext, Tried
 from ..results import WIDEST, Counts, Result, Row
@@ -37,6 +38,8 @@ class _Details(Struct, omit_defaults=True):
     undeclared: dict[str, dict[str, list[str]]] = {}
     tried: list[Tried] = []
     programs: dict[str, dict[str, str]] = {}
+    said: list[tuple[int, Any]] = []
+    """In a shard: the `detail` of each answer that has one, with the index of its result."""
 
 
 class _Head(Struct):
@@ -84,6 +87,12 @@ _COPIED.remove("doubts")  # The JSON holds them as texts.
 _COPIED.remove("platform")  # The JSON leaves it out where there is none.
 
 
+def _details_of_answers(report: Report) -> Iterator[tuple[int, Any]]:
+    for index, result in enumerate(report.results):
+        if result.detail:
+            yield index, bounded_detail(result.detail)
+
+
 def _render(report: Report, view: View) -> Iterator[bytes]:
     copied = {name: getattr(report, name) for name in _COPIED}
     head = _Head(
@@ -99,6 +108,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
             report.undeclared,
             report.tried if report.selection.shard else [],
             report.programs,
+            [*_details_of_answers(report)] if report.selection.shard else [],
         ),
         part=report.part or UNSET,
         platform=report.platform or UNSET,
@@ -127,6 +137,9 @@ def report_of(document: Any, place: str) -> Report:
     details = head.details
     if len(details.error_kinds) != len(head.errors):
         raise VecrunError(f"{place}: its details do not fit its errors")
+    said = dict(details.said)
+    for index, result in enumerate(results if said else ()):
+        result.detail = said.get(index, UNSET)
     errors = zip(head.errors, details.error_kinds, strict=True)
     report.run_errors = [RunError(text, kind=kind) for text, kind in errors]
     report.doubts, report.settled, report.tried = details.doubts, details.settled, details.tried

@@ -1,4 +1,4 @@
-"""JUnit XML. Gaps and skips are `skipped`, and a fault of the run is an `error`."""
+"""JUnit XML. Gaps, skips and what was not run are `skipped`. A fault of the run is an `error`."""
 
 import contextlib
 import hashlib
@@ -14,10 +14,10 @@ from ...base.writing import FileKind, starts_with
 from ...vectors.sources.pinned.source import describe_source
 from ..grouping import cause_of
 from ..report import Report, Timing
-from ..results import Counts, Result, Row
+from ..results import NOT_RUN, Counts, Result, Row
 from .excerpts import BRIEF, FULL
-from .explanation import details_of, place_of
-from .outcome import doubts_of, error_lines, stale_groups, verdict_of
+from .explanation import details_of, place_of, why_not_run
+from .outcome import doubts_of, error_lines, errors_for_ci, stale_groups
 from .view import ReportFormat, View, rerun_of
 
 _NO_TIME = "0.000"
@@ -30,8 +30,10 @@ the second a result keeps only its cause, unless it is the first with that cause
 
 def _render(report: Report, view: View) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n'
-    errors = report.run_errors or [RunError(verdict_of(report))] * bool(report.interrupted_by)
-    totals = _totals(report.summary, len(errors), itertools.chain(*report.timings.values()))
+    errors, not_run = errors_for_ci(report), report.not_run.total()
+    totals = _totals(
+        report.summary, len(errors), itertools.chain(*report.timings.values()), not_run
+    )
     yield f'<testsuites name="vecrun" {totals}>\n'.encode()
     # The run's errors come first, because some services read only a limited number of cases.
     if errors or report.stale_gaps or report.doubts:
@@ -56,10 +58,12 @@ def _times(timings: list[Timing]) -> Iterator[str]:
     yield from itertools.repeat(_NO_TIME)
 
 
-def _totals(counts: Counts, errors: int = 0, timings: Iterable[Timing] = ()) -> str:
-    skipped = counts.skip + counts.known_interop_gap
+def _totals(
+    counts: Counts, errors: int = 0, timings: Iterable[Timing] = (), not_run: int = 0
+) -> str:
+    skipped = counts.skip + counts.known_interop_gap + not_run
     return (
-        f'tests="{counts.total + errors}" failures="{counts.fail}" '
+        f'tests="{counts.total + errors}" failures="{counts.fail - not_run}" '
         f'errors="{errors}" skipped="{skipped}" time="{sum(t.seconds for t in timings):.3f}"'
     )
 
@@ -108,10 +112,8 @@ def _suite_head(
         if value
     )
     name = _attribute(f"{row.suite}.{row.implementation}")
-    return (
-        f"  <testsuite name={name} {_totals(row.counts, 0, timings)}>\n"
-        f"    <properties>\n{listed}    </properties>\n"
-    )
+    totals = _totals(row.counts, 0, timings, report.not_run[row.suite, row.implementation])
+    return f"  <testsuite name={name} {totals}>\n    <properties>\n{listed}    </properties>\n"
 
 
 def _name(vector: str) -> str:
@@ -162,6 +164,8 @@ class _Cases:
         reason = cut(result.reason or "", 1000)
         if result.status == "skip":
             return head + _outcome("skipped", "skip", reason, [reason])
+        if result.cause == NOT_RUN:
+            return head + _outcome("skipped", "not_run", why := why_not_run(result), [why])
         cause = cut(cause_of(result), 400)
         lines = [*self._explanation(result, cause), cut(place_of(result))]
         if result.gap:

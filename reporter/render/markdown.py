@@ -27,8 +27,9 @@ from .outcome import (
 )
 from .view import ReportFormat, View, rerun_of
 
-_SECTIONS: dict[Status, str] = {
+_SECTIONS = {
     "fail": "Failures",
+    NOT_RUN: "Not run",
     "known_interop_gap": "Known gaps",
     "skip": "Skipped",
 }
@@ -58,8 +59,8 @@ def blocks(report: Report, view: View) -> Iterator[str]:
         yield "### Doubts\n\n" + _preformatted(doubts + _more(len(report.doubts) - len(doubts)))
     groups = group_results(report.results, most)
     groups = groups if view.verbose else pooled(groups, _MOST_CAUSES)
-    for status, heading in _SECTIONS.items():
-        if alike := [group for group in groups if group.status == status]:
+    for section, heading in _SECTIONS.items():
+        if alike := [group for group in groups if _section_of(group) == section]:
             yield f"### {heading}\n\n"
             for group in alike:
                 yield _title(group, report) + _preformatted(list(_body(group, report, view)))
@@ -68,6 +69,10 @@ def blocks(report: Report, view: View) -> Iterator[str]:
     for heading, entries in stale_groups(report):
         shown = [cut(entry) for entry in entries[:most]]
         yield f"{code_span(heading)}\n\n" + _preformatted(shown + _more(len(entries) - len(shown)))
+
+
+def _section_of(group: Group) -> str:
+    return NOT_RUN if (group.status, group.title) == ("fail", NOT_RUN) else group.status
 
 
 def _table(report: Report) -> str:
@@ -82,8 +87,9 @@ def _title(group: Group, report: Report) -> str:
     title = f"**{counted(group.count, 'vector')}**{under}: {code_span(cut(title_of(group), 400))}"
     if group.status == "known_interop_gap":
         title += f", {code_span(cut(group.examples[0].reason or '', 1000))}"
-        if link := web_link(next((gap.link for gap in report.gaps if gap.id == group.title), None)):
-            title += f" ([link]({link}))"
+        if link := next((gap.link for gap in report.gaps if gap.id == group.title), None):
+            href = web_link(link)
+            title += f" ([link]({href}))" if href else f" ({code_span(cut(link, 400))})"
     return title + "\n\n"
 
 

@@ -96,6 +96,12 @@ def status_of(report: Report) -> Status:
     return "known_interop_gap" if report.exit_code == 2 else "fail"
 
 
+def errors_for_ci(report: Report) -> list[RunError]:
+    """A service knows only failures and errors, so a run that is red for neither gets an error."""
+    is_unfinished = report.interrupted_by or 0 < report.not_run.total() == report.summary.fail
+    return report.run_errors or [RunError(verdict_of(report))] * bool(is_unfinished)
+
+
 def error_lines(error: RunError, stderr_lines: int) -> list[str]:
     """An error of the run, and the end of what the implementation printed before it."""
     hint = f"hint: {error.hint}".split("\n") if error.hint else []

@@ -98,6 +98,9 @@ def analyze(path: Path, **flags: Any) -> int:
     except VecrunError as error:
         delivery.deliver_failure(Report(run_errors=[RunError(str(error))]))
         raise
+    # The bundle's own paths and commands are data, so they are never offered to be run.
+    if not report.crosscheck and any(name.startswith("inputs/config/") for name in bundle.sizes):
+        delivery.rerun = shared.rerun_of_stored(report, flags["config"])
     recorded_errors = len(report.errors)
     delivery.make_and_deliver(lambda: report)
     if len(report.errors) > recorded_errors:  # The reports could not be written.

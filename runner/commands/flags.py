@@ -13,6 +13,7 @@ from ...adapters.transport import Debugger
 from ...base.errors import VecrunError
 from ...base.writing import FileKind
 from ...reporter.render import REPORTS
+from ...reporter.report import Report
 from ...reporter.selection import Selection, Shard
 from ..running.plan import Options
 from .parsing import NewBundlePath, OutputFile, PathType
@@ -244,3 +245,10 @@ def rerun_command(command: str, flags: Flags) -> tuple[str, ...]:
         values = flags.get(name, ()) if name == "rejects" else [flags.get(name)]
         words += (word for v in values if v is not None for word in (f"--{name}", str(v)))
     return (*words, *["--no-strict"] * (flags.get("strict") is False))
+
+
+def rerun_of_stored(report: Report, config: Path | None = None) -> tuple[str, ...]:
+    """The same for a run of the config, of which only the report is at hand."""
+    repeat = report.selection.repeat
+    flags = {"config": config, "reference": report.selection.reference, "strict": report.strict}
+    return rerun_command("run", flags | {"repeat": repeat if repeat > 1 else None})

@@ -49,8 +49,10 @@ def merge(reports: list[Path], **flags: Any) -> int:
         allow_gaps = flags["allow_gaps"]
         if config := find_config(Path.cwd()):
             allow_gaps = allow_gaps or Project(config, may_import=False).config.allow_gaps
-            delivery.project, delivery.rerun = config.parent, ("vecrun", "run")
+            delivery.project = config.parent
         shards = [(label_of(path), read_report_file(path)) for path in reports]
-        return merge_shards(shards, flags["strict"], allow_gaps)
+        whole = merge_shards(shards, flags["strict"], allow_gaps)
+        delivery.rerun = shared.rerun_of_stored(whole) if config else ()
+        return whole
 
     return delivery.make_and_deliver(make)

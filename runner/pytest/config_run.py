@@ -18,8 +18,9 @@ from ...base.errors import RunError, counted
 from ...base.limits import Limits, restoring_host_limits
 from ...reconstruct.suite import Suite
 from ...reporter.judge.judging import Skip
+from ...reporter.render.explanation import why_not_run
 from ...reporter.report import Printed, Report
-from ...reporter.results import Result, Results
+from ...reporter.results import NOT_RUN, Result, Results
 from ...reporter.run import Run, answers
 from ...reporter.settings import Settings, today
 from ...vectors.model import Case
@@ -70,6 +71,7 @@ class ConfigRun:
         self._judged: dict[tuple[str, str], Judged] = {}
         self._ran: set[tuple[str, str]] = set()
         self.limits, self.is_chosen = Limits(), False
+        self._not_run = ""
         self._report: Report | None = None
         with self._keeping_errors():
             run, tasks = Plan(project := Project(config), options).run(), list[Task]()
@@ -121,7 +123,10 @@ class ConfigRun:
         with self._keeping_errors():
             while (connection.name, case.id) not in self._judged and next(feed, False):
                 pass
-        return self._judged.get((connection.name, case.id))
+        judged = self._judged.get((connection.name, case.id))
+        if judged is None or judged.result.cause == NOT_RUN:
+            self._not_run = why_not_run(judged.result) if judged else NOT_RUN
+        return judged
 
     def judge_the_rest(self) -> None:
         """Judge every queued task now, while Python's limits are lifted for reading replies."""
@@ -148,6 +153,9 @@ class ConfigRun:
         # Under xdist the report is sent on, so it keeps only the results that `conclude` needs.
         skips = [result for _, result in self._judged.values() if result.unannounced]
         report = self._run.report
+        if self._not_run and not report.run_errors:
+            # Their items are skipped, so nothing else would fail the session.
+            report.run_errors.append(RunError(f"some vectors were {self._not_run}"))
         printed = [each for each in report.printed if not self._was_shown(each)]
         self._report = structs.replace(report, results=Results(skips), printed=printed)
         return self._report

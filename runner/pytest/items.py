@@ -15,7 +15,8 @@ from ...base.jsontext import builtins, dumps, show
 from ...base.text import cut, for_log
 from ...base.values import as_list, depth, is_array, is_object
 from ...reporter.judge.judging import Skip
-from ...reporter.render.explanation import details_of, place_of
+from ...reporter.render.explanation import details_of, place_of, why_not_run
+from ...reporter.results import NOT_RUN
 from .config_run import ConfigRun, Judged, Task
 
 _DEEPEST_VALUE = 100
@@ -32,7 +33,7 @@ class VectorItem(pytest.Item):
     def runtest(self) -> None:
         self.judged = self.run.judge(self.task)
         if self.judged is None:
-            pytest.fail("not run, because of an error of the run", pytrace=False)
+            raise _skip(f"{NOT_RUN}: the run has an error")
         seen, result = self.judged
         if not isinstance(seen, Skip) and seen.printed:
             # pytest shows this with a failure, and at once under -s.
@@ -42,7 +43,9 @@ class VectorItem(pytest.Item):
             return
         reason = for_log(cut(result.reason or "", 1000))
         if result.status == "skip":
-            raise pytest.skip.Exception(reason, _use_item_location=True)
+            raise _skip(reason)
+        if result.cause == NOT_RUN:  # The one error that is behind them all fails the session.
+            raise _skip(for_log(why_not_run(result)))
         if result.gap:
             pytest.xfail(f"{for_log(cut(result.gap))}: {reason}")  # --runxfail ignores this call.
         lines = [*details_of(structs.replace(result, printed=None)), cut(place_of(result), 1000)]
@@ -77,6 +80,10 @@ class VectorItem(pytest.Item):
             name: show(value, 10_000) if depth(value) > _DEEPEST_VALUE else portable(value)
             for name, value in facts.items()
         }
+
+
+def _skip(reason: str) -> BaseException:
+    return pytest.skip.Exception(reason, _use_item_location=True)
 
 
 def portable(value: Any) -> Any:

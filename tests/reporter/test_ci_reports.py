@@ -244,6 +244,39 @@ def test_a_checkout_may_be_anywhere_in_the_workspace(work, marks, start, named):
     assert ElementTree.fromstring(work.read("j.xml")).find("*/testcase").get("file") == named
 
 
+@pytest.mark.parametrize(
+    ("adapter", "flags", "why"),
+    [
+        ("import an_absent_library", [], "cannot start"),
+        (
+            "def answer(reply): return reply\ndef broken(reply): 1 / 0",
+            ["--reference", "two"],
+            "gave no answer",
+        ),
+    ],
+    ids=["cannot start", "the reference fails"],
+)
+def test_vectors_that_were_not_run_are_one_error_and_no_failures(work, adapter, flags, why):
+    expected = {} if flags else {"expected": PASS["expected"]}
+    project(work, [{"id": f"v{n}", "input": PASS["input"], **expected} for n in range(20)])
+    work.write("adapter.py", adapter)
+    reference = '[implementations.two]\npython = "adapter.py:broken"'
+    work.write("vecrun.toml", CONFIG + reference * bool(flags))
+    done = work.vecrun("run", *flags, *REPORTS, env=on_github(work))
+    assert done.code == 1
+    junit = ElementTree.fromstring(work.read("junit.xml"))
+    for totals in (junit, junit.find("testsuite[@name='s.one']")):
+        assert (totals.get("failures"), totals.get("skipped")) == ("0", "20")
+    assert (junit.get("errors"), len(junit.findall(".//error"))) == ("1", 1)
+    assert [why in each.get("message") for each in junit.iter("skipped")] == [True] * 20
+    [error, warning] = commands(done.log)
+    assert (error[0], warning[:2]) == (
+        "error",
+        ("warning", {"title": "20 vectors not run under one"}),
+    )
+    assert re.findall("(?m)^### (Failures|Not run)", work.read("report.md")) == ["Not run"]
+
+
 def test_githubs_limits_are_kept(work):
     noise = "<😀%" * 400
     failing = [

@@ -222,3 +222,16 @@ def test_a_named_config_runs_within_another_argument_whatever_hides_it(work):
     ran = run_pytest(work, ".", *configs, "--ignore", "ignored")
     assert ran.code == 0, ran
     assert {name.partition("::")[0] for name in ran.tests} == {*configs, "test_own.py"}
+
+
+@alone_and_spread
+def test_an_implementation_that_cannot_start_is_one_error_and_no_failures(work, spread):
+    project(work, [passing(f"v{n}") for n in range(5)], "strict = false")
+    work.write("adapter.py", "import an_absent_library")
+    ran = run_pytest(work, "vecrun.toml", "--junitxml", "junit.xml", *spread)
+    assert ran.code == 1
+    assert "[5] vecrun.toml:1: not run: the implementation cannot start" in ran.log
+    [error] = ran.report["vecrun"]["errors"]
+    assert "an_absent_library" in error
+    totals = ElementTree.fromstring(work.read("junit.xml")).find("testsuite").attrib
+    assert [totals[name] for name in ("errors", "failures", "skipped")] == ["1", "0", "5"]
