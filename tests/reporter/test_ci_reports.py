@@ -93,11 +93,12 @@ def run_and_compare(work, *arguments):
     run = work.run(*arguments, *REPORTS, env=on_github(work))
     summary, errors = run.report["summary"], run.report["errors"]
     junit = ElementTree.fromstring(work.read("junit.xml"))
+    not_run = sum(result.get("cause") == "not run" for result in run.report["results"])
     wanted = {
         "tests": ("testcase", summary["total"] + len(errors)),
-        "failures": ("failure", summary["fail"]),
+        "failures": ("failure", summary["fail"] - not_run),
         "errors": ("error", len(errors)),
-        "skipped": ("skipped", summary["skip"] + summary["known_interop_gap"]),
+        "skipped": ("skipped", summary["skip"] + summary["known_interop_gap"] + not_run),
     }
     for attribute, (tag, count) in wanted.items():
         assert len(list(junit.iter(tag))) == int(junit.get(attribute)) == count
@@ -114,7 +115,7 @@ def run_and_compare(work, *arguments):
         assert ("❌" in heading) == red
         rows = Rendered(work.read(file)).rows[1:]
         totals = [sum(int(row[column]) for row in rows) for column in range(2, 6)]
-        totals[1] += sum(int(not_run) for row in rows for not_run in row[6:])
+        totals[1] += sum(int(cell) for row in rows for cell in row[6:])
         assert totals == [summary[s] for s in ("pass", "fail", "skip", "known_interop_gap")]
     assert f"(exit {run.code})</h1>" in work.read("report.html")
     assert ('<header class="fail">' in work.read("report.html")) == red
@@ -250,7 +251,7 @@ def test_a_checkout_may_be_anywhere_in_the_workspace(work, marks, start, named):
         ("import an_absent_library", [], "cannot start"),
         (
             "def answer(reply): return reply\ndef broken(reply): 1 / 0",
-            ["--reference", "two"],
+            ["--reference", "two", "--no-strict"],
             "gave no answer",
         ),
     ],
@@ -269,7 +270,8 @@ def test_vectors_that_were_not_run_are_one_error_and_no_failures(work, adapter, 
         assert (totals.get("failures"), totals.get("skipped")) == ("0", "20")
     assert (junit.get("errors"), len(junit.findall(".//error"))) == ("1", 1)
     assert [why in each.get("message") for each in junit.iter("skipped")] == [True] * 20
-    [error, warning] = commands(done.log)
+    [error, warning, *others] = commands(done.log)
+    assert "error" not in [name for name, _, _ in others]
     assert (error[0], warning[:2]) == (
         "error",
         ("warning", {"title": "20 vectors not run under one"}),
