@@ -140,6 +140,14 @@ def test_html5lib_runs_a_test_that_names_no_scripting_mode_in_both(work, keys, u
     assert suite.vectors["a/#hi"]["expected"]["output"] == '| "#hi\n\n#"'
 
 
+def test_html5lib_undoes_only_the_second_escaping_that_its_suite_defines(work):
+    escaped, meant = r'\u0041\n\\\x41"\\u0042\uZ', r'A\n\\\x41"\B\uZ'
+    test = {"description": "d", "input": escaped, "output": [["Comment", escaped]]}
+    files = {"a.test": {"tests": [test | {"doubleEscaped": True}]}}
+    [vector] = load(work, "html5lib-tokenizer", files).vectors.values()
+    assert (vector["input"]["text"], vector["expected"]["output"]) == (meant, [["Comment", meant]])
+
+
 HEAD = {"vsId": 5, "algorithm": "FLIP", "revision": "1.0"}
 PROMPT = HEAD | {"testGroups": [{"tgId": 1, "tests": [{"tcId": 1, "msg": "01AB"}]}]}
 RESULTS = HEAD | {"testGroups": [{"tgId": 1, "tests": [{"tcId": 1, "md": "AB01"}]}]}
