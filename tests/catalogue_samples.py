@@ -35,6 +35,8 @@ class Known(NamedTuple):
     """By the adapter's function, the options of one more run. `loop` gets them as keywords."""
     REJECTIONS: Sequence[str] = ("ValueError",)
     """The exceptions by which a Python library rejects. A Node adapter exports `rejects`."""
+    FILES_RUN_ALONE: bool = True
+    """False where a file loads others from a folder above its own, which is refused."""
     NOTICES_NEW_FIELDS: bool = True
     """False where the records are lists, or go whole into the input."""
 
