@@ -55,7 +55,8 @@ def answer_of(failure: Result) -> str:
         said = cut(failure.output_excerpt, 2 * _WIDTH)
     elif mismatch:
         came, wanted = _around_the_difference(mismatch.observed, mismatch.expected)
-        said = f"{came}{f' at {cut(mismatch.path, _WIDTH)}' * bool(mismatch.path)}, not {wanted}"
+        said = came + f" at {cut(mismatch.path, _WIDTH)}" * bool(mismatch.path)
+        said += ", which is extra" if mismatch.expected is UNSET else f", not {wanted}"
     else:
         wanted = " or ".join(as_list((failure.expected or {}).get("verdict", VALID)))
         output = observed.get("output")

@@ -169,7 +169,7 @@ def _wrong_output(case: Case, outputs: list[Any], observed: Any, rules: Rules) -
         rule, cause = str(found.comparator), "wrong output"
         if found.comparator is not EXACT:
             cause += f" ({found.comparator.name})"
-        place, what = difference(found, case.input)
+        place, what = difference(found, outputs[0], observed, case.input)
         cause += f" at {place}" * bool(place) + f": {what}"
         if len(outputs) > 1:
             rule += f"; none of {len(outputs)} acceptable outputs matches"

@@ -26,7 +26,7 @@ from .outcome import (
     table_of,
     verdict_of,
 )
-from .view import View, gaps_command, rerun_of, rerun_of_failures
+from .view import View, gaps_command, gaps_command_for_all, rerun_of, rerun_of_failures
 
 _COLOURS: dict[Status, str] = {
     "pass": "1;32",
@@ -36,7 +36,7 @@ _COLOURS: dict[Status, str] = {
 }
 _LABELS: dict[Status, str] = {"fail": "FAIL", "known_interop_gap": "GAP", "skip": "SKIP"}
 _EXPLAIN = "`vecrun explain ID` shows a failure in full"
-_REASON = "--reason", "TEXT"
+_REASON = "--reason TEXT"
 _ALLOW_GAPS = "to exit 0 for known gaps, set allow_gaps = true in the config, or pass --allow-gaps"
 _REMEDIES: dict[Change, str] = {
     "new": "fix them, or record them",
@@ -181,22 +181,43 @@ class _Log:
         hint = next((result.hint for result in failures if result.hint), None)
         if view.rerun[:2] != ("vecrun", "run"):
             hint = hint or "-v shows each failure in full"
-        yield for_log(f"hint: {hint or _EXPLAIN}")
         # `gaps accept` takes only a run that has no errors, stale gaps aside.
-        can_accept = any(r.pin for r in failures) and not report.errors_beside_stale_gaps
-        if can_accept and not (hint or self._standing):
-            command = gaps_command(report, view, "accept", *_REASON)
+        can_accept = not report.errors_beside_stale_gaps and view.rerun[:2] == ("vecrun", "run")
+        can_accept = can_accept and any(r.pin and not r.hint for r in failures)
+        yield from [f"hint: {_EXPLAIN}"] * (not hint)
+        if can_accept and not self._standing and (command := gaps_command(report, view, "accept")):
             one = "; --cause TEXT takes those of one cause" * (len(failures) > 1)
-            yield _Whole(for_log(f"hint: `{command}` records the failures as known{one}"))
+            yield _Whole(for_log(f"hint: `{command} {_REASON}` records the failures as known{one}"))
+        yield from [for_log(f"hint: {hint}")] * bool(hint)
 
     def changes(self) -> Iterator[str]:
         """Against known gaps, how many vectors have changed in each way, and what to type."""
         for change, vectors in self._standing.items():
             if change in ("fixed", "gone"):
-                command = gaps_command(self._report, self._view, "prune")
+                command, beyond = self._pruning()
             else:
-                command = gaps_command(self._report, self._view, "accept", *_REASON, ids=vectors)
-            yield _Whole(for_log(f"{len(vectors)} {change}: {_REMEDIES[change]}: {command}"))
+                command, beyond = self._accepting(vectors)
+            yield _Whole(
+                for_log(f"{len(vectors)} {change}: {_REMEDIES[change]}{beyond}: {command}")
+            )
+
+    def _pruning(self) -> tuple[str, str]:
+        """The command, and what it does beyond what it is offered for."""
+        if command := gaps_command(self._report, self._view, "prune"):
+            return command, ", with the old pins of the changed" * ("changed" in self._standing)
+        return gaps_command_for_all(
+            self._report, self._view, "prune"
+        ), ", with all else that is stale"
+
+    def _accepting(self, vectors: list[str]) -> tuple[str, str]:
+        """The same for some failures. An id also takes another implementation's failure of it."""
+        report, view, ids = self._report, self._view, set(vectors)
+        taken = sum(r.status == "fail" and r.id in ids for r in report.results)
+        command = taken == len(vectors) and gaps_command(report, view, "accept", vectors)
+        if not command and len(vectors) == report.summary.fail:
+            command = gaps_command(report, view, "accept")
+        beyond = "" if command else ", with every other failure"
+        return f"{command or gaps_command_for_all(report, view, 'accept')} {_REASON}", beyond
 
     def _title(self, group: Group) -> str:
         vectors, first = counted(group.count, "vector"), group.examples[0]
@@ -238,10 +259,15 @@ class _Log:
         return f"{name}  ({cut(place_of(result, file and SECRETS.blank(label_of(file))))})"
 
     def stale_gaps(self) -> Iterator[str]:
-        for heading, entries in stale_groups(self._report):
+        groups = stale_groups(self._report)
+        shown = groups if self._view.verbose else groups[:_MOST_GROUPS]
+        for heading, entries in shown:
             yield self._heading("STALE", "known_interop_gap", heading)
             lines = map(cut, entries) if self._view.verbose else _first_few(entries, len(entries))
             yield from (for_log(_INDENT + line) for line in lines)
+        if hidden := [len(entries) for _, entries in groups[len(shown) :]]:
+            rest = f"{sum(hidden)} more in {counted(len(hidden), 'smaller group')}"
+            yield self._heading("STALE", "known_interop_gap", f"{rest}; -v shows all")
 
     def doubts(self) -> Iterator[str]:
         doubts, label = doubts_of(self._report), self.paint("warning:", "known_interop_gap")

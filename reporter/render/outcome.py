@@ -3,7 +3,7 @@
 import re
 import signal
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from ...base.errors import ErrorKind, RunError, counted, sentence
@@ -169,15 +169,17 @@ def doubts_of(report: Report) -> list[str]:
     return [cut(str(doubt), 1500) for doubt in report.doubts]
 
 
-def stale_groups(report: Report) -> Iterator[tuple[str, list[str]]]:
-    """A heading and the entries under it, for each gap and each way in which it is stale."""
+def stale_groups(report: Report) -> list[tuple[str, list[str]]]:
+    """A heading and its entries, for each gap and each way of being stale, the largest first."""
     groups: dict[tuple[str, str, str | None], list[StaleGap]] = {}
     for stale in report.stale_gaps:
         groups.setdefault((stale.gap, stale.cause, stale.implementation), []).append(stale)
+    found: list[tuple[str, list[str]]] = []
     for (gap, cause, implementation), entries in groups.items():
         under = f" under {cut(implementation)}" if implementation and has_several(report) else ""
         heading = f"{cut(gap)}: {len(entries)} {_STALE_BECAUSE[cause]}{under}"
-        yield heading, [entry.vector for entry in entries]
+        found.append((heading, [entry.vector for entry in entries]))
+    return sorted(found, key=lambda group: -len(group[1]))
 
 
 def has_several(report: Report) -> bool:

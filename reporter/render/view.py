@@ -107,16 +107,27 @@ def rerun_of_failures(report: Report, view: View) -> str | None:
     return line if len(line) <= _LONGEST_LIST else None
 
 
-def gaps_command(
-    report: Report, view: View, verb: str, *flags: str, ids: Sequence[str] = ()
-) -> str:
-    """A `vecrun gaps` command on the suites and implementations of this run, and on a few `ids`."""
+def gaps_command(report: Report, view: View, verb: str, ids: Sequence[str] = ()) -> str | None:
+    """A `vecrun gaps` command on these `ids`, or else on the very vectors of this run.
+
+    None if no command of a readable length takes only those.
+    """
+    chosen = report.selection
+    filters = {"--id": [_typed(vector, view) for vector in dict.fromkeys(ids)] or chosen.ids}
+    if not ids:
+        filters |= {"--only": chosen.only, "--tag": chosen.tags, "--exclude": chosen.exclude}
+        filters |= {"--exclude-tag": chosen.exclude_tags}
+    words = [word for flag, values in filters.items() for value in values for word in (flag, value)]
+    whole, narrowing = gaps_command_for_all(report, view, verb), _line(words, view)
+    if words and len(whole) + len(narrowing) > _LONGEST_LIST:
+        return None
+    return None if not ids and (chosen.shard or chosen.failed) else f"{whole} {narrowing}".strip()
+
+
+def gaps_command_for_all(report: Report, view: View, verb: str) -> str:
+    """A `vecrun gaps` command on every vector of this run's suites and implementations."""
     same_run = view.rerun[2:] if view.rerun[:2] == ("vecrun", "run") else ()
-    words = ["vecrun", "gaps", verb, *same_run, *_choices(report)]
-    named = [word for vector in dict.fromkeys(ids) for word in ("--id", _typed(vector, view))]
-    line = _line([*words, *named[: 4 * _MOST_IDS], *flags], view)
-    is_short = len(line) <= _LONGEST_LIST and len(named) <= 2 * _MOST_IDS
-    return line if is_short else _line([*words, *flags], view)
+    return _line(["vecrun", "gaps", verb, *same_run, *_choices(report)], view)
 
 
 def _choices(report: Report) -> Iterator[str]:
