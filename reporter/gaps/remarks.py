@@ -14,8 +14,9 @@ from ..results import Result
 
 CAUSE, ANSWER = "# cause: ", "# got "
 _PIN = r"""["']([0-9a-f]{32}(?:-[0-9a-f]{8})?)["']"""
-# A `#` outside quotes begins a comment that somebody has added after the answer.
-_REMARK = rf"""[ \t]*{ANSWER}((?>"(?:[^"\\\n]|\\.)*"|[^#\n])*?)"""
+# A `#` outside quotes begins a comment that somebody has added after the answer. A comment that is
+# spaced in another way is somebody's own, too.
+_REMARK = rf"""  {ANSWER}((?>"(?:[^"\\\n]|\\.)*"|[^#\n])*?)"""
 _PIN_LINE = re.compile(rf"(?m)^((?![ \t]*#).*?= {_PIN})(?:{_REMARK})?(?=[ \t]*(?:#|\r?$))")
 _UNQUOTED_HASH = re.compile(r"""("(?:[^"\\]|\\.)*")|#""")
 _BEFORE, _WIDTH = 16, 48

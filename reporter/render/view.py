@@ -121,7 +121,8 @@ def gaps_command(report: Report, view: View, verb: str, ids: Sequence[str] = ())
     whole, narrowing = gaps_command_for_all(report, view, verb), _line(words, view)
     if words and len(whole) + len(narrowing) > _LONGEST_LIST:
         return None
-    return None if not ids and (chosen.shard or chosen.failed) else f"{whole} {narrowing}".strip()
+    takes_more = not ids and (chosen.shard or chosen.failed or report.not_run)
+    return None if takes_more else f"{whole} {narrowing}".strip()
 
 
 def gaps_command_for_all(report: Report, view: View, verb: str) -> str:

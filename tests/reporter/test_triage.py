@@ -35,6 +35,28 @@ DIFFERENCES = {
         ({"items": [0, {"size": 8}]}, {"items": [0, {"size": 9}]}),
     ],
     " at /kind: the member is missing": [({"kind": 1}, {}), ({"kind": "x", "a": 1}, {"a": 1})],
+    ": the end is missing": [("6fa1c0de99", "6fa1c0"), ("ab" * 400 + "12", "ab" * 400)],
+    ": the start is missing": [("00c1d2", "c1d2"), ("00" + "9e" * 400, "9e" * 400)],
+    ': "=" at the end is missing': [("Zm9vYmFyZm9vYmFyZm9vYg==", "Zm9vYmFyZm9vYmFyZm9vYg")],
+    " at /b64: another word": [
+        ({"b64": "Zm9v+mFyZm9vYmFyQUJD"}, {"b64": "Zm9vQkxhaEJsYWg/eHl6"}),
+        ({"b64": "QUJDREVGRw/GhpamtsbW"}, {"b64": "eHl6+EVGRwQUJDRkdISU"}),
+    ],
+    ': " " is missing': [("one two", "onetwo"), ("a bc.", "abc.")],
+    ": the text is empty": [("<p>a", ""), ("b", "")],
+    ": another Unicode normal form": [("caf\u00e9", "cafe\u0301"), ("\u00f1u", "n\u0303u")],
+    ": another non-ASCII character": [("café", "cafÃ©"), ("über", "Ã¼ber")],
+    ": a non-ASCII escape in place of a non-ASCII character": [
+        ("日本", "\\u65e5"),
+        ("aé", "a%C3%A9"),
+    ],
+    ": null in place of a value": [(1, None), ({"a": 1}, None)],
+    " at /*: an item is missing": [([1, "a", {}], ["a", {}]), ([[1], [2]], [[2]]), ([1, 2], [1])],
+    " at /*: an item is extra": [(["a"], [None, "a"]), ([{"a": 1}], [{"a": 2}, {"a": 1}])],
+    " at /a: the items are in another order": [
+        ({"a": [1, "x", None]}, {"a": [None, "x", 1]}),
+        ({"a": [{"b": 1}, {"b": 2}]}, {"a": [{"b": 2}, {"b": 1}]}),
+    ],
 }
 
 
@@ -58,6 +80,28 @@ def test_the_cause_of_a_wrong_output_is_its_difference(work):
     project(work, [wrong(f"v{n}", *pair) for n, (_, pair) in enumerate(cases)])
     causes = [result.get("cause") for result in work.run().report["results"][1:]]
     assert causes == [f"wrong output{cause}" for cause, _ in cases]
+
+
+def test_names_and_words_are_kept_unless_the_input_chose_them(work):
+    def vector(name, text, right, got):
+        return {"id": name, "input": text, "expected": {"output": right}}, {text: got}
+
+    whole, fraction = {"type": "integer"}, {"type": "float"}
+    rows = [
+        vector("flat", "k = 1", {"k": whole}, {"k": fraction}),
+        vector("deep", "x.yy = [1]", {"x": {"yy": [whole]}}, {"x": {"yy": [fraction]}}),
+        vector("own", "{{n}}", "[null]", "[None]"),
+        vector("data", "one two", "[one]", "[two]"),
+    ]
+    work.suite("s.json", [row for row, _ in rows])
+    answers = {text: got for _, some in rows for text, got in some.items()}
+    work.write("adapter.py", f"def answer(text): return {answers}[text]")
+    work.write("vecrun.toml", CONFIG)
+    assert [result["cause"] for result in work.run().report["results"]] == [
+        *['wrong output at /*/type: "float" in place of "integer"'] * 2,
+        'wrong output: "None" in place of "null"',
+        "wrong output: another word",
+    ]
 
 
 def test_accept_takes_one_cause_and_the_file_can_be_read(work):
@@ -103,6 +147,42 @@ def test_an_upgrade_ends_with_its_counts_and_a_command_for_each(work):
     for line in (new, changed, stale):
         assert work.vecrun(*shlex.split(line.partition(": vecrun ")[2])).code == 0
     assert work.run().code == 2
+
+
+def test_a_printed_command_takes_no_more_than_it_says(work):
+    def offered(done, start):
+        [line] = [line for line in done.stdout.splitlines() if line.startswith(start)]
+        return line.split(": vecrun ")
+
+    project(work, [wrong("old", 1, 2)])
+    work.vecrun("gaps", "accept", "--reason", "old")
+    project(work, [wrong("old", 1, 3), *(wrong(f"new-{n}", 1, 2) for n in range(40))])
+    assert offered(work.run(), "40 new")[0].endswith("with every other failure")
+    said, command = offered(work.run("--only", "s/new-*"), "40 new")
+    assert said.endswith("or record them")
+    assert work.vecrun(*shlex.split(command)).code == 0
+    assert work.run().stdout.endswith("against the known gaps: 1 changed (exit 1)\n")
+
+
+def test_the_log_shows_only_the_largest_of_many_stale_gaps(work):
+    project(work, [wrong(f"v{n}", n, n) for n in range(32)])
+    gap = '[[gap]]\nid = "G{}"\nreason = "r"\nobserved = {{ verdict = "invalid" }}\nvectors = {}\n'
+    gaps = [gap.format(n, [f"s/v{n}"]) for n in range(30)] + [gap.format(30, ["s/v30", "s/v31"])]
+    work.write("known-gaps.toml", "".join(gaps))
+    stale = re.findall("(?m)^STALE (.*)", work.run().stdout)
+    assert len(stale) == 11 and stale[0] == "G30: 2 now passing"
+    assert stale[-1] == "21 more in 21 smaller groups; -v shows all"
+
+
+def test_a_users_comment_beside_a_pin_is_no_answer_and_stays(work):
+    project(work, [wrong("a", 1, 2), wrong("b", 1, 2)])
+    work.vecrun("gaps", "accept", "--reason", "r")
+    own = re.sub("  # got .*", " # got reported upstream", work.read("known-gaps.toml"))
+    work.write("known-gaps.toml", own.encode())
+    assert "upstream" not in work.vecrun("gaps", "list").stdout
+    project(work, [wrong("a", 1, 3), wrong("b", 1, 2)])
+    work.vecrun("gaps", "accept", "--reason", "r")
+    assert "  # got 3, not 1 # got reported upstream\n" in work.read("known-gaps.toml")
 
 
 def test_a_bundle_holds_no_answer_of_a_vector_that_was_left_out(work):
