@@ -66,6 +66,7 @@ def _form(s: Builder) -> None:
     flaws: list[tuple[str, str, dict[str, Any]]] = [
         ("missing-payload", "Every member is required", {"without": "payload"}),
         ("extra-member", "No other member is allowed, even a signed one", {"note": "hi"}),
+        ("version-0", "There is no version before 1", {"v": 0}),
         ("version-2", "There is only version 1", {"v": 2}),
         ("version-true", "true is not 1", {"v": True}),
         ("type", "The type is message or birth", {"type": "Message"}),

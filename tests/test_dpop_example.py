@@ -17,7 +17,7 @@ CONFIG = ("--config", EXAMPLE / "vecrun.toml")
 @pytest.mark.parametrize("verifier", ["pyjwt", pytest.param("jose", marks=needs_jose)])
 def test_the_verifiers_pass(work, verifier):
     done = work.run(*CONFIG, "--implementation", verifier)
-    assert (done.code, done.report["summary"]["pass"]) == (0, 30), done
+    assert (done.code, done.report["summary"]["pass"]) == (0, 35), done
 
 
 def test_the_exported_file_is_current(work):
@@ -32,7 +32,7 @@ def test_ten_lines_run_the_exported_file_without_vecrun(work):
         shutil.copy(EXAMPLE / name, work.path)
     assert len(work.read("run_exported.py").splitlines()) <= 10
     work.write("vecrun.py", "raise SystemExit('vecrun was imported')")
-    assert work.command(sys.executable, "run_exported.py").log == "30 passed\n"
+    assert work.command(sys.executable, "run_exported.py").log == "35 passed\n"
     work.write("verifier.py", work.read("verifier.py").replace("    is_new,\n", "").encode())
     assert "AssertionError: replayed" in work.command(sys.executable, "run_exported.py").log
 

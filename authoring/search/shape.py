@@ -17,33 +17,39 @@ _USES_OF_A_CHOICE = 20
 
 
 class Shape:
-    """The shape of the `values` at one place, `levels` deep. Without values, anything fits."""
+    """The shape of the `values` at one place, `levels` objects deep. With none, anything fits."""
 
     def __init__(
         self, values: Sequence[Any] = (), levels: int = 8, is_member: bool = False
     ) -> None:
         self.types = {kind_of(value) for value in values}
-        self.members: dict[str, Shape] = {}
-        """The members that every object has."""
+        self.shared: list[str] = []
+        """The members that every object has. Of the others, only the types are kept."""
+        self._members: dict[str, Shape] = {}
         self._items: Shape | None = None
         if levels and self.types == {dict}:
-            shared = (name for name in values[0] if all(name in value for value in values))
-            self.members = {n: Shape([v[n] for v in values], levels - 1, True) for n in shared}
-        elif levels and self.types == {list}:
-            self._items = Shape([item for value in values for item in value], levels - 1, True)
+            by_name: dict[str, list[Any]] = {}
+            for name, member in (pair for value in values for pair in value.items()):
+                by_name.setdefault(name, []).append(member)
+            self.shared = [name for name, some in by_name.items() if len(some) == len(values)]
+            for name, some in by_name.items():
+                self._members[name] = Shape(some, (levels - 1) * (len(some) == len(values)), True)
+        elif self.types == {list}:
+            self._items = Shape([item for value in values for item in value], levels, True)
         texts = set(values) if is_member and self.types == {str} else set[str]()
         self.is_hex = all(map(_HEX.fullmatch, texts)) and any(map(_LONG_HEX.match, texts))
         are_few = 0 < len(texts) <= len(values) / _USES_OF_A_CHOICE
         self.is_choice = are_few and all(map(_NAME.fullmatch, texts))
 
     def below(self, step: str | int) -> "Shape":
-        return self.members.get(step, _FREE) if isinstance(step, str) else self._items or _FREE
+        return self._members.get(step, _FREE) if isinstance(step, str) else self._items or _FREE
 
     def fits(self, value: Any) -> bool:
-        if self.types and kind_of(value) not in self.types:
-            return False
+        if kind_of(value) not in self.types:
+            return not self.types
         if is_object(value):
-            return all(n in value and shape.fits(value[n]) for n, shape in self.members.items())
+            has_all = all(name in value for name in self.shared)
+            return has_all and all(self.below(name).fits(value[name]) for name in value)
         if self._items and is_array(value):
             return all(map(self._items.fits, value))
         return not self.is_hex or bool(_HEX.fullmatch(value))

@@ -5,6 +5,7 @@ choices and not on a given value, and the other is a program with its own event 
 """
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -57,6 +58,8 @@ def _smaller_texts(text: str) -> Iterator[str]:
     for word in dict.fromkeys(token for token in tokens if token.isalnum() and token[1:]):
         for short in ("a", "b", "0", "1", word[1:], word[:-1]):
             yield "".join(short if token == word else token for token in tokens)
+    for run in dict.fromkeys(found[0] for found in re.finditer(r"(\W)\1+", text)):
+        yield text.replace(run, run[0])
     if len(text) > _MOST_CHARACTERS:
         yield from map("".join, _without_a_part(text))
         return
@@ -78,8 +81,8 @@ def _smaller_texts(text: str) -> Iterator[str]:
 
 def _smaller_structures(value: Any, shape: Shape) -> Iterator[Any]:
     if is_object(value):
-        for kept in map(set, _without_a_part([n for n in value if n not in shape.members])):
-            yield {n: value[n] for n in value if n in kept or n in shape.members}
+        for kept in map(set, _without_a_part([n for n in value if n not in shape.shared])):
+            yield {n: value[n] for n in value if n in kept or n in shape.shared}
         yield from filter(shape.fits, value.values())
         for name, member in value.items():
             yield from (value | {name: less} for less in smaller(member, shape.below(name)))

@@ -1,6 +1,7 @@
 """The inputs that a search tries: a suite's own, variations of those, and smaller forms."""
 
 import bisect
+import contextlib
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
@@ -22,7 +23,7 @@ from .varying import Pieces, Varier
 GROWTH, LEAST_BYTES = 4, 16
 """A varied input is at most `GROWTH` times the largest, which counts as at least `LEAST_BYTES`."""
 _ONLY_A_VERDICT = Expected()
-_MOST_ATTEMPTS = 20
+_MOST_ATTEMPTS, _MOST_BASES = 20, 8
 Member = Literal["edit", "patch"]
 
 
@@ -121,8 +122,26 @@ class Trials:
     def smaller(self, trial: Trial, skipped: int = 0) -> Iterator[Trial | None]:
         """Under a profile it is the change that shrinks, since a person reads that."""
         seed, shape = trial.seed, trial.seed.family.shape
-        values = _smaller_changes(trial, shape) if seed.entry else smaller(trial.value, shape)
-        return (self._trial(seed, v, trial.member) for v in itertools.islice(values, skipped, None))
+        if seed.entry:
+            changed = ((seed, value) for value in _smaller_changes(trial, shape))
+            pairs = itertools.chain(self._on_plainer_bases(trial), changed)
+        else:
+            pairs = ((seed, value) for value in smaller(trial.value, shape))
+        return (self._trial(*pair, trial.member) for pair in itertools.islice(pairs, skipped, None))
+
+    def _on_plainer_bases(self, trial: Trial) -> Iterator[tuple[Seed, Any]]:
+        """The same change of an earlier good vector, since a suite starts with its plainest."""
+        own = trial.seed
+        earlier = itertools.takewhile(lambda seed: seed is not own, self.seeds)
+        alike = (
+            s for s in earlier if s.family is own.family and _is_good(s) and not s.case.requires
+        )
+        for seed in itertools.islice((seed for seed in alike if not seed.case.skip), _MOST_BASES):
+            value = seed.value
+            with contextlib.suppress(LookupError, TypeError, AttributeError):
+                for at, _, new in _changes(own.value, trial.value):
+                    value = _with(value, at, new)
+                yield seed, value
 
     def _trial(self, seed: Seed, value: Any, member: Member) -> Trial | None:
         if _size_of(value) > self._most_bytes:
@@ -151,9 +170,12 @@ def _size_of(value: Any) -> int:
     return len(value) if isinstance(value, str | bytes) else len(dumps(value))
 
 
+def _is_good(seed: Seed) -> bool:
+    return not seed.case.expected or VALID in seed.case.expected.verdicts
+
+
 def _weight_of(seed: Seed) -> float:
-    is_good = not seed.case.expected or VALID in seed.case.expected.verdicts
-    return (4 if is_good else 1) / (1 + _size_of(seed.value) / 2000)
+    return (4 if _is_good(seed) else 1) / (1 + _size_of(seed.value) / 2000)
 
 
 def _is_same(left: Any, right: Any) -> bool:

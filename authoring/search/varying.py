@@ -128,12 +128,17 @@ class Varier:
             donor = self.pick(self._pieces.values.get(name) or [value])
             if is_object(donor) and donor:
                 taken = self.pick([*donor])
-                return value | {taken: donor[taken]}
-            return value if shape.members else value | {"a": self.pick(_VALUES)}
-        if chance < 0.3 and step not in shape.members:
+                return (
+                    value | {taken: donor[taken]}
+                    if shape.below(taken).fits(donor[taken])
+                    else value
+                )
+            return value if shape.types else value | {"a": self.pick(_VALUES)}
+        if chance < 0.3 and step not in shape.shared:
             rest = {each: value[each] for each in value if each != step}
             renamed = self._text(step, name) if chance < 0.18 else ""
-            return {renamed: value[step]} | rest if renamed else rest
+            fits = renamed and shape.below(renamed).fits(value[step])
+            return {renamed: value[step]} | rest if fits else rest
         return value | {step: self._value(value[step], shape.below(step), step)}
 
     def _array(self, value: list[Any], shape: Shape, name: str) -> list[Any]:

@@ -95,6 +95,12 @@ vectors:
     given: [token-request]
     expected: {verdict: valid}
 
+  - id: just-in-time
+    description: The proof is exactly as old as the window allows.
+    tags: [check-11]
+    inputs: {based_on: token-request, now: 1700000060}
+    expected: {verdict: valid}
+
   # Proofs that a server rejects.
 
   - id: two-header-fields
@@ -112,6 +118,12 @@ vectors:
     inputs:
       based_on: rfc-figure-2
       token: eyJ0eXAiOiJkcG9wK2p3dCIsImFsZyI6IkVTMjU2IiwiandrIjp7Imt0eSI6IkVDIiwieCI6Imw4dEZyaHgtMzR0VjNoUklDUkRZOXpDa0RscEJoRjQyVVFVZldWQVdCRnMiLCJ5IjoiOVZFNGpmX09rX282NHpiVFRsY3VOSmFqSG10NnY5VERWclUwQ2R2R1JEQSIsImNydiI6IlAtMjU2In19.eyJqdGkiOiItQndDM0VTYzZhY2MybFRjIiwiaHRtIjoiUE9TVCIsImh0dSI6Imh0dHBzOi8vc2VydmVyLmV4YW1wbGUuY29tL3Rva2VuIiwiaWF0IjoxNTYyMjYyNjE2fQ.2-GxA6T8lP4vfrg8v-FdWP0A0zdrj8igiMLvqRMUvwnQg4PtFLbdLXiOSsX0x7NVY-FNyJK70nfbV37xRZT3Lg.e30
+    expected: {verdict: invalid}
+
+  - id: parts-not-json
+    description: The token has three parts, but they do not hold JSON.
+    tags: [check-2]
+    inputs: {based_on: rfc-figure-2, token: bm8.bm8.bm8}
     expected: {verdict: invalid}
 
   - id: no-jti
@@ -192,6 +204,20 @@ vectors:
     inputs: {based_on: token-request, signer: other}
     expected: {verdict: invalid}
 
+  - id: jwk-as-text
+    description: The header has a text where the key belongs.
+    tags: [check-6]
+    inputs: {based_on: token-request}
+    edit: [{op: replace, path: /header/jwk, value: client}]
+    expected: {verdict: invalid}
+
+  - id: jwk-without-y
+    description: The key in the header lacks a coordinate.
+    tags: [check-6]
+    inputs: {based_on: token-request}
+    edit: [{op: remove, path: /header/jwk/y}]
+    expected: {verdict: invalid}
+
   - id: private-jwk
     description: The header shows the private key.
     tags: [check-7]
@@ -239,6 +265,13 @@ vectors:
     tags: [check-11]
     inputs: {based_on: token-request}
     edit: [{op: replace, path: /claims/iat, value: 1700003605}]
+    expected: {verdict: invalid}
+
+  - id: iat-null
+    description: The time of the proof is no number.
+    tags: [check-11]
+    inputs: {based_on: token-request}
+    edit: [{op: replace, path: /claims/iat, value: null}]
     expected: {verdict: invalid}
 
   - id: other-access-token

@@ -32,8 +32,9 @@ for await (const line of createInterface({ input: process.stdin })) {
   try {
     send({ id, verdict: (await verify(input, given)) ? "valid" : "invalid" });
   } catch (error) {
-    // Only the library's own errors are rejections. Any other is a fault of this program.
+    // WebCrypto refuses a bad key with DataError. Any error but that or jose's own is a fault.
     const detail = String(error);
-    send(error instanceof errors.JOSEError ? { id, verdict: "invalid", detail } : { id, error: detail });
+    const rejects = error instanceof errors.JOSEError || error.name === "DataError";
+    send(rejects ? { id, verdict: "invalid", detail } : { id, error: detail });
   }
 }

@@ -34,9 +34,11 @@ def has_an_accepted_algorithm(proof: SimpleNamespace) -> bool:
 
 
 def is_signed_by_its_key(proof: SimpleNamespace) -> bool:
-    algorithm = proof.header["alg"]
+    algorithm, jwk = proof.header["alg"], proof.header.get("jwk")
+    if not isinstance(jwk, dict):
+        return False
     try:
-        key = jwt.PyJWK(proof.header.get("jwk", {}), algorithm).key
+        key = jwt.PyJWK(jwk, algorithm).key
         jwt.PyJWS().decode(proof.request["token"], key, [algorithm])
     except jwt.PyJWTError:
         return False

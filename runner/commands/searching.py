@@ -37,9 +37,11 @@ def input_lines(trial: Trial) -> list[str]:
         return [f"{cut(trial.seed.entry.vector.id, 80)} with the {trial.member} {first}", *rest]
     value, operation = trial.case.input, f"{trial.case.operation} of " * bool(trial.case.operation)
     if isinstance(value, bytes):
-        value = text_of_hex(digits := value.hex())
-        if value is None:
-            return [f"{operation}bytes {cut(digits, BRIEF.width) or 'none'}"]
+        text, seed = value.decode(errors="replace"), trial.seed.case.input
+        is_of_text = isinstance(seed, bytes) and text_of_hex(seed.hex()) is not None
+        if not is_of_text or text.encode() != value:
+            return [f"{operation}bytes {cut(value.hex(), BRIEF.width) or 'none'}"]
+        value = text
     first, *rest = value_lines(value, BRIEF)
     return [operation + first, *rest]
 
