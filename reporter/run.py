@@ -19,7 +19,7 @@ from ..base.errors import RunError
 from ..reconstruct.suite import Suite
 from ..vectors.model import Case
 from .choice import Choice
-from .judge.carrying import OutputAllowance, carry_vector
+from .judge.carrying import OutputAllowance, PassAllowance, carry_vector
 from .judge.judging import Skip, expectation, result_of
 from .judge.steadiness import over_rounds
 from .lane import Lane
@@ -146,7 +146,7 @@ class Run:
         self._earlier = [{(r.implementation, r.id): r for r in each.results} for each in earlier]
         self._lanes: dict[tuple[str, str], Lane] = {}
         self._positions: dict[str, int] = {}
-        self._allowance = OutputAllowance()
+        self._allowance, self._passes = OutputAllowance(), PassAllowance()
         self._has_stopped = False
 
     def __enter__(self) -> Self:
@@ -256,6 +256,9 @@ class Run:
         if self._earlier:
             found = [self._over_rounds(lane, *pair) for pair in zip(cases, found, strict=True)]
         results: list[Result] = []
+        is_first = lane.row is next(
+            (r for r in self.report.rows if r.suite == lane.row.suite), None
+        )
         is_plain = not (self.keeps_passes or lane.gaps.gaps or self._positions or any(found))
         for case, result in () if is_plain else zip(cases, found, strict=True):
             if lane.gaps.gaps:
@@ -267,6 +270,8 @@ class Run:
                 # Only a report file shows the vector behind a skip.
                 if result.status != "pass" and (self.keeps_passes or result.status != "skip"):
                     carry_vector(case, result)
+                elif result.status == "pass" and is_first:
+                    self._passes.carry(case, result)
         return results
 
     def finish(self, gently: bool = True) -> Report:

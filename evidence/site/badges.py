@@ -2,20 +2,25 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable
+from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from ...base.jsontext import pretty
 from ...base.paths import portable_name
 from ...base.text import cut, markup
 from ..scores import percent
+from .history import Key
 from .joining import Cell
 
+BADGES = "badges"
 _GREY = "6e7781"
 _COLOURS = ((1.0, "1a7f37"), (0.9, "5f7d0e"), (0.6, "9a6700"), (0.0, "cf222e"))
 """The colour from each score up. White text is legible on all of them."""
-_UNFIT = re.compile(r'^[. ]|[. ]$|[/\\:*?"<>|]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
+_UNFIT = re.compile(
+    r'^[. _#~]|[. ~]$|[/\\:*?"<>|]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE
+)
+"""What Windows refuses, and what Jekyll leaves out of a site on GitHub Pages."""
 _LONGEST_NAME = 100
 
 
@@ -68,14 +73,44 @@ def _width(text: str) -> int:
     return round(sum(map(of, text)))
 
 
-def file_names(names: Iterable[str]) -> dict[str, str]:
+def badge_paths(keys: Iterable[Key], published: AbstractSet[str]) -> dict[Key, list[str]]:
+    """The paths of each badge, without the extension. The page gives out the first.
+
+    A README may link to any path that was `published`, so each of those stays in use.
+    """
+    keys, steps = list(keys), [path.split("/") for path in published if path.count("/") == 2]
+    folders = _steps((name for name, _ in keys), {folder for _, folder, _ in steps})
+    stems = _steps((suite for _, suite in keys), {stem for _, _, stem in steps})
+    paths: dict[Key, list[str]] = {}
+    for name, suite in keys:
+        first = f"{BADGES}/{folders[name]}/{stems[suite]}"
+        others = {f"{BADGES}/{a}/{b}" for a in _spellings(name) for b in _spellings(suite)}
+        paths[name, suite] = [first, *sorted(others & published - {first})]
+    return paths
+
+
+def _spellings(name: str) -> tuple[str, str, str]:
+    """The name, its substitute, and the substitute that release 1.1 gave it."""
+    portable = portable_name(name)
+    return name, portable.lstrip("_").removeprefix("~"), portable
+
+
+def _steps(names: Iterable[str], published: AbstractSet[str]) -> dict[str, str]:
     """Each name as one step of a path.
 
-    A name stays as it is, unless some file system would refuse it or take it for another name.
+    A name stays as it is, unless some host would drop it, refuse it, or take it for an earlier one.
     """
-    folded = {name: unicodedata.normalize("NFC", name).casefold() for name in names}
-    uses = Counter(folded.values())
-    return {n: n if uses[folded[n]] == 1 and _is_fit(n) else portable_name(n) for n in folded}
+    taken, steps = set(map(_folded, published)), dict[str, str]()
+    for name in dict.fromkeys(names):
+        substitute = _spellings(name)[1]
+        is_free = name in published or not (substitute in published or _folded(name) in taken)
+        steps[name] = name if is_free and _is_fit(name) else substitute
+        taken.add(_folded(steps[name]))
+    return steps
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _is_fit(name: str) -> bool:

@@ -1,5 +1,7 @@
 """The files of a site."""
 
+import datetime
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,10 +13,14 @@ from ...reporter.render.page import PageData, Verbatim, address, gaps_of, render
 from ...reporter.results import Row, Status
 from ...vectors.sources.pinned.source import describe_source
 from ..scores import percent
-from .badges import Badge, file_names
+from .badges import BADGES, Badge
+from .history import History, Key
 from .joining import Cell, Site
+from .trends import changes_of, charts_of
 
-INDEX, BADGES = "index.html", "badges"
+INDEX, HISTORY = "index.html", "history.jsonl"
+_OF_A_PRESET = re.compile(r"Format \S+: (?P<whole>(?P<title>.+?)(?:[.:] .*|\.)?)", re.DOTALL)
+"""How a report stores the description that a suite has from its preset."""
 _COUNTED: dict[Status, str] = {
     "pass": "pass",
     "fail": "fail",
@@ -23,22 +29,36 @@ _COUNTED: dict[Status, str] = {
 }
 
 
-def files_of(site: Site) -> dict[str, bytes]:
-    """By its path within the site, the content of each file."""
-    folders, stems = file_names(site.names), file_names(site.suites)
+def files_of(
+    site: Site, badges: dict[Key, list[str]], history: History, date: datetime.date, url: str
+) -> dict[str, bytes]:
+    """By its path within the site, the content of each file. `url` is empty if it is unknown."""
     files: dict[str, bytes] = {}
-    cells: dict[tuple[str, str], dict[str, Any]] = {}
-    for (name, suite), cell in site.cells.items():
-        path, badge = f"{BADGES}/{folders[name]}/{stems[suite]}", Badge.of(cell)
-        files[f"{path}.svg"] = badge.svg().encode()
-        files[f"{path}.json"] = badge.endpoint().encode()
-        cells[name, suite] = _cell(cell) | {"badge": Verbatim(badge.svg()), "path": quote(path)}
+    cells: dict[Key, dict[str, Any]] = {}
+    for key, cell in site.cells.items():
+        badge = Badge.of(cell)
+        for path in badges[key]:
+            files[f"{path}.svg"] = badge.svg().encode()
+            files[f"{path}.json"] = badge.endpoint().encode()
+        path = quote(badges[key][0])
+        cells[key] = _cell(cell) | {
+            "badge": Verbatim(badge.svg()),
+            "path": path,
+            "anchor": path.replace(BADGES, "score", 1),
+        }
     names = [one_line(name) for name in site.names]
     doubts = (doubt for run in site.runs for doubt in doubts_of(run.report))
+    suites = [_suite(row) for row in site.suites.values()]
     page = render_page(
         Path(__file__).parent / "templates/site.html",
-        subject=listing((cut(suite, 80) for suite in site.suites), 3),
-        suites=[_suite(row) for row in site.suites.values()],
+        subject=listing((cut(suite["title"], 80) for suite in suites), 3),
+        suites=suites,
+        date=date,
+        url=url,
+        changes=changes_of(history),
+        charts=charts_of(
+            history, [(n, s) for s in site.suites for n in site.names if (n, s) in cells]
+        ),
         implementations=[
             _implementation(name, [cells.get((name, suite)) for suite in site.suites])
             for name in site.names
@@ -52,11 +72,17 @@ def files_of(site: Site) -> dict[str, bytes]:
 
 
 def _suite(row: Row) -> dict[str, Any]:
-    source = row.source or {}
+    """A preset's suite is named after a file or the preset, so its description gives the title."""
+    source, description = row.source or {}, (row.suite_description or "").strip()
+    preset = _OF_A_PRESET.fullmatch(description)
+    if preset:
+        description = "" if preset["whole"] == preset["title"] else preset["whole"]
     return {
+        "title": one_line(preset["title"] if preset else row.suite),
+        "is_only_its_format": preset and not source,
         "name": one_line(row.suite),
         "version": cut(row.suite_version or ""),
-        "description": (row.suite_description or "").strip(),
+        "description": description,
         "size": row.counts.total,
         "digest": (row.suite_digest or "")[:12],
         "source": source and cut(describe_source(source), 400),

@@ -1,5 +1,6 @@
 """Separate runs as one table of implementations and suites. What does not fit is refused."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from ...reporter.grouping import kind_of
 from ...reporter.render.page import ShownRun
 from ...reporter.render.view import View
 from ...reporter.report import Report, without_host_paths
-from ...reporter.results import NOT_RUN, Counts, Row
+from ...reporter.results import NOT_RUN, Counts, Results, Row
 from ...reporter.settings import HostPaths
 from ..scores import why_unscored
 
@@ -24,6 +25,9 @@ class GivenRun(NamedTuple):
     report: Report
     name: str | None
     """The name of its implementation, where the user gave one."""
+
+    def key_of(self, row: Row) -> tuple[str, str]:
+        return self.name or row.implementation, row.suite
 
 
 class Cell(NamedTuple):
@@ -66,23 +70,45 @@ class Site(NamedTuple):
     """For each suite, a row that describes it."""
 
 
+def in_generations(given: Sequence[GivenRun]) -> list[list[GivenRun]]:
+    """The runs, divided so that no list has an implementation twice on one suite. Oldest first.
+
+    The last list has the last run of each, the one before it the last but one, and so on.
+    """
+    generations: dict[int, list[GivenRun]] = {}
+    later = Counter[tuple[str, str]]()
+    for run in reversed(given):
+        try:
+            _require_usable(run.report, run.name)
+        except VecrunError as error:
+            raise error.at(run.file) from None
+        by_age: dict[int, list[Row]] = {}
+        for row in run.report.rows:
+            by_age.setdefault(later[run.key_of(row)], []).append(row)
+            later[run.key_of(row)] += 1
+        for age, rows in by_age.items():
+            generations.setdefault(age, []).insert(0, with_only(run, rows))
+    return [generations[age] for age in sorted(generations, reverse=True)]
+
+
+def with_only(run: GivenRun, rows: list[Row]) -> GivenRun:
+    if len(rows) == len(run.report.rows):
+        return run
+    kept = {(row.implementation, row.suite) for row in rows}
+    results = Results(r for r in run.report.results if (r.implementation, r.suite) in kept)
+    return run._replace(report=structs.replace(run.report, rows=rows, results=results))
+
+
 def join_runs(given: Sequence[GivenRun]) -> Site:
+    """`given` is one generation."""
     site = Site([], {}, [], {})
     first_on: dict[str, Cell] = {}
     for file, report, name in given:
-        try:
-            _require_usable(report, name)
-        except VecrunError as error:
-            raise error.at(file) from None
         site.runs.append(run := ShownRun(_for_the_public(report), View(), name))
         for cell in (Cell(run, file, row) for row in report.rows):
             suite = cell.row.suite
             _require_one_suite(first_on.setdefault(suite, cell), cell)
-            if (earlier := site.cells.setdefault((cell.name, suite), cell)) is not cell:
-                raise VecrunError(
-                    f'{earlier.file} and {file} both run "{cut(cell.name)}" on "{cut(suite)}"',
-                    f"give each its own name, as in old={earlier.file} new={file}",
-                )
+            site.cells[cell.name, suite] = cell
             site.suites[suite] = _described(site.suites.get(suite, cell.row), cell.row)
     passes = dict.fromkeys((name for name, _ in site.cells), 0)
     for cell in site.cells.values():

@@ -7,6 +7,7 @@ on:
   workflow_dispatch:
 permissions:
   contents: read
+  pages: read
 concurrency:
   group: pages
 
@@ -23,6 +24,22 @@ jobs:
         continue-on-error: true # Failures are results too. A run that was not made fails the next step.
         with:
           args: --json report.json
+      - id: pages
+        uses: actions/configure-pages@v5
+      # Only "not found" starts a new history. After any other failure, the earlier site stays.
+      - name: Fetch the history from the published site
+        env:
+          SITE: ${{ steps.pages.outputs.base_url }}
+        run: |
+          mkdir -p site
+          # The query keeps a cache from answering with the history of an earlier deployment.
+          address="${SITE%/}/history.jsonl?$(date +%s)"
+          status=$(curl -sSL --retry 3 -o site/history.jsonl -w '%{http_code}' "$address")
+          case "$status" in
+            200) ;;
+            404) rm -f site/history.jsonl ;;
+            *) echo "The history cannot be fetched: HTTP $status" >&2; exit 1 ;;
+          esac
       - run: vecrun site report.json --out site
       - uses: actions/upload-pages-artifact@v3
         with:

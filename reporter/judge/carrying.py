@@ -1,8 +1,10 @@
-"""What a result that is no pass carries of its vector, so that a report can explain it alone."""
+"""What a result carries of its vector, so that a report can explain it alone."""
 
 from typing import Any
 
-from ...base.jsontext import dumps
+from msgspec import UNSET
+
+from ...base.jsontext import builtins, dumps
 from ...base.limits import MIB
 from ...vectors.model import Case
 from ..results import ReportedMismatch, Result
@@ -10,6 +12,7 @@ from ..results import ReportedMismatch, Result
 LARGEST_CARRIED = 16 * 1024
 """In bytes of JSON. Of a larger input, or a larger `given`, a result has only an excerpt."""
 _ALLOWANCE = 32 * MIB
+_ALLOWANCE_OF_PASSES = 8 * MIB
 _START, _END = 800, 200
 
 
@@ -31,6 +34,27 @@ def carry_vector(case: Case, result: Result) -> None:
             result.given = case.given
         else:
             result.given_excerpt = _excerpt(written)
+
+
+def has_its_vector(result: Result) -> bool:
+    return result.input is not UNSET or result.input_hex is not None or bool(result.input_excerpt)
+
+
+class PassAllowance:
+    """A site shows and searches the vectors that pass, so passes carry theirs too.
+
+    They do so until they fill an allowance, which bounds what this adds to a report.
+    """
+
+    def __init__(self) -> None:
+        self._left = _ALLOWANCE_OF_PASSES
+
+    def carry(self, case: Case, result: Result) -> None:
+        if self._left > 0:
+            carry_vector(case, result)
+            if case.expected and len(dumps(case.expected)) <= LARGEST_CARRIED:
+                result.expected = builtins(case.expected)
+            self._left -= len(dumps(result))
 
 
 class OutputAllowance:

@@ -22,6 +22,18 @@ class _FileInFolder(Destination):
         return f"{self.flag} takes the folder to write into; name another, or move {self.name} away"
 
 
+def written_in(folder: Path, flag: str) -> dict[str, str]:
+    """By its path within the folder, the digest of each file that vecrun wrote there."""
+    listing = _listing(folder, flag)
+    listing.check()
+    lines = listing.path.read_text("utf-8", "replace").split("\n") if listing.path.exists() else []
+    return {name: digest for digest, _, name in (line.partition("  ") for line in lines) if name}
+
+
+def _listing(folder: Path, flag: str) -> Destination:
+    return _FileInFolder(flag, label_of(folder / _LIST_NAME), _LIST)
+
+
 def write_into(
     folder: Path,
     contents: Mapping[Path, bytes],
@@ -29,16 +41,15 @@ def write_into(
     kind: FileKind,
     outputs: Outputs,
     renews: str | None = None,
+    also: Mapping[Destination, list[bytes]] = {},
 ) -> None:
     """The files can hold any bytes, so a hidden list in the folder says which ones vecrun wrote.
 
     Below the subfolder `renews`, what vecrun wrote earlier and does not write now is removed.
+    `also` has files that their content identifies, to be written in the same step.
     """
     folder = absolute(folder)
-    listing = _FileInFolder(flag, label_of(folder / _LIST_NAME), _LIST)
-    listing.check()
-    lines = listing.path.read_text("utf-8", "replace").split("\n") if listing.path.exists() else []
-    earlier = {name: digest for digest, _, name in (line.partition("  ") for line in lines) if name}
+    earlier = written_in(folder, flag)
     names = {file: file.relative_to(folder).as_posix() for file in contents}
     digests = {names[file]: hashlib.sha256(data).hexdigest() for file, data in contents.items()}
 
@@ -53,7 +64,7 @@ def write_into(
         _FileInFolder(flag, Path(label_of(file)), kind._replace(is_own=is_own)): [data]
         for file, data in contents.items()
     }
-    outputs.write_also(files | {listing: [text.encode()]})
+    outputs.write_also({**also, **files, _listing(folder, flag): [text.encode()]})
     for name in sorted(renewed - digests.keys()):
         _remove_if_unchanged(folder, name, earlier[name])
 

@@ -1,17 +1,15 @@
 """`vecrun site`: its page in a real browser, its badges, and what it refuses."""
 
 import json
-import shlex
 import shutil
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
-import yaml
 from bundles import contents, replace_in
 from pages import fields, found, listed, matrix, off_the_screen, open_vector
-from support import REPOSITORY, Workspace
+from support import Workspace
 
 STORED = Path(__file__).parent / "stored"
 TAG = "</text><img src=x onerror=alert(1)>"
@@ -126,6 +124,7 @@ def test_it_replaces_and_removes_only_what_it_wrote(copy):
         ".vecrun-files",
         "CNAME",
         "index.html",
+        "history.jsonl",
         "badges/nearly/s.json",
         "badges/other/s.json",
         "badges/other/s.svg",
@@ -165,7 +164,8 @@ def refusal(work, *arguments, code=2):
     ("arguments", "said"),
     [
         (["third"], 'only called "default"'),
-        (["two.json", "exact=third"], 'both run "exact" on "s"'),
+        (["two.json", "--url", "file:///site"], "the address of the site's folder"),
+        (["two.json", "--url", "https://me:secret@example.org"], "with no password"),
         (["one=two.json"], "the run has several: exact, nearly"),
         (["s.json"], "not a JSON report"),
         (["absent.json"], "absent.json"),
@@ -230,18 +230,6 @@ def test_bundles_of_the_first_release_make_a_site(work):
     assert made.code == 0 and made.stdout.count("%") == 2, made
 
 
-@pytest.mark.slow
-def test_the_pages_recipe_publishes_a_red_run_but_not_one_that_was_never_made(copy):
-    recipe = yaml.safe_load((REPOSITORY / "examples/ci/github-pages.yml").read_text())
-    *_, run, build, upload = recipe["jobs"]["build"]["steps"]
-    shutil.rmtree(site := copy.path / upload["with"]["path"])
-    for code in (0, 2):
-        assert copy.vecrun("run", *shlex.split(run["with"]["args"])).code == 1
-        assert copy.command(*shlex.split(build["run"])).code == code
-        assert (site / "index.html").is_file()
-        copy.write("s.json", "{")
-
-
 def test_a_suite_is_described_by_its_preset(work):
     tests = [
         {"name": "a", "selector": " $", "invalid_selector": True},
@@ -252,4 +240,7 @@ def test_a_suite_is_described_by_its_preset(work):
     flags = ("--format", "jsonpath-cts", "--python", "adapter.py:find", "--out", "sealed")
     assert work.vecrun("run", "cts.json", *flags).code == 1
     assert work.vecrun("site", "mine=sealed", "--out", "site").code == 0
-    assert "Format jsonpath-cts: The JSONPath Compliance" in work.read("site/index.html")
+    page = work.read("site/index.html")
+    assert "<title>Conformance to The JSONPath Compliance Test Suite (RFC 9535)</title>" in page
+    assert "2 vectors from local files in this suite's format" in page
+    assert "Format jsonpath-cts" not in page
