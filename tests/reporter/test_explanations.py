@@ -122,7 +122,18 @@ def test_the_json_report_carries_the_vector(run):
     assert "input" not in results["s/huge"] and len(results["s/huge"]["input_excerpt"]) < 1100
     skipped = results["s/skipped"]
     assert (skipped["input"], skipped["description"], skipped["cause"]) == (None, "Null", "later")
-    assert results["s/fine"].keys().isdisjoint({"input", "description", "cause"})
+    assert {"input", "description", "expected"} <= results["s/fine"].keys()
+    assert "cause" not in results["s/fine"]
+
+
+def test_passes_carry_each_vector_once_and_within_an_allowance(work):
+    vectors = [{"id": f"v{n}", "input": "x" * 16_000, "expected": "valid"} for n in range(600)]
+    work.suite("s.json", vectors)
+    work.write("adapter.py", "def f(text): pass")
+    tables = (f'[implementations.{name}]\npython = "adapter.py:f"' for name in "ab")
+    work.write("vecrun.toml", "\n".join(['[suites.s]\npath = "s.json"', *tables]))
+    carrying = [r["implementation"] for r in work.run().report["results"] if "input" in r]
+    assert set(carrying) == {"a"} and 8 * 2**20 / 16_500 < len(carrying) < 8 * 2**20 / 16_000
 
 
 def test_reports_name_the_suites_version_and_description(run):
