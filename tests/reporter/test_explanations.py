@@ -127,7 +127,9 @@ def test_the_json_report_carries_the_vector(run):
 
 
 def test_passes_carry_each_vector_once_and_within_an_allowance(work):
-    vectors = [{"id": f"v{n}", "input": "x" * 16_000, "expected": "valid"} for n in range(600)]
+    vectors = [
+        {"id": f"v{n}", "input": "x" * 16_000, "expected": {"verdict": "valid"}} for n in range(600)
+    ]
     work.suite("s.json", vectors)
     work.write("adapter.py", "def f(text): pass")
     tables = (f'[implementations.{name}]\npython = "adapter.py:f"' for name in "ab")
