@@ -126,6 +126,7 @@ def test_the_json_report_carries_the_vector(run):
     assert "cause" not in results["s/fine"]
 
 
+@pytest.mark.slow
 def test_passes_carry_each_vector_once_and_within_an_allowance(work):
     vectors = [
         {"id": f"v{n}", "input": "x" * 16_000, "expected": {"verdict": "valid"}} for n in range(600)
