@@ -51,7 +51,7 @@ def files_of(
     suites = [_suite(row) for row in site.suites.values()]
     page = render_page(
         Path(__file__).parent / "templates/site.html",
-        subject=listing((cut(suite["title"], 80) for suite in suites), 3),
+        subject=listing({cut(suite["title"], 80): None for suite in suites}, 3),
         suites=suites,
         date=date,
         url=url,
@@ -66,7 +66,7 @@ def files_of(
         doubts=list(dict.fromkeys(doubts)),
         names=names,
         gaps=gaps_of(site.runs),
-        data=PageData(site.runs, names).blocks(),
+        data=PageData(site.runs, names, about_vectors=True).blocks(),
     )
     return {INDEX: b"".join(page)} | files
 
@@ -111,6 +111,8 @@ def _cell(cell: Cell) -> dict[str, Any]:
         "score": None if why else percent(cell.counts),
         "address": address(**filters),
         "remarks": remarks,
+        "not_run": cell.run.report.not_run[cell.row.suite, cell.row.implementation],
+        "not_run_address": address(**filters, status="not_run"),
         "counts": [
             (status, word, cell.counts.of(status), address(**filters, status=status))
             for status, word in _COUNTED.items()

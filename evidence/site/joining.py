@@ -56,7 +56,8 @@ class Cell(NamedTuple):
     def why_unscored(self) -> str | None:
         if self.row.implementation in self.run.report.runtime_context.verifiers_absent:
             return "it was not installed"
-        return why_unscored(self.counts, self.run.report)
+        why = why_unscored(self.counts, self.run.report)
+        return why and why.replace(f'"{self.row.implementation}"', f'"{cut(self.name)}"', 1)
 
 
 class Site(NamedTuple):

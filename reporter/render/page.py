@@ -19,7 +19,7 @@ from ...base.limits import MIB
 from ...base.text import cut, markup, one_line, visible
 from ..gaps.remarks import answer_of
 from ..grouping import cause_of, wanted_verdicts
-from ..judge.carrying import LARGEST_CARRIED
+from ..judge.carrying import LARGEST_CARRIED, has_its_vector
 from ..report import Report
 from ..results import NOT_RUN, STATUSES, Result
 from .excerpts import BRIEF, FULL, LEAST, Room, value_lines
@@ -49,7 +49,10 @@ class Verbatim(str):
 
 
 def render_page(template: Path, **values: Any) -> Iterator[bytes]:
-    """`template` extends page.html, and `values` are the variables of both."""
+    """`template` extends page.html, and `values` are the variables of both.
+
+    A script and a style sheet of the template's name, if there are any, follow the shared ones.
+    """
     import jinja2
 
     environment = jinja2.Environment(
@@ -60,9 +63,10 @@ def render_page(template: Path, **values: Any) -> Iterator[bytes]:
         keep_trailing_newline=True,
         undefined=jinja2.StrictUndefined,
     )
-    script = '"use strict";\n' + "\n".join(_read(f"{name}.js") for name in _SCRIPTS.split())
+    scripts = [_TEMPLATES / f"{name}.js" for name in _SCRIPTS.split()]
+    script = '"use strict";\n' + _joined(scripts, template.with_suffix(".js"))
     parts = environment.get_template(template.name).generate(
-        style=Verbatim(_read("page.css")),
+        style=Verbatim(_joined([_TEMPLATES / "page.css"], template.with_suffix(".css"))),
         script=Verbatim(script),
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         **values,
@@ -70,8 +74,8 @@ def render_page(template: Path, **values: Any) -> Iterator[bytes]:
     return (part.encode() for part in parts)
 
 
-def _read(name: str) -> str:
-    return (_TEMPLATES / name).read_text(encoding="utf-8")
+def _joined(shared: list[Path], own: Path) -> str:
+    return "\n".join(file.read_text(encoding="utf-8") for file in shared + [own] * own.exists())
 
 
 def _escaped(value: object) -> str:
@@ -144,10 +148,15 @@ class _Numbered(dict[Hashable, int]):
 
 
 class PageData:
-    """`names` are the page's implementations, in the order of its columns."""
+    """`names` are the page's implementations, in the order of its columns.
 
-    def __init__(self, runs: Sequence[ShownRun], names: list[str]) -> None:
-        self._runs, self._names = runs, names
+    A page that is `about_vectors` also describes those that pass, and its search ignores answers.
+    """
+
+    def __init__(
+        self, runs: Sequence[ShownRun], names: list[str], about_vectors: bool = False
+    ) -> None:
+        self._runs, self._names, self._about_vectors = runs, names, about_vectors
         self._rows: list[dict[str, Any]] = []
         self._files, self._tags, self._causes = _Numbered(), _Numbered(), _Numbered()
         self._described: set[tuple[str, str]] = set()
@@ -168,6 +177,9 @@ class PageData:
                         # Two results of one vector have the same pin exactly if they agree.
                         records[-1] += [cause, (result.pin or "")[:12], len(explanations)]
                         explanations.append(self._explanation(result, run))
+                    elif question := self._question(result, _AMPLE):
+                        records[-1] += [None, None, len(explanations)]
+                        explanations.append(question)
                 yield "results", embedded(records)
                 yield "explanations", embedded(explanations)
         yield "tables", embedded(self._tables())
@@ -200,18 +212,26 @@ class PageData:
             explanation["printed"] = _printed(result.printed, room)
         if result.status not in ("pass", "skip"):
             explanation["rerun"] = rerun_of([result], run.report, run.view)
-        # What the vector asks and expects is written once, whichever implementations fail it.
-        if result.status != "pass" and (result.suite, result.id) not in self._described:
-            self._described.add((result.suite, result.id))
-            explanation["vector"] = _vector(result, room)
+        explanation |= self._question(result, room)
         explanation = {name: value for name, value in explanation.items() if value}
         self._size += len(embedded(explanation))
         return explanation
+
+    def _question(self, result: Result, room: Room) -> dict[str, Any]:
+        """What the vector asks and expects. It is written once, however many results have it."""
+        is_wanted = result.status != "pass" or (
+            self._about_vectors and result.expected and has_its_vector(result)
+        )
+        if not is_wanted or (result.suite, result.id) in self._described:
+            return {}
+        self._described.add((result.suite, result.id))
+        return {"vector": _vector(result, room)}
 
     def _tables(self) -> dict[str, Any]:
         causes: list[Any] = list(self._causes)
         return {
             "names": self._names,
+            "isAboutVectors": self._about_vectors,
             "rows": self._rows,
             "files": list(self._files),
             "tags": list(self._tags),

@@ -32,12 +32,14 @@ function remember(choices, isSameStep = false) {
 // Changes some filters, and starts again at the first page.
 function refine(filters, isSameStep = false) {
   remember({ ...chosen, ...filters, page: undefined, vector: undefined }, isSameStep);
+  drawMatrix();
   drawList();
 }
 
 // Replaces all filters, and brings the list into view.
 function showOnly(filters) {
   remember({ by: chosen.by, matrix: chosen.matrix, causes: chosen.causes, ...filters });
+  drawMatrix();
   drawList();
   revealList();
 }

@@ -2,6 +2,7 @@
 
 const MOST_LINES_AT_FIRST = 12;
 const MOST_CHARACTERS_AT_FIRST = 900;
+const NO_INPUT = "The runs kept no input of this vector. `vecrun explain` shows it.";
 
 const paragraph = (className, ...children) => element("p", { className }, ...children);
 const chip = (status, ...words) => span(`status ${status}`, ...words);
@@ -17,6 +18,7 @@ function explanation(vector) {
   const link = copyButton("link", "Copy link", () => addressOf({ vector: keyOf(vector) }));
   const worstFirst = [...vector.results].sort((a, b) => rankOf(a) - rankOf(b));
   const plain = worstFirst.filter((result) => !result.cause).map((result) => result.row.label);
+  const isOnlyPassed = vector.results.every((result) => result.status === "pass");
   return element(
     "div",
     { className: "explanation" },
@@ -24,6 +26,8 @@ function explanation(vector) {
     question?.description && prose(question.description),
     ...(question?.asked ?? []).map(([label, text]) => field(label, text)),
     ...worstFirst.filter((result) => result.cause).map((result) => answer(result, question)),
+    isOnlyPassed && question?.verdicts && expectedField(question),
+    isOnlyPassed && !question && tables.isAboutVectors && paragraph("quiet", NO_INPUT),
     plain.length && answerBlock("pass", paragraph("", chip("pass", "pass"), " ", plain.join(", "))),
   );
 }
@@ -42,13 +46,11 @@ function answer(result, question) {
   const { row, status, cause } = result;
   const given = explanationOf(result);
   const name = element("b", {}, row.label);
-  const several = question?.outputs > 1 ? `, with any of these ${question.outputs} outputs` : "";
   const [reference, referenceSaid] = given.reference ?? [];
   const source = reference ? `, from the reference ${reference}` : "";
   const wasAsked = status !== "not_run";
   const sides = [
-    status !== "pass" && question?.verdicts &&
-      field("expected", question.output || referenceSaid, question.verdicts, several + source),
+    status !== "pass" && question?.verdicts && expectedField(question, referenceSaid, source),
     wasAsked && given.verdict && field("observed", given.output || given.said, given.verdict),
   ];
   return answerBlock(
@@ -65,6 +67,11 @@ function answer(result, question) {
       element("div", { className: "sides" }, field("was", given.was[0]), field("is", given.was[1])),
     given.rerun && titled("rerun", copyable(given.rerun)),
   );
+}
+
+function expectedField({ output, outputs, verdicts }, referenceSaid, source = "") {
+  const several = outputs > 1 ? `, with any of these ${outputs} outputs` : "";
+  return field("expected", output || referenceSaid, verdicts, several + source);
 }
 
 function gapNote({ id, reason, link, href }) {

@@ -52,7 +52,7 @@ function explanationOf(result) {
   return block.parsed[result.index];
 }
 
-// What a vector asks and expects. It is known only if some implementation did not pass it.
+// What a vector asks and expects. The page may not know this of a vector that only passed.
 const questionOf = (vector) => vector.results.map((r) => explanationOf(r).vector).find(Boolean);
 
 const rankOf = (result) => WORST_FIRST.indexOf(result.status);

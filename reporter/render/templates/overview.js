@@ -2,7 +2,8 @@
 
 const NARROWEST_COLUMN = 190;
 const IN_BARS = ["pass", "fail", "not_run", "known_interop_gap", "skip"];
-const rowsByAxis = new Map();
+const hasSeveralSuites = tables.rows.some((row) => row.suite !== tables.rows[0].suite);
+let breakdown;
 const countedCauses = countCauses();
 
 const tallyOf = (status, count) => `${number(count)} ${WORDS[status]}`;
@@ -15,9 +16,21 @@ function chosenAxis() {
   return offered[0] === "file" && !tables.files[1] && tables.tags[1] ? "tag" : offered[0];
 }
 
-function matrixRows(axis) {
+// The vectors that the matrix counts, and its rows so far. On the site, the search narrows them.
+function currentBreakdown() {
+  const text = tables.isAboutVectors && chosen.text?.trim() ? chosen.text : undefined;
+  if (!breakdown || breakdown.text !== text) {
+    const { takes } = text ? search() : { takes: () => true };
+    breakdown = { text, counted: vectors.filter((vector) => takes(vector)), rows: new Map() };
+  }
+  return breakdown;
+}
+
+const matrixRows = (axis) => entry(currentBreakdown().rows, axis, () => countRows(axis));
+
+function countRows(axis) {
   const suites = new Map();
-  for (const vector of vectors) {
+  for (const vector of breakdown.counted) {
     const rows = entry(suites, vector.suite, () => new Map());
     for (const name of AXES[axis](vector)) {
       const row = entry(rows, name, () => ({ suite: vector.suite, name, cells: [] }));
@@ -30,8 +43,9 @@ function matrixRows(axis) {
   }
   const all = [...suites.values()].flatMap((rows) => [...rows.values()]);
   for (const row of all) {
-    row.title = axis !== "suite" && suites.size > 1 ? `${row.suite}: ${row.name}` : row.name;
-    row.filters = { suite: suites.size > 1 ? row.suite : undefined, [axis]: row.name };
+    const suite = hasSeveralSuites ? row.suite : undefined;
+    row.title = axis !== "suite" && hasSeveralSuites ? `${suite}: ${row.name}` : row.name;
+    row.filters = { text: breakdown.text, suite, [axis]: row.name };
   }
   const by = (status, a, b) => (b[status] ?? 0) - (a[status] ?? 0);
   return all.sort((a, b) => by("fail", a, b) || by("not_run", a, b) || by("known_interop_gap", a, b));
@@ -39,18 +53,39 @@ function matrixRows(axis) {
 
 function drawMatrix() {
   const axis = chosenAxis();
-  const rows = entry(rowsByAxis, axis, () => matrixRows(axis));
   document.querySelector(`#axis [value="${axis}"]`).checked = true;
-  const headings = [axis, ...labels].map((name) => element("th", { scope: "col" }, name));
-  const head = element("thead", {}, element("tr", {}, ...headings));
   const turn = (page) => (remember({ ...chosen, matrix: unlessFirst(page) }), drawMatrix());
-  const shown = paged(byId("matrix-pages"), rows, 10, Number(chosen.matrix), turn);
-  byId("matrix").replaceChildren(head, element("tbody", {}, ...shown.map(matrixRow)));
+  const shown = paged(byId("matrix-pages"), matrixRows(axis), 10, Number(chosen.matrix), turn);
+  fillMatrix(byId("matrix"), axis, shown);
+  if (tables.isAboutVectors) drawMatches();
   fitMatrices();
 }
 
+// How each implementation does on the vectors that the search picks.
+function drawMatches() {
+  const { text, counted } = breakdown;
+  const rows = (text ? matrixRows("suite") : []).map((row) => {
+    const size = counted.filter((vector) => vector.suite === row.suite).length;
+    const title = `${number(size)} of ${hasSeveralSuites ? row.suite : number(vectors.length)}`;
+    return { ...row, title };
+  });
+  for (const table of document.querySelectorAll(".matching")) fillMatrix(table, "matches", rows);
+  const taken = new Set(counted);
+  const remarks = text && searchRemarks(search(), vectors.filter((vector) => !taken.has(vector)));
+  byId("matched").textContent = (counted.length ? "" : "No vector matches. ") + (remarks ?? "");
+}
+
+function fillMatrix(table, corner, rows) {
+  const headings = [corner, ...labels].map((name) => element("th", { scope: "col" }, name));
+  const head = element("thead", {}, element("tr", {}, ...headings));
+  table.replaceChildren(head, element("tbody", {}, ...rows.map(matrixRow)));
+  table.hidden = rows.length === 0;
+}
+
 function matrixRow({ title, filters, cells }) {
-  const heading = element("th", { scope: "row" }, button("", () => showOnly(filters), title));
+  // A path or a name such as a_b has no spaces, so a line may end at its punctuation.
+  const words = title.split(/(?<=[/_])|(?=\.\p{L})/u).flatMap((word) => [word, element("wbr")]);
+  const heading = element("th", { scope: "row" }, button("", () => showOnly(filters), ...words));
   const row = element("tr", {}, heading);
   labels.forEach((label, column) => {
     const cell = row.insertCell();
@@ -69,10 +104,13 @@ function matrixRow({ title, filters, cells }) {
 }
 
 // Columns that do not fit are stacked, because a failing one must never be off the screen.
+// So are those in which a word would have to be broken.
 function fitMatrices() {
   for (const table of document.querySelectorAll(".matrix")) {
     const needed = (table.tHead?.rows[0].cells.length ?? 0) * NARROWEST_COLUMN;
     table.classList.toggle("columns", needed <= table.parentElement.clientWidth);
+    const isTooNarrow = (cell) => cell.scrollWidth > cell.clientWidth;
+    if ([...table.querySelectorAll("th")].some(isTooNarrow)) table.classList.remove("columns");
   }
 }
 

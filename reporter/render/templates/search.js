@@ -10,12 +10,14 @@ const squeezed = (text) =>
   text.replace(/\n(?:\| )?/g, " ").replace(SPACE_AT_PUNCTUATION, "").toLowerCase();
 const spellingsOf = (text) => (text.includes("\\") ? [text, unescaped(text)] : [text]).map(squeezed);
 
-function searchable(vector, result) {
+// Where answers are ignored, a search picks the same vectors for every implementation.
+function searchable(vector, itsResult) {
+  const result = tables.isAboutVectors ? vector : itsResult;
   if (result.text === undefined) {
     const { row, cause } = result;
     const given = explanationOf(result);
     const question = questionOf(vector);
-    const texts = [vector.id, visible(vector.id), vector.file, ...vector.tags, row.label];
+    const texts = [vector.id, visible(vector.id), vector.file, ...vector.tags, row?.label];
     if (cause) texts.push(cause.title, cause.gap?.id, cause.gap?.reason, cause.gap?.link);
     if (cause) texts.push(given.verdict, given.output, given.said, given.difference, given.stderr);
     if (cause) texts.push(given.printed, ...(given.reference ?? []), ...(given.was ?? []));
@@ -45,7 +47,7 @@ function search() {
 
 // `missed` are the vectors that the search alone kept from the list.
 function searchRemarks({ isByWords }, missed) {
-  const shortened = missed.filter(({ results }) => results.some((r) => r.isShortened)).length;
+  const shortened = missed.filter((v) => [v, ...v.results].some((r) => r.isShortened)).length;
   return [
     isByWords && "No vector holds this text as it stands, so its words were looked for.",
     shortened && `Shortened text could hide a match in ${number(shortened)} more.`,

@@ -26,11 +26,16 @@ function wireFilters() {
     refine({ status: isSome ? ticked.join(",") : undefined });
   };
   // A whole search is one step of the history, however many keys it takes.
-  byId("text").oninput = (event) => {
-    refine({ text: event.target.value || undefined }, isTyping);
-    isTyping = true;
-  };
-  byId("text").onblur = () => (isTyping = false);
+  for (const field of document.querySelectorAll("[type=search]")) {
+    field.oninput = () => {
+      const { top } = field.getBoundingClientRect();
+      const matrix = tables.isAboutVectors ? undefined : chosen.matrix;
+      refine({ text: field.value || undefined, matrix }, isTyping);
+      isTyping = true;
+      scrollBy(0, field.getBoundingClientRect().top - top); // The matrix above may have shrunk.
+    };
+    field.onblur = () => (isTyping = false);
+  }
   byId("clear").onclick = () => showOnly({});
 }
 
@@ -40,21 +45,16 @@ function wirePage() {
     drawMatrix();
   };
   document.onkeydown = (event) => {
-    if (event.key !== "/" || event.target === byId("text") || event.ctrlKey || event.metaKey) return;
+    if (event.key !== "/" || event.target.type === "search" || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     byId("text").focus();
   };
-  for (const link of document.querySelectorAll('a[href^="#"]')) {
+  for (const link of document.querySelectorAll('a[href^="#"][href*="="]')) {
     link.onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
       showOnly(readAddress(link.hash));
     };
-  }
-  // Only the browser knows where the page is published, and a badge needs whole addresses.
-  for (const badge of document.querySelectorAll("a.badge")) {
-    const target = new URL(badge.dataset.target, location.href);
-    badge.closest("li").append(copyable(`[![conformance](${badge.href})](${target})`));
   }
   window.onresize = fitMatrices;
   window.onpopstate = () => {

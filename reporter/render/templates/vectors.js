@@ -32,7 +32,9 @@ function filtered() {
 }
 
 function drawControls() {
-  if (byId("text").value !== (chosen.text ?? "")) byId("text").value = chosen.text ?? "";
+  for (const field of document.querySelectorAll("[type=search]")) {
+    if (field.value !== (chosen.text ?? "")) field.value = chosen.text ?? "";
+  }
   byId("implementation").value = chosen.implementation ?? "";
   byId("disagree").checked = Boolean(chosen.disagree);
   for (const box of document.querySelectorAll("#statuses input")) {
