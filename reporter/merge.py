@@ -45,6 +45,7 @@ def union(parts: Sequence[Report]) -> Report:
         selection=structs.replace(first.selection, shard=None),
         gaps=first.gaps,
         platform=first.platform,
+        command=first.command,
         strict=any(part.strict for part in parts),
     )
     rows: dict[tuple[str, str], tuple[Row, list[Result]]] = {}

@@ -107,6 +107,8 @@ class Report(Struct, kw_only=True, dict=True):
     strict: bool = True
     allow_gaps: bool = False
     platform: str | None = None
+    command: tuple[str, ...] = ()
+    """As in `Settings`. A site shows it, and nothing runs it."""
     interrupted_by: int | None = None
     """The number of the signal that ended the run."""
     crosscheck: dict[str, Any] | UnsetType = UNSET
@@ -122,6 +124,7 @@ class Report(Struct, kw_only=True, dict=True):
             strict=settings.strict,
             allow_gaps=settings.allow_gaps,
             platform=settings.platform,
+            command=settings.command,
         )
 
     def enter(self, row: Row, results: list[Result], other_passes: int = 0) -> None:

@@ -101,6 +101,8 @@ class Result(Struct, omit_defaults=True, gc=False):
     reference: Referred | None = None
     was: str | None = None
     """Of a failure that a gap lists but no longer describes, the answer that the gap knew."""
+    message: str | None = None
+    """The line in which the implementation said why it rejected the input."""
     # The rest is for people only. It can differ from run to run, so the JSON report leaves it out.
     stderr: str | None = None
     printed: str | None = None

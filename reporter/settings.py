@@ -85,6 +85,8 @@ class Settings(Struct, frozen=True):
     """Where the run is made, if a gap names platforms."""
     pinned_answers: dict[str, str] = field(default_factory=dict[str, str])
     """By pin, the excerpt of the answer that the gaps file has beside it."""
+    command: tuple[str, ...] = ()
+    """The words of `View.rerun`, if the command line made the run."""
 
 
 def today() -> datetime.date:

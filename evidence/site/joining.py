@@ -9,10 +9,11 @@ from msgspec import UNSET, structs
 
 from ...base.errors import VecrunError, counted, listing
 from ...base.text import cut
+from ...reporter.judge.causes import message_of
 from ...reporter.render.page import ShownRun
 from ...reporter.render.view import View
 from ...reporter.report import Report, without_host_paths
-from ...reporter.results import Counts, Results, Row
+from ...reporter.results import Counts, Result, Results, Row
 from ...reporter.settings import HostPaths
 from ..scores import why_unscored
 
@@ -96,7 +97,9 @@ def with_only(run: GivenRun, rows: list[Row]) -> GivenRun:
         return run
     kept = {(row.implementation, row.suite) for row in rows}
     results = Results(r for r in run.report.results if (r.implementation, r.suite) in kept)
-    return run._replace(report=structs.replace(run.report, rows=rows, results=results))
+    report = structs.replace(run.report, rows=rows, results=results)
+    report.names_in_rows = run.report.names_in_rows  # A rerun command must still choose among them.
+    return run._replace(report=report)
 
 
 def join_runs(given: Sequence[GivenRun]) -> Site:
@@ -104,7 +107,7 @@ def join_runs(given: Sequence[GivenRun]) -> Site:
     site = Site([], {}, [], {})
     first_on: dict[str, Cell] = {}
     for file, report, name in given:
-        site.runs.append(run := ShownRun(_for_the_public(report), View(), name))
+        site.runs.append(run := ShownRun(_for_the_public(report), _view_of(report), name))
         for cell in (Cell(run, file, row) for row in report.rows):
             suite = cell.row.suite
             _require_one_suite(first_on.setdefault(suite, cell), cell)
@@ -176,9 +179,20 @@ def _described(known: Row, other: Row) -> Row:
     return structs.replace(known, **{n: getattr(known, n) or getattr(other, n) for n in names})
 
 
+def _view_of(report: Report) -> View:
+    """A run that states no command gets none, as a guess might test another library."""
+    is_a_run = report.command[:2] in (("vecrun", "run"), ("vecrun", "demo"))
+    return View(report.command if is_a_run else ())
+
+
 def _for_the_public(report: Report) -> Report:
-    """A bundle also has standard error, with a host's paths. A site shows what the JSON has."""
-    results = report.results.seen_through(lambda r: structs.replace(r, stderr=None, detail=UNSET))
+    """Of all that an implementation printed, a site shows the line that says why it rejected."""
+
+    def public(result: Result) -> Result:
+        message = message_of(result.detail) or result.message or UNSET
+        return structs.replace(result, stderr=None, detail=message)
+
+    results = report.results.seen_through(public)
     return without_host_paths(
         structs.replace(report, results=results), HostPaths.around(Path.cwd()).scrub
     )

@@ -20,6 +20,10 @@ _VALUE = "..."
 _CLASS = re.compile(r"(?:[A-Za-z_][\w$]*(?:\.|::))*[A-Z][\w$]*(?=: |:?$)")
 _ERROR_WORD = re.compile(r"error|exception|invalid|fail|unexpected", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_MAY_VARY = re.compile(
+    r"(?i)\d:\d\d:\d\d|\d{4}[-/]\d\d[-/]\d\d|\d ?[nµum]?s\b|\d\.\d{6}|[\da-f]{8}"  # times and ids
+    r"|(?:pid|process|thread|node|goroutine)\W{1,2}\d|\[\d{3,}\]|==\d|\.\.\./|\btmp|\btemp\b"
+)
 # The first alternative that fits at a place wins, so a number inside quotes is part of a value.
 _PARTICULAR = re.compile(
     r"""(?P<kept>
@@ -69,6 +73,12 @@ def _placeholder(found: re.Match[str]) -> str:
 def cause_of_verdict(verdicts: str, detail: Any, scrub: Callable[[str], str]) -> str:
     """`verdicts` says what was expected and observed. The answer's `detail` may say why."""
     return _joined(verdicts, without_particulars(scrub(message_of(detail))))
+
+
+def steady_message(detail: Any, scrub: Callable[[str], str]) -> str | None:
+    """The message itself, unless it may hold a time, a process id or a temporary file."""
+    message = scrub(message_of(detail))
+    return message if message and not _MAY_VARY.search(message) else None
 
 
 def message_of(detail: Any) -> str:

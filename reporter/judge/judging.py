@@ -19,7 +19,7 @@ from ...base.values import is_object
 from ...vectors.model import INVALID, VALID, Case, Expected
 from ..gaps.book import GapBook, pin_of
 from ..results import NOT_RUN, ReportedMismatch, Result, Status
-from .causes import cause_of_fault, cause_of_verdict, without_particulars
+from .causes import cause_of_fault, cause_of_verdict, steady_message, without_particulars
 from .comparators.interface import EXACT, Mismatch
 from .difference import difference
 
@@ -149,6 +149,7 @@ def _judge_answer(case: Case, expected: Expected, answer: Answer, rules: Rules) 
         # With `valid`, a detail is no reason for the verdict, and would only split the cause.
         why = UNSET if verdict == VALID else answer.detail
         result.cause = cause_of_verdict(reason, why, rules.scrub)
+        result.message = steady_message(why, rules.scrub)
     result.observed = {"verdict": verdict}
     if answer.output is not UNSET:
         result.observed["output"] = answer.output

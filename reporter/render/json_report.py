@@ -40,6 +40,7 @@ class _Details(Struct, omit_defaults=True):
     programs: dict[str, dict[str, str]] = {}
     said: list[tuple[int, Any]] = []
     """In a shard: the `detail` of each answer that has one, with the index of its result."""
+    command: tuple[str, ...] = ()
 
 
 class _Head(Struct):
@@ -109,6 +110,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
             report.tried if report.selection.shard else [],
             report.programs,
             [*_details_of_answers(report)] if report.selection.shard else [],
+            report.command,
         ),
         part=report.part or UNSET,
         platform=report.platform or UNSET,
@@ -144,7 +146,7 @@ def report_of(document: Any, place: str) -> Report:
     report.run_errors = [RunError(text, kind=kind) for text, kind in errors]
     report.doubts, report.settled, report.tried = details.doubts, details.settled, details.tried
     report.undeclared, report.programs = details.undeclared, details.programs
-    report.platform = head.platform or None
+    report.platform, report.command = head.platform or None, details.command
     whole = {row.suite: Share(row.counts.total, row.selected) for row in head.rows}
     report.shares = head.part.suites if head.part else whole
     counted = {

@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 import click
+from msgspec import structs
 
 from ...adapters.process.interpreter import INTERPRETER_VARIABLE
 from ...base.errors import VecrunError
@@ -89,6 +90,7 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
         delivery.project = project.root
         plan = Plan(project, options, gaps=[] if is_demo else None)
         delivery.roots = {suite.name: suite.files.root for suite in plan.suites}
+        plan.settings = structs.replace(plan.settings, command=delivery.public_rerun())
         delivery.debuggable = functools.cache(plan.can_call_in_process)
         outputs.clear(plan.suites)
         keeps_passes = bool(outputs.destinations or options.selection.failed)

@@ -91,9 +91,12 @@ class Delivery:
     def _for_files(self, report: Report) -> tuple[Report, View]:
         """The report and its view without this machine's paths, which only the log may show."""
         view, scrub = self._view(), HostPaths.around(self.project, self.roots.values()).scrub
+        view = structs.replace(view, rerun=self.public_rerun(), json_file=None)
+        return without_host_paths(report, scrub), view
+
+    def public_rerun(self) -> tuple[str, ...]:
         outside = HostPaths.around(Path.cwd(), self.roots.values()).scrub
-        rerun = tuple(map(outside, view.rerun))
-        return without_host_paths(report, scrub), structs.replace(view, rerun=rerun, json_file=None)
+        return tuple(outside(SECRETS.blank(word)) for word in self.rerun)
 
 
 def _rendered(report: Report, view: View) -> Content:

@@ -110,7 +110,7 @@ def test_the_page_leads_from_the_scores_into_a_failure(runs, visit):
         "1501",
         "null",
     ]
-    assert (runs.path / "site/badges/exact/s.svg").as_uri() in page.inner_text("#badges")
+    assert "(badges/exact/s.svg)" in page.inner_text("#badges")
     page.set_viewport_size({"width": 360, "height": 740})
     page.reload()
     assert off_the_screen(page) == []

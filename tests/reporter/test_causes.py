@@ -140,3 +140,21 @@ def test_any_one_report_of_the_jsonpath_example_explains_its_main_cause(work):
         assert first["id"] in command
     work.command("sh", "-c", f"{command} --json again.json")
     assert [r["id"] for r in json.loads(work.read("again.json"))["results"]] == [first["id"]]
+
+
+def test_the_report_has_a_rejections_message_unless_equal_runs_may_differ_in_it(work):
+    said = ["port 70000 is above 65535", "{now}", "{time} bad", "pid {pid}: bad", "in {file}"]
+    work.suite("s.json", [{"id": t, "input": t, "expected": {"output": 1}} for t in said])
+    work.write(
+        "adapter.py",
+        """
+        import datetime, os, tempfile, time
+        def f(text):
+            now, file = datetime.datetime.now(), tempfile.mktemp()
+            raise ValueError(text.format(now=now, time=time.time(), pid=os.getpid(), file=file))
+        """,
+    )
+    flags = "s.json", "--python", "adapter.py:f", "--rejects", "ValueError"
+    first, second = (work.run(*flags).report for _ in range(2))
+    assert first == second
+    assert [r.get("message") for r in first["results"]] == [f"ValueError: {said[0]}", *[None] * 4]

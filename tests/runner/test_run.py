@@ -121,7 +121,9 @@ def test_paths_are_relative_to_the_config_which_can_be_pyproject(work):
     config = CONFIG.replace("[", "[tool.vecrun.").replace("builtins:abs", "adapter.py:f")
     work.write("p/pyproject.toml", config)
     work.write("p/below/empty", "")
-    assert work.run("--config", "p/pyproject.toml").report == work.run(cwd="p/below").report
+    named, found = work.run("--config", "p/pyproject.toml").report, work.run(cwd="p/below").report
+    assert named["details"].pop("command") != found["details"].pop("command")
+    assert named == found
     assert work.run(cwd="p").code == 0
 
 
