@@ -154,7 +154,8 @@ class History:
             self.points.setdefault(score.key, []).append(point)
 
     def _outcome_of(self, score: Score, stated: Counts, was: Outcome | None) -> Outcome:
-        vectors, statuses = self._suites.get(score.suite, {}), dict(was.others if was else {})
+        vectors = self._suites.get(score.suite, {})
+        statuses: dict[str, Status] = dict(was.others) if was else {}
         for status, some in score.changed.items():
             statuses.update(dict.fromkeys(some, status))
         others: dict[str, Status] = {

@@ -10,6 +10,7 @@ from msgspec import UNSET, structs
 from ...base.errors import VecrunError, counted, listing
 from ...base.text import cut
 from ...reporter.judge.causes import message_of
+from ...reporter.render.outcome import has_several
 from ...reporter.render.page import ShownRun
 from ...reporter.render.view import View
 from ...reporter.report import Report, without_host_paths
@@ -97,8 +98,10 @@ def with_only(run: GivenRun, rows: list[Row]) -> GivenRun:
         return run
     kept = {(row.implementation, row.suite) for row in rows}
     results = Results(r for r in run.report.results if (r.implementation, r.suite) in kept)
-    report = structs.replace(run.report, rows=rows, results=results)
-    report.names_in_rows = run.report.names_in_rows  # A rerun command must still choose among them.
+    selection = run.report.selection
+    if has_several(run.report):  # A rerun command must still choose among them.
+        selection = structs.replace(selection, implementations=[*{name for name, _ in kept}])
+    report = structs.replace(run.report, rows=rows, results=results, selection=selection)
     return run._replace(report=report)
 
 

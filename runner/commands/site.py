@@ -34,7 +34,13 @@ from .printing import say_lines, say_written
 
 _FILE_OF_A_SITE = FileKind("file of a site, as vecrun wrote it", is_own=never)
 """Only the folder's list of files tells that one is vecrun's own."""
-_HISTORY = FileKind("history", is_own=lambda file: bool(History.read(file).length))
+
+
+def _is_a_history(file: Path) -> bool:
+    return bool(History.read(file).length)
+
+
+_HISTORY = FileKind("history", _is_a_history)
 
 
 def _public_address(_context: click.Context, _param: click.Parameter, url: str | None) -> str:

@@ -136,6 +136,7 @@ def test_a_later_run_replaces_only_its_own_implementation(copy):
     copy.vecrun("run", "--json", "both.json")
     said = build(copy, "both.json", "a=c.json").stdout
     assert "a on s: 75% (2 fixed, 2 broke)" in said and "b on s: 87.5%" in said
+    assert "vecrun run --implementation b --id s/v2" in copy.read("site/index.html")
 
 
 def test_a_build_without_a_score_or_without_the_library_breaks_no_vector(copy):

@@ -102,12 +102,14 @@ def test_the_command_keeps_the_config_and_the_format(runs, three, work, visit):
     assert "wrong output" in work.vecrun(*shlex.split(command)[1:]).log
 
 
-def test_a_run_that_states_no_command_gets_none(work, visit):
+def test_an_earlier_releases_run_gets_no_command_and_says_what_it_lacks(work, visit):
     report = Path(__file__).parent / "stored/1.1/reports/failures.json"
     assert work.vecrun("site", report, "--out", "site").code == 0
     page = visit(work.path / "site/index.html", "status=fail")
     shown = fields(open_vector(page, listed(page)[0]))
     assert "input" in shown and "rerun" not in shown
+    page.fill("#feature", "nowhere")
+    assert "The runs kept no input of" in page.inner_text("#matched")
 
 
 def test_a_search_picks_the_same_vectors_for_all_and_tallies_them(three, visit):

@@ -48,10 +48,13 @@ function search() {
 // `missed` are the vectors that the search alone kept from the list.
 function searchRemarks({ isByWords }, missed) {
   const shortened = missed.filter((v) => [v, ...v.results].some((r) => r.isShortened)).length;
+  const unknown = missed.filter((vector) => !questionOf(vector)).length;
+  const withoutInput = tables.isAboutVectors
+    ? `The runs kept no input of ${number(unknown)} passing vectors, so a tally may lack some.`
+    : "A vector that only passed is found by its id, file and tags alone.";
   return [
     isByWords && "No vector holds this text as it stands, so its words were looked for.",
     shortened && `Shortened text could hide a match in ${number(shortened)} more.`,
-    missed.some((vector) => !questionOf(vector)) &&
-      "A vector that only passed is found by its id, file and tags alone.",
+    unknown && withoutInput,
   ].filter(Boolean).join(" ");
 }
