@@ -208,3 +208,19 @@ def test_the_files_of_a_suite_agree_on_its_version(work):
     assert list(listed(work, "s").vectors) == ["a", "b"]
     work.suite("s/3.json", [{"id": "c", "input": 3}], version="2.1")
     assert '3.json: its version is "2.1", but that of s/1.json is "2.0"' in refusal(work, "s")
+
+
+@pytest.mark.parametrize(
+    ("bound", "message"),
+    [
+        ("relative = 1e9", "has relative = 1e+09"),
+        ("relative = 1", "a fraction below 1"),
+        ("relative = inf", "must be finite"),
+        ("absolute = inf", "must be finite"),
+        ("absolute = nan", "absolute"),
+    ],
+)
+def test_a_tolerance_that_lets_anything_pass_is_refused(work, bound, message):
+    keys = f'match = [{{ at = "", tolerance = "t" }}]\n[tolerances.t]\n{bound}'
+    configure(work, "s.jsonl", '{"id": "a", "input": 1, "expected": {"output": 1}}', keys)
+    assert message in refusal(work)
