@@ -33,6 +33,7 @@ bench: $(VENV)/.developing
 	$(BIN)/python benchmarks/run.py
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/page.py
+	$(BIN)/python benchmarks/searching.py
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

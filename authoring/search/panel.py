@@ -23,9 +23,9 @@ MOST_STEPS = 3000
 _STEPS_FOR_A_RESTART = 75
 """An input that costs a process or a time-out counts as so many."""
 _BATCH = 64
-_PLACE_OR_SIGN = re.compile(
-    r"""\W*\b(?:at|on|in) (?:line|end|pos|offset|index|col|char|byte|N\b).*|(['"`]).{1,8}?\1"""
-)
+_WORDS_OF_A_KIND = 3
+_HEADING = re.compile(r"(?:[\w.]+: ){0,2}")
+_DATA = re.compile(r"""(?<!\w)(['"`]).*?\1|(?:[:(\[{]|\b(?:at|on|in) (?:line|end|pos|N\b)).*""")
 Kind = tuple[str, ...]
 """What each implementation did, without what differs between the inputs that show one bug."""
 Asked = tuple[Trial, Sequence[Observation]]
@@ -65,14 +65,12 @@ class Panel:
         return found if found and found.kind == finding.kind else None
 
     def kind_of(self, case: Case, seen: Sequence[Observation]) -> Kind | None:
-        """None if nothing is amiss. Where one has a fault, the others' answers do not matter."""
+        """None if nothing is amiss. After the first fault, the others' answers do not matter."""
         pairs = [*zip(self.lanes, seen, strict=True)]
         said = [expectation_from(lane, case, each) for lane, each in pairs]
-        if any(isinstance(each, Fault) for each in said):
-            return tuple(
-                _in_general(cause_of_fault(each, str)) if isinstance(each, Fault) else ""
-                for each in said
-            )
+        for number, each in enumerate(said):
+            if isinstance(each, Fault):
+                return *[""] * number, _in_general(cause_of_fault(each, str))
         answered = [each for each in said if isinstance(each, Expected)]
         if not any(self.differ(case, *pair) for pair in itertools.combinations(answered, 2)):
             return None
@@ -168,7 +166,10 @@ def expectation_from(lane: Lane, case: Case, seen: Observation) -> Expected | Fa
 
 
 def _in_general(cause: str) -> str:
-    return _PLACE_OR_SIGN.sub("", cause)
+    """Its classes and its first few words. What follows those is mostly about the one input."""
+    heading = "".join(_HEADING.findall(cause)[:1])
+    words = re.findall(r"[A-Za-z]{3,}", _DATA.sub("", cause[len(heading) :]))
+    return heading + " ".join(words[:_WORDS_OF_A_KIND])
 
 
 def in_words(lane: Lane, case: Case, seen: Observation, is_exact: bool = True) -> str:

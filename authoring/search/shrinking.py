@@ -56,7 +56,8 @@ def _smaller_texts(text: str) -> Iterator[str]:
     yield from map("".join, _without_a_part(tokens))
     # A name that is used twice must change in both places at once.
     for word in dict.fromkeys(token for token in tokens if token.isalnum() and token[1:]):
-        for short in ("a", "b", "0", "1", word[1:], word[:-1]):
+        numbers = _smaller_numbers(int(word)) if re.fullmatch("[0-9]{1,24}", word) else ()
+        for short in ("a", "b", "0", "1", word[1:], word[:-1], *map(str, numbers)):
             yield "".join(short if token == word else token for token in tokens)
     for run in dict.fromkeys(found[0] for found in re.finditer(r"(\W)\1+", text)):
         yield text.replace(run, run[0])

@@ -5,7 +5,7 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ...base.text import TOKEN
 from ...base.values import NUMBERS, children, is_array, is_object
@@ -31,24 +31,36 @@ _VALUES: list[Any] = [None, True, False, 0, 1, 0.5, "", "a", [], {}]
 _LONGEST_PIECE = 40
 
 
+class Places(NamedTuple):
+    cuts: list[int]
+    """Where the tokens of a text start and end."""
+    unlike: Sequence[int]
+    """The numbers of some cuts, no two of which have the same signs around them."""
+
+
 class Pieces:
     """What some inputs are made of, by the name of the member that each part stands under."""
 
     def __init__(self, values: Iterable[Any]) -> None:
         self.values: dict[str, list[Any]] = defaultdict(list)
         self._tokens: dict[str, dict[int, list[str]]] = {}
-        self._cuts: dict[str, list[int]] = {}
+        self._places: dict[str, Places] = {}
         waiting = [("", value) for value in values]
         for name, value in waiting:
             self.values[name].append(value)
             waiting += ((_name_below(name, step), child) for step, child in children(value))
 
-    def cuts(self, text: str, is_own: bool) -> list[int]:
-        """Where its tokens start and end. They are kept only for the suite's own texts."""
-        if (found := self._cuts.get(text)) is None:
-            found = [0, *itertools.accumulate(map(len, TOKEN.findall(text)))]
-            if is_own:
-                self._cuts[text] = found
+    def places(self, text: str, is_own: bool) -> Places:
+        """They are kept only for the suite's own texts."""
+        if (found := self._places.get(text)) is None:
+            tokens: list[str] = TOKEN.findall(text)
+            cuts = [0, *itertools.accumulate(map(len, tokens))]
+            if not is_own:
+                return Places(cuts, ())
+            # Most of a text is words and spaces, where a change shows little.
+            signs = ["", "", *(t if _class_of(t) == 2 else _class_of(t) for t in tokens), ""]
+            unlike = {tuple(signs[at : at + 3]): at for at in range(len(cuts))}
+            found = self._places[text] = Places(cuts, [*unlike.values()])
         return found
 
     def tokens(self, name: str, like: str = "") -> list[str]:
@@ -180,8 +192,8 @@ class Varier:
 
     def _text(self, text: str, name: str) -> str:
         """Later changes use the places of the first text's tokens, which are near enough."""
-        cuts = self._pieces.cuts(text, self._is_own)
-        at = int(self.chance() * len(cuts))
+        cuts, unlike = self._pieces.places(text, self._is_own)
+        at = self.pick(unlike if unlike and self.chance() < 0.7 else range(len(cuts)))
         while True:
             tokens = 1 if self.chance() < 0.75 else self.pick((2, 2, 3, 5))
             start, end = cuts[at], cuts[min(at + tokens, len(cuts) - 1)]
@@ -198,7 +210,7 @@ class Varier:
     def _in_place_of(self, old: str, name: str) -> str:
         chance, pick = self.chance(), self.pick
         if chance < 0.2:
-            return ""
+            return "" if chance < 0.14 else pick("  \t\n") + old
         if chance < 0.45 and old.isdecimal() and len(old) < _LONGEST_PIECE:
             number = pick([int(old), *self._numbers]) + pick((1, 0, -1))
             return pick((pick(_NUMERALS), str(number).zfill(len(old)), old[1:], f"0{old}"))
@@ -219,7 +231,7 @@ class Varier:
     def _other_text(self, name: str) -> tuple[str, int]:
         """The text of another vector, and the start of one of its tokens."""
         other = _as_text(self.pick(self._pieces.values.get(name) or [""]))
-        return other, self.pick(self._pieces.cuts(other, True))
+        return other, self.pick(self._pieces.places(other, True).cuts)
 
     def _with_other_lines(self, text: str, place: int, name: str) -> str:
         before, line, after = _around_line(text, place)

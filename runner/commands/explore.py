@@ -38,6 +38,10 @@ class _Kind(NamedTuple):
     def is_known(self) -> bool:
         return self.findings[0][1]
 
+    @property
+    def is_a_fault(self) -> bool:
+        return any(isinstance(each, Fault) for each in self.findings[0][0].seen)
+
 
 @click.command()
 @shared.suite_flags
@@ -70,7 +74,9 @@ def explore(**flags: Any) -> int:
         refuse_doubts(project, flags["strict"], doubts, "nothing is explored")
         searches, stop = _search(grounds, flags["runs"], flags["seed"])
         kinds = [_Kind(each.ground, *kind) for each in searches for kind in each.kinds()]
-        kinds.sort(key=lambda kind: (kind.is_known, kind.findings[0][0].trial.size))
+        kinds.sort(
+            key=lambda kind: (kind.is_known, kind.is_a_fault, kind.findings[0][0].trial.size)
+        )
         suites = {ground.suite: None for ground in [*(k.ground for k in kinds)] or grounds[:1]}
         vectors = {
             s: [v for k in kinds if k.ground.suite is s for v in _vectors(k)] for s in suites
@@ -142,8 +148,7 @@ def _log(kinds: list[_Kind], verbose: bool) -> Iterator[str]:
     for kind in kinds if verbose else kinds[:_KINDS_SHOWN]:
         (first, _), *others = kind.findings
         lanes, trial = kind.ground.lanes, first.trial
-        has_fault = any(isinstance(each, Fault) for each in first.seen)
-        what = "a fault" if has_fault else "they disagree"
+        what = "a fault" if kind.is_a_fault else "they disagree"
         label, source = "KNOWN" if kind.is_known else "NEW", cut(trial.seed.case.id, 100)
         yield f"{label:6}{what} ({counted(kind.hits, 'hit')}), as on this, from {source}"
         rows = [("input", input_lines(trial))]
