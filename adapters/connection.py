@@ -50,6 +50,8 @@ class Connection:
     A subclass says where the answers come from: processes, this process, or a bundle.
     """
 
+    is_in_process = False
+
     def __init__(self, name: str, spec: ImplementationSpec, limits: Limits) -> None:
         self.name, self.spec, self.limits = name, spec, limits
         self.processes: list[ProcessRecord] = []
@@ -116,7 +118,7 @@ class Connection:
 
     def _observed(self, exchange: Exchange) -> list[Observation]:
         questions, _, answers = exchange
-        if SECRETS or (self.spec.takes_bare_text and any(q.reject_codes for q in questions)):
+        if SECRETS or (self.spec.takes_bare_text and any(map(_has_its_own_protocol, questions))):
             self.read_again(exchange)
         if self.listener:
             self.listener(exchange)
@@ -138,7 +140,7 @@ class Connection:
             after = answers.attempts[number] = blanked(
                 attempt, question, partial(self.decode, question)
             )
-            is_as_read = attempt.fault or (after is attempt and not question.reject_codes)
+            is_as_read = attempt.fault or (after is attempt and not _has_its_own_protocol(question))
             deciding[place] = None if is_as_read else after
         for place, attempt in deciding.items():
             if attempt:
@@ -150,6 +152,8 @@ class Connection:
             verdict = VALID if VALID in expected.verdicts else expected.verdicts[0]
             return Answer(attempt.request, verdict, *expected.outputs[:1])
         spec = self.spec.with_reject_codes(question.reject_codes)
+        if question.output_format:
+            spec = spec.with_output_format(question.output_format)
         return attempt.fault or spec.decode(attempt, self.limits)
 
     def _as_wanted(self, question: Question, answer: Answer) -> Observation:
@@ -230,6 +234,10 @@ _HOLDS_A_SECRET = Fault(
 )
 
 
+def _has_its_own_protocol(question: Question) -> bool:
+    return bool(question.reject_codes or question.output_format)
+
+
 def public_text(case: Case) -> bytes:
     """What a vector itself holds is no secret."""
     stated = [case.id, case.question(), case.expected or None]
@@ -249,6 +257,9 @@ def blanked(
         return attempt
     after = structs.replace(attempt, reply=reply)
     came, left = decode(attempt), decode(after)
+    if case and question.hands_on is not None:
+        question.hands_on[case.id] = came
+        return after
     if not (case and case.expected and passes):
         # This answer may become an expectation, in which a blank would stand for any secret.
         is_misleading = isinstance(came, Answer) and _gist(came) != _gist(left)

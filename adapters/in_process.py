@@ -13,6 +13,8 @@ NOT_CONTAINED = "is called in this process, so time-outs and crashes are not con
 class InProcess(Connection):
     """Takes the place of a pool. Raises VecrunError if the implementation needs a process."""
 
+    is_in_process = True
+
     def __init__(self, pool: Pool, debugger: Debugger) -> None:
         super().__init__(pool.name, pool.spec, pool.limits)
         self._launcher, self._batch_size = pool.launcher, 1 if pool.is_eager else BATCH

@@ -8,9 +8,11 @@ from msgspec import UNSET, Struct, UnsetType, field
 from ..base.errors import VecrunError
 from ..base.jsontext import show
 from ..base.values import is_array
-from ..vectors.model import Case
+from ..vectors.model import Case, OutputFormat
 
-FaultKind = Literal["crash", "timeout", "exception", "protocol", "not_run", "breakpoint"]
+FaultKind = Literal[
+    "crash", "timeout", "exception", "protocol", "not_run", "breakpoint", "producer"
+]
 
 
 class Question(Struct, frozen=True, gc=False):
@@ -28,6 +30,12 @@ class Question(Struct, frozen=True, gc=False):
     """The vector behind it. A bundle stores its id, and what it holds is no secret."""
     passes: "Callable[[Case, Observation], bool] | None" = None
     """How that vector is judged, so that blanking a secret can leave its status as it is."""
+    producer: str | None = None
+    """The implementation whose output the input was made of."""
+    hands_on: "dict[str, Observation] | None" = None
+    """For an answer that goes on to a consumer: takes it by id, before a secret is blanked."""
+    output_format: OutputFormat | None = None
+    """How to read a bare output, where the suite fixes that and the config does not."""
 
 
 class Request(Struct, frozen=True, gc=False):

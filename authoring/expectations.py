@@ -13,7 +13,7 @@ from ..reporter.judge.comparators import comparator_of
 from ..reporter.judge.comparators.interface import Comparator, Mismatch, Place
 from ..reporter.judge.matching import Alternatives, Matcher, rules_of
 from ..reporter.judge.vocabulary import Vocabulary
-from ..vectors.model import INVALID, VALID, Case, Expected
+from ..vectors.model import INVALID, VALID, Case, Expected, demanded_by
 from ..vectors.rules import Rule, rules_for
 
 
@@ -141,7 +141,7 @@ class Expectations:
             if type(output) in (str, int) and type(after.output) is type(output):
                 if output != after.output:
                     return True
-                if after.verdict == VALID and (old.requires, old.skip) == (new.requires, new.skip):
+                if after.verdict == VALID and demanded_by(old)[1:] == demanded_by(new)[1:]:
                     return False
         return any(self.differences(old, new))
 
@@ -160,6 +160,8 @@ class Expectations:
             yield Difference("/requires", old.requires, new.requires)
         if bool(old.skip) != bool(new.skip):
             yield Difference("/skip", old.skip, new.skip)
+        if old.then != new.then:
+            yield Difference("/then", *(builtins(c.then) if c.then else UNSET for c in (old, new)))
 
     def loosening(self, old: Case, new: Case) -> str | None:
         """How the vector now demands less, if it does."""
@@ -168,6 +170,10 @@ class Expectations:
             return "it is now skipped"
         if new.requires and (features := sorted(set(new.requires) - set(old.requires))):
             return f"it is now skipped without {listing(features)}"
+        if old.then and not new.then:
+            return "its output is no longer read back"
+        if old.then and new.then and old.then.control > new.then.control:
+            return "any consumer now counts"
         if not (before and after):
             return "nothing is expected any more" if before else None
         if before.verdict != after.verdict and (why := self._wider_verdicts(before, after)):

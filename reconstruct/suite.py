@@ -27,6 +27,7 @@ from ..vectors.sources.local import OtherSuites, SuiteFiles
 from ..vectors.spec import SuiteSpec
 from ..vectors.verdicts import StatedVerdicts, doubt_verdicts, stated_verdicts
 from .derive import NativeSuite
+from .handover import Handover
 
 if TYPE_CHECKING:
     from ..vectors.mapping.suite import MappedSuite
@@ -86,6 +87,11 @@ class Suite:
     def batches(self) -> Iterator[list[Case]]:
         raise NotImplementedError
 
+    @cached_property
+    def handover(self) -> Handover | None:
+        """None for a suite without `then`."""
+        return None
+
     @property
     def doubts(self) -> list[Doubt]:
         """They are complete once the suite has been read to its end."""
@@ -141,6 +147,13 @@ class FileSuite(Suite):
 
         return MappedSuite(self.spec, self.files, reading, self._toolkit.other_suites)
 
+    @cached_property
+    def handover(self) -> Handover | None:
+        if not self.spec.has_then:
+            return None
+        operations = {c.operation or "": None for batch in self.loader.batches() for c in batch}
+        return Handover.of(self.spec, [*operations], self._toolkit.functions, self.account)
+
     @property
     def version(self) -> str | None:
         return self.loader.version if isinstance(self.loader, NativeSuite) else None
@@ -185,7 +198,7 @@ class FileSuite(Suite):
         return self._load() if self._held is None else iter(self._held)
 
     def _load(self) -> Iterator[list[Case]]:
-        total, reach = 0, RuleReach(self.rules)
+        total, reach, handover = 0, RuleReach(self.rules), self.handover
         measured = self.spec.names_other_files or any(
             snapshot.size > self.limits.vector_bytes or self.spec.reader.may_expand(snapshot)
             for snapshot in self.files.all()
@@ -197,7 +210,7 @@ class FileSuite(Suite):
             reach.look_at(batch)
             total += len(batch)
             if batch:
-                yield batch
+                yield handover.applied(batch) if handover else batch
         reach.tell(self.account)
         if not total:
             # With no records, every name is absent and every file is empty.

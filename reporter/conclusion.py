@@ -10,6 +10,7 @@ from msgspec import structs
 from ..base.errors import Doubt, RunError, counted, listing, sentence
 from .gaps.book import StaleGap
 from .report import Report, nothing_judged, without_secrets
+from .results import members_of
 
 CONCLUDED = ("stale_gaps", "undeclared_skips", "doubts", "nothing_judged")
 """The kinds of error that `conclude` finds, and so can find again in a merged run."""
@@ -83,22 +84,22 @@ def doubt_errors(doubts: Sequence[Doubt], settled: Mapping[str, list[str]]) -> I
 
 def undeclared_skips(report: Report) -> dict[str, list[str]]:
     """By implementation, the vectors that it skipped although the config does not say so."""
-    skipped: dict[str, list[str]] = {}
+    skipped: dict[str, dict[str, None]] = {}
     for result in report.results if report.undeclared else ():
         if result.unannounced:
-            skipped.setdefault(result.implementation, []).append(result.id)
-    return skipped
+            skipped.setdefault(result.skipped_by or result.implementation, {})[result.id] = None
+    return {name: list(vectors) for name, vectors in skipped.items()}
 
 
 def _skip_errors(report: Report) -> Iterator[RunError]:
     for name, vectors in undeclared_skips(report).items():
         keys = dict(report.undeclared[name])
         if "may_skip" in keys:
-            unsupported = (
-                r.id
+            unsupported = {
+                r.id: None
                 for r in report.results
-                if r.unannounced and r.observed and r.implementation == name
-            )
+                if r.unannounced and r.observed and (r.skipped_by or r.implementation) == name
+            }
             keys["may_skip"] = [*keys["may_skip"], *_as_few_patterns(list(unsupported))]
         yield RunError(
             f'implementation "{name}" skipped {counted(len(vectors), "vector")} that the config '
@@ -140,6 +141,7 @@ def unaccepting(report: Report, spared: Iterable[str] = ()) -> Iterator[Doubt]:
     """
     in_part = {suite for suite, share in report.shares.items() if share.vectors != share.of}
     spared = {*spared, *(row.implementation for row in report.rows if row.suite in in_part)}
+    spared |= {member for name in spared for member in members_of(name)}
     accepting = {(t.implementation, t.operation) for t in report.tried if t.accepted}
     spared |= {t.implementation for t in report.tried if t.accepted is None}
     operations: dict[tuple[str, str], dict[str, None]] = {}

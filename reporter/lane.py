@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec import UNSET, UnsetType, structs
 
 from ..adapters.connection import Connection
-from ..adapters.model import Answer, Fault, JsonText, Observation, Question
+from ..adapters.model import Answer, Fault, Greeting, JsonText, Observation, Question
 from ..base.errors import VecrunError
 from ..base.patterns import Patterns
 from ..reconstruct.suite import Suite
@@ -34,6 +34,7 @@ class Lane:
         connection: Connection,
         settings: Settings,
         allowance: OutputAllowance | None = None,
+        greeting: Greeting | None = None,
     ) -> None:
         connection.start()
         name, spec = connection.name, connection.spec
@@ -41,7 +42,8 @@ class Lane:
         self._pinned_answers = settings.pinned_answers
         self.row = Row(suite.name, name, source=suite.source or UNSET)
         self.gaps = GapBook(settings.gaps, name, connection.version, settings.platform)
-        words = Vocabulary(suite, [*spec.declared_codes, *(connection.greeting.verdicts or ())])
+        greeting = greeting or connection.greeting
+        words = Vocabulary(suite, [*spec.declared_codes, *(greeting.verdicts or ())])
         match = rules_of(suite)
         self._rules: dict[object, Rules] = {
             operation: Rules(
@@ -63,14 +65,28 @@ class Lane:
         self._allowance = allowance or OutputAllowance()
         self._accepted: dict[str | UnsetType, bool] = {}
         """For each operation that it was asked, whether it has accepted an input."""
-        self._ran_all = True
+        self.ran_all = True
+        self.is_shared = False
+        """Whether pairs may still need its implementation when this lane has ended."""
 
     def rules_for(self, case: Case) -> Rules:
         """An operation may have match rules of its own."""
         return self._rules.get(case.operation, self.rules)
 
+    def unsent(self, cases: list[Case]) -> dict[str, Observation | Skip]:
+        """By id, what stands for the answer to each case that is not to be sent."""
+        reasons: dict[str, Observation | Skip] = {**self.skipping.skips(cases)}
+        for case in cases if self.suite.handover else ():
+            if case.then and case.id not in reasons:
+                raise VecrunError(
+                    f'{case.place}: vector "{case.id}" has `then`, so only a pair can answer it, '
+                    f'and "{self.connection.name}" alone cannot',
+                    "state what it expects, and use `vecrun run`; here, leave it out with --suite",
+                )
+        return reasons
+
     def questions(self, cases: list[Case]) -> list[Question]:
-        suite, spec, passes = self.suite, self.connection.spec, self._passes
+        suite, spec, passes = self.suite, self.connection.spec, self.passes
         if spec.why_it_needs_an_operation and self.connection.presence == "available":
             self._refuse_those_without_an_operation(cases)
         name, codes = suite.name, suite.reject_codes
@@ -112,7 +128,7 @@ class Lane:
         cases = self.suite.cases()
         return {c.operation or None for c in cases if not isinstance(c.input, str | bytes)}
 
-    def _passes(self, case: Case, seen: Observation) -> bool:
+    def passes(self, case: Case, seen: Observation) -> bool:
         if isinstance(seen, Answer) and case.expected and not case.expected.outputs:
             seen = self.connection.spec.with_unchecked_output(seen)
         return judge(case, seen, self.rules_for(case)).status == "pass"
@@ -130,7 +146,12 @@ class Lane:
         return excuse(judge(case, seen, self.rules_for(case)), self.gaps, self._today)
 
     def _result(self, case: Case, seen: Observation | Skip) -> Result:
-        result = self.excused(case, seen)
+        return self.completed(case, seen, self.excused(case, seen), self.gaps)
+
+    def completed(
+        self, case: Case, seen: Observation | Skip, result: Result, gaps: GapBook
+    ) -> Result:
+        """The result with all that its implementation's config and output add to it."""
         if result.status == "skip":
             may_skip = "may_skip", self.connection.spec.may_skip or []
             declaration = seen.undeclared if isinstance(seen, Skip) else may_skip
@@ -140,11 +161,11 @@ class Lane:
         elif result.expected and not isinstance(seen, Skip):
             result.line, result.printed = case.line, seen.printed or None
             self._allowance.charge(result)
-            result.was = self._answer_that_was(result) if result.remark else None
+            result.was = self._answer_that_was(result, gaps) if result.remark else None
         return result
 
-    def _answer_that_was(self, failure: Result) -> str | None:
-        gap = self.gaps.listing(failure.id)[-1]
+    def _answer_that_was(self, failure: Result, gaps: GapBook) -> str | None:
+        gap = gaps.listing(failure.id)[-1]
         if gap.excuses(failure) or failure.rounds:
             return None
         return self._pinned_answers.get(gap.pins.get(failure.id, "")) or in_words(gap.observed)
@@ -155,14 +176,14 @@ class Lane:
             return
         for case, each in zip(cases, seen, strict=True):
             if isinstance(each, Fault) and each.kind == "not_run":
-                self._ran_all = False
+                self.ran_all = False
             elif isinstance(each, Answer | Fault) and not accepted.get(case.operation):
                 accepts = isinstance(each, Answer) and self.rules.accepts(each.verdict)
                 accepted[case.operation] = accepts
 
     def tried(self) -> list[Tried]:
         suite, name = self.suite.name, self.connection.name
-        if not self._ran_all:
+        if not self.ran_all:
             return [Tried(suite, name, "", None)]
         is_settled = self.suite.account.settles(f"{NO_ACCEPT}:{name}")
         return [

@@ -14,7 +14,7 @@ from ..base.values import with_each_text
 from .gaps.book import StaleGap
 from .gaps.file import Gap
 from .part import Part, Share, part_of
-from .results import NOT_RUN, Counts, Result, Results, Row, Status
+from .results import NOT_RUN, Counts, Result, Results, Row, Status, members_of, pair_version
 from .selection import Selection
 from .settings import Settings, Wiring
 
@@ -38,6 +38,16 @@ class RuntimeContext(Struct):
             [each.name for each in connections if each.presence == "absent"],
             [each.name for each in connections if each.spec.codes == "ignore"],
         )
+
+    def version_of(self, name: str) -> str | None:
+        """Of an implementation or a pair."""
+        versions, (first, *second) = self.verifier_versions, members_of(name)
+        if name in versions or not second:
+            return versions.get(name)
+        return pair_version(versions.get(first), versions.get(second[0]))
+
+    def ignores_codes(self, name: str) -> bool:
+        return name in self.codes_ignored or members_of(name)[-1] in self.codes_ignored
 
 
 class Timing(NamedTuple):
@@ -220,6 +230,12 @@ def without_host_paths(report: Report, scrub: Callable[[str], str]) -> Report:
 
 def nothing_judged(report: Report) -> list[RunError]:
     absent = report.runtime_context.verifiers_absent
+    in_pairs = {
+        (row.suite, member)
+        for row in report.rows
+        for member in members_of(row.implementation)
+        if member != row.implementation
+    }
     errors = [
         RunError(
             f'implementation "{row.implementation}" skipped all of suite "{row.suite}"',
@@ -227,7 +243,9 @@ def nothing_judged(report: Report) -> list[RunError]:
             kind="nothing_judged",
         )
         for row in report.rows
-        if 0 < row.counts.total == row.counts.skip and row.implementation not in absent
+        if 0 < row.counts.total == row.counts.skip
+        and row.implementation not in absent
+        and (row.suite, row.implementation) not in in_pairs
     ]
     summary = report.summary
     if errors or summary.total != summary.skip:

@@ -17,6 +17,20 @@ NOT_RUN = "not run"
 """The cause of each vector that was never put to the implementation."""
 WIDEST = Limits(file_bytes=1 << 40, nesting=5010)
 """For reading back what vecrun wrote, whatever the limits of that run were."""
+ARROW = " -> "
+
+
+def pair_name(producer: str, consumer: str) -> str:
+    return f"{producer}{ARROW}{consumer}"
+
+
+def members_of(name: str) -> list[str]:
+    """A pair's producer and consumer, or else the one implementation."""
+    return name.split(ARROW, 1)
+
+
+def pair_version(producers: str | None, consumers: str | None) -> str | None:
+    return pair_name(producers or "?", consumers or "?") if producers or consumers else None
 
 
 class ReportedMismatch(Struct, frozen=True, omit_defaults=True):
@@ -101,6 +115,11 @@ class Result(Struct, omit_defaults=True, gc=False):
     reference: Referred | None = None
     was: str | None = None
     """Of a failure that a gap lists but no longer describes, the answer that the gap knew."""
+    produced: Any = UNSET
+    """In a pair, the producer's output. `observed` is what the consumer made of it."""
+    produced_excerpt: str | None = None
+    skipped_by: str | None = None
+    """Which of a pair's two implementations skipped it."""
     # The rest is for people only. It can differ from run to run, so the JSON report leaves it out.
     stderr: str | None = None
     printed: str | None = None

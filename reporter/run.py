@@ -15,19 +15,21 @@ from msgspec import UNSET, structs
 
 from ..adapters.connection import Connection
 from ..adapters.model import Fault, Observation, Question
-from ..base.errors import RunError
+from ..base.errors import RunError, VecrunError
 from ..reconstruct.suite import Suite
 from ..vectors.model import Case
+from .casting import Cast
 from .choice import Choice
 from .judge.carrying import OutputAllowance, carry_vector
 from .judge.judging import Skip, expectation, result_of
 from .judge.steadiness import over_rounds
 from .lane import Lane
 from .merge import joined_printed
+from .pairs import Pair, PairLane
 from .part import Share
 from .reference import Reference
 from .report import Printed, Report, RuntimeContext, Timing, Tried
-from .results import Result, Row
+from .results import Result, Row, members_of
 from .settings import Settings
 
 T = TypeVar("T")
@@ -82,7 +84,7 @@ def answers(
 
     def questions_of(cases: list[Case]) -> list[Question]:
         waiting.extend(cases)
-        reasons: dict[str, Seen] = dict(lane.skipping.skips(cases))
+        reasons = lane.unsent(cases)
         for case in [case for case in cases if case.expected is UNSET and case.id not in reasons]:
             if not stand_in:
                 expectation(case)  # This raises the error.
@@ -91,7 +93,8 @@ def answers(
         unsent.update(reasons)
         return lane.questions([c for c in cases if c.id not in reasons] if reasons else cases)
 
-    observations = connection.ask(itertools.chain.from_iterable(map(questions_of, batches)), last)
+    questions = itertools.chain.from_iterable(map(questions_of, batches))
+    observations = connection.ask(questions, last and not lane.is_shared)
     while seen := list[Seen](itertools.islice(observations, connection.batch_size())):
         if unsent:
             seen = [*_with_unsent(seen, waiting, unsent)]
@@ -145,6 +148,9 @@ class Run:
         self.watcher: Watcher | None = None
         self._earlier = [{(r.implementation, r.id): r for r in each.results} for each in earlier]
         self._lanes: dict[tuple[str, str], Lane] = {}
+        self._rows: set[tuple[str, str]] = set()
+        self._casts: dict[str, Cast] = {}
+        self._pairs: dict[str, Pair] = {}
         self._positions: dict[str, int] = {}
         self._allowance = OutputAllowance()
         self._reference: Reference | None = None
@@ -158,13 +164,18 @@ class Run:
             connection.stop()
 
     def ask_all(self, round: int = 0) -> Report:
+        for suite in self.suites:
+            self.require_roles(suite)
+        self.require_named_pairs()
         for number, suite in enumerate(self.suites):
             reference = self._reference = self._reference_on(suite)
             for connection in self.judged_on(suite):
-                chosen = self.choice.batches(suite)
+                chosen = self.taken_by(suite, connection, self.choice.batches(suite))
                 first = list(itertools.islice(chosen, 1))  # It loads while the process starts.
                 lane = self.lane(suite, connection)
                 batches = self._in_shard(itertools.chain(first, chosen), lane.row)
+                if cast := self._cast(suite):
+                    batches = cast.in_turn(connection.name, batches)
                 if round:
                     batches = [_in_order_of_round(round, [*itertools.chain(*batches)])]
                 if reference:
@@ -177,15 +188,71 @@ class Run:
         return self.finish()
 
     def judged_on(self, suite: Suite) -> list[Connection]:
+        """With `then`, this has pairs, and starts the implementations to learn their roles."""
+        if not (cast := self._cast(suite)):
+            return [c for c in self._takers(suite) if self.settings.selection.takes(c.name)]
+        found: list[Connection] = []
+        for name in cast.operations:
+            first, *second = (cast.lanes[member].connection for member in members_of(name))
+            found.append(self._pairs.setdefault(name, Pair(first, *second)) if second else first)
+        return found
+
+    def _takers(self, suite: Suite) -> list[Connection]:
         reference = self.settings.selection.reference
         return [c for c in self.connections if c.name != reference and c.spec.takes(suite.name)]
 
+    def _cast(self, suite: Suite) -> Cast | None:
+        if suite.handover and suite.name not in self._casts:
+            lanes = [self._lane(suite, connection) for connection in self._takers(suite)]
+            self._casts[suite.name] = Cast(suite, lanes, self.settings.selection)
+        return self._casts.get(suite.name)
+
+    def require_roles(self, suite: Suite, cases: Iterable[Case] | None = None) -> None:
+        """The `cases`, by default the chosen ones, must have a producer and a consumer."""
+        if cast := self._cast(suite):
+            chosen = cases or itertools.chain.from_iterable(self.choice.batches(suite))
+            cast.require_roles({case.operation or "": None for case in chosen})
+
+    def require_named_pairs(self) -> None:
+        known = {c.name for c in self.connections}.union(
+            *(c.operations for c in self._casts.values())
+        )
+        for name in (name for name in self.settings.selection.implementations if name not in known):
+            raise VecrunError(
+                f'there is no pair "{name}" in the suites of this run',
+                "the producer comes first, and each of the two must declare its operation",
+            )
+
+    def taken_by(
+        self, suite: Suite, connection: Connection, batches: Batches
+    ) -> Iterator[list[Case]]:
+        """With `then`, a pair or an implementation has only the vectors of its own operations."""
+        if not (cast := self._cast(suite)):
+            return iter(batches)
+        own = cast.operations[connection.name]
+        return ([case for case in cases if (case.operation or "") in own] for cases in batches)
+
     def lane(self, suite: Suite, connection: Connection) -> Lane:
-        if (key := (suite.name, connection.name)) not in self._lanes:
-            self._lanes[key] = Lane(suite, connection, self.settings, self._allowance)
-            if connection.name != self.settings.selection.reference:
-                self.report.rows.append(self._lanes[key].row)
-        return self._lanes[key]
+        """The lane, which from now on has a row in the report."""
+        lane, key = self._lane(suite, connection), (suite.name, connection.name)
+        if key not in self._rows and connection.name != self.settings.selection.reference:
+            self._rows.add(key)
+            self.report.rows.append(lane.row)
+        return lane
+
+    def _lane(self, suite: Suite, connection: Connection) -> Lane:
+        if (key := (suite.name, connection.name)) in self._lanes:
+            return self._lanes[key]
+        if isinstance(connection, Pair):
+            cast, producer = self._casts[suite.name], connection.producer.name
+            sides = cast.lanes[producer], cast.lanes[connection.consumer.name]
+            lane = PairLane(
+                connection, *sides, cast.products[producer], self.settings, self._allowance
+            )
+        else:
+            lane = Lane(suite, connection, self.settings, self._allowance)
+            lane.is_shared = any(s.handover and connection.spec.takes(s.name) for s in self.suites)
+        return self._lanes.setdefault(key, lane)
 
     def _in_shard(self, batches: Batches, row: Row) -> Iterator[list[Case]]:
         shard = self.settings.selection.shard
@@ -281,6 +348,9 @@ class Run:
         shares = {name: reading.share for name, reading in choice.readings.items()}
         for row in report.rows if settings.selection.shard else ():
             shares[row.suite] = Share(row.counts.total, shares[row.suite].of)
+        for name, cast in self._casts.items():
+            if cast.held is not None:
+                shares[name] = Share(len(cast.held), shares[name].of)
         report.shares, report.task_id = settings.unread.added_to(shares), choice.task_id
         for suite in self.suites:
             report.notes += suite.account.notes
@@ -292,6 +362,8 @@ class Run:
         report.runtime_context = RuntimeContext.of(self.connections, settings.wiring)
         for connection in self.connections:
             self._finish_connection(connection)
+        for connection in (*self.connections, *self._pairs.values()):
+            self._find_unmatched_gaps(connection)
         report.run_errors += choice.filter.errors()
         return report
 
@@ -324,11 +396,12 @@ class Run:
                 report.tried.append(Tried(suite, name, "", None))
         if connection.program:
             report.programs[name] = connection.program
+
+    def _find_unmatched_gaps(self, connection: Connection) -> None:
+        report, settings = self.report, self.settings
         lanes = [lane for lane in self._lanes.values() if lane.connection is connection]
-        read = {s.name for s in self.suites if connection in self.judged_on(s)} & {
-            *self.choice.readings
-        }
-        if lanes and read:
+        suites = (s for s in self.suites if s.name in self.choice.readings)
+        if lanes and (read := {s.name for s in suites if connection in self.judged_on(s)}):
             unread = {*settings.all_suites} - read | {*settings.partial_suites}
             report.stale_gaps += self.choice.matched.unmatched(lanes[0].gaps, read, unread)
 

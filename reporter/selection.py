@@ -11,6 +11,7 @@ from ..base.jsontext import canonical_each
 from ..base.patterns import Patterns
 from ..vectors.model import Case
 from ..vectors.rules import Rule
+from .results import members_of
 
 _LONGEST_TYPED_ID = 200
 
@@ -45,6 +46,11 @@ class Selection(Struct, frozen=True):
     def filters_vectors(self) -> bool:
         filters = self.only, self.tags, self.ids, self.exclude, self.exclude_tags
         return any((*filters, self.failed, self.files))
+
+    def takes(self, name: str) -> bool:
+        """Whether an implementation is chosen. A pair is, by its name or by both of its members."""
+        named = self.implementations
+        return not named or name in named or all(each in named for each in members_of(name))
 
 
 def typable_id(vector: str) -> str:

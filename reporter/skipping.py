@@ -68,14 +68,17 @@ class Skipping:
         why = f"requires {listing(lacking)}, which the implementation does not declare"
         return Skip(why, ("features", sorted(features)) if self._spec.features is None else None)
 
+    def declares(self, operation: str) -> bool:
+        # What could not start has declared nothing, and its vectors must fail as `not_run`.
+        if self._connection.presence == "broken":
+            return not self._spec.leaves_out(operation)
+        return self._spec.spelling_of(operation) in self._operations
+
     def for_operation(self, case: Case) -> Skip | None:
-        if not (operation := case.operation):
+        if not (operation := case.operation) or self.declares(operation):
             return None
         spec, declared = self._spec, self._operations
         name, is_left_out = spec.spelling_of(operation), spec.leaves_out(operation)
-        # What could not start has declared nothing, and its vectors must fail as `not_run`.
-        if name in declared or (self._connection.presence == "broken" and not is_left_out):
-            return None
         for near in (near for near in declared if is_slip(name, near)):
             # Two operations may have like names, but a lone vector among many is a slip.
             counts = self._operations_in_the_suite

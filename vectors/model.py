@@ -2,10 +2,11 @@
 
 import operator
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from ..base.jsontext import builtins
 from ..base.shapes import Word
 from ..base.snapshot import Snapshot
 
@@ -13,6 +14,7 @@ VALID = "valid"
 INVALID = "invalid"
 OperationName = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$(?!\n)")]
 """It goes into a command, a URL or the name of a function, so it is one plain word."""
+OutputFormat = Literal["json", "text", "hex"]
 BATCH = 256  # This many cases are handed on together. More would not stay in the processor's cache.
 
 
@@ -39,6 +41,17 @@ class Expected(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
         verdict = self.verdict
         verdicts = [verdict] if isinstance(verdict, str) else sorted(set(verdict))
         return {"verdicts": verdicts, "outputs": self.outputs}
+
+
+class Then(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A vector's output goes on to this operation, and the expectation is about that answer."""
+
+    operation: OperationName
+    input: Word | dict[str, Any] = "output"
+    format: OutputFormat | None = None
+    """How the output of a command or a service is read, unless its own config says."""
+    control: bool = False
+    """Whether a consumer counts only if it passes the suite's own vectors of `operation`."""
 
 
 class Vector(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
@@ -118,6 +131,7 @@ class Case(Struct, frozen=True, gc=False):
     based_on: str | None = None
     change: dict[str, Any] | None = None
     """What a derived vector states to differ from its base: its `inputs`, `edit` and `patch`."""
+    then: Then | None = None
 
     @property
     def line(self) -> int | None:
@@ -144,6 +158,8 @@ class Case(Struct, frozen=True, gc=False):
         meaning = self.question()
         if self.expected is not UNSET:
             meaning["expected"] = self.expected.meaning()
+        if self.then:
+            meaning["then"] = builtins(self.then)
         if self.requires:
             meaning["requires"] = sorted(set(self.requires))
         if self.skip:
@@ -154,4 +170,4 @@ class Case(Struct, frozen=True, gc=False):
 # The attributes behind `Case.question()`, and the others behind `Case.meaning()`, for quick paths
 # that compare cases without building those forms. A test holds the two lists to the two methods.
 asked_of = operator.attrgetter("input", "given", "operation")
-demanded_by = operator.attrgetter("expected", "requires", "skip")
+demanded_by = operator.attrgetter("expected", "requires", "skip", "then")

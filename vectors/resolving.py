@@ -110,8 +110,11 @@ def _with_its_location(
 def _check_operations(keys: SuiteKeys, reader: Reader, place: str) -> None:
     for name, operation in (keys.operations or {}).items():
         stated = [key for key in Operation.__struct_fields__ if getattr(operation, key)]
+        of_any_format = {"match", "then"}
         idle = (
-            {"cases"} - set(reader.__struct_fields__) if reader.is_mapped else {*stated} - {"match"}
+            {"cases"} - {*reader.__struct_fields__}
+            if reader.is_mapped
+            else {*stated} - of_any_format
         )
         for key in idle.intersection(stated):
             raise VecrunError(

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, field, structs
 
 from ..base.shapes import Command, Seconds, Texts, Word
-from .model import OperationName
+from .model import OperationName, Then
 from .readers.interface import Reader
 from .rules import RuleSpec
 from .sources.pinned.source import Source
@@ -48,6 +48,7 @@ class Operation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     input: str | dict[str, Any] | None = None
     expect: list[ExpectRule] | None = None
     match: list[RuleSpec] | None = None
+    then: Then | None = None
 
 
 class _FileKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -62,6 +63,7 @@ class _FileKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     options: dict[str, Any] = field(default_factory=dict[str, Any])
     count: Annotated[int, Meta(ge=1)] | None = None
     match: list[RuleSpec] = field(default_factory=list[RuleSpec])
+    then: Then | None = None
     generate: Command | None = None
     generate_timeout: Seconds = 300
     encoding: Word | None = None
@@ -85,7 +87,7 @@ class SuiteKeys(_FileKeys, frozen=True, kw_only=True):
     operations: dict[OperationName, Operation] | None = None
 
 
-# A native suite can have `operations` too, for their match rules.
+# A native suite can have `operations` too, for their match rules and `then`.
 MAPPING_KEYS = frozenset(SuiteKeys.__struct_fields__) - {*_FileKeys.__struct_fields__, "operations"}
 
 
@@ -117,6 +119,10 @@ class SuiteSpec(SuiteKeys, frozen=True, kw_only=True):
         """Whether an expression may ask for a file by its name."""
         stated = [getattr(self, key) for key in (*MAPPING_KEYS, "operations")]
         return bool(_NAMES_A_FILE.search(repr([stated, self.reader])))
+
+    @property
+    def has_then(self) -> bool:
+        return bool(self.then) or any(each.then for each in (self.operations or {}).values())
 
     @property
     def readers(self) -> dict[str | None, Reader]:

@@ -12,14 +12,14 @@ from ...base.jsontext import dumps
 from ...base.limits import Limits
 from ...base.shapes import Command
 from ...base.values import ABSENT
-from ...vectors.model import INVALID, VALID
+from ...vectors.model import INVALID, VALID, OutputFormat
 from ..model import Answer, Answers, Attempt, Fault, Observation, Request
 from ..process.launcher import Launcher, Program, expand_words
 from ..replies import crash, crash_shown_by, cut_short
 from ..transport import CANNOT_START, FaultBudget, Transport, add_not_run
 from .interface import Home, Replay, with_operation
 from .shell import command_line, fed, in_folder, printf, request_places, shell_word
-from .unframed import OutputFormat, UnframedSpec, input_bytes, read_output
+from .unframed import UnframedSpec, input_bytes, read_output
 
 _OF_THE_SHELL = range(126, 193)
 """With these exit codes a shell says that a program could not run, or died of a signal."""
@@ -44,6 +44,9 @@ class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
     def with_reject_codes(self, codes: Sequence[int]) -> "ExecSpec":
         is_open = codes and self.reject_codes is None
         return structs.replace(self, reject_codes=list(codes)) if is_open else self
+
+    def with_output_format(self, format: OutputFormat) -> "ExecSpec":
+        return structs.replace(self, stdout=self.stdout or format)
 
     @property
     def templates(self) -> Sequence[str]:

@@ -11,7 +11,7 @@ from ...base.command_lines import split_command
 from ...base.errors import VecrunError
 from ...base.limits import Limits
 from ...base.shapes import Seconds
-from ...vectors.model import OperationName
+from ...vectors.model import OperationName, OutputFormat
 from ..crash_signs import CrashSigns
 from ..model import Answer, Attempt, Fault, Greeting, Observation, Request
 from ..process.launcher import Launcher, Program
@@ -131,6 +131,10 @@ class ImplementationSpec(
 
     def with_reject_codes(self, codes: Sequence[int]) -> "ImplementationSpec":
         """Itself, under a suite whose own protocol says that these exit codes reject."""
+        return self
+
+    def with_output_format(self, format: OutputFormat) -> "ImplementationSpec":
+        """Itself, under a suite that says how a bare output is read."""
         return self
 
     def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:

@@ -1,16 +1,15 @@
 """What `exec` and `http` share: the input goes as bare bytes, and bare bytes come back."""
 
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import UNSET, structs
 
 from ...base import jsontext
 from ...base.errors import VecrunError
 from ...base.limits import Limits
+from ...vectors.model import OutputFormat
 from ..model import Answer, JsonText, Request, Unreadable
 from .interface import ImplementationSpec
-
-OutputFormat = Literal["json", "text", "hex"]
 
 
 class UnframedSpec(ImplementationSpec, frozen=True, kw_only=True):

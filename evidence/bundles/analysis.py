@@ -1,7 +1,6 @@
 """Rebuilding a bundle's summary from its raw files, and comparing it with the stored one."""
 
 import contextlib
-from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from ...reconstruct.suite import Suite
 from ...reporter.render.json_report import JSON, report_of
 from ...reporter.render.view import View
 from ...reporter.report import Report
-from ...reporter.results import WIDEST, Row
+from ...reporter.results import WIDEST, Row, members_of
 from ...reporter.selection import TaskDigest
 from ...reporter.upgrading import upgraded_settings
 from .manifest import (
@@ -194,20 +193,22 @@ def shortfalls(
         return
     for suite in suites:
         rows = [row for row in report.rows if row.suite == suite.name]
-        lacking = report.names_in_rows - {row.implementation for row in rows}
+        lacking = _members(report.rows) - _members(rows)
         if not rows:
             yield f'it lacks suite "{cut(suite.name)}"'
             continue
         found = [f'"{cut(n)}" was not run on it' for n in sorted(lacking) if takes(n, suite.name)]
-        found += _shortfalls_of_rows(rows, suite, report.not_run)
+        found += _shortfalls_of_rows(rows, suite, report)
         yield from (f'suite "{cut(suite.name)}": {text}' for text in found)
     for name in sorted({row.suite for row in report.rows} - {suite.name for suite in suites}):
         yield f'it has suite "{cut(name)}", which the config does not'
 
 
-def _shortfalls_of_rows(
-    rows: list[Row], suite: Suite, not_run: Counter[tuple[str, str]]
-) -> Iterator[str]:
+def _members(rows: list[Row]) -> set[str]:
+    return {member for row in rows for member in members_of(row.implementation)}
+
+
+def _shortfalls_of_rows(rows: list[Row], suite: Suite, report: Report) -> Iterator[str]:
     digest, size = TaskDigest(), 0
     digest.add_rules(suite.name, suite.rules)
     for cases in suite.batches():
@@ -215,10 +216,10 @@ def _shortfalls_of_rows(
         size += len(cases)
     if rows[0].suite_digest != digest.hexdigest():
         yield "its vectors or match rules in the bundle are not the ones that it has now"
-    elif (held := min(row.counts.total for row in rows)) < size:
+    elif (held := report.shares[suite.name].vectors) < size:
         yield f"the run holds {held} of {counted(size, 'vector')}"
-    elif all(row.counts.skip == size for row in rows):
+    elif all(row.counts.skip == row.counts.total for row in rows):
         yield "every vector was skipped"
     for row in rows:
-        if count := not_run[row.suite, row.implementation]:
+        if count := report.not_run[row.suite, row.implementation]:
             yield f'{counted(count, "vector")} of "{cut(row.implementation)}" never ran'

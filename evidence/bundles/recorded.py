@@ -23,7 +23,7 @@ from ...reconstruct.suite import Suite
 from ...reporter.choice import Choice
 from ...reporter.conclusion import conclude
 from ...reporter.report import Report
-from ...reporter.results import Result, Row, Trace
+from ...reporter.results import Result, Row, Trace, members_of
 from ...reporter.run import perform
 from ...vectors.model import Case
 from ...vectors.rules import Rule, rules_for
@@ -43,6 +43,8 @@ from .stored import (
 )
 
 _UNASKED = Fault("not_run", "the bundle has no answer to it")
+_Asked = tuple[str, str | None]
+"""A vector's id and, for a consumer, the producer whose output it was given."""
 
 
 class _RecordedSuite(Suite):
@@ -51,6 +53,7 @@ class _RecordedSuite(Suite):
             stored.name, [rule.rule(comparators) for rule in stored.match], stored.settled
         )
         self.settled, self.reject_codes = stored.own_settled, stored.reject_codes
+        self.handover = stored.handover
         self.left_out = others = stored.left_out
         if others:
             words = frozenset(others.verdicts), frozenset(others.accepting_verdicts)
@@ -75,7 +78,8 @@ class _RecordedSuite(Suite):
 
     def batches(self) -> Iterator[list[Case]]:
         for records in self._bundle.records(self._path, StoredCase):
-            yield [record.case() for record in records]
+            cases = [record.case() for record in records]
+            yield self.handover.applied(cases) if self.handover else cases
 
 
 def _processes(bundle: Bundle, folder: str) -> list[ProcessRecord]:
@@ -107,8 +111,8 @@ class _Recorded(Connection):
         )
         self._unread = ([*some][-1] for _, some in tries)
         """For each vector, the last attempt, which decides."""
-        self._read_ahead: dict[str, StoredAttempt] = {}
-        self.traces: dict[str, Trace] | None = None
+        self._read_ahead: dict[_Asked, StoredAttempt] = {}
+        self.traces: dict[_Asked, Trace] | None = None
 
     def _checked(self, stored: StoredAttempt) -> StoredAttempt:
         fault, number = None, stored.process
@@ -129,7 +133,7 @@ class _Recorded(Connection):
 
     def exchange(self, batches: Iterator[Exchange], last: bool) -> Iterator[Exchange]:
         for questions, _, answers in batches:
-            vectors = [question.case.id for question in questions if question.case]
+            vectors = [(q.case.id if q.case else "", q.producer) for q in questions]
             attempts = answers.attempts = [self._attempt_at(vector) for vector in vectors]
             # A reply without an exit status is a line of the protocol. Those decode in one step.
             lines = [
@@ -148,12 +152,12 @@ class _Recorded(Connection):
                 )
             yield Exchange(questions, [], answers)
 
-    def _attempt_at(self, vector: str) -> Attempt:
-        stored = self._read_ahead.pop(vector, None)
+    def _attempt_at(self, asked: _Asked) -> Attempt:
+        vector, stored = asked[0], self._read_ahead.pop(asked, None)
         while not stored and (found := next(self._unread, None)):
-            if found.vector == vector:
+            if (key := (found.vector, found.producer)) == asked:
                 stored = found
-            elif self._read_ahead.setdefault(found.vector, found) is not found:
+            elif self._read_ahead.setdefault(key, found) is not found:
                 raise Contradiction(f'{self.path} answers "{found.vector}" more than once')
         if not (stored or self._partial):
             raise Contradiction(f'{self.path} has no answer to "{vector}"')
@@ -213,12 +217,16 @@ def judge_run(
         recorded.traces = None if recorded.name == settings.selection.reference else {}
 
     def add_evidence(row: Row, cases: Sequence[Case], results: list[Result]) -> None:
-        recorded, rules = last[row.implementation], suites[row.suite].rules
+        name, rules = row.implementation, suites[row.suite].rules
+        *first, second = [name] if name in last else members_of(name)
+        recorded, producer = last[second], first[0] if first else None
         for result in results:
-            result.raw = None if result.status in ("pass", "skip") else recorded.path
+            is_producers = producer and (result.observed or {}).get("error") == "producer"
+            path = last[producer].path if producer and is_producers else recorded.path
+            result.raw = None if result.status in ("pass", "skip") else path
         if recorded.traces is not None and len(results) == len(cases):
             for case, result in zip(cases, results, strict=True):
-                trace = recorded.traces.pop(case.id, None) or Trace()
+                trace = recorded.traces.pop((case.id, producer), None) or Trace()
                 result.trace = structs.replace(trace, meaning=_meaning(case, rules))
 
     rounds.append(list(last.values()))

@@ -60,9 +60,11 @@ class Recorder:
 
     def _store_answers(self, folder: str, exchange: Exchange) -> None:
         sent = zip(exchange.requests, exchange.questions, strict=True)
-        vectors = {request.id: question.case.id for request, question in sent if question.case}
+        asked = {request.id: (q.case.id, q.producer) for request, q in sent if q.case}
         attempts = sorted(exchange.answers.attempts, key=operator.attrgetter("request"))
-        lines = dump_lines([StoredAttempt.of(vectors[a.request], a) for a in attempts])
+        lines = dump_lines(
+            [StoredAttempt.of(key[0], a, key[1]) for a in attempts if (key := asked.get(a.request))]
+        )
         self._staging.append(f"{folder}/{ANSWERS}", [lines])
 
     def finish(self, limits: Limits, suites: Sequence[FileSuite], live: Report) -> None:
@@ -100,6 +102,7 @@ class Recorder:
             reject_codes=suite.reject_codes,
             left_out=self.choice.left_out(suite),
             file_digests=digests,
+            handover=suite.handover,
         )
 
     def _store_implementation(self, pool: Pool) -> StoredImplementation:

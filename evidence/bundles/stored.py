@@ -17,6 +17,7 @@ from ...base.plugins import Plugin, PluginError
 from ...base.secrets import SECRETS, without_url_secrets
 from ...base.table import Table
 from ...base.values import is_array, with_each_text
+from ...reconstruct.handover import Handover
 from ...reconstruct.suite import LeftOut
 from ...reporter.judge.comparators import COMPARATORS
 from ...reporter.settings import Settings
@@ -98,9 +99,11 @@ class StoredAttempt(Struct, omit_defaults=True, gc=False):
     stderr: str = ""
     passed: bool = False
     """Whether the reply passed as it came, and no longer would now that a secret is blanked."""
+    producer: str | None = None
+    """Under `then`, the implementation whose output it was given."""
 
     @staticmethod
-    def of(vector: str, attempt: Attempt) -> "StoredAttempt":
+    def of(vector: str, attempt: Attempt, producer: str | None = None) -> "StoredAttempt":
         text = encoded = None
         if attempt.reply is not None:
             try:
@@ -117,6 +120,7 @@ class StoredAttempt(Struct, omit_defaults=True, gc=False):
             attempt.exit_status,
             attempt.stderr,
             attempt.passed,
+            producer,
         )
 
     def attempt(self) -> Attempt:
@@ -224,6 +228,7 @@ class StoredSuite(Struct, frozen=True, omit_defaults=True):
     left_out: LeftOut | None = None
     file_digests: dict[str, str] = {}
     """The SHA-256 of each file that is not copied, as it may hold vectors that were left out."""
+    handover: Handover | None = None
 
 
 class StoredImplementation(Struct, frozen=True):

@@ -9,7 +9,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field, structs
 from ...base.errors import VecrunError, counted, listing, suggest
 from ...base.values import differences, item
 from ...reporter.report import Report
-from ...reporter.results import Counts, Result, Row, Trace
+from ...reporter.results import Counts, Result, Row, Trace, members_of
 from ..scores import why_unscored
 
 SCHEMA: Final = "vecrun.comparison/1"
@@ -90,12 +90,21 @@ class Side(NamedTuple):
 
     @property
     def ending(self) -> dict[str, Any]:
-        return self.report.endings.get(self.name, {"exit_statuses": [], "timed_out": False})
+        endings = [self.report.endings[n] for n in self._members if n in self.report.endings]
+        statuses = {status for ending in endings for status in ending["exit_statuses"]}
+        return {
+            "exit_statuses": sorted(statuses),
+            "timed_out": any(e["timed_out"] for e in endings),
+        }
+
+    @property
+    def _members(self) -> list[str]:
+        return [self.name] if self.name in self.report.endings else members_of(self.name)
 
     @property
     def versions(self) -> dict[str, str | None]:
         attested = self.report.runtime_context.verifier_versions
-        return {n: attested.get(n) for n in (self.name, self.report.selection.reference) if n}
+        return {n: attested.get(n) for n in (*self._members, self.report.selection.reference) if n}
 
     def results(self) -> Iterator[Result]:
         return (result for result in self.report.results if result.implementation == self.name)

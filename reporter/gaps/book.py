@@ -29,7 +29,12 @@ def pin_of(case: Case, observed: dict[str, Any], cause: str | None = None) -> st
     seen = {name: value for name, value in observed.items() if name not in _UNPINNED}
     expected = None if case.expected is UNSET else case.expected.meaning()
     content = case.question() | {"expected": expected, "observed": seen}
+    if case.then:
+        content["then"] = case.meaning()["then"]
     pin = hashlib.sha256(canonical(content)).hexdigest()[:32]
+    # A consumer's message may quote any part of what was produced, which may be random.
+    if case.then and observed.get("error") != "producer":
+        return pin
     if not cause or not (observed.get("error") == "exception" or "type" in observed):
         return pin
     # Of a message such as "KeyError: 'a'", the cause keeps only the class, which tells too little.

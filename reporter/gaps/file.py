@@ -21,7 +21,7 @@ UNSTABLE = "unstable"
 PARTICULARS = ("type", "status")
 """The members of `observed` that tell one exception or crash from another. No pin covers them."""
 _OBSERVABLE = ("verdict", "output", "error", "message", *PARTICULARS)
-_EXCUSABLE_ERRORS = ("crash", "timeout", "exception", "protocol", UNSTABLE)
+_EXCUSABLE_ERRORS = ("crash", "timeout", "exception", "protocol", "producer", UNSTABLE)
 
 
 class Gap(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -142,8 +142,10 @@ def _check(gap: Gap) -> None:
 
 def _check_particulars(observed: dict[str, Any]) -> None:
     error, status = observed.get("error"), observed.get("status", 0)
-    if "type" in observed and error not in ("exception", "crash"):
-        raise VecrunError('observed has a `type` only with the error "exception" or "crash"')
+    if "type" in observed and error not in ("exception", "crash", "producer"):
+        raise VecrunError(
+            'observed has a `type` only with the error "exception" or "crash", or "producer"'
+        )
     if "status" in observed and error != "crash":
         raise VecrunError('observed has a `status` only with the error "crash"')
     if not isinstance(observed.get("type", ""), str):

@@ -60,6 +60,7 @@ class Ratchet:
 
     `suites_of` has every implementation of the project, run or not, with the suites that it takes
     (None: all). `was_run` says whether the run covered all that an id or a pattern can match.
+    `is_never_asked` says whether it names only vectors that `then` keeps from an implementation.
     """
 
     def __init__(
@@ -67,9 +68,10 @@ class Ratchet:
         report: Report,
         suites_of: dict[str, list[str] | None],
         was_run: Callable[[str, str], bool],
+        is_never_asked: Callable[[str, str], bool],
     ) -> None:
         self._gaps = list(report.gaps)
-        self._report, self._was_run = report, was_run
+        self._report, self._was_run, self._is_never_asked = report, was_run, is_never_asked
         self._suites_of = {
             name: None if suites is None else SuiteNames(suites)
             for name, suites in suites_of.items()
@@ -154,7 +156,7 @@ class Ratchet:
             return [whole]
         by_versions: dict[tuple[str, ...], list[str]] = {}
         for name in takers:
-            version = self._report.runtime_context.verifier_versions.get(name) or ""
+            version = self._report.runtime_context.version_of(name) or ""
             others = tuple(pattern for pattern in whole.versions if not matches(pattern, version))
             if name in needing:
                 by_versions.setdefault(whole.versions, []).append(name)
@@ -167,7 +169,8 @@ class Ratchet:
     def _may_take(self, name: str, entry: Entry) -> bool:
         suites = self._suites_of.get(name)
         starred = entry.member == "patterns" and "*" in entry.text.partition("/")[0]
-        return suites is None or starred or suites.hold(entry.text)
+        holds = suites is None or suites.hold(entry.text)
+        return starred or (holds and not self._is_never_asked(name, entry.text))
 
     def _needs(self, gap: Gap, entries: list[Entry], name: str, stale: set[str]) -> list[Entry]:
         """The entries that one implementation needs, at the version that was run."""

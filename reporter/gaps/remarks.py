@@ -24,6 +24,7 @@ _ERRORS = {
     "timeout": "a time-out",
     "exception": "an exception",
     "protocol": "a reply that breaks the protocol",
+    "producer": "a failure of the producer",
     "unstable": "any failure that comes and goes",
 }
 

@@ -16,9 +16,9 @@ def standing(report: Report) -> dict[Change, list[str]]:
     """
     if not report.gaps or not (report.stale_gaps or report.summary.fail):
         return {}
-    versions = report.runtime_context.verifier_versions
+    version_of = report.runtime_context.version_of
     books = {
-        name: GapBook(report.gaps, name, versions.get(name), report.platform)
+        name: GapBook(report.gaps, name, version_of(name), report.platform)
         for name in report.names_in_rows
     }
     found: dict[Change, dict[tuple[str | None, str], None]] = {change: {} for change in CHANGES}

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec import UNSET
+
 from ...base.jsontext import dumps
 from ...base.limits import MIB
 from ...vectors.model import Case
@@ -34,6 +36,13 @@ def carry_vector(case: Case, result: Result) -> None:
             result.given = case.given
         else:
             result.given_excerpt = _excerpt(written)
+
+
+def carry_product(output: Any, result: Result) -> None:
+    if output is UNSET or len(written := dumps(output)) <= LARGEST_CARRIED:
+        result.produced = output
+    else:
+        result.produced_excerpt = _excerpt(written)
 
 
 class OutputAllowance:

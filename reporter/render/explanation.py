@@ -10,7 +10,7 @@ from ...base.text import cut
 from ...vectors.model import VALID
 from ..gaps.remarks import answer_of
 from ..grouping import cause_of, wanted_verdicts
-from ..results import NOT_RUN, Result
+from ..results import NOT_RUN, Result, members_of
 from .contrast import contrast, contrast_clue, is_shown_whole
 from .excerpts import FULL, Room, printed_lines, shortened, text_of_hex, value_lines
 
@@ -89,6 +89,11 @@ def question_fields(
             yield "input as text", value_lines(text, room, fits)
         if not text or len(result.input_hex) <= 32:
             yield "input as hex", [shortened(result.input_hex, room.width) or "(no bytes)"]
+    label = f"produced by {cut(members_of(result.implementation)[0])}"
+    if result.produced_excerpt:
+        yield label, [shortened(result.produced_excerpt, room.width)]
+    elif result.produced is not UNSET:
+        yield label, value_lines(result.produced, room, fits)
 
 
 def expected_outputs(result: Result) -> list[Any]:

@@ -137,9 +137,9 @@ def report_of(document: Any, place: str) -> Report:
     counted = {
         (row.suite, row.implementation): Row(row.suite, row.implementation) for row in head.rows
     }
-    versions = head.runtime_context.verifier_versions
+    version_of = head.runtime_context.version_of
     names = {result.implementation for result in results}
-    books = {n: GapBook(head.gaps, n, versions.get(n), report.platform) for n in names}
+    books = {n: GapBook(head.gaps, n, version_of(n), report.platform) for n in names}
     for key, some in itertools.groupby(results, lambda r: (r.suite, r.implementation)):
         book = books[key[1]]
         for result in (some := list(some)):

@@ -99,8 +99,8 @@ def _suite_head(
         "source": describe_source(row.source) if row.source else None,
         "suite_version": cut(row.suite_version or ""),
         "suite_description": cut(row.suite_description or "", 1000),
-        "version": context.verifier_versions.get(row.implementation),
-        "codes": "ignore" if row.implementation in context.codes_ignored else None,
+        "version": context.version_of(row.implementation),
+        "codes": "ignore" if context.ignores_codes(row.implementation) else None,
     }
     listed = "".join(
         f'      <property name="{name}" value={_attribute(value)}/>\n'

@@ -15,9 +15,11 @@ from ..report import Report
 from ..results import NOT_RUN, Result, Status
 from .excerpts import BRIEF, FULL, printed_lines
 from .explanation import answer_lines, place_of, vector_lines
+from .grid import grids_of
 from .outcome import (
     doubts_of,
     drawn,
+    drawn_grid,
     has_several,
     sources_of,
     stale_groups,
@@ -269,6 +271,9 @@ class _Log:
     def table(self) -> Iterator[str]:
         if rows := [[for_log(cell) for cell in row] for row in table_of(self._report)]:
             yield drawn(rows, "plain")
+        for grid in grids_of(self._report.rows):
+            yield for_log(f"\nsuite {cut(grid.suite, 80)}, the passes of each pair:")
+            yield _Whole(drawn_grid(grid, "plain", for_log))
 
 
 def _is_of_failures(group: Group) -> bool:

@@ -12,9 +12,11 @@ from ..report import Report
 from ..results import NOT_RUN, Status
 from .excerpts import BRIEF, FULL
 from .explanation import details_of, place_of
+from .grid import grids_of
 from .outcome import (
     doubts_of,
     drawn,
+    drawn_grid,
     error_lines,
     has_several,
     sources_of,
@@ -46,6 +48,9 @@ def blocks(report: Report, view: View) -> Iterator[str]:
     yield f"## {_SIGNS[status_of(report)]} vecrun: {verdict_of(report)}\n\n"
     if report.rows:
         yield _table(report)
+    for grid in grids_of(report.rows):
+        table = drawn_grid(grid, "pipe", code_span)
+        yield f"Suite {code_span(cut(grid.suite, 80))}, the passes of each pair:\n\n{table}\n\n"
     if about := [*suites_of(report.rows), *sources_of(report)]:
         yield _preformatted(about)
     if report.errors:

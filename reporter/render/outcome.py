@@ -3,7 +3,7 @@
 import re
 import signal
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote
 
 from ...base.errors import ErrorKind, RunError, counted, sentence
@@ -15,6 +15,7 @@ from ..gaps.standing import standing
 from ..report import Report
 from ..results import NOT_RUN, STATUSES, Row, Status
 from .excerpts import printed_lines
+from .grid import CORNER, Grid
 
 TABLE_HEADINGS = ("suite", "implementation", *STATUSES)
 NOT_STRICT = "strict is off"
@@ -107,7 +108,7 @@ def implementation_label(report: Report, name: str, shown_as: str | None = None)
     context = report.runtime_context
     words = [shown_as or name, context.verifier_versions.get(name)]
     words += ["(absent)"] * (name in context.verifiers_absent)
-    words += ["(codes ignored)"] * (name in context.codes_ignored)
+    words += ["(codes ignored)"] * context.ignores_codes(name)
     return " ".join(cut(word, 80) for word in words if word)
 
 
@@ -124,16 +125,27 @@ def table_of(report: Report) -> list[list[str]]:
 
 
 def drawn(rows: list[list[str]], style: str) -> str:
-    """The table of counts, in one of tabulate's styles. A name such as 1e3 is not a number."""
+    """The table of counts, in one of tabulate's styles."""
+    return _drawn([[*TABLE_HEADINGS, NOT_RUN][: len(rows[0])], *rows], style, 2)
+
+
+def drawn_grid(grid: Grid, style: str, safe: Callable[[str], str]) -> str:
+    """`safe` escapes a name."""
+    headings = [CORNER, *(safe(cut(name, 80)) for name in grid.consumers)]
+    rows = [[safe(cut(name, 80)), *grid.words(name)] for name in grid.producers]
+    return _drawn([headings, *rows], style, 1)
+
+
+def _drawn(rows: list[list[str]], style: str, names: int) -> str:
+    """The first row has the headings, and the first columns have names. 1e3 is not a number."""
     from tabulate import tabulate
 
     # tabulate can measure wide characters with wcwidth, but that would double the time to import
     # it. So it gets a stand-in of the same width for each cell that is not ASCII.
     others = (cell for row in rows for cell in row if not cell.isascii())
     cells = [[c if c.isascii() else "¤" * max(columns_of(c), 1) for c in row] for row in rows]
-    headings = (*TABLE_HEADINGS, NOT_RUN)[: len(rows[0])]
-    sides = ["left", "left", *["right"] * (len(headings) - 2)]
-    table = tabulate(cells, headings, style, disable_numparse=True, colalign=sides)
+    sides = ["left"] * names + ["right"] * (len(rows[0]) - names)
+    table = tabulate(cells[1:], cells[0], style, disable_numparse=True, colalign=sides)
     return re.sub("¤+", lambda _: next(others), table)
 
 

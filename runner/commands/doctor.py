@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 import click
 from msgspec import UNSET
 
+from ...adapters.connection import Connection
 from ...adapters.kinds.interface import Probe
 from ...adapters.model import Question, Request
 from ...adapters.pool import Pool
 from ...base.errors import VecrunError, counted, listing
 from ...base.text import cut, one_line, tail
 from ...reconstruct.suite import Suite
+from ...reporter.pairs import Pair
 from ...reporter.render.explanation import beside, details_of
 from ...reporter.results import Result
 from ...reporter.run import Run
@@ -62,14 +64,50 @@ def doctor(**flags: Any) -> int:
         suites = [suite for suite in plan.suites if pool.spec.takes(suite.name)]
         tries = [(suite, case) for suite in suites for case in candidates[suite.name]]
         pool, findings = _examine(plan, pool, tries)
-        for state, lines in findings:
-            say("\n".join(beside(f"  {state:9}", lines)))
-        faulty += any(finding.state == "PROBLEM" for finding in findings)
+        faulty += _say_findings(findings)
         absent += pool.presence == "absent"
     if absent == len(plan.pools):
         raise VecrunError("no implementation is installed")
+    if paired := [suite for suite in plan.suites if suite.handover and not faulty]:
+        faulty += _examine_pairs(plan, paired, candidates)
     say(f"\nproblems in {counted(faulty, 'implementation')}" if faulty else "\nno problem found")
     return 1 if faulty else 0
+
+
+def _say_findings(findings: list[_Finding]) -> bool:
+    """Gives whether one of them is a problem."""
+    for state, lines in findings:
+        say("\n".join(beside(f"  {state:9}", lines)))
+    return any(finding.state == "PROBLEM" for finding in findings)
+
+
+def _examine_pairs(plan: Plan, suites: Sequence[Suite], candidates: dict[str, list[Case]]) -> int:
+    """Who is asked what in a suite with `then` depends on all the implementations."""
+    faulty: set[str] = set()
+    with plan.run() as run:
+        for suite in suites:
+            if not plan.options.selection.implementations:
+                run.require_roles(suite)
+            for connection in run.judged_on(suite):
+                if connection.presence == "absent":
+                    continue
+                say(f"\nsuite {one_line(suite.name)} under {one_line(connection.name)}")
+                [cases] = run.taken_by(suite, connection, [candidates[suite.name]])
+                by_operation = _by_operation([(suite, case) for case in cases])
+                if _say_findings([*_answers(run, connection, by_operation, Probe())]):
+                    faulty.add(connection.name)
+        run.finish()
+    for pool in plan.pools:
+        if _say_findings([_Finding("PROBLEM", [cut(str(e), 600)]) for e in pool.errors()]):
+            faulty.add(pool.name)
+    return len(faulty)
+
+
+def _by_operation(tries: Sequence[tuple[Suite, Case]]) -> list[list[tuple[Suite, Case]]]:
+    found: dict[object, list[tuple[Suite, Case]]] = {}
+    for suite, case in tries:
+        found.setdefault(case.operation, []).append((suite, case))
+    return list(found.values())
 
 
 def _easiest(suite: Suite) -> list[Case]:
@@ -95,17 +133,16 @@ def _examine(
     """Try each operation until a case is not skipped. Also returns the pool that was used."""
     if not tries:
         return pool, [_Finding("PROBLEM", ["its suites have no vector with an expectation to try"])]
-    by_operation: dict[object, list[tuple[Suite, Case]]] = {}
-    for suite, case in tries:
-        by_operation.setdefault(case.operation, []).append((suite, case))
-    firsts = (some[0] for some in by_operation.values())
+    firsts = (some[0] for some in _by_operation(tries))
     requests = Request.for_each(
         Question(s.name, c.operation or None, c.input, c.given) for s, c in firsts
     )
     pool, probe = pool.probed(requests)
+    alone = _by_operation([(suite, case) for suite, case in tries if not suite.handover])
     with plan.run([pool]) as run:
+        pool.start()
         try:
-            answers = list(_answers(run, by_operation.values(), probe))
+            answers = list(_answers(run, pool, alone, probe))
         except VecrunError as error:
             answers = [_Finding("PROBLEM", [cut(error.message, 600)])]
         run.finish()
@@ -113,10 +150,10 @@ def _examine(
 
 
 def _answers(
-    run: Run, by_operation: Iterable[list[tuple[Suite, Case]]], probe: Probe
+    run: Run, pool: Connection, by_operation: Iterable[list[tuple[Suite, Case]]], probe: Probe
 ) -> Iterator[_Finding]:
     """A finding for each operation that it declares, and one for all the others."""
-    [pool], lacking = run.connections, list[str]()
+    lacking: list[str] = []
     tried_any = breaks_strict = False
     for tries in by_operation:
         results: list[Result] = []
@@ -125,7 +162,11 @@ def _answers(
             if results[-1].status != "skip":
                 break
         suite, case = tries[0]
-        if case.operation and run.lane(suite, pool).skipping.for_operation(case):
+        if (
+            case.operation
+            and not isinstance(pool, Pair)
+            and run.lane(suite, pool).skipping.for_operation(case)
+        ):
             lacking.append(case.operation)
             breaks_strict |= run.report.strict and any(r.unannounced for r in results)
         else:

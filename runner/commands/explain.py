@@ -2,23 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 from msgspec import structs
 
 from ...adapters.connection import Connection, Exchange, public_text
 from ...adapters.kinds.interface import Replay
-from ...adapters.model import Answers
+from ...adapters.model import Answers, Request
+from ...adapters.pool import Pool
 from ...adapters.process.record import describe_exit
 from ...base.command_lines import IS_POSIX_SHELL
 from ...base.errors import VecrunError, listing, suggest
-from ...base.jsontext import show
+from ...base.jsontext import builtins, dumps, show
+from ...base.paths import portable_name
+from ...base.secrets import SECRETS
 from ...base.text import cut, one_line
 from ...base.writing import FileKind, starts_with
 from ...reconstruct.suite import Suite
 from ...reporter.gaps.book import GapBook
 from ...reporter.grouping import cause_of
+from ...reporter.pairs import Pair
 from ...reporter.render.excerpts import FULL, printed_lines, text_of_hex, value_lines
 from ...reporter.render.explanation import answer_lines, beside
 from ...reporter.results import Result
@@ -66,31 +70,70 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
     public = public_text(case)
     say(_layout(f"vector {one_line(case.id)}", _vector_fields(suite, case)), public=public)
     say_lines([f"note: {note}" for note in plan.notes])
-    code = 0
-    for connection in (pool for pool in plan.pools if pool.spec.takes(suite.name)):
-        exchanges: list[Exchange] = []
-        connection.listener = exchanges.append
-        with plan.run([connection]) as run:
-            result = run.judge_one(suite, connection, case, last=True)
-            run.finish()
-        exchange = exchanges[0] if exchanges else Exchange([], [], Answers())
-        name = one_line(" ".join(filter(None, [connection.name, connection.version])))
-        fields = [
-            *_exchange_fields(connection, exchange, result),
-            *_gap_fields(run.lane(suite, connection).gaps, result),
-        ]
+    pools = [pool for pool in plan.pools if pool.spec.takes(suite.name)]
+    heard = {pool.name: list[Exchange]() for pool in pools}
+    for pool in pools:
+        pool.listener = heard[pool.name].append
+    with plan.run(pools) as run:
+        run.require_roles(suite, [case])
+        asked = [c for c in run.judged_on(suite) if any(run.taken_by(suite, c, [[case]]))]
+        if not asked:
+            raise VecrunError(f'vector "{case.id}" is for none of the chosen implementations')
+        results = [run.judge_one(suite, each, case, last=True) for each in asked]
+        run.finish()
+    for connection, result in zip(asked, results, strict=True):
+        steps = [*_steps(connection, pools, heard)]
+        name = one_line(
+            " -> ".join(" ".join(filter(None, [s.pool.name, s.pool.version])) for s in steps)
+        )
+        fields = [field for step in steps for field in _exchange_fields(step, result)]
+        fields += [*_why_fields(result), *_gap_fields(run.lane(suite, connection).gaps, result)]
         say(_layout(f"\nimplementation {name}: {result.status}", fields), public=public)
-        for request in exchange.requests:
-            replay = connection.spec.replay(connection.launcher, request, save)
-            if replay.files:
-                write_into(
-                    save or next(iter(replay.files)).parent, replay.files, "--save", _SAVED, outputs
-                )
-            say(_replay_text(replay), public=public)
-        for error in connection.errors():
-            complain(str(error))
-            code = 1
-    return code
+        for role, pool, exchange in steps:
+            # Each request of a pair has a folder of its own, as all of them have the same name.
+            own = [portable_name(connection.name), role] if role else []
+            for request in exchange.requests:
+                if role and _holds_a_secret(request, exchange):
+                    continue
+                folder = save and save.joinpath(*own)
+                replay = pool.spec.replay(pool.launcher, request, folder)
+                if replay.files:
+                    place = folder or next(iter(replay.files)).parent
+                    write_into(place, replay.files, "--save", _SAVED, outputs)
+                say(_replay_text(replay, f"the {role}" if role else "it"), public=public)
+    errors = [error for pool in pools for error in pool.errors()]
+    for error in errors:
+        complain(str(error))
+    return 1 if errors else 0
+
+
+class _Step(NamedTuple):
+    role: str
+    """It is empty outside a pair."""
+    pool: Pool
+    exchange: Exchange
+
+
+def _steps(
+    connection: Connection, pools: list[Pool], heard: dict[str, list[Exchange]]
+) -> Iterator[_Step]:
+    parts = [("", connection, None)]
+    if isinstance(connection, Pair):
+        producer, consumer = connection.producer, connection.consumer
+        parts = [("producer", producer, None), ("consumer", consumer, producer.name)]
+    for role, part, after in parts:
+        own = (
+            e for e in heard[part.name] if e.questions[0].case and e.questions[0].producer == after
+        )
+        [pool] = (pool for pool in pools if pool is part)
+        yield _Step(role, pool, next(own, Exchange([], [], Answers())))
+
+
+def _holds_a_secret(request: Request, exchange: Exchange) -> bool:
+    """A consumer gets the producer's output as it came."""
+    sent = request.value if isinstance(request.value, bytes) else dumps(request.value)
+    case = exchange.questions[0].case
+    return SECRETS.blank(sent, public_text(case) if case else b"") != sent
 
 
 def _find(plan: Plan, vector: str) -> tuple[Suite, Case]:
@@ -128,6 +171,7 @@ def _vector_fields(suite: Suite, case: Case) -> Iterator[Field]:
     yield "about", [one_line(line) for line in case.description.strip().splitlines()]
     yield "file", [one_line(case.place)]
     yield "operation", [case.operation] if case.operation else []
+    yield "then", [show(builtins(case.then), _WIDEST)] if case.then else []
     yield "based_on", _chain(suite, case)
     for name, words in (("tags", case.tags), ("requires", case.requires)):
         yield name, [one_line(", ".join(words))] if words else []
@@ -166,10 +210,18 @@ def _text(data: bytes) -> str:
     return f"{shown}... ({len(data)} bytes)" if len(data) > _WIDEST else shown or "(empty)"
 
 
-def _exchange_fields(connection: Connection, exchange: Exchange, result: Result) -> Iterator[Field]:
+def _exchange_fields(step: _Step, result: Result) -> Iterator[Field]:
+    role, connection, exchange = step
     attempts = exchange.answers.attempts
+    if role:
+        yield role, [one_line(connection.name) + " (not asked)" * (not exchange.requests)]
+        if not exchange.requests:
+            return
     for request in exchange.requests:
-        yield from ((name, [_text(sent)]) for name, sent in connection.spec.sent(request).items())
+        if role and _holds_a_secret(request, exchange):
+            yield "request", ["it holds a secret"]
+        else:
+            yield from ((n, [_text(sent)]) for n, sent in connection.spec.sent(request).items())
     for attempt in attempts:
         if attempt.reply is not None:
             yield "reply", [_text(attempt.reply)]
@@ -177,9 +229,14 @@ def _exchange_fields(connection: Connection, exchange: Exchange, result: Result)
             yield "exit", [f"it {describe_exit(attempt.exit_status)}"]
     if exchange.requests and all(attempt.reply is None for attempt in attempts):
         yield "reply", ["none"]
-    printed = connection.processes[-1].stderr if connection.processes else ""
-    traceback = result.stderr if result.stderr and result.stderr != printed else ""
+    number = attempts[-1].process if role and attempts else len(connection.processes)
+    printed = connection.processes[number - 1].stderr if number else ""
+    is_at_fault = (role == "producer") == ((result.observed or {}).get("error") == "producer")
+    traceback = result.stderr if is_at_fault and result.stderr and result.stderr != printed else ""
     yield "stderr", printed_lines(printed + traceback, 200)
+
+
+def _why_fields(result: Result) -> Iterator[Field]:
     if result.status in ("pass", "skip"):
         yield "why", [cut(result.reason, _WIDEST)] if result.reason else []
     else:
@@ -208,9 +265,9 @@ def _gap_fields(book: GapBook, result: Result) -> Iterator[Field]:
         yield "pin", [result.pin]
 
 
-def _replay_text(replay: Replay) -> str:
+def _replay_text(replay: Replay, whom: str) -> str:
     shell = "" if IS_POSIX_SHELL else ", in a POSIX shell such as Git Bash"
-    lines = ["", f"replay it without vecrun{shell}:", f"  {replay.command}"]
+    lines = ["", f"replay {whom} without vecrun{shell}:", f"  {replay.command}"]
     if replay.in_debugger:
         lines += ["step through it:", f"  {replay.in_debugger}"]
     elif not replay.files:

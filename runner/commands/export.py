@@ -82,6 +82,12 @@ def _the_suite(project: Project, flags: shared.Flags) -> FileSuite:
         hint = f"choose one with --suite: {listing(specs)}"
         raise VecrunError("an exported file holds one suite", hint)
     suite = project.open_suite(*specs.popitem())
+    if suite.spec.has_then:
+        raise VecrunError(
+            f'suite "{suite.name}" has `then`, which no exported file can state, so its '
+            "expectations would be about the wrong answer",
+            "share its files together with its table of the config",
+        )
     if project.files_chosen([suite], flags["paths"], flags["format"]):
         message = f'the PATH is only a part of suite "{suite.name}", and a part is not exported'
         raise VecrunError(message, f"--suite {suite.name} exports all of it")

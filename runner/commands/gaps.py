@@ -1,6 +1,7 @@
 """`vecrun gaps accept`, `prune` and `list`."""
 
 import datetime
+import itertools
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,11 +10,10 @@ from typing import Any
 import click
 from msgspec import structs
 
-from ...adapters.connection import Connection
 from ...authoring.replacement import Journal, Replacement
 from ...base.errors import VecrunError, counted, listing
 from ...base.paths import label_of
-from ...base.patterns import SuiteNames
+from ...base.patterns import SuiteNames, matches
 from ...base.text import cut, one_line
 from ...base.toml_text import toml_can_hold
 from ...base.values import as_list
@@ -27,7 +27,7 @@ from ...reporter.gaps.remarks import answer_of, in_words, pinned_answers
 from ...reporter.grouping import cause_of
 from ...reporter.render.outcome import error_lines
 from ...reporter.report import Report
-from ...reporter.results import Result
+from ...reporter.results import Result, members_of, pair_name
 from ...reporter.settings import today
 from ..console import complain, say
 from ..guard.destination import Destination
@@ -84,9 +84,18 @@ class _Edit:
         self._in_doubt = SuiteNames(suite.name for suite in plan.suites if suite.doubts)
         specs = project.implementations | {pool.name: pool.spec for pool in plan.pools}
         suites_of = {name: spec.suites for name, spec in specs.items()}
-        self._unread = {pool.name: self._unread_by(pool) for pool in plan.pools}
+        every = project.specs | {suite.name: suite.spec for suite in plan.suites}
+        paired = [name for name, spec in every.items() if spec.has_then]
+        for both in itertools.product(specs, repeat=2):
+            if common := [s for s in paired if all(specs[name].takes(s) for name in both)]:
+                suites_of[pair_name(*both)] = common
+        self._unread = {name: self._unread_by(name, suites) for name, suites in suites_of.items()}
+        self._paired = {
+            c.id: (s.name, bool(c.then)) for s in plan.suites if s.handover for c in s.cases()
+        }
+        """By id in the suites with `then`, the suite, and whether the vector goes to pairs."""
         self._read = SuiteNames(suite.name for suite in plan.suites)
-        self.ratchet = Ratchet(self.report, suites_of, self._was_run)
+        self.ratchet = Ratchet(self.report, suites_of, self._was_run, self._is_never_asked)
 
     def _perform(self) -> Report:
         with Progress(self.plan) as progress:
@@ -102,11 +111,24 @@ class _Edit:
             raise VecrunError(f"the run has errors, so {self.label} was not changed")
         return report
 
-    def _unread_by(self, pool: Connection) -> SuiteNames:
-        settings, name = self.plan.settings, pool.name
+    def _unread_by(self, name: str, suites: list[str] | None) -> SuiteNames:
+        settings = self.plan.settings
         read = {row.suite for row in self.report.rows if row.implementation == name}
-        taken = settings.all_suites if pool.spec.suites is None else pool.spec.suites
+        taken = settings.all_suites if suites is None else suites
         return SuiteNames(set(taken) - read.difference(settings.partial_suites))
+
+    def _is_never_asked(self, name: str, entry: str) -> bool:
+        paired, members, plan = self._paired, members_of(name), self.plan
+        ids = [entry] if entry in paired else [each for each in paired if matches(entry, each)]
+        # Only an implementation that was started has shown which roles it takes.
+        is_known = plan.settings.selection.takes(name) and {p.name for p in plan.pools} >= {
+            *members
+        }
+        with_rows = {row.suite for row in self.report.rows if row.implementation == name}
+        return bool(ids) and all(
+            has_then != (len(members) > 1) or (is_known and suite not in with_rows)
+            for suite, has_then in map(paired.__getitem__, ids)
+        )
 
     def _was_run(self, implementation: str, pattern: str) -> bool:
         selection = self.plan.settings.selection
@@ -233,7 +255,7 @@ def _why_unacceptable(result: Result) -> str | None:
 
 def _superseded(report: Report, failures: list[Result]) -> list[StaleGap]:
     """The pins, changed or expired, that no longer excuse these failures."""
-    versions = report.runtime_context.verifier_versions
+    version_of = report.runtime_context.version_of
     index = GapIndex(report.gaps)
     return [
         StaleGap(gap.id, result.id, "changed", result.implementation)
@@ -241,7 +263,7 @@ def _superseded(report: Report, failures: list[Result]) -> list[StaleGap]:
         for gap in index.listing(result.id)
         if result.id in gap.pins
         and gap.applies_to(
-            result.implementation, versions.get(result.implementation), report.platform
+            result.implementation, version_of(result.implementation), report.platform
         )
     ]
 

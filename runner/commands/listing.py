@@ -116,6 +116,7 @@ def _selected(suites: list[FileSuite], chosen: Filter) -> Iterator[list[Case]]:
 def _record(case: Case) -> dict[str, Any]:
     stated = {
         "expected": case.expected and builtins(case.expected),
+        "then": case.then and builtins(case.then),
         "description": case.description,
         "based_on": case.based_on,
         "tags": case.tags,

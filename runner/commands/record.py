@@ -83,13 +83,18 @@ def record(**flags: Any) -> int:
 
 
 def _native_suites(plan: Plan) -> list[FileSuite]:
-    native = [s for s in plan.suites if not (s.spec.reader.is_mapped or s.spec.source)]
+    native = [
+        s for s in plan.suites if not (s.spec.reader.is_mapped or s.spec.source or s.spec.has_then)
+    ]
     if others := [f'"{suite.name}"' for suite in plan.suites if suite not in native]:
+        has_then = any(suite.spec.has_then for suite in plan.suites)
+        lacking = "a `source`" + " or a `then`" * has_then
         message = (
-            f"only a native suite without a `source` can be recorded into, not {listing(others)}"
+            f"only a native suite without {lacking} can be recorded into, not {listing(others)}"
         )
         if not native or plan.options.selection.suites:
-            raise VecrunError(message, "`vecrun run --reference NAME` compares without recording")
+            hint = "`vecrun run --reference NAME` compares without recording"
+            raise VecrunError(message, None if has_then else hint)
         say(f"note: {message}")
     return native
 

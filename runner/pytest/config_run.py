@@ -1,6 +1,7 @@
 """One config's vectors in one pytest process."""
 
 import contextlib
+import itertools
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -11,7 +12,6 @@ import pytest
 from msgspec import structs
 
 from ...adapters.connection import Connection
-from ...adapters.in_process import InProcess
 from ...adapters.model import Observation
 from ...adapters.transport import Debugger
 from ...base.errors import RunError, counted
@@ -71,15 +71,18 @@ class ConfigRun:
         self._ran: set[tuple[str, str]] = set()
         self.limits, self.is_chosen = Limits(), False
         self._report: Report | None = None
-        with self._keeping_errors():
+        with self._keeping_errors(), contextlib.ExitStack() as if_it_fails:
             run, tasks = Plan(project := Project(config), options).run(), list[Task]()
             self.limits = project.limits
+            if_it_fails.enter_context(run)
             for suite in run.suites:
-                cases = [case for batch in run.choice.batches(suite) for case in batch]
-                tasks += (
-                    Task(each, suite, case) for each in run.judged_on(suite) for case in cases
-                )
+                batches = list(run.choice.batches(suite))
+                for each in run.judged_on(suite):
+                    cases = itertools.chain.from_iterable(run.taken_by(suite, each, batches))
+                    tasks += (Task(each, suite, case) for case in cases)
+                run.require_roles(suite)
             self.tasks, self._run = tasks, run
+            if_it_fails.pop_all()
 
     @contextlib.contextmanager
     def _keeping_errors(self) -> Generator[None]:
@@ -96,9 +99,7 @@ class ConfigRun:
         """Say which tasks will be asked for, so that they share batches."""
         chosen: dict[Connection, dict[Suite, list[Case]]] = {}
         # A call in this process belongs to its own item, for pytest's debugger and its capture.
-        for connection, suite, case in (
-            t for t in tasks if not isinstance(t.connection, InProcess)
-        ):
+        for connection, suite, case in (t for t in tasks if not t.connection.is_in_process):
             chosen.setdefault(connection, {}).setdefault(suite, []).append(case)
         self._feeds = {s: self._feed(s, suites, whole=True) for s, suites in chosen.items()}
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import itertools
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,10 +25,12 @@ from ...reporter.gaps.file import Gap, platform_for
 from ...reporter.gaps.remarks import pinned_answers
 from ...reporter.part import Unread
 from ...reporter.report import Report
+from ...reporter.results import members_of
 from ...reporter.run import Run, Watcher, perform
 from ...reporter.selection import Selection
 from ...reporter.settings import HostPaths, Settings, today
 from ...vectors.sources.selection import FileChoice
+from ...vectors.spec import SuiteSpec
 from ..project.opening import Project, require_among
 from ..project.own_files import files_named_by
 
@@ -80,7 +83,7 @@ class Plan:
         self.suites = [
             project.open_suite(n, s, also_named=named)
             for n, s in specs.items()
-            if self._is_taken(n)
+            if self._is_taken(n, s)
         ]
         if options.paths and not self.suites:
             raise VecrunError(
@@ -121,7 +124,7 @@ class Plan:
     def _unread(self) -> Unread:
         """The config's suites that the run's implementations take, but that it does not read."""
         specs, options = self.project.specs, self.options
-        taken = [name for name in specs if any(pool.spec.takes(name) for pool in self._tested)]
+        taken = [name for name in specs if self._has_takers(name, specs[name])]
         own = [suite for suite in self.suites if suite.name in taken]
         if not (own and (options.paths or options.selection.suites)):
             return Unread()  # PATHs that have nothing to do with the config are the whole.
@@ -139,10 +142,17 @@ class Plan:
             label = label_of(Path(python)) if Path(python).is_absolute() else python
             self.notes.append(f"the Python of {listing(names)} is {label}")
 
-    def _is_taken(self, suite: str) -> bool:
+    def _has_takers(self, suite: str, spec: SuiteSpec) -> bool:
+        takers = {pool.name for pool in self._tested if pool.spec.takes(suite)}
+        return any(
+            name in takers or (spec.has_then and takers.issuperset(members_of(name)))
+            for name in self.options.selection.implementations or takers
+        )
+
+    def _is_taken(self, suite: str, spec: SuiteSpec) -> bool:
         """Whether some implementation takes the suite. If none does, the user is told."""
         selection = self.options.selection
-        if any(pool.spec.takes(suite) for pool in self._tested):
+        if self._has_takers(suite, spec):
             return True
         idle = f'no implementation takes suite "{suite}"'
         # A file can be in several suites, of which the chosen implementations take only one.
@@ -172,7 +182,10 @@ class Plan:
         known = dict(self.project.implementations if own is None else own)
         if selection.reference in self.project.implementations:
             known.setdefault(selection.reference, self.project.implementations[selection.reference])
-        wanted = [*selection.implementations, *as_list(selection.reference)]
+        named = (
+            [name] if name in known else members_of(name) for name in selection.implementations
+        )
+        wanted = [*itertools.chain(*named), *as_list(selection.reference)]
         for name in wanted:
             require_among(known, name, "implementation")
         chosen = {
@@ -244,9 +257,10 @@ class Plan:
             known |= {"reference", *(candidates if is_object(candidates) else ())}
         for gap in gaps:
             for name in sorted(set(as_list(gap.implementation)) - known):
-                self.notes.append(
-                    f'gap "{gap.id}" is for "{name}", which is no implementation here'
-                )
+                if not known.issuperset(members_of(name)):
+                    self.notes.append(
+                        f'gap "{gap.id}" is for "{name}", which is no implementation here'
+                    )
 
     def run(self, connections: Sequence[Connection] | None = None) -> Run:
         """A run whose caller chooses what to ask."""
@@ -270,7 +284,7 @@ class Plan:
             importlib.import_module("tabulate")
             for suite in self.suites:
                 readers = sum(each.spec.takes(suite.name) for some in rounds for each in some)
-                suite.preload(is_read_often=readers > 1)
+                suite.preload(is_read_often=readers > 1 or suite.spec.has_then)
             choice = choice or Choice(self.settings, digests=keeps_passes)
             report = perform(self.settings, self.suites, rounds, choice, keeps_passes, watcher)
         report.notes[:0] = self.notes

@@ -1,7 +1,7 @@
 """A mapping's expressions and `expect` rules, compiled into functions of a record's scope."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from msgspec import UNSET, UnsetType
@@ -30,9 +30,11 @@ Decider = Callable[[Scope], Outcome]
 class Compiler:
     """`place` names the suite, and each method takes an expression's config key, for messages."""
 
-    def __init__(self, place: str, reader: Reader, language: Language) -> None:
+    def __init__(
+        self, place: str, reader: Reader, language: Language, variables: Iterable[str] = VARIABLES
+    ) -> None:
         self.place, self._reader, self.language = place, reader, language
-        self._variables = list(VARIABLES)
+        self._variables = list(variables)
         self.expressions: list[Expression] = []
         self.optional_paths: list[Expression] = []
         """The field paths that some records may lack, but not all."""

@@ -320,6 +320,7 @@ FUNCTIONS: Functions = Table(
         "capture": Function(_capture, ("string", "string")),
         "words": Function(_split_words, ("string",)),
         "from_hex": Function(_from_hex, ("string",)),
+        "to_bytes": Function(functools.partial(str.encode, errors="surrogatepass"), ("string",)),
         "from_codepoints": Function(_from_codepoints, ("string",)),
         "unescape": Function(_unescape, ("",)),
         # JMESPath's own versions of the rest do not know bytes or long fractions, take true for 1,

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from ....base.errors import VecrunError
 from ....base.limits import Limits
@@ -18,7 +18,7 @@ from ....base.paths import VARIABLE, expand_variables
 from ....base.secrets import SECRETS, without_credentials
 from ....base.shapes import Command, Word
 from ....base.values import ABSENT
-from ....vectors.model import INVALID, VALID
+from ....vectors.model import INVALID, VALID, OutputFormat
 from ...crash_signs import uncaught_exception_in
 from ...model import Answer, Attempt, Fault, Observation, Request
 from ...process.launcher import Launcher, Program, expand_words
@@ -27,7 +27,7 @@ from ...replies import excerpt, protocol_fault
 from ...transport import FaultBudget, Transport
 from ..interface import Home, Replay, with_operation
 from ..shell import command_line, fed, in_folder, request_places, shell_word
-from ..unframed import OutputFormat, UnframedSpec, input_bytes, read_output
+from ..unframed import UnframedSpec, input_bytes, read_output
 
 _STORED_REPLY = re.compile(rb"HTTP (\d{3})\n")
 _CURL = "curl --silent --globoff --noproxy '*'"
@@ -65,6 +65,9 @@ class HttpSpec(UnframedSpec, frozen=True, kw_only=True):
     @staticmethod
     def read_flag(text: str) -> str:
         return text
+
+    def with_output_format(self, format: OutputFormat) -> "HttpSpec":
+        return structs.replace(self, response=self.response or format)
 
     @property
     def templates(self) -> Sequence[str]:

@@ -1,0 +1,45 @@
+"""The grid of a suite with `then`: a row for each producer, and a column for each consumer."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..results import Counts, Row, Status, members_of
+
+CORNER = "producer \\ consumer"
+_WORDS: dict[Status, str] = {"fail": "FAIL", "known_interop_gap": "GAP", "skip": "SKIP"}
+
+
+class Grid(NamedTuple):
+    suite: str
+    rows: dict[tuple[str, str], Row]
+    """By producer and consumer. Two that share no operation have none."""
+
+    @property
+    def producers(self) -> list[str]:
+        return list(dict.fromkeys(producer for producer, _ in self.rows))
+
+    @property
+    def consumers(self) -> list[str]:
+        return list(dict.fromkeys(consumer for _, consumer in self.rows))
+
+    def words(self, producer: str) -> list[str]:
+        found = (self.rows.get((producer, consumer)) for consumer in self.consumers)
+        return [in_words(row.counts) if row else "-" for row in found]
+
+
+def grids_of(rows: Iterable[Row]) -> list[Grid]:
+    grids: dict[str, Grid] = {}
+    for row in (row for row in rows if row.counts.total):
+        producer, *consumer = members_of(row.implementation)
+        if consumer:
+            grids.setdefault(row.suite, Grid(row.suite, {})).rows[producer, consumer[0]] = row
+    return list(grids.values())
+
+
+def worst_of(counts: Counts) -> Status:
+    return next(filter(counts.of, _WORDS), "pass")
+
+
+def in_words(counts: Counts) -> str:
+    """Passes over vectors, after a word for the worst of the others."""
+    return f"{_WORDS.get(worst_of(counts), '')} {counts.passed}/{counts.total}".lstrip()
