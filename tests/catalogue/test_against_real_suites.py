@@ -68,7 +68,11 @@ def is_example_of(task, vector):
         expected = {"output_any_of": expected["output_any_of"]}
     return (
         example.input_hex == vector.get("input_hex")
-        and shows(example.output or example.expected, expected.get("output", expected))
+        # Under `then`, the example has one of many right outputs, which no vector states.
+        and (
+            "then" in vector
+            or shows(example.output or example.expected, expected.get("output", expected))
+        )
         and shows(example.input, vector.get("input"))
     )
 

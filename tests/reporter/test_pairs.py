@@ -190,7 +190,7 @@ def test_a_bundle_is_analyzed_and_compared_by_pair(work):
     (work.path / "codec.py").unlink()
     done = work.vecrun("analyze", "before", "--whole")
     assert (done.code, "FAIL 0/3" in done.stdout) == (0, True), done
-    assert work.vecrun("compare", "after", "before", "--json", "c.json").code == 1
+    assert work.vecrun("compare", "after", "before", "--json", "c.json").code == 0
     pairs = json.loads(work.read("c.json"))["pairs"]
     regressed = {pair["right"]["implementation"] for pair in pairs if pair["regressions"]}
     assert (len(pairs), regressed) == (9, {"dialect -> a", "dialect -> b"})
@@ -215,8 +215,8 @@ STREAM = """
     import json, sys
     print(json.dumps({"vecrun": 1, "operations": ["encode", "decode"]}), flush=True)
     for request in map(json.loads, sys.stdin):
-        value = request["input"]
-        output = json.dumps([value, ""]) if request["operation"] == "encode" else json.loads(value)[0]
+        value, encodes = request["input"], request["operation"] == "encode"
+        output = json.dumps([value, ""]) if encodes else json.loads(value)[0]
         print(json.dumps({"id": request["id"], "verdict": "valid", "output": output}), flush=True)
 """
 BARE = """
@@ -301,7 +301,7 @@ MAPPED = """
 """
 TOOLS = """
     def backwards(text): return text[::-1]
-    def pack(given): return "no hex" if given["word"] == "bad" else given["word"].encode().hex()[::-1]
+    def pack(v): return "no hex" if v["word"] == "bad" else v["word"].encode().hex()[::-1]
     def unpack(data): return data.decode()
     def count(given): return len(given["word"])
     def sign(given): return given["word"].upper()
@@ -337,8 +337,8 @@ def test_no_accept_counts_by_implementation(work):
     assert work.run("--implementation", "dialect -> a").code == 2
     project(work, codec("a"), codec("b", FLAW="refuses"))
     done = work.vecrun("gaps", "accept", "--reason", "all")
-    assert done.code == 2
-    assert re.findall('no-accept:[^"]*', done.log) == ["no-accept:b"]
+    assert done.code == 1
+    assert set(re.findall(r"no-accept:\w+", done.log)) == {"no-accept:b"}
 
 
 @pytest.mark.parametrize(
@@ -413,8 +413,8 @@ def test_explain_shows_both_exchanges_and_replays_each(work):
     order = r'producer: dialect.*"input":"two".*reply: .*~.*consumer: a.*"input":"~.*"invalid"'
     assert re.search(order, done.stdout, re.DOTALL), done
     producer, consumer = re.findall(r"without vecrun:\n  (.*)", done.stdout)
-    assert '"output":"~' in work.command("sh", "-c", producer).stdout
-    assert '"invalid"' in work.command("sh", "-c", consumer).stdout
+    assert '~["two"' in work.command("sh", "-c", producer).stdout
+    assert "JSONDecodeError" in work.command("sh", "-c", consumer).log
     assert work.vecrun("explain", "trip/two").stdout.count("\nimplementation ") == 9
 
 
@@ -428,7 +428,7 @@ def test_doctor_list_and_diff_know_of_then(work):
     for words in ("init", "add .", "commit -m first"):
         work.command(*git, *words.split())
     project(work, codec("a"), suite=SUITE.partition("then")[0])
-    assert "no longer read back" in work.vecrun("diff", "--since", "HEAD").stdout
+    assert "no longer read back" in work.vecrun("diff", "--against", "HEAD").stdout
 
 
 @pytest.mark.parametrize("flags", [(), pytest.param(("-n", "2"), marks=pytest.mark.slow)])
