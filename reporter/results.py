@@ -120,6 +120,8 @@ class Result(Struct, omit_defaults=True, gc=False):
     produced_excerpt: str | None = None
     skipped_by: str | None = None
     """Which of a pair's two implementations skipped it."""
+    message: str | None = None
+    """The line in which the implementation said why it rejected the input."""
     # The rest is for people only. It can differ from run to run, so the JSON report leaves it out.
     stderr: str | None = None
     printed: str | None = None

@@ -20,7 +20,7 @@ from ..reconstruct.suite import Suite
 from ..vectors.model import Case
 from .casting import Cast
 from .choice import Choice
-from .judge.carrying import OutputAllowance, carry_vector
+from .judge.carrying import OutputAllowance, PassAllowance, carry_vector
 from .judge.judging import Skip, expectation, result_of
 from .judge.steadiness import over_rounds
 from .lane import Lane
@@ -152,7 +152,7 @@ class Run:
         self._casts: dict[str, Cast] = {}
         self._pairs: dict[str, Pair] = {}
         self._positions: dict[str, int] = {}
-        self._allowance = OutputAllowance()
+        self._allowance, self._passes = OutputAllowance(), PassAllowance()
         self._reference: Reference | None = None
         self._has_stopped = False
 
@@ -324,6 +324,9 @@ class Run:
         if self._earlier:
             found = [self._over_rounds(lane, *pair) for pair in zip(cases, found, strict=True)]
         results: list[Result] = []
+        is_first = lane.row is next(
+            (r for r in self.report.rows if r.suite == lane.row.suite), None
+        )
         is_plain = not (self.keeps_passes or lane.gaps.gaps or self._positions or any(found))
         for case, result in () if is_plain else zip(cases, found, strict=True):
             if lane.gaps.gaps:
@@ -335,6 +338,8 @@ class Run:
                 # Only a report file shows the vector behind a skip.
                 if result.status != "pass" and (self.keeps_passes or result.status != "skip"):
                     carry_vector(case, result)
+                elif result.status == "pass" and is_first:
+                    self._passes.carry(case, result)
                 if self._reference:
                     self._reference.name_in(result)
         return results

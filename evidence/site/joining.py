@@ -1,5 +1,6 @@
 """Separate runs as one table of implementations and suites. What does not fit is refused."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,10 +9,11 @@ from msgspec import UNSET, structs
 
 from ...base.errors import VecrunError, counted, listing
 from ...base.text import cut
+from ...reporter.judge.causes import message_of
 from ...reporter.render.page import ShownRun
 from ...reporter.render.view import View
 from ...reporter.report import Report, without_host_paths
-from ...reporter.results import Counts, Row
+from ...reporter.results import Counts, Result, Results, Row
 from ...reporter.settings import HostPaths
 from ..scores import why_unscored
 
@@ -23,6 +25,9 @@ class GivenRun(NamedTuple):
     report: Report
     name: str | None
     """The name of its implementation, where the user gave one."""
+
+    def key_of(self, row: Row) -> tuple[str, str]:
+        return self.name or row.implementation, row.suite
 
 
 class Cell(NamedTuple):
@@ -52,7 +57,8 @@ class Cell(NamedTuple):
     def why_unscored(self) -> str | None:
         if self.row.implementation in self.run.report.runtime_context.verifiers_absent:
             return "it was not installed"
-        return why_unscored(self.counts, self.run.report)
+        why = why_unscored(self.counts, self.run.report)
+        return why and why.replace(f'"{self.row.implementation}"', f'"{cut(self.name)}"', 1)
 
 
 class Site(NamedTuple):
@@ -65,23 +71,47 @@ class Site(NamedTuple):
     """For each suite, a row that describes it."""
 
 
+def in_generations(given: Sequence[GivenRun]) -> list[list[GivenRun]]:
+    """The runs, divided so that no list has an implementation twice on one suite. Oldest first.
+
+    The last list has the last run of each, the one before it the last but one, and so on.
+    """
+    generations: dict[int, list[GivenRun]] = {}
+    later = Counter[tuple[str, str]]()
+    for run in reversed(given):
+        try:
+            _require_usable(run.report, run.name)
+        except VecrunError as error:
+            raise error.at(run.file) from None
+        by_age: dict[int, list[Row]] = {}
+        for row in run.report.rows:
+            by_age.setdefault(later[run.key_of(row)], []).append(row)
+            later[run.key_of(row)] += 1
+        for age, rows in by_age.items():
+            generations.setdefault(age, []).insert(0, with_only(run, rows))
+    return [generations[age] for age in sorted(generations, reverse=True)]
+
+
+def with_only(run: GivenRun, rows: list[Row]) -> GivenRun:
+    if len(rows) == len(run.report.rows):
+        return run
+    kept = {(row.implementation, row.suite) for row in rows}
+    results = Results(r for r in run.report.results if (r.implementation, r.suite) in kept)
+    report = structs.replace(run.report, rows=rows, results=results)
+    report.names_in_rows = run.report.names_in_rows  # A rerun command must still choose among them.
+    return run._replace(report=report)
+
+
 def join_runs(given: Sequence[GivenRun]) -> Site:
+    """`given` is one generation."""
     site = Site([], {}, [], {})
     first_on: dict[str, Cell] = {}
     for file, report, name in given:
-        try:
-            _require_usable(report, name)
-        except VecrunError as error:
-            raise error.at(file) from None
-        site.runs.append(run := ShownRun(_for_the_public(report), View(), name))
+        site.runs.append(run := ShownRun(_for_the_public(report), _view_of(report), name))
         for cell in (Cell(run, file, row) for row in report.rows):
             suite = cell.row.suite
             _require_one_suite(first_on.setdefault(suite, cell), cell)
-            if (earlier := site.cells.setdefault((cell.name, suite), cell)) is not cell:
-                raise VecrunError(
-                    f'{earlier.file} and {file} both run "{cut(cell.name)}" on "{cut(suite)}"',
-                    f"give each its own name, as in old={earlier.file} new={file}",
-                )
+            site.cells[cell.name, suite] = cell
             site.suites[suite] = _described(site.suites.get(suite, cell.row), cell.row)
     passes = dict.fromkeys((name for name, _ in site.cells), 0)
     for cell in site.cells.values():
@@ -149,9 +179,20 @@ def _described(known: Row, other: Row) -> Row:
     return structs.replace(known, **{n: getattr(known, n) or getattr(other, n) for n in names})
 
 
+def _view_of(report: Report) -> View:
+    """A run that states no command gets none, as a guess might test another library."""
+    is_a_run = report.command[:2] in (("vecrun", "run"), ("vecrun", "demo"))
+    return View(report.command if is_a_run else ())
+
+
 def _for_the_public(report: Report) -> Report:
-    """A bundle also has standard error, with a host's paths. A site shows what the JSON has."""
-    results = report.results.seen_through(lambda r: structs.replace(r, stderr=None, detail=UNSET))
+    """Of all that an implementation printed, a site shows the line that says why it rejected."""
+
+    def public(result: Result) -> Result:
+        message = message_of(result.detail) or result.message or UNSET
+        return structs.replace(result, stderr=None, detail=message)
+
+    results = report.results.seen_through(public)
     return without_host_paths(
         structs.replace(report, results=results), HostPaths.around(Path.cwd()).scrub
     )
