@@ -38,6 +38,7 @@ nav:
       - site.md
       - authoring.md
       - signing.md
+      - pairs.md
       - plugins.md
   - Reference:
       - commands.md

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..base.errors import VecrunError, listing
+from ..base.errors import RunError, VecrunError, listing
 from ..reconstruct.suite import Suite
 from ..vectors.model import Case
 from .lane import Lane
@@ -83,6 +83,17 @@ class Cast:
                         else "a Python module declares its functions, a stream greets with "
                         "`operations`, and any kind can list `operations` in the config",
                     )
+
+    def errors(self) -> Iterator[RunError]:
+        assert self._suite.handover
+        for operation, consumers in self._suite.handover.trusted.items():
+            for name in sorted(name for name, is_trusted in consumers.items() if not is_trusted):
+                yield RunError(
+                    f'implementation "{name}" fails the vectors of {operation} that suite '
+                    f'"{self._suite.name}" has itself, so what it reads back shows nothing',
+                    f"correct it, or leave {operation} out of its `operations`",
+                    kind="misbehaviour",
+                )
 
     def _described(self, name: str) -> str:
         return f'"{name}"' + " (not installed)" * (self.lanes[name].connection.presence == "absent")

@@ -1,6 +1,5 @@
 """One implementation reads another's output: the lane of a producer and a consumer."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -173,8 +172,10 @@ class PairLane(Lane):
         own = [case for case in own if case.id not in skips]
         cases = own[:: len(own) // _CONTROLS + 1]
         # Without its case an answer goes into no bundle, where it could show an excluded vector.
-        seen = lane.connection.ask(structs.replace(q, case=None) for q in lane.questions(cases))
-        return 2 * sum(itertools.starmap(lane.passes, zip(cases, seen, strict=True))) > len(cases)
+        seen = [*lane.connection.ask(structs.replace(q, case=None) for q in lane.questions(cases))]
+        # One that was stopped has shown nothing, and will not answer for its pairs either.
+        is_stopped = bool(seen) and all(map(_was_not_run, seen))
+        return is_stopped or 2 * sum(map(lane.passes, cases, seen)) > len(cases)
 
     def questions(self, cases: list[Case]) -> list[Question]:
         seconds = [
@@ -215,12 +216,16 @@ class PairLane(Lane):
     def watch_for_accepts(self, cases: Sequence[Case], seen: Sequence[Observation | Skip]) -> None:
         """An accepted input counts for the implementation, whichever pair it was in."""
         for case, each in zip(cases, seen, strict=True):
-            if isinstance(each, Fault) and each.kind == "not_run":
+            if _was_not_run(each):
                 self._producing.ran_all = self._consuming.ran_all = False
             elif not isinstance(each, Skip) and (product := self._products.get(case.id)):
                 self._producing.watch_for_accepts([case], [product.seen])
                 if not product.instead:
                     self._consuming.watch_for_accepts([_as_read(case)], [each])
+
+
+def _was_not_run(seen: Observation | Skip) -> bool:
+    return isinstance(seen, Fault) and seen.kind == "not_run"
 
 
 def _as_made(case: Case) -> Case:

@@ -29,6 +29,11 @@ def members_of(name: str) -> list[str]:
     return name.split(ARROW, 1)
 
 
+def renamed(name: str, member: str | None) -> str:
+    """The name in a run whose one implementation is shown as `member`, if that is given."""
+    return ARROW.join(member for _ in members_of(name)) if member else name
+
+
 def pair_version(producers: str | None, consumers: str | None) -> str | None:
     return pair_name(producers or "?", consumers or "?") if producers or consumers else None
 

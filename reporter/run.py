@@ -354,6 +354,7 @@ class Run:
         for row in report.rows if settings.selection.shard else ():
             shares[row.suite] = Share(row.counts.total, shares[row.suite].of)
         for name, cast in self._casts.items():
+            report.run_errors += cast.errors()
             if cast.held is not None:
                 shares[name] = Share(len(cast.held), shares[name].of)
         report.shares, report.task_id = settings.unread.added_to(shares), choice.task_id

@@ -22,6 +22,7 @@ SECTIONS = {
     "ExpectRule": {"mapping-reference.md": ["The rules of expect"]},
     "FileCheck": {"mapping-reference.md": ["Checks on a file"]},
     "Operation": {"mapping-reference.md": ["Operations"]},
+    "Then": {"pairs.md": ["The keys"]},
     "Implementation": {"implementations.md": ["Keys for every kind", "python", "exec", "http"]},
     "CrosscheckSpec": {"evidence-reference.md": ["The keys of a cross-check"]},
     "Producer": {"evidence-reference.md": ["A producer"]},

@@ -126,5 +126,9 @@ def test_operations(work):
     assert follow(work, page.partition("\n## Operations")[2]) == 1
 
 
+def test_pairs(work):
+    assert follow(work, (REPOSITORY / "docs/pairs.md").read_text(encoding="utf-8")) == 1
+
+
 def test_debugging(work):
     assert follow(work, (REPOSITORY / "docs/debugging.md").read_text(encoding="utf-8")) == 2

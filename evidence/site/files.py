@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from msgspec import structs
+
 from ...base.errors import listing
 from ...base.text import cut, one_line
 from ...reporter.render.outcome import doubts_of, web_link
-from ...reporter.render.page import PageData, Verbatim, address, gaps_of, render_page
+from ...reporter.render.page import PageData, Verbatim, address, gaps_of, render_page, shown_grids
 from ...reporter.results import Row, Status
 from ...vectors.sources.pinned.source import describe_source
 from ..scores import percent
 from .badges import BADGES, Badge
 from .history import History, Key
-from .joining import Cell, Site
+from .joining import Cell, Site, size_of
 from .trends import changes_of, charts_of
 
 INDEX, HISTORY = "index.html", "history.jsonl"
@@ -48,7 +50,7 @@ def files_of(
         }
     names = [one_line(name) for name in site.names]
     doubts = (doubt for run in site.runs for doubt in doubts_of(run.report))
-    suites = [_suite(row) for row in site.suites.values()]
+    suites = [_suite(row, size_of(site, row)) for row in site.suites.values()]
     page = render_page(
         Path(__file__).parent / "templates/site.html",
         subject=listing({cut(suite["title"], 80): None for suite in suites}, 3),
@@ -65,13 +67,17 @@ def files_of(
         ],
         doubts=list(dict.fromkeys(doubts)),
         names=names,
+        grids=shown_grids(
+            (structs.replace(cell.row, implementation=cell.name) for cell in site.cells.values()),
+            {key for key, cell in site.cells.items() if cell.why_unscored},
+        ),
         gaps=gaps_of(site.runs),
         data=PageData(site.runs, names, about_vectors=True).blocks(),
     )
     return {INDEX: b"".join(page)} | files
 
 
-def _suite(row: Row) -> dict[str, Any]:
+def _suite(row: Row, size: int) -> dict[str, Any]:
     """A preset's suite is named after a file or the preset, so its description gives the title."""
     source, description = row.source or {}, (row.suite_description or "").strip()
     preset = _OF_A_PRESET.fullmatch(description)
@@ -83,7 +89,7 @@ def _suite(row: Row) -> dict[str, Any]:
         "name": one_line(row.suite),
         "version": cut(row.suite_version or ""),
         "description": description,
-        "size": row.counts.total,
+        "size": size,
         "digest": (row.suite_digest or "")[:12],
         "source": source and cut(describe_source(source), 400),
         "link": web_link(source.get("git") or source.get("url")),

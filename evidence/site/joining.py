@@ -13,7 +13,7 @@ from ...reporter.judge.causes import message_of
 from ...reporter.render.page import ShownRun
 from ...reporter.render.view import View
 from ...reporter.report import Report, without_host_paths
-from ...reporter.results import Counts, Result, Results, Row
+from ...reporter.results import Counts, Result, Results, Row, members_of, renamed
 from ...reporter.settings import HostPaths
 from ..scores import why_unscored
 
@@ -27,7 +27,7 @@ class GivenRun(NamedTuple):
     """The name of its implementation, where the user gave one."""
 
     def key_of(self, row: Row) -> tuple[str, str]:
-        return self.name or row.implementation, row.suite
+        return renamed(row.implementation, self.name), row.suite
 
 
 class Cell(NamedTuple):
@@ -39,7 +39,7 @@ class Cell(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.run.name or self.row.implementation
+        return renamed(self.row.implementation, self.run.name)
 
     @property
     def counts(self) -> Counts:
@@ -47,15 +47,16 @@ class Cell(NamedTuple):
 
     @property
     def version(self) -> str | None:
-        return self.run.report.runtime_context.verifier_versions.get(self.row.implementation)
+        return self.run.report.runtime_context.version_of(self.row.implementation)
 
     @property
     def ignores_codes(self) -> bool:
-        return self.row.implementation in self.run.report.runtime_context.codes_ignored
+        return self.run.report.runtime_context.ignores_codes(self.row.implementation)
 
     @property
     def why_unscored(self) -> str | None:
-        if self.row.implementation in self.run.report.runtime_context.verifiers_absent:
+        absent = self.run.report.runtime_context.verifiers_absent
+        if any(name in absent for name in members_of(self.row.implementation)):
             return "it was not installed"
         why = why_unscored(self.counts, self.run.report)
         return why and why.replace(f'"{self.row.implementation}"', f'"{cut(self.name)}"', 1)
@@ -125,13 +126,14 @@ def _require_usable(report: Report, name: str | None) -> None:
         raise VecrunError("it is a cross-check, which has no suite to score")
     if report.interrupted_by or not report.rows:
         raise VecrunError(f"its run was not completed: {listing(map(cut, report.errors), 1)}")
-    if name is not None and len(report.names_in_rows) > 1:
+    members = {member for each in report.names_in_rows for member in members_of(each)}
+    if name is not None and len(members) > 1:
         raise VecrunError(
             f'"{cut(name)}" can name only one implementation, and the run has several: '
-            + listing(map(cut, sorted(report.names_in_rows))),
+            + listing(map(cut, sorted(members))),
             "run each by itself, with --implementation",
         )
-    if name is None and _UNNAMED in report.names_in_rows:
+    if name is None and _UNNAMED in members:
         hint = "put its name before the file, as in mylib=report.json"
         raise VecrunError(f'its implementation is only called "{_UNNAMED}"', hint)
     for row in (row for row in report.rows if not _is_whole(row, report)):
@@ -153,7 +155,14 @@ def _require_usable(report: Report, name: str | None) -> None:
 
 def _is_whole(row: Row, report: Report) -> bool:
     share = report.shares.get(row.suite)
-    return share is not None and share.of == row.counts.total
+    return share is not None and share.vectors == share.of and row.counts.total == row.selected
+
+
+def size_of(site: Site, row: Row) -> int:
+    """The number of vectors in the row's suite. With `then`, no one row need have them all."""
+    if not any(members_of(name)[1:] for name, suite in site.cells if suite == row.suite):
+        return row.counts.total
+    return len({r.id for run in site.runs for r in run.report.results if r.suite == row.suite})
 
 
 def _require_one_suite(first: Cell, other: Cell) -> None:

@@ -93,11 +93,6 @@ def question_fields(
             yield "input as text", value_lines(text, room, fits)
         if not text or len(result.input_hex) <= 32:
             yield "input as hex", [shortened(result.input_hex, room.width) or "(no bytes)"]
-    label = f"produced by {cut(members_of(result.implementation)[0])}"
-    if result.produced_excerpt:
-        yield label, [shortened(result.produced_excerpt, room.width)]
-    elif result.produced is not UNSET:
-        yield label, value_lines(result.produced, room, fits)
 
 
 def expected_outputs(result: Result) -> list[Any]:
@@ -117,6 +112,11 @@ def _difference_shows_outputs(result: Result) -> bool:
 def answer_lines(result: Result, room: Room) -> list[str]:
     """What was answered, where that differs from what was expected, and what may help."""
     observed, lines = result.observed or {}, list[str]()
+    label = f"produced by {cut(members_of(result.implementation)[0])}"
+    if result.produced_excerpt:
+        lines.append(f"{label}: {shortened(result.produced_excerpt, room.width)}")
+    elif result.produced is not UNSET:
+        lines += labelled(label, value_lines(result.produced, room))
     if "error" in observed and not cause_of(result).endswith(observed.get("message", "")):
         lines.append(cut(observed["message"], max(2 * room.width, 600)))
     has_output = observed.get("output") is not None or result.mismatch

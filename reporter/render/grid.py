@@ -22,9 +22,11 @@ class Grid(NamedTuple):
     def consumers(self) -> list[str]:
         return list(dict.fromkeys(consumer for _, consumer in self.rows))
 
+    def of(self, producer: str) -> list[Row | None]:
+        return [self.rows.get((producer, consumer)) for consumer in self.consumers]
+
     def words(self, producer: str) -> list[str]:
-        found = (self.rows.get((producer, consumer)) for consumer in self.consumers)
-        return [in_words(row.counts) if row else "-" for row in found]
+        return [in_words(row.counts) if row else "-" for row in self.of(producer)]
 
 
 def grids_of(rows: Iterable[Row]) -> list[Grid]:

@@ -22,7 +22,7 @@ from .view import ReportFormat, View
 
 
 def _render(report: Report, view: View) -> Iterator[bytes]:
-    from .page import PageData, ShownRun, gaps_of, render_page
+    from .page import PageData, ShownRun, gaps_of, render_page, shown_grids
 
     run = ShownRun(report, view, shows_printed=True)
     names = list(dict.fromkeys(run.name_of(row.implementation) for row in report.rows))
@@ -39,6 +39,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
         headings=(*TABLE_HEADINGS, *[NOT_RUN] * bool(report.not_run)),
         table=table_of(report),
         names=names,
+        grids=shown_grids(report.rows),
         gaps=gaps_of([run]),
         data=PageData([run], names).blocks(),
     )

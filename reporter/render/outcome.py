@@ -13,7 +13,7 @@ from ..conclusion import doubts_in_words, stale_in_words, undeclared_skips
 from ..gaps.book import StaleGap
 from ..gaps.standing import standing
 from ..report import Report
-from ..results import NOT_RUN, STATUSES, Row, Status
+from ..results import NOT_RUN, STATUSES, Row, Status, renamed
 from .excerpts import printed_lines
 from .grid import CORNER, Grid
 
@@ -112,7 +112,7 @@ def error_lines(error: RunError, stderr_lines: int) -> list[str]:
 def implementation_label(report: Report, name: str, shown_as: str | None = None) -> str:
     """The implementation's name and version, and anything that weakens its counts."""
     context = report.runtime_context
-    words = [shown_as or name, context.verifier_versions.get(name)]
+    words = [renamed(name, shown_as), context.verifier_versions.get(name)]
     words += ["(absent)"] * (name in context.verifiers_absent)
     words += ["(codes ignored)"] * context.ignores_codes(name)
     return " ".join(cut(word, 80) for word in words if word)

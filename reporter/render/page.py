@@ -7,7 +7,7 @@ import base64
 import hashlib
 import sys
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -21,7 +21,7 @@ from ..gaps.remarks import answer_of
 from ..grouping import cause_of, wanted_verdicts
 from ..judge.carrying import LARGEST_CARRIED, has_its_vector
 from ..report import Report
-from ..results import NOT_RUN, STATUSES, Result
+from ..results import NOT_RUN, STATUSES, Result, Row, renamed
 from .excerpts import BRIEF, FULL, LEAST, Room, value_lines
 from .explanation import (
     advice_lines,
@@ -30,6 +30,7 @@ from .explanation import (
     expected_outputs,
     question_fields,
 )
+from .grid import grids_of, in_words, worst_of
 from .outcome import implementation_label, web_link
 from .view import View, rerun_of
 
@@ -96,7 +97,7 @@ class ShownRun(NamedTuple):
     """What an implementation printed is for its maintainer, and not for a public page."""
 
     def name_of(self, implementation: str) -> str:
-        return one_line(self.name or implementation)
+        return one_line(renamed(implementation, self.name))
 
 
 def address(**filters: str) -> str:
@@ -136,6 +137,34 @@ def gaps_of(runs: Sequence[ShownRun]) -> list[ShownGap]:
     return [
         ShownGap(gap, name, cut(reason, 2000), link, count, address(gap=gap, implementation=name))
         for (gap, name, reason, link), count in counts.most_common()
+    ]
+
+
+def shown_grids(
+    rows: Iterable[Row], unscored: Container[tuple[str, str]] = ()
+) -> list[dict[str, Any]]:
+    """The rows have the page's names. `unscored` has some of those, each with a suite."""
+
+    def cell(row: Row) -> dict[str, Any]:
+        counts, name = row.counts, row.implementation
+        has_score = (name, row.suite) not in unscored
+        return {
+            "address": address(implementation=one_line(name), suite=one_line(row.suite)),
+            "status": worst_of(counts) if has_score else "skip",
+            "words": in_words(counts) if has_score else "no score",
+            "bar": [(s, counts.of(s)) for s in STATUSES if has_score and counts.of(s)],
+        }
+
+    return [
+        {
+            "suite": one_line(grid.suite),
+            "consumers": [*map(one_line, grid.consumers)],
+            "rows": [
+                (one_line(name), [row and cell(row) for row in grid.of(name)])
+                for name in grid.producers
+            ],
+        }
+        for grid in grids_of(rows)
     ]
 
 
@@ -299,9 +328,10 @@ def _answer(result: Result, room: Room) -> dict[str, Any]:
     said = [observed.get("message") or ("" if is_cause else result.reason or "")]
     if detail not in (UNSET, None, {}):
         said += [detail] if isinstance(detail, str) else value_lines(detail, _WHOLE, _column(room))
-    excerpt = result.output_excerpt
+    excerpt, made = result.output_excerpt, result.produced_excerpt
     return {
         "verdict": cut(observed.get("verdict") or observed.get("error") or "", room.width),
+        "produced": _excerpt(made) if made else _value(result.produced, room),
         "output": _excerpt(excerpt) if excerpt else _value(observed.get("output", UNSET), room),
         "said": _printed("\n".join(filter(None, said)), room),
         "difference": "\n".join(difference_lines(result, room)),

@@ -8,6 +8,7 @@ from collections import Counter
 
 import jsonschema
 import pytest
+from pages import fields, found, matrix, off_the_screen, open_vector
 from support import REPOSITORY
 
 CODEC = """
@@ -438,3 +439,39 @@ def test_pytest_has_an_item_for_each_pair_and_vector(work, flags):
     assert "FAILED vecrun.toml::dialect -> a[trip/two]" in done.stdout
     assert "produced by dialect" in done.stdout
     assert flags or work.read("calls").count("encode") == 9
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", ["report.html", "site/index.html"])
+def test_a_page_shows_the_grid_and_what_each_producer_made(work, visit, file):
+    project(work, codec("a"), codec("b", FLAW="rejects"), codec("dialect"))
+    work.vecrun("run", "--html", "report.html", "--json", "report.json")
+    assert work.vecrun("site", "report.json", "--out", "site").code == 0
+    page = visit(work.path / file)
+    assert matrix(page, "#pairs") == [
+        "a 3/3 3/3 3/3",
+        "b FAIL 2/3 FAIL 2/3 FAIL 2/3",
+        "dialect FAIL 0/3 FAIL 0/3 3/3",
+    ]
+    page.locator("#pairs tr", has_text="0/3").locator("a").first.click()
+    page.wait_for_function("() => document.querySelector('#implementation').selectedIndex > 0")
+    assert (found(page), "dialect -> a" in page.inner_text("#implementation :checked")) == (3, True)
+    answers = open_vector(page, "two").locator(".answer")
+    ours, theirs = (answers.filter(has_text=name) for name in ("dialect -> a", "b -> a"))
+    assert fields(ours)["produced"].startswith('"~[')
+    assert "--implementation 'dialect -> a' --id trip/two" in fields(ours)["rerun"]
+    assert "produced" not in fields(theirs)
+    assert '"b" rejected the input' in theirs.inner_text()
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+    assert off_the_screen(page) == []
+
+
+def test_a_site_names_a_lone_implementation_in_its_pair(work):
+    work.write("same.py", "def encode(value): return value\ndef decode(value): return value")
+    project(work, "", more=[vector("direct", 1, operation="decode")])
+    assert work.vecrun("run", "--python", "same.py", "--json", "report.json").code == 0
+    assert "only called" in work.vecrun("site", "report.json", "--out", "site").log
+    assert work.vecrun("site", "mine=report.json", "--out", "site").code == 0
+    page = work.read("site/index.html")
+    assert all(text in page for text in ("read by mine", "mine -&gt; mine", ">4 vectors"))

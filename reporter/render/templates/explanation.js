@@ -57,6 +57,7 @@ function answer(result, question) {
     status,
     paragraph("", chip(status, WORDS[status]), " ", name, " ", wasAsked && cause.title),
     cause.gap && gapNote(cause.gap),
+    given.produced && field("produced", given.produced),
     sides.some(Boolean) && element("div", { className: "sides" }, ...sides),
     given.difference && differenceField(given.difference),
     given.said && (given.output || !given.verdict || !wasAsked) && field("message", given.said),

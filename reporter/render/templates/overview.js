@@ -1,6 +1,7 @@
 // The matrix and the causes. A click on any number lists just the vectors that it counts.
 
 const NARROWEST_COLUMN = 190;
+const NARROWEST_OF_PAIRS = 85;
 const IN_BARS = ["pass", "fail", "not_run", "known_interop_gap", "skip"];
 const hasSeveralSuites = tables.rows.some((row) => row.suite !== tables.rows[0].suite);
 let breakdown;
@@ -107,10 +108,11 @@ function matrixRow({ title, filters, cells }) {
 // So are those in which a word would have to be broken.
 function fitMatrices() {
   for (const table of document.querySelectorAll(".matrix")) {
-    const needed = (table.tHead?.rows[0].cells.length ?? 0) * NARROWEST_COLUMN;
+    const narrowest = table.matches(".pairs") ? NARROWEST_OF_PAIRS : NARROWEST_COLUMN;
+    const needed = (table.tHead?.rows[0].cells.length ?? 0) * narrowest;
     table.classList.toggle("columns", needed <= table.parentElement.clientWidth);
     const isTooNarrow = (cell) => cell.scrollWidth > cell.clientWidth;
-    if ([...table.querySelectorAll("th")].some(isTooNarrow)) table.classList.remove("columns");
+    if ([...table.querySelectorAll("th, .pairs td")].some(isTooNarrow)) table.classList.remove("columns");
   }
 }
 
