@@ -475,3 +475,11 @@ def test_a_site_names_a_lone_implementation_in_its_pair(work):
     assert work.vecrun("site", "mine=report.json", "--out", "site").code == 0
     page = work.read("site/index.html")
     assert all(text in page for text in ("read by mine", "mine -&gt; mine", ">4 vectors"))
+    work.write("same.py", work.read("same.py").replace("return value", "return value or 1 / 0", 1))
+    for value in (5, 0):
+        project(work, "", more=[vector("direct", 1, operation="decode"), vector("new", value)])
+        work.vecrun("run", "--python", "same.py", "--json", "report.json")
+        assert work.vecrun("site", "mine=report.json", "--out", "site").code == 0
+    last = json.loads(work.read("site/history.jsonl").splitlines()[-1])
+    changed = {score["implementation"]: score.get("changed") for score in last["scores"]}
+    assert (last["number"], changed) == (3, {"mine": None, "mine -> mine": {"fail": ["trip/new"]}})
