@@ -233,7 +233,7 @@ def without_host_paths(report: Report, scrub: Callable[[str], str]) -> Report:
 
 
 def nothing_judged(report: Report) -> list[RunError]:
-    absent = report.runtime_context.verifiers_absent
+    absent = set(report.runtime_context.verifiers_absent)
     in_pairs = {
         (row.suite, member)
         for row in report.rows
@@ -248,7 +248,7 @@ def nothing_judged(report: Report) -> list[RunError]:
         )
         for row in report.rows
         if 0 < row.counts.total == row.counts.skip
-        and row.implementation not in absent
+        and absent.isdisjoint((row.implementation, *members_of(row.implementation)))
         and (row.suite, row.implementation) not in in_pairs
     ]
     summary = report.summary

@@ -20,7 +20,7 @@ from vecrun.reporter.judge.matching import Matcher
 from vecrun.runner import VecrunError
 from vecrun.vectors.mapping import interpreter
 from vecrun.vectors.mapping.expressions import Expression, Language
-from vecrun.vectors.model import Case, Clue, Expected, Origin, Vector, asked_of, demanded_by
+from vecrun.vectors.model import Case, Clue, Expected, Origin, Then, Vector, asked_of, demanded_by
 from vecrun.vectors.rules import Rule
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -129,6 +129,7 @@ def test_diff_compares_all_that_a_case_means():
         "change": {"edit": []},
         "description": "words",
         "operation": "sign",
+        "then": Then("verify"),
     }
     for name in Case.__struct_fields__:
         other = structs.replace(case, **{name: others[name]})

@@ -46,7 +46,12 @@ class Ground:
 
 def grounds_of(run: Run) -> tuple[list[Ground], list[Doubt]]:
     """Ask the run's vectors, and finish it. An error of that run leaves nothing to search on."""
-    grounds = [ground for suite in run.suites for ground in _grounds_in(run, suite)]
+    for name in (suite.name for suite in run.suites if suite.handover):
+        why = f'suite "{name}" has `then`, and no search can judge the answers of a pair'
+        if run.settings.selection.suites or all(suite.handover for suite in run.suites):
+            raise VecrunError(why, "choose another with --suite")
+        run.report.notes.append(f"{why}, so it is left out")
+    grounds = [ground for s in run.suites if not s.handover for ground in _grounds_in(run, s)]
     report = run.finish()
     if report.run_errors:
         raise VecrunError(str(report.run_errors[0]))

@@ -162,7 +162,8 @@ class History:
             self.points.setdefault(score.key, []).append(point)
 
     def _outcome_of(self, score: Score, stated: Counts, was: Outcome | None) -> Outcome:
-        vectors, statuses = self._suites.get(score.suite, {}), dict(was.others if was else {})
+        vectors = self._suites.get(score.suite, {})
+        statuses = dict[str, Status](was.others if was else {})
         if score.unasked is not None:
             self._unasked[score.key] = score.unasked
         if unasked := set(self._unasked.get(score.key, ())):

@@ -39,7 +39,8 @@ def grids_of(rows: Iterable[Row]) -> list[Grid]:
 
 
 def worst_of(counts: Counts) -> Status:
-    return next(filter(counts.of, _WORDS), "pass")
+    present: list[Status] = [status for status in _WORDS if counts.of(status)]
+    return present[0] if present else "pass"
 
 
 def in_words(counts: Counts) -> str:

@@ -25,6 +25,7 @@ from ...reporter.gaps.file import Gap
 from ...reporter.gaps.ratchet import Ratchet
 from ...reporter.gaps.remarks import answer_of, in_words, pinned_answers
 from ...reporter.grouping import cause_of
+from ...reporter.judge.steadiness import pinned_observation
 from ...reporter.render.outcome import error_lines
 from ...reporter.report import Report
 from ...reporter.results import Result, members_of, pair_name
@@ -216,6 +217,7 @@ def accept(
             left_out.setdefault(why, []).append(cut(result.id))
         else:
             failures.append(result)
+    _loosen_random_pins(edit.plan, failures)
     edit.ratchet.withdraw(_superseded(edit.report, failures))
     accepted = edit.ratchet.accept(failures, model)
     edit.save(failures)
@@ -232,6 +234,27 @@ def accept(
     for why, vectors in left_out.items():
         complain(f"{counted(len(vectors), 'failure')} not recorded ({listing(vectors, 3)}): {why}")
     return 1 if left_out else 0
+
+
+def _loosen_random_pins(plan: Plan, failures: list[Result]) -> None:
+    """A consumer may give random output for a random input. Only asking again can show that."""
+    paired = {suite.name for suite in plan.suites if suite.handover}
+    suspects = {
+        (r.implementation, r.id): r
+        for r in failures
+        if r.suite in paired
+        and members_of(r.implementation)[1:]
+        and "-" in (r.pin or "")
+        and "verdict" in pinned_observation(r)
+    }
+    if not suspects:
+        return
+    selection = structs.replace(plan.options.selection, failed={"": [v for _, v in suspects]})
+    again = Plan(plan.project, structs.replace(plan.options, selection=selection), [])
+    for second in again.perform(False).results:
+        first = suspects.get((second.implementation, second.id))
+        if first and first.pin and second.pin and second.pin != first.pin:
+            first.pin = first.pin.partition("-")[0]
 
 
 def _failures_with(texts: Sequence[str], report: Report) -> list[Result]:

@@ -44,6 +44,8 @@ CODEC = """
             raise ValueError("no")
         if FLAW == "quotes" and text[0] == "~":
             raise RuntimeError(text.replace('"', ""))
+        if text[0] == "~" and FLAW in ("garbles", "says-x", "says-y"):
+            return text if FLAW == "garbles" else FLAW
         value, salt = json.loads(text.lstrip("~") if NAME == "dialect" else text)
         assert salt.endswith(os.environ.get("KEY", ""))
         return value
@@ -163,6 +165,14 @@ def test_gaps_are_by_pair_and_a_random_output_leaves_them_pinned(work):
     work.write("mended", "")
     assert work.vecrun("gaps", "prune").code == 0
     assert "[[gap]]" not in work.read("known-gaps.toml")
+
+
+def test_a_wrong_output_is_pinned_unless_it_is_random(work):
+    others = codec("a", FLAW="garbles"), codec("dialect")
+    project(work, *others, codec("b", FLAW="says-x")).vecrun("gaps", "accept", "--reason", "r")
+    assert work.run().code == 2
+    results = project(work, *others, codec("b", FLAW="says-y")).run().report["results"]
+    assert {r["implementation"] for r in results if r["status"] == "fail"} == {"dialect -> b"}
 
 
 def test_pruning_a_gap_of_everyone_keeps_it_for_the_pairs_that_need_it(work):
@@ -378,6 +388,7 @@ OPEN = [vector("open", 1, expected="absent")]
         ([], {"more": OPEN}, "run", "nothing is expected of it"),
         ([], {"more": OPEN}, "run --reference a", "only a pair can answer it"),
         ([], {"more": OPEN}, "record --implementation a", "or a `then` can be recorded"),
+        ([], {}, "explore", "no search can judge the answers of a pair"),
         ([], {}, "export --out plain.json", "has `then`, which no exported file can state"),
         (
             [],
@@ -394,6 +405,12 @@ def test_what_cannot_be_judged_is_refused(work, tables, keywords, words, said):
     done = project(work, *tables, **keywords).vecrun(*shlex.split(words))
     assert done.code != 0
     assert said in done.log, done
+
+
+def test_an_optional_consumer_that_is_absent_skips_its_column(work):
+    done = project(work, codec("a"), ABSENT, "optional = true").run()
+    assert (done.code, tally(done)) == (0, {"a -> a": (3, 3), "a -> x": (0, 3)}), done
+    assert "SKIP 0/3" in done.stdout
 
 
 def test_a_secret_reaches_the_consumer_and_nothing_else(work):
