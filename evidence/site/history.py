@@ -163,11 +163,11 @@ class History:
 
     def _outcome_of(self, score: Score, stated: Counts, was: Outcome | None) -> Outcome:
         vectors = self._suites.get(score.suite, {})
-        statuses = dict[str, Status](was.others if was else {})
         if score.unasked is not None:
             self._unasked[score.key] = score.unasked
         if unasked := set(self._unasked.get(score.key, ())):
             vectors = {vector: asks for vector, asks in vectors.items() if vector not in unasked}
+        statuses: dict[str, Status] = dict(was.others) if was else {}
         for status, some in score.changed.items():
             statuses.update(dict.fromkeys(some, status))
         others: dict[str, Status] = {
