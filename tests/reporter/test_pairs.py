@@ -389,6 +389,7 @@ OPEN = [vector("open", 1, expected="absent")]
         ([], {"more": OPEN}, "run --reference a", "only a pair can answer it"),
         ([], {"more": OPEN}, "record --implementation a", "or a `then` can be recorded"),
         ([], {}, "explore", "no search can judge the answers of a pair"),
+        ([codec("a")], {}, "mutate --module codec", "no search can judge"),
         ([], {}, "export --out plain.json", "has `then`, which no exported file can state"),
         (
             [],
