@@ -372,6 +372,7 @@ FUNCTIONS: Functions = Table(
         "capture": Function(_capture, ("", "string")),
         "words": Function(_split_words, ("string",)),
         "from_hex": Function(_from_hex, ("string",)),
+        "to_bytes": Function(functools.partial(str.encode, errors="surrogatepass"), ("string",)),
         "from_base64": Function(_from_base64, ("string",)),
         "to_hex": Function(_to_hex, ("",)),
         "from_codepoints": Function(_from_codepoints, ("string",)),
