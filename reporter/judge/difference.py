@@ -123,7 +123,7 @@ def _of_texts(expected: str, observed: str, is_data: Callable[[str], bool]) -> s
         == 1
     ):
         return "another Unicode normal form"
-    return _of_tokens(*map(TOKEN.findall, sides), is_data)
+    return _of_tokens(TOKEN.findall(sides[0]), TOKEN.findall(sides[1]), is_data)
 
 
 def _of_encoded(expected: str, observed: str) -> str:
