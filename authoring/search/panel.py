@@ -98,7 +98,9 @@ class Panel:
             return f"{said.verdict}: {_in_general(without_particulars(message_of(seen.detail)))}"
         mismatch = self.lanes[0].rules_for(case).mismatch
         found = mismatch(first.outputs, said.output) if first.outputs and said.outputs else None
-        return f"{VALID}: {difference(found, case.input)[1]}" if found else VALID
+        if not found:
+            return VALID
+        return f"{VALID}: {difference(found, first.outputs[0], said.output, case.input)[1]}"
 
     def shrunk(self, trials: Trials, best: Finding) -> Finding:
         """The smallest input of the same kind that was reached within `MOST_STEPS`."""
