@@ -39,6 +39,8 @@ nav:
       - authoring.md
       - signing.md
       - pairs.md
+      - explore.md
+      - mutate.md
       - plugins.md
   - Reference:
       - commands.md

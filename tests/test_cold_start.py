@@ -32,6 +32,8 @@ STEPS = [
     "doctor",
     "list",
     "explain own/n1",
+    "explore --suite own --runs 20",
+    "mutate --suite own --module adapter --runs 0",
     "compare sealed sealed",
     "crosscheck quadrature --config crosscheck/vecrun.toml --out checked",
     "analyze sealed",

@@ -85,6 +85,11 @@ def test_a_recipe_gives_the_vector_that_it_shows(work, recipe):
     assert done.stderr == "1 vector\n"
 
 
+@needs("mv")
+def test_an_editors_walk_through(work):
+    assert follow(work, (REPOSITORY / "docs/mutate.md").read_text(encoding="utf-8")) == 7
+
+
 @pytest.mark.slow
 def test_a_site(work):
     assert follow(work, (REPOSITORY / "docs/site.md").read_text(encoding="utf-8")) == 3

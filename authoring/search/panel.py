@@ -102,7 +102,7 @@ class Panel:
 
     def shrunk(self, trials: Trials, best: Finding) -> Finding:
         """The smallest input of the same kind that was reached within `MOST_STEPS`."""
-        tried: set[int] = {hash(repr(best.trial.value))}
+        tried: set[int] = {best.trial.key}
         limit, skipped, size, has_shrunk = self.steps + MOST_STEPS, 0, 2, False
         candidates = trials.smaller(best.trial)
         while self.steps < limit:
@@ -116,7 +116,7 @@ class Panel:
             if alike:
                 # The cuts before this one have just failed, so they wait for the next pass.
                 best, skipped, size, has_shrunk = alike[0][1], skipped + alike[0][0], 2, True
-                tried -= {hash(repr(finding.trial.value)) for _, finding in alike[1:]}
+                tried -= {finding.trial.key for _, finding in alike[1:]}
             elif batch:
                 skipped, size = skipped + len(batch), min(2 * size, _BATCH)
                 continue
@@ -128,7 +128,7 @@ class Panel:
 
 def _is_new(tried: set[int], trial: Trial) -> bool:
     known = len(tried)
-    tried.add(hash(repr(trial.value)))
+    tried.add(trial.key)
     return len(tried) > known
 
 

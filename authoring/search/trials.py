@@ -58,6 +58,10 @@ class Trial(Struct, gc=False):
         return [*map(_as_operation, _changes(self.seed.value, self.value))]
 
     @property
+    def key(self) -> int:
+        return hash((self.seed, self.member, repr(self.value)))
+
+    @property
     def size(self) -> int:
         return _size_of(self.changes if self.seed.entry else self.value)
 
@@ -127,7 +131,11 @@ class Trials:
             pairs = itertools.chain(self._on_plainer_bases(trial), changed)
         else:
             pairs = ((seed, value) for value in smaller(trial.value, shape))
-        return (self._trial(*pair, trial.member) for pair in itertools.islice(pairs, skipped, None))
+        signed: list[tuple[Seed, Any, Member]] = [(seed, trial.value, "edit")]
+        forms = itertools.chain(
+            signed * (trial.member == "patch"), ((*pair, trial.member) for pair in pairs)
+        )
+        return itertools.starmap(self._trial, itertools.islice(forms, skipped, None))
 
     def _on_plainer_bases(self, trial: Trial) -> Iterator[tuple[Seed, Any]]:
         """The same change of an earlier good vector, since a suite starts with its plainest."""

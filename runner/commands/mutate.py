@@ -29,7 +29,7 @@ from .parsing import guarded_outputs
 from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
 from .searching import input_lines, search_flags, side_by_side, write_found
 
-_HOLES_SHOWN, _RANGES_SHOWN = 20, 12
+_HOLES_SHOWN, _ALIKE_SHOWN, _RANGES_SHOWN = 20, 4, 12
 
 
 @click.command()
@@ -129,25 +129,30 @@ def _original_and_copies(
 
 
 def _holes(holes: list[list[Mutant]], verbose: bool) -> Iterator[str]:
-    for first, *others in holes if verbose else holes[:_HOLES_SHOWN]:
-        assert first.proof
-        (ground, (trial, seen, _)), reported = first.proof, first.reported()
-        if isinstance(first.fault, Pool):
-            yield f'MISSED "{first.name}" passes every vector'
-        else:
-            source, change = first.fault
-            yield f"MISSED {reported.file}:{reported.line}: {change.what}"
-            for sign, some in zip("-+", source.changed(change)[1:], strict=True):
-                yield from (f"      {sign} {cut(line.strip())}" for line in some[:4])
+    for hole in holes if verbose else holes[:_HOLES_SHOWN]:
+        assert hole[0].proof
+        ground, (trial, seen, _) = hole[0].proof
+        yield from _change(hole[0])
         answers = [[cut(in_words(ground.lanes[0], trial.case, each))] for each in seen]
         rows = [("input", input_lines(trial)), *zip(("original", "mutant"), answers, strict=True)]
-        places = {
-            f"{r.file}:{r.line}" if r.line else r.file: None for r in map(Mutant.reported, others)
-        }
-        also = f", which catches {len(others)} more at {listing(places, 3)}" * bool(others)
-        yield from side_by_side([*rows, ("vector", [f"{first.vector}{also}"])])
+        also = f", which also catches the next {len(hole) - 1}" * bool(hole[1:])
+        yield from side_by_side([*rows, ("vector", [f"{hole[0].vector}{also}"])])
+        shown = hole[1 : None if verbose else _ALIKE_SHOWN]
+        yield from (line for other in shown for line in _change(other))
+        yield from [f"      and {len(hole) - len(shown) - 1} more"] * (len(shown) + 1 < len(hole))
     if len(holes) > _HOLES_SHOWN and not verbose:
         yield f"and {len(holes) - _HOLES_SHOWN} more; -v shows all"
+
+
+def _change(mutant: Mutant) -> Iterator[str]:
+    if isinstance(mutant.fault, Pool):
+        yield f'MISSED "{mutant.name}" passes every vector'
+        return
+    source, change = mutant.fault
+    number, *sides = source.changed(change)
+    yield f"MISSED {source.name}:{number}: {change.what}"
+    for sign, lines in zip("-+", sides, strict=True):
+        yield from (f"      {sign} {cut(line.strip())}" for line in lines[:4])
 
 
 def _files(mutation: Mutation, verbose: bool) -> list[str]:
