@@ -114,7 +114,9 @@ def _plain_vector(case: Case, suite: Suite) -> dict[str, Any]:
 def _plain_file(suite: Suite, name: Path) -> Iterator[bytes]:
     """The bytes depend on the suite alone: they hold no date, path or version of vecrun."""
     stated = {"format": FORMAT, "version": suite.version, "description": suite.description}
-    header = {member: text for member, text in stated.items() if text}
+    header: dict[str, Any] = {member: text for member, text in stated.items() if text}
+    if suite.requirements:
+        header["requirements"] = suite.requirements
     batches = ([_plain_vector(case, suite) for case in batch] for batch in suite.batches())
     if _is_json_lines(name):
         yield dump_lines([header])

@@ -39,6 +39,7 @@ class NativeSuite:
                 self._add_key(key, file)
         self.version = _shared_version(self.files)
         self.description = "\n".join({f.description: None for f in self.files if f.description})
+        self.requirements = _shared_requirements(self.files)
         self._entries = Entries(self.files)
         self._misplaced = MisplacedDirections(self._account, self.keys)
         self._rebuilder = Rebuilder(
@@ -57,7 +58,7 @@ class NativeSuite:
 
     def batches(self) -> Iterator[list[Case]]:
         seen: set[int] = set()  # Hashes take less memory than ids. A clash is looked into.
-        empty = {file: None for file in self.files if not file.keys}
+        empty = {file: None for file in self.files if not (file.keys or file.requirements)}
         for batch in self._entries.written():
             if batch.vectors:
                 empty.pop(batch.file, None)
@@ -114,6 +115,19 @@ def _shared_version(files: list[NativeFile]) -> str | None:
             "a suite has one version; state it in one file, or alike in all",
         )
     return stating[0].version if stating else None
+
+
+def _shared_requirements(files: list[NativeFile]) -> dict[str, str]:
+    first: dict[str, NativeFile] = {}
+    for file in files:
+        for tag, sentence in file.requirements.items():
+            if first.setdefault(tag, file).requirements[tag] != sentence:
+                raise VecrunError(
+                    f'{file.snapshot.label}, requirement "{tag}": '
+                    f"{first[tag].snapshot.label} words it differently",
+                    "the files share their requirements; state it in one file, or alike in all",
+                )
+    return {tag: file.requirements[tag] for tag, file in first.items()}
 
 
 def _stand_alone(vectors: list[Vector], input_names: set[str]) -> bool:

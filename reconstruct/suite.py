@@ -67,6 +67,8 @@ class LeftOut(Struct, frozen=True):
     """The flags, each with its word, that match any vector."""
     verdicts: list[str]
     accepting_verdicts: list[str]
+    tagged: dict[str, int] = {}
+    """For each requirement, how many of them have its tag."""
 
 
 class Suite:
@@ -99,6 +101,11 @@ class Suite:
     @property
     def description(self) -> str:
         return ""
+
+    @property
+    def requirements(self) -> dict[str, str]:
+        """For each tag that stands for one, the sentence of the specification."""
+        return {}
 
     def cases(self) -> Iterator[Case]:
         return (case for batch in self.batches() for case in batch)
@@ -149,6 +156,10 @@ class FileSuite(Suite):
     def description(self) -> str:
         own = self.loader.description if isinstance(self.loader, NativeSuite) else ""
         return own or self.spec.preset_description
+
+    @property
+    def requirements(self) -> dict[str, str]:
+        return self.loader.requirements if isinstance(self.loader, NativeSuite) else {}
 
     def _read_named_files(self) -> None:
         """The files that a mapping names are known only by mapping every record."""

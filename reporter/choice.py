@@ -23,6 +23,12 @@ class Reading:
         self.files_taken: set[str] = set()
         self.others_in = Counter[str]()
         """By file, how many vectors are left out."""
+        self.requirements = suite.requirements
+        self.tagged, self.tagged_taken = Counter(absent.tagged if absent else {}), Counter[str]()
+        """By requirement, how many vectors have its tag: of the whole suite, and of the taken."""
+
+    def requirements_of(self, cases: list[Case]) -> list[str]:
+        return [tag for case in cases for tag in {*case.tags} if tag in self.requirements]
 
     @property
     def share(self) -> Share:
@@ -70,6 +76,9 @@ class Choice:
 
     def _account_for(self, reading: Reading, whole: list[Case], cases: list[Case]) -> None:
         reading.taken, reading.total = reading.taken + len(cases), reading.total + len(whole)
+        if reading.requirements:
+            reading.tagged.update(reading.requirements_of(whole))
+            reading.tagged_taken.update(reading.requirements_of(cases))
         if self._digests:
             reading.digest.add_cases(cases)
         if self._is_filtered and (self._digests or self._on_taken):
@@ -96,4 +105,5 @@ class Choice:
             sorted(self.filter.matched),
             sorted(suite.verdicts.expected),
             sorted(suite.verdicts.with_outputs),
+            dict(sorted((reading.tagged - reading.tagged_taken).items())),
         )

@@ -20,7 +20,7 @@ from .judge.judging import Rules, Skip, excuse, judge, plain_passes
 from .judge.matching import Matcher, rules_of
 from .judge.vocabulary import Vocabulary
 from .report import Tried
-from .results import Result, Row
+from .results import Requirement, Result, Row
 from .settings import Settings
 from .skipping import Skipping
 
@@ -40,6 +40,7 @@ class Lane:
         self.suite, self.connection, self._today = suite, connection, settings.today
         self._pinned_answers = settings.pinned_answers
         self.row = Row(suite.name, name, source=suite.source or UNSET)
+        self.row.requirements = {t: Requirement(s) for t, s in suite.requirements.items()} or UNSET
         self.gaps = GapBook(settings.gaps, name, connection.version, settings.platform)
         words = Vocabulary(suite, [*spec.declared_codes, *(connection.greeting.verdicts or ())])
         match = rules_of(suite)

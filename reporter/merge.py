@@ -10,7 +10,7 @@ from ..base.errors import RunError, VecrunError, listing
 from .conclusion import CONCLUDED, conclude
 from .part import joined_shares
 from .report import Printed, Report
-from .results import Counts, Result, Row
+from .results import Result, Row
 from .selection import Shard
 
 _WHOLE = Shard(1, 1)
@@ -52,10 +52,7 @@ def union(parts: Sequence[Report]) -> Report:
         for name, keys in part.undeclared.items():
             whole.undeclared.setdefault(name, {}).update(keys)
         for row in part.rows:
-            empty = structs.replace(row, counts=Counts())
-            rows.setdefault((row.suite, row.implementation), (empty, []))[0].counts.include(
-                row.counts
-            )
+            rows.setdefault((row.suite, row.implementation), (row.emptied(), []))[0].include(row)
         for result in part.results:
             row, results = rows[result.suite, result.implementation]
             row.counts.add(result.status, -1)  # `enter` counts it again.
@@ -138,6 +135,7 @@ def _identity(report: Report) -> dict[str, object]:
         "their suites and implementations": sorted(
             (r.suite, r.implementation) for r in report.rows
         ),
+        "their requirements": {row.suite: row.emptied().requirements for row in report.rows},
         "their reference": report.selection.reference,
         "their known gaps": report.gaps,
         "their platform": report.platform,

@@ -1,7 +1,8 @@
 """The result of one vector, and the store that holds a run's results."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 import msgspec
@@ -10,9 +11,11 @@ from msgspec import UNSET, Struct, UnsetType, field, structs
 from ..base import jsontext
 from ..base.limits import MIB, Limits, restoring_host_limits
 from ..base.values import item
+from ..vectors.model import Case
 
 Status = Literal["pass", "fail", "skip", "known_interop_gap"]
 STATUSES: tuple[Status, ...] = ("pass", "fail", "skip", "known_interop_gap")
+Standing = Literal["met", "fail", "known_interop_gap", "skip", "part", "not_run", "no_vector"]
 NOT_RUN = "not run"
 """The cause of each vector that was never put to the implementation."""
 WIDEST = Limits(file_bytes=1 << 40, nesting=5010)
@@ -138,6 +141,28 @@ class Counts(Struct):
         return getattr(self, "passed" if status == "pass" else status)
 
 
+class Requirement(Struct):
+    """One requirement under one implementation."""
+
+    sentence: str
+    counts: Counts = field(default_factory=Counts)
+    """Of those vectors with its tag that the run reached."""
+    of: int | None = None
+    """How many vectors of the whole suite have its tag. None where that is not known."""
+    status: Standing = "not_run"
+    """It always follows from the other members."""
+
+    def __post_init__(self) -> None:
+        counts = self.counts
+        if not counts.total:
+            self.status = "no_vector" if self.of == 0 else "not_run"
+        elif counts.passed < counts.total:
+            gap_or_skip = "known_interop_gap" if counts.known_interop_gap else "skip"
+            self.status = "fail" if counts.fail else gap_or_skip
+        else:
+            self.status = "met" if counts.total == self.of else "part"
+
+
 class Row(Struct):
     """One suite under one implementation: a line of the summary table."""
 
@@ -152,6 +177,37 @@ class Row(Struct):
     """Of all the suite's vectors and rules, selected or not. Only a complete session finds it."""
     suite_version: str | UnsetType = UNSET
     suite_description: str | UnsetType = UNSET
+    requirements: dict[str, Requirement] | UnsetType = UNSET
+    """By tag."""
+
+    def emptied(self) -> "Row":
+        """The same row, with nothing counted."""
+        blank = {
+            tag: Requirement(r.sentence, of=r.of) for tag, r in (self.requirements or {}).items()
+        }
+        return structs.replace(self, counts=Counts(), requirements=blank or UNSET)
+
+    def include(self, other: "Row") -> None:
+        """Add the counts of another shard of this row."""
+        self.counts.include(other.counts)
+        self._include_by_tag({tag: r.counts for tag, r in (other.requirements or {}).items()})
+
+    def count_by_requirement(self, cases: Iterable[Case | Result], results: list[Result]) -> None:
+        """A case without a result has passed. One that was never asked shows nothing."""
+        if not self.requirements:
+            return
+        found, by_tag = {result.id: result for result in results}, defaultdict[str, Counts](Counts)
+        for case in cases:
+            if (result := found.get(case.id)) is None or result.cause != NOT_RUN:
+                for tag in set(case.tags):
+                    by_tag[tag].add(result.status if result else "pass")
+        self._include_by_tag(by_tag)
+
+    def _include_by_tag(self, counts: Mapping[str, Counts]) -> None:
+        known = self.requirements or {}
+        for tag in counts.keys() & known.keys():
+            (earlier := known[tag]).counts.include(counts[tag])
+            known[tag] = Requirement(earlier.sentence, earlier.counts, earlier.of)
 
 
 class Results:

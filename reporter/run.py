@@ -27,7 +27,7 @@ from .merge import joined_printed
 from .part import Share
 from .reference import Reference
 from .report import Printed, Report, RuntimeContext, Timing, Tried
-from .results import Result, Row
+from .results import Requirement, Result, Row
 from .settings import Settings
 
 T = TypeVar("T")
@@ -239,6 +239,7 @@ class Run:
             if self.watcher:
                 self.watcher(row, cases, results)
             self.report.enter(row, results, other_passes=len(cases) - len(results))
+            row.count_by_requirement(cases, results)
             timing = Timing(len(cases), row.counts.skip - skipped, seconds)
             self.report.timings.setdefault((row.suite, row.implementation), []).append(timing)
             yield Judged(cases, observations, results)
@@ -302,6 +303,12 @@ class Run:
             suite.version or UNSET,
             suite.description or UNSET,
         )
+        # A PATH may be only a piece of a suite, whose other files have more vectors with a tag.
+        if reading and row.requirements and self.report.shares[suite.name].of == reading.total:
+            row.requirements = {
+                tag: Requirement(each.sentence, each.counts, reading.tagged[tag])
+                for tag, each in row.requirements.items()
+            }
         self.report.tried += lane.tried()
         if lane.undeclared:
             self.report.undeclared.setdefault(row.implementation, {}).update(lane.undeclared)

@@ -119,7 +119,7 @@ def load_key(name: str, written: dict[str, Any], added: tuple[str, ...], place: 
 
 
 def _checked_public_key(name: str, spec: _KeySpec, seed: bytes | None) -> bytes:
-    """The key is made both ways, from its seed and from its public bytes, so a typo shows here."""
+    """A key that states both its halves is made from each, so a typo shows here."""
     algorithm = ALGORITHMS[name]
     if not algorithm.has_public_key:
         if seed is None or spec.public_key_hex is not UNSET:
@@ -130,9 +130,9 @@ def _checked_public_key(name: str, spec: _KeySpec, seed: bytes | None) -> bytes:
     except ValueError as error:
         raise VecrunError(f"seed_hex is no {name} seed: {error}") from None
     if spec.public_key_hex is UNSET:
-        value = derived and algorithm.public_bytes(derived).hex()
-        hint = value and f'seed_hex gives this, so add it: "public_key_hex": "{value}"'
-        raise VecrunError('the member "public_key_hex" is missing', hint)
+        if derived is None:
+            raise VecrunError('it has neither "seed_hex" nor "public_key_hex"')
+        return algorithm.public_bytes(derived)
     stated = read_hex(spec.public_key_hex, "public_key_hex")
     try:
         imported = algorithm.import_public(stated)

@@ -38,6 +38,7 @@ class _Header(Struct, forbid_unknown_fields=True):
     profile: str | msgspec.UnsetType = UNSET
     description: str = ""
     version: Word | msgspec.UnsetType = UNSET
+    requirements: dict[Word, Any] = field(default_factory=dict[str, Any])
     keys: dict[str, dict[str, Any]] = field(default_factory=dict[str, dict[str, Any]])
     schema: str = field(default="", name="$schema")
 
@@ -85,6 +86,13 @@ class NativeFile:
             top = self._read_whole()
         header = convert(top, _Header, snapshot.label, "member")
         self.version, self.description = header.version or None, header.description
+        self.requirements: dict[str, str] = header.requirements
+        for tag, sentence in header.requirements.items():
+            if not (isinstance(sentence, str) and sentence.strip()):
+                raise VecrunError(
+                    f'{snapshot.label}, requirement "{tag}": {show(sentence)} is no sentence',
+                    "`requirements` maps each tag to the text that it stands for",
+                )
         try:
             stated = header.profile
             self.profile = None if stated is UNSET else find_profile(stated)

@@ -20,6 +20,7 @@ from ..content import (
     written_vectors,
 )
 from ..expectations import Difference, Expectations
+from .requirements import requirement_changes
 from .rules import ChangedRule, rule_changes
 
 Kind = Literal["added", "removed", "renamed", "input_changed", "expectation_changed"]
@@ -75,6 +76,9 @@ class SuiteDiff:
         if old and new:
             kept = sorted(name for name in operations_before & operations_now if name)
             self.rules = rule_changes(self.name, rules_of(old), self._expectations.rules, kept)
+        moved = (c for c in self.changes if "renamed" in c.kinds or "removed" in c.kinds)
+        renamed = {c.old.id: None if "removed" in c.kinds else c.new.id for c in moved}
+        self.requirements = [*requirement_changes(self.name, old, new, renamed)]
         inputs = [change for change in self.changes if "input_changed" in change.kinds]
         if old and new and inputs:
             _find_causes(old, new, inputs)
@@ -82,7 +86,7 @@ class SuiteDiff:
             self.descriptions_changed += 1
 
     def __bool__(self) -> bool:
-        return bool(self.changes or self.rules)
+        return bool(self.changes or self.rules or self.requirements)
 
     def attribute_to_bases(self, bases: Mapping[str, str]) -> None:
         """For plain files, which do not say how a vector was made. `bases` says it, by id."""

@@ -12,6 +12,7 @@ from ...base.writing import FileKind, json_kind, starts_with
 from ...reporter.render.contrast import arrow
 from ..expectations import Difference
 from .changes import Cause, Change, Kind, SuiteDiff
+from .requirements import ChangedRequirement
 from .rules import ChangedRule
 from .summary import AffectedGap, Diff
 
@@ -49,6 +50,11 @@ def _sections(diff: Diff, everything: bool) -> Iterator[_Section]:
             owner = f"{suite.name}/{rule.operation}" if rule.operation else suite.name
             entry = _Entry(f'{owner}: the match rule at "{rule.at}"', [detail])
             yield _Section("LOOSENED" if rule.loosened else "rule changed", [entry], 0)
+    for label, is_looser in (("LOOSENED", True), ("requirement changed", False)):
+        if alike := [each for each in diff.requirements if each.loosened == is_looser]:
+            yield _Section(
+                label, [*map(_of_requirement, alike[:most])], len(alike[most:]) if most else 0
+            )
     for kinds in sorted(groups, key=lambda k: (k != ("LOOSENED",), "renamed" in k, k)):
         pairs, reached = groups[kinds], list[_Entry]()
         if kinds == ("input_changed",):
@@ -59,6 +65,16 @@ def _sections(diff: Diff, everything: bool) -> Iterator[_Section]:
         yield _Section(", ".join(kinds).replace("_", " "), entries, total - len(entries))
     if gaps := [_Entry(f"{g.gap}: {g.vector}", [g.effect]) for g in diff.gaps[:most]]:
         yield _Section("GAP AFFECTED", gaps, len(diff.gaps) - len(gaps))
+
+
+def _of_requirement(change: ChangedRequirement) -> _Entry:
+    sentences = {"was": change.old, "now": change.new} if change.old != change.new else {}
+    details = [
+        f"{when}: {' '.join((s or 'no requirement').split())}" for when, s in sentences.items()
+    ]
+    if change.untagged:
+        details.append(f"its tag is gone from {listing(change.untagged)}")
+    return _Entry(f'{change.suite}: the requirement "{change.tag}"', details)
 
 
 def _reached(changes: list[Change], most: int | None) -> Iterator[_Entry]:
@@ -158,6 +174,7 @@ class Summary(Struct):
     rules_changed: int
     loosened: int
     unchanged: int
+    requirements_changed: int | UnsetType = UNSET
 
 
 class ChangedVector(Struct, gc=False):
@@ -177,6 +194,7 @@ class DiffReport(Struct, kw_only=True):
     summary: Summary
     descriptions_changed: int | UnsetType = UNSET
     rules: list[ChangedRule]
+    requirements: list[ChangedRequirement] | UnsetType = UNSET
     gaps: list[AffectedGap]
     changes: list[ChangedVector]
 
@@ -189,6 +207,7 @@ def as_json(diff: Diff) -> bytes:
         summary=Summary(**diff.summary),
         descriptions_changed=diff.descriptions_changed,
         rules=[rule for suite in diff.suites for rule in suite.rules],
+        requirements=diff.requirements or UNSET,
         gaps=diff.gaps,
         changes=[],
     )

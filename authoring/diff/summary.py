@@ -27,9 +27,12 @@ class Diff:
             for kind in kinds:
                 self.summary[kind] += number
         rules = [rule for suite in suites for rule in suite.rules]
+        self.requirements = [each for suite in suites for each in suite.requirements]
+        if self.requirements:
+            self.summary["requirements_changed"] = len(self.requirements)
         self.summary |= {
             "rules_changed": len(rules),
-            "loosened": len([item for item in (*changes, *rules) if item.loosened]),
+            "loosened": sum(bool(c.loosened) for c in (*changes, *rules, *self.requirements)),
             "unchanged": sum(suite.unchanged for suite in suites),
         }
         self.descriptions_changed = sum(suite.descriptions_changed for suite in suites)

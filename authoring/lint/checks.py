@@ -4,12 +4,14 @@ from collections.abc import Callable, Mapping
 
 from ...adapters.kinds.interface import ImplementationSpec
 from ...base.errors import counted, listing
+from ...base.text import cut
 from ...reconstruct.suite import Suite
 from ...vectors.model import INVALID, VALID, Case
 from ..content import question_keys
 from ..expectations import Expectations, checked_outputs
 from .equal_inputs import judge_equal_inputs
 from .findings import NAMED, Finding, Lint
+from .histories import rejected_givens
 from .unused import RuleUse, unused_keys
 from .weakness import Weakness
 
@@ -23,8 +25,14 @@ def lint_suite(
     first: dict[bytes, Case] = {}
     equal_inputs: dict[bytes, list[Case]] = {}
     unexpected: list[str] = []
+    untested = dict.fromkeys(suite.requirements, "no vector has")
     for key, case in (p for b in suite.batches() for p in zip(question_keys(b), b, strict=True)):
         lint.vectors += 1
+        for tag in untested.keys() & case.tags if untested else ():
+            if case.skip:
+                untested[tag] = "only skipped vectors have"
+            else:
+                del untested[tag]
         if case.skip:
             continue
         if first.setdefault(key, case) is not case:
@@ -38,6 +46,10 @@ def lint_suite(
             rules.see(output, case, matcher)
     found = [judge_equal_inputs(cases, expectations) for cases in equal_inputs.values()]
     lint.findings = sorted(found, key=lambda finding: finding.kind)
+    for tag, why in untested.items():
+        sentence = cut(" ".join(suite.requirements[tag].split()), 400)
+        lint.findings.append(Finding("untested-requirement", f'{why} the tag "{tag}": {sentence}'))
+    lint.findings += rejected_givens(suite)
     lint.findings += (Finding("doubt", str(doubt._replace(suite=None))) for doubt in suite.doubts)
     for idle in suite.account.idle_among(suite.settled):
         if not idle.startswith("no-accept:"):  # Only a run can raise that doubt.

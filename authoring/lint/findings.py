@@ -9,6 +9,8 @@ NAMED = 4
 """A finding's message names this many of its vectors."""
 Kind = Literal[
     "contradiction",
+    "untested-requirement",
+    "rejected-given",
     "duplicate",
     "overlap",
     "no-expectation",
@@ -18,6 +20,11 @@ Kind = Literal[
     "weak",
     "doubt",
 ]
+FAULTS: dict[Kind, str] = {
+    "contradiction": "contradiction",
+    "untested-requirement": "untested requirement",
+}
+"""The kinds that fail `lint` even without --strict, each with its name in a sentence."""
 
 
 class Finding(Struct, frozen=True):

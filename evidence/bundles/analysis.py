@@ -155,7 +155,8 @@ def _is_a_fact(at: Steps, said: Any, given: Any, *summaries: Any) -> bool:
     if said is ABSENT or given is ABSENT or not at:
         return False
     if at[0] == "rows":
-        return at[2:] in (("suite_description",), ("suite_version",))
+        is_stated = at[2:3] == ("requirements",) and at[4:] in (("sentence",), ("of",))
+        return is_stated or at[2:] in (("suite_description",), ("suite_version",))
     if at[0] != "results":
         return at[0] in ("task_id", "selection", "gaps", "strict", "allow_gaps", "runtime_context")
     is_answer = at[2:4] in (("observed", "verdict"), ("observed", "output"))

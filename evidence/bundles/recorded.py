@@ -57,6 +57,7 @@ class _RecordedSuite(Suite):
             self.verdicts = StatedVerdicts(*words)
         self._bundle, self._path, self.source = bundle, stored.cases, stored.source
         self._version, self._description = stored.version, stored.description
+        self._requirements = stored.requirements
         self._doubts = [Doubt(d) if isinstance(d, str) else d for d in stored.doubts]
         self.account.verdicts_with_outputs.update(stored.verdicts_with_outputs)
 
@@ -72,6 +73,10 @@ class _RecordedSuite(Suite):
     @property
     def description(self) -> str:
         return self._description
+
+    @property
+    def requirements(self) -> dict[str, str]:
+        return self._requirements
 
     def batches(self) -> Iterator[list[Case]]:
         for records in self._bundle.records(self._path, StoredCase):

@@ -95,6 +95,7 @@ class Recorder:
             suite.source,
             version=suite.version,
             description=suite.description,
+            requirements=suite.requirements,
             settled=suite.account.settled,
             own_settled=suite.settled,
             reject_codes=suite.reject_codes,

@@ -218,6 +218,7 @@ class StoredSuite(Struct, frozen=True, omit_defaults=True):
     source: dict[str, str] | None = None
     version: str | None = None
     description: str = ""
+    requirements: dict[str, str] = {}
     settled: list[str] = []
     own_settled: list[str] = []
     reject_codes: tuple[int, ...] = ()

@@ -8,6 +8,21 @@ description: >-
   to which that token is bound. A tag such as check-4 names an item of section 4.3.
 profile: jws
 
+requirements:
+  check-1: A request carries one DPoP header field at most.
+  check-2: That field holds one JWT, which is well formed.
+  check-3: The proof has every claim that section 4.2 requires.
+  check-4: The header's typ is dpop+jwt.
+  check-5: The header's alg is an asymmetric signature that the server accepts, and never none.
+  check-6: The public key in the header's jwk verifies the signature.
+  check-7: The header's jwk holds no private key.
+  check-8: The claim htm is the request's method.
+  check-9: The claim htu is the request's URI, without its query and fragment.
+  check-10: Where the server provided a nonce, the claim nonce repeats it.
+  check-11: The proof was made within the window of time that the server allows.
+  check-12: With an access token, ath is that token's hash, and the proof's key is the token's bound key.
+  replay: A server that looks for replays accepts each proof only once (section 11.1).
+
 # These keys are for tests, and are no secret.
 keys:
   client:

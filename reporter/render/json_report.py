@@ -134,20 +134,19 @@ def report_of(document: Any, place: str) -> Report:
     report.platform = head.platform or None
     whole = {row.suite: Share(row.counts.total, row.selected) for row in head.rows}
     report.shares = head.part.suites if head.part else whole
-    counted = {
-        (row.suite, row.implementation): Row(row.suite, row.implementation) for row in head.rows
-    }
+    counted = {(row.suite, row.implementation): row.emptied() for row in head.rows}
     versions = head.runtime_context.verifier_versions
     names = {result.implementation for result in results}
     books = {n: GapBook(head.gaps, n, versions.get(n), report.platform) for n in names}
-    for key, some in itertools.groupby(results, lambda r: (r.suite, r.implementation)):
+    for key, group in itertools.groupby(results, lambda r: (r.suite, r.implementation)):
         book = books[key[1]]
-        for result in (some := list(some)):
+        for result in (some := list(group)):
             result.remark = book.why_not_excused(result) if result.status == "fail" else None
         report.enter(counted.setdefault(key, Row(*key)), some)
+        counted[key].count_by_requirement(some, some)
     if head.exit_code > 128:
         report.interrupted_by = head.exit_code - 128
-    consistent = [row.counts for row in counted.values()] == [row.counts for row in report.rows]
+    consistent = [*counted.values()] == report.rows
     if not consistent or (head.summary, head.exit_code) != (report.summary, report.exit_code):
         raise VecrunError(f"{place}: its results do not add up to its summary and exit code")
     return report

@@ -18,6 +18,7 @@ from .explanation import answer_lines, place_of, vector_lines
 from .outcome import (
     doubts_of,
     drawn,
+    drawn_table,
     has_several,
     sources_of,
     stale_groups,
@@ -26,6 +27,7 @@ from .outcome import (
     table_of,
     verdict_of,
 )
+from .requirements import RequirementTable, requirement_tables
 from .view import View, gaps_command, rerun_of, rerun_of_failures
 
 _COLOURS: dict[Status, str] = {
@@ -55,6 +57,7 @@ _MOST_PRINTED_LINES = 2000
 _MOST_CAUSES = 7
 """Fewer than `_MOST_GROUPS`, which leaves room for the pools of rarer causes."""
 _MOST_GROUPS = 10
+_MOST_REQUIREMENTS = 20
 
 
 def render_log(report: Report, view: View) -> str:
@@ -68,6 +71,7 @@ def render_log(report: Report, view: View) -> str:
         log.groups(),
         log.passing_now(),
         log.stale_gaps(),
+        *map(log.requirements, requirement_tables(report.rows)),
         log.table(),
         log.doubts(),
         [
@@ -249,6 +253,18 @@ class _Log:
         yield from (f"{label} {for_log(doubt)}" for doubt in shown)
         if len(shown) < len(doubts):
             yield f"{label} and {counted(len(doubts) - len(shown), 'more doubt')}; -v shows all"
+
+    def requirements(self, table: RequirementTable) -> Iterator[str]:
+        lines = table.lines if self._view.verbose else table.most_telling(_MOST_REQUIREMENTS)
+        if lines:
+            rows = [["requirement", *table.names], *([line.tag, *line.words] for line in lines)]
+            cells = [[for_log(cut(cell, 80)) for cell in row] for row in rows]
+            heading, *rest = drawn_table(cells, "plain", 1).split("\n")
+            yield heading
+            for start, line in zip(rest, lines, strict=True):
+                yield f"{start}  {for_log(line.text(2000 if self._view.verbose else 160))}"
+        hidden = len(table.lines) - len(lines)
+        yield for_log(table.summary) + f"; -v shows {hidden} more" * bool(hidden)
 
     def errors(self) -> Iterator[str]:
         said: set[str] = set()

@@ -15,6 +15,7 @@ from .explanation import details_of, place_of
 from .outcome import (
     doubts_of,
     drawn,
+    drawn_table,
     error_lines,
     has_several,
     sources_of,
@@ -25,6 +26,7 @@ from .outcome import (
     verdict_of,
     web_link,
 )
+from .requirements import RequirementTable, requirement_tables
 from .view import ReportFormat, View, rerun_of
 
 _SECTIONS: dict[Status, str] = {
@@ -35,6 +37,7 @@ _SECTIONS: dict[Status, str] = {
 _SIGNS: dict[Status, str] = {"pass": "✅", "known_interop_gap": "⚠️", "fail": "❌"}
 _EXAMPLES = 10
 _MOST_CAUSES = 25
+_MOST_REQUIREMENTS = 50
 
 
 def _render(report: Report, view: View) -> Iterator[bytes]:
@@ -56,6 +59,8 @@ def blocks(report: Report, view: View) -> Iterator[str]:
     most = None if view.verbose else _EXAMPLES
     if doubts := doubts_of(report)[:most]:
         yield "### Doubts\n\n" + _preformatted(doubts + _more(len(report.doubts) - len(doubts)))
+    for table in requirement_tables(report.rows):
+        yield _requirements(table, view)
     groups = group_results(report.results, most)
     groups = groups if view.verbose else pooled(groups, _MOST_CAUSES)
     for status, heading in _SECTIONS.items():
@@ -75,6 +80,15 @@ def _table(report: Report) -> str:
         [code_span(suite), code_span(name), *counts] for suite, name, *counts in table_of(report)
     ]
     return drawn(rows, "pipe") + "\n\n"
+
+
+def _requirements(table: RequirementTable, view: View) -> str:
+    lines = table.lines if view.verbose else table.most_telling(_MOST_REQUIREMENTS)
+    headings = ["requirement", "sentence", *(code_span(cut(name, 80)) for name in table.names)]
+    rows = [[code_span(cut(x.tag, 80)), code_span(x.text(400)), *x.words] for x in lines]
+    parts = ["### Requirements", code_span(table.summary)]
+    parts += [drawn_table([headings, *rows], "pipe", 2)] if rows else []
+    return "\n\n".join([*parts, *_more(len(table.lines) - len(lines)), ""])
 
 
 def _title(group: Group, report: Report) -> str:

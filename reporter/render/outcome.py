@@ -124,16 +124,20 @@ def table_of(report: Report) -> list[list[str]]:
 
 
 def drawn(rows: list[list[str]], style: str) -> str:
-    """The table of counts, in one of tabulate's styles. A name such as 1e3 is not a number."""
+    """The table of counts, in one of tabulate's styles."""
+    return drawn_table([[*TABLE_HEADINGS, NOT_RUN][: len(rows[0])], *rows], style, 2)
+
+
+def drawn_table(rows: list[list[str]], style: str, names: int) -> str:
+    """The first row has the headings, and the first columns have names. 1e3 is not a number."""
     from tabulate import tabulate
 
     # tabulate can measure wide characters with wcwidth, but that would double the time to import
     # it. So it gets a stand-in of the same width for each cell that is not ASCII.
     others = (cell for row in rows for cell in row if not cell.isascii())
     cells = [[c if c.isascii() else "¤" * max(columns_of(c), 1) for c in row] for row in rows]
-    headings = (*TABLE_HEADINGS, NOT_RUN)[: len(rows[0])]
-    sides = ["left", "left", *["right"] * (len(headings) - 2)]
-    table = tabulate(cells, headings, style, disable_numparse=True, colalign=sides)
+    sides = ["left"] * names + ["right"] * (len(rows[0]) - names)
+    table = tabulate(cells[1:], cells[0], style, disable_numparse=True, colalign=sides)
     return re.sub("¤+", lambda _: next(others), table)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ...authoring.lint.checks import lint_suite
-from ...authoring.lint.findings import SCHEMA, LintReport
+from ...authoring.lint.findings import FAULTS, SCHEMA, LintReport
 from ...base.errors import counted
 from ...base.jsontext import pretty
 from ...base.writing import json_kind
@@ -25,8 +25,8 @@ from .printing import say_lines, verbose_flag
 def lint(**flags: Any) -> int:
     """Check suites for contradictions, duplicates, unused parts and weakness.
 
-    Exits 1 on a contradiction (with --strict, on any finding), 2 when a suite cannot be read, and
-    otherwise 0.
+    Exits 1 on a contradiction or a requirement that no vector tests (with --strict, on any
+    finding), 2 when a suite cannot be read, and otherwise 0.
 
     \b
     Example:
@@ -46,11 +46,11 @@ def _lint(flags: shared.Flags, outputs: Outputs) -> int:
         for s in suites
     ]
     kinds = [finding.kind for each in lints for finding in each.findings]
-    contradictions = kinds.count("contradiction")
-    code = 1 if (kinds if flags["strict"] else contradictions) else 0
+    faults = [kind for kind in kinds if kind in FAULTS]
+    code = 1 if (kinds if flags["strict"] else faults) else 0
     for each in lints:
         for kind in dict.fromkeys(finding.kind for finding in each.findings):
-            label = kind.upper() if kind == "contradiction" else kind
+            label = kind.upper() if kind in FAULTS else kind
             lines = [f"{label}  {each.suite}: {f.message}" for f in each.findings if f.kind == kind]
             say_lines(lines, flags["verbose"], outputs.uses_stdout)
     closing = [
@@ -58,8 +58,9 @@ def _lint(flags: shared.Flags, outputs: Outputs) -> int:
         f"rejecting everything passes {each.reject_all_passes} of {each.judged}"
         for each in lints
     ]
-    advice = counted(len(kinds) - contradictions, "piece")
-    totals = f"{counted(contradictions, 'contradiction')}, {advice} of advice"
+    found = [counted(faults.count(k), name) for k, name in FAULTS.items() if k in faults]
+    advice = counted(len(kinds) - len(faults), "piece")
+    totals = f"{', '.join(found) or '0 contradictions'}, {advice} of advice"
     closing.append(f"{totals if kinds else 'nothing found'} (exit {code})")
     say_lines(closing, to_stderr=outputs.uses_stdout)
     outputs.write(lambda _: [pretty(LintReport(SCHEMA, code, lints)).encode()])

@@ -164,3 +164,16 @@ def test_weakness_goes_by_the_rules_and_by_each_implementations_settings(work):
         "weak  ignored: an implementation that accepts everything passes the whole suite",
         "weak  success: an implementation that accepts everything passes the whole suite",
     ]
+
+
+def test_a_given_must_not_name_a_vector_that_is_to_be_rejected(work):
+    verdicts = {"ok": "valid", "either": ["valid", "invalid"], "bad": "invalid", "code": "expired"}
+    vectors = [{"id": n, "input": n, "expected": {"verdict": v}} for n, v in verdicts.items()]
+    vectors += [
+        {"id": "disputed", "input": 0, "expected": {"verdict": "invalid"}, "skip": "unclear"},
+        {"id": "later", "inputs": {}, "given": [*verdicts, "bad", "disputed"], "expected": {}},
+    ]
+    work.suite("s.json", vectors)
+    done = lint(work, "s.json")
+    assert done.found == [("rejected-given", "s/later", f"s/{name}") for name in ("bad", "code")]
+    assert (done.code, lint(work, "s.json", "--strict").code) == (0, 1)

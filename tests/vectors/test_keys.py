@@ -1,5 +1,4 @@
 import base64
-import re
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
@@ -99,7 +98,7 @@ ORDER_OF_SECP256K1 = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD
     [
         ("Ed25519", {"seed_hex": "9d61"}, "seed_hex is no ed25519 seed"),
         ("Ed25519", {"public_key_hex": "d7 5a"}, "public_key_hex is not hex"),
-        ("Ed25519", {"public_key_hex": None}, '"public_key_hex" is missing'),
+        ("Ed25519", {"public_key_hex": None, "seed_hex": None}, "it has neither"),
         ("Ed25519", {"sigil": "sg1"}, 'unknown member "sigil"'),
         ("Ed25519", {"form": "pem"}, 'cannot stand "as" pem'),
         ("Ed25519", {"form": "seed_hex", "seed_hex": None}, "has no seed_hex"),
@@ -220,11 +219,9 @@ def test_a_profile_signs_as_the_rfcs_do(work):
     ],
     ids=lambda key: key["algorithm"],
 )
-def test_a_missing_public_half_is_refused_with_the_value_to_paste(work, key):
-    write_key(work, {name: key[name] for name in ("algorithm", "seed_hex")})
-    error = refusal(work, "s.json")
-    assert 'key "k": the member "public_key_hex" is missing' in error
-    assert re.findall(r'"public_key_hex": "(\w+)"', error) == [key["public_key_hex"]]
+def test_a_missing_public_half_is_derived(work, key):
+    secret = {name: key[name] for name in ("algorithm", "seed_hex")}
+    assert given_form(work, secret, "public_key_hex") == key["public_key_hex"]
 
 
 OTHER_RSA = rsa.RSAPublicNumbers(3, RSA.public_key().public_numbers().n).public_key()

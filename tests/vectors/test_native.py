@@ -171,12 +171,17 @@ def candidate_suites():
     for key in changed(SIGNER, ["algorithm", "sigil"]):
         yield suite(sound) | {"keys": {"k": key}}
     yield suite(sound) | {"keys": {"k": SIGNER | {"seed_hex": None}}}
+    for half in ({}, {"seed_hex": "11" * 32}):
+        yield suite(sound) | {"keys": {"k": {"algorithm": "ed25519"} | half}}
+    for requirements in (*({"t": value} for value in [*VALUES, " "]), {"": "A rule."}):
+        yield suite(sound) | {"requirements": requirements}
     secret = {"algorithm": "HMAC-SHA256", "seed_hex": "00"}
     for key in changed(secret, ["seed_hex", "public_key_hex"]):
         yield suite(sound) | {"keys": {"k": key}}
     yield suite(sound | {"given": ["base"], "given_inputs": []})
     yield from changed(
-        suite(sound), ["format", "version", "description", "keys", "$schema", "other"]
+        suite(sound),
+        ["format", "version", "description", "keys", "requirements", "$schema", "other"],
     )
 
 

@@ -1,0 +1,90 @@
+"""Results by requirement: for each suite, a line for each, and a column for each implementation."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ...base.errors import counted
+from ...base.text import cut
+from ..results import Requirement, Row, Standing
+
+_WORDS: dict[Standing, str] = {
+    "fail": "FAIL",
+    "known_interop_gap": "GAP",
+    "skip": "SKIP",
+    "part": "part",
+    "no_vector": "no vector",
+    "met": "met",
+    "not_run": "not run",
+}
+"""In the order in which they need a reader's attention."""
+
+
+class Line(NamedTuple):
+    tag: str
+    sentence: str
+    cells: list[Requirement]
+
+    @property
+    def words(self) -> list[str]:
+        return [*map(in_words, self.cells)]
+
+    @property
+    def rank(self) -> int:
+        return min(list(_WORDS).index(cell.status) for cell in self.cells)
+
+    def text(self, width: int) -> str:
+        return cut(" ".join(self.sentence.split()), width)
+
+
+class RequirementTable(NamedTuple):
+    suite: str
+    names: list[str]
+    lines: list[Line]
+
+    def most_telling(self, most: int) -> list[Line]:
+        """Those that most need attention, in the suite's order. None that the run left out."""
+        reached = [x for x in self.lines if any(cell.status != "not_run" for cell in x.cells)]
+        kept = {line.tag for line in sorted(reached, key=lambda line: line.rank)[:most]}
+        return [line for line in reached if line.tag in kept]
+
+    @property
+    def summary(self) -> str:
+        totals: list[str] = []
+        for column, name in enumerate(self.names):
+            counts = Counter(line.cells[column].status for line in self.lines)
+            unknown = counts["part"] + counts["not_run"]
+            remark = f" ({unknown} not run in full)" * bool(unknown)
+            totals.append(f"{cut(name, 80)} meets {counts['met']}{remark}")
+        size = counted(len(self.lines), "requirement")
+        return f"suite {cut(self.suite, 80)} has {size}: {', '.join(totals)}"
+
+
+def requirement_tables(rows: Iterable[Row]) -> list[RequirementTable]:
+    """The rows of one suite may come from runs that word its requirements differently.
+
+    A requirement with another sentence is another requirement, which such a run has not shown.
+    """
+    by_suite: dict[str, list[Row]] = {}
+    for row in rows:
+        by_suite.setdefault(row.suite, []).append(row)
+    tables: list[RequirementTable] = []
+    for suite, own in by_suite.items():
+        columns = [
+            {(tag, r.sentence): r for tag, r in (row.requirements or {}).items()} for row in own
+        ]
+        lines = [
+            Line(tag, text, [column.get((tag, text)) or Requirement(text) for column in columns])
+            for tag, text in {key: None for column in columns for key in column}
+        ]
+        if lines:
+            tables.append(RequirementTable(suite, [row.implementation for row in own], lines))
+    return tables
+
+
+def in_words(requirement: Requirement) -> str:
+    """A word for its standing, and its passes over all the vectors that have its tag."""
+    word, of = _WORDS[requirement.status], requirement.of
+    if not requirement.counts.total:
+        return word
+    return f"{word} {requirement.counts.passed}/{'?' if of is None else of}"
