@@ -15,7 +15,7 @@ from ...adapters.pool import Pool
 from ...adapters.process.interpreter import find_python
 from ...authoring.replacement import Journal
 from ...base.errors import VecrunError, suggest
-from ...base.paths import absolute, expand_variables
+from ...base.paths import absolute, expand_variables, without_gz
 from ...base.shapes import convert
 from ...base.snapshot import Snapshot
 from ...base.values import as_list
@@ -189,7 +189,7 @@ class Project:
                 if not spec.source and suite_paths(spec, self.root) == [where]:
                     return name, spec
         table = {"path": str(where), "format": _format_in(Path.cwd(), format or "native")}
-        return before_glob(where).stem, self.spec_of(table, path)
+        return without_gz(before_glob(where)).stem, self.spec_of(table, path)
 
     def open_suite(
         self,
