@@ -1,12 +1,15 @@
 """Whether one word is a slip of the hand away from another."""
 
+import functools
 import re
-from collections.abc import Iterable
+import string
+from collections.abc import Callable, Iterable
 
 DENIALS = frozenset(["false", "no", "n", "0", "off"])
 AFFIRMATIONS = frozenset(["true", "yes", "y", "1", "on", "x"])
 _SEPARATORS = re.compile(r"[\s_-]+")
 _DIGITS = re.compile(r"\d+")
+_PLAIN = string.ascii_letters + string.digits
 _ENDINGS = ("s", "es", "ed", "ing")
 
 
@@ -22,6 +25,19 @@ def is_slip(word: str, other: str) -> bool:
     if _DIGITS.sub("", one) == _DIGITS.sub("", two):
         return False
     return _has_an_ending(one, two) or _is_one_edit(one, two)
+
+
+@functools.lru_cache(1024)
+def sieve_for(word: str) -> Callable[[str], object]:
+    """A quick test, which holds for most texts that are no slip of `word`, and for none that is.
+
+    A slip leaves the first or the last character as it is.
+    """
+    plain = _SEPARATORS.sub("", word.lower())
+    first, last = (
+        _PLAIN.replace(end, "").replace(end.upper(), "") for end in (plain[:1], plain[-1:])
+    )
+    return re.compile(f"[{first}].*[{last}]", re.DOTALL).fullmatch
 
 
 def _has_an_ending(short: str, long: str) -> bool:

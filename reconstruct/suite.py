@@ -169,15 +169,13 @@ class FileSuite(Suite):
     def preload(self, is_read_often: bool = False) -> None:
         """Hold a small suite whole, so that its errors come before any vector runs.
 
-        A larger one is held too if it would otherwise be loaded for each of several readers.
+        A larger one is held too if it would otherwise be loaded more than once.
         """
         if self._is_preloaded:
             return
-        self._held = (
-            self._whole()
-            if self._size <= (_HELD_IF_READ_OFTEN if is_read_often else _HELD_WHOLE)
-            else None
-        )
+        is_read_often |= self.spec.names_other_files
+        most = _HELD_IF_READ_OFTEN if is_read_often else _HELD_WHOLE
+        self._held = self._whole() if self._size <= most else None
         if self._held is None and self.spec.names_other_files:
             deque(self._load(), maxlen=0)  # Every file is read before the first vector runs.
         self._is_preloaded = True

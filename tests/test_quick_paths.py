@@ -14,11 +14,11 @@ from vecrun.adapters.model import Answer, Unreadable
 from vecrun.adapters.replies import decode_answers
 from vecrun.base import jsontext
 from vecrun.base.limits import Limits
+from vecrun.base.slips import is_slip, sieve_for
 from vecrun.reconstruct import derive
 from vecrun.reporter.judge.judging import Rules, judge, plain_passes
 from vecrun.reporter.judge.matching import Matcher
 from vecrun.runner import VecrunError
-from vecrun.vectors.mapping import interpreter
 from vecrun.vectors.mapping.expressions import Expression, Language
 from vecrun.vectors.model import Case, Clue, Expected, Origin, Vector, asked_of, demanded_by
 from vecrun.vectors.rules import Rule
@@ -201,6 +201,9 @@ EXPRESSIONS = [
     "pick(case, case.a)",
     "case.a.b == 'x'",
     "case.a != case.b",
+    "split(case.a, case.b)",
+    "replace(case.a, 'x', case.b)",
+    "merge(case, case, case.a, case.b)",
     "[case][?a.b == 'x'].case.a",
 ]
 
@@ -209,20 +212,25 @@ EXPRESSIONS = [
 @given(st.sampled_from(EXPRESSIONS), st.lists(st.tuples(fields, fields), min_size=1, max_size=4))
 @example("pick(case, case.a)", [(["b"], 1), ([1], 1)])
 def test_evaluating_an_expression_on_several_records(text, records):
-    def outcomes():
-        language = Language.plain()
-        evaluate, found = Expression(text, ["case"], language).evaluate, []
+    """What the closures keep from one record to the next changes nothing."""
+
+    def outcomes(is_compiled_once):
+        language, found = Language.plain(), []
+        once = Expression(text, ["case"], language)
         for a, b in records:
+            expression = once if is_compiled_once else Expression(text, ["case"], language)
             try:
-                found.append(evaluate({"case": {"a": a, "b": b}}))
+                found.append(expression.evaluate({"case": {"a": a, "b": b}}))
             except VecrunError as error:
                 found.append(str(error))
-        language.watch.conclude()
         return repr(found), language.watch.account.doubts
 
-    quick, table = outcomes(), interpreter._TableOfFunctions
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delattr(interpreter.Interpreter, "visit")
-        patch.delattr(interpreter.Interpreter, "visit_subexpression")
-        patch.setattr(table, "_accepted", property(lambda _: {}, lambda *_: None), raising=False)
-        assert outcomes() == quick
+    assert outcomes(True) == outcomes(False)
+
+
+def test_the_sieve_lets_every_slip_through():
+    words = ["".join(w) for size in range(5) for w in itertools.product("aBé_", repeat=size)]
+    words += ["entry", "Entries", "skip", "skipping", "kip", " skip\n", "ksip", "skpi", "İa", "i̇a"]
+    slips = [pair for pair in itertools.product(words, repeat=2) if is_slip(*pair)]
+    assert slips and not [(one, other) for one, other in slips if sieve_for(other)(one)]
+    assert sieve_for("none")("v123")

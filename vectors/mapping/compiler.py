@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 from msgspec import UNSET, UnsetType
 
@@ -13,7 +13,7 @@ from ..model import INVALID, VALID, Expected
 from ..readers.interface import Reader
 from ..spec import ExpectRule
 from ..verdicts import doubt_uncompared_output
-from .expressions import Expression, Language, shortcut
+from .expressions import Expression, Language
 from .syntax import alternatives, parse
 
 VARIABLES = (
@@ -37,9 +37,11 @@ class Compiler:
         self.optional_paths: list[Expression] = []
         """The field paths that some records may lack, but not all."""
 
-    def compile(self, key: str, text: str) -> Expression:
+    def compile(
+        self, key: str, text: str, if_absent: Callable[[], Any] = lambda: ABSENT
+    ) -> Expression:
         try:
-            expression = Expression(text, self._variables, self.language, key)
+            expression = Expression(text, self._variables, self.language, key, if_absent)
             if self._reader.field_types:
                 self._refuse_other_types(expression)
         except VecrunError as error:
@@ -68,20 +70,20 @@ class Compiler:
         return expression
 
     def required(self, key: str, text: str, keep_bytes: bool = False) -> Getter:
-        expression = self.compile(key, text)
+        def refuse(why: str = "") -> NoReturn:
+            raise VecrunError(f'{key} = "{text}" is absent{why}')
+
+        expression = self.compile(key, text, refuse)
         evaluate = self._as_json(expression, keep_bytes)
-        needs_pair = "pair" in expression.reads.named
 
         def get(scope: Scope) -> Any:
-            if needs_pair and "pair" not in scope:
+            if "pair" not in scope:
                 pairing = self._reader.pairing
                 why = f"there is no file {pairing.template}" if pairing else "`pair` is not set"
-                raise VecrunError(f'{key} = "{text}" is absent ({why})')
-            if (value := evaluate(scope)) is ABSENT:
-                raise VecrunError(f'{key} = "{text}" is absent')
-            return value
+                refuse(f" ({why})")
+            return evaluate(scope)
 
-        return shortcut(expression.steps or (), get) if evaluate is expression.evaluate else get
+        return get if "pair" in expression.reads.named else evaluate
 
     def _as_json(self, expression: Expression, keep_bytes: bool = False) -> Getter:
         evaluate = expression.evaluate
@@ -91,7 +93,9 @@ class Compiler:
 
         def get(scope: Scope) -> Any:
             value = evaluate(scope)
-            kept = value is ABSENT or (keep_bytes and isinstance(value, bytes))
+            kept = (
+                type(value) is str or value is ABSENT or (keep_bytes and isinstance(value, bytes))
+            )
             return value if kept else as_json(value)
 
         return get

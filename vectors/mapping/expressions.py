@@ -1,4 +1,4 @@
-"""JMESPath expressions. A plain field path takes a direct route, which tells absent from null."""
+"""JMESPath expressions. A plain field path tells absent from null."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from ...base.account import Account
 from ...base.errors import VecrunError, suggest
 from ...base.plugins import Plugin
-from ...base.pointers import pointer
 from ...base.values import ABSENT, Steps, is_array
+from .closures import Closures, follower
 from .functions import FUNCTIONS, Functions, Joins
 from .reads import NOTHING, WHOLE, Asker, Tracer
 from .syntax import CONSTANTS, nodes, parse, starts, steps_of
@@ -36,7 +36,12 @@ class Expression:
     """`variables` are the names that it may start from. Without them it starts from a value."""
 
     def __init__(
-        self, text: str, variables: Collection[str] | None, language: Language, key: str = ""
+        self,
+        text: str,
+        variables: Collection[str] | None,
+        language: Language,
+        key: str = "",
+        if_absent: Callable[[], Any] = lambda: ABSENT,
     ) -> None:
         """`key` is the key of the config that states it."""
         self.text, self._language, self.key = text, language, key
@@ -55,10 +60,10 @@ class Expression:
             values = value if is_array(value) else [value]
             language.watch.constants.update(each for each in values if isinstance(each, str))
         self.steps = steps_of(self.tree)
-        self.evaluate: Callable[[Any], Any] = self._compiled()
-        """The value in a scope. Only a plain field path can give ABSENT."""
+        self.evaluate: Callable[[Any], Any] = self._compiled(if_absent)
+        """The value in a scope. Where a plain field path has none, it is that of `if_absent`."""
         if variables is not None and any(n["type"] in ("current", "identity") for n in self._nodes):
-            # Every record reuses one scope, and the interpreter caches results by identity.
+            # Every record reuses one scope, and results are kept by identity.
             on_a_copy = self.evaluate
             self.evaluate = lambda scope: on_a_copy(dict(scope))
 
@@ -110,60 +115,18 @@ class Expression:
                 if constant["type"] == "literal" and (steps := steps_of(path)):
                     yield steps, constant["value"]
 
-    def _compiled(self) -> Callable[[Any], Any]:
+    def _compiled(self, if_absent: Callable[[], Any]) -> Callable[[Any], Any]:
         if (steps := self.steps) is not None:
-            return shortcut(steps, _follower(steps, self._language.watch))
-        from .interpreter import Interpreter
-
+            return follower(steps, self._language.watch, if_absent)
         functions, watch, joins, _ = self._language
-        interpreter: Any = Interpreter(functions, watch, joins, self.text)
-        tree = self.tree
+        closure = Closures(functions, watch, joins, self.text).of(self.tree)
 
         def evaluate(scope: Any) -> Any:
             try:
-                return interpreter.visit(tree, scope)
+                return closure(scope)
             except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
                 cause = str(error)
                 cause = cause if len(cause) < 300 else f"{cause[:150]} ... {cause[-150:]}"
                 raise VecrunError(f'"{self.text}" cannot be evaluated: {cause}') from None
 
         return evaluate
-
-
-def _follower(steps: Steps, watch: Watch) -> Callable[[Any], Any]:
-    def follow(value: Any) -> Any:
-        for number, step in enumerate(steps):
-            try:
-                if isinstance(value, str | bytes):  # Python can index these, but JMESPath cannot.
-                    raise TypeError
-                value = value[step]
-            except (LookupError, TypeError):
-                if isinstance(step, int):
-                    watch.not_a_list(value, pointer(steps[:number])[1:].replace("/", "."))
-                else:
-                    watch.missed(value, step)
-                return ABSENT
-        return value
-
-    return follow
-
-
-def shortcut(steps: Steps, follow: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Gives the value at a short path of names in one call. Where there is none, `follow` does."""
-    if len(steps) not in (2, 3) or not all(isinstance(step, str) for step in steps):
-        return follow
-    first, second, last = steps[0], steps[1], steps[-1]
-
-    def follow_two(scope: Any) -> Any:
-        try:
-            return scope[first][second]
-        except (LookupError, TypeError):
-            return follow(scope)
-
-    def follow_three(scope: Any) -> Any:
-        try:
-            return scope[first][second][last]
-        except (LookupError, TypeError):
-            return follow(scope)
-
-    return follow_two if len(steps) == 2 else follow_three

@@ -37,6 +37,8 @@ class FieldAccount:
         """What a later record can still show to be harmless, with its place."""
         self._side_by_side: set[Steps] = set()
         self._files_loaded: set[tuple[str, int]] = set()
+        self._latest_loads: dict[str, Any] = {}
+        """By call, a file that has been parsed and looked at, and so can show nothing more."""
         self._picked: Callable[[], Container[int]] = set[int]
         """The records of the latest document, by identity."""
 
@@ -131,10 +133,14 @@ class FieldAccount:
 
     def look_at_made(self, call: str, value: Any, is_dropped: bool = False) -> None:
         """`value` is what a call such as `load(...)` gave for the record that is being mapped."""
+        if self._latest_loads.get(call) is value is not None:
+            return
         self._names.look_at(call, [value])
         # A pattern's groups are the mapping's own, so one that nothing reads is no lost check.
         if is_dropped or call.startswith("capture("):
             return
+        if call.startswith("load(") and parsed_content(value):
+            self._latest_loads[call] = value
         if call.startswith("load"):
             if (call, id(value)) in self._files_loaded:  # A loaded file is held to the end.
                 return

@@ -5,6 +5,7 @@ import functools
 import operator
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, cast
@@ -49,6 +50,15 @@ class Files(Protocol):
     def matching(self, beside: Path, pattern: str) -> dict[str, Snapshot]: ...
 
 
+class _Index(NamedTuple):
+    items: list[Any]
+    """Holding the list keeps its id from being reused."""
+    items_by_key: dict[Any, Any]
+    repeats: dict[Any, int]
+    """The keys that several items have, with how many."""
+    asked: set[Any]
+
+
 class Joins:
     """The functions that reach into other files, and into other lists."""
 
@@ -58,10 +68,8 @@ class Joins:
         self.beside = Path()
         """The file of the record that is being mapped."""
         self._objects: dict[int, dict[str, Any]] = {}
-        self._indexes: dict[tuple[int, str], tuple[list[Any], dict[Any, list[Any]]]] = {}
-        """By a list's id and a name. Holding the list keeps its id from being reused."""
-        self._asked: dict[tuple[int, str], set[Any]] = {}
-        """For each of those, the values that were looked up."""
+        self._indexes: dict[tuple[int, str], _Index] = {}
+        """By a list's id and a name."""
 
     @property
     def files(self) -> Files:
@@ -82,13 +90,14 @@ class Joins:
         return self._objects[id(found)]
 
     def lookup(self, items: list[Any], name: str, value: Any) -> Any:
-        found = self._index(items, name).get(key := _key(value), [])
-        if len(found) == 1:
-            self._asked[id(items), name].add(key)
-            return found[0]
+        index = self._indexes.get((id(items), name)) or self._index(items, name)
+        key = value if type(value) is str else _key(value)
+        if (found := index.items_by_key.get(key)) is not None and key not in index.repeats:
+            index.asked.add(key)
+            return found
         wanted = f'"{name}" is {show(as_json(value), 60)}'
-        if found:
-            raise ValueError(f"lookup() finds {len(found)} items whose {wanted}")
+        if found is not None:
+            raise ValueError(f"lookup() finds {index.repeats[key]} items whose {wanted}")
         values = [show(item[name], 60) for item in items if is_object(item) and name in item]
         names = {other: None for item in items if is_object(item) for other in item}
         hint = (
@@ -98,26 +107,22 @@ class Joins:
         )
         raise ValueError(f"lookup() finds no item whose {wanted}; {hint}")
 
-    def _index(self, items: list[Any], name: str) -> dict[Any, list[Any]]:
+    def _index(self, items: list[Any], name: str) -> _Index:
         """A list is indexed once, so a join costs the sum of its sides and not their product."""
-        if known := self._indexes.get((id(items), name)):
-            return known[1]
-        index: dict[Any, list[Any]] = {}
-        for item in items:
-            if is_object(item) and name in item:
-                index.setdefault(_key(item[name]), []).append(item)
+        owners: list[Any] = [item for item in items if isinstance(item, dict) and name in item]
+        keys = [key if type(key := item[name]) is str else _key(key) for item in owners]
+        by_key = dict(zip(keys, owners, strict=True))
+        counts = Counter(keys if len(by_key) < len(keys) else ())
         if len(self._indexes) >= _MOST_INDEXES:
-            oldest = next(iter(self._indexes))
-            del self._indexes[oldest], self._asked[oldest]
-        self._indexes[id(items), name], self._asked[id(items), name] = (items, index), set()
-        return index
+            del self._indexes[next(iter(self._indexes))]
+        index = _Index(items, by_key, {key: n for key, n in counts.items() if n > 1}, set())
+        return self._indexes.setdefault((id(items), name), index)
 
     def never_found(self) -> Iterator[tuple[str, Any]]:
         """Where most items of a list were looked up, the name and value of one that was not."""
-        for (list_id, name), (items, index) in self._indexes.items():
-            asked = self._asked[list_id, name]
+        for (_, name), (items, index, _, asked) in self._indexes.items():
             if len(items) > len(asked) >= max(3, 0.75 * len(items)):
-                yield from [(name, index[key][0][name]) for key in index if key not in asked][:1]
+                yield from [(name, index[key][name]) for key in index if key not in asked][:1]
 
 
 def _key(value: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...base.account import Account
 from ...base.errors import LocatedError, VecrunError
 from ...base.jsontext import show
-from ...base.slips import AFFIRMATIONS, DENIALS, is_slip
+from ...base.slips import AFFIRMATIONS, DENIALS, is_slip, sieve_for
 from ...base.values import is_array, is_object
 from ..model import Origin
 from .syntax import Node
@@ -75,6 +75,8 @@ class Watch:
 
     def unequal(self, value: Any, constant: Any, field: str) -> None:
         """A value, which `field` names, is not the constant that it was compared with."""
+        if type(value) is type(constant) is str and sieve_for(constant)(value):
+            return
         if is_array(value) and isinstance(constant, str) and constant in value:
             why = f"{field} is the list {show(value, 60)}, but the mapping compares it with a text"
             self.doubt("value", field, why)
