@@ -6,7 +6,7 @@ They differ from JMESPath wherever it would give null or a wrong answer in silen
 import operator
 import re
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from types import SimpleNamespace
 from typing import Any
 
@@ -351,12 +351,18 @@ def _near_parts(function: str, whole: Any, part: Any) -> list[Any]:
         return []
     if function == "contains":
         return re.findall(re.escape(part), whole, re.IGNORECASE)[:1]
-    # A prefix or a suffix is often one of a family, such as `y_` and `n_`, so only a word counts.
-    words = re.findall(r"[^\W_]+", part)
-    pattern = "".join(
-        r"[^\W_]+" if p in words else re.escape(p) for p in re.split(r"([^\W_]+)", part)
-    )
     at_start = function == "starts_with"
-    found = re.match(pattern, whole[:200]) if at_start else re.search(f"{pattern}$", whole[-200:])
-    letters = sum(map(len, words))
+    pattern, letters = _family_of(part, at_start)
+    found = pattern.match(whole[:200]) if at_start else pattern.search(whole[-200:])
     return [found[0]] if found and (letters > 3 or found[0].lower() == part.lower()) else []
+
+
+@lru_cache(256)
+def _family_of(part: str, at_start: bool) -> tuple[re.Pattern[str], int]:
+    """A prefix or a suffix is often one of a family, such as `y_` and `n_`, so only a word counts.
+
+    This gives a pattern for the same signs around any words, and the number of its letters.
+    """
+    signs = re.split(r"[^\W_]+", part)
+    pattern = r"[^\W_]+".join(map(re.escape, signs)) + "$" * (not at_start)
+    return re.compile(pattern), len(part) - sum(map(len, signs))

@@ -154,11 +154,11 @@ def _has(watch: Watch, value: Any, name: str) -> bool:
 
 
 def _get(value: Any, step: Any) -> Any:
+    if type(step) is str and is_object(value):
+        return value.get(step)
     if value is not None:
         _check_steps("get", value, [step])
-    if is_array(value):
-        return value[step] if -len(value) <= step < len(value) else None
-    return value.get(step) if is_object(value) else None
+    return value[step] if is_array(value) and -len(value) <= step < len(value) else None
 
 
 def _pick(value: Any, steps: list[Any]) -> Any:
