@@ -49,7 +49,7 @@ class Timing(NamedTuple):
 
 
 class Printed(NamedTuple):
-    """All that an implementation's processes printed. It is for people, and in no report file."""
+    """All that an implementation's processes printed. Of the report files, only the HTML has it."""
 
     implementation: str
     text: str
@@ -107,6 +107,8 @@ class Report(Struct, kw_only=True, dict=True):
     strict: bool = True
     allow_gaps: bool = False
     platform: str | None = None
+    command: tuple[str, ...] = ()
+    """As in `Settings`. A site shows it, and nothing runs it."""
     interrupted_by: int | None = None
     """The number of the signal that ended the run."""
     crosscheck: dict[str, Any] | UnsetType = UNSET
@@ -122,6 +124,7 @@ class Report(Struct, kw_only=True, dict=True):
             strict=settings.strict,
             allow_gaps=settings.allow_gaps,
             platform=settings.platform,
+            command=settings.command,
         )
 
     def enter(self, row: Row, results: list[Result], other_passes: int = 0) -> None:
@@ -215,6 +218,7 @@ def without_host_paths(report: Report, scrub: Callable[[str], str]) -> Report:
         ],
         doubts=[doubt._replace(message=scrub(doubt.message)) for doubt in report.doubts],
         notes=[],
+        printed=[each._replace(text=scrub(each.text)) for each in report.printed],
     )
 
 

@@ -19,7 +19,7 @@ from ...base.values import is_object
 from ...vectors.model import INVALID, VALID, Case, Expected
 from ..gaps.book import GapBook, pin_of
 from ..results import NOT_RUN, ReportedMismatch, Result, Status
-from .causes import cause_of_fault, cause_of_verdict, without_particulars
+from .causes import cause_of_fault, cause_of_verdict, steady_message, without_particulars
 from .comparators.interface import EXACT, Mismatch
 from .difference import difference
 
@@ -149,6 +149,7 @@ def _judge_answer(case: Case, expected: Expected, answer: Answer, rules: Rules) 
         # With `valid`, a detail is no reason for the verdict, and would only split the cause.
         why = UNSET if verdict == VALID else answer.detail
         result.cause = cause_of_verdict(reason, why, rules.scrub)
+        result.message = steady_message(why, rules.scrub)
     result.observed = {"verdict": verdict}
     if answer.output is not UNSET:
         result.observed["output"] = answer.output
@@ -169,7 +170,8 @@ def _wrong_output(case: Case, outputs: list[Any], observed: Any, rules: Rules) -
         rule, cause = str(found.comparator), "wrong output"
         if found.comparator is not EXACT:
             cause += f" ({found.comparator.name})"
-        cause += difference(found.at, found.expected, found.observed, lambda: _as_text(case.input))
+        place, what = difference(found, case.input)
+        cause += f" at {place}" * bool(place) + f": {what}"
         if len(outputs) > 1:
             rule += f"; none of {len(outputs)} acceptable outputs matches"
         shown = ReportedMismatch(found.path, rule, found.expected, found.observed)
@@ -180,10 +182,6 @@ def _wrong_output(case: Case, outputs: list[Any], observed: Any, rules: Rules) -
     result = result_of(case, "fail", rules, reason)
     result.mismatch, result.cause = shown, cause
     return result
-
-
-def _as_text(asked: Any) -> str:
-    return (asked if isinstance(asked, bytes) else dumps(asked)).decode(errors="replace")
 
 
 def result_of(case: Case, status: Status, rules: Rules, reason: str | None = None) -> Result:

@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 import click
+from msgspec import structs
 
 from ...adapters.process.interpreter import INTERPRETER_VARIABLE
 from ...base.errors import VecrunError
@@ -15,7 +16,7 @@ from ...reporter.report import Report
 from ..project.opening import BUILTIN, Project
 from ..running.delivery import Delivery
 from ..running.plan import Plan
-from ..running.progress import Progress
+from ..running.progress import RunProgress
 from . import flags as shared
 from .parsing import guarded_outputs
 
@@ -89,6 +90,7 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
         delivery.project = project.root
         plan = Plan(project, options, gaps=[] if is_demo else None)
         delivery.roots = {suite.name: suite.files.root for suite in plan.suites}
+        plan.settings = structs.replace(plan.settings, command=delivery.public_rerun())
         delivery.debuggable = functools.cache(plan.can_call_in_process)
         outputs.clear(plan.suites)
         keeps_passes = bool(outputs.destinations or options.selection.failed)
@@ -96,7 +98,7 @@ def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
             # Progress would write over the debugger's prompt, and a `print` would spoil a report.
             with contextlib.redirect_stdout(sys.stderr if outputs.uses_stdout else sys.stdout):
                 return conclude(plan.perform(keeps_passes))
-        with Progress(plan) as progress:
+        with RunProgress(plan) as progress:
             if flags["out"] is None:
                 return conclude(plan.perform(keeps_passes, progress.judged))
             from ..running.sealing import perform_and_seal

@@ -200,3 +200,38 @@ def test_other_runs_collect_and_import_nothing(work):
     work.write("test_own.py", own)
     ran = run_pytest(work, ".")
     assert (ran.code, list(ran.tests)) == (0, ["test_own.py::test_modules"])
+
+
+def test_a_known_gap_has_its_reason_and_no_traceback_to_build(work):
+    project(work, [passing("a"), passing("gap") | {"expected": {"verdict": "invalid"}}])
+    work.write("known-gaps.toml", GAP)
+    ran = run_pytest(work, "vecrun.toml")
+    assert ran.tests["vecrun.toml::mine[s/gap]"]["call"]["longrepr"] == "G: Known to be lax"
+
+
+def test_a_named_config_runs_within_another_argument_whatever_hides_it(work):
+    folders = [".ci/deep", "build", "ignored", "left_out", "environment"]
+    for folder in folders:
+        work.write(f"{folder}/vecrun.toml", CONFIG.replace('"adapter.py:echo"', '"builtins:abs"'))
+        work.suite(f"{folder}/s.json", [passing("a")])
+        work.write(f"{folder}/test_hidden.py", "def test_hidden(): assert False")
+    work.write("conftest.py", 'collect_ignore = ["left_out"]')
+    work.write("environment/pyvenv.cfg", "")
+    work.write("test_own.py", "def test_own(): pass")
+    configs = [f"{folder}/vecrun.toml" for folder in folders]
+    ran = run_pytest(work, ".", *configs, "--ignore", "ignored")
+    assert ran.code == 0, ran
+    assert {name.partition("::")[0] for name in ran.tests} == {*configs, "test_own.py"}
+
+
+@alone_and_spread
+def test_an_implementation_that_cannot_start_is_one_error_and_no_failures(work, spread):
+    project(work, [passing(f"v{n}") for n in range(5)], "strict = false")
+    work.write("adapter.py", "import an_absent_library")
+    ran = run_pytest(work, "vecrun.toml", "--junitxml", "junit.xml", *spread)
+    assert ran.code == 1
+    assert "[5] vecrun.toml:1: not run: the implementation cannot start" in ran.log
+    [error] = ran.report["vecrun"]["errors"]
+    assert "an_absent_library" in error
+    totals = ElementTree.fromstring(work.read("junit.xml")).find("testsuite").attrib
+    assert [totals[name] for name in ("errors", "failures", "skipped")] == ["1", "0", "5"]

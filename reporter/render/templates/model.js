@@ -1,7 +1,7 @@
 // The vectors and their results, from the blocks that page.py writes.
 
-const STATUSES = ["pass", "fail", "skip", "known_interop_gap"];
-const WORST_FIRST = ["fail", "known_interop_gap", "skip", "pass"];
+const STATUSES = ["pass", "fail", "skip", "known_interop_gap", "not_run"];
+const WORST_FIRST = ["fail", "not_run", "known_interop_gap", "skip", "pass"];
 
 const blocksOf = (role) => [...document.querySelectorAll(`script.${role}`)];
 const tables = JSON.parse(blocksOf("tables")[0].textContent);
@@ -52,7 +52,7 @@ function explanationOf(result) {
   return block.parsed[result.index];
 }
 
-// What a vector asks and expects. It is known only if some implementation did not pass it.
+// What a vector asks and expects. The page may not know this of a vector that only passed.
 const questionOf = (vector) => vector.results.map((r) => explanationOf(r).vector).find(Boolean);
 
 const rankOf = (result) => WORST_FIRST.indexOf(result.status);

@@ -3,10 +3,10 @@
 let isTyping = false;
 
 function followAddress() {
-  const axis = chosenAxis();
   chosen = readAddress(location.hash);
   isTyping = false;
-  if (axis !== chosenAxis() || !byId("matrix").tHead) drawMatrix();
+  drawMatrix();
+  drawCauses();
   drawList();
 }
 
@@ -17,40 +17,44 @@ function wireFilters() {
   byId("implementation").onchange = (e) => refine({ implementation: e.target.value || undefined });
   byId("disagreement").append(` (${number(vectors.filter((v) => v.isDisputed).length)})`);
   byId("disagree").onchange = (e) => refine({ disagree: e.target.checked ? "yes" : undefined });
+  if (!vectors.some((vector) => vector.results.some((result) => result.status === "not_run"))) {
+    document.querySelector("#statuses [value=not_run]").parentElement.remove();
+  }
   byId("statuses").onchange = () => {
     const ticked = [...document.querySelectorAll("#statuses :checked")].map((box) => box.value);
-    refine({ status: ticked.length < STATUSES.length ? ticked.join(",") : undefined });
+    const isSome = document.querySelector("#statuses input:not(:checked)");
+    refine({ status: isSome ? ticked.join(",") : undefined });
   };
   // A whole search is one step of the history, however many keys it takes.
-  byId("text").oninput = (event) => {
-    refine({ text: event.target.value || undefined }, isTyping);
-    isTyping = true;
-  };
-  byId("text").onblur = () => (isTyping = false);
+  for (const field of document.querySelectorAll("[type=search]")) {
+    field.oninput = () => {
+      const { top } = field.getBoundingClientRect();
+      const matrix = tables.isAboutVectors ? undefined : chosen.matrix;
+      refine({ text: field.value || undefined, matrix }, isTyping);
+      isTyping = true;
+      scrollBy(0, field.getBoundingClientRect().top - top); // The matrix above may have shrunk.
+    };
+    field.onblur = () => (isTyping = false);
+  }
   byId("clear").onclick = () => showOnly({});
 }
 
 function wirePage() {
   byId("axis").onchange = (event) => {
-    remember({ ...chosen, by: event.target.value });
+    remember({ ...chosen, by: event.target.value, matrix: undefined });
     drawMatrix();
   };
   document.onkeydown = (event) => {
-    if (event.key !== "/" || event.target === byId("text") || event.ctrlKey || event.metaKey) return;
+    if (event.key !== "/" || event.target.type === "search" || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     byId("text").focus();
   };
-  for (const link of document.querySelectorAll('a[href^="#"]')) {
+  for (const link of document.querySelectorAll('a[href^="#"][href*="="]')) {
     link.onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
       showOnly(readAddress(link.hash));
     };
-  }
-  // Only the browser knows where the page is published, and a badge needs whole addresses.
-  for (const badge of document.querySelectorAll("a.badge")) {
-    const target = new URL(badge.dataset.target, location.href);
-    badge.closest("li").append(copyable(`[![conformance](${badge.href})](${target})`));
   }
   window.onresize = fitMatrices;
   window.onpopstate = () => {
@@ -63,8 +67,8 @@ function wirePage() {
 
 for (const section of document.querySelectorAll(".scripted")) section.hidden = false;
 for (const section of document.querySelectorAll(".unscripted")) section.hidden = true;
+for (const text of document.querySelectorAll("pre")) text.replaceChildren(inOrder(text.textContent));
 wireFilters();
 wirePage();
-drawCauses();
 followAddress();
 if (isFiltered() || chosen.vector || chosen.page) revealList();
