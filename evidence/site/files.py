@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from msgspec import structs
+
 from ...base.errors import listing
 from ...base.text import cut, one_line
 from ...reporter.render.outcome import doubts_of, web_link
 from ...reporter.render.page import PageData, Verbatim, address, gaps_of, render_page
+from ...reporter.render.requirements import requirement_tables
 from ...reporter.results import Row, Status
 from ...vectors.sources.pinned.source import describe_source
 from ..scores import percent
@@ -64,6 +67,12 @@ def files_of(
             for name in site.names
         ],
         doubts=list(dict.fromkeys(doubts)),
+        requirements=requirement_tables(
+            structs.replace(cell.row, implementation=name)
+            for suite in site.suites
+            for name in site.names
+            if (cell := site.cells.get((name, suite))) and not cell.why_unscored
+        ),
         names=names,
         gaps=gaps_of(site.runs),
         data=PageData(site.runs, names, about_vectors=True).blocks(),

@@ -18,6 +18,7 @@ from .outcome import (
     table_of,
     verdict_of,
 )
+from .requirements import requirement_tables
 from .view import ReportFormat, View
 
 
@@ -38,6 +39,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
         printed=[(cut(name), tail(text, 200)) for name, text, _ in report.printed],
         headings=(*TABLE_HEADINGS, *[NOT_RUN] * bool(report.not_run)),
         table=table_of(report),
+        requirements=requirement_tables(report.rows),
         names=names,
         gaps=gaps_of([run]),
         data=PageData([run], names).blocks(),

@@ -255,14 +255,15 @@ class _Log:
             yield f"{label} and {counted(len(doubts) - len(shown), 'more doubt')}; -v shows all"
 
     def requirements(self, table: RequirementTable) -> Iterator[str]:
-        lines = table.lines if self._view.verbose else table.most_telling(_MOST_REQUIREMENTS)
+        verbose = self._view.verbose
+        lines = table.lines if verbose else table.first_and_rest(_MOST_REQUIREMENTS)[0]
         if lines:
             rows = [["requirement", *table.names], *([line.tag, *line.words] for line in lines)]
             cells = [[for_log(cut(cell, 80)) for cell in row] for row in rows]
             heading, *rest = drawn_table(cells, "plain", 1).split("\n")
             yield heading
             for start, line in zip(rest, lines, strict=True):
-                yield f"{start}  {for_log(line.text(2000 if self._view.verbose else 160))}"
+                yield f"{start}  {for_log(line.text(2000 if verbose else 160))}"
         hidden = len(table.lines) - len(lines)
         yield for_log(table.summary) + f"; -v shows {hidden} more" * bool(hidden)
 

@@ -88,7 +88,7 @@ def _table(report: Report) -> str:
 
 
 def _requirements(table: RequirementTable, view: View) -> str:
-    lines = table.lines if view.verbose else table.most_telling(_MOST_REQUIREMENTS)
+    lines = table.lines if view.verbose else table.first_and_rest(_MOST_REQUIREMENTS)[0]
     headings = ["requirement", "sentence", *(code_span(cut(name, 80)) for name in table.names)]
     rows = [[code_span(cut(x.tag, 80)), code_span(x.text(400)), *x.words] for x in lines]
     parts = ["### Requirements", code_span(table.summary)]

@@ -69,6 +69,7 @@ def render_page(template: Path, **values: Any) -> Iterator[bytes]:
         style=Verbatim(_joined([_TEMPLATES / "page.css"], template.with_suffix(".css"))),
         script=Verbatim(script),
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        tagged=_address_of_tag,
         **values,
     )
     return (part.encode() for part in parts)
@@ -102,6 +103,12 @@ class ShownRun(NamedTuple):
 def address(**filters: str) -> str:
     """A link to the vectors that the filters take. address.js reads it."""
     return f"#{urlencode(filters)}"
+
+
+def _address_of_tag(suite: str, tag: str, implementation: str) -> str:
+    return address(
+        suite=one_line(suite), tag=one_line(tag), implementation=one_line(implementation)
+    )
 
 
 class ShownLink(NamedTuple):

@@ -42,11 +42,11 @@ class RequirementTable(NamedTuple):
     names: list[str]
     lines: list[Line]
 
-    def most_telling(self, most: int) -> list[Line]:
-        """Those that most need attention, in the suite's order. None that the run left out."""
+    def first_and_rest(self, most: int) -> tuple[list[Line], list[Line]]:
+        """First come those that most need attention, but none that the run wholly left out."""
         reached = [x for x in self.lines if any(cell.status != "not_run" for cell in x.cells)]
-        kept = {line.tag for line in sorted(reached, key=lambda line: line.rank)[:most]}
-        return [line for line in reached if line.tag in kept]
+        first = {*map(id, sorted(reached, key=lambda line: line.rank)[:most])}
+        return [x for x in reached if id(x) in first], [x for x in self.lines if id(x) not in first]
 
     @property
     def summary(self) -> str:

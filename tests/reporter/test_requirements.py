@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from pages import listed, matrix, off_the_screen
 from published import validate
 
 HOSTILE = "A <b>sum</b> | is\n::error::never ##[x] negative."
@@ -76,6 +77,43 @@ def test_each_report_shows_results_by_requirement(project):
     markdown = project.read("r.md")
     assert "| `skip` | `Extras work.` | SKIP 1/2 |" in words(markdown)
     assert "<b>" not in markdown and "::error" not in markdown
+
+
+@pytest.mark.slow
+def test_the_html_report_leads_from_a_requirement_to_its_vectors(project, visit):
+    project.vecrun("run", "--exclude", "s/2", "--exclude-tag", "gap", "--html", "r.html")
+    page = visit(project.path / "r.html", viewport={"width": 360, "height": 700})
+    page.click("#requirements summary")
+    assert matrix(page, "#requirements") == [
+        "met Small numbers come back. part 2/3",
+        f"fail {words(HOSTILE)} FAIL 1/2",
+        "skip Extras work. SKIP 1/2",
+        "none Nothing tests this. no vector",
+        "gap Seven comes back. not run",
+    ]
+    assert not off_the_screen(page)
+    page.click("#requirements a.fail")
+    assert sorted(listed(page)) == ["s/1", "s/9"]
+
+
+@pytest.mark.slow
+def test_the_site_credits_only_what_a_scored_run_has_shown(project, visit):
+    project.vecrun("run", "--json", "first.json")
+    project.vecrun("run", "--python", "echo.py:missing", "--json", "broken.json")
+    project.write("s/a.json", project.read("s/a.json").replace("Small", "All"))
+    project.write("echo.py", "def echo(n):\n    return n\n")
+    project.vecrun("run", "--out", "second")
+    runs = ("old=first.json", "new=second", "broken=broken.json")
+    assert project.vecrun("site", *runs, "--out", "site").code == 0
+    page = visit(project.path / "site/index.html")
+    assert page.locator("#requirements thead th").all_inner_texts() == ["requirement", "new", "old"]
+    assert {
+        "met All numbers come back. met 3/3 not run",
+        "met Small numbers come back. not run met 3/3",
+        "gap Seven comes back. met 1/1 GAP 0/1",
+    } <= set(matrix(page, "#requirements"))
+    page.click("#requirements a.known_interop_gap")
+    assert (listed(page), page.input_value("#implementation")) == (["s/7"], "old")
 
 
 @pytest.mark.parametrize(
