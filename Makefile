@@ -29,7 +29,7 @@ lint: $(VENV)/.developing
 docs: $(VENV)/.developing
 	$(BIN)/mkdocs build --strict
 
-bench: $(VENV)/.developing
+bench: $(VENV)/.comparing
 	$(BIN)/python benchmarks/run.py
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/page.py

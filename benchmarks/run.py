@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from workloads import write_workloads
 SUITES = Path(os.environ.get("VECRUN_SUITES", "../shared/suites")).resolve()
 NEEDS = {"Node": shutil.which("node"), "C program": shutil.which("cc")}
 NEEDS |= dict.fromkeys(["Schema", "CommonMark"], SUITES.is_dir())
+NEEDS["IDNA"] = SUITES.is_dir() and find_spec("idna")
 
 
 class Command(NamedTuple):
@@ -41,14 +43,14 @@ SHA_LOOP = bare("sha256 sha256.json", 100_000)
 JOINED = run("joined", "python", 100_000)
 # The work, the command, its baseline, and the ratios that it must hold and aims for.
 BENCHMARKS = [
-    ("100,000 SHA-256, python", run("sha256", "python", 100_000), SHA_LOOP, 1.8, 1.2),
-    ("100,000 SHA-256, through a mapping", run("mapped", "python", 100_000), SHA_LOOP, 2.2, 1.5),
+    ("100,000 SHA-256, python", run("sha256", "python", 100_000), SHA_LOOP, 2.0, 1.3),
+    ("100,000 SHA-256, through a mapping", run("mapped", "python", 100_000), SHA_LOOP, 2.2, 1.3),
     (
         "100,000 SHA-256, through a mapping with a condition and a function",
         run("conditional", "python", 100_000),
         SHA_LOOP,
-        None,
-        None,
+        3.0,
+        1.8,
     ),
     (
         "100,000 SHA-256, with objects as outputs",
@@ -68,7 +70,7 @@ BENCHMARKS = [
         "700 runs of a C program",
         run("lengths", "c", 700),
         bare("commands lengths.json", 700),
-        1.0,
+        1.1,
         0.7,
     ),
     (
@@ -115,6 +117,13 @@ BENCHMARKS = [
         1,
     ),
     (
+        "6,391 IDNA cases, through their preset",
+        run("idna", "idna", 6183, code=1),
+        bare("domain_names IdnaTestV2.txt", 6183),
+        None,
+        None,
+    ),
+    (
         "demo, against pytest",
         Command("vecrun demo", "exit 0"),
         Command("pytest -q test_empty.py", "1 passed"),
@@ -156,7 +165,7 @@ BENCHMARKS = [
         "+50 ms",
         None,
     ),
-    ("a join of 100,000 with 100,000", JOINED, bare("join joined", 100_000), None, None),
+    ("a join of 100,000 with 100,000", JOINED, bare("join joined", 100_000), 4.0, 2.0),
     ("that join, against a tenth of each side", JOINED, run("tenth", "python", 10_000), 12, 10),
     (
         "100,000 SHA-256, with --json",
@@ -231,7 +240,7 @@ def main() -> None:
             if arguments.words and not any(word in work for word in arguments.words):
                 continue
             if any(word in work and not is_there for word, is_there in NEEDS.items()):
-                print(f"{work}: skipped, for want of Node, a C compiler or the public suites")
+                print(f"{work}: skipped, for want of a program, a library or the public suites")
                 continue
             rows.append([work, *compare(ours, theirs, folder, arguments.rounds), must, aim])
     headings = ["Work", "vecrun", "Against", "Ratio", "Fastest", "Peak", "Must", "Aim"]

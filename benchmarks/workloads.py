@@ -50,6 +50,9 @@ path = "ed25519.json"
 [suites.schema]
 path = "${VECRUN_SUITES}/json-schema/tests/draft2020-12"
 format = "json-schema-test-suite"
+[suites.idna]
+path = "IdnaTestV2.txt"
+format = "idna"
 
 [implementations.python]
 python = "sha256.py:digest"
@@ -65,6 +68,9 @@ serve = ["node", "sha256_server.mjs", "{port}"]
 [implementations.ed25519]
 python = "ed25519.py:verify"
 rejects = ["cryptography.exceptions.InvalidSignature"]
+[implementations.idna]
+python = "domain_names.py:to_ascii"
+rejects = ["UnicodeError"]
 [implementations.jsonschema]
 python = "schema_validator.py:validate"
 returns = "bool"
@@ -185,6 +191,7 @@ def write_workloads(folder: Path, suites: Path) -> None:
     shutil.copytree(Path(__file__).with_name("subjects"), folder, dirs_exist_ok=True)
     if suites.is_dir():
         write_known_gaps(folder / "commonmark", suites)
+        shutil.copy(suites / "idna/idna/tests/IdnaTestV2.txt", folder)
     joins = "".join(JOIN.replace("NAME", name) for name in JOINS)
     config = tomllib.loads(CONFIG + joins + write_repository(folder / "upstream"))
     # Each suite has a config of its own, since a run of one among several also counts the others.

@@ -111,5 +111,27 @@ def json_schema(path: str) -> int:
     return passes
 
 
+def domain_names(path: str) -> int:
+    import re
+
+    from domain_names import to_ascii
+
+    def unescaped(cell: str) -> str:
+        escape = r"\\u(\w{4})|\\x\{(\w+)\}"
+        return "" if cell == '""' else re.sub(escape, lambda m: chr(int(m[1] or m[2], 16)), cell)
+
+    with open(path, encoding="utf-8") as file:  # noqa: PTH123
+        rows = [[c.strip(" \t\n") for c in line.partition("#")[0].split(";")] for line in file]
+    passes = 0
+    for source, unicode, unicode_status, ascii, ascii_status, *_ in (r for r in rows if r[1:]):
+        is_valid = (ascii_status or unicode_status) in ("", "[]")
+        try:
+            name = to_ascii(unescaped(source))
+            passes += is_valid and name == unescaped(ascii or unicode or source)
+        except UnicodeError:
+            passes += not is_valid
+    return passes
+
+
 if __name__ == "__main__":
     print(globals()[sys.argv[1]](sys.argv[2]))
