@@ -32,13 +32,15 @@ def follower(steps: Steps, watch: Watch, if_absent: Callable[[], Any], text: str
     def follow(value: Any) -> Any:
         for number, step in enumerate(steps):
             if isinstance(step, str):
-                if not (isinstance(value, dict) and step in value):
+                if not (is_object(value) and step in value):
                     watch.missed(value, step)
                     return if_absent()
-            elif not (is_array(value) and -len(value) <= step < len(value)):
+                value = value[step]
+            elif is_array(value) and -len(value) <= step < len(value):
+                value = value[step]
+            else:
                 watch.not_a_list(value, text or pointer(steps[:number])[1:].replace("/", "."))
                 return if_absent()
-            value = value[step]  # pyright: ignore[reportUnknownVariableType, reportArgumentType, reportCallIssue]
         return value
 
     # Python can index a text, so only names can be tried without a look at each value.
@@ -254,9 +256,7 @@ class Closures:
         first, is_true = node["children"][0], self._is_true
         items, each, *conditions = map(self.of, node["children"])
         if node["type"] == "value_projection":
-            items = self._once(
-                lambda found: [*found.values()] if is_object(found) else None, [items]
-            )
+            items = self._once(_values, [items])
 
         def project(found: list[Any]) -> list[Any]:
             kept = (item for item in found if is_true(conditions[0](item))) if conditions else found
@@ -269,8 +269,10 @@ class Closures:
         return lambda value: (each if isinstance(x := items(value), str | bytes) else of_list)(x)
 
     def _over_items(self, items: Closure, work: Callable[[list[Any]], Any]) -> Closure:
-        watch, text = self._watch, self._text
-        return self._once(lambda x: work(x) if is_array(x) else watch.not_a_list(x, text), [items])
+        def of_list(found: Any) -> Any:
+            return work(found) if is_array(found) else self._watch.not_a_list(found, self._text)
+
+        return self._once(of_list, [items])
 
     def _once(
         self,
@@ -320,6 +322,10 @@ def _then(first: Closure, second: Closure) -> Closure:
 
 def _is_false(value: Any) -> bool:
     return value is None or value is False or (isinstance(value, str | list | dict) and not value)
+
+
+def _values(value: Any) -> list[Any] | None:
+    return [*value.values()] if is_object(value) else None
 
 
 def _flattened(items: list[Any]) -> list[Any]:

@@ -154,7 +154,7 @@ def _has(watch: Watch, value: Any, name: str) -> bool:
 
 
 def _get(value: Any, step: Any) -> Any:
-    if type(step) is str and is_object(value):
+    if is_object(value) and step.__class__ is str:
         return value.get(step)
     if value is not None:
         _check_steps("get", value, [step])
