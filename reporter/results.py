@@ -20,6 +20,25 @@ NOT_RUN = "not run"
 """The cause of each vector that was never put to the implementation."""
 WIDEST = Limits(file_bytes=1 << 40, nesting=5010)
 """For reading back what vecrun wrote, whatever the limits of that run were."""
+ARROW = " -> "
+
+
+def pair_name(producer: str, consumer: str) -> str:
+    return f"{producer}{ARROW}{consumer}"
+
+
+def members_of(name: str) -> list[str]:
+    """A pair's producer and consumer, or else the one implementation."""
+    return name.split(ARROW, 1)
+
+
+def renamed(name: str, member: str | None) -> str:
+    """The name in a run whose one implementation is shown as `member`, if that is given."""
+    return ARROW.join(member for _ in members_of(name)) if member else name
+
+
+def pair_version(producers: str | None, consumers: str | None) -> str | None:
+    return pair_name(producers or "?", consumers or "?") if producers or consumers else None
 
 
 class ReportedMismatch(Struct, frozen=True, omit_defaults=True):
@@ -104,6 +123,11 @@ class Result(Struct, omit_defaults=True, gc=False):
     reference: Referred | None = None
     was: str | None = None
     """Of a failure that a gap lists but no longer describes, the answer that the gap knew."""
+    produced: Any = UNSET
+    """In a pair, the producer's output. `observed` is what the consumer made of it."""
+    produced_excerpt: str | None = None
+    skipped_by: str | None = None
+    """Which of a pair's two implementations skipped it."""
     message: str | None = None
     """The line in which the implementation said why it rejected the input."""
     # The rest is for people only. It can differ from run to run, so the JSON report leaves it out.

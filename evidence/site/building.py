@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Sequence
 
+from ...reporter.results import renamed
 from .changes import Outcome, Vectors, digest_of_question
 from .history import Build, History, Key, Score
 from .joining import GivenRun, Site, join_runs, with_only
@@ -25,16 +26,17 @@ def record(
     site: Site, badges: dict[Key, list[str]], history: History, date: datetime.datetime
 ) -> None:
     vectors: dict[str, Vectors] = {suite: {} for suite in site.suites}
-    outcomes = {
-        key: Outcome(vectors[key[1]], {}) for key, c in site.cells.items() if not c.why_unscored
-    }
+    outcomes = {key: Outcome({}, {}) for key, cell in site.cells.items() if not cell.why_unscored}
     for run in site.runs:
         for result in run.report.results:
             if not vectors[result.suite].get(result.id):
                 vectors[result.suite][result.id] = digest_of_question(result)
-            outcome = outcomes.get((run.name or result.implementation, result.suite))
-            if outcome and result.status != "pass":
-                outcome.others[result.id] = result.status
+            if outcome := outcomes.get((renamed(result.implementation, run.name), result.suite)):
+                outcome.vectors[result.id] = ""
+                if result.status != "pass":
+                    outcome.others[result.id] = result.status
+    for (_, suite), outcome in outcomes.items():
+        outcome.vectors.update({vector: vectors[suite][vector] for vector in outcome.vectors})
     scores = [
         Score(*key, badges[key][0], cell.version, cell.counts if key in outcomes else None)
         for key, cell in site.cells.items()

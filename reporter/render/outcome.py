@@ -3,7 +3,7 @@
 import re
 import signal
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote
 
 from ...base.errors import ErrorKind, RunError, counted, sentence
@@ -13,8 +13,9 @@ from ..conclusion import doubts_in_words, stale_in_words, undeclared_skips
 from ..gaps.book import StaleGap
 from ..gaps.standing import standing
 from ..report import Report
-from ..results import NOT_RUN, STATUSES, Row, Status
+from ..results import NOT_RUN, STATUSES, Row, Status, renamed
 from .excerpts import printed_lines
+from .grid import CORNER, Grid
 
 TABLE_HEADINGS = ("suite", "implementation", *STATUSES)
 NOT_STRICT = "strict is off"
@@ -111,9 +112,9 @@ def error_lines(error: RunError, stderr_lines: int) -> list[str]:
 def implementation_label(report: Report, name: str, shown_as: str | None = None) -> str:
     """The implementation's name and version, and anything that weakens its counts."""
     context = report.runtime_context
-    words = [shown_as or name, context.verifier_versions.get(name)]
+    words = [renamed(name, shown_as), context.verifier_versions.get(name)]
     words += ["(absent)"] * (name in context.verifiers_absent)
-    words += ["(codes ignored)"] * (name in context.codes_ignored)
+    words += ["(codes ignored)"] * context.ignores_codes(name)
     return " ".join(cut(word, 80) for word in words if word)
 
 
@@ -132,6 +133,13 @@ def table_of(report: Report) -> list[list[str]]:
 def drawn(rows: list[list[str]], style: str) -> str:
     """The table of counts, in one of tabulate's styles."""
     return drawn_table([[*TABLE_HEADINGS, NOT_RUN][: len(rows[0])], *rows], style, 2)
+
+
+def drawn_grid(grid: Grid, style: str, safe: Callable[[str], str]) -> str:
+    """`safe` escapes a name."""
+    headings = [CORNER, *(safe(cut(name, 80)) for name in grid.consumers)]
+    rows = [[safe(cut(name, 80)), *grid.words(name)] for name in grid.producers]
+    return drawn_table([headings, *rows], style, 1)
 
 
 def drawn_table(rows: list[list[str]], style: str, names: int) -> str:

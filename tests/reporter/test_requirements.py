@@ -162,6 +162,19 @@ def test_a_report_cannot_claim_more_than_its_results_show(project):
     assert "do not add up" in project.vecrun("merge", "r.json").log
 
 
+def test_each_pair_has_its_own_standing(work):
+    vectors = [vector(n, "back", operation="encode") for n in (1, 2)]
+    work.suite("s.json", vectors, requirements={"back": "A number is read back."})
+    work.write("a.py", "def encode(n): return str(n)\ndef decode(text): return int(text)\n")
+    work.write("b.py", "def decode(text): return 1\n")
+    config = '[suites.s]\npath = "s.json"\nthen = { operation = "decode" }\n'
+    work.write(
+        "vecrun.toml", config + "".join(f'[implementations.{n}]\npython = "{n}.py"\n' for n in "ab")
+    )
+    done = work.run("--out", "bundle")
+    assert "requirement a -> a a -> b back met 2/2 FAIL 1/2" in words(done.log), done
+
+
 def test_a_long_list_keeps_what_needs_attention(work):
     numbers = range(10, 50)
     vectors = [*(vector(n, f"r{n}") for n in numbers), vector(9, "r49")]
