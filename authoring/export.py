@@ -117,6 +117,7 @@ def _plain_file(suite: Suite, name: Path) -> Iterator[bytes]:
         "format": FORMAT,
         "version": suite.version,
         "description": suite.description,
+        "requirements": suite.requirements,
     }
     stated["found_in"] = suite.found_in and builtins(suite.found_in)
     header = {member: text for member, text in stated.items() if text}

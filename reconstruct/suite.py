@@ -71,6 +71,8 @@ class LeftOut(Struct, frozen=True):
     """The flags, each with its word, that match any vector."""
     verdicts: list[str]
     accepting_verdicts: list[str]
+    tagged: dict[str, int] = {}
+    """For each requirement, how many of them have its tag."""
 
 
 class Suite:
@@ -123,6 +125,11 @@ class Suite:
     @property
     def description(self) -> str:
         return ""
+
+    @property
+    def requirements(self) -> dict[str, str]:
+        """For each tag that stands for one, the sentence of the specification."""
+        return {}
 
     def cases(self) -> Iterator[Case]:
         return (case for batch in self.batches() for case in batch)
@@ -198,6 +205,10 @@ class FileSuite(Suite):
         own = self.loader.description if isinstance(self.loader, NativeSuite) else ""
         return own or self.spec.preset_description
 
+    @property
+    def requirements(self) -> dict[str, str]:
+        return self.loader.requirements if isinstance(self.loader, NativeSuite) else {}
+
     def _read_named_files(self) -> None:
         """The files that a mapping names are known only by mapping every record."""
         with contextlib.suppress(VecrunError):  # Whoever reads the cases meets this error again.
@@ -206,15 +217,13 @@ class FileSuite(Suite):
     def preload(self, is_read_often: bool = False) -> None:
         """Hold a small suite whole, so that its errors come before any vector runs.
 
-        A larger one is held too if it would otherwise be loaded for each of several readers.
+        A larger one is held too if it would otherwise be loaded more than once.
         """
         if self._is_preloaded:
             return
-        self._held = (
-            self._whole()
-            if self._size <= (_HELD_IF_READ_OFTEN if is_read_often else _HELD_WHOLE)
-            else None
-        )
+        is_read_often |= self.spec.names_other_files
+        most = _HELD_IF_READ_OFTEN if is_read_often else _HELD_WHOLE
+        self._held = self._whole() if self._size <= most else None
         if self._held is None and self.spec.names_other_files:
             deque(self._load(), maxlen=0)  # Every file is read before the first vector runs.
         self._is_preloaded = True

@@ -12,6 +12,7 @@ from ...base.errors import listing
 from ...base.text import cut, one_line
 from ...reporter.render.outcome import doubts_of, web_link
 from ...reporter.render.page import PageData, Verbatim, address, gaps_of, render_page, shown_grids
+from ...reporter.render.requirements import requirement_tables
 from ...reporter.results import Row, Status
 from ...vectors.sources.pinned.source import describe_source
 from ..scores import percent
@@ -66,6 +67,12 @@ def files_of(
             for name in site.names
         ],
         doubts=list(dict.fromkeys(doubts)),
+        requirements=requirement_tables(
+            structs.replace(cell.row, implementation=name)
+            for suite in site.suites
+            for name in site.names
+            if (cell := site.cells.get((name, suite))) and not cell.why_unscored
+        ),
         names=names,
         grids=shown_grids(
             (structs.replace(cell.row, implementation=cell.name) for cell in site.cells.values()),
