@@ -29,7 +29,7 @@ from .pairs import Pair, PairLane
 from .part import Share
 from .reference import Reference
 from .report import Printed, Report, RuntimeContext, Timing, Tried
-from .results import Result, Row, members_of
+from .results import Requirement, Result, Row, members_of
 from .settings import Settings
 
 T = TypeVar("T")
@@ -306,6 +306,7 @@ class Run:
             if self.watcher:
                 self.watcher(row, cases, results)
             self.report.enter(row, results, other_passes=len(cases) - len(results))
+            row.count_by_requirement(cases, results)
             timing = Timing(len(cases), row.counts.skip - skipped, seconds)
             self.report.timings.setdefault((row.suite, row.implementation), []).append(timing)
             yield Judged(cases, observations, results)
@@ -380,6 +381,12 @@ class Run:
             suite.version or UNSET,
             suite.description or UNSET,
         )
+        # A PATH may be only a piece of a suite, whose other files have more vectors with a tag.
+        if reading and row.requirements and self.report.shares[suite.name].of == reading.total:
+            row.requirements = {
+                tag: Requirement(each.sentence, each.counts, reading.tagged[tag])
+                for tag, each in row.requirements.items()
+            }
         self.report.tried += lane.tried()
         if lane.undeclared:
             self.report.undeclared.setdefault(row.implementation, {}).update(lane.undeclared)
