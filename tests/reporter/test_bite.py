@@ -77,8 +77,17 @@ IMPLEMENTATIONS = {
     "http": SERVED | {"codes": "ignore"},
     "409": SERVED | {"response": "text", "reject_statuses": [409], "headers": {"Rejection": "409"}},
 }
-NO_PART_IN_JUDGING = {"suites", "timeout", "start_timeout", "cwd", "env", "pass_env", "version"}
-NO_PART_IN_JUDGING |= {"interpreter"}
+NO_PART_IN_JUDGING = {
+    "mutant_of",
+    "suites",
+    "timeout",
+    "start_timeout",
+    "cwd",
+    "env",
+    "pass_env",
+    "version",
+}
+NO_PART_IN_JUDGING |= {"mutant_of", "interpreter"}
 
 ACCEPTING, REJECTING = ["valid", "Valid", "success", "decoded"], ["invalid", "late", "early"]
 # Each form of expectation, with the verdicts and the outputs that meet it.
