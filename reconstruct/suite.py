@@ -243,7 +243,10 @@ class FileSuite(Suite):
             )
         if self.spec.count not in (None, total):
             found = f'suite "{self.name}" has {counted(total, "vector")}'
-            hint = "if the suite was meant to change, change `count` too"
+            why = "the suite was meant to change"
+            if self.spec.preset_files and "count" in self.spec.own_keys:
+                why = f"you have upgraded vecrun, whose preset may now run more, or if {why}"
+            hint = f"if {why}, write `count = {total}` in its table"
             raise VecrunError(f"{found}, but count = {self.spec.count}", hint)
 
     def _check_sizes(self, batch: list[Case]) -> None:

@@ -20,7 +20,7 @@ class Known(NamedTuple):
     files: Callable | None = None
     """In place of that folder: takes the workspace, and gives a folder that it has filled."""
     COUNT: int | None = None
-    """The number of vectors, for a preset that has no source and so states none."""
+    """The number of vectors, for files that are not those of the preset's source."""
     SAMPLE: dict | None = None
     """A small, good suite: its files, by name."""
     loop: Callable | None = None

@@ -1,5 +1,6 @@
 """`vecrun explain`."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -52,6 +53,7 @@ Field = tuple[str, list[str]]
 def explain(vector: str, save: Path | None, **flags: Any) -> int:
     """Run one vector, and show all that was sent, answered and decided.
 
+    ID can also be a tag that only one vector has, or the number in such a tag as example-42.
     It ends with a shell command that repeats the request without vecrun. Exits 0 whatever the
     vector's status is, and 1 if it could not be tried.
 
@@ -94,18 +96,28 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
 
 
 def _find(plan: Plan, vector: str) -> tuple[Suite, Case]:
-    """Find a vector by its whole id. The id in its file will do where only one suite has that."""
+    """Find a vector by its whole id, or else by a shorter name that no other vector has."""
     for suite in (suite for suite in plan.suites if vector.startswith(f"{suite.name}/")):
         suite.preload()
         if case := next((case for case in suite.cases() if _is_called(case, vector)), None):
             return suite, case
     found = [(s, c) for s in plan.suites for c in s.cases() if c.id == f"{s.name}/{vector}"]
+    found = found or [(s, c) for s in plan.suites for c in _tagged(s, vector)]
     if len(found) == 1:
         return found[0]
     if found:
         hint = f"name one of them: {listing(case.id for _, case in found)}"
-        raise VecrunError(f'several suites have a vector "{vector}"', hint)
+        raise VecrunError(f'several vectors are called "{vector}"', hint)
     raise VecrunError(f'there is no vector "{vector}"', _hint(plan, vector))
+
+
+def _tagged(suite: Suite, name: str) -> Iterator[Case]:
+    """The tag example-42 is also called "Example 42" or 42, and may follow its suite's name."""
+    name = name.removeprefix(f"{suite.name}/")
+    spelt = re.compile(
+        rf".*\D-{name}" if name.isdecimal() else re.escape(name.replace(" ", "-")), re.I
+    )
+    return (case for case in suite.cases() if any(map(spelt.fullmatch, case.tags)))
 
 
 def _is_called(case: Case, vector: str) -> bool:

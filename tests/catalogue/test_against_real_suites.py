@@ -139,7 +139,7 @@ def constants_for(cases):
 
 
 @pytest.mark.parametrize("name", REAL)
-def test_a_preset_has_its_count_and_passes_no_useless_implementation(work, name):
+def test_a_preset_has_its_count_no_doubt_and_passes_no_useless_implementation(work, name):
     """Rejecting all and accepting all are two of the constants."""
 
     def passes(case, answer):
@@ -152,6 +152,7 @@ def test_a_preset_has_its_count_and_passes_no_useless_implementation(work, name)
     suite = project.open_suite("s", project.spec_of(table, name))
     cases = list(suite.cases())
     assert len(cases) == (KNOWN[name].COUNT or read_preset(PRESETS[name])[0]["count"])
+    assert suite.doubts == []
     cases = [case for case in cases if not case.skip]
     rules = {
         operation: Rules("s", "useless", Matcher(rules_for(operation, suite.rules)).mismatch)
@@ -241,31 +242,32 @@ def test_a_preset_reads_its_suite_whole_and_judges_as_a_plain_loop_does(work, na
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", REAL)
-def test_a_preset_is_silent_on_its_copy_and_on_each_file_but_not_on_a_new_one(work, name):
-    def doubts_at(path):
-        table = {"format": name, "path": str(path)}
-        suite = OPEN_SUITE(project, "s", project.spec_of(table, name))
-        assert list(suite.cases())
-        return suite, [doubt.id for doubt in suite.doubts]
+def test_a_preset_is_silent_on_each_file_but_not_on_a_new_one(work, name):
+    def opened(path):
+        return OPEN_SUITE(project, "s", project.spec_of({"format": name, "path": str(path)}, name))
+
+    def read(path):
+        suite = opened(path)
+        expectations = [case.expected for case in suite.cases()]
+        assert expectations
+        return expectations, [doubt.id for doubt in suite.doubts]
 
     project, copy = Project(discover=False), work.path / "copy"
     shutil.copytree(files_of(work, name), copy)
-    whole, doubts = doubts_at(copy)
-    assert doubts == []
+    whole = opened(copy)
     files = [snapshot.path for snapshot in whole.files.snapshots]
     for file in files if KNOWN[name].FILES_RUN_ALONE else ():
-        assert doubts_at(file)[1] == [], file
+        assert read(file)[1] == [], file
     if KNOWN[name].NOTICES_NEW_FIELDS and whole.spec.format == "json":
         record = next(case.anchor for case in whole.cases() if isinstance(case.anchor, dict))
         document = json.loads(files[0].read_bytes())
         next(each for each in objects_within(document) if each == record)["must_warn"] = True
         files[0].write_text(json.dumps(document))
-        after, doubts = doubts_at(copy)
-        is_compared = [c.expected for c in after.cases()] != [c.expected for c in whole.cases()]
-        assert doubts == ["field:must_warn"] or is_compared
+        after, doubts = read(copy)
+        assert doubts == ["field:must_warn"] or after != [case.expected for case in whole.cases()]
     elif whole.spec.format == "files":
         (files[0].parent / "new.warnings").write_text("1")
-        assert doubts_at(copy)[1] == ["file:*.warnings"]
+        assert read(copy)[1] == ["file:*.warnings"]
 
 
 QT3 = """

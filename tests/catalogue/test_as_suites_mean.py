@@ -105,12 +105,41 @@ def test_commonmark_reads_any_fence_and_numbers_the_examples_through_the_file(wo
     assert list(listed(work, "--tag", "example-5").vectors) == ["B/2"]
 
 
+@pytest.mark.parametrize("name", ["2", "s/2", "example-2", "Example 2"])
+def test_commonmarks_example_is_explained_by_its_number(work, name):
+    text = f"# A\n{example('oak')}# B\n{example('elm') * 11}"
+    configure(work, "commonmark", {"spec.txt": text})
+    work.write("a.py", "def render(text): return text")
+    said = work.vecrun("explain", name, "--python", "a.py:render").stdout
+    assert said.startswith("vector s/B/1\n")
+
+
+def test_a_tag_that_several_vectors_have_explains_none(work):
+    configure(work, "commonmark", {"spec.txt": example("oak", label=" table") * 2})
+    work.write("a.py", "def render(text): return text")
+    done = work.vecrun("explain", "table", "--python", "a.py:render")
+    assert done.code == 1 and "name one of them: s/1, s/2" in done.stderr
+
+
+def test_the_count_of_an_earlier_preset_is_told_its_new_line(work):
+    configure(work, "html5lib-tree", {"a.dat": TREE[0] + TREE[1] + TREE[3]}, "count = 1")
+    said = refusal(work)
+    assert "upgraded vecrun" in said and "write `count = 2`" in said
+
+
 @pytest.mark.parametrize("fence", ["`" * 32, "````"])
 @pytest.mark.parametrize("lost", [".\n", "{}\n\nProse."])
 def test_commonmark_refuses_an_example_that_lacks_a_line(work, fence, lost):
     broken = example("oak", fence).replace(lost.format(fence), "", 1)
     configure(work, "commonmark", {"spec.txt": broken + example("elm", fence, " table")})
     assert "line 1: no pattern takes this line" in refusal(work)
+
+
+@pytest.mark.parametrize("opening", ["```` Example", "```` exmaple", "- ```` example", "````"])
+def test_commonmark_does_not_take_a_misspelt_example_for_prose(work, opening):
+    broken = example("oak", "````").replace("```` example", opening)
+    configure(work, "commonmark", {"spec.txt": broken + example("elm")})
+    assert "line 3: no pattern takes this line" in refusal(work)
 
 
 TREE = "#data\nkiwi\n", "#errors\n(1,1): bad\n", "#script-off\n", '#document\n| "kiwi"\n'
@@ -138,6 +167,23 @@ def test_html5lib_runs_a_test_that_names_no_scripting_mode_in_both(work, keys, u
     modes = {name: asked["scripting"] for name, asked in suite.each("input").items()}
     assert modes == unstated | {"a/kiwi/off": False}
     assert suite.vectors["a/#hi"]["expected"]["output"] == '| "#hi\n\n#"'
+
+
+@pytest.mark.parametrize(
+    ("listed_errors", "counts"), [("", [0]), ("a\n\nb\n", [2]), ("a\n#new-errors\nb\n", [1, 2])]
+)
+def test_html5lib_counts_the_parse_errors_if_asked(work, listed_errors, counts):
+    text = f"{TREE[0]}#errors\n{listed_errors}{TREE[2]}{TREE[3]}"
+    [vector] = load(
+        work, "html5lib-tree", {"a.dat": text}, "options.errors = true"
+    ).vectors.values()
+    outputs = vector["expected"].get("output_any_of") or [vector["expected"]["output"]]
+    assert outputs == [{"tree": '| "kiwi"', "errors": count} for count in counts]
+
+
+def test_html5lib_says_that_a_checkout_has_changed_the_line_ends(work):
+    configure(work, "html5lib-tree", {"a.dat": "".join(TREE).replace("\n", "\r\n")})
+    assert "core.autocrlf=false" in refusal(work)
 
 
 def test_html5lib_undoes_only_the_second_escaping_that_its_suite_defines(work):

@@ -49,7 +49,7 @@ def report(tmp_path_factory):
     work = Workspace(tmp_path_factory.mktemp("html"))
     first = [vector("fine", 1, 1, tags=["easy"]), vector("both-wrong", 2, 2, tags=["easy"])]
     second = [
-        vector("split", 1, 7),
+        vector("split", 1, 7, tags=[TAG]),
         vector("each-its-own", 2, 3),
         vector("excused", 5, 1),
         vector("later", 1, 1, skip="needs a clock"),
@@ -80,7 +80,7 @@ def test_the_matrix_by_suite_file_and_tag(visit, report):
     page.get_by_label("by file").check()
     assert matrix(page)[1] == "vectors/first.json 1 pass 1 fail 1 pass 1 fail"
     page.get_by_label("by tag").check()
-    assert f"{TAG} 1 fail 1 fail" in matrix(page)
+    assert f"{TAG} 1 pass 1 fail 2 fail" in matrix(page)
     page.locator("#matrix").get_by_role("button", name="easy").click()
     assert listed(page) == ["s/both-wrong", "s/fine"]
     page.get_by_role("button", name="Remove the filter").click()

@@ -61,7 +61,10 @@ def report(tmp_path_factory):
         failing("changed", 0),
         {"id": "base", "inputs": {"size": 1}, "expected": {"output": "wrong"}},
         {"id": "derived", "inputs": {"based_on": "base", "size": 2}, "expected": {"output": 1}},
-        *(failing(f"v{n}", f"cause {chr(97 + n % 20) * 3}", tags=[f"t{n}"]) for n in range(160)),
+        *(
+            failing(f"v{n}", f"cause {chr(97 + n % 20) * 3}", tags=[f"t{n // 2}"])
+            for n in range(160)
+        ),
     ]
     project(work, vectors)
     gap = '[[gap]]\nid = "{0}"\nreason = "Known"\nvectors = ["s/{0}"]\nlink = "docs/bugs.md#12"\n'
@@ -189,6 +192,17 @@ def test_the_pages_of_the_matrix_and_the_causes_are_in_the_address(visit, report
     for _ in range(3):
         page.go_back()
     assert shown(page) == first
+
+
+def test_a_tag_that_only_one_vector_has_makes_no_row(work, visit):
+    tags = [["example-1", "table"], ["example-2", "table"], ["example-3"], []]
+    project(work, [failing(f"v{n}", 0, tags=own) for n, own in enumerate(tags)])
+    page = visit(report := page_of(work, "run"), "by=tag")
+    rows = page.locator("#matrix tbody th")
+    assert rows.all_inner_texts() == ["table", "(other tags)", "(no tag)"]
+    rows.get_by_text("(other tags)").click()
+    assert found(page) == 1
+    assert found(visit(report, "tag=example-2")) == 1
 
 
 def test_json_keeps_its_order_around_arabic_and_hebrew(visit, report):

@@ -120,6 +120,11 @@ class _Scanner:
     def _nearest(self, position: int) -> str:
         """How far `record` gets on this line, by the longest start of it that matches."""
         pattern, advice = self._record.pattern, "`ignore` takes lines that are no records"
+        if self._text.endswith("\r", position, self._line_end(position)):
+            advice = (
+                "if git has changed the file's line ends, check it out with core.autocrlf=false"
+            )
+            return f'the line ends in CR, which is data under newlines = "keep"; {advice}'
         for size in range(len(pattern) - 1, 0, -1):
             with contextlib.suppress(re.error), warnings.catch_warnings(action="ignore"):
                 match = re.compile(pattern[:size], re.MULTILINE).match(self._text, position)

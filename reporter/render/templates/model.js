@@ -57,9 +57,20 @@ const questionOf = (vector) => vector.results.map((r) => explanationOf(r).vector
 
 const rankOf = (result) => WORST_FIRST.indexOf(result.status);
 
+// A tag that only one vector of a suite has, such as an example's number, is a name and no group.
+const sharedTags = new Set();
+const tagsOfSuites = new Map();
+for (const { suite, tags } of vectors) {
+  const seen = entry(tagsOfSuites, suite, () => new Set());
+  for (const tag of tags) (seen.has(tag) ? sharedTags : seen).add(tag);
+}
+
 // The ways to divide the vectors. Each gives the names of the rows that a vector counts in.
 const AXES = {
   suite: (vector) => [vector.suite],
   file: (vector) => [vector.file],
-  tag: (vector) => (vector.tags.length ? vector.tags : ["(no tag)"]),
+  tag(vector) {
+    const shared = vector.tags.filter((tag) => sharedTags.has(tag));
+    return shared.length ? shared : [vector.tags.length ? "(other tags)" : "(no tag)"];
+  },
 };

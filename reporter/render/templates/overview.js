@@ -13,7 +13,7 @@ function chosenAxis() {
   const offered = [...document.querySelectorAll("#axis input")].map((input) => input.value);
   if (offered.includes(chosen.by)) return chosen.by;
   // The breakdown of a single file would only repeat the scores.
-  return offered[0] === "file" && !tables.files[1] && tables.tags[1] ? "tag" : offered[0];
+  return offered[0] === "file" && !tables.files[1] && sharedTags.size ? "tag" : offered[0];
 }
 
 // The vectors that the matrix counts, and its rows so far. On the site, the search narrows them.

@@ -4,6 +4,8 @@ const PAGE_SIZE = 50;
 
 const chosenStatuses = () => chosen.status?.split(",") ?? STATUSES;
 const isFiltered = () => FILTERS.some((name) => chosen[name] !== undefined);
+// An address can also name a tag that has no row.
+const namesOn = (axis, vector) => AXES[axis](vector).concat(axis === "tag" ? vector.tags : []);
 
 // Each vector that the filters take, with its worst result that they take. The worst come first.
 function filtered() {
@@ -19,7 +21,7 @@ function filtered() {
   const ranks = WORST_FIRST.map(() => []);
   for (const vector of vectors) {
     if (chosen.disagree && !vector.isDisputed) continue;
-    if (!axes.every((axis) => AXES[axis](vector).includes(chosen[axis]))) continue;
+    if (!axes.every((axis) => namesOn(axis, vector).includes(chosen[axis]))) continue;
     let worst;
     for (const result of vector.results) {
       const isWorse = !worst || rankOf(result) < rankOf(worst);
