@@ -37,6 +37,8 @@ class Score(Struct, omit_defaults=True):
     """None where it has no score."""
     changed: dict[Status, list[str]] = {}
     """The ids that have taken each status. A new vector is listed only if it is no pass."""
+    unasked: list[str] | None = None
+    """With `then`, the suite's ids that are for others. It is None if they are as before."""
 
     @property
     def key(self) -> Key:
@@ -85,6 +87,7 @@ class History:
         self._suites: dict[str, Vectors] = {}
         self._outcomes: dict[Key, Outcome] = {}
         self._is_scored: dict[Key, bool] = {}
+        self._unasked: dict[Key, list[str]] = {}
 
     @staticmethod
     def read(path: Path) -> "History":
@@ -115,14 +118,19 @@ class History:
         """Add a line, unless the results are those of the last one."""
         is_news = self._is_scored != {s.key: s.key in build.outcomes for s in build.scores}
         suites = {suite: _SuiteChange(version) for suite, version in build.suite_versions.items()}
+        wholes: dict[str, Vectors] = {}
+        for (_, suite), now in build.outcomes.items():
+            wholes.setdefault(suite, {}).update(now.vectors)
         for score in (score for score in build.scores if score.key in build.outcomes):
             was, now = self._outcomes.get(score.key, Outcome({}, {})), build.outcomes[score.key]
             for vector in now.vectors:
                 if (status := now.status_of(vector)) != was.status_of(vector):
                     score.changed.setdefault(status, []).append(vector)
+            unasked = sorted(wholes[score.suite].keys() - now.vectors.keys())
+            score.unasked = None if unasked == self._unasked.get(score.key, []) else unasked
             is_news = is_news or bool(score.changed or renumbered(was.vectors, now.vectors))
             is_news = is_news or len(was.vectors) != len(now.vectors)
-        for suite, vectors in {key[1]: now.vectors for key, now in build.outcomes.items()}.items():
+        for suite, vectors in wholes.items():
             known = self._suites.get(suite, {})
             suites[suite].removed = [vector for vector in known if vector not in vectors]
             suites[suite].added = {
@@ -155,6 +163,10 @@ class History:
 
     def _outcome_of(self, score: Score, stated: Counts, was: Outcome | None) -> Outcome:
         vectors = self._suites.get(score.suite, {})
+        if score.unasked is not None:
+            self._unasked[score.key] = score.unasked
+        if unasked := set(self._unasked.get(score.key, ())):
+            vectors = {vector: asks for vector, asks in vectors.items() if vector not in unasked}
         statuses: dict[str, Status] = dict(was.others) if was else {}
         for status, some in score.changed.items():
             statuses.update(dict.fromkeys(some, status))

@@ -39,6 +39,13 @@ def carry_vector(case: Case, result: Result) -> None:
             result.given_excerpt = _excerpt(written)
 
 
+def carry_product(output: Any, result: Result) -> None:
+    if output is UNSET or len(written := dumps(output)) <= LARGEST_CARRIED:
+        result.produced = output
+    else:
+        result.produced_excerpt = _excerpt(written)
+
+
 def has_its_vector(result: Result) -> bool:
     return result.input is not UNSET or result.input_hex is not None or bool(result.input_excerpt)
 

@@ -10,7 +10,7 @@ from ...base.text import cut
 from ...vectors.model import VALID
 from ..gaps.remarks import answer_of
 from ..grouping import cause_of, wanted_verdicts
-from ..results import NOT_RUN, Result
+from ..results import NOT_RUN, Result, members_of
 from .contrast import contrast, contrast_clue, is_shown_whole
 from .excerpts import FULL, Room, printed_lines, shortened, text_of_hex, value_lines
 
@@ -112,6 +112,11 @@ def _difference_shows_outputs(result: Result) -> bool:
 def answer_lines(result: Result, room: Room) -> list[str]:
     """What was answered, where that differs from what was expected, and what may help."""
     observed, lines = result.observed or {}, list[str]()
+    label = f"produced by {cut(members_of(result.implementation)[0])}"
+    if result.produced_excerpt:
+        lines.append(f"{label}: {shortened(result.produced_excerpt, room.width)}")
+    elif result.produced is not UNSET:
+        lines += labelled(label, value_lines(result.produced, room))
     if "error" in observed and not cause_of(result).endswith(observed.get("message", "")):
         lines.append(cut(observed["message"], max(2 * room.width, 600)))
     has_output = observed.get("output") is not None or result.mismatch
