@@ -77,6 +77,12 @@ def forms_of(vector: str, typed: Iterable[str]) -> set[str]:
     return {vector}
 
 
+def names_tag(word: str, tag: str) -> bool:
+    """People call the tag example-42 "Example 42", or just 42."""
+    word, tag = word.lower().replace(" ", "-"), tag.lower().replace(" ", "-")
+    return word == tag or (word.isdecimal() and tag.endswith(f"-{word}"))
+
+
 class Filter:
     """Chooses vectors by id and tag, and remembers which of the user's words matched nothing."""
 
@@ -99,6 +105,7 @@ class Filter:
         self._words = {(flag, word) for flag in words for word in words[flag]}
         self.matched: set[tuple[str, str]] = set()
         """Each flag and word that has matched a vector."""
+        self._tags_seen: set[str] = set()
 
     def apply(self, suite: str, cases: list[Case]) -> list[Case]:
         if self._takes_all:
@@ -112,6 +119,7 @@ class Filter:
         if self._ids and (ids := self._ids & forms_of(case.id, self._short_ids)):
             self.matched |= {("--id", each) for each in ids}
             named = True
+        self._tags_seen.update(case.tags)
         tagged = self._matches("--tag", self._tags, case.tags)
         excluded = self._matches("--exclude", self._excluded, (case.id,))
         excluded |= self._matches("--exclude-tag", self._excluded_tags, case.tags)
@@ -131,10 +139,15 @@ class Filter:
         self.matched |= found
         return bool(found)
 
+    def _hint(self, flag: str, word: str) -> str:
+        for tag in sorted(self._tags_seen):
+            if names_tag(word.rpartition("/")[2], tag):
+                return f"did you mean --{'exclude-' * ('exclude' in flag)}tag {tag}?"
+        return "an id starts with its suite's name; `vecrun list` shows ids and tags"
+
     def errors(self) -> list[RunError]:
-        hint = "an id starts with its suite's name; `vecrun list` shows ids and tags"
         errors = [
-            RunError(f'{f} "{word}" matches no vector', hint, kind="idle_filter")
+            RunError(f'{f} "{word}" matches no vector', self._hint(f, word), kind="idle_filter")
             for f, word in sorted(self._words - self.matched)
         ]
         if unseen := sorted(v for v in self._failed if ("--failed", v) not in self.matched):

@@ -1,6 +1,5 @@
 """`vecrun explain`."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,7 +26,7 @@ from ...reporter.pairs import Pair
 from ...reporter.render.excerpts import FULL, printed_lines, text_of_hex, value_lines
 from ...reporter.render.explanation import answer_lines, beside
 from ...reporter.results import Result
-from ...reporter.selection import forms_of
+from ...reporter.selection import forms_of, names_tag
 from ...vectors.model import Case
 from ..console import complain, say
 from ..guard.folder import write_into
@@ -155,12 +154,8 @@ def _find(plan: Plan, vector: str) -> tuple[Suite, Case]:
 
 
 def _tagged(suite: Suite, name: str) -> Iterator[Case]:
-    """The tag example-42 is also called "Example 42" or 42, and may follow its suite's name."""
     name = name.removeprefix(f"{suite.name}/")
-    spelt = re.compile(
-        rf".*\D-{name}" if name.isdecimal() else re.escape(name.replace(" ", "-")), re.I
-    )
-    return (case for case in suite.cases() if any(map(spelt.fullmatch, case.tags)))
+    return (case for case in suite.cases() if any(names_tag(name, tag) for tag in case.tags))
 
 
 def _is_called(case: Case, vector: str) -> bool:

@@ -1,7 +1,7 @@
 """A preset as its users meet it: in `vecrun formats`, in `vecrun add` and in the manual."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...base.jsontext import dumps
 from ...base.paths import absolute
@@ -18,6 +18,8 @@ class Preset(NamedTuple):
     about: About
     spec: SuiteSpec
     """That of a suite with no other key than `format`, or with a `path` too if it needs one."""
+    defaults: dict[str, Any]
+    """Its own options. A suite cannot set those of a preset that it builds on."""
 
     @staticmethod
     def named(format: str, project: Project) -> "Preset":
@@ -30,7 +32,8 @@ class Preset(NamedTuple):
             spec = project.suite_named(format)[1]
         except NoPath:
             spec = project.suite_at(".", format)[1]
-        return Preset(format, read_preset(file)[1], spec)
+        keys, about = read_preset(file)
+        return Preset(format, about, spec, keys.get("options", {}))
 
     @property
     def name(self) -> str:
@@ -70,7 +73,7 @@ class Preset(NamedTuple):
     def options(self) -> dict[str, str]:
         """What each means, with its default."""
         described: dict[str, str] = {}
-        for name, default in self.spec.options.items():
+        for name, default in self.defaults.items():
             choices = [dumps(choice).decode() for choice in self.about.choices.get(name, ())]
             sentences = [self.about.options.get(name, "")]
             sentences += [f"It takes {', '.join(choices)}."] * bool(choices)

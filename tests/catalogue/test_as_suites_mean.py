@@ -114,6 +114,12 @@ def test_commonmarks_example_is_explained_by_its_number(work, name):
     assert said.startswith("vector s/B/1\n")
 
 
+@pytest.mark.parametrize("words", ["--id 2", "--id s/2", "--only example-2", "--tag 2"])
+def test_a_filter_that_is_given_an_examples_number_names_its_tag(work, words):
+    configure(work, "commonmark", {"spec.txt": f"# A\n{example('oak') * 2}"})
+    assert "did you mean --tag example-2?" in work.vecrun("list", *words.split()).stderr
+
+
 def test_a_tag_that_several_vectors_have_explains_none(work):
     configure(work, "commonmark", {"spec.txt": example("oak", label=" table") * 2})
     work.write("a.py", "def render(text): return text")

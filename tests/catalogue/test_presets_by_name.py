@@ -50,6 +50,11 @@ def test_an_option_chooses_what_is_expected(work, name, files, options, expected
     assert [e.get("output", e["verdict"]) for e in suite.each("expected").values()] == expected
 
 
+def test_a_preset_offers_no_option_of_the_one_that_it_builds_on(work):
+    assert "Default:" in work.vecrun("formats", "gherkin").stdout
+    assert "Default:" not in work.vecrun("formats", "gherkin-all").stdout
+
+
 @pytest.mark.parametrize("stored", ["a\nb\n", "a\r\nb\r\n"])
 def test_a_file_that_a_checkout_gives_crlf_is_sent_with_crlf(work, stored):
     files = {"crlf.ftl": stored, "crlf.json": "{}", "lf.ftl": "a\n", "lf.json": "{}"}
