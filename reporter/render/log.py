@@ -20,6 +20,7 @@ from .outcome import (
     doubts_of,
     drawn,
     drawn_grid,
+    drawn_table,
     has_several,
     sources_of,
     stale_groups,
@@ -28,6 +29,7 @@ from .outcome import (
     table_of,
     verdict_of,
 )
+from .requirements import RequirementTable, requirement_tables
 from .view import View, gaps_command, rerun_of, rerun_of_failures
 
 _COLOURS: dict[Status, str] = {
@@ -57,6 +59,7 @@ _MOST_PRINTED_LINES = 2000
 _MOST_CAUSES = 7
 """Fewer than `_MOST_GROUPS`, which leaves room for the pools of rarer causes."""
 _MOST_GROUPS = 10
+_MOST_REQUIREMENTS = 20
 
 
 def render_log(report: Report, view: View) -> str:
@@ -70,6 +73,7 @@ def render_log(report: Report, view: View) -> str:
         log.groups(),
         log.passing_now(),
         log.stale_gaps(),
+        *map(log.requirements, requirement_tables(report.rows)),
         log.table(),
         log.doubts(),
         [
@@ -251,6 +255,19 @@ class _Log:
         yield from (f"{label} {for_log(doubt)}" for doubt in shown)
         if len(shown) < len(doubts):
             yield f"{label} and {counted(len(doubts) - len(shown), 'more doubt')}; -v shows all"
+
+    def requirements(self, table: RequirementTable) -> Iterator[str]:
+        verbose = self._view.verbose
+        lines = table.lines if verbose else table.first_and_rest(_MOST_REQUIREMENTS)[0]
+        if lines:
+            rows = [["requirement", *table.names], *([line.tag, *line.words] for line in lines)]
+            cells = [[for_log(cut(cell, 80)) for cell in row] for row in rows]
+            heading, *rest = drawn_table(cells, "plain", 1).split("\n")
+            yield heading
+            for start, line in zip(rest, lines, strict=True):
+                yield f"{start}  {for_log(line.text(2000 if verbose else 160))}"
+        hidden = len(table.lines) - len(lines)
+        yield for_log(table.summary) + f"; -v shows {hidden} more" * bool(hidden)
 
     def errors(self) -> Iterator[str]:
         said: set[str] = set()

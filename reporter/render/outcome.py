@@ -132,17 +132,17 @@ def table_of(report: Report) -> list[list[str]]:
 
 def drawn(rows: list[list[str]], style: str) -> str:
     """The table of counts, in one of tabulate's styles."""
-    return _drawn([[*TABLE_HEADINGS, NOT_RUN][: len(rows[0])], *rows], style, 2)
+    return drawn_table([[*TABLE_HEADINGS, NOT_RUN][: len(rows[0])], *rows], style, 2)
 
 
 def drawn_grid(grid: Grid, style: str, safe: Callable[[str], str]) -> str:
     """`safe` escapes a name."""
     headings = [CORNER, *(safe(cut(name, 80)) for name in grid.consumers)]
     rows = [[safe(cut(name, 80)), *grid.words(name)] for name in grid.producers]
-    return _drawn([headings, *rows], style, 1)
+    return drawn_table([headings, *rows], style, 1)
 
 
-def _drawn(rows: list[list[str]], style: str, names: int) -> str:
+def drawn_table(rows: list[list[str]], style: str, names: int) -> str:
     """The first row has the headings, and the first columns have names. 1e3 is not a number."""
     from tabulate import tabulate
 
