@@ -183,6 +183,7 @@ def load_each_suite_once(work, monkeypatch):
     monkeypatch.setenv("VECRUN_CACHE", str(work.cache))
     gc.disable()  # The command line also holds the collector back.
     yield
+    opened.clear()  # Or else its first pass goes over every case.
     gc.enable()
 
 

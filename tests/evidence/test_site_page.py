@@ -45,6 +45,7 @@ def runs(tmp_path_factory):
         for n in range(30)
     ]
     vectors[28]["tags"] = [LONG_TAG]
+    vectors[3]["tags"] = [each["tags"][0] for each in vectors]  # Only a shared tag has a row.
     work.suite("s.json", vectors)
     work.write("adapter.py", ADAPTER)
     work.write("vecrun.toml", TABLE.format("right"))
@@ -141,7 +142,7 @@ def test_a_vector_that_all_pass_shows_its_input(three, visit):
 def test_a_library_that_never_started_fails_nothing(runs, visit):
     page = visit(site(runs, "right.json", "gone=absent.json"))
     assert 'no score 30 not run implementation "gone"' in matrix(page, "#scores")[1]
-    assert matrix(page)[0] == "t0 1 pass 1 not run"
+    assert matrix(page)[0] == "t0 2 pass 2 not run"
     assert page.locator(".fail:visible").count() == 0
     assert "default" not in page.inner_text("body")
 
