@@ -26,7 +26,7 @@ from ...reporter.pairs import Pair
 from ...reporter.render.excerpts import FULL, printed_lines, text_of_hex, value_lines
 from ...reporter.render.explanation import answer_lines, beside
 from ...reporter.results import Result
-from ...reporter.selection import forms_of
+from ...reporter.selection import forms_of, names_tag
 from ...vectors.model import Case
 from ..console import complain, say
 from ..guard.folder import write_into
@@ -56,6 +56,7 @@ Field = tuple[str, list[str]]
 def explain(vector: str, save: Path | None, **flags: Any) -> int:
     """Run one vector, and show all that was sent, answered and decided.
 
+    ID can also be a tag that only one vector has, or the number in such a tag as example-42.
     It ends with a shell command that repeats the request without vecrun. Exits 0 whatever the
     vector's status is, and 1 if it could not be tried.
 
@@ -137,18 +138,24 @@ def _holds_a_secret(request: Request, exchange: Exchange) -> bool:
 
 
 def _find(plan: Plan, vector: str) -> tuple[Suite, Case]:
-    """Find a vector by its whole id. The id in its file will do where only one suite has that."""
+    """Find a vector by its whole id, or else by a shorter name that no other vector has."""
     for suite in (suite for suite in plan.suites if vector.startswith(f"{suite.name}/")):
         suite.preload()
         if case := next((case for case in suite.cases() if _is_called(case, vector)), None):
             return suite, case
     found = [(s, c) for s in plan.suites for c in s.cases() if c.id == f"{s.name}/{vector}"]
+    found = found or [(s, c) for s in plan.suites for c in _tagged(s, vector)]
     if len(found) == 1:
         return found[0]
     if found:
         hint = f"name one of them: {listing(case.id for _, case in found)}"
-        raise VecrunError(f'several suites have a vector "{vector}"', hint)
+        raise VecrunError(f'several vectors are called "{vector}"', hint)
     raise VecrunError(f'there is no vector "{vector}"', _hint(plan, vector))
+
+
+def _tagged(suite: Suite, name: str) -> Iterator[Case]:
+    name = name.removeprefix(f"{suite.name}/")
+    return (case for case in suite.cases() if any(names_tag(name, tag) for tag in case.tags))
 
 
 def _is_called(case: Case, vector: str) -> bool:
