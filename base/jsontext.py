@@ -238,7 +238,7 @@ def builtins(value: Any) -> Any:
 
 
 def canonical(value: Any) -> bytes:
-    """The bytes that digests are taken of. A stored format: docs/gaps-reference.md defines it."""
+    """The bytes that digests are taken of. A stored format: docs/gaps.md defines it."""
     try:
         return _CANONICAL.encode(value).encode()
     except TypeError:  # it holds a Decimal

@@ -16,13 +16,22 @@ Positive = Annotated[int, Meta(ge=1)]
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     file_bytes: Positive = 1024 * MIB
+    """The size of one file, also after it is decompressed or its YAML aliases are expanded. It also
+    bounds what a suite's bases expand to, a download, and all that is kept of a source."""
     vector_bytes: Positive = 64 * MIB
+    """The size of one finished vector, and of what XML's entities and includes expand to."""
     reply_bytes: Positive = 64 * MIB
+    """The size of one reply or of one command's output, after it is decompressed."""
     nesting: Annotated[int, Meta(ge=8, le=5000)] = 600
+    """How deeply arrays and objects are nested. It can be raised to 5,000."""
     yaml_nodes: Positive = 5_000_000
+    """The number of values that YAML aliases stand for."""
     chain: Positive = 100_000
+    """The length of a chain of `based_on`."""
     submissions: Positive = 100_000
+    """The value of `submission_index`."""
     faults: Positive = 25
+    """How many crashes in a row make vecrun give up on an implementation that never answered."""
 
     def exceeded(self, name: str, what: str) -> VecrunError:
         return VecrunError(

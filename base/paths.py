@@ -23,7 +23,7 @@ def without_gz(path: Path) -> Path:
 
 
 def label_of(path: Path) -> str:
-    """A path as its user would type it. A fetched file is named as git would: `PIN:path`."""
+    """A path as its user would type it. A fetched file is named as git would: `COMMIT:path`."""
     return _IN_THE_CACHE.sub(r"\1:", str(absolute(path))).removeprefix(f"{Path.cwd()}{os.sep}")
 
 

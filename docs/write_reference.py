@@ -1,16 +1,28 @@
-"""Writes the manual's generated pages from the code. Run `python docs/write_reference.py`."""
+"""Writes the manual's generated text from the code. Run `python docs/write_reference.py`.
+
+It writes two whole pages. In the other pages, it writes the table below each comment that has the
+form `<!-- keys of MODULE:CLASS ... -->`, from the docstrings of those classes' fields.
+"""
 
 import inspect
+import json
+import pkgutil
 import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
+import msgspec
+from vecrun.base.limits import MIB
 from vecrun.runner.cli import COMMAND_GROUPS, vecrun
+from vecrun.runner.commands.schema import meanings
 from vecrun.runner.project.opening import Project
 from vecrun.runner.setup.catalogue import Preset, facts_of
 from vecrun.vectors.presets import PRESETS
+
+DOCS = Path(__file__).parent
+TABLE_OF_KEYS = re.compile(r"(?m)^(<!-- keys of (.*) -->\n)(?:\n(?:\|.*\n)+)?")
 
 CATALOGUE_INTRODUCTION = """\
 # The catalogue
@@ -23,7 +35,7 @@ vecrun add commonmark   # keeps it in vecrun.toml, and writes an adapter to fill
 Look here when your library implements a public standard. Each entry is a *preset*, which knows
 where the standard's test suite is and what its fields mean, so you write only the adapter.
 
-Most presets fetch their files from a [source](sources.md) that is pinned to a commit. Those with no
+Most presets fetch their files from a fixed commit of their [source](sources.md). Those with no
 number under "Vectors" have no source, so give them your own copy of the files:
 `vecrun run PATH --format NAME`.
 
@@ -46,7 +58,7 @@ vecrun run --help   # the flags of one command
 
 Use this page to look up a flag or an exit code. Its text is that of `--help`, and
 `python docs/write_reference.py` writes it from the code. To learn how to do a task, start from
-[the guides](index.md#guides).
+[the guides](index.md).
 
 Only a flag that is marked as repeatable takes several values. Giving any other flag twice, with
 different values, is an error. `vecrun --version` prints the version.
@@ -87,7 +99,7 @@ def catalogue_page() -> str:
 
 def flag_row(flag: click.Option, context: click.Context) -> str:
     spelling, meaning = flag.get_help_record(context)
-    meaning = re.sub(r" +\[[^]]*<=[^]]*\]$", "", meaning)  # A number's bounds are hard to read.
+    meaning = re.sub(r" +\[[^]]*[<>]=[^]]*\]$", "", meaning)  # A number's bounds are hard to read.
     if isinstance(flag.type, click.Choice):  # Its bars would end the table's cell.
         spelling = ", ".join(flag.opts) + " WORD"
         meaning += " One of " + ", ".join(f"`{word}`" for word in flag.type.choices) + "."
@@ -120,8 +132,31 @@ def commands_page() -> str:
     return "\n".join([*lines, ""])
 
 
-PAGES = {"catalogue.md": catalogue_page, "commands.md": commands_page}
+def default_of(field: msgspec.structs.FieldInfo) -> str:
+    """A sentence on what holds without the key, unless that is nothing or the meaning says it."""
+    if field.required:
+        return " Required."
+    if not field.default or field.default is msgspec.NODEFAULT:
+        return ""
+    if isinstance(field.default, int) and field.default % MIB == 0:
+        return f" Default: {field.default // MIB:,} MiB."
+    return f" Default: `{json.dumps(field.default)}`."
+
+
+def table_of_keys(comment: re.Match[str]) -> str:
+    lines = [comment[1], "| Key | Meaning |", "|---|---|"]
+    for shape in (pkgutil.resolve_name(f"vecrun.{name}") for name in comment[2].split()):
+        fields = {field.encode_name: field for field in msgspec.structs.fields(shape)}
+        for key, meaning in meanings(shape).items():
+            lines.append(f"| `{key}` | {prose(meaning)}{default_of(fields[key])} |")
+    return "\n".join([*lines, ""])
+
+
+def current_text(page: Path) -> str:
+    whole = {"catalogue.md": catalogue_page, "commands.md": commands_page}.get(page.name)
+    return whole() if whole else TABLE_OF_KEYS.sub(table_of_keys, page.read_text(encoding="utf-8"))
+
 
 if __name__ == "__main__":
-    for file_name, page in PAGES.items():
-        Path(__file__).with_name(file_name).write_text(page(), encoding="utf-8", newline="\n")
+    for page in DOCS.glob("*.md"):
+        page.write_text(current_text(page), encoding="utf-8", newline="\n")

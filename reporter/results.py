@@ -198,7 +198,7 @@ class Row(Struct):
     selected: int = 0
     """Before sharding."""
     source: dict[str, str] | UnsetType = UNSET
-    """The address and the pin of the suite's source, if it has one."""
+    """The address and the commit or digest of the suite's source, if it has one."""
     suite_digest: str | UnsetType = UNSET
     """Of all the suite's vectors and rules, selected or not. Only a complete session finds it."""
     suite_version: str | UnsetType = UNSET

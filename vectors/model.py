@@ -47,11 +47,16 @@ class Then(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A vector's output goes on to this operation, and the expectation is about that answer."""
 
     operation: OperationName
+    """The operation that reads the output."""
     input: Word | dict[str, Any] = "output"
+    """What the consumer gets: an expression, or a table of them, over the first `input` and its
+    `output`. Examples are `from_hex(output)` and `merge(input, {signature: output})`."""
     format: OutputFormat | None = None
-    """How the output of a command or a service is read, unless its own config says."""
+    """How to read the output of an `exec` or `http` producer that states no `stdout` or `response`:
+    as `json`, `text` or `hex`."""
     control: bool = False
-    """Whether a consumer counts only if it passes the suite's own vectors of `operation`."""
+    """If `true`, a consumer counts only if it passes most of a sample of the suite's own valid
+    vectors of `operation`. Without it, two echoes agree."""
 
 
 class Vector(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):

@@ -74,7 +74,7 @@ def resolve_spec(
         message = f'{place}: the key "path" is missing'
         raise NoPath(message, f'the format "{format}" has no source, so say where its files are')
     if keys.source and keys.generate:
-        message = f"{place}: the files of a `source` are pinned, so nothing can `generate` them"
+        message = f"{place}: the files of a `source` are fetched, so nothing can `generate` them"
         raise VecrunError(message, "give the suite a `path` and no `source`")
     return SuiteSpec(
         **structs.asdict(keys),

@@ -26,8 +26,11 @@ _MOST_NAMES = 10_000  # Past this, the names are data, and no evidence of a slip
 
 class Tolerance(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     absolute: Bound = 0.0
+    """The allowed difference."""
     relative: Bound = 0.0
+    """The allowed difference as a share of the expected value. It must be below 1."""
     rationale: str = ""
+    """Free text that says why these bounds are right."""
 
     def __post_init__(self) -> None:
         if not math.isfinite(self.absolute + self.relative):
@@ -38,9 +41,12 @@ class RuleSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     """A rule as it is written in the config."""
 
     at: str
+    """A JSON Pointer to where the rule applies, with all that is below it. `*` stands for any one
+    step, `**` for any number of steps or none, and `""` for the whole output."""
     kind: str | None = field(default=None, name="as")
+    """A way of comparing, which is built in or a plug-in."""
     tolerance: str | Tolerance | None = None
-    """A name, or the bounds themselves, since a preset has no table of tolerances."""
+    """The name of a tolerance for the numbers there, or its keys as a table."""
 
     def __post_init__(self) -> None:
         if (self.kind is None) == (self.tolerance is None):

@@ -36,8 +36,15 @@ class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
     keeps_running = False
 
     exec: Command
+    """The command, as a list of words. `{input}` is the path of a file with the input. `{given}` is
+    the path of a JSON list of the earlier inputs, and a vector that has some is not run without
+    it."""
     stdout: OutputFormat | None = None
+    """How to read standard output when a vector expects an output: as `json` (the default), as
+    `text` (exactly, with any final newline), or as `hex` (the bytes, written as hex)."""
     reject_codes: list[Annotated[int, Meta(ge=1)]] | None = None
+    """The exit codes that mean `invalid`. There is no default, except under a preset whose suite
+    fixes the code, as `toml-test` does."""
 
     @staticmethod
     def read_rejects(words: Sequence[str]) -> dict[str, Any]:

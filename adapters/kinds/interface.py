@@ -66,7 +66,7 @@ class Home(NamedTuple):
 class ImplementationSpec(
     Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
 ):
-    """An implementation's table in the config. docs/implementations.md describes each key."""
+    """An implementation's table in the config."""
 
     kind: ClassVar[str]
     """The key, and the flag, that chooses this kind."""
@@ -84,20 +84,41 @@ class ImplementationSpec(
     how_to_declare_operations: ClassVar[str] = "list them as its `operations` in the config"
 
     suites: Annotated[list[str], Meta(min_length=1)] | None = None
+    """The suites to run it on. Default: all."""
     timeout: Seconds = 10
+    """Seconds for each vector."""
     start_timeout: Seconds | None = None
+    """Seconds to start and send its greeting. Default: ten times `timeout`."""
     cwd: str = "."
+    """Its working folder, relative to the config."""
     env: dict[str, str] | None = None
+    """Environment variables to set. Their values can use `${NAME}`."""
     pass_env: list[str] | None = None
+    """Names or patterns of variables to inherit. Otherwise it inherits only basic and toolchain
+    variables, such as `PATH`, `HOME`, `LANG`, `PYTHONPATH` and `JAVA_HOME`."""
     verdicts: list[str] | None = None
+    """The rejection codes that it can give. A vector that expects another code is skipped."""
     features: list[str] | None = None
+    """The features that it supports. A vector that `requires` another is skipped. Without this key
+    such a skip fails the run, so write `features = []` if it has none."""
     may_skip: list[str] | None = None
+    """Patterns for the ids of the vectors that it may choose to skip."""
     version: str | None = None
+    """Its version, for reports and gaps. It is an error if its greeting states another."""
     optional: bool = False
+    """If `true`, its vectors are skipped when its program or a module that it imports is not
+    installed. An installation that is broken still fails the run."""
     codes: Literal["compare", "ignore"] = "compare"
+    """With `"ignore"`, the answer `invalid` passes a vector that expects any rejection code. Use
+    that for a library that says only yes or no."""
     operations: list[OperationName] | None = None
+    """The operations to send it. The vectors of other operations are skipped."""
     crash_pattern: str | None = None
+    """A regular expression for a sign of a crash in what it prints, in place of the tracebacks that
+    vecrun knows. `""` turns off every such check."""
     mutant_of: str | None = None
+    """The implementation of which this is a broken copy, for `vecrun mutate`. `vecrun run` leaves
+    it out unless `--implementation` names it."""
 
     def __post_init__(self) -> None:
         try:

@@ -70,11 +70,21 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
     how_to_declare_operations = "name a module that has a function for each, without :function"
 
     python: Word
+    """`file.py:function` or `package.module:function`. Without a function, each operation calls the
+    function of its own name."""
     returns: Literal["output", "bool", "reply"] | None = None
+    """What the function returns. With `output`, the default, returning at all means `valid`. With
+    `bool` it returns whether the input is valid, and with `reply` a dict like a stream's reply."""
     rejects: list[Word] | dict[str, Word] | None = None
+    """The exceptions that mean `invalid`, with their subclasses: a built-in name, `module.Class`,
+    or a class in the adapter. To give rejection codes, write a table from exception to code, in
+    which the first match wins."""
     unsupported: list[Word] | None = None
+    """The exceptions that skip the vector. If `rejects` fits too, the more specific class wins."""
     spread: bool | None = None
+    """If `true`, the members of the input are passed as keyword arguments."""
     interpreter: Word | None = None
+    """The Python that has your library. It must be 3.8 or later, and need not have vecrun."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -94,7 +94,7 @@ class Mutants(Connection):
         self._child.send(request_lines([Request(0, "")]))
         if isinstance(line := self._next_line(self._wait), Fault):
             self.stop()
-            raise VecrunError(with_cause("its source cannot be read", self._child.finish().stderr))
+            raise VecrunError(with_cause("its code cannot be read", self._child.finish().stderr))
         return msgspec.convert(json.loads(line)["survey"], Survey, str_keys=True)
 
     def become(

@@ -22,6 +22,7 @@ class StreamSpec(PipelinedSpec, frozen=True, kw_only=True):
     how_to_declare_operations = "list them as `operations` in its greeting or in the config"
 
     stream: Command
+    """The command that starts the adapter, as a list of words."""
 
     @property
     def greets_with_operations(self) -> bool:

@@ -114,7 +114,7 @@ def sources_in(survey: Survey, modules: Sequence[str]) -> Iterator[Source]:
         if not any(f"{file.module}.".startswith(f"{module}.") for file in survey.files):
             if any(f"{name}.".startswith(f"{module}.") for name in survey.without_source):
                 hint = "for other languages, build a broken copy and give it `mutant_of`"
-                raise VecrunError(f'the module "{module}" has no Python source', hint)
+                raise VecrunError(f'the module "{module}" has no .py file', hint)
             others = sorted({name.partition(".")[0] for name in survey.libraries})
             hint = f"give its name as in an `import`, such as {listing(others)}" if others else None
             raise VecrunError(f'the adapter never imports a module "{module}"', hint)

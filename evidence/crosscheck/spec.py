@@ -20,18 +20,27 @@ class Producer(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     """A command that prints one JSON object."""
 
     exec: Command
+    """The command, as a list of words."""
     schema: Word | None = None
+    """This program's own `schema`, in place of the cross-check's."""
     timeout: Seconds | None = None
+    """This program's own `timeout`."""
     cwd: str | None = None
+    """This program's own `cwd`."""
     env: dict[str, str] | None = None
+    """Environment variables to set."""
     pass_env: list[str] | None = None
+    """Names or patterns of further variables to inherit."""
 
 
 class Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A JSON file, or the place in it that `at` points to."""
 
     file: Word
+    """The path of a JSON file."""
     at: str = ""
+    """A JSON Pointer to the part to use. Default: the whole file. For an anchor it picks the same
+    part of the reference's document, and `match` must not ignore that part."""
 
     def __post_init__(self) -> None:
         if self.at and not self.at.startswith("/"):
@@ -39,19 +48,33 @@ class Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
 
 
 class CrosscheckSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Whole-document producers, compared with a reference. See docs/evidence-reference.md."""
+    """Whole-document producers, compared with a reference."""
 
     reference: Producer
+    """The program that the others must match."""
     candidates: Annotated[dict[Word, Producer], Meta(min_length=1)]
+    """The other programs, by name."""
     inputs: dict[str, Word] = field(default_factory=dict[str, Word])
+    """Files, by name, of which each program gets its own copies. The path of one called `protocol`
+    is `{protocol}` in `exec`, and `$VECRUN_INPUT_PROTOCOL` in the environment."""
     schema: Word | None = None
+    """A JSON Schema for each document. Nothing is fetched, so a `$ref` must point inside it."""
     identity: bool = False
+    """If `true`, each document's `/implementation` needs a `name`, a `version` and a `revision`."""
     anchors: list[Part] = field(default_factory=list[Part])
+    """Committed documents that the reference must match."""
     optional: list[str] = field(default_factory=list[str])
+    """JSON Pointers, without `*`, to sections that a document may lack. A section is skipped if
+    neither program prints it, and fails if only one does."""
     tolerances: Part | None = None
+    """A place in a JSON file that holds named tolerances. Their names must differ from the
+    config's."""
     match: list[RuleSpec] = field(default_factory=list[RuleSpec])
+    """Match rules, as for a suite. Whatever they do not cover must be equal."""
     timeout: Seconds = 300
+    """Seconds for each program."""
     cwd: str = "."
+    """The programs' working folder, relative to the config."""
 
     def __post_init__(self) -> None:
         if REFERENCE in self.candidates:

@@ -12,7 +12,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - uses: actions/cache@v4 # the suites' pinned sources
+      - uses: actions/cache@v4 # the suites' sources
         with:
           path: ~/.cache/vecrun
           key: vecrun-${{ hashFiles('vecrun.toml', 'pyproject.toml') }}

@@ -25,7 +25,7 @@ class StaleGap(Struct, frozen=True, omit_defaults=True):
 
 
 def pin_of(case: Case, observed: dict[str, Any], cause: str | None = None) -> str:
-    """The digest of a vector and its failure. It is stored: see docs/gaps-reference.md."""
+    """The digest of a vector and its failure. It is stored: see docs/gaps.md."""
     seen = {name: value for name, value in observed.items() if name not in _UNPINNED}
     expected = None if case.expected is UNSET else case.expected.meaning()
     content = case.question() | {"expected": expected, "observed": seen}

@@ -26,18 +26,31 @@ _EXCUSABLE_ERRORS = ("crash", "timeout", "exception", "protocol", "producer", UN
 
 class Gap(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     id: Word
+    """A name that is unique in the file."""
     reason: Word
+    """Why the vectors fail."""
     observed: dict[str, Any]
+    """The failure that the gap excuses: a `verdict` or an `error`, with any `output`, `message`,
+    `type` and `status`. Each member that is stated must equal what vecrun observed."""
     link: str | None = None
+    """Where the problem is tracked."""
     expires: datetime.date | None = None
+    """The last date, in UTC, on which the gap excuses anything."""
     implementation: Word | list[Word] | None = None
+    """The implementation that has the gap, or a list of them. Default: all."""
     versions: Word | list[Word] | None = None
+    """Patterns for the implementation's version. One that states no version matches none."""
     vectors: list[str] = field(default_factory=list[str])
+    """Full ids of vectors. No character is special."""
     patterns: list[str] = field(default_factory=list[str])
+    """Full ids in which `*` stands for any text."""
     pins: dict[str, str] = field(default_factory=dict[str, str])
+    """A table from a vector's full id to its pin. The pin must fit, even if `vectors` or `patterns`
+    lists the vector too."""
     platforms: Platform | Annotated[list[Platform], Meta(min_length=1)] | None = None
+    """`linux`, `macos`, `windows`, or a list of these. Default: all."""
     flaky: bool = False
-    """Whether its vectors may also pass."""
+    """If `true`, its vectors may also pass."""
 
     @property
     def names_instability(self) -> bool:

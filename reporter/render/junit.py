@@ -1,4 +1,4 @@
-"""JUnit XML. Gaps, skips and what was not run are `skipped`. A fault of the run is an `error`."""
+"""JUnit XML. Gaps, skips and what was not run are `skipped`. A general error is an `error`."""
 
 import contextlib
 import hashlib
@@ -83,7 +83,7 @@ def _run_suite(errors: list[RunError], report: Report) -> Iterator[str]:
     yield f'  <testsuite name="vecrun" {_totals(Counts(), len(errors))}>\n'
     for number, error in enumerate(errors, 1):
         lines = error_lines(error, 40)
-        yield f'    <testcase classname="vecrun" name="error {number} of the run" time="{_NO_TIME}"'
+        yield f'    <testcase classname="vecrun" name="general error {number}" time="{_NO_TIME}"'
         yield _outcome("error", "run", cut(lines[0], 1000), lines)
     if report.stale_gaps or report.doubts:
         text = "".join(f"warning: {doubt}\n" for doubt in doubts_of(report))

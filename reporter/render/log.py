@@ -178,7 +178,7 @@ class _Log:
             )
 
     def next_step(self) -> Iterator[str]:
-        """What to do about the failures. Each error of the run has a hint of its own."""
+        """What to do about the failures. Each general error has a hint of its own."""
         report, view = self._report, self._view
         if report.exit_code == 2:
             yield f"hint: {_ALLOW_GAPS}"

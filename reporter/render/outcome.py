@@ -104,7 +104,7 @@ def errors_for_ci(report: Report) -> list[RunError]:
 
 
 def error_lines(error: RunError, stderr_lines: int) -> list[str]:
-    """An error of the run, and the end of what the implementation printed before it."""
+    """A general error, and the end of what the implementation printed before it."""
     hint = f"hint: {error.hint}".split("\n") if error.hint else []
     return [*error.message.split("\n"), *printed_lines(error.stderr, stderr_lines), *hint]
 

@@ -77,7 +77,7 @@ def init(folder: Path, language: str) -> int:
 @_language_flag
 @config_flag
 def add(name: str, language: str, config: Path | None) -> int:
-    """Add a public suite to the config, with its pin and its count.
+    """Add a public suite to the config, with its source and its count.
 
     NAME is one of the presets that `vecrun formats` lists. Without a config, this makes one. If no
     implementation is set to run the suite, it also writes an adapter, which fails until you fill it
@@ -94,7 +94,7 @@ def add(name: str, language: str, config: Path | None) -> int:
     text = ConfigText(path, project.snapshot)
     if preset.name in project.specs:
         message = f'{label_of(path)} has a suite "{preset.name}" already, so nothing was written'
-        raise VecrunError(message, "`vecrun update` moves its pin")
+        raise VecrunError(message, "`vecrun update` moves it to a newer commit")
     text.add_table("suites", preset.name, _suite_keys(preset, path.parent))
     files, steps = Replacement(), list[str]()
     if takers := [n for n, spec in project.implementations.items() if spec.takes(preset.name)]:

@@ -1,7 +1,10 @@
 """`vecrun schema`. All but two schemas are made from the types that read or write the files."""
 
+import ast
+import inspect
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,17 +19,22 @@ from ...authoring.diff.render import DiffReport
 from ...authoring.lint.findings import Finding, Lint, LintReport
 from ...authoring.mutation.mutants import MutantsReport
 from ...base.jsontext import pretty
+from ...base.limits import Limits
 from ...base.shapes import joined
 from ...evidence.bundles.manifest import Manifest
 from ...evidence.bundles.stored import StoredAttempt, StoredCase, StoredRun
 from ...evidence.compare.comparison import Comparison, Comparisons, Differences
 from ...evidence.crosscheck.judging import Findings
 from ...evidence.crosscheck.policy import StoredCrosscheck
-from ...evidence.crosscheck.spec import CrosscheckSpec
+from ...evidence.crosscheck.spec import CrosscheckSpec, Part, Producer
 from ...reporter.gaps.file import Gap
 from ...reporter.results import Counts
+from ...vectors.model import Then
+from ...vectors.readers import READERS
 from ...vectors.resolving import every_suite_key
-from ...vectors.rules import Tolerance
+from ...vectors.rules import RuleSpec, Tolerance
+from ...vectors.sources.pinned.source import Source
+from ...vectors.spec import ExpectRule, FileCheck, Operation, SuiteKeys
 from ..console import say, write
 from ..project.config import Config
 from ..project.opening import require_among
@@ -53,6 +61,11 @@ _WRITTEN: dict[str, tuple[str, list[Any]]] = {
 """Each format that vecrun writes: its title, and the types of which a document has one."""
 _WRITTEN_WHOLE = (Comparison, Differences, Counts, Lint, Finding)
 """Every release has written each member of these that has a default, so readers may rely on it."""
+_TABLES = (
+    *(Config, Limits, Source, RuleSpec, Tolerance, ExpectRule, FileCheck, Operation, Then),
+    *(CrosscheckSpec, Producer, Part, Gap),
+)
+"""The tables that users write, apart from suites and implementations, which join several types."""
 
 
 def published_schemas() -> dict[str, Callable[[], bytes]]:
@@ -75,6 +88,28 @@ def _written(title: str, types: list[Any]) -> bytes:
     return pretty({"$schema": _DIALECT} | root | {"title": title, "$defs": definitions}).encode()
 
 
+def meanings(shape: type) -> dict[str, str]:
+    """The docstring of each field that this very class declares, by the field's name as a key."""
+    keys = {field.name: field.encode_name for field in msgspec.structs.fields(shape)}
+    declaration: Any = ast.parse(inspect.getsource(shape)).body[0]
+    return {
+        keys[name]: " ".join(ast.literal_eval(following.value).split())
+        for field, following in pairwise(declaration.body)
+        if isinstance(field, ast.AnnAssign) and isinstance(following, ast.Expr)
+        if (name := ast.unparse(field.target)) in keys
+    }
+
+
+def _describe(name: str, table: dict[str, Any]) -> None:
+    """Give each key of a table's schema its meaning, which an editor then shows."""
+    shapes: dict[str, list[type]] = {shape.__name__: [shape] for shape in _TABLES}
+    shapes |= {"Suite": [SuiteKeys, *READERS.values()], "Implementation": [*KINDS.values()]}
+    for shape in dict.fromkeys(base for each in shapes.get(name, ()) for base in each.__mro__):
+        if issubclass(shape, msgspec.Struct) and shape.__struct_fields__:
+            for key, meaning in meanings(shape).items():
+                table["properties"][key]["description"] = meaning
+
+
 def _config() -> bytes:
     exact = {
         "suites": dict[str, every_suite_key()],
@@ -83,14 +118,15 @@ def _config() -> bytes:
         "crosschecks": dict[str, CrosscheckSpec],
     }
     fields = msgspec.structs.fields(Config)
-    return _schema_of("vecrun.toml", {f.name: exact.get(f.name, f.type) for f in fields})
+    keys = {field.name: exact.get(field.name, field.type) for field in fields}
+    return _schema_of("vecrun.toml", keys, "Config")
 
 
 def _gaps() -> bytes:
     return _schema_of("known-gaps.toml", {"gap": list[Gap]})
 
 
-def _schema_of(title: str, keys: dict[str, Any]) -> bytes:
+def _schema_of(title: str, keys: dict[str, Any], top: str = "") -> bytes:
     schemas, definitions = msgspec.json.schema_components(list(keys.values()))
     schema = {
         "$schema": _DIALECT,
@@ -100,6 +136,8 @@ def _schema_of(title: str, keys: dict[str, Any]) -> bytes:
         "additionalProperties": False,
         "$defs": definitions,
     }
+    for name, table in {top: schema, **definitions}.items():
+        _describe(name, table)
     return pretty(schema).encode()
 
 

@@ -59,7 +59,7 @@ def fetch(**flags: Any) -> int:
 @shared.strict_flag
 @verbose_flag
 def update(**flags: Any) -> int:
-    """Move the suites' git pins forward, and show how their vectors changed.
+    """Move suites to a newer commit, and show how their vectors changed.
 
     It also sets each `count`, and moves the entries of known gaps to renamed vectors. Exits 0 when
     it has done all of this or there is nothing to move, and 2 when it could not, in which case
@@ -75,7 +75,9 @@ def update(**flags: Any) -> int:
 
     project, verbose = Project(flags["config"]), flags["verbose"]
     if not project.snapshot:
-        raise VecrunError("there is no config, so no pin to move", "`vecrun add NAME` makes one")
+        raise VecrunError(
+            "there is no config, so no suite to update", "`vecrun add NAME` makes one"
+        )
     change = Update(project, project.snapshot, flags["suite"], flags["to"], flags["gaps"])
     say_lines([f"note: {note}" for note in change.notes])
     if not change.moves:

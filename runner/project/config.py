@@ -20,17 +20,30 @@ class Config(Struct, forbid_unknown_fields=True):
     """The config's top level. Its named tables are checked later, so that errors can name them."""
 
     strict: bool = True
+    """Whether a run fails on a doubt, a stale gap, a skip that the config does not declare, or a
+    suite that no implementation runs. Every report says if it is off."""
     gaps: str | None = None
+    """The path of the gaps file. Default: `known-gaps.toml`, if it exists."""
     allow_gaps: bool = False
+    """If `true`, a run whose only failures are known gaps exits 0 and not 2."""
     limits: Limits = field(default_factory=Limits)
+    """Bounds on the sizes of files, vectors and replies."""
     suites: Tables = field(default_factory=Tables)
+    """The suites, each as a table `[suites.NAME]`."""
     implementations: Tables = field(default_factory=Tables)
+    """What to test, each as a table `[implementations.NAME]`."""
     tolerances: Tables = field(default_factory=Tables)
+    """Bounds for numbers that match rules can name, each as a table `[tolerances.NAME]`."""
     crosschecks: Tables = field(default_factory=Tables)
+    """Programs to compare with each other, each set as a table `[crosschecks.NAME]`."""
     profiles: dict[str, str] = field(default_factory=dict[str, str])
+    """Your plug-ins that finish a vector's input, as `NAME = "file.py:Class"`."""
     readers: dict[str, str] = field(default_factory=dict[str, str])
+    """Your plug-ins that read a file format, as `NAME = "file.py:function"`."""
     comparators: dict[str, str] = field(default_factory=dict[str, str])
+    """Your plug-ins that compare outputs, as `NAME = "file.py:function"`."""
     functions: dict[str, str] = field(default_factory=dict[str, str])
+    """Your plug-ins that expressions can call, as `NAME = "file.py:function"`."""
 
 
 def read_config(path: Path) -> tuple[Config, Snapshot]:

@@ -112,11 +112,11 @@ class Versions:
             olds: dict[str, FileSuite] = {}
             for name, spec in old_specs.items():
                 owner = earlier if _name_in(earlier, spec) else project
-                if spec.source and owner is not project:  # The commit's config has the pin.
+                if spec.source and owner is not project:  # The commit's config has the source.
                     olds[name] = self._open_under_rules_of(owner, name, spec)
                 elif spec.source and (format or self._unread_config):
                     raise VecrunError(
-                        f'the pin that suite "{name}" had in {ref} is not known',
+                        f'the source that suite "{name}" had in {ref} is not known',
                         self._unread_config,
                     )
                 elif not spec.source and commit.has_suite(spec, project.root):

@@ -62,7 +62,7 @@ def describe_part(extents: Sequence[Extent]) -> str | None:
 
 
 class ConfigRun:
-    """Runs one config's vectors. It raises nothing: each fault is kept as an error of the run."""
+    """Runs one config's vectors. It raises nothing: each fault is kept as a general error."""
 
     def __init__(self, config: Path, options: Options) -> None:
         self.tasks: list[Task] = []
@@ -117,7 +117,7 @@ class ConfigRun:
                 yield True
 
     def judge(self, task: Task) -> Judged | None:
-        """The task's result, or None if an error of the run kept it from being judged."""
+        """The task's result, or None if a general error kept it from being judged."""
         connection, suite, case = task
         self._ran.add((connection.name, case.id))
         feed = self._feeds.get(connection) or self._feed(connection, {suite: [case]}, whole=False)

@@ -150,7 +150,7 @@ class VectorSession:
 
     @pytest.hookimpl(trylast=True)
     def pytest_terminal_summary(self, exitstatus: int) -> None:
-        """pytest's tally stays the last line, unless it would hide an error of the run."""
+        """pytest's tally stays the last line, unless it would hide a general error."""
         if not any(report.run_errors for report in self._reports):
             self._write_summary(False, exitstatus)
 
@@ -164,7 +164,7 @@ class VectorSession:
             if not all(report.strict for report in self._reports):
                 writer.add_global_property("strict", "false")
             for number, lines in enumerate(errors, 1):
-                name, text = f"vecrun::error {number} of the run", for_log("\n".join(lines))
+                name, text = f"vecrun::general error {number}", for_log("\n".join(lines))
                 writer.pytest_collectreport(pytest.CollectReport(name, "failed", text, []))
 
     def _write_summary(self, failed: bool, status: int) -> None:

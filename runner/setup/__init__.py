@@ -1,1 +1,1 @@
-"""Setting a project up: presets, starter adapters, and moving the pins of its sources."""
+"""Setting a project up: presets, starter adapters, and updating its sources."""

@@ -1,4 +1,4 @@
-"""Working out all that a move of the suites' pins changes, before anything is written."""
+"""Working out all that a move to other commits changes, before anything is written."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,8 +14,8 @@ from ...base.errors import Doubt, VecrunError, counted, listing
 from ...base.jsontext import builtins
 from ...base.snapshot import Snapshot
 from ...reporter.gaps.editing import rewrite
-from ...vectors.sources.pinned.git_commit import commit_at
-from ...vectors.sources.pinned.source import Source
+from ...vectors.sources.from_git.git_commit import commit_at
+from ...vectors.sources.from_git.source import Source
 from ...vectors.spec import SuiteSpec
 from ..project.opening import Project
 
@@ -52,28 +52,26 @@ class Update:
             self.files.add(snapshot.path, snapshot.read(), edited, keep_old=drops_a_gap)
 
     def _moves(self, names: Sequence[str], ref: str | None) -> list[tuple[str, SuiteSpec, Source]]:
-        """Each suite whose pin is to move, with its new source."""
+        """Each suite whose commit is to change, with its new source."""
         specs = self._project.choose_suites(names=names)
-        pinned = {n: spec.source for n, spec in specs.items() if spec.source and spec.source.git}
-        for name in (name for name in specs if name not in pinned):
-            if names or (ref and not pinned):
-                hint = (
-                    "for a download, change its pin by hand, and see `vecrun diff --against HEAD`"
-                )
-                raise VecrunError(f'suite "{name}" has no git source, so no pin to move', hint)
+        from_git = {n: spec.source for n, spec in specs.items() if spec.source and spec.source.git}
+        for name in (name for name in specs if name not in from_git):
+            if names or (ref and not from_git):
+                hint = "edit a download's `url` and `sha256`; see `vecrun diff --against HEAD`"
+                raise VecrunError(f'suite "{name}" has no git source, so no commit to change', hint)
             self.notes.append(f'suite "{name}" has no git source')
-        if ref and len({source.address for source in pinned.values()}) > 1:
+        if ref and len({source.address for source in from_git.values()}) > 1:
             message = (
-                f"--to names a ref of one repository, but these have several: {listing(pinned)}"
+                f"--to names a ref of one repository, but these have several: {listing(from_git)}"
             )
             raise VecrunError(message, "choose one with --suite")
         commits: dict[tuple[str, str], str] = {}
         moves: list[tuple[str, SuiteSpec, Source]] = []
-        for name, source in pinned.items():
+        for name, source in from_git.items():
             # The suites of one repository move to one commit, even if someone pushes meanwhile.
             key = source.address, specs[name].branch if ref is None else ref
             commits[key] = commits.get(key) or commit_at(source, self._project.root, key[1])
-            if commits[key] == source.pin:
+            if commits[key] == source.revision:
                 self.notes.append(f'suite "{name}" is at {key[1]} already')
             else:
                 moves.append((name, specs[name], structs.replace(source, commit=commits[key])))
@@ -86,22 +84,23 @@ class Update:
             old = open_suite(name, spec)
             old.preload()
         except VecrunError as error:  # Upstream may have lost that commit, which is why one moves.
-            way_out = f'to move without a comparison, write commit = "{source.pin}" by hand'
+            way_out = f'to move without a comparison, write commit = "{source.revision}" by hand'
             hint = f"{error.hint}; {way_out}" if error.hint else way_out
-            raise VecrunError(f'suite "{name}" at its present pin: {error.message}', hint) from None
+            raise VecrunError(
+                f'suite "{name}" at its present commit: {error.message}', hint
+            ) from None
         try:
             new = open_suite(name, structs.replace(spec, source=source))
             self._ids[name] = [case.id for case in new.cases()]
             diff = SuiteDiff(old, new)
         except VecrunError as error:
-            raise error.at(f'suite "{name}" at {source.pin[:12]}') from None
+            raise error.at(f'suite "{name}" at {source.revision[:12]}') from None
         self.doubts += new.doubts
         count = len(self._ids[name])
-        self.moves.append(
-            f"{name}: {spec.source.pin[:12]} -> {source.pin[:12]}, {counted(count, 'vector')}"
-        )
+        move = f"{spec.source.revision[:12]} -> {source.revision[:12]}"
+        self.moves.append(f"{name}: {move}, {counted(count, 'vector')}")
         if "source" in spec.own_keys:
-            self._config.set_key(["suites", name, "source", "commit"], source.pin)
+            self._config.set_key(["suites", name, "source", "commit"], source.revision)
         else:
             self._config.set_key(["suites", name, "source"], builtins(source))
         self._config.set_key(["suites", name, "count"], count)

@@ -201,7 +201,7 @@ def test_a_time_out_counts_only_if_it_happens_again(work):
     [
         ([], "nothing to mutate"),
         (["--module", "prots"], 'never imports a module "prots"'),
-        (["--module", "_struct"], "has no Python source"),
+        (["--module", "_struct"], "has no .py file"),
         (["--module", "ports", "--exec", "true"], "needs a `python` implementation"),
         (["--module", "idle"], "changes any answer"),
     ],

@@ -240,5 +240,5 @@ def test_update_changes_all_or_nothing(work, upstream):
 def test_update_says_how_to_leave_a_commit_that_upstream_has_lost(work, upstream):
     start(work, f'source = {{ git = "{ADDRESS}", commit = "{"a" * 40}" }}')
     refused = work.vecrun("update", env=upstream.env)
-    assert refused.code == 2 and "at its present pin" in refused.stderr, refused
+    assert refused.code == 2 and "at its present commit" in refused.stderr, refused
     assert f'write commit = "{upstream.first}" by hand' in refused.stderr

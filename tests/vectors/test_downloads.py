@@ -102,7 +102,7 @@ def test_faults_of_a_download_are_named(work, server):
     server.files["/v.zip"] = lambda handler: (handler.start(len(data)), handler.wfile.write(b"PK"))
     assert_refused(work, "cut off after 2 bytes")
     server.files["/v.zip"] = data + b" "
-    assert_refused(work, "its SHA-256 is", "but the source pins")
+    assert_refused(work, "its SHA-256 is", "but `sha256` is")
     del server.files["/v.zip"]
     assert_refused(work, "answered 404")
     server.files["/v.zip"] = data

@@ -49,8 +49,12 @@ class About(Struct, forbid_unknown_fields=True):
     """A preset's `[preset]` table."""
 
     description: str = ""
+    """One line about the suite, which reports and the site show."""
     licence: str = ""
+    """The licence of the suite's files."""
     tasks: list[Task] = field(default_factory=list[Task])
+    """A table for each operation, with its `name`, what the adapter `takes` and `gives`, and an
+    `example`. That has `input` or `input_hex`, and `output` or `expected`, as JSON text."""
     returns: Literal["output", "bool", "reply"] = "output"
     """The `returns` that suits a Python adapter."""
     reject_codes: tuple[Annotated[int, Meta(ge=1, le=255)], ...] = ()

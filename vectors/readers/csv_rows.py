@@ -26,8 +26,11 @@ class CsvReader(Reader, frozen=True, kw_only=True):
     field_types = (str,)
 
     delimiter: Annotated[str, Meta(min_length=1, max_length=1)] | None = None
+    """The separator. By default it is the comma, semicolon, tab or vertical bar in the header."""
     columns: Annotated[list[str], Meta(min_length=1)] | None = None
+    """The names of the columns, for a file that has no header. The name `""` leaves one out."""
     comment: Word | None = None
+    """A mark such as `"#"`. Outside quotes, the mark and the rest of its line are dropped."""
 
     def __post_init__(self) -> None:
         if self.comment and (self.comment[0] in ('"', self.delimiter) or self.comment.isspace()):

@@ -19,7 +19,11 @@ from .interface import Document, Group, Picked, Reader, Reading, Records, Repeat
 
 class DocumentReader(Reader, frozen=True, kw_only=True):
     cases: Word | None = None
+    """An expression that picks the records, or for XML a path. By default the document is the list
+    of records. Write `"[@]"` if the whole file is one record."""
     groups: Texts | None = None
+    """An expression that picks groups of records, to each of which `cases` is applied. For groups
+    within groups, give a list with one expression for each level."""
 
     def document(self, snapshot: Snapshot, reading: Reading) -> Document:
         raise NotImplementedError

@@ -21,7 +21,10 @@ class FilesReader(Reader, frozen=True, kw_only=True):
     takes_any_file = True
 
     pair: Word | None = None
+    """The path of a second file for each record, such as `"../output/{stem}.json"`. `{name}` is the
+    name of the record's file, and `{stem}` is that name without its extension."""
     byte_order_mark: Literal["keep"] | None = None
+    """`"keep"` leaves a UTF-8 byte order mark in `case.text`, for a suite that tests it."""
 
     def __post_init__(self) -> None:
         for name in set(re.findall(r"\{(\w+)\}", self.pair or "")) - {"stem", "name"}:

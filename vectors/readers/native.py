@@ -19,6 +19,7 @@ class NativeReader(Reader, frozen=True, kw_only=True):
     is_mapped = False
 
     scalars: Scalars | None = None
+    """How to read YAML's unquoted values: as `"text"`, or by the core schema of `"yaml-1.2"`."""
 
     def syntax_of(self, snapshot: Snapshot) -> Syntax:
         if snapshot.read_as.suffix.lower() in YAML:

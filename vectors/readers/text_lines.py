@@ -22,9 +22,15 @@ class TextReader(Reader, frozen=True, kw_only=True):
     field_types = (str,)
 
     record: Word
+    """A pattern for a record, which may span lines. Its named groups become the record's fields."""
     context: Texts | None = None
+    """Patterns for lines such as headings. Their named groups become members of `group` for the
+    later records. Groups called `name` and `value` set `group.<name>`, with the name in lower
+    case."""
     ignore: Word | None = None
+    """A pattern for lines to pass over. Empty lines are always passed over."""
     newlines: Literal["keep"] | None = None
+    """`"keep"` keeps CRLF line ends. By default they are read as LF."""
 
     def __post_init__(self) -> None:
         for key in ("record", "context", "ignore"):

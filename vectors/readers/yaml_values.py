@@ -15,6 +15,7 @@ class YamlReader(DocumentReader, frozen=True, kw_only=True):
     suffixes = YAML
 
     scalars: Scalars | None = None
+    """How to read YAML's unquoted values: as `"text"`, or by the core schema of `"yaml-1.2"`."""
 
     def document(self, snapshot: Snapshot, reading: Reading) -> Document:
         """Several documents in one file are a list."""

@@ -51,10 +51,17 @@ class HttpSpec(UnframedSpec, frozen=True, kw_only=True):
     secret_keys = ("env", "headers")
 
     http: Word
+    """The URL to which each input is posted. It can use `${NAME}`."""
     serve: Command | None = None
+    """The command that starts the service. vecrun puts a free port in place of `{port}` in `http`,
+    `serve` and `env`, waits up to `start_timeout` for the service, and stops it at the end."""
     reject_statuses: list[Annotated[int, Meta(ge=300, le=599)]] | None = None
+    """The statuses that mean `invalid`. Default: `[400, 422]`."""
     headers: dict[str, str] | None = None
+    """Headers to send with every request. They can use `${NAME}`."""
     response: OutputFormat | None = None
+    """How to read the body when a vector expects an output: `json` (the default), `text` or
+    `hex`."""
 
     def __post_init__(self) -> None:
         if "{port}" in self.http and not self.serve:

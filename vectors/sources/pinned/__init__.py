@@ -1,1 +1,1 @@
-"""Pinned sources: a git commit or a download, fetched once into a cache."""
+"""Sources: a git commit or a download, fetched once into a cache."""

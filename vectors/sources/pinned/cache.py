@@ -93,7 +93,7 @@ def open_source(source: Source, project: Path, limits: Limits) -> Cached:
 
 
 def _checked(source: Source) -> Cached | None:
-    """None unless the entry holds exactly the files that the pin stands for."""
+    """None unless the entry holds exactly the files that the revision stands for."""
     try:
         contents = contents_of(source, (source.entry / _PROOF).read_bytes())
         kept = list(contents.members(source.kept))
@@ -138,7 +138,7 @@ def _fill(source: Source, project: Path, limits: Limits) -> Cached | None:
             if found := _checked(source):  # Another process has filled it meanwhile.
                 return found
             again = " again, as its copy in the cache is damaged" * entry.exists()
-            _tell(f"fetching {source.label} at {source.pin[:12]}{again}")
+            _tell(f"fetching {source.label} at {source.revision[:12]}{again}")
             prefix = f".{entry.name}-"
             for leftover in entry.parent.glob(f"{prefix}*"):  # A killed process leaves its folder.
                 shutil.rmtree(leftover, ignore_errors=True)

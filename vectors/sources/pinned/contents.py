@@ -27,7 +27,7 @@ def lies_in(name: str, folders: Iterable[str]) -> bool:
 
 
 class Contents:
-    """Making one raises ValueError or LookupError unless the proof belongs to the pin."""
+    """Making one raises ValueError or LookupError unless the proof belongs to the revision."""
 
     def members(self, within: Sequence[str]) -> Iterator[Member]:
         """All that the source has at or below these paths, whether it was fetched or not."""
@@ -44,9 +44,9 @@ def _hex_digest(digest: "hashlib._Hash", blocks: Iterable[bytes]) -> str:  # pyr
 
 
 class CommitContents(Contents):
-    """The proof is the commit's object and its trees, so each digest follows from the pin."""
+    """The proof is the commit's object and its trees, so each digest follows from the revision."""
 
-    def __init__(self, pin: str, proof: bytes) -> None:
+    def __init__(self, revision: str, proof: bytes) -> None:
         self._objects: dict[str, bytes] = {}
         start = 0
         while start < len(proof):
@@ -54,7 +54,7 @@ class CommitContents(Contents):
             end = body + abs(int(proof[start : body - 1].partition(b" ")[2]))
             self._objects[hashlib.sha1(proof[start:end]).hexdigest()] = proof[body:end]
             start = end
-        self._top = self._objects[pin].removeprefix(b"tree ")[:40].decode()
+        self._top = self._objects[revision].removeprefix(b"tree ")[:40].decode()
 
     @staticmethod
     def proof_of(objects: Iterable[tuple[bytes, bytes]]) -> bytes:
@@ -80,18 +80,18 @@ class CommitContents(Contents):
 
 
 class DownloadContents(Contents):
-    """The proof lists what was unpacked from the checked download, and is sealed with the pin."""
+    """The proof lists what was unpacked from the checked download, sealed with its digest."""
 
-    def __init__(self, pin: str, proof: bytes) -> None:
+    def __init__(self, revision: str, proof: bytes) -> None:
         seal, _, listed = proof.partition(b"\n")
-        if seal != _seal(pin, listed):
+        if seal != _seal(revision, listed):
             raise ValueError("the seal is broken")
         self._members = [Member(*row) for row in json.loads(listed)]
 
     @staticmethod
-    def proof_of(pin: str, members: list[Member]) -> bytes:
+    def proof_of(revision: str, members: list[Member]) -> bytes:
         listed = json.dumps(members).encode()
-        return _seal(pin, listed) + b"\n" + listed
+        return _seal(revision, listed) + b"\n" + listed
 
     def members(self, within: Sequence[str]) -> Iterator[Member]:
         return (member for member in self._members if lies_in(member.name, within))
@@ -100,9 +100,9 @@ class DownloadContents(Contents):
         return _hex_digest(hashlib.sha256(), blocks)
 
 
-def _seal(pin: str, listed: bytes) -> bytes:
-    return hashlib.sha256(pin.encode() + listed).hexdigest().encode()
+def _seal(revision: str, listed: bytes) -> bytes:
+    return hashlib.sha256(revision.encode() + listed).hexdigest().encode()
 
 
 def contents_of(source: Source, proof: bytes) -> Contents:
-    return (CommitContents if source.git else DownloadContents)(source.pin, proof)
+    return (CommitContents if source.git else DownloadContents)(source.revision, proof)

@@ -1,4 +1,4 @@
-"""Fetching a file over HTTP(S), checking its pin, and unpacking it if it is a zip or a tar."""
+"""Fetching a file over HTTP(S), checking its digest, and unpacking it if it is a zip or a tar."""
 
 import base64
 import hashlib
@@ -43,12 +43,12 @@ def fetch_download(source: Source, project: Path, scratch: Path, unpacker: Unpac
             file.write(block)
             if file.tell() > unpacker.limits.file_bytes:
                 raise unpacker.limits.exceeded("file_bytes", "the download's size")
-    if digest.hexdigest() != source.pin:
+    if digest.hexdigest() != source.revision:
         raise VecrunError(
-            f"its SHA-256 is {digest.hexdigest()}, but the source pins {source.pin}",
-            "it is not the file that was pinned; change `sha256` only if you trust the new one",
+            f"its SHA-256 is {digest.hexdigest()}, but `sha256` is {source.revision}",
+            "it is not the file that was expected; change `sha256` only if you trust the new one",
         )
-    return DownloadContents.proof_of(source.pin, _unpack(download, source.file_name, unpacker))
+    return DownloadContents.proof_of(source.revision, _unpack(download, source.file_name, unpacker))
 
 
 def _blocks_at(source: Source) -> Iterator[bytes]:

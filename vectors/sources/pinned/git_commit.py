@@ -95,15 +95,15 @@ def fetch_commit(source: Source, project: Path, scratch: Path, unpacker: Unpacke
 
 
 def _fetch(source: Source, remote: _Remote, scratch: Path, unpacker: Unpacker) -> bytes:
-    remote.fetch([source.pin], "--depth=1", *[_WITHOUT_FILES] * (source.kept != [""]))
-    if (kind := remote.git("cat-file", "-t", source.pin).strip()) != "commit":
-        raise VecrunError(f"{source.pin} is a {kind}, not a commit")
-    listing = "rev-list", "--objects", "--no-object-names", source.pin
+    remote.fetch([source.revision], "--depth=1", *[_WITHOUT_FILES] * (source.kept != [""]))
+    if (kind := remote.git("cat-file", "-t", source.revision).strip()) != "commit":
+        raise VecrunError(f"{source.revision} is a {kind}, not a commit")
+    listing = "rev-list", "--objects", "--no-object-names", source.revision
     trees = remote.git(*listing, _WITHOUT_FILES).split()
     proof = CommitContents.proof_of(
         (kind, b"".join(blocks)) for kind, blocks in _objects(remote, trees, scratch)
     )
-    contents = CommitContents(source.pin, proof)
+    contents = CommitContents(source.revision, proof)
     for path in source.kept:
         if not any(contents.members([path])):
             raise unpacker.lacks(path, (member.name for member in contents.members([""])))
@@ -146,8 +146,8 @@ def _blocks(stream: IO[bytes], size: int) -> Iterator[bytes]:
 
 def _explained(error: GitError, source: Source) -> VecrunError:
     if _NO_SUCH_OBJECT.search(error.message):
-        hint = "check the pin; a commit is lost when its branch is rewritten"
-        return VecrunError(f"the repository has no commit {source.pin}", hint)
+        hint = "check `commit`; a commit is lost when its branch is rewritten"
+        return VecrunError(f"the repository has no commit {source.revision}", hint)
     if _NO_ROOM.search(message := source.without_secrets(error.message)):
         return VecrunError(message, "free some room, or set VECRUN_CACHE to another folder")
     return VecrunError(message, UNREACHABLE)

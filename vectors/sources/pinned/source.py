@@ -1,4 +1,4 @@
-"""A suite's `source`: where its files come from, and the pin that fixes their bytes."""
+"""A suite's `source`: where its files come from, and the revision that fixes their bytes."""
 
 import os
 import posixpath
@@ -19,18 +19,23 @@ UNREACHABLE = "check the address and the network; a machine without one needs a 
 
 class Source(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):
     git: Word | None = None
+    """An address that your `git` can fetch."""
     commit: str | None = None
+    """All 40 digits of a commit at that address."""
     url: Word | None = None
+    """In place of `git`: the HTTP(S) address of a zip, a tar or a single file."""
     sha256: str | None = None
+    """The SHA-256 of that download."""
     only: Texts | None = None
+    """The folders and files to keep. Default: all. With git, the others are not even downloaded."""
 
     def __post_init__(self) -> None:
         is_git, is_download = bool(self.git or self.commit), bool(self.url or self.sha256)
         if is_git == is_download or not self.address:
             raise ValueError("a source takes `git` with `commit`, or else `url` with `sha256`")
-        if is_git and not re.fullmatch("[0-9a-f]{40}", self.pin):
+        if is_git and not re.fullmatch("[0-9a-f]{40}", self.revision):
             raise ValueError("`commit` must be all 40 hex digits; a branch or a tag can move")
-        if is_download and not re.fullmatch("[0-9a-f]{64}", self.pin):
+        if is_download and not re.fullmatch("[0-9a-f]{64}", self.revision):
             raise ValueError("`sha256` must be the 64 hex digits of the download's SHA-256")
         for name in self.kept:
             if name.startswith("/") or ".." in name.split("/"):
@@ -42,7 +47,7 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
         return self.git or self.url or ""
 
     @property
-    def pin(self) -> str:
+    def revision(self) -> str:
         return (self.commit or self.sha256 or "").lower()
 
     @property
@@ -65,8 +70,8 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
         return said
 
     def in_reports(self) -> dict[str, str]:
-        address, pin = ("git", "commit") if self.git else ("url", "sha256")
-        return {address: self.label, pin: self.pin}
+        address, revision = ("git", "commit") if self.git else ("url", "sha256")
+        return {address: self.label, revision: self.revision}
 
     @property
     def file_name(self) -> str:
@@ -80,8 +85,9 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
         """Its folder in the cache. A mirror has the same bytes, so it shares the folder."""
         import hashlib
 
-        contents = repr((self.pin, self.kept, self.url and self.file_name)).encode()
-        return _cache() / "sources" / f"{self.pin[:12]}-{hashlib.sha256(contents).hexdigest()[:16]}"
+        contents = repr((self.revision, self.kept, self.url and self.file_name)).encode()
+        digest = hashlib.sha256(contents).hexdigest()
+        return _cache() / "sources" / f"{self.revision[:12]}-{digest[:16]}"
 
     @property
     def top(self) -> Path:
