@@ -25,6 +25,8 @@ class Handover(Struct, omit_defaults=True, dict=True):
     """By the digest of a vector's id and an output, why no input could be made of that output."""
     trusted: dict[str, dict[str, bool]] = field(default_factory=dict[str, dict[str, bool]])
     """By operation and consumer, whether it has passed the `control`."""
+    sent: list[tuple[str, str, bool]] = field(default_factory=list[tuple[str, str, bool]])
+    """Each pair and operation whose consumer got bare text (true), or JSON (false)."""
 
     def __post_init__(self) -> None:
         self.makers: dict[str, Callable[[Any, Any], Any]] = {}
@@ -63,6 +65,10 @@ class Handover(Struct, omit_defaults=True, dict=True):
     def applied(self, cases: list[Case]) -> list[Case]:
         thens = self.thens
         return [structs.replace(c, then=thens.get(c.operation or "")) for c in cases]
+
+    def note_sent(self, forms: set[tuple[str, str, bool]]) -> None:
+        if self.makers:  # An analysis makes no inputs, and has this from the run.
+            self.sent = sorted(forms.union(self.sent))
 
     def next_input(self, case: Case, output: Any, as_it_came: Any = UNSET) -> Any:
         """Raises VecrunError if there is none. `as_it_came` is the output with its secrets."""

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..base.errors import RunError, VecrunError, listing
 from ..reconstruct.suite import Suite
 from ..vectors.model import Case
+from .conclusion import MIXED_INPUTS
 from .lane import Lane
 from .pairs import Product
+from .report import Sent
 from .results import ARROW, members_of, pair_name
 from .selection import Selection
 
@@ -94,6 +96,11 @@ class Cast:
                     f"correct it, or leave {operation} out of its `operations`",
                     kind="misbehaviour",
                 )
+
+    def sent(self) -> list[Sent]:
+        assert self._suite.handover
+        forms = [] if self._suite.account.settles(MIXED_INPUTS) else self._suite.handover.sent
+        return [Sent(self._suite.name, *form) for form in forms]
 
     def _described(self, name: str) -> str:
         return f'"{name}"' + " (not installed)" * (self.lanes[name].connection.presence == "absent")

@@ -14,7 +14,7 @@ from .results import members_of
 
 CONCLUDED = ("stale_gaps", "undeclared_skips", "doubts", "nothing_judged")
 """The kinds of error that `conclude` finds, and so can find again in a merged run."""
-NO_ACCEPT = "no-accept"
+NO_ACCEPT, MIXED_INPUTS = "no-accept", "value:then.input"
 _DOUBTED = {
     "file": ("file is in no suite", "files or groups of files are in no suite"),
     "field": ("field is never read", "fields are never read"),
@@ -37,7 +37,8 @@ def conclude(run: Report) -> Report:
     )
     # An implementation with failures is red already, and must not be told to settle anything.
     failing = {row.implementation for row in run.rows if row.counts.fail}
-    doubts = {str(doubt): doubt for doubt in (*run.doubts, *unaccepting(run, failing))}
+    found = *run.doubts, *unaccepting(run, failing), *_mixed_inputs(run)
+    doubts = {str(doubt): doubt for doubt in found}
     report = structs.replace(run, stale_gaps=stale, doubts=list(doubts.values()))
     report.run_errors = [*run.run_errors, *(_strict_errors(report) if run.strict else ())]
     # A shard may well be empty: only the merged run can tell that nothing was judged.
@@ -131,6 +132,17 @@ def _dictated(section: str, name: str, keys: Mapping[str, list[str]]) -> str:
     )
     # TOML cannot hold these characters as JSON writes them, and a wildcard stands for any.
     return re.sub("[\x7f\ud800-\udfff]", "*", "\n".join([f"{opening}:", *lines]))
+
+
+def _mixed_inputs(report: Report) -> Iterator[Doubt]:
+    """Bare text among JSON would be broken JSON, and only the answers show which is coming."""
+    forms = Counter((each.suite, each.pair, each.operation) for each in sorted({*report.sent}))
+    for suite, pair, _ in (key for key, number in forms.items() if number > 1):
+        why = (
+            f'in "{pair}", some inputs are bare text and others JSON, which the consumer cannot '
+            "tell apart; let then.input make them alike, as {value: output} does"
+        )
+        yield Doubt(why, suite, MIXED_INPUTS)
 
 
 def unaccepting(report: Report, spared: Iterable[str] = ()) -> Iterator[Doubt]:

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from ..base.errors import RunError, VecrunError, listing
 from .conclusion import CONCLUDED, conclude
+from .judge.carrying import PassAllowance
 from .part import joined_shares
 from .report import Printed, Report
 from .results import Result, Row
@@ -37,6 +38,7 @@ def union(parts: Sequence[Report]) -> Report:
         stale_gaps=[stale for part in parts for stale in part.stale_gaps],
         settled={suite: ids for part in parts for suite, ids in part.settled.items()},
         tried=list({tried: None for part in parts for tried in part.tried}),
+        sent=[sent for part in parts for sent in part.sent],
         shares=joined_shares(part.shares for part in parts),
         notes=list({note: None for part in parts for note in part.notes}),
         printed=joined_printed(parts),
@@ -58,10 +60,12 @@ def union(parts: Sequence[Report]) -> Report:
             row, results = rows[result.suite, result.implementation]
             row.counts.add(result.status, -1)  # `enter` counts it again.
             results.append(result)
+    allowance = PassAllowance()
     for row, results in rows.values():
         results.sort(key=lambda result: result.position or 0)
         whole.rows.append(row)
-        whole.enter(row, [structs.replace(r, position=None, raw=None) for r in results])
+        placeless = (structs.replace(r, position=None, raw=None) for r in results)
+        whole.enter(row, [*map(allowance.as_in_one_run, placeless)])
     return whole
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from msgspec import UNSET, structs
 
 from ..adapters.connection import Connection
-from ..adapters.model import Answer, Fault, Observation, Question
+from ..adapters.model import Answer, Fault, JsonText, Observation, Question
 from ..base.errors import VecrunError
 from ..base.jsontext import show
 from ..vectors.model import VALID, Case
@@ -69,7 +69,7 @@ class PairLane(Lane):
         super().__init__(producing.suite, pair, settings, allowance, pair.consumer.greeting)
         assert self.suite.handover
         self._producing, self._consuming, self._products = producing, consuming, products
-        self._handover, self._inputs_are_text = self.suite.handover, dict[str, bool]()
+        self._handover = self.suite.handover
         self._by_producer: set[str] = set()
         """The vectors that the producer skips without being asked."""
 
@@ -181,25 +181,14 @@ class PairLane(Lane):
         seconds = [
             structs.replace(_as_read(c), input=self._products[c.id].next_input) for c in cases
         ]
+        questions, producer = self._consuming.questions(seconds), self._producing.connection.name
         if self.connection.spec.takes_bare_text:
-            self._doubt_mixed_inputs(seconds)
-        producer = self._producing.connection.name
+            name = self.connection.name
+            self._handover.note_sent({(name, q.operation or "", _is_bare(q)) for q in questions})
         return [
             structs.replace(question, case=case, passes=self.passes, producer=producer)
-            for case, question in zip(cases, self._consuming.questions(seconds), strict=True)
+            for case, question in zip(cases, questions, strict=True)
         ]
-
-    def _doubt_mixed_inputs(self, cases: list[Case]) -> None:
-        """Bare text among JSON would be broken JSON, and only the answers show which is coming."""
-        for case in cases:
-            is_text = isinstance(case.input, str | bytes)
-            if self._inputs_are_text.setdefault(case.operation or "", is_text) != is_text:
-                why = (
-                    f'in "{self.connection.name}", some inputs are bare text and others JSON, '
-                    "which the consumer cannot tell apart; let then.input make them alike, as "
-                    "{value: output} does"
-                )
-                self.suite.account.doubt("value", "then.input", "", why)
 
     def _result(self, case: Case, seen: Observation | Skip) -> Result:
         result, product = self.excused(case, seen), self._products.get(case.id)
@@ -222,6 +211,10 @@ class PairLane(Lane):
                 self._producing.watch_for_accepts([case], [product.seen])
                 if not product.instead:
                     self._consuming.watch_for_accepts([_as_read(case)], [each])
+
+
+def _is_bare(question: Question) -> bool:
+    return isinstance(question.input, str | bytes) and not isinstance(question.input, JsonText)
 
 
 def _was_not_run(seen: Observation | Skip) -> bool:

@@ -41,10 +41,15 @@ class RuntimeContext(Struct):
 
     def version_of(self, name: str) -> str | None:
         """Of an implementation or a pair."""
-        versions, (first, *second) = self.verifier_versions, members_of(name)
-        if name in versions or not second:
-            return versions.get(name)
-        return pair_version(versions.get(first), versions.get(second[0]))
+        version_of = self.verifier_versions.get
+        if self.is_a_pair(name):
+            return pair_version(*map(version_of, members_of(name)))
+        return version_of(name)
+
+    def is_a_pair(self, name: str) -> bool:
+        """Outside the suites with `then`, an implementation may be named like one."""
+        is_known = name in self.verifier_versions or name in self.verifiers_absent
+        return not is_known and len(members_of(name)) > 1
 
     def ignores_codes(self, name: str) -> bool:
         return name in self.codes_ignored or members_of(name)[-1] in self.codes_ignored
@@ -78,6 +83,15 @@ class Tried(Struct, frozen=True):
     """None where some of its vectors never ran."""
 
 
+class Sent(Struct, frozen=True, order=True):
+    """A form in which a pair's consumer, a command or a service, got an input."""
+
+    suite: str
+    pair: str
+    operation: str
+    is_bare_text: bool
+
+
 class Report(Struct, kw_only=True, dict=True):
     """One run: a header, and a result for each implementation and vector.
 
@@ -87,6 +101,8 @@ class Report(Struct, kw_only=True, dict=True):
     results: Results = field(default_factory=Results)
     """It holds the passes only if the run was asked to keep them."""
     rows: list[Row] = field(default_factory=list[Row])
+    not_run: Counter[tuple[str, str]] = field(default_factory=Counter[tuple[str, str]])
+    """By suite and implementation, how many of the failures were never asked."""
     run_errors: list[RunError] = field(default_factory=list[RunError])
     doubts: list[Doubt] = field(default_factory=list[Doubt])
     stale_gaps: list[StaleGap] = field(default_factory=list[StaleGap])
@@ -100,6 +116,7 @@ class Report(Struct, kw_only=True, dict=True):
     settled: dict[str, list[str]] = field(default_factory=dict[str, list[str]])
     """Each suite's own `settled`, which a new line for the config must keep."""
     tried: list[Tried] = field(default_factory=list[Tried])
+    sent: list[Sent] = field(default_factory=list[Sent])
     programs: dict[str, dict[str, str]] = field(default_factory=dict[str, dict[str, str]])
     """In a shard: for each implementation, the digests of what it is made of."""
     shares: dict[str, Share] = field(default_factory=dict[str, Share])
@@ -143,6 +160,7 @@ class Report(Struct, kw_only=True, dict=True):
         statuses["pass"] += other_passes
         for status, number in statuses.items():
             row.counts.add(status, number)
+        self.not_run.update((r.suite, r.implementation) for r in results if r.cause == NOT_RUN)
         self.results.extend(results)
 
     @property
@@ -156,16 +174,14 @@ class Report(Struct, kw_only=True, dict=True):
     def part(self) -> Part | None:
         return part_of(self.shares)
 
+    @property
+    def rows_of_pairs(self) -> list[Row]:
+        return [row for row in self.rows if self.runtime_context.is_a_pair(row.implementation)]
+
     @cached_property
     def names_in_rows(self) -> set[str]:
         """The implementations with a row. Renderers ask at each result, so it is kept."""
         return {row.implementation for row in self.rows}
-
-    @cached_property
-    def not_run(self) -> Counter[tuple[str, str]]:
-        """By suite and implementation, how many of the failures were never asked."""
-        results = self.results if self.summary.fail else ()
-        return Counter((r.suite, r.implementation) for r in results if r.cause == NOT_RUN)
 
     @property
     def errors(self) -> list[str]:

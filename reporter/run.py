@@ -153,6 +153,8 @@ class Run:
         self._pairs: dict[str, Pair] = {}
         self._positions: dict[str, int] = {}
         self._allowance, self._passes = OutputAllowance(), PassAllowance()
+        self._first_lanes: dict[tuple[str, object], Lane] = {}
+        """By suite and operation, the lane whose passes carry their vectors."""
         self._reference: Reference | None = None
         self._has_stopped = False
 
@@ -325,22 +327,20 @@ class Run:
         if self._earlier:
             found = [self._over_rounds(lane, *pair) for pair in zip(cases, found, strict=True)]
         results: list[Result] = []
-        is_first = lane.row is next(
-            (r for r in self.report.rows if r.suite == lane.row.suite), None
-        )
         is_plain = not (self.keeps_passes or lane.gaps.gaps or self._positions or any(found))
         for case, result in () if is_plain else zip(cases, found, strict=True):
             if lane.gaps.gaps:
                 self.report.stale_gaps += lane.gaps.stale(case.id, result)
             position = self._positions.pop(case.id, None)
+            is_first = self._first_lanes.setdefault((lane.suite.name, case.operation), lane) is lane
             if self.keeps_passes or (result and result.status != "pass"):
                 results.append(result := result or result_of(case, "pass", lane.rules))
-                result.position = position
                 # Only a report file shows the vector behind a skip.
                 if result.status != "pass" and (self.keeps_passes or result.status != "skip"):
                     carry_vector(case, result)
                 elif result.status == "pass" and is_first:
                     self._passes.carry(case, result)
+                result.position = position
                 if self._reference:
                     self._reference.name_in(result)
         return results
@@ -356,6 +356,7 @@ class Run:
             shares[row.suite] = Share(row.counts.total, shares[row.suite].of)
         for name, cast in self._casts.items():
             report.run_errors += cast.errors()
+            report.sent += cast.sent()
             if cast.held is not None:
                 shares[name] = Share(len(cast.held), shares[name].of)
         report.shares, report.task_id = settings.unread.added_to(shares), choice.task_id

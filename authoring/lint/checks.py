@@ -52,7 +52,7 @@ def lint_suite(
     lint.findings += rejected_givens(suite)
     lint.findings += (Finding("doubt", str(doubt._replace(suite=None))) for doubt in suite.doubts)
     for idle in suite.account.idle_among(suite.settled):
-        if not idle.startswith("no-accept:"):  # Only a run can raise that doubt.
+        if not idle.startswith(("no-accept:", "value:then.input")):  # Only a run raises these.
             lint.findings.append(
                 Finding("unused-settled", f'"{idle}" in `settled` settles nothing')
             )

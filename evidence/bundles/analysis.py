@@ -13,6 +13,7 @@ from ...base.table import Table
 from ...base.text import cut
 from ...base.values import ABSENT, Steps, differences, is_object
 from ...reconstruct.suite import Suite
+from ...reporter.render.grid import grids_of
 from ...reporter.render.json_report import JSON, report_of
 from ...reporter.render.view import View
 from ...reporter.report import Report
@@ -221,6 +222,10 @@ def _shortfalls_of_rows(rows: list[Row], suite: Suite, report: Report) -> Iterat
         yield f"the run holds {held} of {counted(size, 'vector')}"
     elif all(row.counts.skip == row.counts.total for row in rows):
         yield "every vector was skipped"
+    if any(map(report.runtime_context.is_a_pair, report.selection.implementations)):
+        for grid in grids_of(row for row in report.rows_of_pairs if row in rows):
+            if any(None in grid.of(producer) for producer in grid.producers):
+                yield "it was run on only some pairs of its producers and consumers"
     for row in rows:
         if count := report.not_run[row.suite, row.implementation]:
             yield f'{counted(count, "vector")} of "{cut(row.implementation)}" never ran'

@@ -33,6 +33,7 @@ class Badge(NamedTuple):
     def of(cell: Cell) -> "Badge":
         row = cell.row
         label = " ".join(cut(word, 40) for word in (row.suite, row.suite_version) if word)
+        label += cell.extent
         if cell.why_unscored:
             return Badge(label, "no score", _GREY)
         score = cell.counts.passed / cell.counts.total

@@ -18,7 +18,7 @@ from ...vectors.sources.pinned.source import describe_source
 from ..scores import percent
 from .badges import BADGES, Badge
 from .history import History, Key
-from .joining import Cell, Site, size_of
+from .joining import Cell, Site
 from .trends import changes_of, charts_of
 
 INDEX, HISTORY = "index.html", "history.jsonl"
@@ -51,7 +51,9 @@ def files_of(
         }
     names = [one_line(name) for name in site.names]
     doubts = (doubt for run in site.runs for doubt in doubts_of(run.report))
-    suites = [_suite(row, size_of(site, row)) for row in site.suites.values()]
+    sizes = {suite: cell.suite_size for (_, suite), cell in site.cells.items()}
+    suites = [_suite(row, sizes[suite]) for suite, row in site.suites.items()]
+    pairs = [cell for cell in site.cells.values() if cell.is_a_pair]
     page = render_page(
         Path(__file__).parent / "templates/site.html",
         subject=listing({cut(suite["title"], 80): None for suite in suites}, 3),
@@ -75,7 +77,7 @@ def files_of(
         ),
         names=names,
         grids=shown_grids(
-            (structs.replace(cell.row, implementation=cell.name) for cell in site.cells.values()),
+            (structs.replace(cell.row, implementation=cell.name) for cell in pairs),
             {key for key, cell in site.cells.items() if cell.why_unscored},
         ),
         gaps=gaps_of(site.runs),
@@ -113,7 +115,8 @@ def _implementation(name: str, cells: list[dict[str, Any] | None]) -> dict[str, 
 def _cell(cell: Cell) -> dict[str, Any]:
     filters = {"implementation": one_line(cell.name), "suite": one_line(cell.row.suite)}
     reference = cell.run.report.selection.reference
-    remarks = ["Its rejection codes were not compared."] * cell.ignores_codes
+    remarks = [f"Its role has only a part of the suite{cell.extent}."] * bool(cell.extent)
+    remarks += ["Its rejection codes were not compared."] * cell.ignores_codes
     remarks += [f"Where a vector expects nothing, {cut(reference)} decided."] if reference else []
     remarks += ["In its run, strict was off."] * (not cell.run.report.strict)
     if why := cell.why_unscored:

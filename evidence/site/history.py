@@ -14,7 +14,6 @@ from msgspec import Struct
 
 from ...base import jsontext
 from ...base.errors import VecrunError
-from ...base.paths import label_of
 from ...base.shapes import convert
 from ...base.snapshot import Snapshot
 from ...base.text import cut
@@ -94,8 +93,6 @@ class History:
         history = History()
         if not os.path.lexists(path):
             return history
-        if not path.is_file():
-            raise VecrunError(f"{label_of(path)} is not a file", "--history takes a file")
         snapshot = Snapshot(path, WIDEST)
         content = snapshot.utf8()
         for number, text in enumerate(content.split(b"\n"), 1):

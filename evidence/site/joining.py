@@ -26,6 +26,12 @@ class GivenRun(NamedTuple):
     report: Report
     name: str | None
     """The name of its implementation, where the user gave one."""
+    sizes: dict[str, int]
+    """Of its suites."""
+
+    @staticmethod
+    def of(file: str, report: Report, name: str | None) -> "GivenRun":
+        return GivenRun(file, report, name, _sizes(report))
 
     def key_of(self, row: Row) -> tuple[str, str]:
         return renamed(row.implementation, self.name), row.suite
@@ -37,6 +43,7 @@ class Cell(NamedTuple):
     run: ShownRun
     file: str
     row: Row
+    suite_size: int
 
     @property
     def name(self) -> str:
@@ -45,6 +52,16 @@ class Cell(NamedTuple):
     @property
     def counts(self) -> Counts:
         return self.row.counts
+
+    @property
+    def extent(self) -> str:
+        """With `then`, a score may be of a part of its suite, and must then say so."""
+        total = self.counts.total
+        return f" ({total} of {self.suite_size} vectors)" * (total < self.suite_size)
+
+    @property
+    def is_a_pair(self) -> bool:
+        return self.run.report.runtime_context.is_a_pair(self.row.implementation)
 
     @property
     def version(self) -> str | None:
@@ -110,9 +127,9 @@ def join_runs(given: Sequence[GivenRun]) -> Site:
     """`given` is one generation."""
     site = Site([], {}, [], {})
     first_on: dict[str, Cell] = {}
-    for file, report, name in given:
-        site.runs.append(run := ShownRun(_for_the_public(report), _view_of(report), name))
-        for cell in (Cell(run, file, row) for row in report.rows):
+    for file, report, name, sizes in given:
+        site.runs.append(run := ShownRun(_for_the_public(report), View(report.command), name))
+        for cell in (Cell(run, file, row, sizes[row.suite]) for row in report.rows):
             suite = cell.row.suite
             _require_one_suite(first_on.setdefault(suite, cell), cell)
             site.cells[cell.name, suite] = cell
@@ -130,6 +147,8 @@ def _require_usable(report: Report, name: str | None) -> None:
     if report.interrupted_by or not report.rows:
         raise VecrunError(f"its run was not completed: {listing(map(cut, report.errors), 1)}")
     members = {member for each in report.names_in_rows for member in members_of(each)}
+    if name is not None and members_of(name)[1:]:
+        raise VecrunError(f'"{cut(name)}" is named like a pair', "give it another name")
     if name is not None and len(members) > 1:
         raise VecrunError(
             f'"{cut(name)}" can name only one implementation, and the run has several: '
@@ -161,11 +180,12 @@ def _is_whole(row: Row, report: Report) -> bool:
     return share is not None and share.vectors == share.of and row.counts.total == row.selected
 
 
-def size_of(site: Site, row: Row) -> int:
-    """The number of vectors in the row's suite. With `then`, no one row need have them all."""
-    if not any(members_of(name)[1:] for name, suite in site.cells if suite == row.suite):
-        return row.counts.total
-    return len({r.id for run in site.runs for r in run.report.results if r.suite == row.suite})
+def _sizes(report: Report) -> dict[str, int]:
+    """The number of vectors in each suite. With `then`, no one row need have them all."""
+    ids = {row.suite: set[str]() for row in report.rows_of_pairs}
+    for result in (r for r in (report.results if ids else ()) if r.suite in ids):
+        ids[result.suite].add(result.id)
+    return {row.suite: len(ids.get(row.suite, ())) or row.counts.total for row in report.rows}
 
 
 def _require_one_suite(first: Cell, other: Cell) -> None:
@@ -189,12 +209,6 @@ def _described(known: Row, other: Row) -> Row:
     """Runs of one suite may word it differently. The first that says anything is believed."""
     names = ("suite_version", "suite_description", "source")
     return structs.replace(known, **{n: getattr(known, n) or getattr(other, n) for n in names})
-
-
-def _view_of(report: Report) -> View:
-    """A run that states no command gets none, as a guess might test another library."""
-    is_a_run = report.command[:2] in (("vecrun", "run"), ("vecrun", "demo"))
-    return View(report.command if is_a_run else ())
 
 
 def _for_the_public(report: Report) -> Report:

@@ -34,9 +34,8 @@ def pin_of(case: Case, observed: dict[str, Any], cause: str | None = None) -> st
     # A consumer's output gets digits of its own, which a gap leaves out if that output is random.
     output = [seen.pop("output")] if case.then and "output" in seen else None
     pin = hashlib.sha256(canonical(content)).hexdigest()[:32]
-    # A consumer's message may quote any part of what was produced, which may be random.
-    if case.then and observed.get("error") != "producer":
-        return f"{pin}-{hashlib.sha256(canonical(output)).hexdigest()[:8]}" if output else pin
+    if output:
+        return f"{pin}-{hashlib.sha256(canonical(output)).hexdigest()[:8]}"
     if not cause or not (observed.get("error") == "exception" or "type" in observed):
         return pin
     # Of a message such as "KeyError: 'a'", the cause keeps only the class, which tells too little.

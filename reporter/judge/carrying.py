@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import UNSET
+from msgspec import UNSET, structs
 
 from ...base.jsontext import builtins, dumps
 from ...base.limits import MIB
@@ -65,6 +65,16 @@ class PassAllowance:
             if case.expected and len(dumps(case.expected)) <= LARGEST_CARRIED:
                 result.expected = builtins(case.expected)
             self._left -= len(dumps(result))
+
+    def as_in_one_run(self, result: Result) -> Result:
+        """Each shard had an allowance of its own, so together they may carry more."""
+        if result.status != "pass" or not has_its_vector(result):
+            return result
+        if self._left <= 0:
+            bare = Result(result.id, result.implementation, "pass", result.suite)
+            return structs.replace(bare, file=result.file, tags=result.tags, reason=result.reason)
+        self._left -= len(dumps(result))
+        return result
 
 
 class OutputAllowance:

@@ -10,6 +10,7 @@ from typing import Any
 
 from ...adapters.model import Fault
 from ...adapters.process.record import last_error_line
+from ...base.jsontext import dumps
 from ...base.text import unhidden
 from ...base.values import is_object
 
@@ -21,7 +22,7 @@ _CLASS = re.compile(r"(?:[A-Za-z_][\w$]*(?:\.|::))*[A-Z][\w$]*(?=: |:?$)")
 _ERROR_WORD = re.compile(r"error|exception|invalid|fail|unexpected", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _MAY_VARY = re.compile(
-    r"(?i)\d:\d\d:\d\d|\d{4}[-/]\d\d[-/]\d\d|\d ?[nµum]?s\b|\d\.\d{6}|[\da-f]{8}"  # times and ids
+    r"\d:\d\d:\d\d|\d{4}[-/]\d\d[-/]\d\d|\d ?[nµum]?s\b|\d\.\d{6}|[\da-f]{8}"  # times and ids
     r"|(?:pid|process|thread|node|goroutine)\W{1,2}\d|\[\d{3,}\]|==\d|\.\.\./|\btmp|\btemp\b"
 )
 # The first alternative that fits at a place wins, so a number inside quotes is part of a value.
@@ -75,10 +76,17 @@ def cause_of_verdict(verdicts: str, detail: Any, scrub: Callable[[str], str]) ->
     return _joined(verdicts, without_particulars(scrub(message_of(detail))))
 
 
-def steady_message(detail: Any, scrub: Callable[[str], str]) -> str | None:
-    """The message itself, unless it may hold a time, a process id or a temporary file."""
+def steady_message(detail: Any, scrub: Callable[[str], str], input: Any) -> str | None:
+    """The message itself, unless it may hold a time, a process id or a temporary file.
+
+    What it quotes from the input is the same in every run, whatever that looks like.
+    """
     message = scrub(message_of(detail))
-    return message if message and not _MAY_VARY.search(message) else None
+    if pieces := _MAY_VARY.findall(message.lower()):
+        texts = [input.hex(), input.decode("latin-1")] if type(input) is bytes else input
+        quotable = dumps(texts).decode().lower()
+        return message if all(piece in quotable for piece in pieces) else None
+    return message or None
 
 
 def message_of(detail: Any) -> str:

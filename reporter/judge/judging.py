@@ -149,7 +149,7 @@ def _judge_answer(case: Case, expected: Expected, answer: Answer, rules: Rules) 
         # With `valid`, a detail is no reason for the verdict, and would only split the cause.
         why = UNSET if verdict == VALID else answer.detail
         result.cause = cause_of_verdict(reason, why, rules.scrub)
-        result.message = steady_message(why, rules.scrub)
+        result.message = steady_message(why, rules.scrub, case.input)
     result.observed = {"verdict": verdict}
     if answer.output is not UNSET:
         result.observed["output"] = answer.output

@@ -29,12 +29,11 @@ class Grid(NamedTuple):
         return [in_words(row.counts) if row else "-" for row in self.of(producer)]
 
 
-def grids_of(rows: Iterable[Row]) -> list[Grid]:
+def grids_of(rows_of_pairs: Iterable[Row]) -> list[Grid]:
     grids: dict[str, Grid] = {}
-    for row in (row for row in rows if row.counts.total):
-        producer, *consumer = members_of(row.implementation)
-        if consumer:
-            grids.setdefault(row.suite, Grid(row.suite, {})).rows[producer, consumer[0]] = row
+    for row in (row for row in rows_of_pairs if row.counts.total):
+        producer, consumer = members_of(row.implementation)
+        grids.setdefault(row.suite, Grid(row.suite, {})).rows[producer, consumer] = row
     return list(grids.values())
 
 

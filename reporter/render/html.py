@@ -41,7 +41,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
         table=table_of(report),
         requirements=requirement_tables(report.rows),
         names=names,
-        grids=shown_grids(report.rows),
+        grids=shown_grids(report.rows_of_pairs),
         gaps=gaps_of([run]),
         data=PageData([run], names).blocks(),
     )

@@ -19,7 +19,7 @@ from ..gaps.book import GapBook, StaleGap
 from ..gaps.file import Gap
 from ..judge.carrying import bounded_detail
 from ..part import Part, Share
-from ..report import Report, RuntimeContext, Tried
+from ..report import Report, RuntimeContext, Sent, Tried
 from ..results import WIDEST, Counts, Result, Row
 from ..selection import Selection
 from ..upgrading import upgraded_report
@@ -41,6 +41,7 @@ class _Details(Struct, omit_defaults=True):
     said: list[tuple[int, Any]] = []
     """In a shard: the `detail` of each answer that has one, with the index of its result."""
     command: tuple[str, ...] = ()
+    sent: list[Sent] = []
 
 
 class _Head(Struct):
@@ -111,6 +112,7 @@ def _render(report: Report, view: View) -> Iterator[bytes]:
             report.programs,
             [*_details_of_answers(report)] if report.selection.shard else [],
             report.command,
+            report.sent if report.selection.shard else [],
         ),
         part=report.part or UNSET,
         platform=report.platform or UNSET,
@@ -146,6 +148,7 @@ def report_of(document: Any, place: str) -> Report:
     report.run_errors = [RunError(text, kind=kind) for text, kind in errors]
     report.doubts, report.settled, report.tried = details.doubts, details.settled, details.tried
     report.undeclared, report.programs = details.undeclared, details.programs
+    report.sent = details.sent
     report.platform, report.command = head.platform or None, details.command
     whole = {row.suite: Share(row.counts.total, row.selected) for row in head.rows}
     report.shares = head.part.suites if head.part else whole

@@ -314,7 +314,7 @@ class _Log:
     def table(self) -> Iterator[str]:
         if rows := [[for_log(cell) for cell in row] for row in table_of(self._report)]:
             yield drawn(rows, "plain")
-        for grid in grids_of(self._report.rows):
+        for grid in grids_of(self._report.rows_of_pairs):
             yield for_log(f"\nsuite {cut(grid.suite, 80)}, the passes of each pair:")
             yield _Whole(drawn_grid(grid, "plain", for_log))
 

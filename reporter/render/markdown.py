@@ -52,7 +52,7 @@ def blocks(report: Report, view: View) -> Iterator[str]:
     yield f"## {_SIGNS[status_of(report)]} vecrun: {verdict_of(report)}\n\n"
     if report.rows:
         yield _table(report)
-    for grid in grids_of(report.rows):
+    for grid in grids_of(report.rows_of_pairs):
         table = drawn_grid(grid, "pipe", code_span)
         yield f"Suite {code_span(cut(grid.suite, 80))}, the passes of each pair:\n\n{table}\n\n"
     if about := [*suites_of(report.rows), *sources_of(report)]:

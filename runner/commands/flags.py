@@ -1,5 +1,6 @@
 """The flags that several commands share, and what they mean."""
 
+import itertools
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,7 @@ import click
 from ...adapters.kinds import KINDS, read_spec, why_no_kind_fits
 from ...adapters.kinds.interface import ImplementationSpec
 from ...adapters.transport import Debugger
+from ...base.command_lines import can_be_quoted
 from ...base.errors import VecrunError
 from ...base.writing import FileKind
 from ...reporter.render import REPORTS
@@ -247,8 +249,30 @@ def rerun_command(command: str, flags: Flags) -> tuple[str, ...]:
     return (*words, *["--no-strict"] * (flags.get("strict") is False))
 
 
+def stated_command(report: Report) -> tuple[str, ...]:
+    """The command that a report states, unless no run of vecrun would have written it so."""
+    words, flags = report.command, _flags_in(report.command)
+    is_a_run = any(words == rerun_command(command, flags) for command in ("run", "demo"))
+    return words if is_a_run and all(can_be_quoted(word, "utf-8") for word in words) else ()
+
+
+def _flags_in(command: tuple[str, ...]) -> Flags:
+    paths = [*itertools.takewhile(lambda word: not word.startswith("-"), command[2:])]
+    rest = command[2 + len(paths) :]
+    pairs = [
+        (flag.removeprefix("--"), value) for flag, value in zip(rest[::2], rest[1::2], strict=False)
+    ]
+    rejects = [value for name, value in pairs if name == "rejects"]
+    return dict(pairs) | {"paths": paths, "rejects": rejects, "strict": len(rest) % 2 == 0}
+
+
 def rerun_of_stored(report: Report, config: Path | None = None) -> tuple[str, ...]:
-    """The same for a run of the config, of which only the report is at hand."""
-    repeat = report.selection.repeat
+    """The command for a run of the config, with no path and no program from the report.
+
+    There is none if the run chose its own, as the config's might be another library, and pass.
+    """
+    stated, repeat = _flags_in(report.command), report.selection.repeat
+    if any(map(stated.get, ("paths", "format", *KINDS))) or (stated.get("config") and not config):
+        return ()
     flags = {"config": config, "reference": report.selection.reference, "strict": report.strict}
     return rerun_command("run", flags | {"repeat": repeat if repeat > 1 else None})

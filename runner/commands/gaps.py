@@ -25,7 +25,6 @@ from ...reporter.gaps.file import Gap
 from ...reporter.gaps.ratchet import Ratchet
 from ...reporter.gaps.remarks import answer_of, in_words, pinned_answers
 from ...reporter.grouping import cause_of
-from ...reporter.judge.steadiness import pinned_observation
 from ...reporter.render.outcome import error_lines
 from ...reporter.report import Report
 from ...reporter.results import Result, members_of, pair_name
@@ -237,15 +236,12 @@ def accept(
 
 
 def _loosen_random_pins(plan: Plan, failures: list[Result]) -> None:
-    """A consumer may give random output for a random input. Only asking again can show that."""
+    """A consumer may answer a random input at random. Only asking again can show that."""
     paired = {suite.name for suite in plan.suites if suite.handover}
     suspects = {
         (r.implementation, r.id): r
         for r in failures
-        if r.suite in paired
-        and members_of(r.implementation)[1:]
-        and "-" in (r.pin or "")
-        and "verdict" in pinned_observation(r)
+        if r.suite in paired and members_of(r.implementation)[1:] and "-" in (r.pin or "")
     }
     if not suspects:
         return
@@ -253,8 +249,12 @@ def _loosen_random_pins(plan: Plan, failures: list[Result]) -> None:
     again = Plan(plan.project, structs.replace(plan.options, selection=selection), [])
     for second in again.perform(False).results:
         first = suspects.get((second.implementation, second.id))
-        if first and first.pin and second.pin and second.pin != first.pin:
-            first.pin = first.pin.partition("-")[0]
+        if first and first.pin and second.pin:
+            # An exception may say the same of two random inputs, and something else of a third.
+            made = [(each.produced, each.produced_excerpt) for each in (first, second)]
+            is_random = "error" in (second.observed or {}) and made[0] != made[1]
+            if is_random or second.pin != first.pin:
+                first.pin = first.pin.partition("-")[0]
 
 
 def _failures_with(texts: Sequence[str], report: Report) -> list[Result]:

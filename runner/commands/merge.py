@@ -52,7 +52,9 @@ def merge(reports: list[Path], **flags: Any) -> int:
             delivery.project = config.parent
         shards = [(label_of(path), read_report_file(path)) for path in reports]
         whole = merge_shards(shards, flags["strict"], allow_gaps)
-        delivery.rerun = shared.rerun_of_stored(whole) if config else ()
+        # The shards of release 1.1 state no command.
+        guess = shared.rerun_of_stored(whole) if config and not whole.command else ()
+        delivery.rerun = shared.stated_command(whole) or guess
         return whole
 
     return delivery.make_and_deliver(make)

@@ -4,6 +4,7 @@ import itertools
 import os
 import re
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,7 +14,7 @@ from ...base.command_lines import expand_patterns
 from ...base.errors import VecrunError, counted
 from ...base.paths import absolute, label_of
 from ...base.text import cut
-from ...base.writing import FileKind, never
+from ...base.writing import FileKind, locked, never
 from ...evidence.bundles import analysis
 from ...evidence.bundles.reading import open_bundle
 from ...evidence.scores import percent
@@ -24,23 +25,20 @@ from ...evidence.site.history import History, date_of_build
 from ...evidence.site.joining import Cell, GivenRun, in_generations, join_runs
 from ...reporter.render.json_report import read_report_file
 from .. import __version__
+from ..console import say
 from ..guard.destination import Destination
 from ..guard.folder import write_into, written_in
 from ..guard.inputs import Inputs
 from ..guard.outputs import Outputs
 from .evidence import comparators_in, plugins_config_flag
+from .flags import stated_command
 from .parsing import OutputPlace
 from .printing import say_lines, say_written
 
 _FILE_OF_A_SITE = FileKind("file of a site, as vecrun wrote it", is_own=never)
 """Only the folder's list of files tells that one is vecrun's own."""
-
-
-def _is_a_history(file: Path) -> bool:
-    return bool(History.read(file).length)
-
-
-_HISTORY = FileKind("history", _is_a_history)
+_HISTORY = FileKind("history", is_own=lambda _: True)
+"""A build reads it before replacing it, and stops if it is no history."""
 
 
 def _public_address(_context: click.Context, _param: click.Parameter, url: str | None) -> str:
@@ -91,29 +89,27 @@ def site(
     if out == Path("-") or (os.path.lexists(out) and not out.is_dir()):
         raise VecrunError(f"{label_of(out)} is not a folder", "--out takes the site's folder")
     date, history_file = date_of_build(), history_file or out / HISTORY
+    history_place = Destination("--history", history_file, _HISTORY)
+    if history_place.is_stream or history_file.is_dir():
+        raise VecrunError(f"{label_of(history_file)} is not a file", "--history takes a file")
     *earlier, latest = in_generations([_read(name, path, config) for name, path in named])
-    history, joined = History.read(history_file), join_runs(latest)
-    length, starts = history.length, earlier_sites(earlier, history)
-    notes = [
-        f'note: {run.file} is not used for "{cut(name)}" on "{cut(suite)}": '
-        "an earlier run only starts a history, and there is one already"
-        for run in itertools.chain(*earlier)
-        for name, suite in map(run.key_of, run.report.rows)
-        if (name, suite) in history.points
-    ]
-    published = {name.rpartition(".")[0] for name in written_in(out, "--out")} | history.badges
-    badges = badge_paths(joined.cells, published)
-    for each in (*starts, joined):
-        record(each, badges, history, date)
-    files = files_of(joined, badges, history, date.date(), url)
-
-    paths = [path for _, path in named]
+    joined, paths = join_runs(latest), [path for _, path in named]
     outputs = Outputs([], Inputs(paths, [config] if config else []), bundles=paths)
     outputs.inputs.learn([], paths)
-    contents = {absolute(out) / name: data for name, data in files.items()}
-    grown = {Destination("--history", history_file, _HISTORY): [history.content]}
-    also = grown if history.length > length else {}
-    write_into(out, contents, "--out", _FILE_OF_A_SITE, outputs, BADGES, also)
+    Outputs([history_place], outputs.inputs, bundles=paths).check()
+    waiting = f"waiting for another build to finish with {label_of(history_file)}"
+    with locked(history_file, lambda: say(waiting, to_stderr=True)):
+        history = History.read(history_file)
+        length, starts = history.length, earlier_sites(earlier, history)
+        notes = [*_unused(earlier, history)]
+        published = {name.rpartition(".")[0] for name in written_in(out, "--out")} | history.badges
+        badges = badge_paths(joined.cells, published)
+        for each in (*starts, joined):
+            record(each, badges, history, date)
+        files = files_of(joined, badges, history, date.date(), url)
+        contents = {absolute(out) / name: data for name, data in files.items()}
+        also = {history_place: [history.content]} if history.length > length else {}
+        write_into(out, contents, "--out", _FILE_OF_A_SITE, outputs, BADGES, also)
 
     say_lines(notes)
     lines = [_score(cell, history, length) for cell in joined.cells.values()]
@@ -124,12 +120,21 @@ def site(
     return 0
 
 
+def _unused(earlier: list[list[GivenRun]], history: History) -> Iterator[str]:
+    for run in itertools.chain(*earlier):
+        for name, suite in filter(history.points.__contains__, map(run.key_of, run.report.rows)):
+            yield (
+                f'note: {run.file} is not used for "{cut(name)}" on "{cut(suite)}": '
+                "an earlier run only starts a history, and there is one already"
+            )
+
+
 def _score(cell: Cell, history: History, earlier_length: int) -> str:
     point, why = history.points[cell.name, cell.row.suite][-1], cell.why_unscored
     score = f"no score ({why})" if why else percent(cell.counts)
     if point.number > earlier_length and (change := point.change) and any(change):
         score += f" ({len(change.fixed)} fixed, {len(change.broke)} broke)"
-    return f"{cut(cell.name)} on {cut(cell.row.suite)}: {score}"
+    return f"{cut(cell.name)} on {cut(cell.row.suite)}{cell.extent}: {score}"
 
 
 def _split(argument: str) -> tuple[str | None, Path]:
@@ -143,9 +148,12 @@ def _split(argument: str) -> tuple[str | None, Path]:
 
 
 def _read(name: str | None, path: Path, config: Path | None) -> GivenRun:
-    if not (path.is_dir() or (path.is_file() and zipfile.is_zipfile(path))):
-        return GivenRun(str(path), read_report_file(path), name)
-    with analysis.naming(str(path)), open_bundle(path) as bundle:
-        report, _, unconfirmed = analysis.analyze(bundle, __version__, comparators_in(config))
-    say_lines([f"note: {path}: {line}" for line in unconfirmed])
-    return GivenRun(str(path), report, name)
+    if path.is_dir() or (path.is_file() and zipfile.is_zipfile(path)):
+        with analysis.naming(str(path)), open_bundle(path) as bundle:
+            report, _, unconfirmed = analysis.analyze(bundle, __version__, comparators_in(config))
+        say_lines([f"note: {path}: {line}" for line in unconfirmed])
+    else:
+        report = read_report_file(path)
+    # A run that states no command gets none, as a guess might test another library.
+    report.command = stated_command(report)
+    return GivenRun.of(str(path), report, name)

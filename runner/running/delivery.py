@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +18,9 @@ from ...reporter.selection import Selection, Shard
 from ...reporter.settings import HostPaths
 from ..console import Interrupted, complain, describe, true_cause, wants_colour, write
 from ..guard.outputs import Content, Outputs
+
+_DEEP_PATH = re.compile(r"(?<![\w.:/])(?:/[\w.-]+){3}")
+"""A shorter one, such as /bin/cat, says nothing of this machine."""
 
 
 class Delivery:
@@ -95,7 +99,9 @@ class Delivery:
         return without_host_paths(report, scrub), view
 
     def public_rerun(self) -> tuple[str, ...]:
-        outside = HostPaths.around(Path.cwd(), self.roots.values()).scrub
+        named = [Path(path) for word in self.rerun for path in _DEEP_PATH.findall(word)]
+        here = [path for path in named if os.path.lexists(path.parent)]
+        outside = HostPaths.around(Path.cwd(), [*self.roots.values(), *here]).scrub
         return tuple(outside(SECRETS.blank(word)) for word in self.rerun)
 
 

@@ -4,6 +4,8 @@ import functools
 import json
 import shlex
 import shutil
+import subprocess
+import sys
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -12,6 +14,7 @@ import yaml
 from bundles import contents
 from pages import matrix, off_the_screen
 from support import REPOSITORY, Workspace, needs
+from vecrun.base.writing import locked
 
 DAY = 86400
 PHONE = {"width": 360, "height": 740}
@@ -61,6 +64,19 @@ def thrice(tmp_path_factory):
 def copy(thrice, work):
     shutil.copytree(thrice.path, work.path, dirs_exist_ok=True)
     return work
+
+
+def test_a_build_waits_for_another_and_keeps_its_line(copy):
+    history, command = copy.path / "site/history.jsonl", [sys.executable, "-m", "vecrun", "site"]
+    whole = history.read_text()
+    history.write_text(whole.splitlines(keepends=True)[0])
+    with locked(history):
+        arguments = [*command, "lib=a.json", "--out", "site"]
+        second = subprocess.Popen(arguments, cwd=copy.path, stderr=subprocess.PIPE, text=True)
+        assert "waiting for another build" in second.stderr.readline()
+        history.write_text(whole)
+    second.communicate()
+    assert [line["number"] for line in lines(copy)] == [1, 2, 3, 4]
 
 
 def test_each_line_has_only_what_changed(thrice):

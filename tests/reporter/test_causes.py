@@ -158,3 +158,7 @@ def test_the_report_has_a_rejections_message_unless_equal_runs_may_differ_in_it(
     first, second = (work.run(*flags).report for _ in range(2))
     assert first == second
     assert [r.get("message") for r in first["results"]] == [f"ValueError: {said[0]}", *[None] * 4]
+    said = ["2020-13-01 is no date", "DEADBEEF01 is too long", "cannot wait 5s"]
+    work.suite("s.json", [{"id": t, "input": t, "expected": {"output": 1}} for t in said])
+    quoting = [r["message"] for r in work.run(*flags).report["results"]]
+    assert quoting == [f"ValueError: {text}" for text in said]

@@ -175,6 +175,21 @@ def test_a_wrong_output_is_pinned_unless_it_is_random(work):
     assert {r["implementation"] for r in results if r["status"] == "fail"} == {"dialect -> b"}
 
 
+@pytest.mark.parametrize(("made", "code"), [("value", 1), ("os.urandom(9).hex()", 2)])
+def test_an_exceptions_message_is_pinned_unless_its_input_is_random(work, made, code):
+    project(work, '[implementations.a]\npython = "codec.py"\n')
+    source = f"import os\ndef encode(value): return {made}\ndef decode(text):\n"
+    source += "    if os.path.exists('broken'): raise OSError(open('broken').read())\n"
+    work.write("codec.py", source + "    return 1")
+    work.write("broken", "no key")
+    settled = SUITE + 'settled = ["no-accept:a"]\n'
+    work.write("vecrun.toml", work.read("vecrun.toml").replace(SUITE, settled))
+    assert work.vecrun("gaps", "accept", "--reason", "r").code == 0
+    assert work.run().code == 2
+    work.write("broken", "bad padding")
+    assert work.run().code == code
+
+
 def test_pruning_a_gap_of_everyone_keeps_it_for_the_pairs_that_need_it(work):
     project(work, codec("a"), codec("b", 'operations = ["encode"]'), codec("dialect"))
     gap = 'id = "G"\nreason = "r"\nobserved = { verdict = "invalid" }\npatterns = ["trip/*"]'
@@ -208,6 +223,24 @@ def test_a_bundle_is_analyzed_and_compared_by_pair(work):
     assert all(not p["differences"]["outputs"] for p in pairs if not p["regressions"])
     work.write("vecrun.toml", work.read("vecrun.toml").replace('"decode"', '"parse"'))
     assert work.vecrun("analyze", "before", "--whole").code == 1
+
+
+def test_a_bundle_of_only_some_pairs_is_not_whole(work):
+    project(work, codec("a"), codec("b"))
+    work.run("--implementation=a -> a", "--implementation=b -> b", "--out", "own")
+    done = work.vecrun("analyze", "own", "--whole")
+    assert (done.code, "only some pairs" in done.log) == (1, True)
+
+
+def test_an_implementation_that_is_named_like_a_pair_makes_no_grid(work):
+    table = '[implementations."old -> new"]\npython = "same.py"\n'
+    work.write("same.py", "def encode(value): return value")
+    done = project(work, table, suite=SUITE.partition("then")[0]).vecrun("run", "--json=r.json")
+    assert (done.code, "consumer" in done.stdout) == (0, False)
+    assert work.vecrun("site", "r.json", "--out", "site").code == 0
+    assert "read by" not in work.read("site/index.html")
+    assert "named like a pair" in work.vecrun("site", "x -> y=r.json", "--out", "site").log
+    assert "named like a pair" in project(work, table).run().log
 
 
 def test_failed_and_fail_fast(work):
@@ -273,11 +306,21 @@ def test_every_kind_produces_and_consumes(work):
     assert (done.code, list(tally(done).values())) == (0, [(3, 3)] * 16), done
 
 
+SETTLED = 'settled = ["value:then.input"]\n'
+
+
 def test_bare_text_among_json_is_a_doubt(work):
     work.write("echo.py", "def encode(value): return value")
     reader = '[implementations.cat]\nexec = ["cat"]\noperations = ["decode"]\n'
     done = project(work, '[implementations.echo]\npython = "echo.py"\n', reader).run()
     assert "value:then.input" in done.report["errors"][0]
+    for n in (1, 2, 3):  # No shard has both.
+        work.vecrun("run", f"--shard={n}/3", f"--json={n}.json", f"--out=bundle{n}")
+        assert json.loads(work.read(f"{n}.json"))["doubts"] == []
+    assert work.run("1.json", "2.json", "3.json", command="merge").report == done.report
+    work.write("vecrun.toml", work.read("vecrun.toml").replace("then =", SETTLED + "then ="))
+    assert work.run().report["errors"] == []
+    assert "unused-settled" not in work.vecrun("lint").log
 
 
 MAPPED = """
@@ -493,6 +536,9 @@ def test_a_site_names_a_lone_implementation_in_its_pair(work):
     assert work.vecrun("site", "mine=report.json", "--out", "site").code == 0
     page = work.read("site/index.html")
     assert all(text in page for text in ("read by mine", "mine -&gt; mine", ">4 vectors"))
+    assert json.loads(work.read("site/badges/mine/trip.json"))["label"] == "trip (1 of 4 vectors)"
+    assert "only a part of the suite (1 of 4 vectors)" in page
+    assert all("input" in result for result in json.loads(work.read("report.json"))["results"])
     work.write("same.py", work.read("same.py").replace("return value", "return value or 1 / 0", 1))
     for value in (5, 0):
         project(work, "", more=[vector("direct", 1, operation="decode"), vector("new", value)])

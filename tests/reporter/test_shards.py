@@ -128,3 +128,18 @@ def test_jobs_are_processes(work):
     work.suite("s.json", [{"id": str(n), "input": 0, "expected": {"output": 0}} for n in range(6)])
     results = work.run("s.json", "--python", "adapter.py:f", "--jobs", 3).report["results"]
     assert len({result["observed"]["output"] for result in results}) == 3
+
+
+def test_merged_shards_carry_no_more_passing_vectors_than_one_run(work):
+    work.suite(
+        "s.json",
+        [{"id": f"v{n}", "input": "x" * 16000, "expected": {"output": 16000}} for n in range(600)],
+    )
+    work.write("adapter.py", "def f(text): return len(text)")
+    run = "run", "s.json", "--python", "adapter.py:f"
+    for name, flags in {"whole": (), "1": ("--shard=1/2",), "2": ("--shard=2/2",)}.items():
+        work.vecrun(*run, *flags, f"--json={name}.json")
+    work.vecrun("merge", "1.json", "2.json", "--json=merged.json")
+    whole, merged = (work.read(f"{name}.json").splitlines() for name in ("whole", "merged"))
+    assert 0 < sum('"input"' in line for line in whole) < 600
+    assert [*map(hash, merged)] == [*map(hash, whole)]
