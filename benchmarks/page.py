@@ -1,4 +1,4 @@
-"""How long Chromium takes to open a large HTML report, against a small one: `page.py`."""
+"""How long Chromium takes to open a large HTML report and site, against small ones: `page.py`."""
 
 import json
 import shutil
@@ -19,8 +19,8 @@ ADAPTER = "def total(asked): return {'sum': asked['a'] + asked['b'] + (asked['a'
 PAINTED = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
-def write_report(folder: Path, size: int) -> Path:
-    """A tenth of the results are failures."""
+def write_pages(folder: Path, size: int) -> list[Path]:
+    """The report and the site. A tenth of the results are failures."""
     vectors = (
         {"id": f"v{n}", "input": {"a": n, "b": 7 * n}, "expected": {"output": {"sum": 8 * n}}}
         for n in range(size)
@@ -30,10 +30,13 @@ def write_report(folder: Path, size: int) -> Path:
     report = folder / f"{size}.html"
     vecrun = Path(sys.executable).with_name("vecrun")
     words = [vecrun, "run", "s.jsonl", "--python", "adapter.py:total", "--html", report]
+    words += ["--json", "report.json"]
     log = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False).stdout
     if f"{size // 10} failures" not in log:
         sys.exit(f"the run did not do its work:\n{log}")
-    return report
+    words = [vecrun, "site", "mine=report.json", "--out", f"{size}"]
+    subprocess.run(words, cwd=folder, capture_output=True, check=True)
+    return [report, folder / f"{size}/index.html"]
 
 
 def measure(browser: Browser, report: Path, size: int) -> tuple[float, float, float]:
@@ -46,10 +49,11 @@ def measure(browser: Browser, report: Path, size: int) -> tuple[float, float, fl
     page.evaluate(PAINTED)
     opened = time.perf_counter()
     metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
-    page.fill("#text", "wrong output")
+    # The site's search ignores answers. A tenth of the inputs have an `a` that ends in 0.
+    page.fill("#text", '0,"b"' if report.name == "index.html" else "wrong output")
     page.evaluate(PAINTED)
     searched = time.perf_counter()
-    if page.inner_text("#found") != f"{size // 10:,} of {size:,}":
+    if not page.inner_text("#found").startswith(f"{size // 10:,} of {size:,}"):
         sys.exit(f"{report} does not list its failures")
     page.close()
     return opened - began, metrics["ProcessTime"], searched - opened
@@ -61,12 +65,17 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory() as name, sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium)
-        large, small = (write_report(Path(name), size) for size in (LARGE, SMALL))
-        taken = [
-            (*measure(browser, large, LARGE), *measure(browser, small, SMALL))
-            for _ in range(ROUNDS + 1)
-        ]
-        print(f"The large report has {large.stat().st_size / 1e6:.1f} MB.")
+        pages = (write_pages(Path(name), size) for size in (LARGE, SMALL))
+        for noun, large, small in zip(("report", "site"), *pages, strict=True):
+            print(f"\nThe large {noun} has {large.stat().st_size / 1e6:.1f} MB.")
+            compare(browser, large, small)
+
+
+def compare(browser: Browser, large: Path, small: Path) -> None:
+    taken = [
+        (*measure(browser, large, LARGE), *measure(browser, small, SMALL))
+        for _ in range(ROUNDS + 1)
+    ]
     medians = [statistics.median(times) for times in zip(*taken[1:], strict=True)]
     rows = [
         [step, f"{ours:.2f} s", f"{baseline:.2f} s", f"{ours / baseline:.1f}x", must]

@@ -9,6 +9,7 @@ from ..adapters.connection import Connection
 from ..adapters.model import Answer, Fault, JsonText, Observation, Question
 from ..base.errors import VecrunError
 from ..base.jsontext import show
+from ..base.values import same
 from ..vectors.model import VALID, Case
 from .judge.carrying import OutputAllowance, carry_product
 from .judge.causes import cause_of_fault, message_of, without_particulars
@@ -121,10 +122,12 @@ class PairLane(Lane):
             return self._unfit(seen, "unusable output", what, error.message, varies=True)
 
     def _may_mean_no(self, case: Case, output: Any) -> bool:
-        """A consumer would reject a producer's null or false, and that must not make a pass."""
-        if (output is not None and output is not False) or output is case.input:
+        """A consumer would reject null, false or silence, and that must not make a pass."""
+        if not (output is None or output is False or output == "") or same(output, case.input):
             return False
-        return bool(case.expected) and not all(map(self.rules.accepts, case.expected.verdicts))
+        accepting = [*map(self.rules.accepts, case.expected.verdicts if case.expected else [VALID])]
+        # Empty text is often right, as the encoding of an empty table.
+        return not (any(accepting) if output == "" else all(accepting))
 
     def _unfit(
         self, seen: Answer, way: str, what: str, why: str = "", varies: bool = False

@@ -147,7 +147,7 @@ def _require_usable(report: Report, name: str | None) -> None:
     if report.interrupted_by or not report.rows:
         raise VecrunError(f"its run was not completed: {listing(map(cut, report.errors), 1)}")
     members = {member for each in report.names_in_rows for member in members_of(each)}
-    if name is not None and members_of(name)[1:]:
+    if name is not None and members_of(name)[1:] and report.rows_of_pairs:
         raise VecrunError(f'"{cut(name)}" is named like a pair', "give it another name")
     if name is not None and len(members) > 1:
         raise VecrunError(

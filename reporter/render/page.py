@@ -319,14 +319,14 @@ def _vector(result: Result, room: Room) -> dict[str, Any]:
     description = _text([result.description or ""], room)
     if len(result.description or "") > LARGEST_CARRIED and isinstance(description, str):
         description = description, "the run kept only this start", ""
-    return {
+    others = {
         "line": result.line,
         "description": description,
-        "asked": [*asked.items()],
         "verdicts": verdicts,
-        "outputs": len(outputs),
-        "output": _value(outputs if outputs[1:] else outputs[0], room) if outputs else "",
+        "outputs": outputs[1:] and len(outputs),
+        "output": outputs and _value(outputs if outputs[1:] else outputs[0], room),
     }
+    return {"asked": [*asked.items()]} | {name: value for name, value in others.items() if value}
 
 
 def _answer(result: Result, room: Room) -> dict[str, Any]:

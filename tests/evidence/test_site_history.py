@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 import yaml
@@ -67,11 +68,11 @@ def copy(thrice, work):
 
 
 def test_a_build_waits_for_another_and_keeps_its_line(copy):
-    history, command = copy.path / "site/history.jsonl", [sys.executable, "-m", "vecrun", "site"]
+    history, vecrun = copy.path / "site/history.jsonl", Path(sys.executable).with_name("vecrun")
     whole = history.read_text()
     history.write_text(whole.splitlines(keepends=True)[0])
     with locked(history):
-        arguments = [*command, "lib=a.json", "--out", "site"]
+        arguments = [vecrun, "site", "lib=a.json", "--out", "site"]
         second = subprocess.Popen(arguments, cwd=copy.path, stderr=subprocess.PIPE, text=True)
         assert "waiting for another build" in second.stderr.readline()
         history.write_text(whole)

@@ -32,8 +32,8 @@ CODEC = """
                 os._exit(3)
             if FLAW == "skips":
                 raise NotImplementedError
-            if FLAW == "none":
-                return None
+            if FLAW in ("none", "silent"):
+                return None if FLAW == "none" else ""
         salt = secrets.token_urlsafe(9) + os.environ.get("KEY", "")
         has_dialect = NAME == "dialect" and not pathlib.Path("mended").exists()
         return "~" * has_dialect + json.dumps([value, salt])
@@ -124,6 +124,7 @@ def test_a_private_dialect_fails_only_its_row(work):
         ("raises", "KeyError", "failed: exception: KeyError"),
         ("dies", "crash", "failed: crash"),
         ("none", "no output", "gave no output, only null"),
+        ("silent", "no output", 'gave no output, only ""'),
     ],
 )
 def test_a_producer_that_fails_is_never_the_expected_rejection(work, flaw, way, words):
@@ -239,7 +240,6 @@ def test_an_implementation_that_is_named_like_a_pair_makes_no_grid(work):
     assert (done.code, "consumer" in done.stdout) == (0, False)
     assert work.vecrun("site", "r.json", "--out", "site").code == 0
     assert "read by" not in work.read("site/index.html")
-    assert "named like a pair" in work.vecrun("site", "x -> y=r.json", "--out", "site").log
     assert "named like a pair" in project(work, table).run().log
 
 
@@ -533,6 +533,7 @@ def test_a_site_names_a_lone_implementation_in_its_pair(work):
     project(work, "", more=[vector("direct", 1, operation="decode")])
     assert work.vecrun("run", "--python", "same.py", "--json", "report.json").code == 0
     assert "only called" in work.vecrun("site", "report.json", "--out", "site").log
+    assert "like a pair" in work.vecrun("site", "x -> y=report.json", "--out", "site").log
     assert work.vecrun("site", "mine=report.json", "--out", "site").code == 0
     page = work.read("site/index.html")
     assert all(text in page for text in ("read by mine", "mine -&gt; mine", ">4 vectors"))
