@@ -37,7 +37,7 @@ from .printing import say_lines, say_written
 
 _FILE_OF_A_SITE = FileKind("file of a site, as vecrun wrote it", is_own=never)
 """Only the folder's list of files tells that one is vecrun's own."""
-_HISTORY = FileKind("history", is_own=lambda _: True)
+_HISTORY = FileKind("history", is_own=os.path.lexists)
 """A build reads it before replacing it, and stops if it is no history."""
 
 
