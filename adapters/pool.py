@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from ..base.limits import Limits
+from ..base.limits import MIB, Limits
 from ..vectors.model import BATCH
 from .connection import Connection, Exchange
 from .kinds.interface import Home, ImplementationSpec, Probe
@@ -24,6 +24,7 @@ _WAIT_SECONDS = 0.2  # An endless wait would miss Ctrl-C on Windows.
 _DELAY_SECONDS = 0.05
 _BATCH_SECONDS = 0.1
 _LARGEST_BATCH = 1024
+_BATCH_BYTES = 4 * MIB  # Several batches wait at a time, and each holds its replies twice.
 _EAGER_BATCH = 16  # A failure is seen only when its whole batch has been answered.
 _SHORT_COMMAND_SECONDS = 0.005
 _QUICK_SECONDS_EACH = 10e-6
@@ -166,7 +167,7 @@ class Pool(Connection):
         self._first = spec.transport(self.launcher, self._budget, limits)
         self._jobs, self._workers, self._launched = jobs, list[_Worker](), False
         self._seconds_each = _BATCH_SECONDS / _LARGEST_BATCH
-        self._busy_seconds = 0.0
+        self._busy_seconds, self._reply_bytes = 0.0, 1
         self._lag_seconds = 0.0
         """How far the latest answers have fallen behind those of a quick implementation."""
 
@@ -191,7 +192,8 @@ class Pool(Connection):
         # Only a process that waits between batches gains from very large ones.
         most = BATCH if self._first.sends_ahead else _LARGEST_BATCH
         most = _EAGER_BATCH if self.is_eager else most
-        return max(1, min(grown, most, int(_BATCH_SECONDS / self._seconds_each)))
+        fitting = int(_BATCH_SECONDS / self._seconds_each), _BATCH_BYTES // self._reply_bytes
+        return max(1, min(grown, most, *fitting))
 
     def exchange(self, batches: Iterator[Exchange], last: bool) -> Iterator[Exchange]:
         self.start()
@@ -252,6 +254,7 @@ class Pool(Connection):
         batch, job = pending.popleft()
         answers, size = job.answers(), len(batch.requests)
         self._busy_seconds += job.seconds
+        self._reply_bytes = 1 + sum(len(last.reply or b"") for last in answers.attempts[-1:])
         self._seconds_each = max(job.seconds / size, 1e-6)
         lag = self._lag_seconds + job.seconds - size * _QUICK_SECONDS_EACH
         self._lag_seconds = min(max(lag, 0), 4 * _MOST_LAG_SECONDS)
