@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from msgspec import UNSET, structs
 
 from ..adapters.connection import Connection
-from ..adapters.model import Answer, Fault, Observation, Question
+from ..adapters.model import Answer, Fault, JsonText, Observation, Question
 from ..base.errors import VecrunError
 from ..base.jsontext import show
+from ..base.values import same
 from ..vectors.model import VALID, Case
 from .judge.carrying import OutputAllowance, carry_product
 from .judge.causes import cause_of_fault, message_of, without_particulars
@@ -69,7 +70,7 @@ class PairLane(Lane):
         super().__init__(producing.suite, pair, settings, allowance, pair.consumer.greeting)
         assert self.suite.handover
         self._producing, self._consuming, self._products = producing, consuming, products
-        self._handover, self._inputs_are_text = self.suite.handover, dict[str, bool]()
+        self._handover = self.suite.handover
         self._by_producer: set[str] = set()
         """The vectors that the producer skips without being asked."""
 
@@ -121,10 +122,12 @@ class PairLane(Lane):
             return self._unfit(seen, "unusable output", what, error.message, varies=True)
 
     def _may_mean_no(self, case: Case, output: Any) -> bool:
-        """A consumer would reject a producer's null or false, and that must not make a pass."""
-        if (output is not None and output is not False) or output is case.input:
+        """A consumer would reject null, false or silence, and that must not make a pass."""
+        if not (output is None or output is False or output == "") or same(output, case.input):
             return False
-        return bool(case.expected) and not all(map(self.rules.accepts, case.expected.verdicts))
+        accepting = [*map(self.rules.accepts, case.expected.verdicts if case.expected else [VALID])]
+        # Empty text is often right, as the encoding of an empty table.
+        return not (any(accepting) if output == "" else all(accepting))
 
     def _unfit(
         self, seen: Answer, way: str, what: str, why: str = "", varies: bool = False
@@ -181,25 +184,14 @@ class PairLane(Lane):
         seconds = [
             structs.replace(_as_read(c), input=self._products[c.id].next_input) for c in cases
         ]
+        questions, producer = self._consuming.questions(seconds), self._producing.connection.name
         if self.connection.spec.takes_bare_text:
-            self._doubt_mixed_inputs(seconds)
-        producer = self._producing.connection.name
+            name = self.connection.name
+            self._handover.note_sent({(name, q.operation or "", _is_bare(q)) for q in questions})
         return [
             structs.replace(question, case=case, passes=self.passes, producer=producer)
-            for case, question in zip(cases, self._consuming.questions(seconds), strict=True)
+            for case, question in zip(cases, questions, strict=True)
         ]
-
-    def _doubt_mixed_inputs(self, cases: list[Case]) -> None:
-        """Bare text among JSON would be broken JSON, and only the answers show which is coming."""
-        for case in cases:
-            is_text = isinstance(case.input, str | bytes)
-            if self._inputs_are_text.setdefault(case.operation or "", is_text) != is_text:
-                why = (
-                    f'in "{self.connection.name}", some inputs are bare text and others JSON, '
-                    "which the consumer cannot tell apart; let then.input make them alike, as "
-                    "{value: output} does"
-                )
-                self.suite.account.doubt("value", "then.input", "", why)
 
     def _result(self, case: Case, seen: Observation | Skip) -> Result:
         result, product = self.excused(case, seen), self._products.get(case.id)
@@ -222,6 +214,10 @@ class PairLane(Lane):
                 self._producing.watch_for_accepts([case], [product.seen])
                 if not product.instead:
                     self._consuming.watch_for_accepts([_as_read(case)], [each])
+
+
+def _is_bare(question: Question) -> bool:
+    return isinstance(question.input, str | bytes) and not isinstance(question.input, JsonText)
 
 
 def _was_not_run(seen: Observation | Skip) -> bool:
