@@ -23,37 +23,37 @@ validation:
 nav:
   - Home: index.md
   - Tutorial: getting-started.md
-  - Guides:
+  - Test a library:
       - implementations.md
-      - running.md
       - sources.md
       - mappings.md
+      - plugins.md
+      - running.md
+      - ci.md
+      - pytest.md
+      - api.md
+  - Use the result:
       - debugging.md
       - gaps.md
       - doubts.md
-      - ci.md
-      - pytest.md
       - reports.md
       - evidence.md
       - site.md
-      - authoring.md
-      - signing.md
-      - pairs.md
+  - Look further:
       - explore.md
       - mutate.md
-      - plugins.md
+      - pairs.md
+      - crosscheck.md
+  - Write a suite:
+      - vectors.md
+      - authoring.md
+      - signing.md
+      - envelope.md
   - Reference:
       - commands.md
       - config.md
       - catalogue.md
-      - vectors.md
-      - mapping-reference.md
-      - gaps-reference.md
-      - evidence-reference.md
-      - api.md
-      - envelope.md
       - limits.md
-      - windows.md
   - Project:
       - CHANGELOG.md
       - architecture.md

@@ -22,7 +22,7 @@ from vecrun.runner.setup.catalogue import Preset, facts_of
 from vecrun.vectors.presets import PRESETS
 
 DOCS = Path(__file__).parent
-TABLE_OF_KEYS = re.compile(r"(?m)^(<!-- keys of (.*) -->\n)(?:\n(?:\|.*\n)+)?")
+TABLE_OF_KEYS = re.compile(r"(?m)^(<!-- keys of (.*) -->\n)(?:\n\| Key \|.*\n(?:\|.*\n)+)?")
 
 CATALOGUE_INTRODUCTION = """\
 # The catalogue
