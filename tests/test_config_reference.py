@@ -1,62 +1,33 @@
-"""The manual's tables of keys name every key that the code takes, and no other."""
+"""Every key of the config and of the gaps file is described, in its schema and in the manual."""
 
 import json
 import re
 
 import pytest
 from support import REPOSITORY
-from vecrun.runner.commands.schema import published_schemas
+from vecrun.runner.commands.schema import meanings, published_schemas
 from vecrun.vectors.presets import About
 
-# For each kind of table in a TOML file, the sections of the manual that describe its keys.
-SECTIONS = {
-    "vecrun.toml": {"config.md": ["The top level"]},
-    "Limits": {"limits.md": ["Limits"]},
-    "Suite": {
-        "config.md": ["Suites"],
-        "mapping-reference.md": ["json, yaml, toml", "csv", "text", "files", "The mapping"],
-    },
-    "Source": {"sources.md": ["The keys"]},
-    "RuleSpec": {"vectors.md": ["Matching"]},
-    "Tolerance": {"vectors.md": ["Tolerances"]},
-    "ExpectRule": {"mapping-reference.md": ["The rules of expect"]},
-    "FileCheck": {"mapping-reference.md": ["Checks on a file"]},
-    "Operation": {"mapping-reference.md": ["Operations"]},
-    "Then": {"pairs.md": ["The keys"]},
-    "Implementation": {"implementations.md": ["Keys for every kind", "python", "exec", "http"]},
-    "CrosscheckSpec": {"evidence-reference.md": ["The keys of a cross-check"]},
-    "Producer": {"evidence-reference.md": ["A producer"]},
-    "Part": {"evidence-reference.md": ["An anchor or a file of tolerances"]},
-    "Gap": {"gaps-reference.md": ["The gaps file"]},
-    "preset": {"mapping-reference.md": ["A preset of your own"]},
-}
+
+def letters(text):
+    """The manual escapes some signs, and the schema does not."""
+    return re.sub(r"\W", "", text)
 
 
 @pytest.fixture(scope="module")
-def keys_in_the_code():
+def manual():
+    return letters("".join(p.read_text(encoding="utf-8") for p in REPOSITORY.glob("docs/*.md")))
+
+
+@pytest.mark.parametrize("name", ["config", "gaps"])
+def test_each_key_has_a_meaning_that_the_manual_shows(manual, name):
     """These two schemas are made from the very types that check the files."""
-    config, gaps = (json.loads(published_schemas()[name]()) for name in ("config", "gaps"))
-    tables = {"vecrun.toml": config, **config["$defs"], **gaps["$defs"]}
-    keys = {name: set(table["properties"]) for name, table in tables.items()}
-    return keys | {"preset": set(About.__struct_fields__)}
+    schema = json.loads(published_schemas()[name]())
+    tables = [*schema["$defs"].values(), *[schema] * (name == "config")]
+    for key, entry in (pair for table in tables for pair in table["properties"].items()):
+        assert "description" in entry, f"put a docstring below the field {key}"
+        assert letters(key + entry["description"]) in manual, f"no page has the table with {key}"
 
 
-def keys_in_the_manual(page, heading):
-    """The names in the first column of the section's table of keys. `[suites.NAME]` is `suites`."""
-    text = (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
-    [section] = re.findall(rf"(?ms)^##+ {re.escape(heading)}\n(.*?)(?=^##|\Z)", text)
-    [table] = re.findall(r"(?m)^\| Key \|.*\n((?:\|.*\n)+)", section)
-    return {
-        key for row in table.splitlines() for key in re.findall(r"`\[?(\w+)", row.split("|")[1])
-    }
-
-
-def test_every_kind_of_table_has_a_section(keys_in_the_code):
-    assert set(keys_in_the_code) == set(SECTIONS)
-
-
-@pytest.mark.parametrize("table", SECTIONS)
-def test_the_manual_has_the_keys_of_the_code(keys_in_the_code, table):
-    sections = [(page, name) for page, headings in SECTIONS[table].items() for name in headings]
-    described = set().union(*(keys_in_the_manual(*section) for section in sections))
-    assert described == keys_in_the_code[table], f"correct the table of keys in {sections}"
+def test_each_key_of_a_preset_has_a_meaning():
+    assert tuple(meanings(About)) == About.__struct_fields__

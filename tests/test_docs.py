@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import sys
 
 import pytest
 from listing import printed
@@ -10,12 +11,18 @@ from support import REPOSITORY, SUITES, needs, needs_suites
 
 BLOCK = re.compile(r"(?:`([\w./-]+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 GUIDE = (REPOSITORY / "docs/getting-started.md").read_text(encoding="utf-8").split("\n## ")
-RECIPES = (REPOSITORY / "docs/mappings.md").read_text(encoding="utf-8").split("\n## ")[1:]
+MAPPINGS = (REPOSITORY / "docs/mappings.md").read_text(encoding="utf-8")
+RECIPES = MAPPINGS.partition("\n## Readers")[0].split("\n## ")[1:]
 README = (REPOSITORY / "README.md").read_text(encoding="utf-8")
+FIRST_SCREEN, _, REST_OF_README = README.partition("\n## ")
+_, BY_NAME, EXPLORING, MUTATING = FIRST_SCREEN.split("\n**")
 
 
 def follow(work, text):
-    """Write each named block, and run each `$` line. What is shown below it must be printed."""
+    """Write each named block, and run each `$` line. What is shown below it must be printed.
+
+    In what is shown, `...` stands for text that is left out.
+    """
     commands = 0
     for name, language, content in BLOCK.findall(text):
         if name:
@@ -28,28 +35,39 @@ def follow(work, text):
             finished = work.command(*words)
             stated = re.search(r"\(exit (\d)\)", step)
             assert finished.code == (int(stated[1]) if stated else 0), finished
-            assert all(line in finished.log for line in shown), finished
+            assert all(p in finished.log for line in shown for p in line.split("...")), finished
             commands += 1
     return commands
 
 
 def test_the_readmes_own_vectors(work):
-    assert follow(work, README.partition("`vecrun add NAME`")[2]) == 2
+    assert follow(work, REST_OF_README) == 2
 
 
 @needs_suites
 def test_the_readmes_suite_by_name(work):
     """No test reaches a public host, so a copy stands in for the source."""
     copy = shlex.quote(str(SUITES / "commonmark"))
-    by_name = README.partition("`vecrun add NAME`")[0]
-    assert follow(work, by_name.replace(" run -", f" run {copy} -")) == 1
+    assert follow(work, BY_NAME.replace(" run -", f" run {copy} -")) == 1
 
 
-@pytest.mark.parametrize("name", ["catalogue.md", "commands.md"])
-def test_a_generated_page_is_current(name):
-    page = runpy.run_path(str(REPOSITORY / "docs/write_reference.py"))["PAGES"][name]()
-    written = (REPOSITORY / "docs" / name).read_text(encoding="utf-8")
-    assert written == page, "run `python docs/write_reference.py`"
+@needs_suites
+@pytest.mark.slow
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="it shows the tomllib of Python 3.11")
+def test_the_readmes_disagreement_and_hole_are_real(work):
+    example = REPOSITORY / "examples/toml"
+    work.write("adapter.py", (example / "adapter.py").read_bytes())
+    config = (example / "vecrun.toml").read_text(encoding="utf-8")
+    copy = 'path = "${VECRUN_SUITES}/toml-test"\nformat ='
+    work.write("vecrun.toml", config.replace("format =", copy))
+    assert follow(work, EXPLORING + MUTATING) == 2
+
+
+def test_the_generated_text_is_current():
+    current_text = runpy.run_path(str(REPOSITORY / "docs/write_reference.py"))["current_text"]
+    for page in REPOSITORY.glob("docs/*.md"):
+        written = page.read_text(encoding="utf-8")
+        assert written == current_text(page), "run `python docs/write_reference.py`"
 
 
 @needs("node")

@@ -70,7 +70,7 @@ class ImplementationSpec(
 
     kind: ClassVar[str]
     """The key, and the flag, that chooses this kind."""
-    flag_metavar: ClassVar[str] = "'ARGV'"
+    flag_metavar: ClassVar[str] = "'COMMAND'"
     flag_help: ClassVar[str]
     secret_keys: ClassVar[tuple[str, ...]] = ("env",)
     """The keys whose values may be secrets, and so are left out of bundles."""

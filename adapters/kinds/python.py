@@ -64,7 +64,8 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
     kind = "python"
     flag_metavar, flag_help = (
         "TARGET",
-        "Test file.py:function or module:function. A file or a module alone offers operations.",
+        "Test file.py:function or module:function. Without a function, each vector calls the one "
+        "that its `operation` names.",
     )
     answers_before_reading_on, timeout_hint = True, "`timeout` allows more"
     how_to_declare_operations = "name a module that has a function for each, without :function"

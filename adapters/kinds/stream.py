@@ -17,7 +17,7 @@ from .shell import command_line, fed, in_folder, request_places
 
 class StreamSpec(PipelinedSpec, frozen=True, kw_only=True):
     kind = "stream"
-    flag_help = "Test a process that speaks JSON lines."
+    flag_help = "Test a program that keeps running, and answers each line of JSON with another."
     prints_apart_from_answers = True
     how_to_declare_operations = "list them as `operations` in its greeting or in the config"
 

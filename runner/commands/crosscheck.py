@@ -43,7 +43,9 @@ from .printing import say_lines
 @shared.judging_flags
 @shared.report_flags()
 def crosscheck(**flags: Any) -> int:
-    """Compare programs that each print one JSON document, as [crosschecks.NAME] says.
+    """Compare programs that each print one JSON document.
+
+    The config's table [crosschecks.NAME] names the programs.
 
     Exits 0 when the reference matches its anchors and each candidate matches the reference, 2 when
     the only failures are known gaps, and 1 for anything else.

@@ -72,7 +72,9 @@ def _require_whole(path: Path, report: Report, project: Project, suites: list[Fi
 @shared.report_flags()
 @plugins_config_flag
 def analyze(path: Path, **flags: Any) -> int:
-    """Check a bundle, a folder or a zip, without its implementation.
+    """Check a saved run, without its implementation.
+
+    BUNDLE is a folder from `vecrun run --out`, or a zip from `vecrun pack`.
 
     Exits 0 when the evidence holds, even if the run failed, 1 when the bundle contradicts itself,
     and 2 when it cannot be judged. With --whole, it also exits 1 unless the bundle is a complete
@@ -138,7 +140,9 @@ def analyze(path: Path, **flags: Any) -> int:
 @click.option("--verbose", "-v", is_flag=True, help="Show every difference in the log.")
 @plugins_config_flag
 def compare(**flags: Any) -> int:
-    """Compare two bundles: regressions, fixes and scores.
+    """Compare two saved runs, and list the regressions and the fixes.
+
+    LEFT and RIGHT are the bundles of `vecrun run --out`, the earlier one first.
 
     If both bundles have several implementations, each is compared with the one of the same name.
     Exits 0 whichever side is better, 1 when a bundle contradicts itself, and 2 when one cannot be
@@ -178,7 +182,10 @@ def compare(**flags: Any) -> int:
 @click.argument("file", type=OutputPlace(), required=False)
 @plugins_config_flag
 def pack(path: Path, file: Path | None, config: Path | None) -> int:
-    """Check a bundle, and write it as a reproducible zip, by default BUNDLE.zip.
+    """Check a saved run, and write it as a zip.
+
+    BUNDLE is a folder from `vecrun run --out`. FILE defaults to BUNDLE.zip, and one bundle always
+    gives the same bytes. The exit codes are those of `vecrun analyze`.
 
     \b
     Example:

@@ -46,7 +46,7 @@ class _Kind(NamedTuple):
 @click.command()
 @shared.suite_flags
 @shared.implementation_flags
-@shared.output_flag("out", "the findings as a native suite", FOUND)
+@shared.output_flag("out", "the findings as vectors", FOUND)
 @search_flags(10_000, "How many varied inputs to try in all.")
 @shared.filter_flags
 @shared.strict_flag

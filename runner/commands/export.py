@@ -36,10 +36,10 @@ from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
 @shared.strict_flag
 @verbose_flag
 def export(**flags: Any) -> int:
-    """Write a suite as one plain file that needs no profile, key or base.
+    """Write a suite as one plain file, for people who do not use vecrun.
 
     Each vector gets a literal input, so a short script in any language can run the file. Exits 0
-    when written or up to date, 1 when --check finds drift, and 2 when nothing could be done, in
+    when written or up to date, 1 if --check finds a change, and 2 when nothing could be done, in
     which case nothing has changed.
 
     \b

@@ -52,7 +52,7 @@ def _several(flag: str, metavar: str, text: str) -> Callable[[Any], Any]:
 
 
 def output_flag(name: str, what: str, kind: FileKind) -> Callable[[Any], Any]:
-    text = f"Write {what}; - is standard output."
+    text = f"Write {what} to FILE, or with - to standard output."
     return click.option(f"--{name}", type=OutputFile(kind), metavar="FILE", help=text)
 
 
@@ -78,12 +78,13 @@ suite_flags = together(
     click.option(
         "--format",
         metavar="NAME",
-        help="The format of each PATH. With no PATH, a public suite. See `vecrun formats`.",
+        help="The format of each PATH, or with no PATH the name of a public suite. "
+        "`vecrun formats` lists them.",
     ),
     suite_flag,
 )
 filter_flags = together(
-    _several("--id", "ID", "Exactly this vector; no character is special."),
+    _several("--id", "ID", "Only the vector with exactly this id, as in SUITE/ID."),
     _several("--only", "PATTERN", "Only the vectors whose id matches; * is any text."),
     _several("--tag", "TAG", "Only the vectors with this tag."),
     _several("--exclude", "PATTERN", "Leave out the vectors whose id matches."),
@@ -101,19 +102,20 @@ implementation_flags = together(
     click.option(
         "--returns",
         type=click.Choice(["output", "bool", "reply"]),
-        help="What the return value of the --python function means.",
+        help="What the --python function returns: the output (the default), whether the input is "
+        "valid, or a dict with a verdict.",
     ),
     _several(
         "--rejects",
         "HOW",
-        "How it rejects an input: an exception of --python, or an exit code of --exec.",
+        "The exception of --python, or the exit code of --exec, that means an input is invalid.",
     ),
     _several("--implementation", "NAME", "Only this implementation of the config."),
     click.option(
         "--timeout",
         type=click.FloatRange(0, 1e6, min_open=True),
         metavar="S",
-        help="Seconds allowed for each vector.",
+        help="Seconds allowed for each vector. Default: the config's `timeout`, or 10.",
     ),
 )
 jobs_flag = click.option(
@@ -132,8 +134,8 @@ repeat_flag = click.option(
 strict_flag = click.option(
     "--strict/--no-strict",
     default=None,
-    help="Whether doubts, stale gaps and undeclared skips are errors. Default: the config's "
-    "`strict`, which is on unless it says otherwise.",
+    help="Whether to fail if a vector or a check may have been lost, a known gap no longer fits, "
+    "or a skip is not declared. Default: on, unless the config turns it off.",
 )
 judging_flags = together(
     click.option(
@@ -145,17 +147,18 @@ pace_flags = together(
     jobs_flag,
     repeat_flag,
     click.option(
-        "--shard", metavar="I/N", callback=_shard, help="Run one part of N; see `vecrun merge`."
+        "--shard",
+        metavar="I/N",
+        callback=_shard,
+        help="Run part I of N, as in 2/4. `vecrun merge` joins the parts.",
     ),
-    click.option(
-        "--fail-fast", is_flag=True, help="Stop at the first failure; the rest are not_run."
-    ),
+    click.option("--fail-fast", is_flag=True, help="Stop at the first failure."),
 )
 out_flag = click.option(
     "--out",
     type=NewBundlePath(),
     metavar="DIR",
-    help="Save the run as a bundle in this new folder.",
+    help="Save the run in this new folder, as a bundle for `vecrun analyze` and `compare`.",
 )
 
 

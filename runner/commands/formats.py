@@ -21,9 +21,9 @@ _LABEL_WIDTH = 17
 @click.command()
 @click.argument("name", required=False)
 def formats(name: str | None) -> int:
-    """List the public suites and the readers, or describe one.
+    """List the public suites and file formats, or describe one.
 
-    With a NAME it shows the preset's source, licence and options, what an adapter takes and gives,
+    With a NAME it shows the suite's source, licence and options, what an adapter takes and gives,
     and one of the suite's vectors.
 
     \b

@@ -41,7 +41,11 @@ from .printing import say_doubts, say_lines
 _run_flags = shared.together(
     shared.suite_flags,
     shared.implementation_flags,
-    click.option("--reference", metavar="NAME", help="As for `vecrun run`."),
+    click.option(
+        "--reference",
+        metavar="NAME",
+        help="The implementation whose answers are expected where a vector states none.",
+    ),
     shared.filter_flags,
     shared.gaps_flag,
     shared.strict_flag,
@@ -52,7 +56,10 @@ _run_flags = shared.together(
 
 @click.group()
 def gaps() -> None:
-    """Keep the known gaps: accept today's failures, prune what is stale.
+    """Keep a list of known failures, so that only new ones fail the build.
+
+    Each entry is a "known gap" in known-gaps.toml. `vecrun run --allow-gaps` then exits 0 if there
+    are no other failures.
 
     \b
     Example:
@@ -294,7 +301,7 @@ def _superseded(report: Report, failures: list[Result]) -> list[StaleGap]:
 @gaps.command()
 @_run_flags
 def prune(**flags: Any) -> int:
-    """Run, and remove the entries that are stale.
+    """Run, and remove the known gaps that no longer fit, such as those that now pass.
 
     An entry stays if it may still be needed for another implementation, for another version, or for
     a vector that was not run.

@@ -77,9 +77,9 @@ def init(folder: Path, language: str) -> int:
 @_language_flag
 @config_flag
 def add(name: str, language: str, config: Path | None) -> int:
-    """Add a public suite to the config, with its source and its count.
+    """Add a public suite to the config, and write an adapter for it.
 
-    NAME is one of the presets that `vecrun formats` lists. Without a config, this makes one. If no
+    NAME is one of the suites that `vecrun formats` lists. Without a config, this makes one. If no
     implementation is set to run the suite, it also writes an adapter, which fails until you fill it
     in.
 

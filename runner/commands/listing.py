@@ -31,7 +31,7 @@ _ONE_LINE = 88
 @click.option("--jsonl", is_flag=True, help="Print every vector in full, as a line of JSON.")
 @click.option("--left-out", is_flag=True, help="Show what did not become a vector, and why.")
 def list_command(**flags: Any) -> int:
-    """Show the vectors that suites become. No implementation is needed.
+    """List the vectors of the suites, without running them.
 
     Prints one id a line. Where --id or --only picks one vector, it is shown in full: its place in
     the file, its input, and what is expected.

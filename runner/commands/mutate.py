@@ -41,7 +41,7 @@ _HOLES_SHOWN, _ALIKE_SHOWN, _RANGES_SHOWN = 20, 4, 12
     metavar="NAME",
     help="A module or package of a `python` implementation to put faults into. Repeatable.",
 )
-@shared.output_flag("out", "the missing vectors as a native suite", FOUND)
+@shared.output_flag("out", "the missing vectors", FOUND)
 @shared.output_flag("json", "every mutant with its status", json_kind("list of mutants", SCHEMA))
 @search_flags(2000, "How many varied inputs to try on each mutant that no vector catches.")
 @shared.filter_flags
@@ -52,9 +52,9 @@ def mutate(**flags: Any) -> int:
     """Find the faults that a suite would let pass, and write vectors for them.
 
     It puts one small fault at a time into a Python library, in memory, and also tries each
-    implementation with `mutant_of`. A mutant that passes the suite is `missed` if an input tells it
-    from the original, and else `unproven`. Exits 1 if one is missed, or if one with `mutant_of` is
-    not caught; 0 if not; and 2 when it cannot judge.
+    implementation with `mutant_of`. Each broken version is a mutant. One that passes the suite is
+    `missed` if an input tells it from the original, and else `unproven`. Exits 1 if one is missed,
+    or if one with `mutant_of` is not caught; 0 if not; and 2 when it cannot judge.
 
     \b
     Example:

@@ -33,7 +33,7 @@ from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose
 @shared.jobs_flag
 @verbose_flag
 def record(**flags: Any) -> int:
-    """Write a trusted implementation's answers into a native suite.
+    """Write a trusted implementation's answers into your vectors.
 
     It fills in the vectors that have no `expected`, and leaves the rest of each file as it was. An
     error is never recorded. Exits 0 when written or when there is nothing to write, and 2 when

@@ -35,7 +35,7 @@ def regenerate(
     """Replace suites' files with what their generators write.
 
     Each suite that has `generate` is made twice, loaded and compared before any file is replaced.
-    Exits 0 when written or up to date, 1 when --check finds drift, and 2 when nothing could be
+    Exits 0 when written or up to date, 1 if --check finds a change, and 2 when nothing could be
     done, in which case nothing has changed.
 
     \b

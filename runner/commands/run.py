@@ -39,7 +39,7 @@ _DEMO = {"paths": (f"{BUILTIN}envelope",), "python": "vecrun.envelope:handle", "
 @shared.report_flags()
 @shared.out_flag
 def run(**flags: Any) -> int:
-    """Feed suites to implementations, and classify each vector.
+    """Run test vectors against implementations, and report what fails.
 
     Without a PATH, the config's suites run. Exits 0 when every vector passed or was skipped, 2 when
     the only failures are known gaps, and 1 for anything else.
@@ -58,7 +58,7 @@ def run(**flags: Any) -> int:
 @shared.report_flags()
 @shared.out_flag
 def demo(**flags: Any) -> int:
-    """Run the built-in envelope suite on its reference verifier.
+    """Try vecrun on a built-in suite and library, with no set-up.
 
     \b
     Example:

@@ -144,7 +144,7 @@ def _schema_of(title: str, keys: dict[str, Any], top: str = "") -> bytes:
 @click.command()
 @click.argument("name", required=False)
 def schema(name: str | None) -> int:
-    """Print a published JSON Schema or, without NAME, list them.
+    """Print the JSON Schema of one of vecrun's files, or list them.
 
     \b
     Example:

@@ -26,7 +26,11 @@ def search_flags(runs: int, text: str) -> Callable[[Any], Any]:
             help=f"{text} Default: {runs}.",
         ),
         click.option(
-            "--seed", type=int, default=0, metavar="S", help="Another number tries other inputs."
+            "--seed",
+            type=int,
+            default=0,
+            metavar="S",
+            help="The seed of the random inputs. The same seed gives the same result. Default: 0.",
         ),
     )
 

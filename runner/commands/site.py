@@ -74,7 +74,7 @@ def _public_address(_context: click.Context, _param: click.Parameter, url: str |
 def site(
     runs: tuple[str, ...], out: Path, history_file: Path | None, url: str, config: Path | None
 ) -> int:
-    """Join runs into a static site, with a score, a history and a badge for each implementation.
+    """Make a static site from runs, with scores, their history and badges.
 
     Each run is a JSON report or a bundle, and must hold all the vectors of its suites. Write NAME=
     before a run to name its implementation. Several runs of one implementation, oldest first,

@@ -16,11 +16,11 @@ from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose
 @click.command()
 @shared.config_flag
 @click.option(
-    "--format", metavar="NAME", help="Fetch this preset's source, and not the config's suites."
+    "--format", metavar="NAME", help="Fetch this public suite, and not the config's suites."
 )
 @shared.suite_flag
 def fetch(**flags: Any) -> int:
-    """Fill the cache with the suites' sources, so that a run needs no network.
+    """Download the suites now, so that a run needs no network.
 
     You need this only to work offline, because a run fetches a missing source by itself unless
     VECRUN_OFFLINE=1. VECRUN_CACHE names the cache's folder.
