@@ -14,8 +14,8 @@ from ...base.errors import Doubt, VecrunError, counted, listing
 from ...base.jsontext import builtins
 from ...base.snapshot import Snapshot
 from ...reporter.gaps.editing import rewrite
-from ...vectors.sources.from_git.git_commit import commit_at
-from ...vectors.sources.from_git.source import Source
+from ...vectors.sources.pinned.git_commit import commit_at
+from ...vectors.sources.pinned.source import Source
 from ...vectors.spec import SuiteSpec
 from ..project.opening import Project
 
