@@ -88,11 +88,11 @@ def refuse_to_join(suite: FileSuite, file: Path, project: Path) -> None:
         raise VecrunError(message, "name a place outside the suite, or leave it out with `exclude`")
 
 
-def check_name(file: Path) -> None:
+def check_name(file: Path, noun: str = "an exported suite") -> None:
     """A file's name decides how it is read, so it must be one that JSON can have."""
     if needs_a_mapping(file.name) or file.suffix.lower() in (*YAML, ".toml", ".gz"):
         hint = "end its name in .json or, for JSON Lines, in .jsonl"
-        raise VecrunError(f"{file}: an exported suite is JSON, and not {file.suffix}", hint)
+        raise VecrunError(f"{file}: {noun} is JSON, and not {file.suffix}", hint)
 
 
 def plain_vector(case: Case, suite: Suite) -> dict[str, Any]:
@@ -122,7 +122,7 @@ def _plain_file(suite: Suite, name: Path) -> Iterator[bytes]:
     stated["found_in"] = suite.found_in and builtins(suite.found_in)
     header = {member: text for member, text in stated.items() if text}
     batches = ([plain_vector(case, suite) for case in batch] for batch in suite.batches())
-    if _is_json_lines(name):
+    if is_json_lines(name):
         yield dump_lines([header])
         yield from map(dump_lines, batches)
         return
@@ -133,7 +133,7 @@ def _plain_file(suite: Suite, name: Path) -> Iterator[bytes]:
     yield b"\n  ]\n}\n"
 
 
-def _is_json_lines(name: Path) -> bool:
+def is_json_lines(name: Path) -> bool:
     return name.suffix.lower() in JSON_LINES
 
 
@@ -141,7 +141,7 @@ def _is_exported(file: Path) -> bool:
     """A suite that a person wrote does not have `given_inputs` in every vector, even when empty."""
     with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
         data = file.read_bytes()
-        if _is_json_lines(file):
+        if is_json_lines(file):
             header, *vectors = map(json.loads, data.splitlines())
         else:
             header = json.loads(data)

@@ -81,6 +81,8 @@ class Mutants(Connection):
         self._child, self._lines = child, ReplyLines(self.limits.reply_bytes)
         self._order: dict[str, Any] = {"survey": True}
         self._pid: int | None = None
+        self.seconds = 0.0
+        """How long it has taken to answer since it last became another."""
         self._wait, self._asked, self._is_prepared = 100 * self.spec.timeout, 0, False
 
     def survey(self, questions: list[Question]) -> Survey:
@@ -103,10 +105,10 @@ class Mutants(Connection):
         """Whatever is asked next goes to a new process, which has this fault or none."""
         self._end_child()
         times = _PATIENCE if is_patient else 1
+        to_import = 10 * _LEAST_SECONDS + _SLOWDOWN * survey.seconds_to_import
         self._order = {
             "seconds": times * (_LEAST_SECONDS + _SLOWDOWN * survey.seconds),
-            "seconds_to_import": times
-            * (10 * _LEAST_SECONDS + _SLOWDOWN * survey.seconds_to_import),
+            "seconds_to_import": times * to_import,
             "memory": survey.memory and 2 * survey.memory + _SPARE_MEMORY,
         }
         if fault:
@@ -114,7 +116,7 @@ class Mutants(Connection):
         if not self._is_prepared:
             self._order["prepare"] = [file.path for file in survey.files], survey.installed
         wait = max(_LEAST_WALL_SECONDS, 2 * _SLOWDOWN * survey.wall_seconds)
-        self._wait, self._asked, self._is_prepared = times * wait, 0, True
+        self._wait, self._asked, self.seconds, self._is_prepared = times * wait, 0, 0.0, True
         return self
 
     def batch_size(self) -> int:
@@ -133,9 +135,14 @@ class Mutants(Connection):
         answers, lines = Answers(), list[bytes]()
         if not (fault := None if self._pid else self._start_child()):
             self._child.send(request_lines(requests))
+        began = time.monotonic()
         while not fault and len(lines) < len(requests):
             line = self._next_line(self._wait, pause=0.001 * (len(requests) - len(lines) > 16))
-            fault = line if isinstance(line, Fault) else lines.append(line)
+            if isinstance(line, Fault):
+                fault = line
+            else:
+                lines.append(line)
+        self.seconds += time.monotonic() - began
         plain = decode_answers(lines, self.limits) if lines else None
         answers.observations += plain or (decode_reply(line, self.limits)[1] for line in lines)
         answers.attempts += map(Attempt, (r.id for r in requests), [None] * len(lines), lines)

@@ -2,23 +2,27 @@
 
 import bisect
 import itertools
+import pkgutil
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Any, Final, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
 from ...adapters.kinds.python_mutants import Change, SourceFile, Survey
 from ...adapters.pool import Pool
 from ...base.errors import VecrunError, listing
+from ...base.text import cut
+from ...vectors.model import Expected
+from ..search.found import id_of
 from ..search.panel import Finding
 from ..search.starting import Ground
 
 SCHEMA: Final = "vecrun.mutants/1"
 Status = Literal["caught", "missed", "unproven"]
 STATUSES: tuple[Status, ...] = ("caught", "missed", "unproven")
-_CONTEXT = 3
+_CONTEXT, _LINES_SHOWN = 3, 4
 
 
 class Reported(Struct):
@@ -43,7 +47,7 @@ class Source:
         steps = file.module.count(".") + 1 + (path.name == "__init__.py")
         is_near = path.is_relative_to(Path.cwd())
         near = path.relative_to(Path.cwd()) if is_near else Path(*path.parts[-steps:])
-        self.name = near.as_posix()
+        self.name, self.module = near.as_posix(), file.module
         self.lines: list[str] = re.findall(r".*\n|.+", file.text)
         self._starts = [0, *itertools.accumulate(map(len, self.lines))]
         with path.open("rb") as stream:
@@ -52,6 +56,12 @@ class Source:
     @property
     def unreached(self) -> list[int]:
         return sorted({*self.file.lines} - self.file.always - self.file.reach.keys())
+
+    def neighbours(self) -> Iterator[str]:
+        """The modules of the package that this file opens, if it opens one."""
+        if (path := Path(self.file.path)).name == "__init__.py":
+            found = pkgutil.iter_modules([str(path.parent)], f"{self.module}.")
+            yield from (each.name for each in found if not each.name.endswith(".__main__"))
 
     def reaching(self, lines: tuple[int, int], vectors: int) -> Sequence[int]:
         """The numbers of the vectors that run any of the lines."""
@@ -71,12 +81,11 @@ class Source:
         line, old, new = self.changed(change)
         start = max(line - 1 - _CONTEXT, 0)
         before, after = self.lines[start : line - 1], self.lines[line - 1 + len(old) :][:_CONTEXT]
-        for some in () if start else [before] if before else [old, new]:
-            some[0] = self._mark + some[0]
-        sizes = (len(before) + len(some) + len(after) for some in (old, new))
-        head = "--- a/{0}\n+++ b/{0}\n@@ -{1},{2} +{1},{3} @@\n".format(
-            self.name, start + 1, *sizes
-        )
+        if not start:
+            for some in [before] if before else [old, new]:
+                some[0] = self._mark + some[0]
+        was, now = (f"{start + 1},{len(before) + len(some) + len(after)}" for some in (old, new))
+        head = f"--- a/{self.name}\n+++ b/{self.name}\n@@ -{was} +{now} @@\n"
         parts = zip(" -+ ", (before, old, new, after), strict=True)
         return head + "".join(
             sign + each + "\n\\ No newline at end of file\n" * (not each.endswith("\n"))
@@ -85,28 +94,71 @@ class Source:
         )
 
 
-class Mutant(Struct, eq=False):
-    """A fault in a file of the library, or else a broken copy that the user has built."""
+class Proof(NamedTuple):
+    """An input on which a mutant fails, if the original's answer is expected."""
 
-    fault: tuple[Source, Change] | Pool
-    status: Status = "unproven"
-    vector: str | None = None
-    proof: tuple[Ground, Finding] | None = None
-
-    @property
-    def name(self) -> str:
-        return self.fault.name if isinstance(self.fault, Pool) else self.fault[0].name
+    ground: Ground
+    finding: Finding
+    expected: Expected
 
     @property
-    def hints(self) -> list[Any]:
-        return [] if isinstance(self.fault, Pool) else self.fault[1].hints
+    def vector(self) -> str:
+        return id_of(self.finding.trial, "missing")
+
+
+class Mutant:
+    """`key` tells it from all others, and `hints` are values that may well show its fault."""
+
+    def __init__(self, name: str, key: str, hints: Sequence[Any] = ()) -> None:
+        self.name, self.key, self.hints = name, key, hints
+        self.caught_by: str | None = None
+        self.proof: Proof | None = None
+
+    @property
+    def status(self) -> Status:
+        return "caught" if self.caught_by else "missed" if self.proof else "unproven"
+
+    @property
+    def vector(self) -> str | None:
+        return self.proof.vector if self.proof else self.caught_by
+
+    @property
+    def place(self) -> str:
+        return self.name
 
     def reported(self) -> Reported:
-        if isinstance(self.fault, Pool):
-            return Reported(self.name, None, None, self.status, self.vector)
-        source, change = self.fault
-        line = source.changed(change)[0]
-        return Reported(self.name, line, source.diff(change), self.status, self.vector)
+        return Reported(self.name, None, None, self.status, self.vector)
+
+    def described(self) -> Iterator[str]:
+        """A heading, and the lines that show the fault."""
+        yield f'"{self.name}" passes every vector'
+
+
+class BrokenCopy(Mutant):
+    """An implementation with `mutant_of`."""
+
+    def __init__(self, pool: Pool) -> None:
+        super().__init__(pool.name, pool.name)
+        self.pool = pool
+
+
+class SourceMutant(Mutant):
+    def __init__(self, source: Source, change: Change) -> None:
+        super().__init__(source.name, source.diff(change), change.hints)
+        self.source, self.change = source, change
+        self._line, *self._sides = source.changed(change)
+
+    @property
+    def place(self) -> str:
+        return f"{self.name}, line {self._line}"
+
+    def reported(self) -> Reported:
+        return Reported(self.name, self._line, self.key, self.status, self.vector)
+
+    def described(self) -> Iterator[str]:
+        yield f"{self.name}:{self._line}: {self.change.what}"
+        for sign, lines in zip("-+", self._sides, strict=True):
+            yield from (f"{sign} {cut(line.strip())}" for line in lines[:_LINES_SHOWN])
 
 
 def sources_in(survey: Survey, modules: Sequence[str]) -> Iterator[Source]:

@@ -4,26 +4,31 @@ import contextlib
 import queue
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...adapters.kinds.python_mutants import Mutants
 from ...adapters.pool import Pool
 from ...base.errors import VecrunError, counted, listing
-from ...base.secrets import SECRETS
-from ...reconstruct.suite import Suite
 from ...reporter.settings import Settings
-from ...vectors.model import Expected
-from ..search.found import found_file, id_of, literal_vector
-from ..search.panel import expectation_from
+from ..search.found import Found, literal_vector
 from ..search.starting import Ground
-from .hunting import CopyHunter, Hunter, SourceHunter, passing_among
-from .mutants import Mutant, Source, sources_in
+from ..search.trials import Trial
+from .hunting import CopyHunter, Hunter, M, SourceHunter, passing_among
+from .mutants import BrokenCopy, Mutant, Proof, Source, SourceMutant, sources_in
 
+_KEPT_IN_AN_EDIT = ("id", "description", "requires", "operation")
 _CAUTION = "The answer came from the implementation: check it against the specification."
 _DESCRIPTION = (
     "Vectors that `vecrun mutate` found to be missing. Each expected answer came from the "
     "implementation, and must be checked against the specification."
 )
+
+
+class Hole(NamedTuple):
+    """The missed mutants that one new vector catches."""
+
+    proof: Proof
+    mutants: list[Mutant]
 
 
 class Mutation:
@@ -33,14 +38,17 @@ class Mutation:
         self, grounds: Sequence[Ground], runs: int, seed: int, show: Callable[[str, int, int], None]
     ) -> None:
         self.passing, self._search, self._show = passing_among(grounds), (runs, seed), show
+        self.copies: list[BrokenCopy] = []
         self.mutants: list[Mutant] = []
         self.sources: list[Source] = []
+        self.untouched: list[str] = []
+        """The modules of the packages that have no source, or that no vector imports."""
         if not self.passing:
             raise VecrunError("the original passes no vector", "`vecrun run` shows why")
 
-    def of_copies(self, copies: Sequence[Pool], settings: Settings) -> None:
-        mutants = [Mutant(copy) for copy in copies]
-        self._hunt(mutants, [CopyHunter(self.passing, *self._search, settings)], lambda: None)
+    def of_copies(self, pools: Sequence[Pool], settings: Settings) -> None:
+        self.copies = [*map(BrokenCopy, pools)]
+        self._hunt(self.copies, [CopyHunter(self.passing, *self._search, settings)])
 
     def of_modules(self, original: Pool, modules: Sequence[str], jobs: int) -> None:
         with contextlib.ExitStack() as processes:
@@ -49,103 +57,93 @@ class Mutation:
                 processes.callback((connection := Mutants(original, modules)).stop)
                 return connection
 
-            survey = started().survey([each.question for each in self.passing])
-            self.sources = [*sources_in(survey, modules)]
-
             def hunter() -> SourceHunter:
                 return SourceHunter(self.passing, *self._search, survey, [started(), started()])
 
-            # Importing other packages ahead of the adapter is only for speed, and may not suit it.
-            if (first := hunter()).catcher(None, is_thorough=True):
+            survey = started().survey([each.question for each in self.passing])
+            self.sources = [*sources_in(survey, modules)]
+            others = {name for source in self.sources for name in source.neighbours()}
+            self.untouched = sorted(others - {source.module for source in self.sources})
+            try:
+                (first := hunter()).require_passes(self.passing)
+            except VecrunError:  # Importing other packages ahead of the adapter may not suit it.
                 survey.installed.clear()
-                if failed := (first := hunter()).catcher(None, is_thorough=True):
-                    raise VecrunError(
-                        f'the original does not always pass "{failed.seed.case.id}"',
-                        "`vecrun run --repeat 3` shows what is unstable; --exclude leaves it out",
-                    )
-            mutants = [Mutant((s, change)) for s in self.sources for change in s.file.faults]
-            others = [hunter() for _ in range(min(jobs, len(mutants)) - 1)]
-            self._hunt(mutants, [first, *others], processes.close)
-        if not any(mutant.status != "unproven" for mutant in mutants):
+                (first := hunter()).require_passes(self.passing)
+            mutants = [SourceMutant(s, change) for s in self.sources for change in s.file.faults]
+            self._hunt(mutants, [first, *(hunter() for _ in range(min(jobs, len(mutants)) - 1))])
+        if all(mutant.status == "unproven" for mutant in mutants):
             raise VecrunError(
                 f"{listing(modules)}: none of {counted(len(mutants), 'mutant')} changes any answer",
                 "is this the module that does the work?",
             )
 
-    def _hunt(
-        self, mutants: list[Mutant], hunters: Sequence[Hunter], stop: Callable[[], None]
+    def _hunt(self, mutants: Sequence[M], hunters: Sequence[Hunter[M]]) -> None:
+        self._each(mutants, hunters, "mutant", lambda hunter, mutant: hunter.hunt(mutant))
+        proofs: dict[Ground, list[Trial]] = {}
+        for proof in filter(None, (mutant.proof for mutant in mutants)):
+            proofs.setdefault(proof.ground, []).append(proof.finding.trial)
+
+        def try_proofs(hunter: Hunter[M], mutant: M) -> None:
+            """One mutant's proof may well show another, for which its own search had no luck."""
+            for ground, trials in proofs.items():
+                hunter.prove(mutant, ground, trials)
+
+        left = [mutant for mutant in mutants if proofs and mutant.status == "unproven"]
+        self._each(left, hunters, "unproven mutant", try_proofs)
+        self.mutants += mutants
+
+    def _each(
+        self,
+        mutants: Sequence[M],
+        hunters: Sequence[Hunter[M]],
+        noun: str,
+        work: Callable[[Hunter[M], M], None],
     ) -> None:
-        idle: queue.SimpleQueue[Hunter] = queue.SimpleQueue()
+        idle: queue.SimpleQueue[Hunter[M]] = queue.SimpleQueue()
         for hunter in hunters:
             idle.put(hunter)
 
-        def hunt(mutant: Mutant) -> None:
+        def with_a_hunter(mutant: M) -> None:
             hunter = idle.get()
             try:
-                if not proofs:
-                    hunter.hunt(mutant)
-                # One mutant's proof may well show another, for which its own search had no luck.
-                for ground, trials in proofs.items():
-                    if mutant.status == "unproven":
-                        hunter.prove(mutant, ground, trials)
+                work(hunter, mutant)
             finally:
                 idle.put(hunter)
 
-        proofs: dict[Ground, list[Any]] = {}
         threads = ThreadPoolExecutor(len(hunters))
         try:
-            for done, _ in enumerate(threads.map(hunt, mutants), 1):
-                self._show(f"{done} of {counted(len(mutants), 'mutant')}", done, len(mutants))
-            for ground, finding in filter(None, (mutant.proof for mutant in mutants)):
-                proofs.setdefault(ground, []).append(finding.trial)
-            list(threads.map(hunt, [m for m in mutants if proofs and m.status == "unproven"]))
-        except BaseException:
-            stop()
-            raise
+            for done, _ in enumerate(threads.map(with_a_hunter, mutants), 1):
+                self._show(f"{done} of {counted(len(mutants), noun)}", done, len(mutants))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
-        self.mutants += mutants
-        for mutant in (mutant for mutant in mutants if mutant.proof):
-            mutant.vector = mutant.proof and id_of(mutant.proof[1].trial, "missing")
 
     @property
-    def holes(self) -> list[list[Mutant]]:
-        """The missed mutants, together where one new vector catches them."""
-        by_vector: dict[object, list[Mutant]] = {}
+    def holes(self) -> list[Hole]:
+        by_vector: dict[object, Hole] = {}
         for mutant in self.mutants:
-            if mutant.proof:
-                by_vector.setdefault((mutant.proof[0].suite, mutant.vector), []).append(mutant)
+            if proof := mutant.proof:
+                key = proof.ground.suite, proof.vector
+                by_vector.setdefault(key, Hole(proof, [])).mutants.append(mutant)
         return [*by_vector.values()]
 
-    def files(self) -> dict[str, bytes]:
-        """By suite, a native file with the vectors that it lacks."""
-        headers: dict[Suite, dict[str, Any]] = {}
-        vectors: dict[Suite, list[dict[str, Any]]] = {}
-        for hole in self.holes:
-            assert hole[0].proof
-            ground, finding = hole[0].proof
-            header = headers.setdefault(ground.suite, {"description": _DESCRIPTION})
-            if entry := finding.trial.seed.entry:
+    def found(self) -> list[Found]:
+        """For each suite, the vectors that it lacks."""
+        holes = self.holes
+        grounds = [hole.proof.ground for hole in holes] or [self.passing[0].ground]
+        found = {g.suite: Found(g.suite, {"description": _DESCRIPTION}, []) for g in grounds}
+        for proof, mutants in holes:
+            _, header, vectors = found[proof.ground.suite]
+            if entry := proof.finding.trial.seed.entry:
                 header["profile"] = entry.file.profile_name
-            vectors.setdefault(ground.suite, []).append(_vector_for(hole))
-        headers = headers or {self.passing[0].ground.suite: {"description": _DESCRIPTION}}
-        return {s.name: found_file(s, header, vectors.get(s, [])) for s, header in headers.items()}
+            vectors.append(_vector_for(proof, mutants[0].place))
+        return [*found.values()]
 
 
-def _vector_for(hole: list[Mutant]) -> dict[str, Any]:
-    assert hole[0].proof and hole[0].vector
-    (ground, (trial, seen, _)), reported = hole[0].proof, hole[0].reported()
-    expected = expectation_from(ground.lanes[0], trial.case, seen[0])
-    assert isinstance(expected, Expected)
-    place = reported.file + f", line {reported.line}" * bool(reported.line)
-    description = SECRETS.blank(f"It catches a fault in {place}. {_CAUTION}")
-    vector = literal_vector(trial, ground.suite, hole[0].vector, description, expected)
+def _vector_for(proof: Proof, place: str) -> dict[str, Any]:
+    trial, description = proof.finding.trial, f"It catches a fault in {place}. {_CAUTION}"
+    vector = literal_vector(trial, proof.ground.suite, proof.vector, description, proof.expected)
     if not trial.seed.entry:
         return vector
-    kept = {
-        name: vector[name]
-        for name in ("id", "description", "requires", "operation")
-        if name in vector
-    }
+    kept = {name: vector[name] for name in _KEPT_IN_AN_EDIT if name in vector}
     change = {"inputs": {"based_on": trial.seed.entry.vector.id}, trial.member: trial.changes}
-    return kept | change | {"expected": expected}
+    return kept | change | {"expected": proof.expected}

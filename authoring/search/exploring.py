@@ -103,9 +103,7 @@ class Exploration:
             varied = self.ground.trials.varied(sound or self.ground.seeds, Varier(seed))
             size, left = _FIRST_ROUND, runs
             while left:
-                self._round(
-                    panel, panel.findings(filter(None, itertools.islice(varied, min(size, left))))
-                )
+                self._round(panel, panel.findings(itertools.islice(varied, min(size, left))))
                 size, left = min(2 * size, _LARGEST_ROUND), max(left - size, 0)
             for heaps in (self._known, self._new):
                 self._shrink(panel, [*heaps.values()], max(2 * runs, _LEAST_STEPS))

@@ -3,11 +3,11 @@
 import hashlib
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import UNSET, structs
 
-from ...base.jsontext import builtins, dumps, pretty
+from ...base.jsontext import builtins, dump_lines, dumps, pretty
 from ...base.secrets import SECRETS
 from ...base.text import cut
 from ...base.writing import FileKind, starts_with
@@ -15,10 +15,10 @@ from ...reconstruct.suite import Suite
 from ...vectors.model import Case, Expected
 from ...vectors.native import FORMAT, FoundIn
 from ...vectors.rules import RuleSpec, rules_for
-from ..export import plain_vector
+from ..export import is_json_lines, plain_vector
 from .trials import Trial
 
-_DIGEST = re.compile(rb'(?<="digest": ")[0-9a-f]{32}')
+_DIGEST = re.compile(rb'(?:(?<="digest": ")|(?<="digest":"))[0-9a-f]{32}')
 _BLANK = "0" * 32
 _ANY_OUTPUT = RuleSpec("", "ignore")
 
@@ -40,10 +40,20 @@ def literal_vector(
     return {member: v for member, v in vector.items() if v or member != "given_inputs"}
 
 
-def found_file(suite: Suite, header: dict[str, Any], vectors: list[dict[str, Any]]) -> bytes:
-    document = {"format": FORMAT, **header, "found_in": _found_in(suite), "vectors": vectors}
-    content = pretty(builtins(document)).encode()
-    return _DIGEST.sub(_digest_of(content), content, 1)
+class Found(NamedTuple):
+    """What a search has found in one suite."""
+
+    suite: Suite
+    header: dict[str, Any]
+    vectors: list[dict[str, Any]]
+
+    def as_file(self, name: Path) -> bytes:
+        header = builtins({"format": FORMAT, **self.header, "found_in": _found_in(self.suite)})
+        if is_json_lines(name):
+            content = dump_lines([header, *builtins(self.vectors)])
+        else:
+            content = pretty(header | {"vectors": builtins(self.vectors)}).encode()
+        return _DIGEST.sub(_digest_of(content), content, 1)
 
 
 def _found_in(suite: Suite) -> FoundIn:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import UNSET
 
 from ...adapters.connection import Connection
-from ...adapters.model import Answer, Fault, Observation, Question, Unsupported
+from ...adapters.model import Answer, Fault, Observation, Unsupported
 from ...base.errors import VecrunError
 from ...base.jsontext import identical, show
 from ...reporter.judge.causes import cause_of_fault, message_of, without_particulars
@@ -16,7 +16,7 @@ from ...reporter.judge.difference import difference
 from ...reporter.lane import Lane
 from ...reporter.reference import as_expectation
 from ...vectors.model import INVALID, VALID, Case, Expected
-from .trials import Trial, Trials
+from .trials import Trial, Trials, is_new
 
 MOST_STEPS = 3000
 """One shrinking asks at most so many inputs."""
@@ -38,7 +38,12 @@ class Finding(NamedTuple):
 
     @property
     def is_costly(self) -> bool:
-        return any(isinstance(each, Fault) and each.kind != "exception" for each in self.seen)
+        return any(map(is_costly, self.seen))
+
+
+def is_costly(seen: Observation) -> bool:
+    """Whether it has cost a process or a time-out."""
+    return isinstance(seen, Fault) and seen.kind != "exception"
 
 
 class Panel:
@@ -111,7 +116,7 @@ class Panel:
             batch = [*itertools.islice(candidates, 1 if best.is_costly else size)]
             if not batch and not has_shrunk:
                 break
-            new = {n: t for n, t in enumerate(batch) if t and _is_new(tried, t)}
+            new = {n: t for n, t in enumerate(batch) if t and is_new(tried, t.key)}
             found = [*zip(new, self.findings(new.values()), strict=True)]
             self.steps += sum(_STEPS_FOR_A_RESTART if f and f.is_costly else 1 for _, f in found)
             alike = [(n, f) for n, f in found if f and f.kind == best.kind]
@@ -128,16 +133,10 @@ class Panel:
         return best
 
 
-def _is_new(tried: set[int], trial: Trial) -> bool:
-    known = len(tried)
-    tried.add(trial.key)
-    return len(tried) > known
-
-
 def _asked(
     lane: Lane, connection: Connection, batches: Iterator[list[Trial]]
 ) -> Iterator[Observation]:
-    questions: Iterator[list[Question]] = (lane.questions([t.case for t in b]) for b in batches)
+    questions = (lane.questions([t.case for t in b]) for b in batches)
     for seen in connection.ask(itertools.chain.from_iterable(questions)):
         if type(seen) is Fault and seen.kind == "not_run":
             raise VecrunError(f'implementation "{connection.name}" stopped: {seen.message}')
@@ -186,4 +185,5 @@ def in_words(lane: Lane, case: Case, seen: Observation, is_exact: bool = True) -
         return f"gives {show(said.output, 160)}" if said.outputs else "accepts it"
     why = lane.rules.scrub(message_of(seen.detail if isinstance(seen, Answer) else ""))
     why = why if is_exact else without_particulars(why)
-    return "rejects it" + f" as {said.verdict}" * (said.verdict != INVALID) + f": {why}" * bool(why)
+    code = "" if said.verdict == INVALID else f" as {said.verdict}"
+    return f"rejects it{code}: {why}" if why else f"rejects it{code}"

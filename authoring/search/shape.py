@@ -9,6 +9,7 @@ from typing import Any
 
 from ...base.values import NUMBERS, is_array, is_object
 
+LEVELS = 8
 _HEX = re.compile(r"(?:[0-9a-f]{2})*|(?:[0-9A-F]{2})*")
 _LONG_HEX = re.compile(r"(?=.*[a-fA-F]).{8}")
 _NAME = re.compile(r"[A-Za-z][\w./+-]*")
@@ -20,7 +21,7 @@ class Shape:
     """The shape of the `values` at one place, `levels` objects deep. With none, anything fits."""
 
     def __init__(
-        self, values: Sequence[Any] = (), levels: int = 8, is_member: bool = False
+        self, values: Sequence[Any] = (), levels: int = LEVELS, is_member: bool = False
     ) -> None:
         self.types = {kind_of(value) for value in values}
         self.shared: list[str] = []

@@ -4,13 +4,12 @@ import time
 from collections.abc import Iterator, Sequence
 
 from ...adapters.connection import Connection
-from ...adapters.model import Fault
 from ...base.errors import Doubt, VecrunError
 from ...reconstruct.suite import Suite
 from ...reporter.conclusion import unaccepting
 from ...reporter.lane import Lane
 from ...reporter.run import Run
-from .panel import Asked, Panel
+from .panel import Asked, Panel, is_costly
 from .trials import Seed, Trials
 
 _LEAST_HASTY, _LEAST_PATIENT = 0.25, 2.0
@@ -22,8 +21,12 @@ class Ground:
     def __init__(self, trials: Trials, lanes: Sequence[Lane], seeds: list[Seed]) -> None:
         self.trials, self.lanes, self.seeds, self.suite = trials, lanes, seeds, lanes[0].suite
         panel = Panel(lanes, [lane.connection for lane in lanes])
-        self.asked: list[Asked] = []
-        first, rest = self._seconds_for(panel, seeds[:1]), self._seconds_for(panel, seeds[1:])
+        (head, first), (tail, rest) = self._timed(panel, seeds[:1]), self._timed(panel, seeds[1:])
+        self.asked = head + tail
+        calm = [trial.seed for trial, seen in self.asked if not any(map(is_costly, seen))]
+        if len(calm) < len(seeds):  # Hangs and restarts say nothing of the usual answer.
+            again, rest = self._timed(panel, calm[:1])[1], self._timed(panel, calm[1:])[1]
+            first = first if seeds[0] in calm else again
         # A process that was started anew after a hang has to warm up again.
         self.hasty = round(max(_LEAST_HASTY, 4 * first, 30 * rest / len(seeds)), 2)
         """The time-out while it searches, in seconds."""
@@ -32,16 +35,9 @@ class Ground:
         for lane, seen in zip(lanes, zip(*(s for _, s in self.asked), strict=True), strict=True):
             lane.watch_for_accepts([seed.case for seed in seeds], seen)
 
-    def _seconds_for(self, panel: Panel, seeds: list[Seed]) -> float:
-        began, asked = time.monotonic(), [*panel.answers(map(self.trials.unvaried, seeds))]
-        self.asked += asked
-        waits = (
-            lane.connection.spec.timeout
-            for _, seen in asked
-            for lane, each in zip(self.lanes, seen, strict=True)
-            if isinstance(each, Fault) and each.kind == "timeout"
-        )
-        return max(time.monotonic() - began - sum(waits), 0)
+    def _timed(self, panel: Panel, seeds: list[Seed]) -> tuple[list[Asked], float]:
+        began = time.monotonic()
+        return [*panel.answers(map(self.trials.unvaried, seeds))], time.monotonic() - began
 
 
 def grounds_of(run: Run) -> tuple[list[Ground], list[Doubt]]:

@@ -16,14 +16,15 @@ from ...reconstruct.suite import Suite
 from ...vectors.model import VALID, Case, Expected, Vector
 from ...vectors.native import Entry
 from ..content import native_loader
-from .shape import Shape
+from .shape import LEVELS, Shape
 from .shrinking import smaller
 from .varying import Pieces, Varier
 
 GROWTH, LEAST_BYTES = 4, 16
 """A varied input is at most `GROWTH` times the largest, which counts as at least `LEAST_BYTES`."""
 _ONLY_A_VERDICT = Expected()
-_MOST_ATTEMPTS, _MOST_BASES = 20, 8
+_MOST_ATTEMPTS, _ATTEMPTS_AT_A_NEW_TEXT, _MOST_BASES = 20, 4, 8
+_MOST_FAILURES, _TEXTS_REMEMBERED = 200, 50_000
 Member = Literal["edit", "patch"]
 
 
@@ -86,9 +87,7 @@ class Trials:
             entry, value = profiled.get(case.id, (None, case.input))
             if (key := (case.operation, bool(entry))) not in families:
                 # What a message holds below its top is for the library to check.
-                shape = (
-                    Shape([*values[key].values()], 1) if entry else Shape([*values[key].values()])
-                )
+                shape = Shape([*values[key].values()], 1 if entry else LEVELS)
                 pieces = Pieces(value for name, value in values[key].items() if name in taken)
                 families[key] = Family(shape, pieces, case.operation in with_outputs)
             self.seeds.append(Seed(case, value, families[key], entry))
@@ -109,19 +108,34 @@ class Trials:
     def unvaried(self, seed: Seed) -> Trial:
         return Trial(seed, seed.value, "edit", _asking(seed, seed.case, seed.case.input))
 
-    def varied(self, seeds: Sequence[Seed], varier: Varier) -> Iterator[Trial | None]:
-        """Without end. It gives None for a seed that it could not vary, such as a constant."""
+    def varied(self, seeds: Sequence[Seed], varier: Varier) -> Iterator[Trial]:
+        """It ends only if no seed can be varied, as a constant cannot."""
         # A good input is one step from many checks, and a short one is quicker to ask and shrink.
-        weights = [*itertools.accumulate(map(_weight_of, seeds))]
-        while True:
-            seed, trial = seeds[bisect.bisect(weights, varier.chance() * weights[-1])], None
-            for _ in range(_MOST_ATTEMPTS):
-                value = varier.varied(seed.value, seed.family.shape, seed.family.pieces)
-                member = "patch" if seed.entry and varier.chance() < 0.15 else "edit"
-                is_new = value != seed.value or not _is_same(value, seed.value)
-                if is_new and (trial := self._trial(seed, value, member)):
-                    break
-            yield trial
+        weights, failures = [*itertools.accumulate(map(_weight_of, seeds))], 0
+        tried: set[int] = set()
+        while failures < _MOST_FAILURES:
+            seed = seeds[bisect.bisect(weights, varier.chance() * weights[-1])]
+            if len(tried) > _TEXTS_REMEMBERED:
+                tried.clear()
+            trial = self._variation(seed, varier, tried)
+            failures = 0 if trial else failures + 1
+            if trial:
+                yield trial
+
+    def _variation(self, seed: Seed, varier: Varier, tried: set[int]) -> Trial | None:
+        """Short texts come up again and again, and each could cost the same hang once more."""
+        for attempt in range(_MOST_ATTEMPTS):
+            value = varier.varied(seed.value, seed.family.shape, seed.family.pieces)
+            member = "patch" if seed.entry and varier.chance() < 0.15 else "edit"
+            if isinstance(value, str | bytes):
+                key = hash((seed.case.operation, bool(seed.case.given) and seed, value))
+                is_stale = attempt < _ATTEMPTS_AT_A_NEW_TEXT and not is_new(tried, key)
+                is_stale = is_stale or value == seed.value
+            else:
+                is_stale = value == seed.value and identical(value, seed.value)
+            if not is_stale and (trial := self._trial(seed, value, member)):
+                return trial
+        return None
 
     def smaller(self, trial: Trial, skipped: int = 0) -> Iterator[Trial | None]:
         """Under a profile it is the change that shrinks, since a person reads that."""
@@ -186,8 +200,11 @@ def _weight_of(seed: Seed) -> float:
     return (4 if _is_good(seed) else 1) / (1 + _size_of(seed.value) / 2000)
 
 
-def _is_same(left: Any, right: Any) -> bool:
-    return isinstance(left, str | bytes) or identical(left, right)
+def is_new(tried: set[int], key: int) -> bool:
+    """It is added, so it is new only once."""
+    known = len(tried)
+    tried.add(key)
+    return len(tried) > known
 
 
 Change = tuple[Steps, Any, Any]

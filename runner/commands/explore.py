@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import click
 
 from ...adapters.model import Fault
+from ...authoring.export import refuse_to_join
 from ...authoring.search.exploring import Exploration
-from ...authoring.search.found import FOUND, found_file, id_of, literal_vector
+from ...authoring.search.found import FOUND, Found, id_of, literal_vector
 from ...authoring.search.panel import Finding, in_words
 from ...authoring.search.starting import Ground, grounds_of
 from ...base.errors import VecrunError, counted, sentence
 from ...base.text import cut
+from ...reconstruct.suite import Suite
 from ..console import Interrupted, true_cause
 from ..project.opening import Project
 from ..running.plan import Plan
@@ -19,13 +21,14 @@ from ..running.progress import Progress
 from . import flags as shared
 from .parsing import guarded_outputs
 from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
-from .searching import input_lines, search_flags, side_by_side, write_found
+from .searching import FoundFiles, input_lines, search_flags, side_by_side
 
 _KINDS_SHOWN = 10
-_DESCRIPTION = (
-    "Inputs on which implementations disagree, or on which one has a fault, as `vecrun explore` "
-    "found them. `vecrun record` fills in the answers of an implementation that you trust."
-)
+_HEADER = {
+    "description": "Inputs on which implementations disagree, or on which one has a fault, as "
+    "`vecrun explore` found them. `vecrun record` fills in the answers of an implementation that "
+    "you trust."
+}
 
 
 class _Kind(NamedTuple):
@@ -66,7 +69,10 @@ def explore(**flags: Any) -> int:
     with guarded_outputs() as outputs:
         project = Project(flags["config"])
         plan = Plan(project, shared.options_from(flags), gaps=[])
-        outputs.clear(plan.suites)
+        files = FoundFiles(outputs, plan.suites)
+        if files.out and not files.out.is_stream:
+            for suite in plan.suites:  # Vectors that expect nothing would fail its every run.
+                refuse_to_join(suite, files.out.path, project.root)
         with plan.run() as run, Progress():
             grounds, doubts = grounds_of(run)
         say_lines([f"note: {note}" for note in dict.fromkeys(run.report.notes)], to_stderr=True)
@@ -74,28 +80,20 @@ def explore(**flags: Any) -> int:
         refuse_doubts(project, flags["strict"], doubts, "nothing is explored")
         searches, stop = _search(grounds, flags["runs"], flags["seed"])
         kinds = [_Kind(each.ground, *kind) for each in searches for kind in each.kinds()]
-        kinds.sort(
-            key=lambda kind: (kind.is_known, kind.is_a_fault, kind.findings[0][0].trial.size)
-        )
-        suites = {ground.suite: None for ground in [*(k.ground for k in kinds)] or grounds[:1]}
-        vectors = {
-            s: [v for k in kinds if k.ground.suite is s for v in _vectors(k)] for s in suites
-        }
-        files = {s.name: found_file(s, {"description": _DESCRIPTION}, vectors[s]) for s in suites}
-        written = write_found(outputs, files)
+        kinds.sort(key=lambda k: (k.is_known, k.is_a_fault, k.findings[0][0].trial.size))
+        vectors: dict[Suite, list[dict[str, Any]]] = {} if kinds else {grounds[0].suite: []}
+        for kind in kinds:
+            vectors.setdefault(kind.ground.suite, []).extend(_vectors(kind))
+        written = files.write([Found(suite, _HEADER, some) for suite, some in vectors.items()])
     errors = [error for each in searches for error in each.errors]
     new = sum(not kind.is_known for kind in kinds)
-    code = (
-        128 + stop.number
-        if isinstance(stop, Interrupted)
-        else 1
-        if new
-        else 2 * bool(errors or stop)
-    )
-    lines = [
-        *_log(kinds, flags["verbose"]),
-        *_remarks(searches, [*errors, *[str(stop)] * bool(stop)]),
-    ]
+    code = 1 if new else 2 if errors else 0
+    lines = [*_log(kinds, flags["verbose"]), *_remarks(searches, errors)]
+    if stop:
+        code = 128 + stop.number if isinstance(stop, Interrupted) else 2
+        lines += f"error: {stop}".split("\n")
+        if kinds:
+            lines.append("note: the search was cut short, so a finding may not happen again")
     if kinds and written:
         lines.append(f"{written}; `vecrun record` fills in the answers of one that you trust")
     runs = counted(sum(each.runs for each in searches), "varied input")

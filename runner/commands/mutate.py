@@ -10,9 +10,9 @@ from msgspec import structs
 
 from ...adapters.kinds.interface import ImplementationSpec
 from ...adapters.kinds.python import PythonSpec
-from ...adapters.pool import Pool, cores
+from ...adapters.pool import cores
 from ...authoring.mutation.mutants import SCHEMA, STATUSES, Mutant, MutantsReport
-from ...authoring.mutation.mutating import Mutation
+from ...authoring.mutation.mutating import Hole, Mutation
 from ...authoring.search.found import FOUND
 from ...authoring.search.panel import in_words
 from ...authoring.search.starting import grounds_of
@@ -27,9 +27,9 @@ from ..running.progress import Progress
 from . import flags as shared
 from .parsing import guarded_outputs
 from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
-from .searching import input_lines, search_flags, side_by_side, write_found
+from .searching import FoundFiles, input_lines, search_flags, side_by_side
 
-_HOLES_SHOWN, _ALIKE_SHOWN, _RANGES_SHOWN = 20, 4, 12
+_HOLES_SHOWN, _ALIKE_SHOWN, _RANGES_SHOWN = 20, 3, 12
 
 
 @click.command()
@@ -66,7 +66,7 @@ def mutate(**flags: Any) -> int:
         name, copies = _original_and_copies(known, flags["implementation"], flags["module"])
         selection = structs.replace(options.selection, implementations=[name])
         plan = Plan(project, structs.replace(options, selection=selection), gaps=[])
-        outputs.clear(plan.suites)
+        files = FoundFiles(outputs, plan.suites)
         with Progress() as progress:
             with plan.run() as run:
                 grounds, doubts = grounds_of(run)
@@ -77,31 +77,29 @@ def mutate(**flags: Any) -> int:
             mutation.of_copies([plan.pool(copy, known[copy]) for copy in copies], plan.settings)
             if flags["module"]:
                 mutation.of_modules(plan.pools[0], flags["module"], flags["jobs"] or cores())
-        uncaught = [m for m in mutation.mutants if isinstance(m.fault, Pool) and not m.vector]
-        code = 1 if mutation.holes or uncaught else 0
+        holes = mutation.holes
+        code = 1 if holes or any(copy.status != "caught" for copy in mutation.copies) else 0
         report = MutantsReport(SCHEMA, code, [mutant.reported() for mutant in mutation.mutants])
-        as_json = SECRETS.blank(pretty(builtins(report))).encode()
-        written = write_found(outputs, mutation.files(), as_json)
-    lines = [*_holes(mutation.holes, flags["verbose"])]
-    lines += (
-        f'UNPROVEN "{m.name}" passes every vector, and no input shows its fault' for m in uncaught
-    )
-    lines += ["", *_files(mutation, flags["verbose"]), ""]
+        written = files.write(mutation.found(), SECRETS.blank(pretty(builtins(report))).encode())
+    lines = [*_holes(holes, flags["verbose"])]
+    for copy in (copy for copy in mutation.copies if copy.status == "unproven"):
+        lines.append(f'UNPROVEN "{copy.name}" passes every vector, and no input shows its fault')
+    lines += [*[""] * bool(lines), *_files(mutation, flags["verbose"]), ""]
+    if mutation.untouched:
+        names = listing(mutation.untouched)
+        lines.append(f"note: not mutated, as no vector imports its Python source: {names}")
     if others := sum(len(ground.seeds) for ground in grounds) - len(mutation.passing):
-        lines.append(
-            f"note: the original does not pass {counted(others, 'vector')}, so no mutant got them"
-        )
-    if mutation.holes:
+        failed = counted(others, "vector")
+        lines.append(f"note: the original does not pass {failed}, so no mutant got them")
+    if holes:
         check = "check each answer against the specification, as it came from the implementation"
         lines.append(f"{written}: {check}" if written else "hint: --out FILE writes the vectors")
     counts = Counter(mutant.status for mutant in mutation.mutants)
     tally = ", ".join(f"{counts[status]} {status}" for status in STATUSES)
     part = f", under {run.report.part.text}" if run.report.part else ""
-    holes = (
-        counted(len(mutation.holes), "vector") + " missing" if mutation.holes else "no hole proved"
-    )
-    lines.append(f"{holes}; of {counted(counts.total(), 'mutant')}{part}: {tally} (exit {code})")
-    say_lines(lines[not lines[0] :], to_stderr=outputs.uses_stdout)
+    outcome = f"{counted(len(holes), 'vector')} missing" if holes else "no hole proved"
+    lines.append(f"{outcome}; of {counted(counts.total(), 'mutant')}{part}: {tally} (exit {code})")
+    say_lines(lines, to_stderr=outputs.uses_stdout)
     return code
 
 
@@ -128,31 +126,25 @@ def _original_and_copies(
     return able[0], [name for name in copies if name in named] or copies
 
 
-def _holes(holes: list[list[Mutant]], verbose: bool) -> Iterator[str]:
-    for hole in holes if verbose else holes[:_HOLES_SHOWN]:
-        assert hole[0].proof
-        ground, (trial, seen, _) = hole[0].proof
-        yield from _change(hole[0])
-        answers = [[cut(in_words(ground.lanes[0], trial.case, each))] for each in seen]
-        rows = [("input", input_lines(trial)), *zip(("original", "mutant"), answers, strict=True)]
-        also = f", which also catches the next {len(hole) - 1}" * bool(hole[1:])
-        yield from side_by_side([*rows, ("vector", [f"{hole[0].vector}{also}"])])
-        shown = hole[1 : None if verbose else _ALIKE_SHOWN]
-        yield from (line for other in shown for line in _change(other))
-        yield from [f"      and {len(hole) - len(shown) - 1} more"] * (len(shown) + 1 < len(hole))
+def _holes(holes: list[Hole], verbose: bool) -> Iterator[str]:
+    for proof, (first, *others) in holes if verbose else holes[:_HOLES_SHOWN]:
+        (trial, seen, _), lane = proof.finding, proof.ground.lanes[0]
+        yield from _missed(first)
+        original, mutant = ([cut(in_words(lane, trial.case, each))] for each in seen)
+        also = f", which also catches the next {len(others)}" if others else ""
+        rows = [("input", input_lines(trial)), ("original", original), ("mutant", mutant)]
+        yield from side_by_side([*rows, ("vector", [proof.vector + also])])
+        shown = others if verbose else others[:_ALIKE_SHOWN]
+        yield from (line for other in shown for line in _missed(other))
+        if len(shown) < len(others):
+            yield f"      and {len(others) - len(shown)} more"
     if len(holes) > _HOLES_SHOWN and not verbose:
         yield f"and {len(holes) - _HOLES_SHOWN} more; -v shows all"
 
 
-def _change(mutant: Mutant) -> Iterator[str]:
-    if isinstance(mutant.fault, Pool):
-        yield f'MISSED "{mutant.name}" passes every vector'
-        return
-    source, change = mutant.fault
-    number, *sides = source.changed(change)
-    yield f"MISSED {source.name}:{number}: {change.what}"
-    for sign, lines in zip("-+", sides, strict=True):
-        yield from (f"      {sign} {cut(line.strip())}" for line in lines[:4])
+def _missed(mutant: Mutant) -> list[str]:
+    heading, *lines = mutant.described()
+    return [f"MISSED {heading}", *(f"      {line}" for line in lines)]
 
 
 def _files(mutation: Mutation, verbose: bool) -> list[str]:

@@ -1,15 +1,17 @@
 """What the commands `explore` and `mutate` share: two flags, showing an input, and `--out`."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import click
 
-from ...authoring.search.found import FOUND
+from ...authoring.export import check_name
+from ...authoring.search.found import FOUND, Found
 from ...authoring.search.trials import Trial
 from ...base.errors import listing
 from ...base.text import cut
+from ...reconstruct.suite import FileSuite
 from ...reporter.render.excerpts import BRIEF, text_of_hex, value_lines
 from ..guard.destination import Destination
 from ..guard.outputs import Outputs
@@ -53,17 +55,35 @@ def side_by_side(rows: list[tuple[str, list[str]]]) -> Iterator[str]:
         yield from (f"      {label * (not n):{width}}{line}" for n, line in enumerate(lines))
 
 
-def write_found(outputs: Outputs, files: dict[str, bytes], other: bytes = b"") -> str:
-    """Write each suite's file, and `other` to any other output. Gives a few words on the files.
+class FoundFiles:
+    """`--out`. Each suite has its own match rules, so the files of further suites go beside it.
 
-    Each suite has its own match rules, so the files of further suites go beside `--out`.
+    What would be refused is refused here, before the search has cost anything.
     """
-    (_, first), *rest = files.items()
-    places = [each for each in outputs.destinations if each.kind is FOUND]
-    beside: dict[Destination, list[bytes]] = {}
-    for out, (suite, content) in ((out, pair) for out in places for pair in rest):
-        name = out.path.with_suffix(f".{re.sub(r'[^A-Za-z0-9_-]', '_', suite)}{out.path.suffix}")
-        beside[Destination(out.flag, name, FOUND)] = [content]
-    outputs.write(lambda destination: [first if destination.kind is FOUND else other])
-    outputs.write_also(beside)
-    return f"wrote {listing(each.name for each in (*places, *beside))}" * bool(places)
+
+    def __init__(self, outputs: Outputs, suites: Sequence[FileSuite]) -> None:
+        self._outputs = outputs
+        self.out = next((each for each in outputs.destinations if each.kind is FOUND), None)
+        if self.out and not self.out.is_stream:
+            check_name(self.out.path, "a found suite")
+            for suite in suites if suites[1:] else ():
+                _beside(self.out, suite.name).check()
+        outputs.clear(suites)
+
+    def write(self, found: list[Found], other: bytes = b"") -> str:
+        """`other` goes to any other output. Gives a few words on the files."""
+        (first, *rest), out = found, self.out
+        self._outputs.write(lambda place: [first.as_file(place.path) if place is out else other])
+        if not out:
+            return ""
+        if out.is_stream and rest:
+            names = listing(f'"{each.suite.name}"' for each in rest)
+            return f"wrote {out.name} without the vectors of {names}, which --suite gives"
+        beside = {_beside(out, each.suite.name): [each.as_file(out.path)] for each in rest}
+        self._outputs.write_also(beside)
+        return f"wrote {listing(each.name for each in (out, *beside))}"
+
+
+def _beside(out: Destination, suite: str) -> Destination:
+    word = re.sub(r"[^A-Za-z0-9_-]", "_", suite)
+    return Destination(out.flag, out.path.with_suffix(f".{word}{out.path.suffix}"), FOUND)
