@@ -168,6 +168,7 @@ def sources_in(survey: Survey, modules: Sequence[str]) -> Iterator[Source]:
                 hint = "for other languages, build a broken copy and give it `mutant_of`"
                 raise VecrunError(f'the module "{module}" has no Python source', hint)
             others = sorted({name.partition(".")[0] for name in survey.libraries})
+            others = [name for name in others if not name.startswith("_")]
             hint = f"give its name as in an `import`, such as {listing(others)}" if others else None
             raise VecrunError(f'the adapter never imports a module "{module}"', hint)
     return map(Source, sorted(survey.files, key=lambda file: file.module))

@@ -71,7 +71,8 @@ class Mutation:
                 (first := hunter()).require_passes(self.passing)
             mutants = [SourceMutant(s, change) for s in self.sources for change in s.file.faults]
             self._hunt(mutants, [first, *(hunter() for _ in range(min(jobs, len(mutants)) - 1))])
-        if all(mutant.status == "unproven" for mutant in mutants):
+        is_called = mutants and any(source.file.reach for source in self.sources)
+        if not is_called and all(mutant.status == "unproven" for mutant in mutants):
             raise VecrunError(
                 f"{listing(modules)}: none of {counted(len(mutants), 'mutant')} changes any answer",
                 "is this the module that does the work?",
@@ -111,8 +112,10 @@ class Mutation:
                 idle.put(hunter)
 
         threads = ThreadPoolExecutor(len(hunters))
+        # Only in this thread does Ctrl-C stop the processes that a hunter starts as it goes.
+        mapped = threads.map if hunters[1:] else map
         try:
-            for done, _ in enumerate(threads.map(with_a_hunter, mutants), 1):
+            for done, _ in enumerate(mapped(with_a_hunter, mutants), 1):
                 self._show(f"{done} of {counted(len(mutants), noun)}", done, len(mutants))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)

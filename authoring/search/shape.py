@@ -24,7 +24,7 @@ class Shape:
         self, values: Sequence[Any] = (), levels: int = LEVELS, is_member: bool = False
     ) -> None:
         self.types = {kind_of(value) for value in values}
-        self.shared: list[str] = []
+        self.shared: set[str] = set()
         """The members that every object has. Of the others, only the types are kept."""
         self._members: dict[str, Shape] = {}
         self._items: Shape | None = None
@@ -32,9 +32,12 @@ class Shape:
             by_name: dict[str, list[Any]] = {}
             for name, member in (pair for value in values for pair in value.items()):
                 by_name.setdefault(name, []).append(member)
-            self.shared = [name for name, some in by_name.items() if len(some) == len(values)]
+            self.shared = {name for name, some in by_name.items() if len(some) == len(values)}
             for name, some in by_name.items():
-                self._members[name] = Shape(some, (levels - 1) * (len(some) == len(values)), True)
+                is_shared = name in self.shared
+                self._members[name] = Shape(some, levels - 1 if is_shared else 0, True)
+                # Deeper down, such a member is more often some data that many vectors repeat.
+                self._members[name].is_choice &= is_shared or not is_member
         elif self.types == {list}:
             self._items = Shape([item for value in values for item in value], levels, True)
         texts = set(values) if is_member and self.types == {str} else set[str]()

@@ -1,6 +1,5 @@
 """The inputs that a search tries: a suite's own, variations of those, and smaller forms."""
 
-import bisect
 import contextlib
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,7 +23,7 @@ GROWTH, LEAST_BYTES = 4, 16
 """A varied input is at most `GROWTH` times the largest, which counts as at least `LEAST_BYTES`."""
 _ONLY_A_VERDICT = Expected()
 _MOST_ATTEMPTS, _ATTEMPTS_AT_A_NEW_TEXT, _MOST_BASES = 20, 4, 8
-_MOST_FAILURES, _TEXTS_REMEMBERED = 200, 50_000
+_MOST_FAILURES, _TEXTS_REMEMBERED, _MOST_RARITY = 200, 50_000, 10
 Member = Literal["edit", "patch"]
 
 
@@ -43,6 +42,7 @@ class Seed(Struct, eq=False):
     value: Any
     family: Family
     entry: Entry | None
+    weight: float = 0.0
 
 
 class Trial(Struct, gc=False):
@@ -110,11 +110,10 @@ class Trials:
 
     def varied(self, seeds: Sequence[Seed], varier: Varier) -> Iterator[Trial]:
         """It ends only if no seed can be varied, as a constant cannot."""
-        # A good input is one step from many checks, and a short one is quicker to ask and shrink.
         weights, failures = [*itertools.accumulate(map(_weight_of, seeds))], 0
         tried: set[int] = set()
         while failures < _MOST_FAILURES:
-            seed = seeds[bisect.bisect(weights, varier.chance() * weights[-1])]
+            seed = seeds[varier.weighted(weights)]
             if len(tried) > _TEXTS_REMEMBERED:
                 tried.clear()
             trial = self._variation(seed, varier, tried)
@@ -197,7 +196,12 @@ def _is_good(seed: Seed) -> bool:
 
 
 def _weight_of(seed: Seed) -> float:
-    return (4 if _is_good(seed) else 1) / (1 + _size_of(seed.value) / 2000)
+    """A good input is one step from many checks, and a short one is quicker to ask and shrink."""
+    if not seed.weight:
+        rarity = min(seed.family.pieces.rarity_of(seed.value), _MOST_RARITY)
+        seed.weight = (4 if _is_good(seed) else 1) * (1 + rarity)
+        seed.weight /= 1 + _size_of(seed.value) / 2000
+    return seed.weight
 
 
 def is_new(tried: set[int], key: int) -> bool:

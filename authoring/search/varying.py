@@ -1,10 +1,14 @@
 """Making a new input from an old one, with pieces of the others and with boundary values."""
 
+import bisect
 import itertools
 import math
 import random
-from collections import defaultdict
+import re
+import string
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from ...base.text import TOKEN
@@ -28,14 +32,21 @@ _CHARACTERS = [
 ]
 _BYTES = [bytes([number]) for number in (0, 1, 0x7F, 0x80, 0xC0, 0xFE, 0xFF)]
 _VALUES: list[Any] = [None, True, False, 0, 1, 0.5, "", "a", [], {}]
-_LONGEST_PIECE = 40
+_CODES = [
+    *(0, 0x1F, 0x7F, 0x80, 0xFF, 0xD7FF, 0xD800, 0xDBFF, 0xDC00, 0xDFFF, 0xE000, 0xFFFF),
+    *(0x10000, 0x10FFFF, 0x110000, 0xFFFFFFFF),
+]
+_SPACES = "  \t\t\t\n\r\x0b\x0c\xa0"
+_ESCAPED_HEX = re.compile(r"(\\u|[uUx%]|0x)([0-9A-Fa-f]{2,16})")
+_LENGTHS = (8, 16, 32, 63, 64, 100, 128, 255, 256, 1024)
+_LONGEST_PIECE, _LONGEST_BOUND, _MOST_ITEMS, _MOST_COUNTED = 40, 65_536, 300, 500_000
 
 
 class Places(NamedTuple):
     cuts: list[int]
     """Where the tokens of a text start and end."""
-    unlike: Sequence[int]
-    """The numbers of some cuts, no two of which have the same signs around them."""
+    unlike: dict[tuple[str, ...], int]
+    """For each pattern of signs in the text, the number of one cut that it leads up to."""
 
 
 class Pieces:
@@ -45,6 +56,7 @@ class Pieces:
         self.values: dict[str, list[Any]] = defaultdict(list)
         self._tokens: dict[str, dict[int, list[str]]] = {}
         self._places: dict[str, Places] = {}
+        self._rarities: dict[str, list[float]] = {}
         waiting = [("", value) for value in values]
         for name, value in waiting:
             self.values[name].append(value)
@@ -56,12 +68,29 @@ class Pieces:
             tokens: list[str] = TOKEN.findall(text)
             cuts = [0, *itertools.accumulate(map(len, tokens))]
             if not is_own:
-                return Places(cuts, ())
-            # Most of a text is words and spaces, where a change shows little.
-            signs = ["", "", *(t if _class_of(t) == 2 else _class_of(t) for t in tokens), ""]
+                return Places(cuts, {})
+            signs = ["", "", *map(_outline_of, tokens), ""]
             unlike = {tuple(signs[at : at + 3]): at for at in range(len(cuts))}
-            found = self._places[text] = Places(cuts, [*unlike.values()])
+            found = self._places[text] = Places(cuts, unlike)
         return found
+
+    @cached_property
+    def _uses(self) -> Counter[tuple[str, ...]]:
+        """How many texts have each pattern. It is empty for a suite that is too large to count."""
+        texts = {_as_text(value) for some in self.values.values() for value in some}
+        is_small = sum(map(len, texts)) <= _MOST_COUNTED
+        return Counter(p for text in texts if is_small for p in self.places(text, True).unlike)
+
+    def rarities(self, text: str) -> list[float]:
+        """Running sums over its `unlike`. What few vectors have is checked by code of its own."""
+        if (found := self._rarities.get(text)) is None:
+            shares = (1 / (self._uses[p] or 1) for p in self.places(text, True).unlike)
+            found = self._rarities[text] = [*itertools.accumulate(shares)]
+        return found
+
+    def rarity_of(self, value: Any) -> float:
+        own = self.rarities(text)[-1] if self._uses and (text := _as_text(value)) else 0
+        return own + sum(self.rarity_of(child) for _, child in children(value))
 
     def tokens(self, name: str, like: str = "") -> list[str]:
         """The different tokens under a name: words, numerals or signs, as `like` is."""
@@ -72,6 +101,13 @@ class Pieces:
                 classes[_class_of(token)].append(token[:_LONGEST_PIECE])
             self._tokens[name] = classes
         return self._tokens[name][_class_of(like)]
+
+
+def _outline_of(token: str) -> str:
+    """Most of a text is words, where a change shows little. A numeral keeps its `0x` or `e`."""
+    if not token.isalnum():
+        return token[:2]
+    return re.sub(r"\d+", "0", token)[:2] if token[0].isdecimal() else "a"
 
 
 def _class_of(token: str) -> int:
@@ -95,11 +131,15 @@ class Varier:
         # Of all its methods, only `random` gives the same numbers in every version of Python.
         self.chance: Callable[[], float] = random.Random(seed).random
         self._numbers = [hint for hint in hints if type(hint) in NUMBERS]
+        self._lengths = [n for n in self._numbers if type(n) is int and 2 < n <= _LONGEST_BOUND]
         self._texts = [hint for hint in hints if isinstance(hint, str)]
         self._pieces, self._whole, self._is_own = Pieces(()), None, True
 
     def pick(self, among: Sequence[T]) -> T:
         return among[int(self.chance() * len(among))]
+
+    def weighted(self, running_sums: Sequence[float]) -> int:
+        return bisect.bisect(running_sums, self.chance() * running_sums[-1])
 
     def varied(self, value: Any, shape: Shape, pieces: Pieces) -> Any:
         self._pieces, self._whole, self._is_own = pieces, value, True
@@ -159,6 +199,8 @@ class Varier:
         if chance < 0.15 or not value:
             item = self.pick(self._pieces.values.get(below) or _VALUES)
             return [*before, item, *value[at:]] if shape.below(0).fits(item) else value
+        if chance < 0.2 and len(value) < (length := self._length()) <= _MOST_ITEMS:
+            return value + [value[at]] * (length - len(value))
         if chance < 0.45:
             return self.pick([before + after, before, [*value, value[at]], value[::-1]])
         return [*before, self._value(value[at], shape.below(at), below), *after]
@@ -193,11 +235,16 @@ class Varier:
     def _text(self, text: str, name: str) -> str:
         """Later changes use the places of the first text's tokens, which are near enough."""
         cuts, unlike = self._pieces.places(text, self._is_own)
-        at = self.pick(unlike if unlike and self.chance() < 0.7 else range(len(cuts)))
+        if unlike and self.chance() < 0.7:
+            at = [*unlike.values()][self.weighted(self._pieces.rarities(text))]
+        else:
+            at = int(self.chance() * len(cuts))
         while True:
             tokens = 1 if self.chance() < 0.75 else self.pick((2, 2, 3, 5))
             start, end = cuts[at], cuts[min(at + tokens, len(cuts) - 1)]
-            if (chance := self.chance()) < 0.78:
+            if (chance := self.chance()) < (0.12 if self._lengths else 0.02):
+                text = self._stretched(text, start, end)
+            elif chance < 0.78:
                 text = text[:start] + self._in_place_of(text[start:end], name) + text[end:]
             elif chance < 0.85:
                 text = self.pick((text[:start], text[:end], text[start:]))
@@ -207,26 +254,50 @@ class Varier:
                 return text
             at = max(at - 1, 0) if chance < 0.85 else int(self.chance() * len(cuts))
 
+    def _stretched(self, text: str, start: int, end: int) -> str:
+        """A part of the text, or all of it, gets a length that may be a bound."""
+        part, length = text[start:end] or "a", self._length()
+        if self.chance() < 0.5:
+            length = max(length - len(text[:start] + text[end:]), 0)
+        return text[:start] + (part * (length // len(part) + 1))[:length] + text[end:]
+
+    def _length(self) -> int:
+        return self.pick(self._lengths or _LENGTHS) + self.pick((-1, 0, 1))
+
     def _in_place_of(self, old: str, name: str) -> str:
         chance, pick = self.chance(), self.pick
         if chance < 0.2:
             return "" if chance < 0.14 else pick("  \t\n") + old
-        if chance < 0.45 and old.isdecimal() and len(old) < _LONGEST_PIECE:
-            number = pick([int(old), *self._numbers]) + pick((1, 0, -1))
-            return pick((pick(_NUMERALS), str(number).zfill(len(old)), old[1:], f"0{old}"))
-        if chance < 0.35:
-            return pick(self._pieces.tokens(name, old))
-        if chance < 0.45:
-            return pick((old * 2, old * 2, old * 3, old * 65, old.swapcase(), old[1:], old[:-1]))
-        if chance < 0.6:
+        if chance < 0.5:
+            return self._much_like(old, name)
+        if chance < 0.62:
             other, start = self._other_text(name)
             new = other[start : start + 1 + int(self.chance() ** 2 * 12)]
         elif chance < 0.8 or (not self._texts and chance > 0.9):
-            new = pick(_CHARACTERS)
+            new = pick(_CHARACTERS) if self.chance() < 0.85 else chr(pick(range(32)))
         else:
             new = pick(self._texts if chance > 0.9 else self._pieces.tokens(name))
         at = int(self.chance() * len(old))
         return pick((new, new + old, new + old, old[:at] + new + old[at + 1 :]))
+
+    def _much_like(self, old: str, name: str) -> str:
+        """Another token of its sort, or the same with one slip."""
+        chance, pick = self.chance(), self.pick
+        if old.isdecimal() and len(old) < _LONGEST_PIECE:
+            number = pick([int(old), *self._numbers]) + pick((1, 0, -1))
+            return pick((pick(_NUMERALS), str(number).zfill(len(old)), old[1:], f"0{old}"))
+        if chance < 0.8 and (found := _ESCAPED_HEX.fullmatch(old)):
+            width, number = len(found[2]), int(found[2], 16) + pick((-1, 1))
+            number = pick([number, *(code for code in _CODES if code < 16**width)])
+            return f"{found[1]}{number % 16**width:0{width}X}"
+        if chance < 0.6 and old.isspace():
+            return pick(_SPACES)
+        if chance < 0.3:
+            return pick(self._pieces.tokens(name, old))
+        if chance < 0.6:
+            return pick(string.ascii_letters) + old[1:] if old.isalnum() else old * 2
+        slips = old * 2, old * 3, old * 65, old + old[-1:], old.swapcase(), old[1:], old[:-1]
+        return pick(slips)
 
     def _other_text(self, name: str) -> tuple[str, int]:
         """The text of another vector, and the start of one of its tokens."""

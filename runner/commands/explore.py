@@ -13,7 +13,6 @@ from ...authoring.search.panel import Finding, in_words
 from ...authoring.search.starting import Ground, grounds_of
 from ...base.errors import VecrunError, counted, sentence
 from ...base.text import cut
-from ...reconstruct.suite import Suite
 from ..console import Interrupted, true_cause
 from ..project.opening import Project
 from ..running.plan import Plan
@@ -81,10 +80,7 @@ def explore(**flags: Any) -> int:
         searches, stop = _search(grounds, flags["runs"], flags["seed"])
         kinds = [_Kind(each.ground, *kind) for each in searches for kind in each.kinds()]
         kinds.sort(key=lambda k: (k.is_known, k.is_a_fault, k.findings[0][0].trial.size))
-        vectors: dict[Suite, list[dict[str, Any]]] = {} if kinds else {grounds[0].suite: []}
-        for kind in kinds:
-            vectors.setdefault(kind.ground.suite, []).extend(_vectors(kind))
-        written = files.write([Found(suite, _HEADER, some) for suite, some in vectors.items()])
+        written = files.write(_found(grounds, kinds))
     errors = [error for each in searches for error in each.errors]
     new = sum(not kind.is_known for kind in kinds)
     code = 1 if new else 2 if errors else 0
@@ -129,6 +125,14 @@ def _search(
             raise
         return searches, error
     return searches, None
+
+
+def _found(grounds: list[Ground], kinds: list[_Kind]) -> list[Found]:
+    """For each suite that has findings, or else for the first."""
+    found = {ground.suite: Found(ground.suite, _HEADER, []) for ground in grounds}
+    for kind in kinds:
+        found[kind.ground.suite].vectors.extend(_vectors(kind))
+    return [each for each in found.values() if each.vectors] or [found[grounds[0].suite]]
 
 
 def _vectors(kind: _Kind) -> Iterator[dict[str, Any]]:

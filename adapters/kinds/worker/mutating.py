@@ -43,7 +43,8 @@ class Library:
         self.loaded: dict[str, str | None] = {}
         """By name, each module's file, or None if it has no Python source."""
         self._compiled: dict[str, tuple[str, CodeType]] = {}
-        for name in [name for name in sys.modules if self._has(name)]:
+        packages = {name.partition(".")[0] for name in names}
+        for name in [name for name in sys.modules if name.partition(".")[0] in packages]:
             del sys.modules[name]  # This process keeps the copy that it uses itself.
         sys.meta_path.insert(0, self)
 
