@@ -61,10 +61,10 @@ def _smaller_texts(text: str) -> Iterator[str]:
             yield "".join(short if token == word else token for token in tokens)
     for run in dict.fromkeys(found[0] for found in re.finditer(r"(\W)\1+", text)):
         yield text.replace(run, run[0])
+    yield from map("".join, _without_a_part(text))
     if len(text) > _MOST_CHARACTERS:
-        yield from map("".join, _without_a_part(text))
         return
-    for size, start in itertools.product((1, 2, 3), range(len(text))):
+    for size, start in itertools.product((2, 3), range(len(text))):
         yield text[:start] + text[start + size :]
     for first, last in itertools.combinations(range(len(tokens)), 2):
         before, after = "".join(tokens[:first]), "".join(tokens[last + 1 :])

@@ -145,6 +145,56 @@ def test_the_found_suite_fits_the_other_commands_and_is_not_replaced_once_change
     assert statuses["found/mine"] == "pass"
 
 
+def test_json_lines_are_written_and_kept_like_json(work):
+    project(work, "strict", "lax")
+    flags = "explore", "--out", "found.jsonl", "--runs", "300"
+    assert [work.vecrun(*flags).code for _ in range(2)] == [1, 1]
+    assert work.vecrun("record", "found.jsonl", "--implementation", "strict").code == 0
+    assert json.loads(work.read("found.jsonl").splitlines()[1])["input"] == "0,"
+    assert "recorded or edited" in work.vecrun(*flags).log
+
+
+@pytest.mark.parametrize(
+    ("out", "said"),
+    [
+        ("found.yaml", "a found suite is JSON"),
+        ("folder/found.json", "would become a file of suite"),
+        ("taken.json", "taken.t.json is not replaced"),
+    ],
+)
+def test_a_bad_place_is_refused_before_the_search(work, out, said):
+    project(work, "strict", "lax", suite='[suites.t]\npath = "folder"')
+    work.write("vecrun.toml", work.read("vecrun.toml").replace('suites = ["s"]', ""))
+    work.suite("folder/t.json", VECTORS)
+    work.write("taken.t.json", "mine")
+    done = work.vecrun("explore", "--out", out, "--runs", "1000000000")
+    assert done.code == 2 and said in done.log and not (work.path / out).exists(), done
+
+
+def test_a_second_suite_gets_its_own_file_unless_out_is_a_stream(work):
+    project(work, "strict", "lax", suite='[suites.t]\npath = "t.json"')
+    work.write("vecrun.toml", work.read("vecrun.toml").replace('suites = ["s"]', ""))
+    work.suite("t.json", VECTORS)
+    done = work.vecrun("explore", "--out", "-", "--runs", "600")
+    assert json.loads(done.stdout)["found_in"]["suite"] == "s"
+    assert 'without the vectors of "t"' in done.log and not [*work.path.glob("-*")]
+    assert explore(work, runs=600).inputs == ["0,"]
+    assert json.loads(work.read("found.t.json"))["found_in"]["suite"] == "t"
+
+
+def test_a_constant_takes_no_runs_and_a_text_is_seldom_asked_twice(work):
+    work.write("adapter.py", "def note(x): print(ascii(x), file=open('asked', 'a'))")
+    vectors = [
+        {"id": name, "operation": name, "input": value, "expected": {}}
+        for name, value in (("note", "1,22"), ("same", None))
+    ]
+    work.write("adapter.py", work.read("adapter.py") + "\ndef same(x): pass")
+    work.suite("s.json", vectors)
+    done = explore(work, "s.json", "--python", "adapter.py", "--jobs", "1", runs=300)
+    asked = work.read("asked").splitlines()
+    assert "in 300 varied inputs" in done.log and len(set(asked)) > 265, done
+
+
 @pytest.mark.parametrize(
     ("functions", "flags", "said"),
     [
@@ -241,22 +291,24 @@ def test_ctrl_c_writes_what_was_found(work):
     assert [v["input"] for v in json.loads(work.read("found.json"))["vectors"]] == ["0,"]
 
 
-# Each of these passes all of toml-test.
-PLANTED = {
-    "unclosed": ('if not src.startswith("]]", pos):', "if False:"),
-    "no_equals": ('if char != "=":', "if False:"),
-    "no_space": ('pos += 2  # Skip "[["\n    pos = skip_chars(src, pos, TOML_WS)', "pos += 2"),
-}
+# Together, these pass all of toml-test. Each has a pattern for its smallest input.
+PLANTED = [
+    ('if not src.startswith("]]", pos):', "if False:", rb"\[\[a"),
+    ("(57344 <= codepoint", "(57343 <= codepoint", rb".{,3}\\uDFFF.{,3}"),
+    ('if char != "=":', "if False:", rb"(?s)a[^=]{1,2}0"),
+    ('"[["\n    pos = skip_chars(src, pos, TOML_WS)', '"[["', rb"\[\[ a\]\]"),
+]
 
 
 @needs_suites
 @pytest.mark.slow
-@pytest.mark.parametrize("bug", PLANTED)
-def test_a_bug_that_passes_toml_test_is_found_and_shrunk(work, bug):
+def test_bugs_that_pass_toml_test_are_found_and_shrunk(work):
     shutil.copytree(Path(tomllib.__file__).parent, work.path / "planted")
     source = work.read("planted/_parser.py")
-    assert PLANTED[bug][0] in source, sys.version
-    work.write("planted/_parser.py", source.replace(*PLANTED[bug]).encode())
+    for old, new, _ in PLANTED:
+        assert old in source, sys.version
+        source = source.replace(old, new)
+    work.write("planted/_parser.py", source.encode())
     [adapter] = (REPOSITORY / "tests/configs/toml-test").glob("*.py")
     config = f'[suites.toml]\nformat = "toml-test"\npath = "{SUITES.as_posix()}/toml-test/tests"\n'
     for name in ("tomllib", "planted"):
@@ -267,6 +319,6 @@ def test_a_bug_that_passes_toml_test_is_found_and_shrunk(work, bug):
     first, second = (row["counts"] for row in work.run().report["rows"])
     assert first == second
     done = explore(work, runs=40_000)
-    smallest = min((bytes.fromhex(vector["input_hex"]) for vector in done.found), key=len)
-    assert done.code == 1 and len(smallest) <= 12, done
-    assert bug != "unclosed" or smallest == b"[[a"
+    inputs = [bytes.fromhex(vector["input_hex"]) for vector in done.found]
+    for *_, smallest in PLANTED:
+        assert any(re.fullmatch(smallest, each) for each in inputs), done

@@ -196,6 +196,94 @@ def test_a_time_out_counts_only_if_it_happens_again(work):
     assert (work.path / "slept").exists() and status_of(done, "harmless = 2") == "unproven"
 
 
+def test_a_failure_that_does_not_happen_again_is_no_catch(work):
+    library = """
+        import os
+
+        def parse(text):
+            harmless = 1
+            if harmless == 2 and not os.path.exists("failed"):
+                return open("failed", "w").close()
+            if int(text) > 65535:
+                raise ValueError
+            return int(text)
+    """
+    project(work, library)
+    done = mutate(work, "--module", "ports", "--runs", "0", "--jobs", "1")
+    assert (work.path / "failed").exists() and status_of(done, "harmless = 2") == "unproven"
+
+
+def test_a_vector_that_needs_those_before_it_catches_nothing(work):
+    library = """
+        import helper
+
+        def parse(text):
+            if text == "9":
+                harmless = 1
+                return helper.seen[0] // 8 - 1
+            return helper.parse(text)
+    """
+    project(work, library)
+    helper = """
+        seen = []
+
+        def parse(text):
+            seen.append(int(text))
+            return int(text) if seen[-1] < 65536 else int("no")
+    """
+    work.write("helper.py", helper)
+    done = mutate(work, "--module", "ports", "--runs", "0", "--jobs", "1")
+    assert done.code == 2 and 'does not always pass "s/nine"' in done.log, done
+
+
+def test_a_bound_on_a_length_is_proved_and_a_module_that_is_not_imported_is_named(work):
+    project(work)
+    library = """
+        from ports import parse as inner
+
+        def parse(text):
+            if len(text) > 37:
+                raise ValueError
+            return inner(text.lstrip("0") or "0")
+    """
+    work.write("package/__init__.py", library)
+    work.write("package/extra.py", "")
+    work.write("adapter.py", "from package import parse")
+    done = mutate(work, "--module", "package", "--runs", "1000")
+    assert (
+        status_of(done, "if len(text) >= 37:") == status_of(done, "if len(text) > 38:") == "missed"
+    )
+    assert "no vector imports its Python source: package.extra" in done.log
+
+
+def test_a_module_that_the_worker_uses_too_is_mutated_apart_from_its_copy(work):
+    project(work)
+    adapter = """
+        import json
+
+        def parse(text):
+            json.scanner.py_make_scanner(json.JSONDecoder())("1", 0)
+            return int(text) if int(text) < 65536 else int("no")
+    """
+    work.write("adapter.py", adapter)
+    done = mutate(work, "--module", "json.scanner", "--runs", "0")
+    assert done.code == 0 and {m["status"] for m in done.mutants} == {"caught", "unproven"}, done
+
+
+@pytest.mark.slow
+def test_a_mutant_that_is_only_slow_does_not_hold_up_the_search(work):
+    library = """
+        import time
+
+        def parse(text):
+            time.sleep(0 / 5)
+            return int(text) if int(text) < 65536 else int("no")
+    """
+    project(work, library)
+    done = mutate(work, "--module", "ports", "--runs", "2000")
+    assert status_of(done, "time.sleep(1 / 5)") == "unproven"
+
+
 @pytest.mark.parametrize(
     ("flags", "said"),
     [
