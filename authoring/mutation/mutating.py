@@ -2,7 +2,7 @@
 
 import contextlib
 import queue
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -113,7 +113,7 @@ class Mutation:
 
         threads = ThreadPoolExecutor(len(hunters))
         # Only in this thread does Ctrl-C stop the processes that a hunter starts as it goes.
-        mapped = threads.map if hunters[1:] else map
+        mapped: Callable[..., Iterator[None]] = threads.map if hunters[1:] else map
         try:
             for done, _ in enumerate(mapped(with_a_hunter, mutants), 1):
                 self._show(f"{done} of {counted(len(mutants), noun)}", done, len(mutants))
