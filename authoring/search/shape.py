@@ -12,7 +12,7 @@ from ...base.values import NUMBERS, is_array, is_object
 LEVELS = 8
 _HEX = re.compile(r"(?:[0-9a-f]{2})*|(?:[0-9A-F]{2})*")
 _LONG_HEX = re.compile(r"(?=.*[a-fA-F]).{8}")
-_NAME = re.compile(r"[A-Za-z][\w./+-]*")
+_NAME = re.compile(r"[A-Za-z][\w./+-]*(?: [A-Za-z]+){0,2}")
 _USES_OF_A_CHOICE = 20
 """If a member's few names are each used this often, they choose something, such as a hash."""
 

@@ -114,27 +114,21 @@ class Trials:
         tried: set[int] = set()
         while failures < _MOST_FAILURES:
             seed = seeds[varier.weighted(weights)]
-            if len(tried) > _TEXTS_REMEMBERED:
-                tried.clear()
-            trial = self._variation(seed, varier, tried)
-            failures = 0 if trial else failures + 1
-            if trial:
-                yield trial
-
-    def _variation(self, seed: Seed, varier: Varier, tried: set[int]) -> Trial | None:
-        """Short texts come up again and again, and each could cost the same hang once more."""
-        for attempt in range(_MOST_ATTEMPTS):
-            value = varier.varied(seed.value, seed.family.shape, seed.family.pieces)
-            member = "patch" if seed.entry and varier.chance() < 0.15 else "edit"
-            if isinstance(value, str | bytes):
-                key = hash((seed.case.operation, bool(seed.case.given) and seed, value))
-                is_stale = attempt < _ATTEMPTS_AT_A_NEW_TEXT and not is_new(tried, key)
-                is_stale = is_stale or value == seed.value
+            for attempt in range(_MOST_ATTEMPTS):
+                value = varier.varied(seed.value, seed.family.shape, seed.family.pieces)
+                if value == seed.value and identical(value, seed.value):
+                    continue
+                # Short texts come up again and again, and each could cost the same hang once more.
+                is_short = type(value) in (str, bytes) and len(value) <= LEAST_BYTES
+                if is_short and attempt < _ATTEMPTS_AT_A_NEW_TEXT and _recurs(tried, seed, value):
+                    continue
+                member = "patch" if seed.entry and varier.chance() < 0.15 else "edit"
+                if trial := self._trial(seed, value, member):
+                    failures = 0
+                    yield trial
+                    break
             else:
-                is_stale = value == seed.value and identical(value, seed.value)
-            if not is_stale and (trial := self._trial(seed, value, member)):
-                return trial
-        return None
+                failures += 1
 
     def smaller(self, trial: Trial, skipped: int = 0) -> Iterator[Trial | None]:
         """Under a profile it is the change that shrinks, since a person reads that."""
@@ -202,6 +196,12 @@ def _weight_of(seed: Seed) -> float:
         seed.weight = (4 if _is_good(seed) else 1) * (1 + rarity)
         seed.weight /= 1 + _size_of(seed.value) / 2000
     return seed.weight
+
+
+def _recurs(tried: set[int], seed: Seed, text: str | bytes) -> bool:
+    if len(tried) > _TEXTS_REMEMBERED:
+        tried.clear()
+    return not is_new(tried, hash((seed if seed.case.given else seed.case.operation, text)))
 
 
 def is_new(tried: set[int], key: int) -> bool:

@@ -8,7 +8,7 @@ import re
 import string
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from ...base.text import TOKEN
@@ -45,8 +45,10 @@ _LONGEST_PIECE, _LONGEST_BOUND, _MOST_ITEMS, _MOST_COUNTED = 40, 65_536, 300, 50
 class Places(NamedTuple):
     cuts: list[int]
     """Where the tokens of a text start and end."""
-    unlike: dict[tuple[str, ...], int]
-    """For each pattern of signs in the text, the number of one cut that it leads up to."""
+    unlike: Sequence[int] = ()
+    """The numbers of some cuts, no two of which have the same pattern of signs around them."""
+    rarities: Sequence[float] = ()
+    """Running sums for `unlike`. What few vectors have is likely to be checked by its own code."""
 
 
 class Pieces:
@@ -56,7 +58,6 @@ class Pieces:
         self.values: dict[str, list[Any]] = defaultdict(list)
         self._tokens: dict[str, dict[int, list[str]]] = {}
         self._places: dict[str, Places] = {}
-        self._rarities: dict[str, list[float]] = {}
         waiting = [("", value) for value in values]
         for name, value in waiting:
             self.values[name].append(value)
@@ -68,28 +69,22 @@ class Pieces:
             tokens: list[str] = TOKEN.findall(text)
             cuts = [0, *itertools.accumulate(map(len, tokens))]
             if not is_own:
-                return Places(cuts, {})
-            signs = ["", "", *map(_outline_of, tokens), ""]
-            unlike = {tuple(signs[at : at + 3]): at for at in range(len(cuts))}
-            found = self._places[text] = Places(cuts, unlike)
+                return Places(cuts)
+            patterns = _patterns_in(tokens)
+            rarities = itertools.accumulate(1 / (self._uses[each] or 1) for each in patterns)
+            found = self._places[text] = Places(cuts, [*patterns.values()], [*rarities])
         return found
 
     @cached_property
     def _uses(self) -> Counter[tuple[str, ...]]:
         """How many texts have each pattern. It is empty for a suite that is too large to count."""
         texts = {_as_text(value) for some in self.values.values() for value in some}
-        is_small = sum(map(len, texts)) <= _MOST_COUNTED
-        return Counter(p for text in texts if is_small for p in self.places(text, True).unlike)
-
-    def rarities(self, text: str) -> list[float]:
-        """Running sums over its `unlike`. What few vectors have is checked by code of its own."""
-        if (found := self._rarities.get(text)) is None:
-            shares = (1 / (self._uses[p] or 1) for p in self.places(text, True).unlike)
-            found = self._rarities[text] = [*itertools.accumulate(shares)]
-        return found
+        counted = texts if sum(map(len, texts)) <= _MOST_COUNTED else ()
+        return Counter(each for text in counted for each in _patterns_in(TOKEN.findall(text)))
 
     def rarity_of(self, value: Any) -> float:
-        own = self.rarities(text)[-1] if self._uses and (text := _as_text(value)) else 0
+        text = _as_text(value) if self._uses else ""
+        own = self.places(text, True).rarities[-1] if text else 0
         return own + sum(self.rarity_of(child) for _, child in children(value))
 
     def tokens(self, name: str, like: str = "") -> list[str]:
@@ -103,6 +98,13 @@ class Pieces:
         return self._tokens[name][_class_of(like)]
 
 
+def _patterns_in(tokens: list[str]) -> dict[tuple[str, ...], int]:
+    """For the outlines of each three tokens in a row, one place where the last of them starts."""
+    outlines = ["", "", *map(_outline_of, tokens), ""]
+    return {tuple(outlines[at : at + 3]): at for at in range(len(tokens) + 1)}
+
+
+@lru_cache(4096)
 def _outline_of(token: str) -> str:
     """Most of a text is words, where a change shows little. A numeral keeps its `0x` or `e`."""
     if not token.isalnum():
@@ -234,14 +236,14 @@ class Varier:
 
     def _text(self, text: str, name: str) -> str:
         """Later changes use the places of the first text's tokens, which are near enough."""
-        cuts, unlike = self._pieces.places(text, self._is_own)
+        cuts, unlike, rarities = self._pieces.places(text, self._is_own)
         if unlike and self.chance() < 0.7:
-            at = [*unlike.values()][self.weighted(self._pieces.rarities(text))]
+            at = unlike[self.weighted(rarities)]
         else:
             at = int(self.chance() * len(cuts))
         while True:
-            tokens = 1 if self.chance() < 0.75 else self.pick((2, 2, 3, 5))
-            start, end = cuts[at], cuts[min(at + tokens, len(cuts) - 1)]
+            last = at + (1 if self.chance() < 0.75 else self.pick((2, 2, 3, 5)))
+            start, end = cuts[at], cuts[last if last < len(cuts) else -1]
             if (chance := self.chance()) < (0.12 if self._lengths else 0.02):
                 text = self._stretched(text, start, end)
             elif chance < 0.78:

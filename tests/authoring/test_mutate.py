@@ -142,10 +142,10 @@ def test_it_proves_holes_and_the_written_vectors_close_them(work):
 
 @needs("patch")
 @pytest.mark.slow
-@pytest.mark.parametrize("start, newline", [("", "\n"), ("\ufeff", "\r\n")])
-def test_each_diff_applies_and_has_its_status(work, start, newline):
-    library = start + textwrap.dedent(PORTS).strip().replace("'Port numbers.'", "ONE = 'é', 1")
-    project(work, library.replace("\n", newline).encode())
+def test_each_diff_applies_and_has_its_status(work):
+    """The file has a byte order mark, CRLF and no last newline. tomllib's below is a plain one."""
+    library = textwrap.dedent(PORTS).strip().replace("'Port numbers.'", "\ufeffONE = 'é', 1")
+    project(work, library.replace("\n", "\r\n").encode())
     done = mutate(work, "--module", "ports", "--out", "missing.json", "--runs", "300")
     written = {v["id"]: v for v in json.loads(work.read("missing.json"))["vectors"]}
     for mutant in done.mutants:
