@@ -2,7 +2,7 @@
 
 import contextlib
 import queue
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -113,9 +113,9 @@ class Mutation:
 
         threads = ThreadPoolExecutor(len(hunters))
         # Only in this thread does Ctrl-C stop the processes that a hunter starts as it goes.
-        mapped: Callable[..., Iterator[None]] = threads.map if hunters[1:] else map
+        ends = threads.map(with_a_hunter, mutants) if hunters[1:] else map(with_a_hunter, mutants)
         try:
-            for done, _ in enumerate(mapped(with_a_hunter, mutants), 1):
+            for done, _ in enumerate(ends, 1):
                 self._show(f"{done} of {counted(len(mutants), noun)}", done, len(mutants))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)

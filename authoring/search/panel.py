@@ -150,7 +150,8 @@ def are_plainly_alike(seen: Sequence[Observation]) -> bool:
     for other in seen[1:]:
         if type(other) is not Answer or other.verdict != first.verdict:
             return False
-        if other.output is not first.output and not identical(first.output, other.output):
+        mine, its = first.output, other.output
+        if not (mine == its if type(mine) is str else mine is its or identical(mine, its)):
             return False
     return True
 

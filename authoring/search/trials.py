@@ -23,7 +23,7 @@ GROWTH, LEAST_BYTES = 4, 16
 """A varied input is at most `GROWTH` times the largest, which counts as at least `LEAST_BYTES`."""
 _ONLY_A_VERDICT = Expected()
 _MOST_ATTEMPTS, _ATTEMPTS_AT_A_NEW_TEXT, _MOST_BASES = 20, 4, 8
-_MOST_FAILURES, _TEXTS_REMEMBERED, _MOST_RARITY = 200, 50_000, 10
+_MOST_FAILURES, _TEXTS_REMEMBERED, _MOST_RARITY = 200, 50_000, 25
 Member = Literal["edit", "patch"]
 
 

@@ -71,7 +71,7 @@ class Pieces:
             if not is_own:
                 return Places(cuts)
             patterns = _patterns_in(tokens)
-            rarities = itertools.accumulate(1 / (self._uses[each] or 1) for each in patterns)
+            rarities = itertools.accumulate(map(self._rarity, patterns))
             found = self._places[text] = Places(cuts, [*patterns.values()], [*rarities])
         return found
 
@@ -81,6 +81,11 @@ class Pieces:
         texts = {_as_text(value) for some in self.values.values() for value in some}
         counted = texts if sum(map(len, texts)) <= _MOST_COUNTED else ()
         return Counter(each for text in counted for each in _patterns_in(TOKEN.findall(text)))
+
+    def _rarity(self, pattern: tuple[str, ...]) -> float:
+        """An escape counts for more, as it has many forms that its pattern does not tell apart."""
+        is_an_escape = pattern[1] == "\\" or pattern[2] == "\\u"
+        return (4 if is_an_escape else 1) / (self._uses[pattern] or 1)
 
     def rarity_of(self, value: Any) -> float:
         text = _as_text(value) if self._uses else ""
@@ -138,7 +143,7 @@ class Varier:
         self._pieces, self._whole, self._is_own = Pieces(()), None, True
 
     def pick(self, among: Sequence[T]) -> T:
-        return among[int(self.chance() * len(among))]
+        return among[math.floor(self.chance() * len(among))]
 
     def weighted(self, running_sums: Sequence[float]) -> int:
         return bisect.bisect(running_sums, self.chance() * running_sums[-1])
