@@ -9,9 +9,10 @@ from typing import Any
 
 from ...base.values import NUMBERS, is_array, is_object
 
+LEVELS = 8
 _HEX = re.compile(r"(?:[0-9a-f]{2})*|(?:[0-9A-F]{2})*")
 _LONG_HEX = re.compile(r"(?=.*[a-fA-F]).{8}")
-_NAME = re.compile(r"[A-Za-z][\w./+-]*")
+_NAME = re.compile(r"[A-Za-z][\w./+-]*(?: [A-Za-z]+){0,2}")
 _USES_OF_A_CHOICE = 20
 """If a member's few names are each used this often, they choose something, such as a hash."""
 
@@ -20,10 +21,10 @@ class Shape:
     """The shape of the `values` at one place, `levels` objects deep. With none, anything fits."""
 
     def __init__(
-        self, values: Sequence[Any] = (), levels: int = 8, is_member: bool = False
+        self, values: Sequence[Any] = (), levels: int = LEVELS, is_member: bool = False
     ) -> None:
         self.types = {kind_of(value) for value in values}
-        self.shared: list[str] = []
+        self.shared: set[str] = set()
         """The members that every object has. Of the others, only the types are kept."""
         self._members: dict[str, Shape] = {}
         self._items: Shape | None = None
@@ -31,9 +32,12 @@ class Shape:
             by_name: dict[str, list[Any]] = {}
             for name, member in (pair for value in values for pair in value.items()):
                 by_name.setdefault(name, []).append(member)
-            self.shared = [name for name, some in by_name.items() if len(some) == len(values)]
+            self.shared = {name for name, some in by_name.items() if len(some) == len(values)}
             for name, some in by_name.items():
-                self._members[name] = Shape(some, (levels - 1) * (len(some) == len(values)), True)
+                is_shared = name in self.shared
+                self._members[name] = Shape(some, levels - 1 if is_shared else 0, True)
+                # Deeper down, such a member is more often some data that many vectors repeat.
+                self._members[name].is_choice &= is_shared or not is_member
         elif self.types == {list}:
             self._items = Shape([item for value in values for item in value], levels, True)
         texts = set(values) if is_member and self.types == {str} else set[str]()

@@ -1,6 +1,5 @@
 """The inputs that a search tries: a suite's own, variations of those, and smaller forms."""
 
-import bisect
 import contextlib
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,14 +15,15 @@ from ...reconstruct.suite import Suite
 from ...vectors.model import VALID, Case, Expected, Vector
 from ...vectors.native import Entry
 from ..content import native_loader
-from .shape import Shape
+from .shape import LEVELS, Shape
 from .shrinking import smaller
 from .varying import Pieces, Varier
 
 GROWTH, LEAST_BYTES = 4, 16
 """A varied input is at most `GROWTH` times the largest, which counts as at least `LEAST_BYTES`."""
 _ONLY_A_VERDICT = Expected()
-_MOST_ATTEMPTS, _MOST_BASES = 20, 8
+_MOST_ATTEMPTS, _ATTEMPTS_AT_A_NEW_TEXT, _MOST_BASES = 20, 4, 8
+_MOST_FAILURES, _TEXTS_REMEMBERED, _MOST_RARITY = 200, 50_000, 25
 Member = Literal["edit", "patch"]
 
 
@@ -42,6 +42,7 @@ class Seed(Struct, eq=False):
     value: Any
     family: Family
     entry: Entry | None
+    weight: float = 0.0
 
 
 class Trial(Struct, gc=False):
@@ -86,9 +87,7 @@ class Trials:
             entry, value = profiled.get(case.id, (None, case.input))
             if (key := (case.operation, bool(entry))) not in families:
                 # What a message holds below its top is for the library to check.
-                shape = (
-                    Shape([*values[key].values()], 1) if entry else Shape([*values[key].values()])
-                )
+                shape = Shape([*values[key].values()], 1 if entry else LEVELS)
                 pieces = Pieces(value for name, value in values[key].items() if name in taken)
                 families[key] = Family(shape, pieces, case.operation in with_outputs)
             self.seeds.append(Seed(case, value, families[key], entry))
@@ -109,19 +108,27 @@ class Trials:
     def unvaried(self, seed: Seed) -> Trial:
         return Trial(seed, seed.value, "edit", _asking(seed, seed.case, seed.case.input))
 
-    def varied(self, seeds: Sequence[Seed], varier: Varier) -> Iterator[Trial | None]:
-        """Without end. It gives None for a seed that it could not vary, such as a constant."""
-        # A good input is one step from many checks, and a short one is quicker to ask and shrink.
-        weights = [*itertools.accumulate(map(_weight_of, seeds))]
-        while True:
-            seed, trial = seeds[bisect.bisect(weights, varier.chance() * weights[-1])], None
-            for _ in range(_MOST_ATTEMPTS):
+    def varied(self, seeds: Sequence[Seed], varier: Varier) -> Iterator[Trial]:
+        """It ends only if no seed can be varied, as a constant cannot."""
+        weights, failures = [*itertools.accumulate(map(_weight_of, seeds))], 0
+        tried: set[int] = set()
+        while failures < _MOST_FAILURES:
+            seed = seeds[varier.weighted(weights)]
+            for attempt in range(_MOST_ATTEMPTS):
                 value = varier.varied(seed.value, seed.family.shape, seed.family.pieces)
+                if value == seed.value and identical(value, seed.value):
+                    continue
+                # Short texts come up again and again, and each could cost the same hang once more.
+                is_short = type(value) in (str, bytes) and len(value) <= LEAST_BYTES
+                if is_short and attempt < _ATTEMPTS_AT_A_NEW_TEXT and _recurs(tried, seed, value):
+                    continue
                 member = "patch" if seed.entry and varier.chance() < 0.15 else "edit"
-                is_new = value != seed.value or not _is_same(value, seed.value)
-                if is_new and (trial := self._trial(seed, value, member)):
+                if trial := self._trial(seed, value, member):
+                    failures = 0
+                    yield trial
                     break
-            yield trial
+            else:
+                failures += 1
 
     def smaller(self, trial: Trial, skipped: int = 0) -> Iterator[Trial | None]:
         """Under a profile it is the change that shrinks, since a person reads that."""
@@ -183,11 +190,25 @@ def _is_good(seed: Seed) -> bool:
 
 
 def _weight_of(seed: Seed) -> float:
-    return (4 if _is_good(seed) else 1) / (1 + _size_of(seed.value) / 2000)
+    """A good input is one step from many checks, and a short one is quicker to ask and shrink."""
+    if not seed.weight:
+        rarity = min(seed.family.pieces.rarity_of(seed.value), _MOST_RARITY)
+        seed.weight = (4 if _is_good(seed) else 1) * (1 + rarity)
+        seed.weight /= 1 + _size_of(seed.value) / 2000
+    return seed.weight
 
 
-def _is_same(left: Any, right: Any) -> bool:
-    return isinstance(left, str | bytes) or identical(left, right)
+def _recurs(tried: set[int], seed: Seed, text: str | bytes) -> bool:
+    if len(tried) > _TEXTS_REMEMBERED:
+        tried.clear()
+    return not is_new(tried, hash((seed if seed.case.given else seed.case.operation, text)))
+
+
+def is_new(tried: set[int], key: int) -> bool:
+    """It is added, so it is new only once."""
+    known = len(tried)
+    tried.add(key)
+    return len(tried) > known
 
 
 Change = tuple[Steps, Any, Any]
