@@ -87,7 +87,7 @@ def mutate(**flags: Any) -> int:
     lines += [*[""] * bool(lines), *_files(mutation, flags["verbose"]), ""]
     if mutation.untouched:
         names = listing(mutation.untouched)
-        lines.append(f"note: not mutated, as no vector imports its Python source: {names}")
+        lines.append(f"note: not mutated, as no vector imports its .py file: {names}")
     if others := sum(len(ground.seeds) for ground in grounds) - len(mutation.passing):
         failed = counted(others, "vector")
         lines.append(f"note: the original does not pass {failed}, so no mutant got them")
