@@ -253,7 +253,7 @@ def test_a_bound_on_a_length_is_proved_and_a_module_that_is_not_imported_is_name
     assert (
         status_of(done, "if len(text) >= 37:") == status_of(done, "if len(text) > 38:") == "missed"
     )
-    assert "no vector imports its Python source: package.extra" in done.log
+    assert "no vector imports its .py file: package.extra" in done.log
 
 
 def test_a_module_that_the_worker_uses_too_is_mutated_apart_from_its_copy(work):
