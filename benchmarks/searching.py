@@ -68,8 +68,8 @@ def explore(folder: Path) -> None:
         (folder / f"{name}.toml").write_text(TWO_LIBRARIES.replace("SUITE", name))
     ours = Command(f"vecrun explore --config few.toml --runs {RUNS}", f"in {RUNS} varied")
     theirs = Command("vecrun run --config many.toml", f"{2 * RUNS} passed")
-    seconds, baseline, ratio, fastest, memory = compare(ours, theirs, folder, rounds=5)
-    print(f"explore {seconds}, run {baseline}: {ratio}, fastest {fastest} (must: 2); {memory}")
+    seconds, baseline, ratio, fastest, _ = compare(ours, theirs, folder, rounds=5)
+    print(f"explore {seconds}, run {baseline}: {ratio}, fastest {fastest} (must: 2)")
 
 
 def cpu_seconds(folder: Path, *words: object, **variables: str) -> float:

@@ -322,3 +322,35 @@ def test_bugs_that_pass_toml_test_are_found_and_shrunk(work):
     inputs = [bytes.fromhex(vector["input_hex"]) for vector in done.found]
     for *_, smallest in PLANTED:
         assert any(re.fullmatch(smallest, each) for each in inputs), done
+
+
+SERVICE = """
+    import os
+    from http.server import BaseHTTPRequestHandler, HTTPServer
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            if b",," in self.rfile.read(int(self.headers["Content-Length"])):
+                os._exit(1)
+            self.send_response(200)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    print(server.server_port, flush=True)
+    server.serve_forever()
+"""
+
+
+@pytest.mark.slow
+def test_a_service_that_dies_for_good_cannot_be_judged(work):
+    work.suite("s.json", [{"id": text, "input": text, "expected": {}} for text in LISTS])
+    words = [sys.executable, work.write("service.py", SERVICE)]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as service:
+        address = f"http://127.0.0.1:{service.stdout.readline().strip()}/"
+        done = explore(work, "s.json", "--http", address, runs=300)
+        service.kill()
+    assert done.code == 2, done
