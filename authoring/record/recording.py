@@ -4,10 +4,11 @@ from msgspec import UNSET
 
 from ...adapters.model import Fault, Observation
 from ...base.errors import VecrunError
+from ...reporter.asking import unjudged_answers
 from ...reporter.judge.judging import Skip
 from ...reporter.lane import Lane
 from ...reporter.reference import as_expectation
-from ...reporter.run import Run, unjudged_answers
+from ...reporter.run import Run
 from ...vectors.model import Case, Expected
 
 

@@ -58,7 +58,7 @@ def grounds_of(run: Run) -> tuple[list[Ground], list[Doubt]]:
 
 def _grounds_in(run: Run, suite: Suite) -> Iterator[Ground]:
     cases = [case for batch in run.choice.batches(suite) for case in batch]
-    lanes = [run.lane(suite, _started(connection)) for connection in run.judged_on(suite)]
+    lanes = [run.lane(suite, _started(connection)) for connection in run.roster.judged_on(suite)]
     trials, skips = Trials(suite, cases), [lane.skipping.skips(cases) for lane in lanes]
     by_takers: dict[tuple[Lane, ...], list[Seed]] = {}
     for seed in trials.seeds:

@@ -87,12 +87,12 @@ def _examine_pairs(plan: Plan, suites: Sequence[Suite], candidates: dict[str, li
     with plan.run() as run:
         for suite in suites:
             if not plan.options.selection.implementations:
-                run.require_roles(suite)
-            for connection in run.judged_on(suite):
+                run.roster.require_roles(suite)
+            for connection in run.roster.judged_on(suite):
                 if connection.presence == "absent":
                     continue
                 say(f"\nsuite {one_line(suite.name)} under {one_line(connection.name)}")
-                [cases] = run.taken_by(suite, connection, [candidates[suite.name]])
+                [cases] = run.roster.taken_by(suite, connection, [candidates[suite.name]])
                 by_operation = _by_operation([(suite, case) for case in cases])
                 if _say_findings([*_answers(run, connection, by_operation, Probe())]):
                     faulty.add(connection.name)

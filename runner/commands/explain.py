@@ -76,8 +76,10 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
     for pool in pools:
         pool.listener = heard[pool.name].append
     with plan.run(pools) as run:
-        run.require_roles(suite, [case])
-        asked = [c for c in run.judged_on(suite) if any(run.taken_by(suite, c, [[case]]))]
+        run.roster.require_roles(suite, [case])
+        asked = [
+            c for c in run.roster.judged_on(suite) if any(run.roster.taken_by(suite, c, [[case]]))
+        ]
         if not asked:
             raise VecrunError(f'vector "{case.id}" is for none of the chosen implementations')
         results = [run.judge_one(suite, each, case, last=True) for each in asked]

@@ -17,11 +17,12 @@ from ...adapters.transport import Debugger
 from ...base.errors import RunError, counted
 from ...base.limits import Limits, restoring_host_limits
 from ...reconstruct.suite import Suite
+from ...reporter.asking import answers
 from ...reporter.judge.judging import Skip
 from ...reporter.render.explanation import why_not_run
 from ...reporter.report import Printed, Report
 from ...reporter.results import NOT_RUN, Result, Results
-from ...reporter.run import Run, answers
+from ...reporter.run import Run
 from ...reporter.settings import Settings, today
 from ...vectors.model import Case
 from ..console import describe
@@ -79,10 +80,10 @@ class ConfigRun:
             if_it_fails.enter_context(run)
             for suite in run.suites:
                 batches = list(run.choice.batches(suite))
-                for each in run.judged_on(suite):
-                    cases = itertools.chain.from_iterable(run.taken_by(suite, each, batches))
+                for each in run.roster.judged_on(suite):
+                    cases = itertools.chain.from_iterable(run.roster.taken_by(suite, each, batches))
                     tasks += (Task(each, suite, case) for case in cases)
-                run.require_roles(suite)
+                run.roster.require_roles(suite)
             self.tasks, self._run = tasks, run
             if_it_fails.pop_all()
 
