@@ -39,10 +39,7 @@ def complete(report: Report, roster: Roster) -> None:
 def _add_lane(report: Report, roster: Roster, lane: Lane) -> None:
     suite, row, reading = lane.suite, lane.row, roster.choice.readings.get(lane.suite.name)
     row.suite_digest = reading.suite_digest if reading and report.task_id else UNSET
-    row.suite_version, row.suite_description = (
-        suite.version or UNSET,
-        suite.description or UNSET,
-    )
+    row.suite_version, row.suite_description = suite.version or UNSET, suite.description or UNSET
     # A PATH may be only a piece of a suite, whose other files have more vectors with a tag.
     if reading and row.requirements and report.shares[suite.name].of == reading.total:
         row.requirements = {

@@ -169,7 +169,7 @@ class Lane:
         if all(map(accepted.get, {case.operation for case in cases})):
             return
         for case, each in zip(cases, seen, strict=True):
-            if isinstance(each, Fault) and each.kind == "not_run":
+            if was_not_run(each):
                 self.ran_all = False
             elif isinstance(each, Answer | Fault) and not accepted.get(case.operation):
                 accepts = isinstance(each, Answer) and self.rules.accepts(each.verdict)
@@ -185,3 +185,7 @@ class Lane:
             for operation, accepted in self._accepted.items()
             if accepted or not is_settled
         ]
+
+
+def was_not_run(seen: Observation | Skip) -> bool:
+    return isinstance(seen, Fault) and seen.kind == "not_run"

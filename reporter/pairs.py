@@ -14,7 +14,7 @@ from ..vectors.model import VALID, Case
 from .judge.carrying import OutputAllowance, carry_product
 from .judge.causes import cause_of_fault, message_of, without_particulars
 from .judge.judging import Skip
-from .lane import Lane
+from .lane import Lane, was_not_run
 from .results import Result, pair_name, pair_version
 from .settings import Settings
 
@@ -177,7 +177,7 @@ class PairLane(Lane):
         # Without its case an answer goes into no bundle, where it could show an excluded vector.
         seen = [*lane.connection.ask(structs.replace(q, case=None) for q in lane.questions(cases))]
         # One that was stopped has shown nothing, and will not answer for its pairs either.
-        is_stopped = bool(seen) and all(map(_was_not_run, seen))
+        is_stopped = bool(seen) and all(map(was_not_run, seen))
         return is_stopped or 2 * sum(map(lane.passes, cases, seen)) > len(cases)
 
     def questions(self, cases: list[Case]) -> list[Question]:
@@ -208,7 +208,7 @@ class PairLane(Lane):
     def watch_for_accepts(self, cases: Sequence[Case], seen: Sequence[Observation | Skip]) -> None:
         """An accepted input counts for the implementation, whichever pair it was in."""
         for case, each in zip(cases, seen, strict=True):
-            if _was_not_run(each):
+            if was_not_run(each):
                 self._producing.ran_all = self._consuming.ran_all = False
             elif not isinstance(each, Skip) and (product := self._products.get(case.id)):
                 self._producing.watch_for_accepts([case], [product.seen])
@@ -218,10 +218,6 @@ class PairLane(Lane):
 
 def _is_bare(question: Question) -> bool:
     return isinstance(question.input, str | bytes) and not isinstance(question.input, JsonText)
-
-
-def _was_not_run(seen: Observation | Skip) -> bool:
-    return isinstance(seen, Fault) and seen.kind == "not_run"
 
 
 def _as_made(case: Case) -> Case:

@@ -11,7 +11,7 @@ from ..adapters.connection import Connection
 from ..base.errors import Doubt, ErrorKind, RunError
 from ..base.secrets import SECRETS
 from ..base.values import with_each_text
-from .gaps.book import StaleGap
+from .gaps.book import GapBook, StaleGap
 from .gaps.file import Gap
 from .part import Part, Share, part_of
 from .results import NOT_RUN, Counts, Result, Results, Row, Status, members_of, pair_version
@@ -162,6 +162,10 @@ class Report(Struct, kw_only=True, dict=True):
             row.counts.add(status, number)
         self.not_run.update((r.suite, r.implementation) for r in results if r.cause == NOT_RUN)
         self.results.extend(results)
+
+    def gap_book(self, name: str) -> GapBook:
+        """The gaps that apply to an implementation or a pair, as this run found it."""
+        return GapBook(self.gaps, name, self.runtime_context.version_of(name), self.platform)
 
     @property
     def summary(self) -> Counts:

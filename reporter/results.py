@@ -94,7 +94,7 @@ class Result(Struct, omit_defaults=True, gc=False):
     expected: dict[str, Any] | None = None
     observed: dict[str, Any] | None = None
     mismatch: ReportedMismatch | None = None
-    clue: dict[str, str] | None = field(default=None, name="canonical_hex")
+    canonical_hex: dict[str, str] | None = None
     """The `expected` and `observed` hex of the case's clue, where the two differ."""
     pin: str | None = None
     """The digest by which a gap can excuse exactly this divergence."""
@@ -140,11 +140,6 @@ class Result(Struct, omit_defaults=True, gc=False):
     hint: str | None = None
     """How to state a rejection, where the failure may have been meant as one."""
     trace: Trace | None = None
-
-    @property
-    def canonical_hex(self) -> dict[str, str] | None:
-        """A public attribute has the name that the JSON report gives it."""
-        return self.clue
 
 
 class Counts(Struct):

@@ -1,6 +1,5 @@
 """Two analyzed runs, side by side: a join of their results."""
 
-from collections import deque
 from collections.abc import Iterator
 from typing import Annotated, Any, Final, Literal, NamedTuple
 
@@ -10,6 +9,7 @@ from ...base.errors import VecrunError, counted, listing, suggest
 from ...base.values import differences, item
 from ...reporter.report import Report
 from ...reporter.results import Counts, Result, Row, Trace, members_of
+from ..renumbering import renumbered
 from ..scores import why_unscored
 
 SCHEMA: Final = "vecrun.comparison/1"
@@ -158,26 +158,17 @@ def _joined(left: Side, right: Side, partners: dict[str, str] | None = None) -> 
 def _common(left: Side, right: Side) -> tuple[Overlap, dict[str, str]]:
     """Count the vectors that mean the same on both sides, and give each one's id on the left.
 
-    They pair by id where they can. Where a suite numbers its vectors, one insertion changes all the
-    later ids, so the rest pair by meaning alone.
+    They pair by id where they can, and the rest by meaning alone.
     """
     before, after = (
-        {r.id: r.trace and r.trace.meaning for r in side.results()} for side in (left, right)
+        {r.id: r.trace.meaning for r in side.results() if r.trace} for side in (left, right)
     )
-    partners = {
-        vector: vector for vector, meaning in after.items() if before.get(vector) == meaning
-    }
-    unmoved, waiting = len(partners), dict[str | None, deque[str]]()
-    for vector, meaning in before.items():
-        if vector not in partners:
-            waiting.setdefault(meaning, deque()).append(vector)
-    for vector, meaning in after.items():
-        if vector not in partners and waiting.get(meaning):
-            partners[vector] = waiting[meaning].popleft()
+    moved = renumbered(before, after)
+    partners = {vector: was for vector in after if (was := moved.get(vector, vector))}
     left_over, right_over = before.keys() - partners.values(), after.keys() - partners.keys()
     changed = len(left_over & right_over)
     only = len(left_over) - changed, len(right_over) - changed
-    return Overlap(len(partners), len(partners) - unmoved, changed, *only), partners
+    return Overlap(len(partners), len(moved.keys() & partners), changed, *only), partners
 
 
 class _Outcome:

@@ -4,7 +4,8 @@ import datetime
 from collections.abc import Sequence
 
 from ...reporter.results import renamed
-from .changes import Outcome, Vectors, digest_of_question
+from ..renumbering import Vectors
+from .changes import Outcome, digest_of_question
 from .history import Build, History, Key, Score
 from .joining import GivenRun, Site, join_runs, with_only
 

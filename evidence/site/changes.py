@@ -1,7 +1,6 @@
 """What was fixed and what broke between two outcomes, whose suites need not be the same."""
 
 import hashlib
-from collections import deque
 from typing import NamedTuple
 
 from msgspec import UNSET
@@ -9,9 +8,7 @@ from msgspec import UNSET
 from ...base.jsontext import canonical
 from ...reporter.judge.carrying import has_its_vector
 from ...reporter.results import Result, Status
-
-Vectors = dict[str, str]
-"""By id, a digest of what each vector asks. It is empty where no result tells that."""
+from ..renumbering import Vectors, renumbered
 
 
 def digest_of_question(result: Result) -> str:
@@ -40,29 +37,6 @@ class Change(NamedTuple):
     """New vectors that are no pass. They never passed, so they did not break."""
     gained: int
     lost: int
-
-
-def renumbered(was: Vectors, now: Vectors) -> dict[str, str | None]:
-    """Each id that does not ask what it did, with the id that asked that before, if one did.
-
-    Where a suite numbers its vectors, one insertion changes all the later ids.
-    """
-    if was is now:
-        return {}
-
-    def is_kept(vector: str) -> bool:
-        both = was.get(vector), now.get(vector)
-        return None not in both and ("" in both or both[0] == both[1])
-
-    waiting: dict[str, deque[str]] = {}
-    for vector, asks in was.items():
-        if asks and not is_kept(vector):
-            waiting.setdefault(asks, deque()).append(vector)
-    return {
-        vector: waiting[asks].popleft() if waiting.get(asks) else None
-        for vector, asks in now.items()
-        if not is_kept(vector)
-    }
 
 
 def change_between(was: Outcome, now: Outcome) -> Change:

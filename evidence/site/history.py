@@ -18,7 +18,8 @@ from ...base.shapes import convert
 from ...base.snapshot import Snapshot
 from ...base.text import cut
 from ...reporter.results import WIDEST, Counts, Status
-from .changes import Change, Outcome, Vectors, change_between, renumbered
+from ..renumbering import Vectors, renumbered
+from .changes import Change, Outcome, change_between
 
 SCHEMA: Final = "vecrun.history/1"
 Key = tuple[str, str]

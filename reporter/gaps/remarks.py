@@ -8,8 +8,8 @@ from msgspec import UNSET
 
 from ...base.jsontext import dumps, show
 from ...base.text import cut, first_difference, unhidden
-from ...base.values import as_list
 from ...vectors.model import INVALID, VALID
+from ..grouping import wanted_verdicts
 from ..results import Result
 
 CAUSE, ANSWER = "# cause: ", "# got "
@@ -60,7 +60,7 @@ def answer_of(failure: Result) -> str:
         said = came + f" at {cut(mismatch.path, _WIDTH)}" * bool(mismatch.path)
         said += ", which is extra" if mismatch.expected is UNSET else f", not {wanted}"
     else:
-        wanted = " or ".join(as_list((failure.expected or {}).get("verdict", VALID)))
+        wanted = " or ".join(wanted_verdicts(failure))
         output = observed.get("output")
         said = observed["verdict"] + f" with {show(output, _WIDTH)}" * (output is not None)
         _, _, why = (failure.cause or "").partition(": ")

@@ -3,7 +3,6 @@
 from typing import Literal
 
 from ..report import Report
-from .book import GapBook
 
 Change = Literal["new", "changed", "expired", "fixed", "gone"]
 CHANGES: tuple[Change, ...] = ("new", "changed", "expired", "fixed", "gone")
@@ -16,11 +15,7 @@ def standing(report: Report) -> dict[Change, list[str]]:
     """
     if not report.gaps or not (report.stale_gaps or report.summary.fail):
         return {}
-    version_of = report.runtime_context.version_of
-    books = {
-        name: GapBook(report.gaps, name, version_of(name), report.platform)
-        for name in report.names_in_rows
-    }
+    books = {name: report.gap_book(name) for name in report.names_in_rows}
     found: dict[Change, dict[tuple[str | None, str], None]] = {change: {} for change in CHANGES}
     for result in report.results if report.summary.fail else ():
         if result.status == "fail" and result.pin:  # No gap can excuse a failure without one.

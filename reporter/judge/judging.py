@@ -158,7 +158,7 @@ def _judge_answer(case: Case, expected: Expected, answer: Answer, rules: Rules) 
         result.detail = dict(answer.detail)
         ours, theirs = case.clue.hex, result.detail.pop(case.clue.name, None)
         if ours and isinstance(theirs, str) and theirs.lower() != ours.lower():
-            result.clue = {"expected": ours, "observed": theirs}
+            result.canonical_hex = {"expected": ours, "observed": theirs}
     result.pin = pin_of(case, result.observed)
     return result
 

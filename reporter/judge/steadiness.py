@@ -48,7 +48,7 @@ def _unstable(case: Case, results: Sequence[Result | None], others: list[Result]
         reason=f"{UNSTABLE}: {message}",
         observed={"error": UNSTABLE, "message": message},
         mismatch=None,
-        clue=None,
+        canonical_hex=None,
         was=None,
         pin=(common_pin or pin_of(case, {"error": UNSTABLE})) if has_passed else None,
         unannounced=False,

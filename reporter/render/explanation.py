@@ -140,8 +140,8 @@ def difference_lines(result: Result, room: Room) -> list[str]:
     elif mismatch := result.mismatch:
         lines.append(f"at {cut(mismatch.path) or 'the top'} ({cut(mismatch.rule)})")
         lines += contrast(mismatch.expected, mismatch.observed, room)
-    if result.clue:
-        lines += contrast_clue(result.clue["expected"], result.clue["observed"])
+    if clue := result.canonical_hex:
+        lines += contrast_clue(clue["expected"], clue["observed"])
     return lines
 
 

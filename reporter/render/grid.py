@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..results import Counts, Row, Status, members_of
 
 CORNER = "producer \\ consumer"
-_WORDS: dict[Status, str] = {"fail": "FAIL", "known_interop_gap": "GAP", "skip": "SKIP"}
+LABELS: dict[Status, str] = {"fail": "FAIL", "known_interop_gap": "GAP", "skip": "SKIP"}
 
 
 class Grid(NamedTuple):
@@ -38,10 +38,10 @@ def grids_of(rows_of_pairs: Iterable[Row]) -> list[Grid]:
 
 
 def worst_of(counts: Counts) -> Status:
-    present: list[Status] = [status for status in _WORDS if counts.of(status)]
+    present: list[Status] = [status for status in LABELS if counts.of(status)]
     return present[0] if present else "pass"
 
 
 def in_words(counts: Counts) -> str:
     """Passes over vectors, after a word for the worst of the others."""
-    return f"{_WORDS.get(worst_of(counts), '')} {counts.passed}/{counts.total}".lstrip()
+    return f"{LABELS.get(worst_of(counts), '')} {counts.passed}/{counts.total}".lstrip()

@@ -15,7 +15,7 @@ from ...base.snapshot import Snapshot
 from ...base.values import is_object
 from ...base.writing import json_kind
 from ...vectors.model import Expected
-from ..gaps.book import GapBook, StaleGap
+from ..gaps.book import StaleGap
 from ..gaps.file import Gap
 from ..judge.carrying import bounded_detail
 from ..part import Part, Share
@@ -153,9 +153,7 @@ def report_of(document: Any, place: str) -> Report:
     whole = {row.suite: Share(row.counts.total, row.selected) for row in head.rows}
     report.shares = head.part.suites if head.part else whole
     counted = {(row.suite, row.implementation): row.emptied() for row in head.rows}
-    version_of = head.runtime_context.version_of
-    names = {result.implementation for result in results}
-    books = {n: GapBook(head.gaps, n, version_of(n), report.platform) for n in names}
+    books = {name: report.gap_book(name) for name in {r.implementation for r in results}}
     for key, group in itertools.groupby(results, lambda r: (r.suite, r.implementation)):
         book = books[key[1]]
         for result in (some := list(group)):

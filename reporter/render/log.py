@@ -15,7 +15,7 @@ from ..report import Report
 from ..results import NOT_RUN, Result, Status
 from .excerpts import BRIEF, FULL, printed_lines
 from .explanation import answer_lines, place_of, vector_lines
-from .grid import grids_of
+from .grid import LABELS, grids_of
 from .outcome import (
     doubts_of,
     drawn,
@@ -38,7 +38,6 @@ _COLOURS: dict[Status, str] = {
     "known_interop_gap": "1;33",
     "skip": "36",
 }
-_LABELS: dict[Status, str] = {"fail": "FAIL", "known_interop_gap": "GAP", "skip": "SKIP"}
 _EXPLAIN = "`vecrun explain ID` shows a failure in full"
 _REASON = "--reason TEXT"
 _ALLOW_GAPS = "to exit 0 for known gaps, set allow_gaps = true in the config, or pass --allow-gaps"
@@ -147,7 +146,7 @@ class _Log:
 
     def groups(self) -> Iterator[str]:
         verbose = self._view.verbose
-        for status, label in _LABELS.items():
+        for status, label in LABELS.items():
             alike = [group for group in self._groups if group.status == status]
             if len(alike) > _MOST_GROUPS and not verbose:
                 alike = pooled(alike, _MOST_CAUSES)

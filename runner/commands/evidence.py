@@ -14,6 +14,7 @@ from ...base.writing import FileKind, json_kind, real_path
 from ...evidence.bundles import analysis
 from ...evidence.bundles.manifest import Contradiction, blocks, entry_of, entry_of_file
 from ...evidence.bundles.reading import open_bundle, zipped
+from ...evidence.bundles.shortfalls import shortfalls
 from ...evidence.compare import comparison as comparing
 from ...evidence.compare.log import describe_comparisons
 from ...reconstruct.suite import FileSuite
@@ -59,7 +60,7 @@ def _require_whole(path: Path, report: Report, project: Project, suites: list[Fi
         spec = project.implementations.get(implementation)
         return spec is not None and spec.takes(suite)
 
-    if found := list(analysis.shortfalls(report, suites, takes)):
+    if found := list(shortfalls(report, suites, takes)):
         opening = f"{path}: the evidence holds, but it is no complete run of the config's suites"
         raise Contradiction("\n  ".join([f"{opening}:", *found]))
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import click
 from msgspec import structs
 
-from ...adapters.connection import Connection, Exchange, public_text
+from ...adapters.blanking import public_text
+from ...adapters.connection import Connection, Exchange
 from ...adapters.kinds.interface import Replay
 from ...adapters.model import Answers, Request
 from ...adapters.pool import Pool

@@ -103,7 +103,7 @@ class HttpSpec(UnframedSpec, frozen=True, kw_only=True):
             )
 
     def transport(self, launcher: Launcher, budget: FaultBudget, limits: Limits) -> Transport:
-        from .service import Endpoint, HttpTransport
+        from .transport import Endpoint, HttpTransport
 
         headers_for = partial(_with_defaults, _expanded(self.headers or {}))
         endpoint = Endpoint(self.http, headers_for, answers_with_text=self.response != "hex")
