@@ -3,7 +3,6 @@
 `1` is not `1.0` in a key, because an implementation sees which it is.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -12,7 +11,8 @@ from msgspec import UNSET
 from ..base.jsontext import builtins, canonical, dumps
 from ..reconstruct.derive import NativeSuite
 from ..reconstruct.suite import FileSuite, Suite
-from ..vectors.model import Case, Vector
+from ..vectors.model import Case
+from ..vectors.native import Entry
 
 _SORTED = msgspec.json.Encoder(decimal_format="number", order="sorted")
 
@@ -47,15 +47,9 @@ def native_loader(suite: Suite) -> NativeSuite | None:
     return loader if isinstance(loader, NativeSuite) else None
 
 
-def written_vectors(loader: NativeSuite) -> Iterator[tuple[Vector, dict[str, Any]]]:
-    """Each with the members that its profile adds."""
-    for batch in (batch for file in loader.files for batch in file.batches()):
-        for index, vector in enumerate(batch.vectors):
-            yield vector, batch.members[index] if batch.members else {}
-
-
-def recipe(vector: Vector, members: dict[str, Any]) -> dict[str, Any]:
+def recipe(entry: Entry) -> dict[str, Any]:
     """All of a vector that goes into what is asked."""
+    vector = entry.vector
     parts = {
         "inputs": vector.inputs,
         "input": vector.input,
@@ -65,6 +59,6 @@ def recipe(vector: Vector, members: dict[str, Any]) -> dict[str, Any]:
         "given": vector.given if vector.given is UNSET else list(vector.given),
         "given_inputs": vector.given_inputs,
         "operation": vector.operation,
-        "members": members,
+        "members": entry.members,
     }
     return {name: part for name, part in parts.items() if part is not UNSET}

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from ..reconstruct.suite import FileSuite, Suite
 from ..vectors.model import Case
 from ..vectors.native import FORMAT
 from ..vectors.readers import needs_a_mapping
-from ..vectors.readers.json_values import JSON_LINES
+from ..vectors.readers.json_values import is_json_lines
 from ..vectors.readers.native import NativeReader
 from ..vectors.readers.yaml_values import YAML
 from ..vectors.rules import Tolerance
@@ -122,19 +122,22 @@ def _plain_file(suite: Suite, name: Path) -> Iterator[bytes]:
     stated["found_in"] = suite.found_in and builtins(suite.found_in)
     header = {member: text for member, text in stated.items() if text}
     batches = ([plain_vector(case, suite) for case in batch] for batch in suite.batches())
+    return native_file(name, header, batches)
+
+
+def native_file(name: Path, header: dict[str, Any], batches: Iterable[Any]) -> Iterator[bytes]:
+    """The content of a native suite, as JSON or JSON Lines. No batch of vectors may be empty."""
     if is_json_lines(name):
         yield dump_lines([header])
         yield from map(dump_lines, batches)
         return
     yield pretty(header).removesuffix("\n}\n").encode() + b',\n  "vectors": ['
-    for number, vectors in enumerate(batches):
+    is_empty = True
+    for vectors in batches:
         items = pretty(vectors).removeprefix("[").removesuffix("\n]\n").replace("\n", "\n  ")
-        yield (f",{items}" if number else items).encode()
-    yield b"\n  ]\n}\n"
-
-
-def is_json_lines(name: Path) -> bool:
-    return name.suffix.lower() in JSON_LINES
+        yield (items if is_empty else f",{items}").encode()
+        is_empty = False
+    yield b"]\n}\n" if is_empty else b"\n  ]\n}\n"
 
 
 def _is_exported(file: Path) -> bool:

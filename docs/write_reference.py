@@ -99,7 +99,6 @@ def catalogue_page() -> str:
 
 def flag_row(flag: click.Option, context: click.Context) -> str:
     spelling, meaning = flag.get_help_record(context)
-    meaning = re.sub(r" +\[[^]]*[<>]=[^]]*\]$", "", meaning)  # A number's bounds are hard to read.
     if isinstance(flag.type, click.Choice):  # Its bars would end the table's cell.
         spelling = ", ".join(flag.opts) + " WORD"
         meaning += " One of " + ", ".join(f"`{word}`" for word in flag.type.choices) + "."

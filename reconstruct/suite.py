@@ -16,7 +16,8 @@ from ..base.jsontext import dumps
 from ..base.limits import MIB, Limits
 from ..base.values import as_list
 from ..vectors.mapping.expressions import Language
-from ..vectors.mapping.functions import Functions, Joins
+from ..vectors.mapping.functions import Functions
+from ..vectors.mapping.joins import Joins
 from ..vectors.mapping.watch import Watch
 from ..vectors.model import Case
 from ..vectors.native import FoundIn

@@ -11,14 +11,7 @@ from ...base.values import differences, objects_within
 from ...reconstruct.suite import Suite
 from ...reporter.judge.matching import rules_of
 from ...vectors.model import Case, asked_of, demanded_by
-from ..content import (
-    content_keys,
-    native_loader,
-    question_keys,
-    recipe,
-    spelled_apart,
-    written_vectors,
-)
+from ..content import content_keys, native_loader, question_keys, recipe, spelled_apart
 from ..expectations import Difference, Expectations
 from .requirements import requirement_changes
 from .rules import ChangedRule, rule_changes
@@ -199,7 +192,7 @@ def _find_causes(old: Suite, new: Suite, changes: list[Change]) -> None:
         return
     ids = {change.new.id for change in changes}
     was, now = (
-        {v.id: recipe(v, members) for v, members in written_vectors(loader) if v.id in suspects}
+        {e.vector.id: recipe(e) for e in loader.entries if e.vector.id in suspects}
         for loader in (before, after)
     )
     for name, written in now.items():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...reconstruct.suite import Suite
 from ...reporter.judge.vocabulary import Vocabulary
-from ..content import native_loader, written_vectors
+from ..content import native_loader
 from .findings import Finding
 
 
@@ -15,7 +15,7 @@ def rejected_givens(suite: Suite) -> Iterator[Finding]:
     accepts = Vocabulary(suite).accepts
     rejected: set[str] = set()
     histories: dict[str, tuple[str, ...]] = {}
-    for vector in (vector for vector, _ in written_vectors(loader) if not vector.skip):
+    for vector in (entry.vector for entry in loader.entries if not entry.vector.skip):
         if vector.expected and not any(map(accepts, vector.expected.verdicts)):
             rejected.add(vector.id)
         if vector.given:

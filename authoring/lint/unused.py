@@ -15,7 +15,7 @@ from ...reporter.judge.matching import Matcher
 from ...vectors.keys import Key
 from ...vectors.model import Case
 from ...vectors.rules import NO_EFFECT, Rule
-from ..content import native_loader, recipe, written_vectors
+from ..content import native_loader, recipe
 from .findings import Finding
 
 
@@ -39,9 +39,9 @@ def unused_keys(suite: Suite, reopen: Callable[[], Suite]) -> list[str]:
         for spelling in _spellings(key, profiled):
             owners.setdefault(f"*{spelling.decode()}*", []).append(key.name)
     patterns, spelled = Patterns(owners), set[str]()
-    for vector, members in written_vectors(loader):
-        if vector.id not in yielded:
-            written = dumps([recipe(vector, members), vector.expected or None]).lower()
+    for entry in loader.entries:
+        if entry.vector.id not in yielded:
+            written = dumps([recipe(entry), entry.vector.expected or None]).lower()
             spelled.update(patterns.matching(written.decode()))
     used = {name for pattern in spelled for name in owners[pattern]}
     names = [key.name for key in idle if key.name not in used]

@@ -6,7 +6,7 @@ import pkgutil
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Final, Literal, NamedTuple
+from typing import Annotated, Any, Final, Literal, NamedTuple, get_args
 
 from msgspec import Meta, Struct
 
@@ -21,7 +21,7 @@ from ..search.starting import Ground
 
 SCHEMA: Final = "vecrun.mutants/1"
 Status = Literal["caught", "missed", "unproven"]
-STATUSES: tuple[Status, ...] = ("caught", "missed", "unproven")
+STATUSES: tuple[Status, ...] = get_args(Status)
 _CONTEXT, _LINES_SHOWN = 3, 4
 
 

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ...base.jsontext import dumps, pretty
+from ...base.jsontext import STRING, dumps, pretty
 
 Edit = tuple[int, int, str]
 """A start and an end in the text, and what replaces the characters between them."""
 
 _SCANNER = json.JSONDecoder(parse_int=str, parse_float=str)
 _BETWEEN = re.compile(r"[\s,:]*")
-_STRING_OR_SEPARATOR = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|([,:])')
+_STRING_OR_SEPARATOR = re.compile(f"{STRING}|([,:])")
 _INDENT = re.compile(r"\n([ \t]*)")
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec import UNSET, structs
 
-from ...base.jsontext import builtins, dump_lines, dumps, pretty
+from ...base.jsontext import builtins, dumps
 from ...base.secrets import SECRETS
 from ...base.text import cut
 from ...base.writing import FileKind, starts_with
@@ -15,7 +15,7 @@ from ...reconstruct.suite import Suite
 from ...vectors.model import Case, Expected
 from ...vectors.native import FORMAT, FoundIn
 from ...vectors.rules import RuleSpec, rules_for
-from ..export import is_json_lines, plain_vector
+from ..export import native_file, plain_vector
 from .trials import Trial
 
 _DIGEST = re.compile(rb'(?:(?<="digest": ")|(?<="digest":"))[0-9a-f]{32}')
@@ -49,10 +49,8 @@ class Found(NamedTuple):
 
     def as_file(self, name: Path) -> bytes:
         header = builtins({"format": FORMAT, **self.header, "found_in": _found_in(self.suite)})
-        if is_json_lines(name):
-            content = dump_lines([header, *builtins(self.vectors)])
-        else:
-            content = pretty(header | {"vectors": builtins(self.vectors)}).encode()
+        batches = [builtins(self.vectors)] if self.vectors else []
+        content = b"".join(native_file(name, header, batches))
         return _DIGEST.sub(_digest_of(content), content, 1)
 
 

@@ -14,7 +14,7 @@ from ..project.opening import Project
 from ..project.versions import Versions
 from . import flags as shared
 from .parsing import guarded_outputs
-from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
+from .printing import refuse_doubts, say_doubts, say_notes, verbose_flag
 
 
 @click.command()
@@ -54,7 +54,7 @@ def _diff(flags: shared.Flags, outputs: Outputs) -> int:
     else:
         versions.add_commit(against, paths, flags["format"], flags["suite"], footprint)
     outputs.clear([suite for pair in versions.pairs for suite in pair if suite])
-    say_lines([f"note: {note}" for note in versions.notes], to_stderr=outputs.uses_stdout)
+    say_notes(versions.notes, to_stderr=outputs.uses_stdout)
     found = Diff([SuiteDiff(old, new) for old, new in versions.pairs], gaps)
     say_doubts(versions.doubts, flags["verbose"])
     if not found:

@@ -26,7 +26,8 @@ from ..project.opening import Project
 from ..running.delivery import Delivery
 from . import flags as shared
 from .parsing import BundlePath, OutputPlace, guarded_outputs
-from .printing import say_lines
+from .printing import say_lines, say_notes
+from .rerun import rerun_of_stored
 
 _COMPARISON = json_kind("comparison", comparing.SCHEMA, comparing.SCHEMA_OF_SEVERAL)
 plugins_config_flag = click.option(
@@ -102,7 +103,7 @@ def analyze(path: Path, **flags: Any) -> int:
         raise
     # The bundle's own paths and commands are data, so they are never offered to be run.
     if not report.crosscheck and any(name.startswith("inputs/config/") for name in bundle.sizes):
-        delivery.rerun = shared.rerun_of_stored(report, flags["config"])
+        delivery.rerun = rerun_of_stored(report, flags["config"])
     recorded_errors = len(report.errors)
     delivery.make_and_deliver(lambda: report)
     if len(report.errors) > recorded_errors:  # The reports could not be written.
@@ -206,6 +207,6 @@ def pack(path: Path, file: Path | None, config: Path | None) -> int:
 
         target = Destination("FILE", file, FileKind("zip of this bundle", is_this_zip))
         guarded_outputs().write_also({target: blocks(archive)})
-    say_lines([f"note: {line}" for line in unconfirmed], to_stderr=target.is_stdout)
+    say_notes(unconfirmed, to_stderr=target.is_stdout)
     say(f"{file}: {counted(packed.size, 'byte')}, SHA-256 {packed.sha256}", target.is_stdout)
     return 0

@@ -34,7 +34,7 @@ from ..project.opening import Project
 from ..running.plan import Plan
 from . import flags as shared
 from .parsing import OutputPlace, guarded_outputs
-from .printing import say_lines
+from .printing import say_notes
 
 _WIDEST = 4096
 _LONGEST_CHAIN = 20
@@ -70,7 +70,7 @@ def explain(vector: str, save: Path | None, **flags: Any) -> int:
     suite, case = _find(plan, vector)
     public = public_text(case)
     say(_layout(f"vector {one_line(case.id)}", _vector_fields(suite, case)), public=public)
-    say_lines([f"note: {note}" for note in plan.notes])
+    say_notes(plan.notes)
     pools = [pool for pool in plan.pools if pool.spec.takes(suite.name)]
     heard = {pool.name: list[Exchange]() for pool in pools}
     for pool in pools:

@@ -10,7 +10,7 @@ from ...authoring.export import refuse_to_join
 from ...authoring.search.exploring import Exploration
 from ...authoring.search.found import FOUND, Found, id_of, literal_vector
 from ...authoring.search.panel import Finding, in_words
-from ...authoring.search.starting import Ground, grounds_of
+from ...authoring.search.starting import Ground
 from ...base.errors import VecrunError, counted, sentence
 from ...base.text import cut
 from ..console import Interrupted, true_cause
@@ -19,8 +19,8 @@ from ..running.plan import Plan
 from ..running.progress import Progress
 from . import flags as shared
 from .parsing import guarded_outputs
-from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
-from .searching import FoundFiles, input_lines, search_flags, side_by_side
+from .printing import say_lines, verbose_flag
+from .searching import FoundFiles, input_lines, search_flags, side_by_side, starting_grounds
 
 _KINDS_SHOWN = 10
 _HEADER = {
@@ -72,11 +72,7 @@ def explore(**flags: Any) -> int:
         if files.out and not files.out.is_stream:
             for suite in plan.suites:  # Vectors that expect nothing would fail its every run.
                 refuse_to_join(suite, files.out.path, project.root)
-        with plan.run() as run, Progress():
-            grounds, doubts = grounds_of(run)
-        say_lines([f"note: {note}" for note in dict.fromkeys(run.report.notes)], to_stderr=True)
-        say_doubts(doubts)
-        refuse_doubts(project, flags["strict"], doubts, "nothing is explored")
+        grounds, report = starting_grounds(plan, "nothing is explored")
         searches, stop = _search(grounds, flags["runs"], flags["seed"])
         kinds = [_Kind(each.ground, *kind) for each in searches for kind in each.kinds()]
         kinds.sort(key=lambda k: (k.is_known, k.is_a_fault, k.findings[0][0].trial.size))
@@ -94,7 +90,7 @@ def explore(**flags: Any) -> int:
         lines.append(f"{written}; `vecrun record` fills in the answers of one that you trust")
     runs = counted(sum(each.runs for each in searches), "varied input")
     known = f", and {len(kinds) - new} that the suite shows already" * (len(kinds) > new)
-    part = f", from {run.report.part.text}" if run.report.part else ""
+    part = f", from {report.part.text}" if report.part else ""
     found = sentence(new, "new kind of finding", "new kinds of finding") if new else "nothing new"
     say_lines(
         [*lines, f"{found} in {runs}{part}{known} (exit {code})"], to_stderr=outputs.uses_stdout

@@ -1,6 +1,5 @@
 """The flags that several commands share, and what they mean."""
 
-import itertools
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -11,31 +10,27 @@ import click
 from ...adapters.kinds import KINDS, read_spec, why_no_kind_fits
 from ...adapters.kinds.interface import ImplementationSpec
 from ...adapters.transport import Debugger
-from ...base.command_lines import can_be_quoted
 from ...base.errors import VecrunError
 from ...base.writing import FileKind
 from ...reporter.render import REPORTS
-from ...reporter.report import Report
 from ...reporter.selection import Selection, Shard
 from ..running.plan import Options
 from .parsing import NewBundlePath, OutputFile, PathType
 
 F = TypeVar("F", bound=Callable[..., Any])
 Flags = dict[str, Any]
-_RERUN_WITH = (
-    "config",
-    "format",
-    *KINDS,
-    "returns",
-    "rejects",
-    "gaps",
-    "timeout",
-    "reference",
-    "repeat",
-)
 
 
 FILE = PathType()
+
+
+class BoundedOption(click.Option):
+    """Its help leaves out click's note of the bounds. A value past them is still told of them."""
+
+    def get_help_extra(self, ctx: click.Context) -> "click.types.OptionHelpExtra":
+        extra = super().get_help_extra(ctx)
+        extra.pop("range", None)
+        return extra
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -113,6 +108,7 @@ implementation_flags = together(
     _several("--implementation", "NAME", "Only this implementation of the config."),
     click.option(
         "--timeout",
+        cls=BoundedOption,
         type=click.FloatRange(0, 1e6, min_open=True),
         metavar="S",
         help="Seconds allowed for each vector. Default: the config's `timeout`, or 10.",
@@ -121,12 +117,14 @@ implementation_flags = together(
 jobs_flag = click.option(
     "--jobs",
     "-j",
+    cls=BoundedOption,
     type=click.IntRange(1, 1024),
     metavar="N",
     help="Processes for each implementation. Default: up to about one for each core.",
 )
 repeat_flag = click.option(
     "--repeat",
+    cls=BoundedOption,
     type=click.IntRange(1, 1000),
     metavar="N",
     help="Ask each vector N times, in fresh processes and other orders.",
@@ -237,45 +235,3 @@ def _flag_implementation(flags: Flags) -> dict[str, ImplementationSpec] | None:
     except ValueError as error:
         raise VecrunError(f"--{flag}: {error}") from None
     return {"default": read_spec(table, "the command line")}
-
-
-def unlike_a_flag(path: str) -> str:
-    return f"./{path}" if path.startswith("-") else path
-
-
-def rerun_command(command: str, flags: Flags) -> tuple[str, ...]:
-    """The words that make the same run again, to which a filter can be added."""
-    words = ["vecrun", command, *map(unlike_a_flag, flags.get("paths", ()))]
-    for name in _RERUN_WITH:
-        values = flags.get(name, ()) if name == "rejects" else [flags.get(name)]
-        words += (word for v in values if v is not None for word in (f"--{name}", str(v)))
-    return (*words, *["--no-strict"] * (flags.get("strict") is False))
-
-
-def stated_command(report: Report) -> tuple[str, ...]:
-    """The command that a report states, unless no run of vecrun would have written it so."""
-    words, flags = report.command, _flags_in(report.command)
-    is_a_run = any(words == rerun_command(command, flags) for command in ("run", "demo"))
-    return words if is_a_run and all(can_be_quoted(word, "utf-8") for word in words) else ()
-
-
-def _flags_in(command: tuple[str, ...]) -> Flags:
-    paths = [*itertools.takewhile(lambda word: not word.startswith("-"), command[2:])]
-    rest = command[2 + len(paths) :]
-    pairs = [
-        (flag.removeprefix("--"), value) for flag, value in zip(rest[::2], rest[1::2], strict=False)
-    ]
-    rejects = [value for name, value in pairs if name == "rejects"]
-    return dict(pairs) | {"paths": paths, "rejects": rejects, "strict": len(rest) % 2 == 0}
-
-
-def rerun_of_stored(report: Report, config: Path | None = None) -> tuple[str, ...]:
-    """The command for a run of the config, with no path and no program from the report.
-
-    There is none if the run chose its own, as the config's might be another library, and pass.
-    """
-    stated, repeat = _flags_in(report.command), report.selection.repeat
-    if any(map(stated.get, ("paths", "format", *KINDS))) or (stated.get("config") and not config):
-        return ()
-    flags = {"config": config, "reference": report.selection.reference, "strict": report.strict}
-    return rerun_command("run", flags | {"repeat": repeat if repeat > 1 else None})

@@ -19,8 +19,9 @@ from ..project.config import find_config
 from ..project.opening import Project
 from ..setup.catalogue import Preset
 from ..setup.starting import LANGUAGES, STARTERS, Adapter
-from .flags import config_flag, unlike_a_flag
+from .flags import config_flag
 from .printing import say_written
+from .rerun import unlike_a_flag
 
 _language_flag = click.option(
     "--language",

@@ -19,7 +19,7 @@ from ...vectors.model import Case
 from ..console import say, write
 from ..project.opening import Project
 from . import flags as shared
-from .printing import say_doubts, say_lines
+from .printing import say_doubts, say_lines, say_notes
 
 _ONE_LINE = 88
 
@@ -64,7 +64,7 @@ def list_command(**flags: Any) -> int:
         else:
             say("\n".join(_in_full(case) if in_full else one_line(case.id) for case in cases))
     for suite in suites:
-        say_lines([f"note: {note}" for note in suite.account.notes], to_stderr=True)
+        say_notes(suite.account.notes, to_stderr=True)
         say_doubts(suite.doubts)
     if errors := chosen.errors():
         raise VecrunError(str(errors[0]))

@@ -15,6 +15,7 @@ from ..project.opening import Project
 from ..running.delivery import Delivery
 from . import flags as shared
 from .parsing import guarded_outputs
+from .rerun import rerun_of_stored, stated_command
 
 
 def _why_kept(report: Path) -> str | None:
@@ -53,8 +54,8 @@ def merge(reports: list[Path], **flags: Any) -> int:
         shards = [(label_of(path), read_report_file(path)) for path in reports]
         whole = merge_shards(shards, flags["strict"], allow_gaps)
         # The shards of release 1.1 state no command.
-        guess = shared.rerun_of_stored(whole) if config and not whole.command else ()
-        delivery.rerun = shared.stated_command(whole) or guess
+        guess = rerun_of_stored(whole) if config and not whole.command else ()
+        delivery.rerun = stated_command(whole) or guess
         return whole
 
     return delivery.make_and_deliver(make)

@@ -15,7 +15,6 @@ from ...authoring.mutation.mutants import SCHEMA, STATUSES, Mutant, MutantsRepor
 from ...authoring.mutation.mutating import Hole, Mutation
 from ...authoring.search.found import FOUND
 from ...authoring.search.panel import in_words
-from ...authoring.search.starting import grounds_of
 from ...base.errors import VecrunError, counted, listing
 from ...base.jsontext import builtins, pretty
 from ...base.secrets import SECRETS
@@ -26,8 +25,8 @@ from ..running.plan import Plan
 from ..running.progress import Progress
 from . import flags as shared
 from .parsing import guarded_outputs
-from .printing import refuse_doubts, say_doubts, say_lines, verbose_flag
-from .searching import FoundFiles, input_lines, search_flags, side_by_side
+from .printing import say_lines, verbose_flag
+from .searching import FoundFiles, input_lines, search_flags, side_by_side, starting_grounds
 
 _HOLES_SHOWN, _ALIKE_SHOWN, _RANGES_SHOWN = 20, 3, 12
 
@@ -67,12 +66,8 @@ def mutate(**flags: Any) -> int:
         selection = structs.replace(options.selection, implementations=[name])
         plan = Plan(project, structs.replace(options, selection=selection), gaps=[])
         files = FoundFiles(outputs, plan.suites)
+        grounds, start = starting_grounds(plan, "nothing is mutated")
         with Progress() as progress:
-            with plan.run() as run:
-                grounds, doubts = grounds_of(run)
-            say_lines([f"note: {n}" for n in dict.fromkeys(run.report.notes)], to_stderr=True)
-            say_doubts(doubts)
-            refuse_doubts(project, flags["strict"], doubts, "nothing is mutated")
             mutation = Mutation(grounds, flags["runs"], flags["seed"], progress.show)
             mutation.of_copies([plan.pool(copy, known[copy]) for copy in copies], plan.settings)
             if flags["module"]:
@@ -96,7 +91,7 @@ def mutate(**flags: Any) -> int:
         lines.append(f"{written}: {check}" if written else "hint: --out FILE writes the vectors")
     counts = Counter(mutant.status for mutant in mutation.mutants)
     tally = ", ".join(f"{counts[status]} {status}" for status in STATUSES)
-    part = f", under {run.report.part.text}" if run.report.part else ""
+    part = f", under {start.part.text}" if start.part else ""
     outcome = f"{counted(len(holes), 'vector')} missing" if holes else "no hole proved"
     lines.append(f"{outcome}; of {counted(counts.total(), 'mutant')}{part}: {tally} (exit {code})")
     say_lines(lines, to_stderr=outputs.uses_stdout)

@@ -1,7 +1,7 @@
 """The output of commands that print lines and small documents, rather than a run's report."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import click
 
@@ -31,6 +31,10 @@ def say_written(files: Sequence[str], closing: str, verbose: bool) -> None:
     with contextlib.suppress(VecrunError):
         say_lines(files, verbose)
         say(closing)
+
+
+def say_notes(notes: Iterable[str], to_stderr: bool = False) -> None:
+    say_lines([f"note: {note}" for note in notes], to_stderr=to_stderr)
 
 
 def say_doubts(doubts: Sequence[Doubt], verbose: bool = True) -> None:

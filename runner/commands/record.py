@@ -17,7 +17,7 @@ from ..console import say
 from ..project.opening import Project
 from ..running.plan import Plan
 from . import flags as shared
-from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose_flag
+from .printing import refuse_doubts, say_doubts, say_lines, say_notes, say_written, verbose_flag
 
 
 @click.command()
@@ -55,7 +55,7 @@ def record(**flags: Any) -> int:
         recording.ask(run, flags["update"])
     for suite in suites:
         suite.account.refuse_unread()
-    say_lines([f"note: {note}" for note in dict.fromkeys(run.report.notes)])
+    say_notes(dict.fromkeys(run.report.notes))
     # What accepts no input would have a rejection recorded for every vector.
     has_shown_all = recording.asked_all and not recording.faults
     doubts = [*run.report.doubts, *(unaccepting(run.report) if has_shown_all else ())]

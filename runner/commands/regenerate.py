@@ -14,7 +14,7 @@ from ..console import say
 from ..project.opening import Project
 from ..project.own_files import named_files
 from . import flags as shared
-from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose_flag
+from .printing import refuse_doubts, say_doubts, say_lines, say_notes, say_written, verbose_flag
 
 
 @click.command()
@@ -52,7 +52,7 @@ def regenerate(
     for name in _generated(project, suite):
         work.add(name)
     diff = Diff(work.diffs, known_gaps)
-    say_lines([f"note: {note}" for note in work.notes])
+    say_notes(work.notes)
     say_doubts(work.doubts)
     if not work.files.files:
         refuse_doubts(project, strict, work.doubts, "vecrun cannot say that nothing changed")

@@ -19,6 +19,7 @@ from ..running.plan import Plan
 from ..running.progress import RunProgress
 from . import flags as shared
 from .parsing import guarded_outputs
+from .rerun import rerun_command
 
 _DEMO = {"paths": (f"{BUILTIN}envelope",), "python": "vecrun.envelope:handle", "returns": "reply"}
 
@@ -78,7 +79,7 @@ def _refuse_beside_in_process(flags: shared.Flags) -> None:
 def _run(command: str, typed: shared.Flags, flags: shared.Flags) -> int:
     outputs = guarded_outputs()
     delivery = Delivery(outputs, flags["verbose"])
-    delivery.rerun = shared.rerun_command(command, typed)
+    delivery.rerun = rerun_command(command, typed)
 
     def make() -> Report:
         is_demo = command == "demo"

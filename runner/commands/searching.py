@@ -1,4 +1,4 @@
-"""What the commands `explore` and `mutate` share: two flags, showing an input, and `--out`."""
+"""What `explore` and `mutate` share: two flags, their start, showing an input, and `--out`."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -8,20 +8,27 @@ import click
 
 from ...authoring.export import check_name
 from ...authoring.search.found import FOUND, Found
+from ...authoring.search.starting import Ground, grounds_of
 from ...authoring.search.trials import Trial
 from ...base.errors import listing
 from ...base.text import cut
 from ...reconstruct.suite import FileSuite
 from ...reporter.render.excerpts import BRIEF, text_of_hex, value_lines
+from ...reporter.render.explanation import beside
+from ...reporter.report import Report
 from ..guard.destination import Destination
 from ..guard.outputs import Outputs
+from ..running.plan import Plan
+from ..running.progress import Progress
 from . import flags as shared
+from .printing import refuse_doubts, say_doubts, say_notes
 
 
 def search_flags(runs: int, text: str) -> Callable[[Any], Any]:
     return shared.together(
         click.option(
             "--runs",
+            cls=shared.BoundedOption,
             type=click.IntRange(0),
             default=runs,
             metavar="N",
@@ -35,6 +42,16 @@ def search_flags(runs: int, text: str) -> Callable[[Any], Any]:
             help="The seed of the random inputs. The same seed gives the same result. Default: 0.",
         ),
     )
+
+
+def starting_grounds(plan: Plan, otherwise: str) -> tuple[list[Ground], Report]:
+    """Ask the suites' own vectors. `otherwise` says what is not done if that leaves doubts."""
+    with plan.run() as run, Progress():
+        grounds, doubts = grounds_of(run)
+    say_notes(dict.fromkeys(run.report.notes), to_stderr=True)
+    say_doubts(doubts)
+    refuse_doubts(plan.project, plan.options.strict, doubts, otherwise)
+    return grounds, run.report
 
 
 def input_lines(trial: Trial) -> list[str]:
@@ -56,7 +73,7 @@ def side_by_side(rows: list[tuple[str, list[str]]]) -> Iterator[str]:
     """Each row's lines beside its label, indented under a heading."""
     width = max(len(label) for label, _ in rows) + 2
     for label, lines in rows:
-        yield from (f"      {label * (not n):{width}}{line}" for n, line in enumerate(lines))
+        yield from beside(f"      {label:{width}}", lines)
 
 
 class FoundFiles:
@@ -71,7 +88,7 @@ class FoundFiles:
         if self.out and not self.out.is_stream:
             check_name(self.out.path, "a found suite")
             for suite in suites if suites[1:] else ():
-                _beside(self.out, suite.name).check()
+                _next_to(self.out, suite.name).check()
         outputs.clear(suites)
 
     def write(self, found: list[Found], other: bytes = b"") -> str:
@@ -83,11 +100,11 @@ class FoundFiles:
         if out.is_stream and rest:
             names = listing(f'"{each.suite.name}"' for each in rest)
             return f"wrote {out.name} without the vectors of {names}, which --suite gives"
-        beside = {_beside(out, each.suite.name): [each.as_file(out.path)] for each in rest}
-        self._outputs.write_also(beside)
-        return f"wrote {listing(each.name for each in (out, *beside))}"
+        further = {_next_to(out, each.suite.name): [each.as_file(out.path)] for each in rest}
+        self._outputs.write_also(further)
+        return f"wrote {listing(each.name for each in (out, *further))}"
 
 
-def _beside(out: Destination, suite: str) -> Destination:
+def _next_to(out: Destination, suite: str) -> Destination:
     word = re.sub(r"[^A-Za-z0-9_-]", "_", suite)
     return Destination(out.flag, out.path.with_suffix(f".{word}{out.path.suffix}"), FOUND)

@@ -31,9 +31,9 @@ from ..guard.folder import write_into, written_in
 from ..guard.inputs import Inputs
 from ..guard.outputs import Outputs
 from .evidence import comparators_in, plugins_config_flag
-from .flags import stated_command
 from .parsing import OutputPlace
 from .printing import say_lines, say_written
+from .rerun import stated_command
 
 _FILE_OF_A_SITE = FileKind("file of a site, as vecrun wrote it", is_own=never)
 """Only the folder's list of files tells that one is vecrun's own."""

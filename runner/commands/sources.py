@@ -10,7 +10,7 @@ from ...base.text import one_line
 from ..console import complain, say
 from ..project.opening import Project
 from . import flags as shared
-from .printing import refuse_doubts, say_doubts, say_lines, say_written, verbose_flag
+from .printing import refuse_doubts, say_doubts, say_lines, say_notes, say_written, verbose_flag
 
 
 @click.command()
@@ -79,7 +79,7 @@ def update(**flags: Any) -> int:
             "there is no config, so no suite to update", "`vecrun add NAME` makes one"
         )
     change = Update(project, project.snapshot, flags["suite"], flags["to"], flags["gaps"])
-    say_lines([f"note: {note}" for note in change.notes])
+    say_notes(change.notes)
     if not change.moves:
         say("nothing to update")
         return 0

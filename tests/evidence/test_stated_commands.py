@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 from vecrun.reporter.report import Report
-from vecrun.runner.commands.flags import stated_command
+from vecrun.runner.commands.rerun import stated_command
 
 CONFIG = '[suites.s]\npath = "s.json"\n[implementations.lib]\npython = "adapter.py:{}"\n'
 

@@ -201,7 +201,9 @@ def test_every_command_has_help_with_an_example(work):
     names = [line.split()[0] for line in listed.splitlines() if line[:2] == "  " != line[2:4]]
     assert {"run", "merge", "compare", "lint"} <= set(names)
     for name in names:
-        assert f"vecrun {name}" in work.vecrun(name, "--help").stdout.partition("Example")[2], name
+        text = work.vecrun(name, "--help").stdout
+        assert f"vecrun {name}" in text.partition("Example")[2], name
+        assert "x<=" not in text and "x>=" not in text, name
 
 
 def test_version_and_completion(work):

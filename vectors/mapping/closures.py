@@ -14,7 +14,8 @@ from ...base.jsontext import show
 from ...base.plugins import Plugin
 from ...base.pointers import pointer
 from ...base.values import ABSENT, Steps, is_array, is_object, same
-from .functions import ORDERS, Functions, Joins, is_ordered
+from .functions import ORDERS, Functions, is_ordered
+from .joins import Joins
 from .syntax import Node, nodes, steps_of
 from .watch import Watch, says_false
 

@@ -8,7 +8,8 @@ from ...base.errors import VecrunError, suggest
 from ...base.plugins import Plugin
 from ...base.values import ABSENT, Steps, is_array
 from .closures import Closures, follower
-from .functions import FUNCTIONS, Functions, Joins
+from .functions import FUNCTIONS, Functions
+from .joins import Joins
 from .reads import NOTHING, WHOLE, Asker, Tracer
 from .syntax import CONSTANTS, nodes, parse, starts, steps_of
 from .watch import Watch

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...base import jsontext
@@ -38,7 +39,7 @@ class JsonReader(DocumentReader, frozen=True, kw_only=True):
 
     def document(self, snapshot: Snapshot, reading: Reading) -> Document:
         """JSON Lines are a list."""
-        if not is_json_lines(snapshot):
+        if not is_json_lines(snapshot.read_as):
             with contextlib.suppress(MoreThanOneValue):
                 return read_json(snapshot, reading)
         values: list[Any] = []
@@ -60,11 +61,12 @@ class JsonReader(DocumentReader, frozen=True, kw_only=True):
         """
         name, given = None if self.cases == "@" else self.cases, 0
         is_one_list = not (self.groups or reading.needs_file) and _NAME.fullmatch(name or "_")
-        if is_one_list and is_json_lines(snapshot) and not name:
+        is_lined = is_json_lines(snapshot.read_as)
+        if is_one_list and is_lined and not name:
             yield from _each_line(snapshot, reading)
             return
         # Several readers must see the very same records, so they share one whole parse.
-        may_split = is_one_list and not (is_json_lines(snapshot) or reading.allows_no_records)
+        may_split = is_one_list and not (is_lined or reading.allows_no_records)
         if split := may_split and split_long_file(snapshot, name, reading):
             others, items = split
             origin = origin_of_items(snapshot, items)
@@ -99,8 +101,8 @@ def _each_line(snapshot: Snapshot, reading: Reading) -> Iterator[Records]:
         index += len(lines.values)
 
 
-def is_json_lines(snapshot: Snapshot) -> bool:
-    return snapshot.read_as.suffix.lower() in JSON_LINES
+def is_json_lines(name: Path) -> bool:
+    return name.suffix.lower() in JSON_LINES
 
 
 def read_json(snapshot: Snapshot, reading: Reading) -> Document:

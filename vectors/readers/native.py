@@ -4,10 +4,7 @@ from typing import Literal
 
 from ...base.snapshot import Snapshot
 from .interface import Reader
-from .json_values import (
-    JSON_LINES,
-    is_json_lines,
-)
+from .json_values import JSON_LINES, is_json_lines
 from .yaml_values import YAML, Scalars
 
 Syntax = Literal["json", "json-lines", "yaml"]
@@ -24,7 +21,7 @@ class NativeReader(Reader, frozen=True, kw_only=True):
     def syntax_of(self, snapshot: Snapshot) -> Syntax:
         if snapshot.read_as.suffix.lower() in YAML:
             return "yaml"
-        return "json-lines" if is_json_lines(snapshot) else "json"
+        return "json-lines" if is_json_lines(snapshot.read_as) else "json"
 
     def may_expand(self, snapshot: Snapshot) -> bool:
         return self.syntax_of(snapshot) == "yaml"
