@@ -105,7 +105,7 @@ class ExecSpec(UnframedSpec, frozen=True, kw_only=True):
         if not is_its_own or self.crash_signs.find(attempt.stderr, True):
             return fault
         codes = [*(self.reject_codes or ()), status]
-        hint = f"if exit code {status} is how it rejects an input, pass --rejects {status}"
+        hint = f"if exit code {status} is how it rejects an input, add --rejects {status} to --exec"
         return structs.replace(
             fault, hint=f"{hint}, or give it in the config:\nreject_codes = {codes}"
         )

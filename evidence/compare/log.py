@@ -1,6 +1,6 @@
 """A comparison for people: what got worse and better first, the verdict last."""
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
 from ...base.errors import counted
 from ...base.text import cut, one_line
@@ -51,7 +51,10 @@ def _rest(count: int, most: int | None) -> list[str]:
 def _describe_vector(comparison: Comparison, vector: str) -> str:
     found = comparison.differences
     status = found.verification[vector]
-    why = found.verification_evidence.get(vector) or found.outputs.get(vector)
+    why, outputs = found.verification_evidence.get(vector), found.outputs.get(vector)
+    # Where both sides gave an output, the evidence differs at most in the name of a gap.
+    if outputs and not (why and UNSET in (outputs.left, outputs.right)):
+        why = outputs
     line = f"  {vector}: {status.left or 'absent'} -> {status.right or 'absent'}"
     return f"{line} ({arrow(why.left, why.right)})" if why else line
 

@@ -176,6 +176,11 @@ class _Log:
                 f"hint: {counted(number, 'earlier failure')} passed now; if you changed nothing, "
                 "`--repeat 2` without --failed looks for answers that depend on order or chance"
             )
+        elif "new" in self._standing and "fixed" in self._standing:
+            yield (
+                "hint: some failures are new and some fixed; if you changed nothing, "
+                "`--repeat 2` looks for answers that depend on order or chance"
+            )
 
     def next_step(self) -> Iterator[str]:
         """What to do about the failures. Each general error has a hint of its own."""

@@ -91,7 +91,10 @@ def explore(**flags: Any) -> int:
         if kinds:
             lines.append("note: the search was cut short, so a finding may not happen again")
     if kinds and written:
-        lines.append(f"{written}; `vecrun record` fills in the answers of one that you trust")
+        lines.append(
+            f"{written}; `vecrun record` fills in the answers of one that you trust, "
+            'or write each "expected" by hand'
+        )
     runs = counted(sum(each.runs for each in searches), "varied input")
     known = f", and {len(kinds) - new} that the suite shows already" * (len(kinds) > new)
     part = f", from {run.report.part.text}" if run.report.part else ""

@@ -104,7 +104,10 @@ def _report_unrecorded(recording: Recording, partial: bool, verbose: bool) -> No
     unrecorded = recording.faults | recording.left
     say_lines([f"not recorded  {vector}: {why}" for vector, why in unrecorded.items()], verbose)
     if unrecorded and not (recording.expectations or recording.confirmed):
-        raise VecrunError("the implementation gave no answer to record, so nothing is written")
+        raise VecrunError(
+            "the implementation gave no answer to record, so nothing is written",
+            'record from another, or write the answer by hand, as in "expected": {"output": 3}',
+        )
     if recording.faults and not partial:
         raise VecrunError(
             f"the implementation erred on {counted(len(recording.faults), 'vector')}, so nothing "

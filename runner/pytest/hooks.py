@@ -202,5 +202,10 @@ def _printed(report: Report, shows_all: bool) -> Iterator[str]:
 def _remarks(report: Report) -> Iterator[str]:
     yield from (f"note: {note}" for note in report.notes)
     yield from (f"warning: {doubt}" for doubt in doubts_of(report))
+    # Installing vecrun beside a library can replace it, which shows as failures or stale gaps.
+    if report.stale_gaps or any(row.counts.fail for row in report.rows):
+        for name, version in report.runtime_context.verifier_versions.items():
+            if version:
+                yield f'note: the version of "{cut(name)}" is {cut(version, 80)}'
     for heading, entries in stale_groups(report):
         yield f"stale: {heading}: {listing(entries, 3)}"

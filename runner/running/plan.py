@@ -174,9 +174,13 @@ class Plan:
         named = suite in selection.suites or (
             self.options.paths and suite not in self.project.specs
         )
-        if named or (self._strict and not selection.implementations):
+        # A suite that no implementation at all takes would be lost in every --implementation run.
+        is_for_another = selection.implementations and any(
+            each.takes(suite) for each in self.project.implementations.values()
+        )
+        if named or (self._strict and not is_for_another):
             raise VecrunError(idle, "add it to one's `suites`")
-        if not selection.implementations:
+        if not is_for_another:
             self.notes.append(f"{idle}, so it is not run")
         return False
 

@@ -251,3 +251,4 @@ def test_code_that_is_not_written_yet_is_not_taken_for_a_rejection(work):
     log = work.vecrun("run", "s.json", "--python", "a.py:f").stdout
     assert log.splitlines()[-2] == 'rejects = ["KeyError"]'
     assert "--rejects NotImplementedError" not in log
+    assert "if KeyError is how it rejects an input, add --rejects KeyError to --python" in log

@@ -228,3 +228,14 @@ def test_no_line_of_the_log_is_very_long(work):
     vectors = [wrong("n" * 500, long, long + "x"), wrong("m", [long], {long: 1})]
     project(work, [*vectors, {"id": "e", "input": {"raises": long}, "expected": {}}])
     assert max(map(len, work.vecrun("run").log.splitlines())) < 400
+
+
+def test_a_failure_that_moves_shows_its_outputs_and_suggests_repeat(work):
+    project(work, [wrong("a", 1, 2), wrong("b", 3, 3)])
+    work.vecrun("gaps", "accept", "--reason", "Off by one")
+    assert "--repeat" not in work.vecrun("run", "--out", "before").log
+    work.write("adapter.py", 'def answer(case): return {0: 0, 2: 1, 3: 4}[case["got"]]')
+    assert "if you changed nothing, `--repeat 2`" in work.vecrun("run", "--out", "after").log
+    assert (
+        "s/a: known_interop_gap -> pass (2 -> 1)" in work.vecrun("compare", "before", "after").log
+    )

@@ -102,3 +102,13 @@ def test_prune_keeps_a_pattern_whose_vectors_were_excluded(project):
     project.write("known-gaps.toml", gaps + 'patterns = ["t/*"]\n')
     assert project.vecrun("gaps", "prune", "--exclude", "t/d").code == 1
     assert '"t/*"' in project.read("known-gaps.toml")
+
+
+def test_choosing_an_implementation_does_not_hide_a_suite_that_none_takes(project):
+    config = project.read("vecrun.toml") + 'implementations.mine.suites = ["s"]\n'
+    project.write("vecrun.toml", config)
+    choice = "run", "--implementation", "mine", "--only", "s/c"
+    done = project.vecrun(*choice)
+    assert done.code == 1 and 'error: no implementation takes suite "t"' in done.log
+    project.write("vecrun.toml", config + 'implementations.other.python = "builtins:abs"')
+    assert project.vecrun(*choice).code == 0

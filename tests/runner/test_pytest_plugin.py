@@ -135,8 +135,9 @@ def test_hostile_ids_make_distinct_node_ids_that_select_them(work):
 def test_strict_fails_the_run_with_no_extra_item(work, spread):
     project(work, [passing("gap"), passing("a", "later"), passing("b", "later")])
     work.write("known-gaps.toml", GAP)
+    work.write("vecrun.toml", CONFIG + 'version = "1.4"')
     ran = run_pytest(work, "vecrun.toml", *spread)
-    assert ran.code == 1
+    assert ran.code == 1 and 'note: the version of "mine" is 1.4' in ran.stdout
     assert sorted(test["outcome"] for test in ran.tests.values()) == ["passed", *["skipped"] * 2]
     stale, skips = ran.report["vecrun"]["errors"]
     assert "1 known gap is fixed: G" in stale

@@ -130,7 +130,7 @@ class Function:
         name = kind.__qualname__ if is_at_hand else f"{kind.__module__}.{kind.__qualname__}"
         line = f"rejects = [{', '.join(map(quoted, [*self._reject_names, name]))}]"
         return (
-            f"if this exception is how it rejects an input, pass --rejects {name}, "
+            f"if {name} is how it rejects an input, add --rejects {name} to --python, "
             f"or give it in the config:\n{line}"
         )
 
