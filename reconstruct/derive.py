@@ -38,7 +38,9 @@ class NativeSuite:
             for key in file.keys.values():
                 self._add_key(key, file)
         self.version = _shared_version(self.files)
-        self.description = "\n".join({f.description: None for f in self.files if f.description})
+        # What a search says of its own few vectors does not describe the suite that they join.
+        own = [file for file in self.files if not file.found_in] or self.files
+        self.description = "\n".join({f.description: None for f in own if f.description})
         self.requirements = _shared_requirements(self.files)
         first, *others = (
             file.found_in and structs.replace(file.found_in, digest="") for file in self.files

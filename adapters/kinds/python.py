@@ -68,7 +68,9 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
         "that its `operation` names.",
     )
     answers_before_reading_on, timeout_hint = True, "`timeout` allows more"
-    how_to_declare_operations = "name a module that has a function for each, without :function"
+    how_to_declare_operations = (
+        "list its one in `operations`, or name a module with a function for each, without :function"
+    )
 
     python: Word
     """`file.py:function` or `package.module:function`. Without a function, each operation calls the
@@ -94,9 +96,9 @@ class PythonSpec(PipelinedSpec, frozen=True, kw_only=True):
                 f'"{self.python}" is not "file.py:function" or "module:function", nor a file or a '
                 "module whose functions are operations"
             )
-        if self._names_a_function and self.operations:
+        if self._names_a_function and len(set(self.operations or ())) > 1:
             module = self.python.rpartition(":")[0]
-            raise ValueError(f'one function has no `operations`; write python = "{module}"')
+            raise ValueError(f'one function has only one operation; write python = "{module}"')
         if VALID in self._rejections.values():
             raise ValueError("`rejects` cannot map an exception to valid")
 

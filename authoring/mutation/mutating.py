@@ -82,7 +82,8 @@ class Mutation:
         self._each(mutants, hunters, "mutant", lambda hunter, mutant: hunter.hunt(mutant))
         proofs: dict[Ground, list[Trial]] = {}
         for proof in filter(None, (mutant.proof for mutant in mutants)):
-            proofs.setdefault(proof.ground, []).append(proof.finding.trial)
+            trial = proof.finding.trial
+            proofs.setdefault(proof.ground, []).extend([trial, *proof.ground.trials.beside(trial)])
 
         def try_proofs(hunter: Hunter[M], mutant: M) -> None:
             """One mutant's proof may well show another, for which its own search had no luck."""

@@ -130,6 +130,13 @@ class Trials:
             else:
                 failures += 1
 
+    def beside(self, trial: Trial) -> Iterator[Trial]:
+        """The same input with one of its changed integers one off: the other side of a bound."""
+        for at, _, new in _changes(trial.seed.value, trial.value):
+            for near in (new - 1, new + 1) if type(new) is int else ():
+                if other := self._trial(trial.seed, _with(trial.value, at, near), trial.member):
+                    yield other
+
     def smaller(self, trial: Trial, skipped: int = 0) -> Iterator[Trial | None]:
         """Under a profile it is the change that shrinks, since a person reads that."""
         seed, shape = trial.seed, trial.seed.family.shape

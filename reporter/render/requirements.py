@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...base.errors import counted
 from ...base.text import cut
-from ..results import Requirement, Row, Standing
+from ..results import Counts, Requirement, Row, Standing
 
 _WORDS: dict[Standing, str] = {
     "fail": "FAIL",
@@ -41,6 +41,8 @@ class RequirementTable(NamedTuple):
     suite: str
     names: list[str]
     lines: list[Line]
+    failing_elsewhere: set[str]
+    """The names with failures that their requirements do not account for."""
 
     def first_and_rest(self, most: int) -> tuple[list[Line], list[Line]]:
         """First come those that most need attention, but none that the run wholly left out."""
@@ -55,6 +57,8 @@ class RequirementTable(NamedTuple):
             counts = Counter(line.cells[column].status for line in self.lines)
             unknown = counts["part"] + counts["not_run"]
             remark = f" ({unknown} not run in full)" * bool(unknown)
+            if name in self.failing_elsewhere:
+                remark += " (but fails a vector that names no requirement)"
             totals.append(f"{cut(name, 80)} meets {counts['met']}{remark}")
         size = counted(len(self.lines), "requirement")
         return f"suite {cut(self.suite, 80)} has {size}: {', '.join(totals)}"
@@ -78,8 +82,20 @@ def requirement_tables(rows: Iterable[Row]) -> list[RequirementTable]:
             for tag, text in {key: None for column in columns for key in column}
         ]
         if lines:
-            tables.append(RequirementTable(suite, [row.implementation for row in own], lines))
+            failing = {row.implementation for row in own if _fails_elsewhere(row)}
+            tables.append(RequirementTable(suite, [r.implementation for r in own], lines, failing))
     return tables
+
+
+def _fails_elsewhere(row: Row) -> bool:
+    """A vector that was never asked fails its row but not its requirement, so it is no sign."""
+    own = [*(row.requirements or {}).values()]
+    were_asked = bool(own) and all(each.counts.total == each.of for each in own)
+    return were_asked and _failures(row.counts) > sum(_failures(each.counts) for each in own)
+
+
+def _failures(counts: Counts) -> int:
+    return counts.fail + counts.known_interop_gap
 
 
 def in_words(requirement: Requirement) -> str:

@@ -51,10 +51,11 @@ _HOLES_SHOWN, _ALIKE_SHOWN, _RANGES_SHOWN = 20, 3, 12
 def mutate(**flags: Any) -> int:
     """Find the faults that a suite would let pass, and write vectors for them.
 
-    It puts one small fault at a time into a Python library, in memory, and also tries each
-    implementation with `mutant_of`. Each broken version is a mutant. One that passes the suite is
-    `missed` if an input tells it from the original, and else `unproven`. Exits 1 if one is missed,
-    or if one with `mutant_of` is not caught; 0 if not; and 2 when it cannot judge.
+    It works on one implementation. With --module it puts one small fault at a time into its Python
+    code, in memory. It also tries each copy that names it in `mutant_of`. Each broken version is a
+    mutant. One that passes the suite is `missed` if an input tells it from the original, and else
+    `unproven`. Exits 1 if one is missed, or if one with `mutant_of` is not caught; 0 if not; and 2
+    when it cannot judge.
 
     \b
     Example:
@@ -84,6 +85,8 @@ def mutate(**flags: Any) -> int:
     lines = [*_holes(holes, flags["verbose"])]
     for copy in (copy for copy in mutation.copies if copy.status == "unproven"):
         lines.append(f'UNPROVEN "{copy.name}" passes every vector, and no input shows its fault')
+    unproven = [m for m in mutation.mutants if m.status == "unproven" and m not in mutation.copies]
+    lines += (line for mutant in unproven if flags["verbose"] for line in _described(mutant))
     lines += [*[""] * bool(lines), *_files(mutation, flags["verbose"]), ""]
     if mutation.untouched:
         names = listing(mutation.untouched)
@@ -91,8 +94,15 @@ def mutate(**flags: Any) -> int:
     if others := sum(len(ground.seeds) for ground in grounds) - len(mutation.passing):
         failed = counted(others, "vector")
         lines.append(f"note: the original does not pass {failed}, so no mutant got them")
+    if untried := [n for n, spec in known.items() if spec.mutant_of not in (None, name)]:
+        why = f'note: only "{name}" was mutated'
+        lines.append(f"{why}; --implementation tries a copy of another: {listing(untried)}")
+    if unproven and not flags["verbose"]:
+        lines.append("hint: an unproven mutant may still be a hole; -v shows each")
     if holes:
         check = "check each answer against the specification, as it came from the implementation"
+        if any(hole.proof.ground.suite.requirements for hole in holes):
+            check += "; then give each vector the `tags` of its requirements"
         lines.append(f"{written}: {check}" if written else "hint: --out FILE writes the vectors")
     counts = Counter(mutant.status for mutant in mutation.mutants)
     tally = ", ".join(f"{counts[status]} {status}" for status in STATUSES)
@@ -129,22 +139,22 @@ def _original_and_copies(
 def _holes(holes: list[Hole], verbose: bool) -> Iterator[str]:
     for proof, (first, *others) in holes if verbose else holes[:_HOLES_SHOWN]:
         (trial, seen, _), lane = proof.finding, proof.ground.lanes[0]
-        yield from _missed(first)
+        yield from _described(first)
         original, mutant = ([cut(in_words(lane, trial.case, each))] for each in seen)
         also = f", which also catches the next {len(others)}" if others else ""
         rows = [("input", input_lines(trial)), ("original", original), ("mutant", mutant)]
         yield from side_by_side([*rows, ("vector", [proof.vector + also])])
         shown = others if verbose else others[:_ALIKE_SHOWN]
-        yield from (line for other in shown for line in _missed(other))
+        yield from (line for other in shown for line in _described(other))
         if len(shown) < len(others):
             yield f"      and {len(others) - len(shown)} more"
     if len(holes) > _HOLES_SHOWN and not verbose:
         yield f"and {len(holes) - _HOLES_SHOWN} more; -v shows all"
 
 
-def _missed(mutant: Mutant) -> list[str]:
+def _described(mutant: Mutant) -> list[str]:
     heading, *lines = mutant.described()
-    return [f"MISSED {heading}", *(f"      {line}" for line in lines)]
+    return [f"{mutant.status.upper()} {heading}", *(f"      {line}" for line in lines)]
 
 
 def _files(mutation: Mutation, verbose: bool) -> list[str]:

@@ -87,6 +87,7 @@ def test_each_kind_is_sent_what_it_declares(work):
         "exported": ({"python": "exported.py"}, by_itself),
         "excused": ({"python": "listed.py", "may_skip": ["s/back", "s/empty"]}, by_config),
         "widened": (MODULE | {"python": "listed.py", "operations": BOTH}, everything),
+        "function": ({"python": "functions.py:to_upper", "operations": BOTH[:1]}, by_config),
         "greets": ({"stream": [*SERVES, *BOTH]}, everything),
         "silent": ({"stream": SERVES, "operations": BOTH}, everything),
         "held-back": ({"stream": [*SERVES, *BOTH], "operations": ["to-upper"]}, by_config),
@@ -101,6 +102,12 @@ def test_each_kind_is_sent_what_it_declares(work):
     blamed = [re.search('implementation "(.*?)"', e)[1] for e in run.report["errors"]]
     assert (run.code, blamed) == (1, ["listed", "exported", "lost-one"])
     validate("report", run.report)
+
+
+def test_a_function_with_an_operation_still_takes_vectors_without_one(work):
+    table = {"python": "functions.py:to_upper", "operations": ["shout"]}
+    project(work, {"i": table}, [PLAIN, VECTORS[0] | {"operation": "shout"}])
+    assert outcomes(work.run()) == {"i": "pass pass"}
 
 
 def test_a_suite_calls_only_what_the_module_offers(work):

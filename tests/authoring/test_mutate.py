@@ -124,9 +124,7 @@ def test_it_proves_holes_and_the_written_vectors_close_them(work):
     assert status_of(done, "at += 0") == "caught"  # It hangs.
     assert status_of(done, "return value + 2") == "unproven"
     assert "- if port > LARGEST:\n      + if port >= LARGEST:\n" in done.stdout
-    assert done.stdout.startswith("MISSED ports.py:") and done.stdout.splitlines()[-4].endswith(
-        " 26"
-    )
+    assert done.stdout.startswith("MISSED ports.py:") and " 26\n\nhint: an unproven" in done.stdout
 
     written = json.loads(work.read("missing.json"))["vectors"]
     expected = {vector["input"]: vector["expected"] for vector in written}
@@ -322,6 +320,38 @@ def test_a_broken_copy_must_be_caught(work, body, code, status):
     if status == "caught":
         assert [row["implementation"] for row in work.run().report["rows"]] == ["mine"]
         assert work.run("--implementation", "copy").code == 1
+
+
+def test_a_proof_at_a_bound_leads_to_the_other_side_of_it(work):
+    work.suite("s.json", [{"id": "a", "input": {"iat": 1000, "exp": 1200}, "expected": {}}])
+    work.write(
+        "life.py",
+        """
+        def check(token):
+            if token["exp"] - token["iat"] > 300:
+                raise ValueError
+        """,
+    )
+    flags = "s.json", "--python", "life.py:check", "--rejects", "ValueError", "--module", "life"
+    done = mutate(work, *flags, "--runs", "100")
+    for bound in (299, 301):
+        assert status_of(done, f'if token["exp"] - token["iat"] > {bound}:') == "missed"
+
+
+def test_it_says_what_is_left_to_do_and_its_file_does_not_describe_the_suite(work):
+    other = '[implementations.other]\nexec = ["a"]\n'
+    project(work, more=other + '[implementations.copy]\nexec = ["b"]\nmutant_of = "other"')
+    work.write("ports.py", "def parse(text):\n    unused = 1\n    return int(text)")
+    work.suite("suite/s.json", VECTORS[:2], description="Ports", requirements={"digits": "Only."})
+    done = mutate(work, "--module", "ports", "--runs", "0", "-v")
+    assert "tries a copy of another: copy\n" in done.stdout
+    assert "UNPROVEN ports.py:2: a constant is changed\n      - unused = 1\n" in done.stdout
+
+    work.write("ports.py", "def parse(text):\n    return int(text) if text else 0")
+    done = mutate(work, "--module", "ports", "--runs", "200", "--out", "suite/missing.json")
+    assert "the `tags` of its requirements" in done.stdout
+    [row] = work.run("--implementation", "mine").report["rows"]
+    assert row["suite_description"] == "Ports" and row["counts"]["pass"] > 2
 
 
 def test_every_fault_compiles_and_none_is_in_a_message_or_an_annotation():

@@ -79,6 +79,17 @@ def test_each_report_shows_results_by_requirement(project):
     assert "<b>" not in markdown and "::error" not in markdown
 
 
+def test_meeting_every_requirement_does_not_hide_a_failure_outside_them(work):
+    work.write("echo.py", ECHO)
+    work.suite("s.json", [vector(1, "met"), vector(9)], requirements={"met": "It echoes."})
+    log = work.run("s.json", "--python", "echo.py:echo").log
+    assert "default meets 1 (but fails a vector that names no requirement)\n" in log
+    work.suite("s.json", [vector(1, "met"), vector(9, "met")], requirements={"met": "It echoes."})
+    for function in ("echo.py:echo", "echo.py:missing"):
+        log = work.run("s.json", "--python", function).log
+        assert "default meets 0" in log and "names no requirement" not in log
+
+
 @pytest.mark.slow
 def test_the_html_report_leads_from_a_requirement_to_its_vectors(project, visit):
     project.vecrun("run", "--exclude", "s/2", "--exclude-tag", "gap", "--html", "r.html")

@@ -43,8 +43,9 @@ class Function:
             raise UNCAUGHT.take()
         # A request can only choose among these, so a suite never names code that is not offered.
         self.operations = [] if name else operations_of(self.module, settings["operations"], where)
+        served: list[str | None] = [None, *(settings["operations"] or ())]
         self.calls: dict[str | None, Callable[..., Any]] = (
-            {None: find_function(name, self.module, where)}
+            dict.fromkeys(served, find_function(name, self.module, where))
             if name
             else {each: find_function(each, self.module, where) for each in self.operations}
         )
