@@ -333,7 +333,7 @@ def test_a_proof_at_a_bound_leads_to_the_other_side_of_it(work):
         """,
     )
     flags = "s.json", "--python", "life.py:check", "--rejects", "ValueError", "--module", "life"
-    done = mutate(work, *flags, "--runs", "100")
+    done = mutate(work, *flags, "--runs", "40")  # So few find only one side by chance.
     for bound in (299, 301):
         assert status_of(done, f'if token["exp"] - token["iat"] > {bound}:') == "missed"
 
