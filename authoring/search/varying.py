@@ -122,7 +122,8 @@ def _class_of(token: str) -> int:
 
 
 def _name_below(name: str, step: str | int) -> str:
-    return step if isinstance(step, str) else f"{name.removesuffix('[]')}[]"
+    """Only a whole input has the empty name, so that no member's value can pass for one."""
+    return (step or '""') if isinstance(step, str) else f"{name.removesuffix('[]')}[]"
 
 
 def _as_text(value: Any) -> str:
@@ -195,10 +196,11 @@ class Varier:
             return value if shape.types else value | {"a": self.pick(_VALUES)}
         if chance < 0.3 and step not in shape.shared:
             rest = {each: value[each] for each in value if each != step}
-            renamed = self._text(step, name) if chance < 0.18 else ""
+            # At the top, a name that no input has would only trouble the adapter.
+            renamed = self._text(step, name) if chance < 0.18 and name else ""
             fits = renamed and shape.below(renamed).fits(value[step])
             return {renamed: value[step]} | rest if fits else rest
-        return value | {step: self._value(value[step], shape.below(step), step)}
+        return value | {step: self._value(value[step], shape.below(step), _name_below(name, step))}
 
     def _array(self, value: list[Any], shape: Shape, name: str) -> list[Any]:
         chance, at = self.chance(), int(self.chance() * len(value))

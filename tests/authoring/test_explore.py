@@ -242,6 +242,16 @@ def test_shared_members_keep_their_types_and_sizes_are_bounded(work):
     assert max(sizes) <= 4 * len(json.dumps(inputs[1], separators=(",", ":")))
 
 
+def test_an_input_gets_no_member_that_no_input_has(work):
+    work.write("adapter.py", "def f(tree, note=None): return True")
+    inputs = [{"tree": {"": {"leaf": 1}}, "note": "hello"}, {"tree": {}}]
+    vectors = [{"id": f"v{n}", "input": value, "expected": {}} for n, value in enumerate(inputs)]
+    work.suite("s.json", vectors)
+    work.write("vecrun.toml", '[implementations.mine]\npython = "adapter.py:f"\nspread = true')
+    done = explore(work, "s.json")
+    assert (done.code, done.found) == (0, []), done
+
+
 def test_bytes_reach_a_command(work):
     vectors = [{"id": "v", "input_hex": "0102030405", "expected": {}}]
     work.suite("s.json", vectors)

@@ -347,7 +347,8 @@ def test_it_says_what_is_left_to_do_and_its_file_does_not_describe_the_suite(wor
     assert "tries a copy of another: copy\n" in done.stdout
     assert "UNPROVEN ports.py:2: a constant is changed\n      - unused = 1\n" in done.stdout
 
-    work.write("ports.py", "def parse(text):\n    return int(text) if text else 0")
+    # Its size changes, or Python's cached bytecode would hide an edit made within a second.
+    work.write("ports.py", "def parse(text):\n    return int(text) if text else 0\n")
     done = mutate(work, "--module", "ports", "--runs", "200", "--out", "suite/missing.json")
     assert "the `tags` of its requirements" in done.stdout
     [row] = work.run("--implementation", "mine").report["rows"]
