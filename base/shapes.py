@@ -32,10 +32,13 @@ _PLAIN_WORDS = {
 
 
 def read_toml(snapshot: Snapshot, read_float: Callable[[str], Any] = float) -> dict[str, Any]:
+    return parse_toml(toml_text_of(snapshot), snapshot.label, read_float)
+
+
+def toml_text_of(snapshot: Snapshot) -> str:
+    """TOML does not know lines that end in a carriage return alone."""
     text = snapshot.text()
-    return parse_toml(
-        text if "\n" in text else text.replace("\r", "\n"), snapshot.label, read_float
-    )
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def parse_toml(text: str, label: str, read_float: Callable[[str], Any] = float) -> dict[str, Any]:

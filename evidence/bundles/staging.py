@@ -17,6 +17,7 @@ from ...base import jsontext
 from ...base.errors import VecrunError
 from ...base.paths import absolute, label_of, portable_name
 from ...base.secrets import SECRETS, WITHHELD, without_credentials, without_url_secrets
+from ...base.shapes import toml_text_of
 from ...base.snapshot import Snapshot
 from ...base.values import is_array, is_object
 from ...base.writing import naming_write_errors
@@ -110,7 +111,7 @@ class Staging:
             self._write_in_place_of(config, "inputs/config", _own_settings(config))
         if gaps:
             # The causes and answers in its comments may show vectors that the run left out.
-            bare = without_remarks(gaps.text()).encode(gaps.encoding())
+            bare = without_remarks(toml_text_of(gaps)).encode(gaps.encoding())
             self._write_in_place_of(gaps, "inputs/gaps", SECRETS.blank(bare))
 
     def _write_in_place_of(self, snapshot: Snapshot, folder: str, content: bytes) -> None:

@@ -9,6 +9,7 @@ import click
 
 from ...base.errors import VecrunError, counted, listing
 from ...base.paths import label_of
+from ...base.shapes import toml_text_of
 from ...base.text import cut, one_line
 from ...base.toml_text import toml_can_hold
 from ...base.values import as_list
@@ -213,7 +214,7 @@ def list_gaps(**flags: Any) -> int:
     """
     project = Project(flags["config"])
     known, snapshot = project.read_gaps(flags["gaps"])
-    text = snapshot.text() if snapshot else ""
+    text = toml_text_of(snapshot) if snapshot else ""
     answers, causes = pinned_answers(text), iter(causes_in(text))
     for gap in known:
         lines = [f"{one_line(gap.id)}: {_extent(gap)}", f"  reason:  {one_line(gap.reason)}"]

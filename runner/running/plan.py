@@ -17,6 +17,7 @@ from ...adapters.transport import Debugger
 from ...base.errors import VecrunError, listing
 from ...base.limits import MIB
 from ...base.paths import label_of
+from ...base.shapes import toml_text_of
 from ...base.snapshot import Snapshot
 from ...base.values import as_list, is_object
 from ...reconstruct.suite import refuse_shared_ids
@@ -121,7 +122,7 @@ class Plan:
             [name for name, spec in specs.items() if project.specs.get(name, spec) != spec],
             self._unread(),
             platform_for(gaps),
-            pinned_answers(self.gaps_snapshot.text()) if self.gaps_snapshot else {},
+            pinned_answers(toml_text_of(self.gaps_snapshot)) if self.gaps_snapshot else {},
         )
 
     def _also_taking_what_was_found(

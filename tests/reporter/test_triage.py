@@ -185,10 +185,12 @@ def test_a_users_comment_beside_a_pin_is_no_answer_and_stays(work):
     assert "  # got 3, not 1 # got reported upstream\n" in work.read("known-gaps.toml")
 
 
-def test_a_bundle_holds_no_answer_of_a_vector_that_was_left_out(work):
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_bundle_holds_no_answer_of_a_vector_that_was_left_out(work, newline):
     project(work, [wrong("held-out", "confidential", "leak")])
     work.vecrun("gaps", "accept", "--reason", "r")
-    assert "confidential" in work.read("known-gaps.toml")
+    work.write("known-gaps.toml", work.read("known-gaps.toml").replace("\n", newline).encode())
+    assert 'which got "leak", not "confidential"' in work.vecrun("gaps", "list").stdout
     assert work.vecrun("run", "--exclude", "s/held-out", "--out", "sealed").code == 0
     files = (file for file in (work.path / "sealed").rglob("*") if file.is_file())
     assert not [file for file in files if b"confidential" in file.read_bytes()]
