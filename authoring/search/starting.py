@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from ...adapters.connection import Connection
+from ...adapters.model import Unsupported
 from ...base.errors import Doubt, VecrunError
 from ...reconstruct.suite import Suite
 from ...reporter.conclusion import unaccepting
@@ -53,7 +54,20 @@ def grounds_of(run: Run) -> tuple[list[Ground], list[Doubt]]:
         raise VecrunError(str(report.run_errors[0]))
     if not grounds:
         raise VecrunError("there is no vector to start from, as each is skipped or left out")
+    _require_answers(grounds)
     return grounds, [*report.doubts, *unaccepting(report)]
+
+
+def _require_answers(grounds: Sequence[Ground]) -> None:
+    """An implementation that only says `unsupported` would never disagree with another."""
+    has_answered: dict[str, bool] = {}
+    for ground in grounds:
+        for number, name in enumerate(lane.connection.name for lane in ground.lanes):
+            answers = (not isinstance(seen[number], Unsupported) for _, seen in ground.asked)
+            has_answered[name] = has_answered.get(name) or any(answers)
+    for name in (name for name in has_answered if not has_answered[name]):
+        message = f'implementation "{name}" supports none of these vectors, so it shows nothing'
+        raise VecrunError(message, "choose the others with --implementation")
 
 
 def _grounds_in(run: Run, suite: Suite) -> Iterator[Ground]:

@@ -209,6 +209,15 @@ def test_it_cannot_judge(work, functions, flags, said):
     assert done.code == 2 and said in done.log and not (work.path / "found.json").exists()
 
 
+def test_an_implementation_that_supports_nothing_agrees_with_nobody(work):
+    project(work, "strict")
+    work.write("idle.py", "def f(text): raise NotImplementedError")
+    idle = '[implementations.idle]\npython = "idle.py:f"\nunsupported = ["NotImplementedError"]'
+    work.write("vecrun.toml", work.read("vecrun.toml") + idle)
+    done = explore(work, runs=10)
+    assert done.code == 2 and '"idle" supports none' in done.log, done
+
+
 def test_shared_members_keep_their_types_and_sizes_are_bounded(work):
     work.write(
         "adapter.py",
