@@ -15,7 +15,7 @@ from ...adapters.pool import Pool
 from ...base.errors import VecrunError
 from ...base.jsontext import dumps
 from ...reporter.judge.judging import judge
-from ...reporter.lane import Lane
+from ...reporter.lane import Lane, was_not_run
 from ...reporter.settings import Settings
 from ...vectors.model import Case, Expected
 from ..search.panel import Finding, Kind, Panel, are_plainly_alike, expectation_from, is_costly
@@ -280,9 +280,7 @@ class CopyHunter(Hunter[BrokenCopy]):
 def _statuses(lane: Lane, vectors: Sequence[Passing]) -> list[str]:
     cases = [each.seed.case for each in vectors]
     return [
-        "not_run"
-        if isinstance(seen, Fault) and seen.kind == "not_run"
-        else judge(case, seen, lane.rules_for(case)).status
+        "not_run" if was_not_run(seen) else judge(case, seen, lane.rules_for(case)).status
         for case, seen in zip(cases, lane.connection.ask(lane.questions(cases)), strict=True)
     ]
 
