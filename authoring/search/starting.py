@@ -8,8 +8,10 @@ from ...adapters.model import Unsupported
 from ...base.errors import Doubt, VecrunError
 from ...reconstruct.suite import Suite
 from ...reporter.conclusion import unaccepting
+from ...reporter.judge.judging import Skip
 from ...reporter.lane import Lane
 from ...reporter.run import Run
+from ...vectors.model import Case
 from .panel import Asked, Panel, is_costly
 from .trials import Seed, Trials
 
@@ -74,11 +76,25 @@ def _grounds_in(run: Run, suite: Suite) -> Iterator[Ground]:
     cases = [case for batch in run.choice.batches(suite) for case in batch]
     lanes = [run.lane(suite, _started(connection)) for connection in run.roster.judged_on(suite)]
     trials, skips = Trials(suite, cases), [lane.skipping.skips(cases) for lane in lanes]
+    for lane, reasons in zip(lanes, skips, strict=True):
+        if run.settings.strict and len(reasons) == len(cases):
+            _require_declared(lane, cases, reasons)
     by_takers: dict[tuple[Lane, ...], list[Seed]] = {}
     for seed in trials.seeds:
         takers = (lane for lane, ids in zip(lanes, skips, strict=True) if seed.case.id not in ids)
         by_takers.setdefault(tuple(takers), []).append(seed)
     return (Ground(trials, takers, seeds) for takers, seeds in by_takers.items() if takers)
+
+
+def _require_declared(lane: Lane, cases: list[Case], reasons: dict[str, Skip]) -> None:
+    """An implementation that is asked nothing would leave the others to agree among themselves."""
+    results = lane.results(cases, [reasons[case.id] for case in cases])
+    for result in (result for result in results if result and result.unannounced):
+        raise VecrunError(
+            f'implementation "{result.implementation}" skips all of suite "{result.suite}": '
+            f"{result.reason}",
+            "if that is intended, `vecrun run` shows the line that declares it",
+        )
 
 
 def _started(connection: Connection) -> Connection:

@@ -218,6 +218,17 @@ def test_an_implementation_that_supports_nothing_agrees_with_nobody(work):
     assert done.code == 2 and '"idle" supports none' in done.log, done
 
 
+@pytest.mark.parametrize(("keys", "code"), [("", 2), ('may_skip = ["s/*"]', 0)])
+def test_an_implementation_that_lacks_the_operation_must_declare_that(work, keys, code):
+    work.suite("s.json", [vector | {"operation": "parse"} for vector in VECTORS[:2]])
+    work.write("one.py", "def parse(text): return [int(part) for part in text.split(',')]")
+    work.write("two.py", "def read(text): return []")
+    tables = (f'[implementations.{name}]\npython = "{name}.py"\n' for name in ("one", "two"))
+    work.write("vecrun.toml", "".join(tables) + keys)
+    done = explore(work, "s.json", runs=0)
+    assert done.code == code and ('"two" skips all' in done.log) == bool(code), done
+
+
 def test_shared_members_keep_their_types_and_sizes_are_bounded(work):
     work.write(
         "adapter.py",
